@@ -1,0 +1,6 @@
+//! Five stylised surface effects for a Vulkan renderer.
+
+mod error;
+pub mod mesh;
+
+pub use error::{Error, Result};

@@ -1,0 +1,5 @@
+//! Geometry on the CPU.
+
+mod bounds;
+
+pub use bounds::Bounds;
