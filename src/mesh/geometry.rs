@@ -1,0 +1,198 @@
+//! A validated triangle mesh, and what is derived from it on demand.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::pick::Tree;
+use super::topology::{self, Edges};
+use super::{Bounds, normals, weld};
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// The most triangles in one [`Geometry`].
+pub const MAX_TRIANGLES: usize = 1 << 24;
+/// The most vertices in one [`Geometry`].
+pub const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
+/// The greatest size of a coordinate. Products of three of them are still finite.
+pub const MAX_COORDINATE: f32 = 1e12;
+
+/// What a [`Geometry`] is made from. Each attribute that is given has one value per position.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct GeometryDesc {
+    /// Positions in object space.
+    pub positions: Vec<Vec3>,
+    /// Vertex indices, counter-clockwise seen from the front.
+    pub triangles: Vec<[u32; 3]>,
+    /// With normals, the vertices stay exactly as given. Without, smooth normals are made, and
+    /// the vertices along a sharp crease are split, their copies appended.
+    pub normals: Option<Vec<Vec3>>,
+    /// Texture coordinates, with the origin at the top left of the image.
+    pub uvs: Option<Vec<Vec2>>,
+    /// Linear RGBA.
+    pub colors: Option<Vec<Vec4>>,
+}
+
+impl GeometryDesc {
+    fn validate(&self) -> Result<()> {
+        let count = self.positions.len();
+        Error::check_limit(
+            "the triangle count",
+            self.triangles.len() as u64,
+            MAX_TRIANGLES as u64,
+        )?;
+        Error::check_limit("the vertex count", count as u64, MAX_VERTICES as u64)?;
+        ensure!(!self.triangles.is_empty(), "the mesh has no triangles");
+        check_attribute("position", Some(&self.positions), count, Vec3::is_finite)?;
+        check_attribute("normal", self.normals.as_deref(), count, Vec3::is_finite)?;
+        check_attribute("UV", self.uvs.as_deref(), count, Vec2::is_finite)?;
+        check_attribute("color", self.colors.as_deref(), count, Vec4::is_finite)?;
+        for (i, position) in self.positions.iter().enumerate() {
+            ensure!(
+                position.abs().max_element() <= MAX_COORDINATE,
+                "the position of vertex {i} is past the limit of {MAX_COORDINATE:e}"
+            );
+        }
+        for (corner, &vertex) in self.triangles.as_flattened().iter().enumerate() {
+            ensure!(
+                (vertex as usize) < count,
+                "triangle {} uses vertex {vertex}, but the mesh has {count} vertices",
+                corner / 3
+            );
+        }
+        Ok(())
+    }
+}
+
+fn check_attribute<T: Copy>(
+    name: &str,
+    values: Option<&[T]>,
+    count: usize,
+    is_finite: fn(T) -> bool,
+) -> Result<()> {
+    let Some(values) = values else { return Ok(()) };
+    ensure!(values.len() == count, "the mesh has {} {name}s for {count} vertices", values.len());
+    for (i, &value) in values.iter().enumerate() {
+        ensure!(is_finite(value), "the {name} of vertex {i} is not finite");
+    }
+    Ok(())
+}
+
+/// An immutable triangle mesh on the CPU. Clones share their data.
+///
+/// Closedness and the tree for picking are worked out on first use, and kept.
+#[derive(Clone)]
+pub struct Geometry(Arc<Shared>);
+
+struct Shared {
+    positions: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
+    normals: Vec<Vec3>,
+    uvs: Option<Vec<Vec2>>,
+    colors: Option<Vec<Vec4>>,
+    bounds: Bounds,
+    welded: OnceLock<Vec<u32>>,
+    closed: OnceLock<bool>,
+    outward: OnceLock<bool>,
+    tree: OnceLock<Tree>,
+}
+
+impl Geometry {
+    /// Checks a mesh and makes its normals if it has none. The triangles keep their order.
+    ///
+    /// # Errors
+    /// If there is no triangle, an index is out of range, an attribute has the wrong length, a
+    /// value is not finite, or a limit of this module is passed.
+    pub fn new(desc: GeometryDesc) -> Result<Self> {
+        desc.validate()?;
+        Ok(Self::from_valid(desc))
+    }
+
+    pub(super) fn from_valid(mut desc: GeometryDesc) -> Self {
+        let corners = desc.triangles.as_flattened().iter();
+        let bounds = Bounds::of(corners.map(|&vertex| desc.positions[vertex as usize]));
+        let normals = desc.normals.take().unwrap_or_else(|| {
+            let welded = weld::weld(&desc.positions, bounds);
+            normals::make_creased(&mut desc, &welded)
+        });
+        Self(Arc::new(Shared {
+            positions: desc.positions,
+            triangles: desc.triangles,
+            normals,
+            uvs: desc.uvs,
+            colors: desc.colors,
+            bounds,
+            welded: OnceLock::new(),
+            closed: OnceLock::new(),
+            outward: OnceLock::new(),
+            tree: OnceLock::new(),
+        }))
+    }
+
+    /// The position of each vertex, in object space.
+    pub fn positions(&self) -> &[Vec3] {
+        &self.0.positions
+    }
+
+    /// The vertices of each triangle. There is at least one.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.0.triangles
+    }
+
+    /// The normal of each vertex.
+    pub fn normals(&self) -> &[Vec3] {
+        &self.0.normals
+    }
+
+    /// The texture coordinates of each vertex, with the origin at the top left.
+    pub fn uvs(&self) -> Option<&[Vec2]> {
+        self.0.uvs.as_deref()
+    }
+
+    /// The linear RGBA color of each vertex.
+    pub fn colors(&self) -> Option<&[Vec4]> {
+        self.0.colors.as_deref()
+    }
+
+    /// The least box that holds every triangle.
+    pub fn bounds(&self) -> Bounds {
+        self.0.bounds
+    }
+
+    /// The positions of a triangle's corners, given its vertices.
+    pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
+        triangle.map(|vertex| self.0.positions[vertex as usize])
+    }
+
+    /// For each vertex, the first vertex at the same place, to a millionth of the mesh's size.
+    pub fn welded(&self) -> &[u32] {
+        self.0.welded.get_or_init(|| weld::weld(self.positions(), self.bounds()))
+    }
+
+    /// Whether every edge, once welded, is used equally often in each direction. Only a closed
+    /// mesh has an inside that a cut can cap.
+    pub fn is_closed(&self) -> bool {
+        *self.0.closed.get_or_init(|| Edges::new(self.triangles(), self.welded()).are_balanced())
+    }
+
+    /// Whether back faces can be culled when the mesh is seen from outside its bounds: it is
+    /// closed, and each shell either faces outward or is a cavity within one that does.
+    pub fn is_outward(&self) -> bool {
+        *self.0.outward.get_or_init(|| self.is_closed() && topology::faces_outward(self))
+    }
+
+    pub(super) fn tree(&self) -> &Tree {
+        self.0.tree.get_or_init(|| Tree::new(self))
+    }
+}
+
+impl fmt::Debug for Geometry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Geometry")
+            .field("vertices", &self.positions().len())
+            .field("triangles", &self.triangles().len())
+            .field("bounds", &self.bounds())
+            .finish()
+    }
+}

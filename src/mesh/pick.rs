@@ -1,0 +1,217 @@
+//! Rays against a mesh.
+//!
+//! The tree is a compressed wide BVH from `obvhs`. The triangle test is that of Woop, Benthin and
+//! Wald, "Watertight Ray/Triangle Intersection" (2013), with ties broken so that a ray through a
+//! shared edge or vertex crosses the surface exactly once.
+
+use std::time::Duration;
+
+use glam::{Mat3A, Mat4, Vec2, Vec3, Vec3A};
+use obvhs::BvhBuildParams;
+use obvhs::aabb::Aabb;
+use obvhs::cwbvh::CwBvh;
+use obvhs::cwbvh::builder::build_cwbvh;
+use obvhs::ray::RayHit;
+
+use super::Geometry;
+
+/// A half-line in world space.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Ray {
+    /// Where it starts.
+    pub origin: Vec3,
+    /// Which way it runs. Its length does not matter.
+    pub direction: Vec3,
+}
+
+impl Ray {
+    /// The point `distance` world units along the ray.
+    pub fn at(self, distance: f32) -> Vec3 {
+        self.origin + self.direction.normalize_or_zero() * distance
+    }
+}
+
+/// Where a ray crosses a mesh.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Hit {
+    /// The point, in world space.
+    pub point: Vec3,
+    /// The unit normal of the triangle's front face, in world space. A mirrored transform does
+    /// not turn a mesh inside out.
+    pub normal: Vec3,
+    /// The index of the triangle.
+    pub triangle: u32,
+    /// The weight of each of the triangle's vertices. They add up to 1.
+    pub barycentrics: Vec3,
+    /// The texture coordinates, if the mesh has them.
+    pub uv: Option<Vec2>,
+    /// The distance from the ray's origin, in world units.
+    pub distance: f32,
+    /// Whether the ray meets the front face, and so runs against [`Hit::normal`].
+    pub front: bool,
+}
+
+impl Geometry {
+    /// The nearest point at which `ray` meets either side of the mesh. A ray or a transform that
+    /// is degenerate or not finite meets nothing.
+    ///
+    /// The first call builds a tree; later ones do not allocate.
+    pub fn pick(&self, world_from_object: Mat4, ray: Ray) -> Option<Hit> {
+        let query = Query::new(self, world_from_object, ray)?;
+        let tree = self.tree();
+        let mut nearest = None;
+        tree.bvh.ray_traverse(query.traversal, &mut RayHit::none(), |so_far, slot| {
+            match query.cross(&tree.corners[slot]) {
+                Some(crossing) if crossing.steps < so_far.tmax => {
+                    nearest = Some((slot, crossing));
+                    crossing.steps
+                }
+                _ => f32::INFINITY,
+            }
+        });
+        nearest.map(|(slot, crossing)| query.hit(slot, crossing))
+    }
+
+    /// Calls `visit` once for each point at which `ray` crosses the mesh, in no particular order.
+    /// A crossing on an edge or a vertex counts once, so front and back hits give a true
+    /// winding number.
+    pub fn for_each_hit(&self, world_from_object: Mat4, ray: Ray, mut visit: impl FnMut(Hit)) {
+        let Some(query) = Query::new(self, world_from_object, ray) else { return };
+        let tree = self.tree();
+        tree.bvh.ray_traverse_anyhit(query.traversal, |_, slot| {
+            if let Some(crossing) = query.cross(&tree.corners[slot]) {
+                visit(query.hit(slot, crossing));
+            }
+        });
+    }
+}
+
+/// A mesh's triangles, in the order of a tree over them.
+pub(super) struct Tree {
+    bvh: CwBvh,
+    corners: Vec<[Vec3; 3]>,
+}
+
+impl Tree {
+    pub fn new(geometry: &Geometry) -> Self {
+        // The margin covers the rounding of the box tests, for rays that graze a box.
+        let bounds = geometry.bounds();
+        let reach = bounds.min.abs().max(bounds.max.abs()).max_element();
+        let margin = 2e-6 * bounds.size().length() + f32::EPSILON * reach;
+        let corners_of = |triangle: &[u32; 3]| geometry.corners(*triangle);
+        let boxes: Vec<Aabb> = (geometry.triangles().iter().map(corners_of))
+            .map(|[a, b, c]| (a.min(b).min(c) - margin, a.max(b).max(c) + margin))
+            .map(|(min, max)| Aabb::new(min.into(), max.into()))
+            .collect();
+        let bvh = build_cwbvh(&boxes, BvhBuildParams::very_fast_build(), &mut Duration::default());
+        let in_order = bvh.primitive_indices.iter().map(|&i| &geometry.triangles()[i as usize]);
+        Self { corners: in_order.map(corners_of).collect(), bvh }
+    }
+}
+
+/// A ray in a mesh's own space. It is measured in steps of a fixed share of the mesh's size,
+/// because `obvhs` ignores whatever lies within a fixed parameter of the origin.
+struct Query<'a> {
+    geometry: &'a Geometry,
+    world_from_object: Mat4,
+    object_from_world: Mat3A,
+    traversal: obvhs::ray::Ray,
+    /// Takes an offset from the origin to a space in which the ray is the Z axis.
+    ray_from_object: Mat3A,
+    /// World units from the caller's origin to that of `traversal`.
+    skipped: f32,
+    world_units_per_step: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Crossing {
+    steps: f32,
+    barycentrics: Vec3,
+    front: bool,
+}
+
+impl<'a> Query<'a> {
+    const STEPS_PER_DIAGONAL: f32 = 1e4;
+
+    fn new(geometry: &'a Geometry, world_from_object: Mat4, ray: Ray) -> Option<Self> {
+        let object_from_world = Mat3A::from_mat4(world_from_object).try_inverse()?;
+        let offset = Vec3A::from(ray.origin) - Vec3A::from_vec4(world_from_object.w_axis);
+        let origin = object_from_world * offset;
+        let per_world_unit = object_from_world * Vec3A::from(ray.direction).try_normalize()?;
+        let (unit, stretch) = per_world_unit.normalize_and_length();
+
+        // Starting close to the mesh keeps the precision that a distant origin would cost.
+        let bounds = geometry.bounds();
+        let diagonal = bounds.size().length();
+        let skipped = ((Vec3A::from(bounds.center()) - origin).dot(unit) - diagonal).max(0.0);
+        let origin = origin + unit * skipped;
+
+        let step = diagonal / Self::STEPS_PER_DIAGONAL;
+        let least = Vec3A::splat(1e-12);
+        let direction = Vec3A::select(unit.abs().cmplt(least), least, unit) * step;
+        let inv_direction = direction.recip();
+        if !(origin.is_finite() && inv_direction.is_finite() && stretch > 0.0) {
+            return None;
+        }
+
+        let z = unit.abs().max_position();
+        let (x, y) = ((z + 1) % 3, (z + 2) % 3);
+        let (x, y) = if unit[z] < 0.0 { (y, x) } else { (x, y) };
+        let shear = |axis: usize| Vec3A::AXES[axis] - Vec3A::AXES[z] * (unit[axis] / unit[z]);
+        let rows = Mat3A::from_cols(shear(x), shear(y), Vec3A::AXES[z] * inv_direction[z]);
+        let (tmin, tmax) = (0.0, f32::MAX);
+        Some(Self {
+            geometry,
+            world_from_object,
+            object_from_world,
+            traversal: obvhs::ray::Ray { origin, direction, inv_direction, tmin, tmax },
+            ray_from_object: rows.transpose(),
+            skipped: skipped / stretch,
+            world_units_per_step: step / stretch,
+        })
+    }
+
+    #[inline]
+    fn cross(&self, corners: &[Vec3; 3]) -> Option<Crossing> {
+        let project = |p: Vec3| self.ray_from_object * (Vec3A::from(p) - self.traversal.origin);
+        let (a, b, c) = (project(corners[0]), project(corners[1]), project(corners[2]));
+        let ((u, front), (v, v_front), (w, w_front)) = (side(c, b), side(a, c), side(b, a));
+        let sum = u + v + w;
+        if front != v_front || front != w_front || sum == 0.0 {
+            return None;
+        }
+        let barycentrics = (glam::dvec3(u, v, w) / sum).as_vec3();
+        let steps = barycentrics.dot(Vec3::new(a.z, b.z, c.z));
+        (steps >= 0.0).then_some(Crossing { steps, barycentrics, front })
+    }
+
+    fn hit(&self, slot: usize, Crossing { steps, barycentrics, front }: Crossing) -> Hit {
+        let tree = self.geometry.tree();
+        let triangle = tree.bvh.primitive_indices[slot];
+        let [a, b, c] = tree.corners[slot];
+        let point = a + (b - a) * barycentrics.y + (c - a) * barycentrics.z;
+        let normal = (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3();
+        let uv = self.geometry.uvs().map(|uvs| {
+            let [a, b, c] = self.geometry.triangles()[triangle as usize].map(|v| uvs[v as usize]);
+            a * barycentrics.x + b * barycentrics.y + c * barycentrics.z
+        });
+        Hit {
+            point: self.world_from_object.transform_point3(point),
+            normal: (self.object_from_world.transpose() * normal).normalize_or_zero(),
+            triangle,
+            barycentrics,
+            uv,
+            distance: self.skipped + steps * self.world_units_per_step,
+            front,
+        }
+    }
+}
+
+/// Twice the signed area between the Z axis and an edge, and whether it counts as positive. The
+/// products are exact, and zero is settled by the edge's direction, so the two triangles that
+/// share an edge always get opposite answers.
+#[inline]
+fn side(p: Vec3A, q: Vec3A) -> (f64, bool) {
+    let area = f64::from(p.x) * f64::from(q.y) - f64::from(p.y) * f64::from(q.x);
+    (area, if area == 0.0 { (p.y, p.x) > (q.y, q.x) } else { area > 0.0 })
+}
