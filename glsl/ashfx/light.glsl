@@ -1,0 +1,137 @@
+// One directional light with soft shadows, spherical-harmonic ambient light, and gloss.
+//
+// Directions are unit vectors in world space, and colours are linear. Nothing here takes a
+// derivative, so every function can be called from any stage and under any branch.
+
+#ifndef ASHFX_LIGHT_GLSL
+#define ASHFX_LIGHT_GLSL
+
+// `ashfx::light::LightsParams`, in std140.
+struct AshfxLights {
+    vec3 to_light;
+    uint cascade_count;
+    vec3 color;
+    float shadow_softness;
+    // The factors of 1, x, y, z, xy, yz, zx, zz and xx - yy.
+    vec3 ambient[9];
+    // `vec4(position, 1) * cascades[i]` is the position in the map: u, v and depth.
+    mat3x4 cascades[4];
+    float shadow_bias;
+    // The sign of a step in depth towards the light.
+    float shadow_nearer;
+};
+
+// The ambient light that a white matte surface facing along `n` gives back.
+vec3 ashfx_ambient(AshfxLights lights, vec3 n) {
+    vec3 linear = lights.ambient[1] * n.x + lights.ambient[2] * n.y + lights.ambient[3] * n.z;
+    vec3 mixed = lights.ambient[4] * (n.x * n.y) + lights.ambient[5] * (n.y * n.z)
+        + lights.ambient[6] * (n.z * n.x);
+    vec3 square = lights.ambient[7] * (n.z * n.z) + lights.ambient[8] * (n.x * n.x - n.y * n.y);
+    return max(lights.ambient[0] + linear + mixed + square, 0.0);
+}
+
+// The surroundings as a mirror shows them along `direction`: the first two bands of the ambient
+// light, without the 2/3 by which a matte surface blurs the second.
+vec3 ashfx_surroundings(AshfxLights lights, vec3 direction) {
+    vec3 d = 1.5 * direction;
+    vec3 mean = lights.ambient[0] + lights.ambient[7] * (1.0 / 3.0);
+    vec3 linear = lights.ambient[1] * d.x + lights.ambient[2] * d.y + lights.ambient[3] * d.z;
+    return max(mean + linear, 0.0);
+}
+
+// The GGX lobe of width `alpha`, with Kelemen's visibility term. Finite for all unit or zero vectors.
+float ashfx_highlight(vec3 normal, vec3 to_eye, vec3 to_light, float alpha) {
+    vec3 halfway = to_light + to_eye;
+    float length2 = dot(halfway, halfway);
+    float along = max(dot(normal, halfway), 0.0);
+    float nh2 = min(along * along / max(length2, 1e-12), 1.0);
+    // L.H is half the length of L + V.
+    float lh2 = 0.25 * length2;
+    float alpha2 = alpha * alpha;
+    float d = nh2 * (alpha2 - 1.0) + 1.0001;
+    return alpha2 / (d * d * max(lh2, 0.1) * (4.0 * alpha + 2.0));
+}
+
+// A lit dielectric. `roughness` runs from 0 (wet) to 1 (matte), as in glTF. `shadow` is 1 where
+// the main light arrives.
+vec3 ashfx_lit(
+    AshfxLights lights, vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow
+) {
+    const float REFLECTANCE = 0.04;
+    // A directional light has no size, so a narrower lobe than this would miss every pixel.
+    const float MIN_ALPHA = 0.02;
+
+    vec3 direct = lights.color * (max(dot(normal, lights.to_light), 0.0) * shadow);
+    float alpha = max(roughness * roughness, MIN_ALPHA);
+    float highlight = REFLECTANCE * ashfx_highlight(normal, to_eye, lights.to_light, alpha);
+
+    float facing = dot(normal, to_eye);
+    float grazing = clamp(1.0 - facing, 0.0, 1.0);
+    float gloss = 1.0 - roughness;
+    grazing *= grazing;
+    float mirror = gloss * mix(REFLECTANCE, gloss, grazing * grazing);
+    vec3 mirrored = ashfx_surroundings(lights, 2.0 * facing * normal - to_eye);
+
+    return color * (ashfx_ambient(lights, normal) + direct) + direct * highlight + mirrored * mirror;
+}
+
+// How much of the main light reaches a point: 1 where lit. Outside every cascade, nothing casts
+// a shadow on it.
+//
+// `position` is relative to the origin given to `Lights::params`. `normal` is that of the surface
+// as it was drawn into the map, not a bumped one. The sampler of `map` filters linearly, clamps to
+// the edge and compares with `Shadows::compare_op`.
+float ashfx_shadow(AshfxLights lights, sampler2DArrayShadow map, vec3 position, vec3 normal) {
+    // Beyond this slope, about 83 degrees, a surface fades into its own shadow and shows no acne.
+    const float MAX_SLOPE = 8.0;
+    // Two steps of a 16-bit depth format.
+    const float DEPTH_STEP = 2.0 / 65535.0;
+
+    vec2 texel = 1.0 / vec2(textureSize(map, 0).xy);
+    vec4 point = vec4(position, 1.0);
+
+    // The finest cascade that holds the whole filter. Constant indices keep the matrices out of
+    // scratch memory, and the unused ones repeat the last.
+    vec3 inner = vec3(0.5 - (lights.shadow_softness + lights.shadow_bias + 1.0) * texel, 0.5);
+    mat3x4 cascade = lights.cascades[3];
+    float layer = 3.0;
+#define ASHFX_TRY_CASCADE(i) \
+    if (all(lessThan(abs(point * lights.cascades[i] - 0.5), inner))) { \
+        cascade = lights.cascades[i]; \
+        layer = float(i); \
+    }
+    ASHFX_TRY_CASCADE(2)
+    ASHFX_TRY_CASCADE(1)
+    ASHFX_TRY_CASCADE(0)
+#undef ASHFX_TRY_CASCADE
+    layer = min(layer, float(lights.cascade_count) - 1.0);
+
+    // Map units per world unit, and the normal along the map's axes.
+    vec3 scale = vec3(length(cascade[0].xyz), length(cascade[1].xyz), length(cascade[2].xyz));
+    vec3 n = vec4(normal, 0.0) * cascade / scale;
+    float facing = n.z * lights.shadow_nearer;
+    vec2 texel_size = texel / scale.xy;
+
+    // Each tap compares with the receiver's own plane, so the bias need not grow with the filter.
+    float lift = lights.shadow_bias * max(texel_size.x, texel_size.y);
+    vec3 center = point * cascade + n * scale * lift;
+    vec2 rise = -n.xy / max(facing, 1.0 / MAX_SLOPE) * texel_size * scale.z;
+    float margin = 0.5 * (abs(rise.x) + abs(rise.y)) + DEPTH_STEP;
+
+    float lit = 0.0;
+#define ASHFX_TAP(i, j, weight) { \
+        vec2 offset = vec2(i, j) * lights.shadow_softness; \
+        float depth = center.z + lights.shadow_nearer * (max(dot(rise, offset), 0.0) + margin); \
+        vec4 at = vec4(center.xy + offset * texel, layer, clamp(depth, 0.0, 1.0)); \
+        lit += weight * textureGrad(map, at, vec2(0.0), vec2(0.0)); \
+    }
+    ASHFX_TAP(-1, -1, 1.0) ASHFX_TAP(0, -1, 2.0) ASHFX_TAP(1, -1, 1.0)
+    ASHFX_TAP(-1, 0, 2.0) ASHFX_TAP(0, 0, 4.0) ASHFX_TAP(1, 0, 2.0)
+    ASHFX_TAP(-1, 1, 1.0) ASHFX_TAP(0, 1, 2.0) ASHFX_TAP(1, 1, 1.0)
+#undef ASHFX_TAP
+
+    lit = all(lessThanEqual(abs(center.xy - 0.5), vec2(0.5))) ? lit / 16.0 : 1.0;
+    return lights.cascade_count > 0u ? lit * clamp(facing * MAX_SLOPE, 0.0, 1.0) : 1.0;
+}
+
+#endif

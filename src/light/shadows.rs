@@ -1,0 +1,99 @@
+//! The host's shadow map, as the lights see it.
+
+use ash::vk;
+use glam::{DMat4, DVec3, Mat4, Vec3, Vec4};
+
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// The most cascades that a shadow map can have.
+pub const MAX_CASCADES: usize = 4;
+
+/// A shadow map of the main light, which the host owns and has drawn.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Shadows {
+    /// A `TYPE_2D_ARRAY` view of the depth aspect, with a layer for each cascade.
+    pub view: vk::ImageView,
+    /// The layout that the image is in while it is sampled.
+    pub layout: vk::ImageLayout,
+    /// What each layer shows.
+    pub cascades: Cascades,
+    /// Whether depth is 1 nearest the light, rather than 0.
+    pub reversed_z: bool,
+    /// The distance between the filter's nine taps, in texels. Past 2, the blur shows steps.
+    pub softness: f32,
+    /// How far a point is lifted off its surface before the test, in texels. Casters need no
+    /// depth bias of their own.
+    pub bias: f32,
+}
+
+impl Shadows {
+    /// Soft shadows from a map in `DEPTH_STENCIL_READ_ONLY_OPTIMAL`, with depth 0 nearest the light.
+    pub fn new(view: vk::ImageView, cascades: Cascades) -> Self {
+        Self {
+            view,
+            layout: vk::ImageLayout::DEPTH_STENCIL_READ_ONLY_OPTIMAL,
+            cascades,
+            reversed_z: false,
+            softness: 1.25,
+            bias: 1.0,
+        }
+    }
+
+    /// The comparison of the sampler that `ashfx_shadow` reads this map through.
+    pub fn compare_op(&self) -> vk::CompareOp {
+        if self.reversed_z { vk::CompareOp::GREATER_OR_EQUAL } else { vk::CompareOp::LESS_OR_EQUAL }
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        ensure!(self.view != vk::ImageView::null(), "the shadow map's view is null");
+        for (name, value) in [("softness", self.softness), ("bias", self.bias)] {
+            ensure!(value.is_finite(), "the shadows' {name} is not finite");
+            ensure!(value >= 0.0, "the shadows' {name} is negative");
+        }
+        Ok(())
+    }
+}
+
+/// The orthographic views that the layers of a shadow map were drawn with.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Cascades {
+    clip_from_world: [Mat4; MAX_CASCADES],
+    count: usize,
+}
+
+impl Cascades {
+    /// Takes one matrix for each layer, finest first, as drawn through a viewport of positive
+    /// height. A point is shaded by the first cascade that holds it.
+    ///
+    /// # Errors
+    /// If there are none or more than [`MAX_CASCADES`], or one is not a finite orthographic view.
+    pub fn new(clip_from_world: &[Mat4]) -> Result<Self> {
+        let count = clip_from_world.len();
+        ensure!(count > 0, "a shadow map has no cascades");
+        Error::check_limit("the number of shadow cascades", count as u64, MAX_CASCADES as u64)?;
+        for (i, matrix) in clip_from_world.iter().enumerate() {
+            ensure!(matrix.is_finite(), "shadow cascade {i} is not finite");
+            ensure!(matrix.row(3) == Vec4::W, "shadow cascade {i} is not orthographic");
+            ensure!(matrix.as_dmat4().determinant() != 0.0, "shadow cascade {i} has no volume");
+        }
+        let clip_from_world = std::array::from_fn(|i| clip_from_world[i.min(count - 1)]);
+        Ok(Self { clip_from_world, count })
+    }
+
+    /// The matrix of each layer.
+    pub fn clip_from_world(&self) -> &[Mat4] {
+        &self.clip_from_world[..self.count]
+    }
+
+    /// For each cascade, the rows that take a position relative to `origin` to u, v and depth.
+    pub(super) fn map_rows(&self, origin: Vec3) -> [[Vec4; 3]; MAX_CASCADES] {
+        let map_from_clip = DMat4::from_translation(DVec3::new(0.5, 0.5, 0.0))
+            * DMat4::from_scale(DVec3::new(0.5, 0.5, 1.0));
+        let world_from_relative = DMat4::from_translation(origin.as_dvec3());
+        self.clip_from_world.map(|clip_from_world| {
+            let matrix = map_from_clip * clip_from_world.as_dmat4() * world_from_relative;
+            [0, 1, 2].map(|row| matrix.row(row).as_vec4())
+        })
+    }
+}
