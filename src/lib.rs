@@ -3,5 +3,7 @@
 mod error;
 pub mod light;
 pub mod mesh;
+#[cfg(feature = "scene")]
+pub mod scene;
 
 pub use error::{Error, Result};

@@ -130,6 +130,17 @@ impl Geometry {
         }))
     }
 
+    /// A copy of the mesh's data, to make a changed mesh from.
+    pub fn to_desc(&self) -> GeometryDesc {
+        GeometryDesc {
+            positions: self.0.positions.clone(),
+            triangles: self.0.triangles.clone(),
+            normals: Some(self.0.normals.clone()),
+            uvs: self.0.uvs.clone(),
+            colors: self.0.colors.clone(),
+        }
+    }
+
     /// The position of each vertex, in object space.
     pub fn positions(&self) -> &[Vec3] {
         &self.0.positions

@@ -1,4 +1,11 @@
 //! Meshes, model files and scene files. None of these tests needs a GPU.
+#![cfg(feature = "scene")]
 
+mod damage;
+mod folder;
 mod geometry;
+mod gltf;
+mod obj;
 mod pick;
+mod samples;
+mod stl;

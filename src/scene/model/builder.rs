@@ -1,0 +1,111 @@
+//! Gathers the pieces that a loader finds into one model.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec4};
+use image::{DynamicImage, RgbaImage};
+
+use super::{Material, Model, Part};
+use crate::mesh::{Geometry, GeometryDesc, MAX_TRIANGLES};
+use crate::{Error, Result};
+
+pub(super) struct Builder<'a> {
+    path: &'a Path,
+    /// What pieces refer to by index.
+    pub materials: Vec<Material>,
+    pieces: Vec<(Option<usize>, GeometryDesc)>,
+    warnings: BTreeSet<String>,
+    resource_bytes: u64,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(path: &'a Path) -> Self {
+        let (materials, pieces, warnings) = Default::default();
+        Self { path, materials, pieces, warnings, resource_bytes: 0 }
+    }
+
+    /// The folder that the model's references are relative to.
+    pub fn folder(&self) -> &'a Path {
+        self.path.parent().unwrap_or(self.path)
+    }
+
+    pub fn warn(&mut self, warning: impl Display) {
+        self.warnings.insert(format!("{}: {warning}", self.path.display()));
+    }
+
+    /// Counts a buffer or an image toward [`Model::MAX_RESOURCE_BYTES`].
+    pub fn spend(&mut self, bytes: usize) -> Result<()> {
+        self.resource_bytes += bytes as u64;
+        let what = "the size of the model's buffers and images";
+        Error::check_limit(what, self.resource_bytes, Model::MAX_RESOURCE_BYTES)
+    }
+
+    /// Keeps a texture. One that could not be read is only a warning.
+    pub fn texture(&mut self, image: Result<DynamicImage>) -> Result<Option<Arc<RgbaImage>>> {
+        let image = image.inspect_err(|cause| self.warn(format!("a texture is left out: {cause}")));
+        let Ok(image) = image.map(DynamicImage::into_rgba8) else { return Ok(None) };
+        self.spend(image.len())?;
+        Ok(Some(Arc::new(image)))
+    }
+
+    /// Adds triangles that share a material. Normals that are unusable are dropped, to be made anew.
+    pub fn add(&mut self, material: Option<usize>, mut piece: GeometryDesc) {
+        let unit = |normals: Vec<glam::Vec3>| normals.iter().map(|n| n.try_normalize()).collect();
+        piece.normals = piece.normals.and_then(unit);
+        if !piece.triangles.is_empty() {
+            self.pieces.push((material, piece));
+        }
+    }
+
+    pub fn finish(mut self) -> Result<Model> {
+        self.pieces.sort_by_key(|(material, _)| *material);
+        let any = |has: fn(&GeometryDesc) -> bool| self.pieces.iter().any(|(_, piece)| has(piece));
+        let mut whole = GeometryDesc {
+            normals: any(|piece| piece.normals.is_some()).then(Vec::new),
+            uvs: any(|piece| piece.uvs.is_some()).then(Vec::new),
+            colors: any(|piece| piece.colors.is_some()).then(Vec::new),
+            ..GeometryDesc::default()
+        };
+        let mut parts = Vec::new();
+        for run in self.pieces.chunk_by_mut(|a, b| a.0 == b.0) {
+            let start = whole.triangles.len() as u32;
+            for (_, piece) in &mut *run {
+                append(&mut whole, std::mem::take(piece))?;
+            }
+            let material = run[0].0.map(|index| self.materials[index].clone());
+            parts.push(Part { triangles: start..whole.triangles.len() as u32, material });
+        }
+        let warnings = self.warnings.into_iter().collect();
+        Ok(Model { geometry: Geometry::new(whole)?, parts, warnings })
+    }
+}
+
+/// Fails if a model with so many triangles would be refused, before memory is spent on them.
+pub(super) fn check_triangles(count: u64) -> Result<()> {
+    Error::check_limit("the triangle count", count, MAX_TRIANGLES as u64)
+}
+
+/// Appends a piece, filling in whichever of the whole's attributes it lacks.
+fn append(whole: &mut GeometryDesc, mut piece: GeometryDesc) -> Result<()> {
+    if whole.normals.is_some() && piece.normals.is_none() {
+        piece = Geometry::new(piece)?.to_desc();
+    }
+    let first = whole.positions.len() as u32;
+    whole.triangles.extend(piece.triangles.iter().map(|triangle| triangle.map(|v| first + v)));
+    whole.positions.extend(piece.positions);
+    let count = whole.positions.len();
+    extend(&mut whole.normals, piece.normals, count, glam::Vec3::Y);
+    extend(&mut whole.uvs, piece.uvs, count, Vec2::ZERO);
+    extend(&mut whole.colors, piece.colors, count, Vec4::ONE);
+    Ok(())
+}
+
+fn extend<T: Clone>(whole: &mut Option<Vec<T>>, piece: Option<Vec<T>>, count: usize, filler: T) {
+    if let Some(whole) = whole {
+        whole.extend(piece.unwrap_or_default());
+        whole.resize(count, filler);
+    }
+}

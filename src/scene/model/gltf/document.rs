@@ -1,0 +1,94 @@
+//! The glTF container: its JSON, its buffers, and checked access to both.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use super::json::Root;
+use crate::error::ensure;
+use crate::scene::files::{self, at, invalid};
+use crate::scene::model::builder::Builder;
+use crate::{Error, Result};
+
+const EXTENSIONS: [&str; 4] = [
+    "EXT_mesh_gpu_instancing",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
+
+pub(super) struct Document<'a> {
+    pub root: Root,
+    buffers: Vec<Cow<'a, [u8]>>,
+    /// The size of all buffers together.
+    pub bytes: usize,
+}
+
+impl<'a> Document<'a> {
+    pub fn read(bytes: &'a [u8], builder: &mut Builder) -> Result<Self> {
+        let (json, binary) =
+            if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+        let root: Root =
+            serde_json::from_slice(files::without_bom(json)).map_err(at("it is not valid glTF"))?;
+        let version = &root.asset.version;
+        ensure!(version.starts_with("2."), "glTF version `{version}` is not supported; 2.0 is");
+        for extension in &root.extensions_required {
+            ensure!(
+                EXTENSIONS.contains(&extension.as_str()),
+                "it requires the extension {extension}, which is not supported; export it without"
+            );
+        }
+        let mut buffers = Vec::new();
+        for (index, buffer) in root.buffers.iter().enumerate() {
+            let data = match &buffer.uri {
+                Some(uri) => {
+                    fetch(uri, builder.folder()).map_err(at(format!("buffer {index}")))?.into()
+                }
+                None => Cow::from(binary.filter(|_| index == 0).unwrap_or_default()),
+            };
+            builder.spend(data.len())?;
+            buffers.push(data);
+        }
+        Ok(Self { root, bytes: buffers.iter().map(|buffer| buffer.len()).sum(), buffers })
+    }
+
+    /// The bytes of a buffer view, and its stride.
+    pub fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
+        let view = item(&self.root.buffer_views, index, "buffer view")?;
+        let buffer = item(&self.buffers, view.buffer, "buffer")?;
+        let bytes = buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length));
+        let past = || format!("buffer view {index} runs past the end of buffer {}", view.buffer);
+        Ok((bytes.ok_or_else(|| invalid(past()))?, view.byte_stride.filter(|&stride| stride > 0)))
+    }
+}
+
+/// The item of a list that an index in the file refers to.
+pub(super) fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T> {
+    list.get(index).ok_or_else(|| Error::Invalid(format!("there is no {what} {index}")))
+}
+
+/// The bytes of a data URI, or of the file that a relative URI names.
+pub(super) fn fetch(uri: &str, folder: &Path) -> Result<Vec<u8>> {
+    if let Ok(data) = data_url::DataUrl::process(uri) {
+        return Ok(data.decode_to_vec().map_err(at("its data URI is damaged"))?.0);
+    }
+    let relative = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    files::read(&folder.join(PathBuf::from(relative.replace('\\', "/"))))
+}
+
+/// The JSON and the binary chunk of a GLB file.
+fn chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    let truncated = || invalid("the file is truncated");
+    let word = |at: usize| {
+        let bytes = file.get(at..).and_then(<[u8]>::first_chunk).ok_or_else(truncated)?;
+        Ok::<_, Error>(u32::from_le_bytes(*bytes) as usize)
+    };
+    let chunk = |at: usize| {
+        let length = word(at)?;
+        file.get(at + 8..).and_then(|rest| rest.get(..length)).ok_or_else(truncated)
+    };
+    let version = word(4)?;
+    ensure!(version == 2, "GLB version {version} is not supported; 2 is");
+    let json = chunk(12)?;
+    let next = 20 + json.len();
+    Ok((json, (next < word(8)?).then(|| chunk(next)).transpose()?))
+}

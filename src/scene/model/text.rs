@@ -1,0 +1,57 @@
+//! Lines and numbers of the text formats.
+
+use std::borrow::Cow;
+
+use glam::Vec3;
+
+use crate::scene::files::{invalid, without_bom};
+use crate::{Error, Result};
+
+/// A file as text. Comments and names are often in some other encoding, and do no harm.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(without_bom(bytes))
+}
+
+/// Calls `statement` with the keyword and the rest of each line of an OBJ or MTL file. A line
+/// that ends in a backslash goes on in the next.
+pub(super) fn statements(
+    text: &str,
+    mut statement: impl FnMut(&str, &str) -> Result<()>,
+) -> Result<()> {
+    let mut lines = (1..).zip(text.lines());
+    while let Some((number, line)) = lines.next() {
+        let mut line = Cow::from(line.trim_ascii());
+        while line.ends_with('\\') && !line.starts_with('#') {
+            let joined = line.to_mut();
+            joined.pop();
+            joined.push(' ');
+            joined.push_str(lines.next().map_or("", |(_, next)| next.trim_ascii()));
+        }
+        let (keyword, rest) = first_word(&line);
+        statement(keyword, rest).map_err(|cause| invalid(format!("line {number}: {cause}")))?;
+    }
+    Ok(())
+}
+
+/// The first word of a trimmed text, and the rest.
+pub(super) fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
+    (word, rest.trim_ascii_start())
+}
+
+/// The words of a line, up to a comment.
+pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split('#').next().unwrap_or_default().split_ascii_whitespace()
+}
+
+/// The next word, as a finite number.
+pub(super) fn number<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<f32> {
+    let word = words.next().ok_or_else(|| invalid("a number is missing"))?;
+    let value = word.parse().ok().filter(|value: &f32| value.is_finite());
+    value.ok_or_else(|| Error::Invalid(format!("`{word:.40}` is not a finite number")))
+}
+
+/// The next three words, as a vector.
+pub(super) fn vector<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<Vec3> {
+    Ok(Vec3::new(number(words)?, number(words)?, number(words)?))
+}

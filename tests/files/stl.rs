@@ -1,0 +1,49 @@
+use ashfx::mesh::shapes;
+
+use crate::folder::Folder;
+
+/// A cube, under a header that begins as an ASCII file does.
+pub fn binary() -> Vec<u8> {
+    let cube = shapes::cube();
+    let mut bytes = format!("{:80}", "solid cube").into_bytes();
+    bytes.extend(12u32.to_le_bytes());
+    for &triangle in cube.triangles() {
+        bytes.extend([0; 12]);
+        let coordinates = cube.corners(triangle).map(|corner| corner.to_array());
+        bytes.extend(coordinates.as_flattened().iter().flat_map(|x| x.to_le_bytes()));
+        bytes.extend([0; 2]);
+    }
+    bytes
+}
+
+pub const ASCII: &str = "\u{feff}  solid vertex loop\r\nfacet normal nan nan nan\r\n outer   loop\r\n\
+    \tvertex 0 0 0\r\n vertex +1.0E+00 0 0\r\n\r\n vertex 0\t1. 0\r\n endloop\r\nendfacet\r\nendsolid\r\n\
+    SOLID\nFACET NORMAL 0 0 1 OUTER LOOP VERTEX 0 0 1 VERTEX 1 0 1 VERTEX 0 1 1 ENDLOOP ENDFACET\n\
+    ENDSOLID second";
+
+#[test]
+fn an_ascii_file_gives_every_solid_however_it_is_spaced() {
+    let model = Folder::new().load("two parts é.STL", ASCII);
+    assert_eq!(model.geometry.triangles().len(), 2);
+    assert_eq!(model.geometry.bounds().max, glam::Vec3::ONE);
+}
+
+#[test]
+fn a_binary_file_may_begin_with_solid_and_end_with_padding() {
+    for padding in [0, 7] {
+        let cube = Folder::new().load("cube.stl", [binary(), vec![0; padding]].concat()).geometry;
+        assert_eq!((cube.triangles().len(), cube.positions().len()), (12, 24));
+        assert!(cube.is_outward());
+    }
+}
+
+#[test]
+fn a_truncated_file_is_refused() {
+    let folder = Folder::new();
+    assert!(folder.refusal("cut.stl", &binary()[..400]).contains("truncated"));
+    assert!(folder.refusal("cut.stl", &ASCII[..ASCII.len() - 16]).contains("truncated"));
+    assert!(folder.refusal("bad.stl", ASCII.replace("1. 0", "1,5 0")).contains("line 7: `1,5`"));
+    let mut boastful = binary();
+    boastful[80..84].copy_from_slice(&0xff00_0000u32.to_le_bytes());
+    assert!(folder.refusal("count.stl", boastful).contains("but it holds 12"));
+}
