@@ -44,7 +44,8 @@ pub(super) fn make_creased(desc: &mut GeometryDesc, welded: &[u32]) -> Vec<Vec3>
     let mut copies = FxHashMap::default();
     for (vertex, &fan) in desc.triangles.as_flattened_mut().iter_mut().zip(&fans) {
         // A corner of a triangle with no area is never seen, so any normal serves it.
-        let Some(normal) = sums[fan as usize].try_normalize() else { continue };
+        let sum = sums[fan as usize];
+        let Some(normal) = (sum / sum.abs().max_element()).try_normalize() else { continue };
         let original = *vertex as usize;
         if *owners[original].get_or_insert(fan) == fan {
             normals[original] = normal.as_vec3();

@@ -35,7 +35,7 @@ fn survives(folder: &Folder, name: &str, bytes: &[u8]) -> bool {
     match Model::load(folder.write(name, bytes)) {
         Ok(Model { geometry, parts, .. }) => {
             assert_eq!(parts.last().unwrap().triangles.end as usize, geometry.triangles().len());
-            assert!(geometry.normals().iter().all(|normal| normal.is_normalized()));
+            assert!(geometry.normals().iter().all(|normal| normal.is_normalized()), "{name}");
             assert!(geometry.is_closed() || !geometry.is_outward());
             true
         }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use image::{DynamicImage, RgbaImage};
 
 use super::{Material, Model, Part};
@@ -53,8 +53,8 @@ impl<'a> Builder<'a> {
 
     /// Adds triangles that share a material. Normals that are unusable are dropped, to be made anew.
     pub fn add(&mut self, material: Option<usize>, mut piece: GeometryDesc) {
-        let unit = |normals: Vec<glam::Vec3>| normals.iter().map(|n| n.try_normalize()).collect();
-        piece.normals = piece.normals.and_then(unit);
+        let unit = |normal: Vec3| Some(normal.as_dvec3().try_normalize()?.as_vec3());
+        piece.normals = piece.normals.and_then(|normals| normals.into_iter().map(unit).collect());
         if !piece.triangles.is_empty() {
             self.pieces.push((material, piece));
         }
@@ -97,7 +97,7 @@ fn append(whole: &mut GeometryDesc, mut piece: GeometryDesc) -> Result<()> {
     whole.triangles.extend(piece.triangles.iter().map(|triangle| triangle.map(|v| first + v)));
     whole.positions.extend(piece.positions);
     let count = whole.positions.len();
-    extend(&mut whole.normals, piece.normals, count, glam::Vec3::Y);
+    extend(&mut whole.normals, piece.normals, count, Vec3::Y);
     extend(&mut whole.uvs, piece.uvs, count, Vec2::ZERO);
     extend(&mut whole.colors, piece.colors, count, Vec4::ONE);
     Ok(())
