@@ -1,0 +1,211 @@
+//! The host's device, borrowed.
+
+use std::any::{Any, TypeId};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+
+use ash::vk;
+use rustc_hash::FxHashMap;
+
+use super::owned::Owner;
+use super::timer::Timing;
+use super::transient::Transient;
+use super::upload::Uploads;
+use super::{Allocator, Features, lock};
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// What a host tells ashfx about its device.
+#[derive(Clone)]
+pub struct GpuDesc<'a> {
+    /// The host's instance.
+    pub instance: &'a ash::Instance,
+    /// The device's physical device.
+    pub physical_device: vk::PhysicalDevice,
+    /// The host's device.
+    pub device: &'a ash::Device,
+    /// The family of the queue that the host submits to. It supports graphics and compute.
+    pub queue_family: u32,
+    /// The Vulkan version that the host asked of its instance: 1.1 or later.
+    pub api_version: u32,
+    /// The optional features that the host enabled.
+    pub enabled: Features,
+    /// Whether the host enabled `VK_EXT_debug_utils`, through which objects get names.
+    pub debug_utils: bool,
+    /// Where all device memory comes from.
+    pub allocator: Arc<dyn Allocator>,
+    /// The cache for every pipeline, or null.
+    pub pipeline_cache: vk::PipelineCache,
+}
+
+/// The host's device, and what ashfx keeps on it between frames. Clones are the same device.
+#[derive(Clone)]
+pub struct Gpu(pub(super) Arc<State>);
+
+pub(super) struct State {
+    owner: Arc<Owner>,
+    instance: ash::Instance,
+    physical_device: vk::PhysicalDevice,
+    limits: vk::PhysicalDeviceLimits,
+    enabled: Features,
+    shared: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    pub pipeline_cache: vk::PipelineCache,
+    pub timestamp_bits: u32,
+    pub timing: AtomicBool,
+    pub timings: Mutex<Vec<Timing>>,
+    pub uploads: Mutex<Uploads>,
+    /// The transient storage of every frame that is not being recorded.
+    pub transients: Mutex<Vec<Transient>>,
+}
+
+impl Gpu {
+    /// Borrows a device. This makes no Vulkan object.
+    ///
+    /// # Safety
+    /// The description is true, and its handles stay valid until [`Gpu::destroy`] succeeds.
+    pub unsafe fn new(desc: &GpuDesc<'_>) -> Result<Self> {
+        let GpuDesc { instance, physical_device, device, .. } = *desc;
+        // SAFETY: the caller's promise.
+        let (properties, families) = unsafe {
+            (
+                instance.get_physical_device_properties(physical_device),
+                instance.get_physical_device_queue_family_properties(physical_device),
+            )
+        };
+        if desc.api_version.min(properties.api_version) < vk::API_VERSION_1_1 {
+            return Err(Error::Unsupported("ashfx needs Vulkan 1.1 or later".into()));
+        }
+        let family = families.get(desc.queue_family as usize).copied().unwrap_or_default();
+        ensure!(
+            family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE),
+            "queue family {} does not support both graphics and compute",
+            desc.queue_family
+        );
+        let debug_utils = || ash::ext::debug_utils::Device::new(instance, device);
+        Ok(Self(Arc::new(State {
+            owner: Arc::new(Owner {
+                device: device.clone(),
+                allocator: desc.allocator.clone(),
+                debug_utils: desc.debug_utils.then(debug_utils),
+                begun: AtomicU64::new(0),
+                finished: AtomicU64::new(0),
+                allocated_bytes: AtomicU64::new(0),
+                retired: Mutex::default(),
+            }),
+            instance: instance.clone(),
+            physical_device,
+            limits: properties.limits,
+            enabled: desc.enabled,
+            shared: Mutex::default(),
+            pipeline_cache: desc.pipeline_cache,
+            timestamp_bits: family.timestamp_valid_bits,
+            timing: AtomicBool::new(false),
+            timings: Mutex::default(),
+            uploads: Mutex::default(),
+            transients: Mutex::default(),
+        })))
+    }
+
+    /// The device.
+    pub fn device(&self) -> &ash::Device {
+        &self.0.owner.device
+    }
+
+    /// The device's limits.
+    pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
+        &self.0.limits
+    }
+
+    /// The optional features that the host enabled.
+    pub fn enabled(&self) -> Features {
+        self.0.enabled
+    }
+
+    /// The device memory that ashfx holds now, in bytes, with what waits to be freed.
+    pub fn allocated_bytes(&self) -> u64 {
+        self.0.owner.allocated_bytes.load(Ordering::Relaxed)
+    }
+
+    /// Whether optimally tiled images of `format` have all of `features`.
+    pub fn supports(&self, format: vk::Format, features: vk::FormatFeatureFlags) -> bool {
+        let State { instance, physical_device, .. } = &*self.0;
+        // SAFETY: both handles outlive `self`.
+        let has =
+            unsafe { instance.get_physical_device_format_properties(*physical_device, format) };
+        has.optimal_tiling_features.contains(features)
+    }
+
+    /// The most precise depth-stencil format that can be an attachment and has `features`.
+    pub fn depth_stencil_format(&self, features: vk::FormatFeatureFlags) -> Result<vk::Format> {
+        let features = features | vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT;
+        [vk::Format::D32_SFLOAT_S8_UINT, vk::Format::D24_UNORM_S8_UINT]
+            .into_iter()
+            .find(|&format| self.supports(format, features))
+            .ok_or_else(|| Error::Unsupported(format!("no depth-stencil format has {features:?}")))
+    }
+
+    /// What the device allows for an optimally tiled 2D image, or `None` if it cannot make one.
+    pub fn image_limits(
+        &self,
+        format: vk::Format,
+        usage: vk::ImageUsageFlags,
+    ) -> Option<vk::ImageFormatProperties> {
+        // SAFETY: both handles outlive `self`.
+        let limits = unsafe {
+            self.0.instance.get_physical_device_image_format_properties(
+                self.0.physical_device,
+                format,
+                vk::ImageType::TYPE_2D,
+                vk::ImageTiling::OPTIMAL,
+                usage,
+                vk::ImageCreateFlags::empty(),
+            )
+        };
+        limits.ok()
+    }
+
+    /// The one `T` of this device, made on first use and kept until [`Gpu::destroy`]: the place for
+    /// pipelines and tables that all instances of an effect share.
+    pub fn shared<T: Any + Send + Sync>(&self, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        let known = lock(&self.0.shared).get(&TypeId::of::<T>()).cloned();
+        if let Some(Ok(value)) = known.map(Arc::downcast) {
+            return Ok(value);
+        }
+        // `make` runs unlocked, since it may ask for other shared values.
+        let value = Arc::new(make()?);
+        lock(&self.0.shared).insert(TypeId::of::<T>(), value.clone());
+        Ok(value)
+    }
+
+    /// Frees everything that ashfx still holds. If values made from this `Gpu` are still alive it
+    /// fails, and they are freed at once when they are dropped.
+    ///
+    /// # Safety
+    /// The device has finished every command that ashfx recorded, and ashfx records no more.
+    pub unsafe fn destroy(&self) -> Result<()> {
+        self.0.owner.finished.store(u64::MAX, Ordering::Release);
+        lock(&self.0.shared).clear();
+        lock(&self.0.transients).clear();
+        *lock(&self.0.uploads) = Uploads::default();
+        self.0.owner.collect();
+        let alive = Arc::strong_count(&self.0.owner) - 1;
+        ensure!(alive == 0, "{alive} Vulkan objects are still owned: drop every ashfx value first");
+        Ok(())
+    }
+
+    pub(super) fn owner(&self) -> &Arc<Owner> {
+        &self.0.owner
+    }
+}
+
+impl PartialEq for Gpu {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl std::fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Gpu").field(&self.device().handle()).finish()
+    }
+}

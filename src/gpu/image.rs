@@ -1,0 +1,229 @@
+//! Two-dimensional images, their views and samplers.
+
+use std::sync::Arc;
+
+use ash::vk;
+use gpu_allocator::vulkan::AllocationScheme;
+
+use super::{Gpu, MemoryLocation, Owned};
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// How to make an [`Image`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ImageDesc {
+    /// Width and height in texels.
+    pub extent: vk::Extent2D,
+    /// The format.
+    pub format: vk::Format,
+    /// What the image is used for.
+    pub usage: vk::ImageUsageFlags,
+    /// The number of mip levels.
+    pub levels: u32,
+    /// The number of array layers.
+    pub layers: u32,
+    /// The sample count.
+    pub samples: vk::SampleCountFlags,
+}
+
+impl ImageDesc {
+    /// An image with one level, one layer and one sample.
+    pub fn new(extent: vk::Extent2D, format: vk::Format, usage: vk::ImageUsageFlags) -> Self {
+        Self { extent, format, usage, levels: 1, layers: 1, samples: vk::SampleCountFlags::TYPE_1 }
+    }
+
+    fn check(&self, gpu: &Gpu, name: &str) -> Result<()> {
+        let Self { extent: vk::Extent2D { width, height }, format, usage, samples, .. } = *self;
+        ensure!(
+            width.min(height).min(self.levels).min(self.layers) > 0,
+            "the image {name} is empty"
+        );
+        let limits = gpu.image_limits(format, usage).ok_or_else(|| {
+            Error::Unsupported(format!("the device cannot use {format:?} as {usage:?}, for {name}"))
+        })?;
+        let largest = limits.max_extent;
+        let levels = limits.max_mip_levels.min(width.max(height).ilog2() + 1);
+        Error::check_limit("an image's width", width.into(), largest.width.into())?;
+        Error::check_limit("an image's height", height.into(), largest.height.into())?;
+        Error::check_limit("an image's level count", self.levels.into(), levels.into())?;
+        Error::check_limit(
+            "an image's layers",
+            self.layers.into(),
+            limits.max_array_layers.into(),
+        )?;
+        if !limits.sample_counts.contains(samples) {
+            let offered = (0..7).map(|bit| limits.sample_counts.as_raw() & 1 << bit);
+            return Err(Error::Unsupported(format!(
+                "the device cannot give {name} {} samples; it offers {:?}",
+                samples.as_raw(),
+                offered.filter(|&count| count != 0).collect::<Vec<_>>()
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// A device-local image with its memory, and one view of all of it. Clones are the same image.
+#[derive(Debug, Clone)]
+pub struct Image(Arc<Parts>);
+
+#[derive(Debug)]
+struct Parts {
+    view: Owned<vk::ImageView>,
+    image: Owned<vk::Image>,
+    desc: ImageDesc,
+}
+
+impl Image {
+    /// Makes an image in the `UNDEFINED` layout. The usage includes one that allows a view.
+    pub fn new(gpu: &Gpu, name: &str, desc: &ImageDesc) -> Result<Self> {
+        desc.check(gpu, name)?;
+        let device = gpu.device();
+        let info = vk::ImageCreateInfo::default()
+            .image_type(vk::ImageType::TYPE_2D)
+            .format(desc.format)
+            .extent(desc.extent.into())
+            .mip_levels(desc.levels)
+            .array_layers(desc.layers)
+            .samples(desc.samples)
+            .usage(desc.usage);
+        // SAFETY: the image is new, and is bound once, to memory that meets its requirements.
+        let image = unsafe {
+            let mut image = Owned::new(gpu, name, device.create_image(&info, None))?;
+            let raw = image.raw();
+            let query = vk::ImageMemoryRequirementsInfo2::default().image(raw);
+            let dedicated = AllocationScheme::DedicatedImage(raw);
+            let memory = image.allocate(name, MemoryLocation::GpuOnly, dedicated, |needs| {
+                device.get_image_memory_requirements2(&query, needs)
+            })?;
+            let bound = device.bind_image_memory(raw, memory.memory, memory.offset);
+            bound.map_err(|result| Error::vulkan(name, result))?;
+            image
+        };
+        let kind = [vk::ImageViewType::TYPE_2D, vk::ImageViewType::TYPE_2D_ARRAY];
+        let view = view(gpu, name, &image, desc, kind[usize::from(desc.layers > 1)], whole(desc))?;
+        Ok(Self(Arc::new(Parts { view, image, desc: *desc })))
+    }
+
+    /// The handle.
+    pub fn raw(&self) -> vk::Image {
+        self.0.image.raw()
+    }
+
+    /// The view of every aspect, level and layer.
+    pub fn view(&self) -> vk::ImageView {
+        self.0.view.raw()
+    }
+
+    /// What the image was made from.
+    pub fn desc(&self) -> &ImageDesc {
+        &self.0.desc
+    }
+
+    /// Every aspect, level and layer.
+    pub fn whole(&self) -> vk::ImageSubresourceRange {
+        whole(self.desc())
+    }
+
+    /// One mip level of a color image, for copies and blits.
+    pub fn level(&self, level: u32) -> vk::ImageSubresourceLayers {
+        vk::ImageSubresourceLayers {
+            aspect_mask: vk::ImageAspectFlags::COLOR,
+            mip_level: level,
+            base_array_layer: 0,
+            layer_count: self.desc().layers,
+        }
+    }
+
+    /// The size of one mip level.
+    pub fn level_extent(&self, level: u32) -> vk::Extent2D {
+        let vk::Extent2D { width, height } = self.desc().extent;
+        let shrink = |side: u32| side.unbounded_shr(level).max(1);
+        vk::Extent2D { width: shrink(width), height: shrink(height) }
+    }
+
+    /// Makes a further view, of a part of the image.
+    ///
+    /// # Safety
+    /// `range` lies within the image and suits `kind`, and the view is not used after the image.
+    pub unsafe fn view_of(
+        &self,
+        gpu: &Gpu,
+        name: &str,
+        kind: vk::ImageViewType,
+        range: vk::ImageSubresourceRange,
+    ) -> Result<Owned<vk::ImageView>> {
+        view(gpu, name, &self.0.image, self.desc(), kind, range)
+    }
+
+    pub(super) fn device(&self) -> &ash::Device {
+        &self.0.image.owner.device
+    }
+}
+
+fn view(
+    gpu: &Gpu,
+    name: &str,
+    image: &Owned<vk::Image>,
+    desc: &ImageDesc,
+    kind: vk::ImageViewType,
+    range: vk::ImageSubresourceRange,
+) -> Result<Owned<vk::ImageView>> {
+    let info = vk::ImageViewCreateInfo::default()
+        .image(image.raw())
+        .view_type(kind)
+        .format(desc.format)
+        .subresource_range(range);
+    // SAFETY: the image is bound, and both callers give a range within it.
+    unsafe { Owned::new(gpu, name, gpu.device().create_image_view(&info, None)) }
+}
+
+fn whole(desc: &ImageDesc) -> vk::ImageSubresourceRange {
+    let range = vk::ImageSubresourceRange::default().aspect_mask(aspects(desc.format));
+    range.level_count(desc.levels).layer_count(desc.layers)
+}
+
+pub(super) fn aspects(format: vk::Format) -> vk::ImageAspectFlags {
+    use vk::{Format as F, ImageAspectFlags as A};
+    match format {
+        F::D16_UNORM | F::X8_D24_UNORM_PACK32 | F::D32_SFLOAT => A::DEPTH,
+        F::D16_UNORM_S8_UINT | F::D24_UNORM_S8_UINT | F::D32_SFLOAT_S8_UINT => {
+            A::DEPTH | A::STENCIL
+        }
+        _ => A::COLOR,
+    }
+}
+
+impl Gpu {
+    /// A sampler that filters texels and mip levels with `filter`. Equal requests share one sampler,
+    /// which lasts until [`Gpu::destroy`].
+    pub fn sampler(
+        &self,
+        filter: vk::Filter,
+        address: [vk::SamplerAddressMode; 2],
+    ) -> Result<vk::Sampler> {
+        let levels = match filter {
+            vk::Filter::NEAREST => vk::SamplerMipmapMode::NEAREST,
+            _ => vk::SamplerMipmapMode::LINEAR,
+        };
+        let info = vk::SamplerCreateInfo::default()
+            .mag_filter(filter)
+            .min_filter(filter)
+            .mipmap_mode(levels)
+            .address_mode_u(address[0])
+            .address_mode_v(address[1])
+            .max_lod(vk::LOD_CLAMP_NONE);
+        type Key = (vk::Filter, [vk::SamplerAddressMode; 2]);
+        let samplers = self.shared(|| Ok(std::sync::Mutex::<Vec<(Key, Owned<_>)>>::default()))?;
+        let mut samplers = super::lock(&samplers);
+        if let Some((_, sampler)) = samplers.iter().find(|(key, _)| *key == (filter, address)) {
+            return Ok(sampler.raw());
+        }
+        // SAFETY: the description needs no feature.
+        let made =
+            unsafe { Owned::new(self, "sampler", self.device().create_sampler(&info, None)) }?;
+        let raw = made.raw();
+        samplers.push(((filter, address), made));
+        Ok(raw)
+    }
+}

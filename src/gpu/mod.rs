@@ -1,0 +1,53 @@
+//! A thin explicit layer over a Vulkan device that the host owns.
+//!
+//! It removes repetition and owns lifetimes; Vulkan's own names stay visible. Nothing here submits
+//! or waits. Dropping a value frees it once the host reports that its last frame has finished.
+
+mod barrier;
+mod buffer;
+mod descriptor;
+mod device;
+mod features;
+mod frame;
+mod image;
+#[cfg(test)]
+pub(crate) mod layout;
+mod memory;
+mod owned;
+mod pass;
+mod pipeline;
+mod target;
+mod texture;
+mod timer;
+mod transient;
+mod upload;
+
+pub use barrier::Access;
+pub use buffer::{Buffer, Slice};
+pub use descriptor::{Descriptor, SetLayout};
+pub use device::{Gpu, GpuDesc};
+pub use features::Features;
+pub use frame::{Frame, Prepare};
+pub use gpu_allocator::MemoryLocation;
+pub use image::{Image, ImageDesc};
+pub use memory::{Allocation, Allocator};
+pub use owned::{Destroy, Owned};
+pub use pass::{ActivePass, Attachment, Framebuffer, Offscreen, RenderPass, RenderPassDesc};
+pub use pipeline::{Blend, GraphicsDesc, Pipeline, PipelineLayout, Stage};
+pub use target::{DepthOrder, Encoding, Pass, Target};
+pub use texture::{Texture, TextureDesc};
+pub use timer::{Timer, Timing};
+pub use upload::Ticket;
+
+/// The SPIR-V of a stage in `glsl/`, such as `"surface.frag"`, or `"surface.vert.CLIP"` for a variant.
+macro_rules! spirv {
+    ($name:literal) => {
+        include_bytes!(concat!(env!("ASHFX_SPIRV"), "/glsl/", $name, ".spv")).as_slice()
+    };
+}
+pub(crate) use spirv;
+
+/// Locks a mutex whose contents stay consistent even if a holder panicked.
+pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

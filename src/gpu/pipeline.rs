@@ -1,0 +1,328 @@
+//! Pipeline layouts and pipelines.
+
+use std::io::Cursor;
+
+use ash::vk;
+
+use super::{Gpu, Owned, Pass};
+use crate::{Error, Result};
+
+/// A pipeline layout with at most one push-constant range, which starts at 0.
+#[derive(Debug)]
+pub struct PipelineLayout {
+    owned: Owned<vk::PipelineLayout>,
+    push_stages: vk::ShaderStageFlags,
+}
+
+impl PipelineLayout {
+    /// Makes a layout whose push constants are a `P`, seen by `push_stages`. Use `()` for none.
+    ///
+    /// # Safety
+    /// The set layouts are valid, and within the device's limits together.
+    pub unsafe fn new<P>(
+        gpu: &Gpu,
+        name: &str,
+        sets: &[vk::DescriptorSetLayout],
+        push_stages: vk::ShaderStageFlags,
+    ) -> Result<Self> {
+        const { assert!(size_of::<P>() <= 128, "only 128 bytes of push constants are certain") };
+        let size = size_of::<P>() as u32;
+        let push = [vk::PushConstantRange { stage_flags: push_stages, offset: 0, size }];
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(sets)
+            .push_constant_ranges(&push[..usize::from(size > 0)]);
+        // SAFETY: the caller's promise.
+        let owned =
+            unsafe { Owned::new(gpu, name, gpu.device().create_pipeline_layout(&info, None)) }?;
+        Ok(Self { owned, push_stages })
+    }
+
+    /// The handle.
+    pub fn raw(&self) -> vk::PipelineLayout {
+        self.owned.raw()
+    }
+
+    /// Sets the push constants.
+    ///
+    /// # Safety
+    /// `cmd` is recording, and `P` is the type that the layout was made with.
+    pub unsafe fn push<P: bytemuck::NoUninit>(&self, cmd: vk::CommandBuffer, constants: &P) {
+        let (device, bytes) = (&self.owned.owner.device, bytemuck::bytes_of(constants));
+        // SAFETY: the caller's promise.
+        unsafe { device.cmd_push_constants(cmd, self.raw(), self.push_stages, 0, bytes) };
+    }
+
+    /// Binds one descriptor set, with its dynamic offsets.
+    ///
+    /// # Safety
+    /// `cmd` is recording, and the set and its offsets suit the layout at `index`.
+    pub unsafe fn bind_set(
+        &self,
+        cmd: vk::CommandBuffer,
+        point: vk::PipelineBindPoint,
+        index: u32,
+        set: vk::DescriptorSet,
+        offsets: &[u32],
+    ) {
+        let device = &self.owned.owner.device;
+        // SAFETY: the caller's promise.
+        unsafe { device.cmd_bind_descriptor_sets(cmd, point, self.raw(), index, &[set], offsets) };
+    }
+}
+
+/// A shader stage whose entry point is `main`.
+#[derive(Debug, Clone, Copy)]
+pub struct Stage<'a> {
+    /// The SPIR-V module.
+    pub spirv: &'a [u8],
+    /// The values of its 32-bit specialization constants, whose IDs count from 0.
+    pub constants: &'a [u32],
+}
+
+impl<'a> From<&'a [u8]> for Stage<'a> {
+    fn from(spirv: &'a [u8]) -> Self {
+        Self { spirv, constants: &[] }
+    }
+}
+
+/// Blend states for one color attachment.
+#[derive(Debug)]
+pub struct Blend;
+
+impl Blend {
+    /// Leaves the attachment as it is.
+    pub const KEEP: vk::PipelineColorBlendAttachmentState = vk::PipelineColorBlendAttachmentState {
+        color_write_mask: vk::ColorComponentFlags::empty(),
+        ..Self::REPLACE
+    };
+    /// Writes the fragment's color.
+    pub const REPLACE: vk::PipelineColorBlendAttachmentState =
+        vk::PipelineColorBlendAttachmentState { blend_enable: vk::FALSE, ..Self::OVER };
+    /// Lays the fragment's color over the attachment, by its straight alpha.
+    pub const OVER: vk::PipelineColorBlendAttachmentState = vk::PipelineColorBlendAttachmentState {
+        blend_enable: vk::TRUE,
+        src_color_blend_factor: vk::BlendFactor::SRC_ALPHA,
+        dst_color_blend_factor: vk::BlendFactor::ONE_MINUS_SRC_ALPHA,
+        color_blend_op: vk::BlendOp::ADD,
+        src_alpha_blend_factor: vk::BlendFactor::ONE,
+        dst_alpha_blend_factor: vk::BlendFactor::ONE_MINUS_SRC_ALPHA,
+        alpha_blend_op: vk::BlendOp::ADD,
+        color_write_mask: vk::ColorComponentFlags::RGBA,
+    };
+}
+
+/// How to make a graphics [`Pipeline`]. Viewport and scissor are dynamic, and front faces are
+/// counter-clockwise.
+#[derive(Debug, Clone, Copy)]
+pub struct GraphicsDesc<'a> {
+    /// The pass that it draws in.
+    pub pass: &'a Pass,
+    /// The sample count of that pass.
+    pub samples: vk::SampleCountFlags,
+    /// The pipeline layout.
+    pub layout: vk::PipelineLayout,
+    /// The vertex stage.
+    pub vertex: Stage<'a>,
+    /// The fragment stage, if there is one.
+    pub fragment: Option<Stage<'a>>,
+    /// The vertex buffers.
+    pub bindings: &'a [vk::VertexInputBindingDescription],
+    /// The vertex attributes.
+    pub attributes: &'a [vk::VertexInputAttributeDescription],
+    /// How vertices make primitives.
+    pub topology: vk::PrimitiveTopology,
+    /// The faces that are not drawn.
+    pub cull: vk::CullModeFlags,
+    /// The depth and stencil state.
+    pub depth_stencil: vk::PipelineDepthStencilStateCreateInfo<'a>,
+    /// The blend state of the first color attachments. Further ones are left as they are.
+    pub blend: &'a [vk::PipelineColorBlendAttachmentState],
+}
+
+impl<'a> GraphicsDesc<'a> {
+    /// Two-sided triangles with no vertex buffers, no tests and one sample, which replace the color.
+    pub fn new(
+        pass: &'a Pass,
+        layout: &PipelineLayout,
+        vertex: Stage<'a>,
+        fragment: Option<Stage<'a>>,
+    ) -> Self {
+        Self {
+            pass,
+            samples: vk::SampleCountFlags::TYPE_1,
+            layout: layout.raw(),
+            vertex,
+            fragment,
+            bindings: &[],
+            attributes: &[],
+            topology: vk::PrimitiveTopology::TRIANGLE_LIST,
+            cull: vk::CullModeFlags::NONE,
+            depth_stencil: Default::default(),
+            blend: &[Blend::REPLACE],
+        }
+    }
+}
+
+/// A graphics or compute pipeline, made through the host's pipeline cache.
+#[derive(Debug)]
+pub struct Pipeline {
+    owned: Owned<vk::Pipeline>,
+    point: vk::PipelineBindPoint,
+}
+
+impl Pipeline {
+    /// Makes a graphics pipeline.
+    ///
+    /// # Safety
+    /// The handles and SPIR-V are valid, and the stages match the layout, the vertex input and the pass.
+    pub unsafe fn graphics(gpu: &Gpu, name: &str, desc: &GraphicsDesc<'_>) -> Result<Self> {
+        let mut blends = desc.blend.to_vec();
+        blends.resize(desc.pass.color_attachments() as usize, Blend::KEEP);
+        let differ = |pair: &[vk::PipelineColorBlendAttachmentState]| {
+            (pair[0].blend_enable, pair[0].color_write_mask)
+                != (pair[1].blend_enable, pair[1].color_write_mask)
+        };
+        if !gpu.enabled().independent_blend && blends.windows(2).any(differ) {
+            let cause =
+                "leaving further color attachments alone takes the independentBlend feature";
+            return Err(Error::Unsupported(cause.into()));
+        }
+
+        let kinds = [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT];
+        let modules = [Some(desc.vertex), desc.fragment].into_iter().flatten();
+        // SAFETY: the caller's promise.
+        let modules = modules.map(|stage| unsafe { Module::new(gpu, name, stage) });
+        let modules = modules.collect::<Result<Vec<_>>>()?;
+        let constants: Vec<_> = modules.iter().map(Module::constants).collect();
+        let stages: Vec<_> =
+            (0..modules.len()).map(|i| modules[i].stage(kinds[i], &constants[i])).collect();
+
+        let input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(desc.bindings)
+            .vertex_attribute_descriptions(desc.attributes);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(desc.topology);
+        let viewport =
+            vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let raster = vk::PipelineRasterizationStateCreateInfo::default()
+            .cull_mode(desc.cull)
+            .line_width(1.0);
+        let samples =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(desc.samples);
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default()
+            .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&input)
+            .input_assembly_state(&assembly)
+            .viewport_state(&viewport)
+            .rasterization_state(&raster)
+            .multisample_state(&samples)
+            .depth_stencil_state(&desc.depth_stencil)
+            .color_blend_state(&blend)
+            .dynamic_state(&dynamic)
+            .layout(desc.layout);
+        let mut formats = vk::PipelineRenderingCreateInfo::default();
+        let info = match desc.pass {
+            Pass::RenderPass { render_pass, subpass, .. } => {
+                info.render_pass(*render_pass).subpass(*subpass)
+            }
+            Pass::Dynamic { color_formats, depth_format, stencil_format } => {
+                formats = formats
+                    .color_attachment_formats(color_formats)
+                    .depth_attachment_format(*depth_format)
+                    .stencil_attachment_format(*stencil_format);
+                info.push_next(&mut formats)
+            }
+        };
+        // SAFETY: the caller's promise.
+        unsafe {
+            let created =
+                gpu.device().create_graphics_pipelines(gpu.0.pipeline_cache, &[info], None);
+            Self::own(gpu, name, vk::PipelineBindPoint::GRAPHICS, created)
+        }
+    }
+
+    /// Makes a compute pipeline.
+    ///
+    /// # Safety
+    /// The SPIR-V is valid, and matches the layout.
+    pub unsafe fn compute(
+        gpu: &Gpu,
+        name: &str,
+        layout: &PipelineLayout,
+        stage: Stage<'_>,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let module = Module::new(gpu, name, stage)?;
+            let constants = module.constants();
+            let info = vk::ComputePipelineCreateInfo::default()
+                .stage(module.stage(vk::ShaderStageFlags::COMPUTE, &constants))
+                .layout(layout.raw());
+            let created =
+                gpu.device().create_compute_pipelines(gpu.0.pipeline_cache, &[info], None);
+            Self::own(gpu, name, vk::PipelineBindPoint::COMPUTE, created)
+        }
+    }
+
+    unsafe fn own(
+        gpu: &Gpu,
+        name: &str,
+        point: vk::PipelineBindPoint,
+        created: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
+    ) -> Result<Self> {
+        let created = created.map(|pipelines| pipelines[0]).map_err(|(_, result)| result);
+        // SAFETY: both callers have just made the pipeline.
+        Ok(Self { owned: unsafe { Owned::new(gpu, name, created) }?, point })
+    }
+
+    /// The handle.
+    pub fn raw(&self) -> vk::Pipeline {
+        self.owned.raw()
+    }
+
+    /// Binds the pipeline.
+    ///
+    /// # Safety
+    /// `cmd` is recording.
+    pub unsafe fn bind(&self, cmd: vk::CommandBuffer) {
+        // SAFETY: the caller's promise.
+        unsafe { self.owned.owner.device.cmd_bind_pipeline(cmd, self.point, self.raw()) };
+    }
+}
+
+/// A shader module and its constants, for as long as it takes to make a pipeline.
+struct Module<'a> {
+    owned: Owned<vk::ShaderModule>,
+    entries: Vec<vk::SpecializationMapEntry>,
+    values: &'a [u32],
+}
+
+impl<'a> Module<'a> {
+    unsafe fn new(gpu: &Gpu, name: &str, stage: Stage<'a>) -> Result<Self> {
+        let words = ash::util::read_spv(&mut Cursor::new(stage.spirv))
+            .map_err(|error| Error::Invalid(format!("a stage of {name} is not SPIR-V: {error}")))?;
+        let info = vk::ShaderModuleCreateInfo::default().code(&words);
+        // SAFETY: promised to the pipeline's constructor.
+        let owned =
+            unsafe { Owned::new(gpu, name, gpu.device().create_shader_module(&info, None)) }?;
+        let entry = |id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
+        let entries = (0..stage.constants.len() as u32).map(entry).collect();
+        Ok(Self { owned, entries, values: stage.constants })
+    }
+
+    fn constants(&self) -> vk::SpecializationInfo<'_> {
+        let info = vk::SpecializationInfo::default().map_entries(&self.entries);
+        info.data(bytemuck::cast_slice(self.values))
+    }
+
+    fn stage<'s>(
+        &self,
+        kind: vk::ShaderStageFlags,
+        constants: &'s vk::SpecializationInfo<'s>,
+    ) -> vk::PipelineShaderStageCreateInfo<'s> {
+        let info = vk::PipelineShaderStageCreateInfo::default().stage(kind).name(c"main");
+        info.module(self.owned.raw()).specialization_info(constants)
+    }
+}

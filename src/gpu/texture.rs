@@ -1,0 +1,86 @@
+//! Color textures with mipmaps.
+
+use ash::vk;
+
+use super::{Encoding, Gpu, Image, ImageDesc, Ticket};
+use crate::Result;
+use crate::error::ensure;
+
+/// How to make a [`Texture`].
+#[derive(Debug, Clone, Copy)]
+pub struct TextureDesc<'a> {
+    /// Width and height in texels.
+    pub size: [u32; 2],
+    /// Four bytes a texel, row by row from the top. Alpha is straight and linear.
+    pub rgba: &'a [u8],
+    /// How red, green and blue are encoded.
+    pub encoding: Encoding,
+    /// What lies outside 0 to 1, in u and in v.
+    pub address: [vk::SamplerAddressMode; 2],
+}
+
+impl<'a> TextureDesc<'a> {
+    /// An sRGB texture that repeats.
+    pub fn new(size: [u32; 2], rgba: &'a [u8]) -> Self {
+        Self { size, rgba, encoding: Encoding::Srgb, address: [vk::SamplerAddressMode::REPEAT; 2] }
+    }
+}
+
+/// An RGBA8 image with mipmaps and a linear sampler, usable from the next prepared frame on.
+/// Clones are the same texture.
+#[derive(Debug, Clone)]
+pub struct Texture {
+    image: Image,
+    sampler: vk::Sampler,
+    ticket: Ticket,
+}
+
+impl Texture {
+    /// Makes the texture and queues its upload.
+    pub fn new(gpu: &Gpu, desc: &TextureDesc<'_>) -> Result<Self> {
+        let [width, height] = desc.size;
+        let texels = u64::from(width) * u64::from(height);
+        ensure!(
+            texels > 0 && texels.checked_mul(4) == Some(desc.rgba.len() as u64),
+            "a texture of {width} by {height} cannot be made from {} bytes",
+            desc.rgba.len()
+        );
+        let format = match desc.encoding {
+            Encoding::Linear => vk::Format::R8G8B8A8_UNORM,
+            Encoding::Srgb => vk::Format::R8G8B8A8_SRGB,
+        };
+        let image = ImageDesc {
+            levels: width.max(height).ilog2() + 1,
+            ..ImageDesc::new(vk::Extent2D { width, height }, format, vk::ImageUsageFlags::SAMPLED)
+        };
+        let sampler = gpu.sampler(vk::Filter::LINEAR, desc.address)?;
+        // SAFETY: the size was checked, and every device can blit both formats linearly.
+        let image = unsafe { Image::with_data(gpu, "texture", &image, desc.rgba) }?;
+        Ok(Self { image, sampler, ticket: gpu.ticket() })
+    }
+
+    /// The image.
+    pub fn image(&self) -> &Image {
+        &self.image
+    }
+
+    /// The contents of a combined image sampler for this texture.
+    pub fn descriptor(&self) -> vk::DescriptorImageInfo {
+        vk::DescriptorImageInfo {
+            sampler: self.sampler,
+            image_view: self.image.view(),
+            image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
+        }
+    }
+
+    /// The texture's place in the queue of uploads.
+    pub fn ticket(&self) -> Ticket {
+        self.ticket
+    }
+}
+
+impl PartialEq for Texture {
+    fn eq(&self, other: &Self) -> bool {
+        self.image.raw() == other.image.raw()
+    }
+}

@@ -1,0 +1,75 @@
+//! Storage that lasts for one frame, and is used again once that frame has finished.
+
+use ash::vk::BufferUsageFlags as U;
+
+use super::descriptor::Pools;
+use super::timer::Queries;
+use super::{Buffer, Gpu, MemoryLocation, Slice};
+use crate::Result;
+
+const FIRST_BUFFER_BYTES: u64 = 64 << 10;
+
+#[derive(Default)]
+pub(super) struct Transient {
+    /// The frame that uses it, until that frame has finished.
+    pub frame: Option<u64>,
+    pub descriptors: Pools,
+    pub queries: Queries,
+    buffer: Option<Buffer>,
+    used: u64,
+    /// Buffers that this frame outgrew, and still reads.
+    outgrown: Vec<Buffer>,
+}
+
+impl Transient {
+    pub fn upload(&mut self, gpu: &Gpu, size: u64, fill: impl FnOnce(&mut [u8])) -> Result<Slice> {
+        let offset = self.used.next_multiple_of(gpu.upload_alignment());
+        // A descriptor's range cannot be empty.
+        let reserved = size.max(16);
+        let end = offset.saturating_add(reserved);
+        let buffer = match &mut self.buffer {
+            Some(buffer) if end <= buffer.size() => buffer,
+            slot => {
+                // Offsets carry on in the new buffer, so that it can hold the whole of a like frame.
+                let bytes = end.saturating_add(end / 2).max(FIRST_BUFFER_BYTES);
+                let usage = U::UNIFORM_BUFFER
+                    | U::STORAGE_BUFFER
+                    | U::VERTEX_BUFFER
+                    | U::INDEX_BUFFER
+                    | U::TRANSFER_SRC;
+                let larger =
+                    Buffer::new(gpu, "frame data", bytes, usage, MemoryLocation::CpuToGpu)?;
+                self.outgrown.extend(slot.take());
+                slot.insert(larger)
+            }
+        };
+        // SAFETY: these bytes were not handed out since the last frame that used them finished.
+        unsafe { buffer.write(offset, size, fill) }?;
+        self.used = end;
+        Ok(Slice { buffer: buffer.raw(), offset, size: reserved })
+    }
+
+    pub fn used(&self) -> u64 {
+        self.used
+    }
+
+    /// # Safety
+    /// The frame that used it has finished.
+    pub unsafe fn reset(&mut self, gpu: &Gpu) {
+        // SAFETY: the caller's promise.
+        unsafe { self.descriptors.reset(gpu) };
+        self.outgrown.clear();
+        (self.frame, self.used) = (None, 0);
+    }
+}
+
+impl Gpu {
+    /// What the offset of every upload in a frame is a multiple of. It suits any use of a buffer.
+    pub fn upload_alignment(&self) -> u64 {
+        let limits = self.limits();
+        limits
+            .min_uniform_buffer_offset_alignment
+            .max(limits.min_storage_buffer_offset_alignment)
+            .max(16)
+    }
+}

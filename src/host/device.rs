@@ -1,0 +1,310 @@
+//! Choosing a device, making it, and tearing it down.
+
+use std::ffi::CStr;
+use std::sync::{Arc, Mutex};
+
+use ash::{khr, vk};
+use gpu_allocator::vulkan::{self, AllocatorCreateDesc};
+
+use super::instance::{DRIVER_REMEDY, Instance};
+use super::queue::Queue;
+use crate::error::ensure;
+use crate::gpu::{Allocation, Allocator, Features, Gpu, GpuDesc, lock};
+use crate::{Error, Result};
+
+/// How to make a [`Host`].
+#[derive(Clone)]
+pub struct HostDesc<'a> {
+    /// The device's index in [`Host::devices`], or a part of its name. By default, the fastest kind.
+    pub device: Option<&'a str>,
+    /// Whether to run the validation layer, with synchronization checks.
+    pub validate: bool,
+    /// Whether to enable the optional features that the device has: those that ashfx can use, and
+    /// pipeline statistics.
+    pub optional_features: bool,
+    /// Whether to ask for Vulkan 1.3 and enable dynamic rendering. Otherwise the version is 1.1.
+    pub dynamic_rendering: bool,
+    /// The instance extensions that a window needs. With any, swapchains are enabled too.
+    pub window_extensions: &'a [&'a CStr],
+    /// How many frames may be in flight before [`Host::submit`] waits.
+    pub frames_in_flight: usize,
+    /// Puts another allocator in front of the host's, to watch it or to make it fail.
+    pub wrap_allocator: Option<&'a WrapAllocator<'a>>,
+}
+
+type WrapAllocator<'a> = dyn Fn(Arc<dyn Allocator>) -> Arc<dyn Allocator> + 'a;
+
+impl Default for HostDesc<'_> {
+    fn default() -> Self {
+        Self {
+            device: None,
+            validate: false,
+            optional_features: true,
+            dynamic_rendering: false,
+            window_extensions: &[],
+            frames_in_flight: 2,
+            wrap_allocator: None,
+        }
+    }
+}
+
+/// A device that can run ashfx.
+#[derive(Debug, Clone)]
+pub struct DeviceInfo {
+    /// The name that its driver gives.
+    pub name: String,
+    /// Its kind. `CPU` is a software device.
+    pub kind: vk::PhysicalDeviceType,
+    /// The newest Vulkan version that it supports.
+    pub api_version: u32,
+    /// The handle, valid while the host that listed it lives.
+    pub physical_device: vk::PhysicalDevice,
+    /// The family of a queue for graphics and compute.
+    pub queue_family: u32,
+}
+
+/// An instance, a device, one queue, and the [`Gpu`] that borrows them.
+///
+/// Drop every value made from [`Host::gpu`] before the host, and call [`Host::close`] to learn of
+/// leaks and validation messages.
+pub struct Host {
+    // Fields drop in this order.
+    pub(super) queue: Queue,
+    pub(super) device: Device,
+}
+
+pub(super) struct Device {
+    pub gpu: Gpu,
+    info: DeviceInfo,
+    memory: Arc<Memory>,
+}
+
+/// The allocator keeps the device alive, so a value that outlives the host can still free itself.
+struct Memory {
+    allocator: Arc<Mutex<vulkan::Allocator>>,
+    raw: RawDevice,
+}
+
+// SAFETY: every call goes to gpu-allocator.
+unsafe impl Allocator for Memory {
+    fn allocate(&self, desc: &vulkan::AllocationCreateDesc<'_>) -> Result<Allocation> {
+        self.allocator.allocate(desc)
+    }
+
+    fn flush(&self, allocation: &Allocation, bytes: std::ops::Range<u64>) -> Result<()> {
+        self.allocator.flush(allocation, bytes)
+    }
+
+    fn invalidate(&self, allocation: &Allocation) -> Result<()> {
+        self.allocator.invalidate(allocation)
+    }
+
+    fn free(&self, allocation: Allocation) {
+        self.allocator.free(allocation);
+    }
+}
+
+struct RawDevice {
+    device: ash::Device,
+    instance: Instance,
+}
+
+impl Host {
+    /// The devices that can run ashfx, in the loader's order.
+    pub fn devices() -> Result<Vec<DeviceInfo>> {
+        list(&Instance::new(vk::API_VERSION_1_1, false, &[])?)
+    }
+
+    /// Makes the instance and the device.
+    pub fn new(desc: &HostDesc<'_>) -> Result<Self> {
+        let instance = Instance::new(desc.api_version(), desc.validate, desc.window_extensions)?;
+        let info = choose(list(&instance)?, desc.device)?;
+        let physical_device = info.physical_device;
+        let (raw, enabled) = RawDevice::new(instance, &info, desc)?;
+        let allocator = vulkan::Allocator::new(&AllocatorCreateDesc {
+            instance: raw.instance.raw.clone(),
+            device: raw.device.clone(),
+            physical_device,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: gpu_allocator::AllocationSizes::new(32 << 20, 16 << 20),
+        });
+        let allocator = allocator.map_err(|error| Error::Unsupported(error.to_string()))?;
+        let memory = Arc::new(Memory { allocator: Arc::new(Mutex::new(allocator)), raw });
+        let raw = &memory.raw;
+        let allocator: Arc<dyn Allocator> = memory.clone();
+        // SAFETY: the description is what was just made, and `Device` destroys the `Gpu` first.
+        let gpu = unsafe {
+            Gpu::new(&GpuDesc {
+                instance: &raw.instance.raw,
+                physical_device,
+                device: &raw.device,
+                queue_family: info.queue_family,
+                api_version: desc.api_version(),
+                enabled,
+                debug_utils: raw.instance.debug_utils,
+                allocator: desc.wrap_allocator.map_or(allocator.clone(), |wrap| wrap(allocator)),
+                pipeline_cache: vk::PipelineCache::null(),
+            })
+        }?;
+        let device = Device { gpu, info, memory };
+        let queue = Queue::new(&device.gpu, device.info.queue_family, desc.frames_in_flight)?;
+        Ok(Self { queue, device })
+    }
+
+    /// The device, as ashfx borrows it.
+    pub fn gpu(&self) -> &Gpu {
+        &self.device.gpu
+    }
+
+    /// The device that was chosen.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.device.info
+    }
+
+    /// The loader.
+    pub fn entry(&self) -> &ash::Entry {
+        &self.device.memory.raw.instance.entry
+    }
+
+    /// The instance.
+    pub fn instance(&self) -> &ash::Instance {
+        &self.device.memory.raw.instance.raw
+    }
+
+    /// The allocator that [`Host::gpu`] uses. Drop any clone before the host.
+    pub fn allocator(&self) -> &Arc<Mutex<vulkan::Allocator>> {
+        &self.device.memory.allocator
+    }
+
+    /// Waits for the device and destroys it. Fails if anything leaked, or if the validation layer
+    /// said anything in the host's whole life.
+    pub fn close(self) -> Result<()> {
+        let Self { queue, device } = self;
+        let messages = device.memory.raw.instance.messages.clone();
+        drop(queue);
+        let freed = device.free();
+        drop(device);
+        let messages = lock(&messages);
+        ensure!(messages.is_empty(), "the validation layer reported:\n{}", messages.join("\n"));
+        freed
+    }
+}
+
+impl HostDesc<'_> {
+    fn api_version(&self) -> u32 {
+        if self.dynamic_rendering { vk::API_VERSION_1_3 } else { vk::API_VERSION_1_1 }
+    }
+}
+
+impl Device {
+    fn free(&self) -> Result<()> {
+        // SAFETY: the queue has waited for the device, and is gone.
+        unsafe { self.gpu.destroy() }?;
+        let leaks = lock(&self.memory.allocator).generate_report().allocations;
+        ensure!(leaks.is_empty(), "allocations leaked: {leaks:?}");
+        Ok(())
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        if let Err(error) = self.free() {
+            log::debug!("the device outlives its host: {error}");
+        }
+    }
+}
+
+impl RawDevice {
+    fn new(instance: Instance, info: &DeviceInfo, desc: &HostDesc<'_>) -> Result<(Self, Features)> {
+        let (raw, physical_device) = (&instance.raw, info.physical_device);
+        // SAFETY: the physical device belongs to the instance.
+        let (supported, offered) = unsafe {
+            (
+                raw.get_physical_device_features(physical_device),
+                raw.enumerate_device_extension_properties(physical_device).unwrap_or_default(),
+            )
+        };
+        let mut features = vk::PhysicalDeviceFeatures::default();
+        if desc.optional_features {
+            features = Features::from(supported).add_to(features);
+            features.pipeline_statistics_query = supported.pipeline_statistics_query;
+        }
+        let portable = khr::portability_subset::NAME;
+        let extensions = [
+            (khr::swapchain::NAME, !desc.window_extensions.is_empty()),
+            (portable, offered.iter().any(|e| e.extension_name_as_c_str() == Ok(portable))),
+        ];
+        let extensions: Vec<_> =
+            extensions.iter().filter(|(_, on)| *on).map(|(name, _)| name.as_ptr()).collect();
+        let queue = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(info.queue_family)
+            .queue_priorities(&[1.0])];
+        let mut dynamic =
+            vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
+        let mut create = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queue)
+            .enabled_extension_names(&extensions)
+            .enabled_features(&features);
+        if desc.dynamic_rendering {
+            create = create.push_next(&mut dynamic);
+        }
+        // SAFETY: the description is complete.
+        let device = unsafe { raw.create_device(physical_device, &create, None) };
+        let device = device.map_err(|result| Error::vulkan(&info.name, result))?;
+        Ok((Self { device, instance }, features.into()))
+    }
+}
+
+impl Drop for RawDevice {
+    fn drop(&mut self) {
+        // SAFETY: the allocator, and with it everything made from the device, is gone.
+        unsafe { self.device.destroy_device(None) };
+    }
+}
+
+fn list(instance: &Instance) -> Result<Vec<DeviceInfo>> {
+    let raw = &instance.raw;
+    // SAFETY: these only list what the instance offers.
+    let handles = unsafe { raw.enumerate_physical_devices() }.unwrap_or_default();
+    let describe = |physical_device| {
+        // SAFETY: as above.
+        let (properties, families) = unsafe {
+            (
+                raw.get_physical_device_properties(physical_device),
+                raw.get_physical_device_queue_family_properties(physical_device),
+            )
+        };
+        let work = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+        Some(DeviceInfo {
+            name: properties.device_name_as_c_str().ok()?.to_string_lossy().into_owned(),
+            kind: properties.device_type,
+            api_version: Some(properties.api_version).filter(|&v| v >= vk::API_VERSION_1_1)?,
+            physical_device,
+            queue_family: families.iter().position(|f| f.queue_flags.contains(work))? as u32,
+        })
+    };
+    let devices: Vec<_> = handles.into_iter().filter_map(describe).collect();
+    if devices.is_empty() {
+        return Err(Error::Unsupported(format!("no Vulkan 1.1 device was found. {DRIVER_REMEDY}")));
+    }
+    Ok(devices)
+}
+
+fn choose(devices: Vec<DeviceInfo>, wish: Option<&str>) -> Result<DeviceInfo> {
+    use vk::PhysicalDeviceType as Kind;
+    let fastest_first = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU, Kind::OTHER];
+    let rank = |kind| fastest_first.iter().position(|&k| k == kind).unwrap_or(usize::MAX);
+    let chosen = match wish {
+        None => devices.iter().min_by_key(|device| rank(device.kind)),
+        Some(wish) => match wish.parse::<usize>() {
+            Ok(index) if index < devices.len().max(10) => devices.get(index),
+            _ => devices.iter().find(|d| d.name.to_lowercase().contains(&wish.to_lowercase())),
+        },
+    };
+    chosen.cloned().ok_or_else(|| {
+        let names = devices.iter().enumerate().map(|(i, device)| format!("{i}: {}", device.name));
+        let (wish, names) = (wish.unwrap_or_default(), names.collect::<Vec<_>>().join("; "));
+        Error::Invalid(format!("no device matches \"{wish}\". The devices are {names}"))
+    })
+}

@@ -1,0 +1,78 @@
+//! Uploads, retirement, timers and teardown.
+
+use ash::vk;
+use ashfx::glam::Vec4;
+use ashfx::gpu::{Access, Buffer, DepthOrder, MemoryLocation, Texture, TextureDesc};
+use ashfx::host::{Host, HostDesc, Screen, ScreenDesc};
+
+use crate::common::{with_host, with_host_from};
+
+#[test]
+fn a_texture_arrives_with_the_next_prepared_frame() {
+    with_host(|host| {
+        let rgba: Vec<u8> = (0..5 * 3 * 4).collect();
+        let texture = Texture::new(host.gpu(), &TextureDesc::new([5, 3], &rgba))?;
+        host.submit(|frame, cmd| {
+            assert!(!frame.has(texture.ticket()));
+            // SAFETY: the host is recording `cmd`, and submits it.
+            unsafe { frame.prepare(cmd, &mut []) }?;
+            assert!(frame.has(texture.ticket()));
+            Ok(())
+        })?;
+        let color = vk::ImageAspectFlags::COLOR;
+        // SAFETY: a texture is a sampled RGBA8 image.
+        assert_eq!(unsafe { host.read_image(texture.image(), color, Access::SAMPLED, 4) }?, rgba);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_dropped_value_is_freed_when_its_last_frame_finishes() {
+    with_host_from(HostDesc { frames_in_flight: 3, ..Default::default() }, |host| {
+        let usage = vk::BufferUsageFlags::VERTEX_BUFFER;
+        let buffer = Buffer::new(host.gpu(), "test", 4096, usage, MemoryLocation::GpuOnly)?;
+        host.submit(|_, _| Ok(()))?;
+        drop(buffer);
+        for _ in 0..2 {
+            host.submit(|_, _| Ok(()))?;
+            assert!(host.gpu().allocated_bytes() >= 4096);
+        }
+        host.submit(|_, _| Ok(()))?;
+        assert_eq!(host.gpu().allocated_bytes(), 0);
+        Ok(())
+    });
+}
+
+#[test]
+fn teardown_names_values_that_are_still_alive() {
+    let host = Host::new(&HostDesc::default()).unwrap();
+    let texture = Texture::new(host.gpu(), &TextureDesc::new([1, 1], &[0; 4])).unwrap();
+    assert!(host.close().unwrap_err().to_string().contains("still owned"));
+    drop(texture);
+}
+
+#[test]
+fn timers_of_one_name_are_summed_once_their_frame_has_finished() {
+    with_host(|host| {
+        let desc = ScreenDesc { size: [64, 64], samples: 4, depth: DepthOrder::Normal };
+        let screen = Screen::new(host.gpu(), &desc)?;
+        assert!(host.gpu().set_timing(true));
+        // SAFETY: the host is recording `cmd`, and submits it.
+        host.submit(|frame, cmd| unsafe {
+            frame.prepare(cmd, &mut [])?;
+            for name in ["a", "b", "a"] {
+                let _timer = frame.time(cmd, name);
+                drop(screen.begin(cmd, Vec4::X));
+            }
+            Ok(())
+        })?;
+        host.gpu().take_timings(|timing| panic!("{timing:?} came before its frame finished"));
+        host.wait()?;
+        let mut names = Vec::new();
+        host.gpu().take_timings(|timing| names.push((timing.frame, timing.name)));
+        assert_eq!(names, [(0, "a"), (0, "b")]);
+        // SAFETY: the screen was drawn.
+        assert_eq!(unsafe { screen.read(host) }?[..4], [255, 0, 0, 0]);
+        Ok(())
+    });
+}

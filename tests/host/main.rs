@@ -1,0 +1,6 @@
+//! The contract with a host engine.
+
+#[path = "../common/mod.rs"]
+pub mod common;
+
+mod lifetimes;
