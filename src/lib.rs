@@ -1,5 +1,6 @@
 //! Five stylised surface effects for a Vulkan renderer.
 
+pub mod crystal;
 mod error;
 pub mod glsl;
 pub mod gpu;

@@ -1,0 +1,205 @@
+// Shards: the Delaunay triangulation of a jittered unit grid, with one random value a triangle.
+//
+// Each cell has one site, at its centre moved by 0.25 (sin(h.y angle), cos(h.x angle)), where h is
+// the cell's hash. Four neighbouring sites always make a convex quad, which is split along the
+// diagonal that passes the in-circle test. Nothing here needs a resource.
+//
+//     ashfx_shards_direct   the formula as stated; the reference, for any stage
+//     ashfx_shards          the same shards from four sites, anti-aliased; for fragment shaders
+//
+// A look-up is one long chain of dependent steps, so two layers go through it side by side: a vec4
+// holds a point of the first in xy and of the second in zw, and a vec2 holds a number for each.
+
+#ifndef ASHFX_SHARDS_GLSL
+#define ASHFX_SHARDS_GLSL
+
+vec2 ashfx_pair_cross(vec4 a, vec4 b) {
+    return a.xz * b.yw - a.yw * b.xz;
+}
+
+vec2 ashfx_pair_dot(vec4 a, vec4 b) {
+    return a.xz * b.xz + a.yw * b.yw;
+}
+
+// A key that is linear in a cell's index, so that a neighbour's key is one addition away.
+uvec2 ashfx_cell_key(vec4 cell) {
+    uvec4 terms = uvec4(ivec4(cell)) * uvec2(0x9E3779B1u, 0x85EBCA77u).xyxy;
+    return terms.xz + terms.yw;
+}
+
+// The low half is h.x and the high half h.y, in steps of 1/65536.
+uvec2 ashfx_cell_hash(uvec2 key) {
+    key += 0x68E31DA4u;
+    return (key ^ (key >> 15)) * key;
+}
+
+// h.y and h.x of both layers: the factors of the angle along x and along y.
+uvec4 ashfx_site_rates(uvec2 hash) {
+    return uvec4(hash >> 16, hash & 0xFFFFu).xzyw;
+}
+
+// A cell's site, relative to the point that is looked up.
+struct AshfxSite {
+    vec4 at;
+    uvec2 hash;
+};
+
+// The shard under a point.
+struct AshfxShard {
+    // In [0, 1): the wrapped sum of the hashes of the triangle's three cells.
+    vec2 value;
+    // Twice the area between the point and the diagonal of the shard's quad, or a nearer edge. It
+    // falls linearly to 0 at the edge, and is the same function on both sides.
+    vec2 edge;
+};
+
+// The half of the quad a, b, c, d that holds the point. `winding` is 1 if the corners run
+// counter-clockwise and -1 if not.
+AshfxShard ashfx_split_quad(AshfxSite a, AshfxSite b, AshfxSite c, AshfxSite d, vec2 winding) {
+    // The in-circle test, as the sine of the sum of the angles at b and d.
+    vec4 ba = a.at - b.at, bc = c.at - b.at, dc = c.at - d.at, da = a.at - d.at;
+    vec2 sine = ashfx_pair_cross(bc, ba) * ashfx_pair_dot(da, dc)
+        + ashfx_pair_dot(bc, ba) * ashfx_pair_cross(da, dc);
+    bvec2 along_ac = greaterThan(winding * sine, vec2(0.0));
+
+    vec2 ca = winding * ashfx_pair_cross(c.at, a.at), bd = winding * ashfx_pair_cross(b.at, d.at);
+    uvec2 if_ac = a.hash + c.hash + mix(d.hash, b.hash, greaterThan(ca, vec2(0.0)));
+    uvec2 if_bd = b.hash + d.hash + mix(c.hash, a.hash, greaterThan(bd, vec2(0.0)));
+    vec2 value = vec2(ivec2(mix(if_bd, if_ac, along_ac) >> 8)) * (1.0 / 16777216.0);
+    return AshfxShard(value, abs(mix(bd, ca, along_ac)));
+}
+
+AshfxSite ashfx_direct_site(vec4 p, vec2 step, vec2 angle) {
+    vec4 cell = floor(p);
+    uvec2 hash = ashfx_cell_hash(ashfx_cell_key(cell) + ashfx_cell_key(step.xyxy));
+    vec4 phase = vec4(ivec4(ashfx_site_rates(hash))) * (angle.xxyy * (1.0 / 65536.0));
+    vec4 offset = 0.25 * vec4(sin(phase.xz), cos(phase.yw)).xzyw;
+    return AshfxSite(cell - p + (0.5 + step.xyxy) + offset, hash);
+}
+
+// The value under the point if the counter-clockwise quad holds it, and `otherwise` if not.
+vec2 ashfx_direct_quad(AshfxSite a, AshfxSite b, AshfxSite c, AshfxSite d, vec2 otherwise) {
+    vec2 inside = min(
+        min(ashfx_pair_cross(a.at, b.at), ashfx_pair_cross(b.at, c.at)),
+        min(ashfx_pair_cross(c.at, d.at), ashfx_pair_cross(d.at, a.at)));
+    // The slack leaves no gap between two quads that round their shared edge differently.
+    bvec2 holds = greaterThan(inside, vec2(-1e-6));
+    return mix(otherwise, ashfx_split_quad(a, b, c, d, vec2(1.0)).value, holds);
+}
+
+// The shard values of two layers, each in [0, 1), from nine sites and four quads.
+vec2 ashfx_shards_direct(vec4 p, vec2 angle) {
+#define ASHFX_SITE(x, y) ashfx_direct_site(p, vec2(x, y), angle)
+    AshfxSite nw = ASHFX_SITE(-1, 1), n = ASHFX_SITE(0, 1), ne = ASHFX_SITE(1, 1);
+    AshfxSite w = ASHFX_SITE(-1, 0), own = ASHFX_SITE(0, 0), e = ASHFX_SITE(1, 0);
+    AshfxSite sw = ASHFX_SITE(-1, -1), s = ASHFX_SITE(0, -1), se = ASHFX_SITE(1, -1);
+#undef ASHFX_SITE
+    vec2 value = ashfx_direct_quad(sw, s, own, w, vec2(0.0));
+    value = ashfx_direct_quad(s, se, e, own, value);
+    value = ashfx_direct_quad(w, own, n, nw, value);
+    return ashfx_direct_quad(own, e, ne, n, value);
+}
+
+// The shard value of one layer.
+float ashfx_shards_direct(vec2 p, float angle) {
+    return ashfx_shards_direct(p.xyxy, vec2(angle)).x;
+}
+
+// A site to within 3e-5 of a cell, by arithmetic that is alike on every device. `turns` is the
+// angle in 1/65536 of a turn, so its product with h wraps exactly once a turn.
+AshfxSite ashfx_fast_site(uvec2 key, vec4 center, uvec2 turns) {
+    const uint QUARTER_TURN = 1u << 30;
+    // The minimax quintic for 0.25 sin over a quarter turn is monic in turns times this.
+    const float SCALE = 1.79038095;
+
+    uvec2 hash = ashfx_cell_hash(key);
+    uvec4 phase = ashfx_site_rates(hash) * turns.xxyy - uvec2(QUARTER_TURN, 0u).xyxy;
+    vec4 u = 0.25 * SCALE - abs(vec4(ivec4(phase))) * (SCALE / 4294967296.0);
+    vec4 u2 = u * u;
+    return AshfxSite(center + u * ((u2 - 1.79017045) * u2 + 0.87708684), hash);
+}
+
+// The shards at `p` from the four sites that matter.
+//
+// The edges from the cell's own site to its four neighbours stay within 45 degrees of the axes. So
+// the edge along the axis on which the point is farther from that site borders the quad that holds
+// the point, and the side of it that the point is on names the quad.
+AshfxShard ashfx_fast_shard(vec4 p, vec2 angle) {
+    uvec2 turns = uvec2(ivec2(roundEven(angle * (65536.0 / 6.283185307))));
+    vec4 cell = floor(p);
+    vec4 center = cell - p + 0.5;
+    uvec2 key = ashfx_cell_key(cell);
+    AshfxSite a = ashfx_fast_site(key, center, turns);
+
+    bvec2 along_x = greaterThan(abs(a.at.xz), abs(a.at.yw));
+    vec4 toward = mix(vec4(-1.0), vec4(1.0), lessThan(a.at, vec4(0.0)));
+    vec4 to_b = mix(vec4(0.0), toward, bvec4(along_x, not(along_x)).xzyw);
+    uvec2 key_b = key + ashfx_cell_key(to_b);
+    AshfxSite b = ashfx_fast_site(key_b, center + to_b, turns);
+
+    vec2 ab = ashfx_pair_cross(a.at, b.at);
+    bvec2 left = greaterThan(ab, vec2(0.0));
+    vec4 to_left = vec4(-to_b.yw, to_b.xz).xzyw;
+    uvec2 left_key = ashfx_cell_key(to_left);
+    vec4 to_d = mix(-to_left, to_left, left.xxyy);
+    uvec2 step_key = mix(-left_key, left_key, left);
+    AshfxSite c = ashfx_fast_site(key_b + step_key, center + to_b + to_d, turns);
+    AshfxSite d = ashfx_fast_site(key + step_key, center + to_d, turns);
+
+    AshfxShard shard = ashfx_split_quad(a, b, c, d, mix(vec2(-1.0), vec2(1.0), left));
+    // The edges bc and cd are at least a quarter of a cell away.
+    shard.edge = min(shard.edge, min(abs(ab), abs(ashfx_pair_cross(d.at, a.at))));
+    return shard;
+}
+
+// The contrast that shards keep where a pixel is `footprint` cells wide: all of it down to 8 pixels
+// a cell, and none at 8/3.
+float ashfx_shard_contrast(float footprint) {
+    return clamp(1.5 - 4.0 * footprint, 0.0, 1.0);
+}
+
+#ifdef GL_FRAGMENT_SHADER
+
+// The shard values of two layers, with edges one pixel wide. Call it in uniform control flow.
+//
+// `footprint` is the width of a pixel in cells. Shards of a few pixels fade to their mean, so that
+// they do not shimmer.
+//
+// Each pixel of a 2 by 2 block looks up the block's corner that it touches. An edge that crosses a
+// pixel then parts that corner from a neighbour's, so derivatives deliver the value beyond the
+// edge and where it crosses, with no second look-up.
+vec2 ashfx_shards(vec4 p, vec2 angle, vec2 footprint) {
+    // -1 in a block's first column or row, and 1 in its second.
+    vec2 parity = fract(0.5 * gl_FragCoord.xy) - 0.5;
+    vec2 outward = 8.0 * parity * vec2(dFdxFine(parity.x), dFdyFine(parity.y));
+
+    // A long step means that `p` jumps within the block, as it does between facets.
+    vec4 to_corner = dFdxFine(p) * (0.5 * outward.x) + dFdyFine(p) * (0.5 * outward.y);
+    to_corner = mix(vec4(0.0), to_corner, lessThan(abs(to_corner), vec4(0.25)));
+    AshfxShard shard = ashfx_fast_shard(p + to_corner, angle);
+
+    // What is lost on the way to the neighbour along x (in xy) and along y (in zw). The edge
+    // function is negative in another shard.
+    vec4 jump = vec4(dFdxFine(shard.value), dFdyFine(shard.value)) * outward.xxyy;
+    vec4 fall = vec4(dFdxFine(shard.edge), dFdyFine(shard.edge)) * outward.xxyy;
+    vec2 edge = 2.0 * shard.edge;
+    fall = mix(fall, edge.xyxy - fall, notEqual(jump, vec4(0.0)));
+
+    // The pixel's centre is a quarter of the way to each neighbour, and they are two pixels off.
+    vec2 width = max(max(abs(fall.xy), abs(fall.zw)), 1e-20);
+    vec2 beyond = clamp(0.5 - (edge - 0.5 * (fall.xy + fall.zw)) / width, 0.0, 1.0);
+    vec2 other = mix(jump.zw, jump.xy, greaterThan(abs(jump.xy), abs(jump.zw)));
+    vec2 value = shard.value - beyond * other;
+
+    vec2 contrast = vec2(ashfx_shard_contrast(footprint.x), ashfx_shard_contrast(footprint.y));
+    return 0.5 + (value - 0.5) * contrast;
+}
+
+// The anti-aliased shard value of one layer. Call it in uniform control flow.
+float ashfx_shards(vec2 p, float angle) {
+    float footprint = max(length(dFdx(p)), length(dFdy(p)));
+    return ashfx_shards(p.xyxy, vec2(angle), vec2(footprint)).x;
+}
+
+#endif
+#endif
