@@ -79,8 +79,7 @@ vec3 ashfx_lit(
 // a shadow on it.
 //
 // `position` is relative to the origin given to `Lights::params`. `normal` is that of the surface
-// as it was drawn into the map, not a bumped one. The sampler of `map` filters linearly, clamps to
-// the edge and compares with `Shadows::compare_op`.
+// as it was drawn into the map, not a bumped one. `map` is `Shadows::descriptor`.
 float ashfx_shadow(AshfxLights lights, sampler2DArrayShadow map, vec3 position, vec3 normal) {
     // Beyond this slope, about 83 degrees, a surface fades into its own shadow and shows no acne.
     const float MAX_SLOPE = 8.0;

@@ -44,17 +44,31 @@ struct AshfxSite {
     uvec2 hash;
 };
 
+struct AshfxEdge {
+    // From one end to the other.
+    vec4 span;
+    // Twice the signed area between the edge and the point. A step of the point adds step x span.
+    vec2 area;
+};
+
+AshfxEdge ashfx_edge(vec4 from, vec4 to) {
+    return AshfxEdge(from - to, ashfx_pair_cross(from, to));
+}
+
+AshfxEdge ashfx_nearer_edge(AshfxEdge a, AshfxEdge b) {
+    bvec2 second = lessThan(abs(b.area), abs(a.area));
+    return AshfxEdge(mix(a.span, b.span, second.xxyy), mix(a.area, b.area, second));
+}
+
 // The shard under a point.
 struct AshfxShard {
     // In [0, 1): the wrapped sum of the hashes of the triangle's three cells.
     vec2 value;
-    // Twice the area between the point and the diagonal of the shard's quad, or a nearer edge. It
-    // falls linearly to 0 at the edge, and is the same function on both sides.
-    vec2 edge;
+    AshfxEdge edge;
 };
 
-// The half of the quad a, b, c, d that holds the point. `winding` is 1 if the corners run
-// counter-clockwise and -1 if not.
+// The half of the quad a, b, c, d that holds the point, with the diagonal as its edge. `winding` is
+// 1 if the corners run counter-clockwise and -1 if not.
 AshfxShard ashfx_split_quad(AshfxSite a, AshfxSite b, AshfxSite c, AshfxSite d, vec2 winding) {
     // The in-circle test, as the sine of the sum of the angles at b and d.
     vec4 ba = a.at - b.at, bc = c.at - b.at, dc = c.at - d.at, da = a.at - d.at;
@@ -62,11 +76,12 @@ AshfxShard ashfx_split_quad(AshfxSite a, AshfxSite b, AshfxSite c, AshfxSite d, 
         + ashfx_pair_dot(bc, ba) * ashfx_pair_cross(da, dc);
     bvec2 along_ac = greaterThan(winding * sine, vec2(0.0));
 
-    vec2 ca = winding * ashfx_pair_cross(c.at, a.at), bd = winding * ashfx_pair_cross(b.at, d.at);
-    uvec2 if_ac = a.hash + c.hash + mix(d.hash, b.hash, greaterThan(ca, vec2(0.0)));
-    uvec2 if_bd = b.hash + d.hash + mix(c.hash, a.hash, greaterThan(bd, vec2(0.0)));
-    vec2 value = vec2(ivec2(mix(if_bd, if_ac, along_ac) >> 8)) * (1.0 / 16777216.0);
-    return AshfxShard(value, abs(mix(bd, ca, along_ac)));
+    AshfxEdge ca = ashfx_edge(c.at, a.at), bd = ashfx_edge(b.at, d.at);
+    uvec2 if_ac = a.hash + c.hash + mix(d.hash, b.hash, greaterThan(winding * ca.area, vec2(0.0)));
+    uvec2 if_bd = b.hash + d.hash + mix(c.hash, a.hash, greaterThan(winding * bd.area, vec2(0.0)));
+    return AshfxShard(
+        vec2(ivec2(mix(if_bd, if_ac, along_ac) >> 8)) * (1.0 / 16777216.0),
+        AshfxEdge(mix(bd.span, ca.span, along_ac.xxyy), mix(bd.area, ca.area, along_ac)));
 }
 
 AshfxSite ashfx_direct_site(vec4 p, vec2 step, vec2 angle) {
@@ -119,7 +134,7 @@ AshfxSite ashfx_fast_site(uvec2 key, vec4 center, uvec2 turns) {
     return AshfxSite(center + u * ((u2 - 1.79017045) * u2 + 0.87708684), hash);
 }
 
-// The shards at `p` from the four sites that matter.
+// The shards at `p` and their nearest edges, from the four sites that matter.
 //
 // The edges from the cell's own site to its four neighbours stay within 45 degrees of the axes. So
 // the edge along the axis on which the point is farther from that site borders the quad that holds
@@ -137,8 +152,8 @@ AshfxShard ashfx_fast_shard(vec4 p, vec2 angle) {
     uvec2 key_b = key + ashfx_cell_key(to_b);
     AshfxSite b = ashfx_fast_site(key_b, center + to_b, turns);
 
-    vec2 ab = ashfx_pair_cross(a.at, b.at);
-    bvec2 left = greaterThan(ab, vec2(0.0));
+    AshfxEdge ab = ashfx_edge(a.at, b.at);
+    bvec2 left = greaterThan(ab.area, vec2(0.0));
     vec4 to_left = vec4(-to_b.yw, to_b.xz).xzyw;
     uvec2 left_key = ashfx_cell_key(to_left);
     vec4 to_d = mix(-to_left, to_left, left.xxyy);
@@ -148,14 +163,14 @@ AshfxShard ashfx_fast_shard(vec4 p, vec2 angle) {
 
     AshfxShard shard = ashfx_split_quad(a, b, c, d, mix(vec2(-1.0), vec2(1.0), left));
     // The edges bc and cd are at least a quarter of a cell away.
-    shard.edge = min(shard.edge, min(abs(ab), abs(ashfx_pair_cross(d.at, a.at))));
+    shard.edge = ashfx_nearer_edge(ashfx_nearer_edge(ab, ashfx_edge(a.at, d.at)), shard.edge);
     return shard;
 }
 
-// The contrast that shards keep where a pixel is `footprint` cells wide: all of it down to 8 pixels
-// a cell, and none at 8/3.
+// The contrast that shards keep where a pixel is `footprint` cells wide: all of it down to 15 pixels
+// a cell, and none at 5.
 float ashfx_shard_contrast(float footprint) {
-    return clamp(1.5 - 4.0 * footprint, 0.0, 1.0);
+    return clamp(1.5 - 7.5 * footprint, 0.0, 1.0);
 }
 
 #ifdef GL_FRAGMENT_SHADER
@@ -166,30 +181,28 @@ float ashfx_shard_contrast(float footprint) {
 // they do not shimmer.
 //
 // Each pixel of a 2 by 2 block looks up the block's corner that it touches. An edge that crosses a
-// pixel then parts that corner from a neighbour's, so derivatives deliver the value beyond the
-// edge and where it crosses, with no second look-up.
+// pixel then parts that corner from a neighbour's, so a derivative delivers the value beyond the
+// edge, with no second look-up.
 vec2 ashfx_shards(vec4 p, vec2 angle, vec2 footprint) {
     // -1 in a block's first column or row, and 1 in its second.
     vec2 parity = fract(0.5 * gl_FragCoord.xy) - 0.5;
     vec2 outward = 8.0 * parity * vec2(dFdxFine(parity.x), dFdyFine(parity.y));
 
-    // A long step means that `p` jumps within the block, as it does between facets.
-    vec4 to_corner = dFdxFine(p) * (0.5 * outward.x) + dFdyFine(p) * (0.5 * outward.y);
-    to_corner = mix(vec4(0.0), to_corner, lessThan(abs(to_corner), vec4(0.25)));
-    AshfxShard shard = ashfx_fast_shard(p + to_corner, angle);
+    // Half a pixel outward. A long step means that `p` jumps in this block, as between facets.
+    vec4 step_x = dFdxFine(p) * (0.5 * outward.x), step_y = dFdyFine(p) * (0.5 * outward.y);
+    step_x = mix(vec4(0.0), step_x, lessThan(abs(step_x), vec4(0.2)));
+    step_y = mix(vec4(0.0), step_y, lessThan(abs(step_y), vec4(0.2)));
+    AshfxShard shard = ashfx_fast_shard(p + (step_x + step_y), angle);
 
-    // What is lost on the way to the neighbour along x (in xy) and along y (in zw). The edge
-    // function is negative in another shard.
-    vec4 jump = vec4(dFdxFine(shard.value), dFdyFine(shard.value)) * outward.xxyy;
-    vec4 fall = vec4(dFdxFine(shard.edge), dFdyFine(shard.edge)) * outward.xxyy;
-    vec2 edge = 2.0 * shard.edge;
-    fall = mix(fall, edge.xyxy - fall, notEqual(jump, vec4(0.0)));
+    // How much nearer the edge comes with half a pixel inward, along x and along y.
+    vec2 side = mix(vec2(-1.0), vec2(1.0), greaterThan(shard.edge.area, vec2(0.0)));
+    vec2 fall_x = side * ashfx_pair_cross(step_x, shard.edge.span);
+    vec2 fall_y = side * ashfx_pair_cross(step_y, shard.edge.span);
+    vec2 half_width = max(max(abs(fall_x), abs(fall_y)), 1e-20);
+    vec2 beyond = clamp(0.5 - 0.5 * (abs(shard.edge.area) - fall_x - fall_y) / half_width, 0.0, 1.0);
 
-    // The pixel's centre is a quarter of the way to each neighbour, and they are two pixels off.
-    vec2 width = max(max(abs(fall.xy), abs(fall.zw)), 1e-20);
-    vec2 beyond = clamp(0.5 - (edge - 0.5 * (fall.xy + fall.zw)) / width, 0.0, 1.0);
-    vec2 other = mix(jump.zw, jump.xy, greaterThan(abs(jump.xy), abs(jump.zw)));
-    vec2 value = shard.value - beyond * other;
+    vec2 jump_x = dFdxFine(shard.value) * outward.x, jump_y = dFdyFine(shard.value) * outward.y;
+    vec2 value = shard.value - beyond * mix(jump_y, jump_x, greaterThan(fall_x, fall_y));
 
     vec2 contrast = vec2(ashfx_shard_contrast(footprint.x), ashfx_shard_contrast(footprint.y));
     return 0.5 + (value - 0.5) * contrast;

@@ -141,7 +141,9 @@ fn check(name: &str, values: &[f32], range: RangeInclusive<f32>) -> Result<()> {
 fn wrapped(angle: f32) -> f32 {
     const PERIOD: f64 = 65_536.0 * TAU;
     let angle = f64::from(angle) % PERIOD;
-    (angle - PERIOD * (angle / PERIOD).round()) as f32
+    // The shader's own rounding must not carry it past the largest `int`.
+    let limit = PERIOD / 2.0 * (1.0 - f64::from(f32::EPSILON));
+    (angle - PERIOD * (angle / PERIOD).round()).clamp(-limit, limit) as f32
 }
 
 /// `AshfxCrystal` of `ashfx/crystal.glsl`, in std140 layout.

@@ -70,7 +70,7 @@ impl Lights {
             params.cascades = shadows.cascades.map_rows(origin);
             params.shadow_softness = shadows.softness;
             params.shadow_bias = shadows.bias;
-            params.shadow_nearer = if shadows.reversed_z { 1.0 } else { -1.0 };
+            params.shadow_nearer = 1.0 - 2.0 * shadows.depth.far();
         }
         Ok(params)
     }

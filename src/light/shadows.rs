@@ -4,6 +4,7 @@ use ash::vk;
 use glam::{DMat4, DVec3, Mat4, Vec3, Vec4};
 
 use crate::error::ensure;
+use crate::gpu::{DepthOrder, Gpu, Owned};
 use crate::{Error, Result};
 
 /// The most cascades that a shadow map can have.
@@ -18,8 +19,8 @@ pub struct Shadows {
     pub layout: vk::ImageLayout,
     /// What each layer shows.
     pub cascades: Cascades,
-    /// Whether depth is 1 nearest the light, rather than 0.
-    pub reversed_z: bool,
+    /// Which end of the depth range is nearest the light.
+    pub depth: DepthOrder,
     /// The distance between the filter's nine taps, in texels. Past 2, the blur shows steps.
     pub softness: f32,
     /// How far a point is lifted off its surface before the test, in texels. Casters need no
@@ -34,15 +35,31 @@ impl Shadows {
             view,
             layout: vk::ImageLayout::DEPTH_STENCIL_READ_ONLY_OPTIMAL,
             cascades,
-            reversed_z: false,
+            depth: DepthOrder::Normal,
             softness: 1.25,
             bias: 1.0,
         }
     }
 
-    /// The comparison of the sampler that `ashfx_shadow` reads this map through.
-    pub fn compare_op(&self) -> vk::CompareOp {
-        if self.reversed_z { vk::CompareOp::GREATER_OR_EQUAL } else { vk::CompareOp::LESS_OR_EQUAL }
+    /// The combined image sampler that `ashfx_shadow` reads. Its sampler lasts until
+    /// [`Gpu::destroy`].
+    pub fn descriptor(&self, gpu: &Gpu) -> Result<vk::DescriptorImageInfo> {
+        struct Samplers([Owned<vk::Sampler>; 2]);
+        let make = |depth: DepthOrder| {
+            let info = vk::SamplerCreateInfo::default()
+                .mag_filter(vk::Filter::LINEAR)
+                .min_filter(vk::Filter::LINEAR)
+                .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+                .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+                .compare_enable(true)
+                .compare_op(depth.nearer_or_equal());
+            // SAFETY: the description needs no feature, and the sampler has just been made.
+            unsafe { Owned::new(gpu, "shadow sampler", gpu.device().create_sampler(&info, None)) }
+        };
+        let samplers =
+            gpu.shared(|| Ok(Samplers([make(DepthOrder::Normal)?, make(DepthOrder::Reversed)?])))?;
+        let sampler = samplers.0[usize::from(self.depth == DepthOrder::Reversed)].raw();
+        Ok(vk::DescriptorImageInfo { sampler, image_view: self.view, image_layout: self.layout })
     }
 
     pub(super) fn validate(&self) -> Result<()> {

@@ -1,0 +1,11 @@
+//! The crystal and the lighting.
+
+#[path = "../common/mod.rs"]
+pub mod common;
+
+mod facets;
+mod formula;
+mod lighting;
+mod probe;
+mod reference;
+mod shards;
