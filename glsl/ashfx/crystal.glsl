@@ -4,7 +4,7 @@
 //     AshfxCrystalSurface surface = ashfx_crystal(crystal, facet, color, to_eye);
 //     vec3 lit = ashfx_crystal_lit(lights, surface, to_eye, shadow);
 //
-// The first two take derivatives, so call them in uniform control flow, before any `discard`.
+// All three take derivatives, so call them in uniform control flow, before any `discard`.
 // Define ASHFX_CRYSTAL_DIRECT before the include to use the reference formula for the shards.
 
 #ifndef ASHFX_CRYSTAL_GLSL
@@ -31,7 +31,8 @@ struct AshfxCrystal {
     float brilliance;
 };
 
-// A deferred host stores `shards + rim` as the color, and lights it along the negated normal.
+// A deferred host stores `ashfx_block_mix(shards + rim, beyond)` as the color, and lights it with
+// the ambient light along the negated normal.
 struct AshfxCrystalSurface {
     // The part of the color that shadow halves.
     vec3 shards;
@@ -40,23 +41,9 @@ struct AshfxCrystalSurface {
     vec3 normal;
     // The width of the highlight's lobe: the square of a glTF roughness.
     float alpha;
+    // The share of the pixel that another facet covers.
+    vec2 beyond;
 };
-
-// The light that a crystal gives back, with the terms of `ashfx_crystal_lit` given one by one.
-// `through` is the ambient light along the negated normal.
-vec3 ashfx_crystal_lit(
-    vec3 through, vec3 light_color, vec3 to_light, AshfxCrystalSurface surface, vec3 to_eye, float shadow
-) {
-    float highlight = min(ashfx_highlight(surface.normal, to_eye, to_light, surface.alpha), 10.0);
-    vec3 body = surface.shards * (0.5 + 0.5 * shadow) + surface.rim;
-    return body * through + light_color * (shadow * highlight);
-}
-
-// The light that a crystal gives back: finite and not negative. `shadow` is 1 where lit.
-vec3 ashfx_crystal_lit(AshfxLights lights, AshfxCrystalSurface surface, vec3 to_eye, float shadow) {
-    vec3 through = ashfx_ambient(lights, -surface.normal);
-    return ashfx_crystal_lit(through, lights.color, lights.to_light, surface, to_eye, shadow);
-}
 
 #ifdef GL_FRAGMENT_SHADER
 
@@ -88,30 +75,48 @@ AshfxCrystalSurface ashfx_crystal(AshfxCrystal crystal, AshfxFacet facet, vec3 c
         layers.r = ashfx_crystal_layers(crystal, facet.uv, footprint, view, crystal.ior - spread);
         layers.b = ashfx_crystal_layers(crystal, facet.uv, footprint, view, crystal.ior + spread);
     }
-    vec3 shards = crystal.strength * mix(layers, vec3(0.25 + 0.35 * facet.ridge_light), facet.ridge);
-
+    vec3 shards = crystal.strength * layers;
     float r0 = (crystal.ior - 1.0) / (crystal.ior + 1.0);
     float rim = mix(r0 * r0, 1.0, pow(clamp(1.0 - view.z, 1e-6, 1.0), crystal.rim_power));
+    color *= crystal.tint;
 
-    // Brilliance. Bands of light sweep over the facets as the stone turns; dark shards sink, bright
-    // ones and the rim run to white; and the brightest catch the light from a wider angle.
+    // Brilliance. Bands of light sweep over the facets as the stone turns.
     float band = abs(2.0 * fract(dot(view, vec3(0.7, 0.4, 1.9))) - 1.0);
-    // The curve is convex, so shards that have faded to their mean need a lift to stay as bright.
+    // The curves are convex, so shards that have faded to their mean need a lift to stay as bright.
     float faded = 1.0 - ashfx_shard_contrast(footprint.y);
     vec3 level = shards * (0.55 + 0.9 * band + 0.25 * faded);
+    // Dark shards sink, and bright ones run to white.
     vec3 white = max(level - 0.8, 0.0);
-    float rim2 = rim * rim;
-    vec3 lift = 0.35 + level;
-    float glint = max(layers.g - 0.4, 0.0);
+    vec3 brilliant_shards = color * level * (0.5 + 2.4 * level) + 1.2 * white * white;
+    // So does the rim, which the shards show through.
+    float rim3 = rim * rim * rim;
+    vec3 brilliant_rim = (color * (0.3 * rim + 4.0 * rim3) + 3.5 * rim3 * rim3) * (0.35 + level)
+        + facet.ridge * (color + 0.5);
+    // The brighter a shard, the wider the angle from which it catches the light.
+    float brilliant_alpha = 4.0 * crystal.roughness * layers.g * layers.g + 0.5 * max(layers.g - 0.4, 0.0);
 
-    color *= crystal.tint;
-    vec3 brilliant_shards = color * level * (0.5 + 2.2 * level) + 1.2 * white * white;
-    vec3 brilliant_rim = (color * (0.2 * rim + 2.0 * rim2) + 3.0 * rim2 * rim2 * rim) * lift;
     return AshfxCrystalSurface(
         mix(color * shards, brilliant_shards, crystal.brilliance),
         mix(color * rim, brilliant_rim, crystal.brilliance),
         facet.frame[2],
-        crystal.roughness + 0.5 * crystal.brilliance * glint);
+        min(mix(crystal.roughness, brilliant_alpha, crystal.brilliance), 1.0),
+        facet.beyond);
+}
+
+// `ashfx_crystal_lit` with the light given term by term. `through` is the ambient light along the
+// negated normal.
+vec3 ashfx_crystal_lit(
+    vec3 through, vec3 light_color, vec3 to_light, AshfxCrystalSurface surface, vec3 to_eye, float shadow
+) {
+    float highlight = min(ashfx_highlight(surface.normal, to_eye, to_light, surface.alpha), 10.0);
+    vec3 body = surface.shards * (0.5 + 0.5 * shadow) + surface.rim;
+    return ashfx_block_mix(body * through + light_color * (shadow * highlight), surface.beyond);
+}
+
+// The light that a crystal gives back: finite and not negative. `shadow` is 1 where lit.
+vec3 ashfx_crystal_lit(AshfxLights lights, AshfxCrystalSurface surface, vec3 to_eye, float shadow) {
+    vec3 through = ashfx_ambient(lights, -surface.normal);
+    return ashfx_crystal_lit(through, lights.color, lights.to_light, surface, to_eye, shadow);
 }
 
 #endif

@@ -7,6 +7,8 @@
 #ifndef ASHFX_FACET_GLSL
 #define ASHFX_FACET_GLSL
 
+#include "block.glsl"
+
 // `ashfx::crystal::Stone`, in std140: a space that moves with an object, in which it is 1 across.
 struct AshfxStone {
     // The stone's axes in the world, at right angles and of unit length.
@@ -25,9 +27,10 @@ struct AshfxFacet {
     vec2 uv;
     // The width of a pixel in UV units.
     float footprint;
-    // How much of the pixel the line between two facets covers, and how bright it is; 0 to 1.
+    // The share of the pixel that another facet covers, as `ashfx_block_mix` takes it.
+    vec2 beyond;
+    // The strength of the bright line between facets, 0 to 1.
     float ridge;
-    float ridge_light;
 };
 
 // The unit vector along `v`, or zero for zero.
@@ -42,18 +45,23 @@ vec3 ashfx_facet_lattice(float divisions, vec3 normal) {
     return n * (divisions / max(abs(n.x) + abs(n.y) + abs(n.z), 1e-6));
 }
 
-// The facet of a flat face, for any stage, with no footprint. `position` and `normal` are in the
-// stone's space, and so is the frame. UVs are linear in `position`, so they can be interpolated.
-AshfxFacet ashfx_flat_facet(float divisions, vec3 position, vec3 normal) {
-    normal = ashfx_facet_unit(normal);
-    vec3 cell = floor(ashfx_facet_lattice(divisions, normal)) + 0.5;
+// The facet of the octahedron's triangle that holds `lattice`.
+AshfxFacet ashfx_facet_at(vec3 lattice, vec3 position, vec3 normal) {
+    vec3 cell = floor(lattice) + 0.5;
     // No cell lies along this vector.
     vec3 tangent = normalize(cross(cell, vec3(0.31, 0.83, 0.47)));
     vec3 bitangent = cross(normalize(cell), tangent);
     // Each facet shows its own part of the pattern.
     vec2 shift = 1.7 * cell.xy + vec2(0.6, 4.3) * cell.z;
     vec2 uv = vec2(dot(position, tangent), dot(position, bitangent)) + shift;
-    return AshfxFacet(mat3(tangent, bitangent, normal), uv, 0.0, 0.0, 0.0);
+    return AshfxFacet(mat3(tangent, bitangent, normal), uv, 0.0, vec2(0.0), 0.0);
+}
+
+// The facet of a flat face, with no footprint. `position` and `normal` are in the stone's space,
+// and so is the frame. A flat-shaded mesh can call this at each vertex, and interpolate the UVs.
+AshfxFacet ashfx_flat_facet(float divisions, vec3 position, vec3 normal) {
+    normal = ashfx_facet_unit(normal);
+    return ashfx_facet_at(ashfx_facet_lattice(divisions, normal), position, normal);
 }
 
 #ifdef GL_FRAGMENT_SHADER
@@ -61,32 +69,43 @@ AshfxFacet ashfx_flat_facet(float divisions, vec3 position, vec3 normal) {
 // The facet of a mesh that has UVs and tangents of its own. Call it in uniform control flow.
 AshfxFacet ashfx_facet(mat3 frame, vec2 uv) {
     vec2 dx = dFdx(uv), dy = dFdy(uv);
-    return AshfxFacet(frame, uv, sqrt(max(dot(dx, dx), dot(dy, dy))), 0.0, 0.0);
+    return AshfxFacet(frame, uv, sqrt(max(dot(dx, dx), dot(dy, dy))), vec2(0.0), 0.0);
 }
 
 // The facet at a point of any mesh. `position` and `normal` are in the stone's space, and so is
 // the frame; a skinned mesh passes its rest pose. Call it in uniform control flow.
 AshfxFacet ashfx_facet(float divisions, vec3 position, vec3 normal) {
-    AshfxFacet facet = ashfx_flat_facet(divisions, position, normal);
+    normal = ashfx_facet_unit(normal);
+    vec3 lattice = ashfx_facet_lattice(divisions, normal);
+    vec2 outward = ashfx_block_outward();
+    vec3 step_x = dFdxFine(lattice) * (0.5 * outward.x), step_y = dFdyFine(lattice) * (0.5 * outward.y);
+    vec3 half_pixel = max(max(abs(step_x), abs(step_y)), 1e-12);
+    float facets_per_pixel = 2.0 * max(half_pixel.x, max(half_pixel.y, half_pixel.z));
+
+    vec3 corner = lattice + clamp(step_x + step_y, -1.0, 1.0);
+    vec3 cell = floor(corner) + 0.5;
+    AshfxFacet facet = ashfx_facet_at(corner, position, normal);
     vec3 dx = dFdx(position), dy = dFdy(position);
     facet.footprint = sqrt(max(dot(dx, dx), dot(dy, dy)));
 
-    vec3 lattice = ashfx_facet_lattice(divisions, facet.frame[2]);
-    vec3 cell = floor(lattice) + 0.5;
-    vec3 per_pixel = fwidth(lattice);
-    vec3 pixels_to_edge = (0.5 - abs(lattice - cell)) / max(per_pixel, 1e-9);
-    float facets_per_pixel = per_pixel.x + per_pixel.y + per_pixel.z;
-    // About 3 on a sphere that fills the stone.
-    float curvature = facets_per_pixel / max(divisions * facet.footprint, 1e-20);
+    // The pixel's distance inside the facet's three edges, in pixels.
+    vec3 side = mix(vec3(-1.0), vec3(1.0), greaterThan(corner, cell));
+    vec3 inside = (0.25 - 0.5 * side * (lattice - cell)) / half_pixel;
+    vec3 beyond = clamp(0.5 - inside, 0.0, 1.0);
+    vec3 along_x = mix(vec3(0.0), beyond, lessThan(side * step_x, side * step_y));
+    vec3 along_y = beyond - along_x;
+    facet.beyond = vec2(max(along_x.x, max(along_x.y, along_x.z)), max(along_y.x, max(along_y.y, along_y.z)));
 
+    // About 2 on a sphere that fills the stone.
+    float curvature = facets_per_pixel / max(divisions * facet.footprint, 1e-20);
     // Facets of a pixel or two would sparkle, and go back to the smooth normal.
-    float snap = curvature > 0.02 ? clamp(1.5 - 2.0 * facets_per_pixel, 0.0, 1.0) : 0.0;
-    // Both facets blend to the same line, which anti-aliases their edge. It shines only where the
-    // surface bends gently; over bumps it wanders, and would read as noise.
-    float nearest = min(pixels_to_edge.x, min(pixels_to_edge.y, pixels_to_edge.z));
-    facet.ridge = snap * clamp(1.1 - nearest, 0.0, 1.0);
-    facet.ridge_light = clamp(2.0 - curvature / 5.0, 0.0, 1.0) * clamp(1.0 - 12.0 * facets_per_pixel, 0.0, 1.0);
-    facet.frame[2] = ashfx_facet_unit(mix(facet.frame[2], normalize(cell), snap - facet.ridge));
+    float snap = curvature > 0.02 ? clamp(1.5 - 3.0 * facets_per_pixel, 0.0, 1.0) : 0.0;
+    facet.frame[2] = ashfx_facet_unit(mix(normal, normalize(cell), snap));
+
+    // Edges shine only between large facets. Over bumps they wander, and would read as noise.
+    vec3 line = 1.1 - abs(inside);
+    float shine = clamp(2.0 - 0.35 * curvature - 40.0 * facets_per_pixel, 0.0, snap);
+    facet.ridge = shine * clamp(max(line.x, max(line.y, line.z)), 0.0, 1.0);
     return facet;
 }
 

@@ -13,6 +13,8 @@
 #ifndef ASHFX_SHARDS_GLSL
 #define ASHFX_SHARDS_GLSL
 
+#include "block.glsl"
+
 vec2 ashfx_pair_cross(vec4 a, vec4 b) {
     return a.xz * b.yw - a.yw * b.xz;
 }
@@ -179,14 +181,8 @@ float ashfx_shard_contrast(float footprint) {
 //
 // `footprint` is the width of a pixel in cells. Shards of a few pixels fade to their mean, so that
 // they do not shimmer.
-//
-// Each pixel of a 2 by 2 block looks up the block's corner that it touches. An edge that crosses a
-// pixel then parts that corner from a neighbour's, so a derivative delivers the value beyond the
-// edge, with no second look-up.
 vec2 ashfx_shards(vec4 p, vec2 angle, vec2 footprint) {
-    // -1 in a block's first column or row, and 1 in its second.
-    vec2 parity = fract(0.5 * gl_FragCoord.xy) - 0.5;
-    vec2 outward = 8.0 * parity * vec2(dFdxFine(parity.x), dFdyFine(parity.y));
+    vec2 outward = ashfx_block_outward();
 
     // Half a pixel outward. A long step means that `p` jumps in this block, as between facets.
     vec4 step_x = dFdxFine(p) * (0.5 * outward.x), step_y = dFdyFine(p) * (0.5 * outward.y);

@@ -77,7 +77,7 @@ impl Default for Crystal {
             strength: 2.0,
             rim_power: 1.0,
             roughness: 0.007,
-            facets: 3,
+            facets: 2,
             brilliance: 1.0,
         }
     }

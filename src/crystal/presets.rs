@@ -18,7 +18,7 @@ impl Crystal {
         }
     }
 
-    /// Glowing orange, with broad shards and few facets.
+    /// Glowing orange, with broad shards.
     pub fn amber() -> Self {
         Self {
             tint: Vec3::new(1.35, 0.42, 0.015),
@@ -28,7 +28,6 @@ impl Crystal {
             ],
             ior: 1.54,
             strength: 2.1,
-            facets: 2,
             ..Self::default()
         }
     }
@@ -57,6 +56,7 @@ impl Crystal {
                 Layer { density: 5.0, tiling: Vec2::new(1.0, 1.75), angle: 6.0, depth: 1.3 },
             ],
             ior: 1.77,
+            facets: 3,
             ..Self::default()
         }
     }

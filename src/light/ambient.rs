@@ -41,8 +41,8 @@ impl Default for Ambient {
     fn default() -> Self {
         Self::gradient(
             Vec3::new(0.37, 0.40, 0.46),
-            Vec3::new(0.28, 0.28, 0.30),
-            Vec3::new(0.15, 0.135, 0.125),
+            Vec3::new(0.29, 0.29, 0.31),
+            Vec3::new(0.20, 0.19, 0.185),
         )
     }
 }

@@ -34,8 +34,7 @@ fn a_sphere_is_cut_into_a_few_flat_facets() {
             let total: u32 = areas.values().sum();
             areas.retain(|_, area| *area > 200);
             assert_eq!(areas.len() as u32, 4 * facets * facets, "half of the facets face the eye");
-            // The rest is the lines between them, which are two pixels wide.
-            assert!(areas.values().sum::<u32>() > total / 100 * (100 - 3 * facets));
+            assert!(areas.values().sum::<u32>() > total / 100 * 99);
         }
     });
 }
