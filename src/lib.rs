@@ -1,15 +1,20 @@
 //! Five stylised surface effects for a Vulkan renderer.
 
 pub mod crystal;
+pub mod cut;
 mod error;
 pub mod glsl;
 pub mod gpu;
 #[cfg(feature = "host")]
 pub mod host;
 pub mod light;
+pub mod mask;
 pub mod mesh;
+pub mod panel;
 #[cfg(feature = "scene")]
 pub mod scene;
+mod view;
 
 pub use error::{Error, Result};
+pub use view::View;
 pub use {ash, glam, gpu_allocator};

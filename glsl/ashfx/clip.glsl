@@ -1,0 +1,22 @@
+// For the vertex stage of the roles `Clipped` and `ClippedCount`: plane cuts by clip distances.
+// The module needs the feature shaderClipDistance. See `ashfx/mask_set.glsl` for the set.
+
+#ifndef ASHFX_CLIP_GLSL
+#define ASHFX_CLIP_GLSL
+
+#include "mask_set.glsl"
+
+out float gl_ClipDistance[6];
+
+// Cuts the primitive. `relative` is the vertex's world position less `ashfx_draw.origin`.
+void ashfx_clip(vec3 relative) {
+    vec4 point = vec4(relative, 1.0);
+    gl_ClipDistance[0] = dot(ashfx_draw.cut.planes[0], point);
+    gl_ClipDistance[1] = dot(ashfx_draw.cut.planes[1], point);
+    gl_ClipDistance[2] = dot(ashfx_draw.cut.planes[2], point);
+    gl_ClipDistance[3] = dot(ashfx_draw.cut.planes[3], point);
+    gl_ClipDistance[4] = dot(ashfx_draw.cut.planes[4], point);
+    gl_ClipDistance[5] = dot(ashfx_draw.cut.planes[5], point);
+}
+
+#endif

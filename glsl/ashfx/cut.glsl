@@ -1,0 +1,79 @@
+// Cuts: what is kept, the line along the edge, and the look of a cap.
+//
+// Positions are relative to the origin of the view, which `ashfx/mask.glsl` supplies along with
+// these parameters. Nothing here takes a derivative.
+
+#ifndef ASHFX_CUT_GLSL
+#define ASHFX_CUT_GLSL
+
+#include "coverage.glsl"
+
+// What is kept is the intersection of the planes' positive sides and one side of the sphere, or
+// the complement of that.
+struct AshfxCut {
+    vec4 planes[6];
+    vec4 screen_planes[6];
+    // Center and radius.
+    vec4 sphere;
+    uint plane_count;
+    // 1 for the inside, -1 for the outside, 0 for no sphere.
+    float sphere_side;
+    uint complement;
+    float edge_width;
+    vec3 edge_color;
+    float edge_glow;
+    vec3 cap_color;
+    float hatch_weight;
+    vec3 hatch_color;
+    vec4 cap_normal;
+    // Linear functions of a position: texture coordinates, and the count of hatch lines.
+    vec4 cap_u;
+    vec4 cap_v;
+    vec4 hatch_axis;
+};
+
+// The samples on the cut's side of its sphere.
+uint ashfx_sphere_samples(AshfxCut cut, mat4 relative_from_screen, AshfxFragment fragment) {
+    vec4 point = relative_from_screen * fragment.at;
+    vec4 dx = relative_from_screen[0] + relative_from_screen[2] * fragment.slope.x;
+    vec4 dy = relative_from_screen[1] + relative_from_screen[2] * fragment.slope.y;
+    // The sphere as a quadric, (w r)^2 - |xyz - w c|^2, and half its gradient.
+    vec3 offset = point.xyz - cut.sphere.xyz * point.w;
+    float radius = cut.sphere.w * point.w;
+    vec4 normal = vec4(-offset, dot(offset, cut.sphere.xyz) + radius * cut.sphere.w);
+    float value = radius * radius - dot(offset, offset);
+    vec2 gradient = 2.0 * vec2(dot(normal, dx), dot(normal, dy));
+    return ashfx_not_negative(cut.sphere_side * value, cut.sphere_side * gradient, fragment.samples);
+}
+
+// Turns a distance from the cutter into one along a surface that meets it at a slant.
+float ashfx_along_surface(float distance, vec3 cutter_normal, vec3 normal) {
+    return distance / max(length(cross(cutter_normal, normal)), 0.2);
+}
+
+// How strongly `cut.edge_color` shows at a point that is kept, from 0 to 1. `pixel` is the width
+// of a pixel there, in world units.
+float ashfx_edge_strength(AshfxCut cut, vec3 position, vec3 normal, float pixel) {
+    vec3 outward = position - cut.sphere.xyz;
+    float from_center = length(outward);
+    float inside = ashfx_along_surface(
+        cut.sphere_side * (cut.sphere.w - from_center), outward / max(from_center, 1e-30), normal);
+    inside = cut.sphere_side != 0.0 ? inside : 1e30;
+    for (uint i = 0u; i < cut.plane_count; i++) {
+        vec4 plane = cut.planes[i];
+        inside = min(inside, ashfx_along_surface(dot(plane, vec4(position, 1.0)), plane.xyz, normal));
+    }
+    float distance = abs(inside);
+    float fade = clamp((1.0 - distance / cut.edge_width) / max(cut.edge_glow, 1e-6), 0.0, 1.0);
+    float strength = ashfx_coverage(cut.edge_width - distance, pixel);
+    return cut.edge_width > 0.0 ? strength * (cut.edge_glow > 0.0 ? fade * fade : 1.0) : 0.0;
+}
+
+// How much of a pixel the hatch covers: the exact mean of its stripes over `span` of them.
+float ashfx_hatch(AshfxCut cut, float stripe, float span) {
+    vec2 ends = fract(stripe) + vec2(-0.5, 0.5) * max(span, 1e-3);
+    vec2 inked = floor(ends) * cut.hatch_weight + min(fract(ends), cut.hatch_weight);
+    return (inked.y - inked.x) / (ends.y - ends.x);
+}
+
+#endif

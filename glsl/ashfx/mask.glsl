@@ -1,0 +1,214 @@
+// For fragment stages: the mask of a draw, and the surfaces of caps, fills and borders.
+//
+// All of it works from gl_FragCoord, so it needs nothing from the vertex stage. The functions take
+// derivatives: call them in uniform control flow, before any `discard`. See `ashfx/mask_set.glsl`
+// for the set.
+
+#ifndef ASHFX_MASK_GLSL
+#define ASHFX_MASK_GLSL
+
+#include "mask_set.glsl"
+
+// A shader that knows these at compile time, or as specialization constants, can define them and
+// lose the code that it does not need.
+#ifndef ASHFX_SAMPLES
+#define ASHFX_SAMPLES ashfx_draw.samples
+#endif
+#ifndef ASHFX_PLANE_COUNT
+#define ASHFX_PLANE_COUNT ashfx_draw.cut.plane_count
+#endif
+#ifndef ASHFX_HAS_SPHERE
+#define ASHFX_HAS_SPHERE (ashfx_draw.cut.sphere_side != 0.0)
+#endif
+#ifndef ASHFX_HAS_PANEL
+#define ASHFX_HAS_PANEL true
+#endif
+#ifndef ASHFX_PATTERN
+#define ASHFX_PATTERN ashfx_draw.panel.pattern
+#endif
+
+AshfxFragment ashfx_fragment_at(float q) {
+    return AshfxFragment(vec4(gl_FragCoord.xy, q, 1.0), vec2(dFdx(q), dFdy(q)), ASHFX_SAMPLES);
+}
+
+AshfxFragment ashfx_fragment() {
+    return ashfx_fragment_at(dot(ashfx_draw.depth_row, gl_FragCoord));
+}
+
+// The fragment's position, less `ashfx_draw.origin`.
+vec3 ashfx_relative_position(AshfxFragment fragment) {
+    vec4 point = ashfx_draw.relative_from_screen * fragment.at;
+    return point.xyz / point.w;
+}
+
+// The samples in any of the volumes in a range of the list.
+uint ashfx_volume_samples(uvec2 range, AshfxFragment fragment) {
+    uint in_any = 0u;
+    for (uint i = range.x; i < range.y;) {
+        uint end = i + 1u + uint(ashfx_list[i].x);
+        uint in_all = ASHFX_ALL_SAMPLES;
+        for (i++; i < end; i++) {
+            in_all &= ashfx_half_space(ashfx_list[i], fragment);
+        }
+        in_any |= in_all;
+    }
+    return in_any;
+}
+
+// The samples that the panels let through.
+uint ashfx_panel_samples(AshfxFragment fragment) {
+    if (!ASHFX_HAS_PANEL) {
+        return ASHFX_ALL_SAMPLES;
+    }
+    uvec2 windows = ashfx_draw.windows;
+    uint shown = ashfx_volume_samples(windows, fragment);
+    shown = windows.x == windows.y ? ASHFX_ALL_SAMPLES : shown;
+    return shown & ~ashfx_volume_samples(ashfx_draw.occluders, fragment);
+}
+
+// The samples that the cut keeps.
+uint ashfx_cut_samples(AshfxFragment fragment) {
+    uint kept = ASHFX_ALL_SAMPLES;
+    for (uint i = 0u; i < ASHFX_PLANE_COUNT; i++) {
+        kept &= ashfx_half_space(ashfx_draw.cut.screen_planes[i], fragment);
+    }
+    if (ASHFX_HAS_SPHERE) {
+        kept &= ashfx_sphere_samples(ashfx_draw.cut, ashfx_draw.relative_from_screen, fragment);
+    }
+    return ashfx_draw.cut.complement != 0u ? ~kept : kept;
+}
+
+// Keeps only these samples of the fragment. It may discard, so it comes last in a shader.
+void ashfx_keep(uint samples) {
+    gl_SampleMask[0] = int(samples);
+    if ((samples & ASHFX_ALL_SAMPLES >> 32u - min(ASHFX_SAMPLES, 32u)) == 0u) {
+        discard;
+    }
+}
+
+// The samples of an item's fragment that its panel and its cut show.
+uint ashfx_mask_samples() {
+    AshfxFragment fragment = ashfx_fragment();
+    return ashfx_panel_samples(fragment) & ashfx_cut_samples(fragment);
+}
+
+// The one call that the role `Masked` adds to a material, at the end of `main`.
+void ashfx_mask() {
+    ashfx_keep(ashfx_mask_samples());
+}
+
+// Lays the cut's edge line or glow over a lit color, in the roles `Masked` and `Clipped`.
+vec3 ashfx_with_edge(vec3 color, vec3 relative, vec3 normal) {
+    float pixel = max(length(dFdx(relative)), length(dFdy(relative)));
+    float strength = ashfx_edge_strength(ashfx_draw.cut, relative, normal, pixel);
+    return mix(color, ashfx_draw.cut.edge_color, strength);
+}
+
+// A point of a cap, for the host to light.
+struct AshfxCap {
+    // The world position less `ashfx_draw.origin`.
+    vec3 relative;
+    vec3 normal;
+    // The color without the hatch. Mix in `hatch_color` by `hatch`, after any texture.
+    vec3 color;
+    vec3 hatch_color;
+    float hatch;
+    vec2 uv;
+    // For gl_FragDepth, which only the role `CurvedCap` has to write.
+    float depth;
+    // For `ashfx_keep`.
+    uint samples;
+};
+
+AshfxCap ashfx_cap_at(vec3 relative, vec3 normal, float depth, uint samples) {
+    vec4 point = vec4(relative, 1.0);
+    float stripe = dot(ashfx_draw.cut.hatch_axis, point);
+    float hatch = ashfx_hatch(ashfx_draw.cut, stripe, fwidth(stripe));
+    vec2 uv = vec2(dot(ashfx_draw.cut.cap_u, point), dot(ashfx_draw.cut.cap_v, point));
+    vec3 color = ashfx_draw.cut.cap_color;
+    return AshfxCap(relative, normal, color, ashfx_draw.cut.hatch_color, hatch, uv, depth, samples);
+}
+
+// The surface in the role `Cap`.
+AshfxCap ashfx_cap() {
+    AshfxFragment fragment = ashfx_fragment();
+    vec3 relative = ashfx_relative_position(fragment);
+    uint samples = ashfx_panel_samples(fragment);
+    return ashfx_cap_at(relative, ashfx_draw.cut.cap_normal.xyz, gl_FragCoord.z, samples);
+}
+
+// The surface in the role `CurvedCap`: where the line of sight enters the kept side of the sphere.
+AshfxCap ashfx_curved_cap() {
+    vec4 sphere = ashfx_draw.cut.sphere;
+    float side = ashfx_draw.cut.sphere_side;
+    vec4 eye = ashfx_draw.eye;
+    vec3 on_ray = ashfx_relative_position(ashfx_fragment());
+    vec3 direction = normalize(on_ray * eye.w - eye.xyz);
+
+    // In radii from the center, by way of the ray's nearest point, which loses least precision.
+    vec3 start = (on_ray - sphere.xyz) / sphere.w;
+    vec3 nearest = start - direction * dot(start, direction);
+    float room = 1.0 - dot(nearest, nearest);
+    vec3 outward = nearest - direction * side * sqrt(max(room, 0.0));
+    vec3 relative = sphere.xyz + outward * sphere.w;
+
+    vec4 clip = ashfx_draw.clip_from_relative * vec4(relative, 1.0);
+    float depth = ashfx_draw.depth_range.x + ashfx_draw.depth_range.y * clip.z / clip.w;
+    uint samples = ashfx_not_negative(room, vec2(dFdx(room), dFdy(room)), ASHFX_SAMPLES)
+        & ashfx_panel_samples(ashfx_fragment_at(eye.w != 0.0 ? 1.0 / clip.w : depth));
+    bool in_range = clip.z >= 0.0 && clip.z <= clip.w;
+    return ashfx_cap_at(relative, normalize(outward) * side, depth, in_range ? samples : 0u);
+}
+
+// A point of a panel's fill, back or border. These are printed, and want no lighting.
+struct AshfxFill {
+    // The position on the panel's plane, less `ashfx_draw.origin`.
+    vec3 relative;
+    // The color of the paper. Mix in `ink_color` by `ink`, after any texture.
+    vec3 color;
+    // The pattern in the role `Fill`; in the role `Border`, the color and alpha to blend with.
+    vec3 ink_color;
+    float ink;
+    // From (0, 0) at the top left of the panel's bounding rectangle to (1, 1).
+    vec2 uv;
+    // For `ashfx_keep`.
+    uint samples;
+};
+
+// The paper at this fragment, with its point in the plane and that point's change per pixel.
+AshfxFill ashfx_paper(out vec2 point, out mat2 step) {
+    AshfxFragment fragment = ashfx_fragment();
+    vec4 relative = vec4(ashfx_relative_position(fragment), 1.0);
+    point = vec2(dot(ashfx_draw.panel.right, relative), dot(ashfx_draw.panel.up, relative));
+    step = mat2(dFdx(point), dFdy(point));
+    vec2 uv = 0.5 + vec2(point.x, -point.y) / ashfx_draw.panel.size;
+    vec3 color = ashfx_draw.panel.fill_color;
+    return AshfxFill(relative.xyz, color, color, 0.0, uv, ashfx_panel_samples(fragment));
+}
+
+// The surface in the role `Fill`.
+AshfxFill ashfx_fill() {
+    vec2 point;
+    mat2 step;
+    AshfxFill fill = ashfx_paper(point, step);
+    if (ASHFX_PATTERN != ASHFX_PATTERN_NONE) {
+        fill.ink_color = ashfx_draw.panel.pattern_color;
+        fill.ink = ashfx_pattern_coverage(ashfx_draw.panel, ASHFX_PATTERN, point, step);
+    }
+    return fill;
+}
+
+// The surface in the role `Border`.
+AshfxFill ashfx_border() {
+    vec2 point;
+    mat2 step;
+    AshfxFill fill = ashfx_paper(point, step);
+    fill.ink_color = ashfx_draw.panel.border_color;
+    for (uint i = ashfx_draw.strokes.x; i < ashfx_draw.strokes.y; i += 2u) {
+        float ink = ashfx_border_coverage(ashfx_draw.panel, ashfx_list[i], ashfx_list[i + 1u], point, step);
+        fill.ink = max(fill.ink, ink);
+    }
+    return fill;
+}
+
+#endif

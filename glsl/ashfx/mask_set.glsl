@@ -1,0 +1,42 @@
+// The descriptor set that `ashfx::mask::Draw::bind` binds.
+//
+// Define ASHFX_MASK_SET as its index in your pipeline layout, then include `ashfx/mask.glsl` in a
+// fragment shader or `ashfx/clip.glsl` in a vertex shader. This is the only include that declares
+// bindings: any number of panels can overlap, and a list of any length cannot be an argument.
+
+#ifndef ASHFX_MASK_SET_GLSL
+#define ASHFX_MASK_SET_GLSL
+
+#ifndef ASHFX_MASK_SET
+#error define ASHFX_MASK_SET as the index of the descriptor set that ashfx may use
+#endif
+
+#include "cut.glsl"
+#include "panel.glsl"
+
+struct AshfxMask {
+    // A relative position is a world position less `origin`, which is at the camera.
+    mat4 clip_from_relative;
+    mat4 relative_from_screen;
+    vec3 origin;
+    uint samples;
+    // The eye as a point, or the direction towards it with w = 0.
+    vec4 eye;
+    // `dot(depth_row, gl_FragCoord)` is the q of a screen point.
+    vec4 depth_row;
+    // The viewport's least depth, and its extent in depth.
+    vec2 depth_range;
+    // Ranges of `ashfx_list`. A sample shows if it is in a window, or there is none, and in no
+    // occluder. Each of those is a convex volume: a count, then that many planes of screen points.
+    uvec2 windows;
+    uvec2 occluders;
+    // The edges of a border, two entries each.
+    uvec2 strokes;
+    AshfxCut cut;
+    AshfxPanel panel;
+};
+
+layout(set = ASHFX_MASK_SET, binding = 0, std140) uniform AshfxMaskBlock { AshfxMask ashfx_draw; };
+layout(set = ASHFX_MASK_SET, binding = 1, std430) readonly buffer AshfxList { vec4 ashfx_list[]; };
+
+#endif

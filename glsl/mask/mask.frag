@@ -1,0 +1,10 @@
+#version 450
+
+// The fragment stage of the roles that write no color. `Masks::fragment_spirv` renumbers the set.
+
+#define ASHFX_MASK_SET 0
+#include <ashfx/mask.glsl>
+
+void main() {
+    ashfx_mask();
+}

@@ -1,0 +1,219 @@
+//! A panel as one view sees it, and the draws of the panel itself.
+
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
+use glam::{DVec2, DVec3, DVec4};
+
+use super::params::MaskParams;
+use super::planner::Planner;
+use super::polygon::{Polygon, Rect};
+use super::role::Chore;
+use super::steps::Action;
+use super::volume::{Side, VolumeList};
+use super::{Mode, Phase, Role, Subject};
+use crate::Result;
+use crate::panel::{MAX_CORNERS, Outline, Panel, PanelParams, edges};
+
+#[derive(Debug)]
+pub(super) struct Card {
+    outline: Outline,
+    /// The panel's plane, positive in front. Content that lies exactly on it counts as behind.
+    pub plane: DVec4,
+    /// Whether content can be seen through the frame: the eye is in front, and looks at it.
+    pub open: bool,
+    /// A range of [`Cards::cones`].
+    cones: Range<usize>,
+    /// A range of [`Cards::covers`].
+    covers: Range<usize>,
+    pub rect: Rect,
+    /// The frame on the far plane.
+    pub far_vertices: Range<u32>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Cards {
+    pub all: Vec<Card>,
+    /// The side planes of every cone.
+    sides: Vec<DVec4>,
+    /// For each convex piece of each card, the lines of sight through it: a range of `sides`.
+    cones: Vec<Range<usize>>,
+    /// For each card, the cones of other open cards that hide some of it, each with the plane
+    /// through the eye on whose positive side that other card is the nearer.
+    covers: Vec<(usize, DVec4)>,
+}
+
+impl Cards {
+    pub fn clear(&mut self) {
+        self.all.clear();
+        self.sides.clear();
+        self.cones.clear();
+        self.covers.clear();
+    }
+
+    fn cone(&self, index: usize) -> impl Iterator<Item = DVec4> + Clone {
+        self.sides[self.cones[index].clone()].iter().copied()
+    }
+
+    pub fn cones(&self, card: &Card) -> impl Iterator<Item = impl Iterator<Item = DVec4> + Clone> {
+        card.cones.clone().map(|index| self.cone(index))
+    }
+
+    /// The volumes in which nearer panels hide what is seen through this one.
+    pub fn covers(&self, card: &Card) -> impl Iterator<Item = impl Iterator<Item = DVec4>> {
+        self.covers[card.covers.clone()]
+            .iter()
+            .map(|&(cone, nearer)| self.cone(cone).chain([nearer]))
+    }
+}
+
+impl Card {
+    pub fn is_coplanar_with(&self, other: &Self) -> bool {
+        let (this, other) = (&self.outline, &other.outline);
+        let apart = other.center - this.center;
+        let scale = this.size.length() + apart.length() + this.center.length() / 64.0;
+        this.normal.distance(other.normal) < 1e-4 && apart.dot(this.normal).abs() < 1e-5 * scale
+    }
+}
+
+impl Planner<'_> {
+    /// Works out how the view sees each panel, and adds the draws of the panels themselves.
+    pub fn add_cards(&mut self) -> Result<()> {
+        for (index, panel) in self.panels.iter().enumerate() {
+            self.add_card(index, panel)?;
+        }
+        for (index, panel) in self.panels.iter().enumerate() {
+            if self.cards.all[index].open {
+                self.find_covers(index);
+                self.add_front(index, panel);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_card(&mut self, index: usize, panel: &Panel) -> Result<()> {
+        let (camera, outline) = (self.camera, Outline::new(panel)?);
+        let center = outline.center - camera.origin;
+        let plane = outline.normal.extend(-outline.normal.dot(center)) - self.slack;
+        let facing = plane.dot(camera.eye);
+
+        let (first_cone, first_vertex) = (self.cards.cones.len(), self.steps.vertices.len());
+        let mut rect = Rect::EMPTY;
+        for piece in outline.pieces().filter(|_| facing != 0.0) {
+            let first_side = self.cards.sides.len();
+            let sides =
+                edges(&piece).map(|(a, b)| self.side_plane(&outline, a, b) * facing.signum());
+            let sides: ArrayVec<_, MAX_CORNERS> = sides.collect();
+            self.cards.sides.extend(&sides);
+            self.cards.cones.push(first_side..self.cards.sides.len());
+            let polygon = Polygon::on_plane(camera, plane).clipped(sides);
+            rect = rect.union(polygon.rect());
+            self.steps.vertices.extend(polygon.clamped_triangles());
+        }
+        let vertices = first_vertex as u32..self.steps.vertices.len() as u32;
+
+        let shadow = self.rules.mode == Mode::Shadow;
+        let open = facing > 0.0 && !shadow && !rect.is_empty();
+        let mut far_vertices = 0..0;
+        if open {
+            // The same corners cover the same samples, so `Open` clears all that `Mark` sets.
+            self.steps.vertices.extend_from_within(first_vertex..);
+            far_vertices = vertices.end..self.steps.vertices.len() as u32;
+            let far = camera.depth_order.far();
+            self.steps.vertices[vertices.end as usize..]
+                .iter_mut()
+                .for_each(|vertex| vertex.z = far);
+            if self.rules.mode == Mode::WorldFirst {
+                self.chore(Phase::Open, Chore::Mark, vertices.clone(), self.everywhere);
+                self.chore(Phase::Open, Chore::Open, far_vertices.clone(), self.everywhere);
+            }
+        }
+        if open || (shadow && !rect.is_empty()) {
+            self.chore(Phase::Seal, Chore::Seal, vertices, self.everywhere);
+        } else if !rect.is_empty() {
+            let panel = PanelParams::back(panel, &outline, camera.origin);
+            let params =
+                self.steps.add_params(MaskParams { panel, ..self.blank.on_plane(camera, plane) });
+            let action = Action::draw(Role::Fill, Subject::Back(index), params);
+            self.steps.push(Phase::World, action, vertices, self.everywhere);
+        }
+        let cones = first_cone..self.cards.cones.len();
+        self.cards.all.push(Card { outline, plane, open, cones, covers: 0..0, rect, far_vertices });
+        Ok(())
+    }
+
+    /// The plane through the eye and a line on a panel. Seen from the front, the left is positive.
+    fn side_plane(&self, outline: &Outline, from: DVec2, to: DVec2) -> DVec4 {
+        let [from, to] = [from, to].map(|corner| outline.point(corner) - self.camera.origin);
+        // The two pieces that share a diagonal get exactly opposite planes, and leave no gap.
+        let (middle, eye) = (from.midpoint(to), self.camera.eye);
+        let normal: DVec3 = (eye.truncate() - middle * eye.w).cross(to - from);
+        normal.extend(-normal.dot(middle))
+    }
+
+    fn find_covers(&mut self, index: usize) {
+        let (camera, cards) = (self.camera, &mut *self.cards);
+        let (card, first) = (&cards.all[index], cards.covers.len());
+        let sight = |card: &Card| card.plane / card.plane.dot(camera.eye);
+        for (other_index, other) in cards.all.iter().enumerate() {
+            let coplanar = || card.is_coplanar_with(other);
+            let apart = card.rect.within(other.rect).is_empty();
+            // On one plane, the later panel lies on top.
+            if !other.open || apart || (other_index <= index && coplanar()) {
+                continue;
+            }
+            let nearer = if coplanar() { camera.pixel_size() } else { sight(card) - sight(other) };
+            for cone in other.cones.clone() {
+                // Panels that only share an edge do not cover each other.
+                let covered = Polygon::on_plane(camera, card.plane)
+                    .clipped_with_margin(cards.cone(cone), -1e-3)
+                    .clipped([nearer]);
+                if cards.cones(card).any(|own| !covered.clone().clipped(own).is_empty()) {
+                    cards.covers.push((cone, nearer));
+                }
+            }
+        }
+        cards.all[index].covers = first..cards.covers.len();
+    }
+
+    fn add_front(&mut self, index: usize, panel: &Panel) {
+        let (camera, card) = (self.camera, &self.cards.all[index]);
+        let mut covers = VolumeList::new(camera, &mut self.steps.list, None);
+        self.cards.covers(card).for_each(|volume| covers.add(volume));
+        let (side, occluders) = covers.finish();
+        debug_assert_ne!(side, Side::Inside);
+
+        let first_stroke = self.steps.list.len() as u32;
+        self.steps.list.extend(card.outline.strokes(panel).flatten());
+        let params = self.steps.add_params(MaskParams {
+            occluders,
+            strokes: [first_stroke, self.steps.list.len() as u32],
+            panel: PanelParams::front(panel, &card.outline, camera.origin),
+            ..self.blank.on_plane(camera, card.plane)
+        });
+        let draw = |role| Action::draw(role, Subject::Front(index), params);
+        self.steps.push(Phase::Fill, draw(Role::Fill), card.far_vertices.clone(), self.everywhere);
+        if panel.border.width == 0.0 {
+            return;
+        }
+
+        // One band along each edge, so that the middle of the frame is not shaded again.
+        let reach = f64::from(panel.border.width * (1.0 + panel.border.brush));
+        let first_vertex = self.steps.vertices.len() as u32;
+        for cone in self.cards.cones(card) {
+            // Rounding must not let the fill peep out around the border.
+            let piece =
+                Polygon::on_plane(camera, card.plane).clipped_with_margin(cone, self.slack_pixels);
+            for (a, b) in card.outline.edges() {
+                let along = (b - a).normalize_or(DVec2::X) * reach;
+                let (a, b, across) = (a - along, b + along, along.perp());
+                let band = [a - across, b - across, b + across, a + across];
+                let sides = edges(&band).map(|(from, to)| self.side_plane(&card.outline, from, to));
+                let polygon = piece.clone().clipped_with_margin(sides, 1.0);
+                self.steps.vertices.extend(polygon.clamped_triangles());
+            }
+        }
+        let vertices = first_vertex..self.steps.vertices.len() as u32;
+        self.steps.push(Phase::Border, draw(Role::Border), vertices, self.everywhere);
+    }
+}

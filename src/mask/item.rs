@@ -1,0 +1,71 @@
+//! What the planner needs to know about something that the host draws.
+
+use glam::Mat4;
+
+use crate::Result;
+use crate::cut::Cut;
+use crate::error::ensure;
+use crate::mesh::Bounds;
+
+/// One thing that the host can draw.
+#[derive(Debug, Clone, Copy)]
+pub struct Item<'a> {
+    /// Places `bounds` in the world.
+    pub world_from_object: Mat4,
+    /// A box that holds everything the item draws, after its vertex shader has moved it.
+    pub bounds: Bounds,
+    /// The index of the panel whose content it is.
+    pub panel: Option<usize>,
+    /// What is cut from it.
+    pub cut: Option<&'a Cut>,
+    /// Whether its mesh is closed, as [`Geometry::is_closed`](crate::mesh::Geometry::is_closed)
+    /// finds. Only a closed mesh is capped.
+    pub closed: bool,
+    /// Whether it blends. It is then drawn in a blended phase, in the order given, and its fragment
+    /// shader calls `ashfx_mask()`.
+    pub blended: bool,
+    /// What its shaders can do.
+    pub shaders: Shaders,
+}
+
+/// How much an item's shaders know of masks. The more they do, the fewer draws it takes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shaders {
+    /// Nothing. They are masked with stencil and depth.
+    #[default]
+    Unmodified,
+    /// There is a pipeline for [`Role::Masked`](super::Role::Masked). This is taken for granted of
+    /// blended items, and of the content of a [`PanelMask::Shader`](crate::panel::PanelMask) panel.
+    Masking,
+    /// There are also pipelines for the clipped roles, which are used if the host enabled
+    /// [`Features::clip_distance`](crate::gpu::Features).
+    Clipping,
+}
+
+impl Item<'_> {
+    /// An opaque item with unmodified shaders, in no panel and with no cut.
+    pub fn new(world_from_object: Mat4, bounds: Bounds) -> Self {
+        Self {
+            world_from_object,
+            bounds,
+            panel: None,
+            cut: None,
+            closed: false,
+            blended: false,
+            shaders: Shaders::Unmodified,
+        }
+    }
+
+    pub(super) fn validate(&self, index: usize, panels: usize) -> Result<()> {
+        let Bounds { min, max } = self.bounds;
+        ensure!(self.world_from_object.is_finite(), "the transform of item {index} is not finite");
+        ensure!(min.is_finite() && max.is_finite(), "the bounds of item {index} are not finite");
+        if let Some(panel) = self.panel {
+            ensure!(
+                panel < panels,
+                "item {index} is in panel {panel}, but there are {panels} panels"
+            );
+        }
+        Ok(())
+    }
+}

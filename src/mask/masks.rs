@@ -1,0 +1,162 @@
+//! What panels and cuts keep for one target: a few pipelines, and memory for plans.
+
+use std::sync::Mutex;
+
+use ash::vk;
+
+use super::planner::{Rules, Workspace};
+use super::role::Chore;
+use super::{Draw, Item, Mode, Plan, Role, RoleState};
+use crate::error::ensure;
+use crate::gpu::{
+    Frame, Gpu, GraphicsDesc, Pipeline, PipelineLayout, SetLayout, Target, lock, spirv,
+};
+use crate::panel::Panel;
+use crate::view::Camera;
+use crate::{Result, View};
+
+/// Plans and records panels and cuts for one target. Threads can share it.
+#[derive(Debug)]
+pub struct Masks {
+    pub(super) target: Target,
+    pub(super) rules: Rules,
+    pub(super) set_layout: SetLayout,
+    /// By [`Chore`].
+    pub(super) chores: Vec<Pipeline>,
+    pub(super) idle: Mutex<Vec<Workspace>>,
+    _layout: PipelineLayout,
+}
+
+impl Masks {
+    /// The vertex stage of every role that [`is_flat`](Role::is_flat). It reads no descriptor.
+    pub const FLAT_SPIRV: &[u8] = spirv!("mask/flat.vert");
+    /// The vertex buffer of [`Masks::FLAT_SPIRV`], which ashfx binds. It holds a triangle list.
+    pub const FLAT_BINDINGS: &[vk::VertexInputBindingDescription] =
+        &[vk::VertexInputBindingDescription {
+            binding: 0,
+            stride: 12,
+            input_rate: vk::VertexInputRate::VERTEX,
+        }];
+    /// The vertex attribute of [`Masks::FLAT_SPIRV`].
+    pub const FLAT_ATTRIBUTES: &[vk::VertexInputAttributeDescription] =
+        &[vk::VertexInputAttributeDescription {
+            location: 0,
+            binding: 0,
+            format: vk::Format::R32G32B32_SFLOAT,
+            offset: 0,
+        }];
+
+    /// Makes every pipeline that ashfx itself draws with on `target`.
+    ///
+    /// # Safety
+    /// `target` truly describes a pass of this device.
+    pub unsafe fn new(gpu: &Gpu, target: &Target, mode: Mode) -> Result<Self> {
+        use vk::DescriptorType as Type;
+        let samples = target.samples.as_raw();
+        ensure!(samples.is_power_of_two(), "the target's sample count is not one count");
+        let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT;
+        let types = [Type::UNIFORM_BUFFER_DYNAMIC, Type::STORAGE_BUFFER];
+        // SAFETY: the layout is empty.
+        let layout = unsafe { PipelineLayout::new::<()>(gpu, "mask", &[], stages) }?;
+        let chore = |chore: Chore| {
+            let desc = GraphicsDesc {
+                samples: target.samples,
+                bindings: Self::FLAT_BINDINGS,
+                attributes: Self::FLAT_ATTRIBUTES,
+                depth_stencil: chore.state(target),
+                blend: &[],
+                ..GraphicsDesc::new(&target.pass, &layout, Self::FLAT_SPIRV.into(), None)
+            };
+            // SAFETY: the caller's promise; the stage reads only its one attribute.
+            unsafe { Pipeline::graphics(gpu, &format!("mask {chore:?}"), &desc) }
+        };
+        Ok(Self {
+            target: target.clone(),
+            rules: Rules {
+                mode,
+                samples,
+                stencil_bits: target.stencil_bits,
+                clip_distances: gpu.enabled().clip_distance,
+                subpixel_bits: gpu.limits().sub_pixel_precision_bits.min(8),
+            },
+            set_layout: SetLayout::new(gpu, "mask", stages, &types)?,
+            chores: Chore::ALL.into_iter().map(chore).collect::<Result<_>>()?,
+            idle: Mutex::default(),
+            _layout: layout,
+        })
+    }
+
+    /// The fragment stage of [`Role::MaskedDepth`] and [`Role::Count`], for a pipeline layout that
+    /// has [`Masks::set_layout`] at the index `set`. It has no inputs and no color outputs.
+    pub fn fragment_spirv(set: u32) -> Vec<u32> {
+        const DECORATE: u32 = 4 << 16 | 71;
+        const DESCRIPTOR_SET: u32 = 34;
+        let (bytes, _) = spirv!("mask/mask.frag").as_chunks();
+        let mut words: Vec<_> = bytes.iter().copied().map(u32::from_le_bytes).collect();
+        // After the header, each instruction opens with its length and its opcode.
+        let mut at = 5;
+        while at < words.len() {
+            if let [DECORATE, _, DESCRIPTOR_SET, index, ..] = &mut words[at..] {
+                *index = set;
+            }
+            at += (words[at] >> 16) as usize;
+        }
+        words
+    }
+
+    /// The layout of the set that [`Draw::bind`] binds: a dynamic uniform buffer and a storage
+    /// buffer. It is the same for every `Masks`, so one pipeline layout serves them all.
+    pub fn set_layout(&self) -> vk::DescriptorSetLayout {
+        self.set_layout.raw()
+    }
+
+    /// The pipeline state that `role` needs on this target.
+    pub fn state(&self, role: Role) -> RoleState {
+        role.state(&self.target)
+    }
+
+    /// The mode that it was made with.
+    pub fn mode(&self) -> Mode {
+        self.rules.mode
+    }
+
+    /// Plans one view, and uploads what its draws read. It records nothing.
+    ///
+    /// The plan also serves other passes with the same samples and stencil bits, such as a depth
+    /// prepass and the color pass after it: see [`Plan::record_on`].
+    pub fn plan<'a, 'i>(
+        &'a self,
+        frame: &'a Frame,
+        view: &View,
+        panels: &[Panel],
+        items: impl IntoIterator<Item = Item<'i>>,
+    ) -> Result<Plan<'a>> {
+        let camera = Camera::new(view)?;
+        let (projection, target) = (camera.depth_order, self.target.depth);
+        ensure!(
+            projection == target,
+            "the projection's depth is {projection:?}, the target's {target:?}"
+        );
+        let mut workspace = lock(&self.idle).pop().unwrap_or_default();
+        workspace.plan(&camera, self.rules, panels, items)?;
+        Plan::new(self, frame, camera, workspace)
+    }
+
+    /// Plans one view, and records every phase in the order of [`Mode::phases`].
+    ///
+    /// # Safety
+    /// As for [`Plan::record`].
+    pub unsafe fn draw(
+        &self,
+        frame: &Frame,
+        cmd: vk::CommandBuffer,
+        view: &View,
+        panels: &[Panel],
+        items: &[Item<'_>],
+        mut draw: impl FnMut(&Draw<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let plan = self.plan(frame, view, panels, items.iter().copied())?;
+        // SAFETY: the caller's promise.
+        unsafe { plan.record(cmd, &self.mode().phases(), &mut draw) }
+    }
+}

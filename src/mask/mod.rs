@@ -1,0 +1,39 @@
+//! Panels and cuts together: which draws, in which order, on which stencil bits.
+//!
+//! A pure planner turns a view, panels and [`Item`]s into a list of draws. Each has a [`Role`] with
+//! fixed pipeline state, so a host makes its pipelines ahead and is then told what to draw with
+//! which. The built-in material runs the same [`Plan`].
+//!
+//! Items are classified by their bounds. What cannot show is skipped, and what shows whole takes one
+//! plain draw. For the rest, the planner lists the few planes that matter to that item, and a
+//! fragment stage tests its samples against them.
+
+mod cap;
+mod card;
+mod content;
+mod item;
+mod masks;
+mod params;
+mod pick;
+mod plan;
+mod planner;
+mod polygon;
+mod role;
+mod steps;
+#[cfg(test)]
+mod tests;
+mod volume;
+
+pub use item::{Item, Shaders};
+pub use masks::Masks;
+pub use pick::{Picked, pick};
+pub use plan::{Draw, Plan};
+pub use role::{Role, RoleState};
+pub use steps::{Mode, Phase, Subject};
+
+/// The most panels in one view.
+pub const MAX_PANELS: usize = 1024;
+
+/// The least number of low stencil bits that caps need. With n of them, a cap is right where fewer
+/// than 2<sup>n</sup> shells of one item overlap.
+pub const CAP_STENCIL_BITS: u32 = 4;

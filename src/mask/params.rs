@@ -1,0 +1,121 @@
+//! One draw's parameters, as `ashfx/mask_set.glsl` reads them.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec4, Mat4, Vec2, Vec3, Vec4};
+
+use crate::cut::CutParams;
+use crate::panel::PanelParams;
+use crate::view::Camera;
+
+/// `AshfxMask`, in std140 layout.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct MaskParams {
+    pub clip_from_relative: Mat4,
+    pub relative_from_screen: Mat4,
+    pub origin: Vec3,
+    pub samples: u32,
+    pub eye: Vec4,
+    pub depth_row: Vec4,
+    pub depth_range: Vec2,
+    pub windows: [u32; 2],
+    pub occluders: [u32; 2],
+    pub strokes: [u32; 2],
+    pub cut: CutParams,
+    pub panel: PanelParams,
+}
+
+impl MaskParams {
+    /// Parameters that mask nothing.
+    pub fn new(camera: &Camera, samples: u32) -> Self {
+        let viewport = camera.view.viewport;
+        Self {
+            clip_from_relative: camera.clip_from_relative.as_mat4(),
+            relative_from_screen: camera.relative_from_screen.as_mat4(),
+            origin: camera.origin.as_vec3(),
+            samples,
+            eye: camera.eye.as_vec4(),
+            depth_row: if camera.is_perspective() { Vec4::W } else { Vec4::Z },
+            depth_range: Vec2::new(viewport.min_depth, viewport.max_depth - viewport.min_depth),
+            ..Self::zeroed()
+        }
+    }
+
+    /// For flat geometry, whose `gl_FragCoord.w` is 1: fragments lie on `plane`, whatever their depth.
+    pub fn on_plane(self, camera: &Camera, plane: DVec4) -> Self {
+        let plane = camera.screen_plane(plane);
+        Self { depth_row: (plane.with_z(0.0) / -plane.z).as_vec4(), ..self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::layout::{Block, assert_layout};
+    use crate::gpu::spirv;
+
+    #[test]
+    fn parameters_match_the_shader() {
+        let (spirv, block) = (spirv!("mask/mask.frag"), Block::Binding(0, 0));
+        assert_layout!(
+            spirv,
+            block,
+            [0],
+            MaskParams {
+                clip_from_relative,
+                relative_from_screen,
+                origin,
+                samples,
+                eye,
+                depth_row,
+                depth_range,
+                windows,
+                occluders,
+                strokes,
+                cut,
+                panel,
+            }
+        );
+        assert_layout!(
+            spirv,
+            block,
+            [0, 10],
+            CutParams {
+                planes,
+                screen_planes,
+                sphere,
+                plane_count,
+                sphere_side,
+                complement,
+                edge_width,
+                edge_color,
+                edge_glow,
+                cap_color,
+                hatch_weight,
+                hatch_color,
+                cap_normal,
+                cap_u,
+                cap_v,
+                hatch_axis,
+            }
+        );
+        assert_layout!(
+            spirv,
+            block,
+            [0, 11],
+            PanelParams {
+                right,
+                up,
+                fill_color,
+                pattern,
+                pattern_color,
+                pattern_seed,
+                pattern_values,
+                border_color,
+                border_width,
+                size,
+                brush,
+            }
+        );
+    }
+}

@@ -1,0 +1,191 @@
+//! A planned view, and the recording of its draws.
+
+use ash::vk;
+use glam::{DMat4, Mat4};
+
+use super::params::MaskParams;
+use super::planner::Workspace;
+use super::polygon::Rect;
+use super::steps::Action;
+use super::{Masks, Phase, Role, Subject};
+use crate::error::ensure;
+use crate::gpu::{Descriptor, Frame, Slice, lock};
+use crate::view::Camera;
+use crate::{Error, Result};
+
+/// The draws of one view in one frame. Any phase can be recorded any number of times.
+pub struct Plan<'a> {
+    masks: &'a Masks,
+    frame: &'a Frame,
+    pub(crate) camera: Camera,
+    workspace: Workspace,
+    set: vk::DescriptorSet,
+    params_step: u32,
+    vertices: Slice,
+}
+
+/// One draw that the host is asked for.
+///
+/// The host binds its pipeline for `role`, and calls [`Draw::bind`] if the role
+/// [`reads_mask`](Role::reads_mask). For an item it then draws; for a role that
+/// [`is_flat`](Role::is_flat), ashfx draws when the host returns.
+#[derive(Clone, Copy)]
+pub struct Draw<'a> {
+    /// Which pipeline to use.
+    pub role: Role,
+    /// What is drawn.
+    pub subject: Subject,
+    /// Whether the mask opens the item up, so that back faces of a closed mesh can be seen.
+    pub exposes_inside: bool,
+    /// Whether ashfx has bound a pipeline or vertex buffer 0 of its own since the last draw, or this
+    /// is the first. It never changes the host's descriptor sets or push constants.
+    pub disturbed: bool,
+    plan: &'a Plan<'a>,
+    cmd: vk::CommandBuffer,
+    params: u32,
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn new(
+        masks: &'a Masks,
+        frame: &'a Frame,
+        camera: Camera,
+        workspace: Workspace,
+    ) -> Result<Self> {
+        let steps = &workspace.steps;
+        let (list_bytes, limit) =
+            (size_of_val(&*steps.list), frame.gpu().limits().max_storage_buffer_range);
+        Error::check_limit("the size of a view's masks", list_bytes as u64, limit.into())?;
+        let (params, params_step) = frame.upload_uniforms(&steps.params)?;
+        let descriptors = [params, frame.upload(&steps.list)?].map(Descriptor::Buffer);
+        // SAFETY: the layout is a dynamic uniform buffer and a storage buffer.
+        let set = unsafe { frame.descriptor_set(&masks.set_layout, &descriptors) }?;
+        let vertices = frame.upload(&steps.vertices)?;
+        Ok(Self { masks, frame, camera, workspace, set, params_step, vertices })
+    }
+
+    /// Records some phases, in the order given, and calls `draw` for each draw that is the host's.
+    ///
+    /// It leaves the view's viewport and scissor set, and the pipeline and vertex buffer 0 changed.
+    ///
+    /// # Safety
+    /// `cmd` belongs to the plan's frame, and is recording inside the pass of the plan's target,
+    /// with depth and stencil writable. The view's scissor lies within the render area. `draw` does
+    /// what [`Draw`] says, and leaves viewport and scissor alone.
+    pub unsafe fn record(
+        &self,
+        cmd: vk::CommandBuffer,
+        phases: &[Phase],
+        draw: impl FnMut(&Draw<'_>) -> Result<()>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.record_on(self.masks, cmd, phases, draw) }
+    }
+
+    /// As [`Plan::record`], in another pass on the same depth buffer, for which `masks` was made.
+    ///
+    /// # Safety
+    /// As for [`Plan::record`], inside the pass of `masks`.
+    pub unsafe fn record_on(
+        &self,
+        masks: &Masks,
+        cmd: vk::CommandBuffer,
+        phases: &[Phase],
+        mut draw: impl FnMut(&Draw<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let buffer =
+            |masks: &Masks| (masks.target.samples, masks.target.depth, masks.target.stencil_bits);
+        ensure!(buffer(masks) == buffer(self.masks), "the plan was made for another depth buffer");
+        let device = self.frame.gpu().device();
+        let everywhere = Rect::of_view(&self.camera);
+        let (mut scissor, mut disturbed) = (everywhere, true);
+        // SAFETY: the caller's promise; every scissor lies within the view's.
+        unsafe {
+            device.cmd_set_viewport(cmd, 0, &[self.camera.view.viewport]);
+            device.cmd_set_scissor(cmd, 0, &[scissor.into()]);
+            for step in phases.iter().flat_map(|&phase| self.workspace.steps.phase(phase)) {
+                if std::mem::replace(&mut scissor, step.scissor) != step.scissor {
+                    device.cmd_set_scissor(cmd, 0, &[scissor.into()]);
+                }
+                match step.action {
+                    Action::Chore(chore) => masks.chores[chore as usize].bind(cmd),
+                    Action::Draw { role, subject, params, exposes_inside } => {
+                        draw(&Draw {
+                            role,
+                            subject,
+                            exposes_inside,
+                            disturbed,
+                            plan: self,
+                            cmd,
+                            params,
+                        })?;
+                    }
+                }
+                disturbed = !step.vertices.is_empty() || matches!(step.action, Action::Chore(_));
+                if !step.vertices.is_empty() {
+                    device.cmd_bind_vertex_buffers(
+                        cmd,
+                        0,
+                        &[self.vertices.buffer],
+                        &[self.vertices.offset],
+                    );
+                    device.cmd_draw(cmd, step.vertices.len() as u32, 1, step.vertices.start, 0);
+                }
+            }
+            if scissor != everywhere {
+                device.cmd_set_scissor(cmd, 0, &[everywhere.into()]);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Plan<'_> {
+    fn drop(&mut self) {
+        lock(&self.masks.idle).push(std::mem::take(&mut self.workspace));
+    }
+}
+
+impl Draw<'_> {
+    /// Binds this draw's mask as the descriptor set `set`.
+    ///
+    /// # Safety
+    /// `layout` has [`Masks::set_layout`] at that index.
+    pub unsafe fn bind(&self, layout: vk::PipelineLayout, set: u32) {
+        let (plan, graphics) = (self.plan, vk::PipelineBindPoint::GRAPHICS);
+        let (device, offset) = (plan.frame.gpu().device(), self.params * plan.params_step);
+        // SAFETY: the caller's promise; `Plan::record` is recording `cmd`.
+        unsafe {
+            device.cmd_bind_descriptor_sets(self.cmd, graphics, layout, set, &[plan.set], &[offset])
+        };
+    }
+
+    /// The matrix to draw with. It is the view's own, except in a counting role for an item that
+    /// reaches past the far plane. A vertex shader has it as `ashfx_draw.clip_from_relative` too.
+    pub fn clip_from_world(&self) -> Mat4 {
+        let camera = &self.plan.camera;
+        let shift = DMat4::from_translation(-camera.origin);
+        let squeezed = (self.params().clip_from_relative.as_dmat4() * shift).as_mat4();
+        if self.params().clip_from_relative == camera.clip_from_relative.as_mat4() {
+            return camera.view.clip_from_world();
+        }
+        // Only depth may differ, or the count would not cover the same samples as the surface.
+        let mut rows = camera.view.clip_from_world().transpose();
+        rows.z_axis = squeezed.row(2);
+        rows.transpose()
+    }
+
+    /// The value of `ASHFX_PLANE_COUNT`, for a host that specializes its shaders.
+    pub fn plane_count(&self) -> u32 {
+        self.params().cut.plane_count
+    }
+
+    /// The value of `ASHFX_HAS_PANEL`, for a host that specializes its shaders.
+    pub fn has_panel(&self) -> bool {
+        self.params().windows != [0; 2] || self.params().occluders != [0; 2]
+    }
+
+    fn params(&self) -> &MaskParams {
+        &self.plan.workspace.steps.params[self.params as usize]
+    }
+}

@@ -1,0 +1,244 @@
+//! Turns a view, panels and items into steps. It touches no GPU, and reuses its memory.
+
+use std::ops::Range;
+
+use glam::DVec4;
+
+use super::cap::{Crossing, Kept, Solid};
+use super::card::Cards;
+use super::content::Shown;
+use super::params::MaskParams;
+use super::polygon::{Polygon, Rect};
+use super::role::Chore;
+use super::steps::{Action, Steps};
+use super::volume::ItemBox;
+use super::{CAP_STENCIL_BITS, Item, MAX_PANELS, Mode, Phase, Role, Shaders, Subject};
+use crate::cut::Cut;
+use crate::panel::{Panel, PanelMask};
+use crate::view::Camera;
+use crate::{Error, Result};
+
+/// What the target and the device allow.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Rules {
+    pub mode: Mode,
+    pub samples: u32,
+    pub stencil_bits: u8,
+    pub clip_distances: bool,
+    /// The rasterizer's `subPixelPrecisionBits`.
+    pub subpixel_bits: u32,
+}
+
+/// A plan's steps, and the memory that making them takes.
+#[derive(Debug, Default)]
+pub(super) struct Workspace {
+    pub steps: Steps,
+    cards: Cards,
+    windowed: Vec<Windowed>,
+}
+
+/// An item that waits to be drawn with all others behind the same frame.
+#[derive(Debug, Clone, Copy)]
+struct Windowed {
+    panel: usize,
+    item: usize,
+    rect: Rect,
+}
+
+pub(super) struct Planner<'a> {
+    pub camera: &'a Camera,
+    pub rules: Rules,
+    pub panels: &'a [Panel],
+    pub steps: &'a mut Steps,
+    pub cards: &'a mut Cards,
+    windowed: &'a mut Vec<Windowed>,
+    /// Parameters that mask nothing.
+    pub blank: MaskParams,
+    pub everywhere: Rect,
+    /// A few steps of the rasterizer's grid, which is how far it can misplace a surface.
+    pub slack_pixels: f64,
+    /// Added to a plane with a unit normal, this moves it back by `slack_pixels` at every distance.
+    pub slack: DVec4,
+    viewport_vertices: Range<u32>,
+}
+
+impl Workspace {
+    pub fn plan<'a>(
+        &mut self,
+        camera: &Camera,
+        rules: Rules,
+        panels: &[Panel],
+        items: impl IntoIterator<Item = Item<'a>>,
+    ) -> Result<()> {
+        Error::check_limit("the number of panels", panels.len() as u64, MAX_PANELS as u64)?;
+        let Self { steps, cards, windowed } = self;
+        steps.clear();
+        cards.clear();
+        windowed.clear();
+        let blank = MaskParams::new(camera, rules.samples);
+        steps.add_params(blank);
+        let slack_pixels = 4.0 / f64::from(rules.subpixel_bits).exp2();
+        let mut planner = Planner {
+            viewport_vertices: steps.add_vertices(Polygon::viewport(camera).triangles()),
+            everywhere: Rect::of_view(camera),
+            slack: camera.pixel_size() * slack_pixels,
+            slack_pixels,
+            blank,
+            camera,
+            rules,
+            panels,
+            steps,
+            cards,
+            windowed,
+        };
+        if rules.mode == Mode::WorldFirst && !panels.is_empty() {
+            planner.need_mark("drawing panels after the world", "use Mode::PanelsFirst")?;
+        }
+        planner.add_cards()?;
+        for (index, item) in items.into_iter().enumerate() {
+            item.validate(index, panels.len())?;
+            if item.panel.is_none() && item.cut.is_none() {
+                let action = Action::draw(Role::Plain, Subject::Item(index), 0);
+                planner.steps.push(Shown::whole(&item).phase, action, 0..0, planner.everywhere);
+            } else {
+                planner.add_masked(index, &item)?;
+            }
+        }
+        planner.add_windows();
+        Ok(())
+    }
+}
+
+impl Planner<'_> {
+    fn add_masked(&mut self, index: usize, item: &Item<'_>) -> Result<()> {
+        // What an item needs is checked whatever the view, so no error waits for a camera move.
+        let cap = item.cut.and_then(|cut| cut.cap.as_ref()).filter(|_| item.closed);
+        if cap.is_some() {
+            self.need_counter()?;
+        }
+        if !self.masks_itself(item) {
+            self.need_mark("masking unmodified shaders", "call ashfx_mask() in them")?;
+        }
+
+        let bounds = ItemBox::new(item, self.camera.origin);
+        let kept = item.cut.map(|cut| Ok((cut, self.kept(cut, &bounds, cap.is_some())?)));
+        let cut = match kept.transpose()? {
+            Some((_, Kept::Nothing)) => return Ok(()),
+            Some((cut, Kept::Part(crossing))) => Some((cut, crossing)),
+            Some((_, Kept::Everything)) | None => None,
+        };
+        let rect = bounds.rect(self.camera);
+        if rect.is_empty() {
+            return Ok(());
+        }
+        for shown in self.shown(item, &bounds).into_iter().flatten() {
+            let role = self.role(item, &shown, cut.as_ref().map(|(_, crossing)| crossing));
+            let params = self.params(&shown, cut.as_ref());
+            if let (Some(cap), Some((_, crossing))) = (cap, &cut) {
+                // The count must cut the mesh exactly as its surface is cut, or the two would part.
+                let count_role =
+                    if role == Role::Clipped { Role::ClippedCount } else { Role::Count };
+                let solid =
+                    Solid { index, bounds: &bounds, cap, phase: shown.phase, count_role, params };
+                self.add_cap(crossing, &solid);
+            }
+            if let (Role::Windowed, Some(panel)) = (role, shown.frame) {
+                self.windowed.push(Windowed { panel, item: index, rect });
+                continue;
+            }
+
+            let params = if role.reads_mask() { self.steps.add_params(params) } else { 0 };
+            let exposes_inside = shown.exposes_inside || (cut.is_some() && cap.is_none());
+            let draw =
+                |role| Action::Draw { role, subject: Subject::Item(index), params, exposes_inside };
+            if role == Role::MaskedDepth {
+                // The scissor keeps the mark within what is cleared, even if the bounds are wrong.
+                self.steps.push(shown.phase, draw(role), 0..0, rect);
+                self.steps.push(shown.phase, draw(Role::Equal), 0..0, rect);
+                self.clear_stencil(shown.phase, rect);
+            } else {
+                self.steps.push(shown.phase, draw(role), 0..0, self.everywhere);
+            }
+        }
+        Ok(())
+    }
+
+    fn masks_itself(&self, item: &Item<'_>) -> bool {
+        item.shaders >= Shaders::Masking
+            || item.blended
+            || self.panel_mask(item) == Some(PanelMask::Shader)
+    }
+
+    fn panel_mask(&self, item: &Item<'_>) -> Option<PanelMask> {
+        item.panel.map(|panel| self.panels[panel].mask)
+    }
+
+    /// The cheapest role that draws the right part of an item.
+    fn role(&self, item: &Item<'_>, shown: &Shown, cut: Option<&Crossing>) -> Role {
+        let stencil =
+            self.panel_mask(item) == Some(PanelMask::Stencil) && self.rules.stencil_bits != 0;
+        let clips = self.rules.clip_distances && item.shaders == Shaders::Clipping;
+        match cut {
+            None if !shown.is_masked() => Role::Plain,
+            None if stencil && shown.frame.is_some() => Role::Windowed,
+            Some(cut) if clips && cut.is_convex() && !shown.is_masked() => Role::Clipped,
+            _ if self.masks_itself(item) => Role::Masked,
+            _ => Role::MaskedDepth,
+        }
+    }
+
+    fn params(&self, shown: &Shown, cut: Option<&(&Cut, Crossing)>) -> MaskParams {
+        let cut = cut.map(|(cut, crossing)| self.cut_params(crossing).with_edge(cut.edge));
+        let Shown { windows, occluders, .. } = *shown;
+        MaskParams { windows, occluders, cut: cut.unwrap_or(self.blank.cut), ..self.blank }
+    }
+
+    /// For each frame: marks it where its windowed items may be, draws them, and clears the mark.
+    fn add_windows(&mut self) {
+        let mut windowed = std::mem::take(self.windowed);
+        windowed.sort_unstable_by_key(|waiting| (waiting.panel, waiting.item));
+        for group in windowed.chunk_by(|a, b| a.panel == b.panel) {
+            let card = &self.cards.all[group[0].panel];
+            let rect = group.iter().map(|waiting| waiting.rect).fold(Rect::EMPTY, Rect::union);
+            let (rect, vertices) = (rect.within(card.rect), card.far_vertices.clone());
+            if rect.is_empty() {
+                continue;
+            }
+            self.chore(Phase::Content, Chore::Window, vertices, rect);
+            for waiting in group {
+                let action = Action::draw(Role::Windowed, Subject::Item(waiting.item), 0);
+                self.steps.push(Phase::Content, action, 0..0, rect);
+            }
+            self.clear_stencil(Phase::Content, rect);
+        }
+        *self.windowed = windowed;
+    }
+
+    pub fn chore(&mut self, phase: Phase, chore: Chore, vertices: Range<u32>, scissor: Rect) {
+        self.steps.push(phase, Action::Chore(chore), vertices, scissor);
+    }
+
+    pub fn clear_stencil(&mut self, phase: Phase, rect: Rect) {
+        self.chore(phase, Chore::Clear, self.viewport_vertices.clone(), rect);
+    }
+
+    fn need_mark(&self, task: &str, otherwise: &str) -> Result<()> {
+        if self.rules.stencil_bits != 0 {
+            return Ok(());
+        }
+        let cause =
+            format!("{task} needs one stencil bit, and none is granted: grant one, or {otherwise}");
+        Err(Error::Unsupported(cause))
+    }
+
+    fn need_counter(&self) -> Result<()> {
+        let granted = self.rules.stencil_bits;
+        if granted.trailing_ones() >= CAP_STENCIL_BITS {
+            return Ok(());
+        }
+        Err(Error::Unsupported(format!(
+            "caps need the low {CAP_STENCIL_BITS} stencil bits ({:#04x}), but the target grants {granted:#04x}",
+            (1 << CAP_STENCIL_BITS) - 1
+        )))
+    }
+}

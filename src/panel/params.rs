@@ -1,0 +1,101 @@
+//! A panel's look, as `ashfx/panel.glsl` reads it.
+
+use std::f64::consts::TAU;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec4, dvec2, vec4};
+
+use super::jitter::random;
+use super::{Outline, Panel, Pattern};
+
+/// The length of one swell of the brush, in border widths.
+const SWELL_LENGTH: f64 = 26.0;
+
+/// `AshfxPanel`, in std140 layout.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct PanelParams {
+    pub right: Vec4,
+    pub up: Vec4,
+    pub fill_color: Vec3,
+    pub pattern: u32,
+    pub pattern_color: Vec3,
+    pub pattern_seed: u32,
+    pub pattern_values: Vec4,
+    pub border_color: Vec3,
+    pub border_width: f32,
+    pub size: Vec2,
+    pub brush: f32,
+    pub padding: f32,
+}
+
+impl PanelParams {
+    /// The front of a panel, for positions relative to `origin`.
+    pub fn front(panel: &Panel, outline: &Outline, origin: DVec3) -> Self {
+        let axis = |axis: DVec3| axis.extend(axis.dot(origin - outline.center)).as_vec4();
+        let size = outline.size.as_vec2();
+        let plain = Self {
+            right: axis(outline.right),
+            up: axis(outline.up),
+            fill_color: panel.fill.color,
+            border_color: panel.border.color,
+            border_width: panel.border.width,
+            size,
+            brush: panel.border.brush,
+            ..Self::zeroed()
+        };
+        match panel.fill.pattern {
+            None => plain,
+            Some(Pattern::Halftone(dots)) => {
+                let along = Vec2::from_angle(dots.angle);
+                let slope = along * (dots.tone[1] - dots.tone[0]) / along.abs().dot(size);
+                let middle = dots.tone[0].midpoint(dots.tone[1]);
+                let pattern_values = vec4(slope.x, slope.y, middle, dots.spacing);
+                Self { pattern: 1, pattern_color: dots.color, pattern_values, ..plain }
+            }
+            Some(Pattern::SpeedLines(lines)) => {
+                let focus = (lines.focus - 0.5) * size * Vec2::new(1.0, -1.0);
+                let drawing = (panel.time * f64::from(lines.rate)).floor() as i64;
+                Self {
+                    pattern: 2,
+                    pattern_color: lines.color,
+                    pattern_seed: (random([panel.seed.into(), drawing as u64]) * 4e9) as u32,
+                    pattern_values: vec4(focus.x, focus.y, lines.clear, lines.count as f32),
+                    ..plain
+                }
+            }
+        }
+    }
+
+    /// The back of a panel: a plain card.
+    pub fn back(panel: &Panel, outline: &Outline, origin: DVec3) -> Self {
+        Self { fill_color: panel.back, pattern: 0, ..Self::front(panel, outline, origin) }
+    }
+}
+
+impl Outline {
+    /// For each edge, the two values that `ashfx_border_coverage` takes: its ends, and the phases
+    /// of the brush there. Phases make whole turns around the outline, so the width never jumps.
+    pub fn strokes(&self, panel: &Panel) -> impl Iterator<Item = [Vec4; 2]> {
+        let perimeter: f64 = self.lengths.iter().sum();
+        let swells = (perimeter / (SWELL_LENGTH * f64::from(panel.border.width))).clamp(3.0, 24.0);
+        let turns = dvec2(swells.round(), (2.3 * swells).round()) * TAU / perimeter;
+        let mut phase = DVec2::from([0, 1].map(|wave| TAU * random([panel.seed.into(), wave])));
+        self.edges().zip(&self.lengths).map(move |((a, b), length)| {
+            let start = phase;
+            phase += turns * *length;
+            [(a, b), (start, phase)].map(|(from, to)| from.extend(to.x).extend(to.y).as_vec4())
+        })
+    }
+
+    /// Whether the border covers a point of the polygon, as `ashfx_border_coverage` decides.
+    pub fn on_border(&self, panel: &Panel, at: DVec2) -> bool {
+        self.strokes(panel).any(|[ends, phases]| {
+            let halves = |value: Vec4| (Vec2::new(value.x, value.y), Vec2::new(value.z, value.w));
+            let ((a, b), (start, end), at) = (halves(ends), halves(phases), at.as_vec2());
+            let along = ((at - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0);
+            let swell = start.lerp(end, along).map(f32::sin).dot(Vec2::new(0.7, 0.3));
+            at.distance(a.lerp(b, along)) < panel.border.width * (1.0 + panel.border.brush * swell)
+        })
+    }
+}
