@@ -1,5 +1,6 @@
 //! Five stylised surface effects for a Vulkan renderer.
 
+pub mod canvas;
 pub mod crystal;
 pub mod cut;
 mod error;
@@ -7,6 +8,7 @@ pub mod glsl;
 pub mod gpu;
 #[cfg(feature = "host")]
 pub mod host;
+pub mod ink;
 pub mod light;
 pub mod mask;
 pub mod mesh;

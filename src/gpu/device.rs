@@ -193,6 +193,11 @@ impl Gpu {
         Ok(())
     }
 
+    /// Tells this device from every other, for as long as an object made from it lives.
+    pub(crate) fn id(&self) -> usize {
+        Arc::as_ptr(&self.0.owner).addr()
+    }
+
     pub(super) fn owner(&self) -> &Arc<Owner> {
         &self.0.owner
     }

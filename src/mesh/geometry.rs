@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::memo::Memo;
 use super::pick::Tree;
 use super::topology::{self, Edges};
 use super::{Bounds, normals, weld};
@@ -96,6 +97,7 @@ struct Shared {
     closed: OnceLock<bool>,
     outward: OnceLock<bool>,
     tree: OnceLock<Tree>,
+    memo: Memo,
 }
 
 impl Geometry {
@@ -127,6 +129,7 @@ impl Geometry {
             closed: OnceLock::new(),
             outward: OnceLock::new(),
             tree: OnceLock::new(),
+            memo: Memo::default(),
         }))
     }
 
@@ -191,6 +194,10 @@ impl Geometry {
     /// closed, and each shell either faces outward or is a cavity within one that does.
     pub fn is_outward(&self) -> bool {
         *self.0.outward.get_or_init(|| self.is_closed() && topology::faces_outward(self))
+    }
+
+    pub(crate) fn memo(&self) -> &Memo {
+        &self.0.memo
     }
 
     pub(super) fn tree(&self) -> &Tree {

@@ -1,13 +1,16 @@
 //! Geometry on the CPU.
 
+pub(crate) mod atlas;
 mod bounds;
 mod geometry;
+mod memo;
 mod normals;
 mod pick;
 pub mod shapes;
 mod topology;
 mod weld;
 
+pub use atlas::{Atlas, MAX_RESOLUTION};
 pub use bounds::Bounds;
 pub use geometry::{Geometry, GeometryDesc, MAX_COORDINATE, MAX_TRIANGLES, MAX_VERTICES};
 pub use pick::{Hit, Ray};

@@ -1,0 +1,132 @@
+// Wet, raised paint on a surface. For the fragment stage; call these in uniform control flow.
+//
+//     AshfxInkSample paint = ashfx_ink_atlas(ink, atlas, uv, centroid_uv);  // or ashfx_ink_vertex
+//     AshfxInkSurface wet = ashfx_ink(ink, paint, rest_position, position, normal);
+//     color = mix(color, wet.color, wet.coverage);
+//     roughness = mix(roughness, wet.roughness, wet.coverage);
+//     normal = wet.normal;
+
+#ifndef ASHFX_INK_GLSL
+#define ASHFX_INK_GLSL
+
+#include "ink_field.glsl"
+
+// The stored paint under a pixel.
+struct AshfxInkSample {
+    // sRGB-encoded.
+    vec3 color;
+    float amount;
+    // The change of the amount per pixel, along the screen's x and y.
+    vec2 slope;
+};
+
+struct AshfxInkSurface {
+    // Linear.
+    vec3 color;
+    // How much of the surface the ink hides, anti-aliased. Exactly 0 where there is none.
+    float coverage;
+    // The given normal, tilted where there is ink.
+    vec3 normal;
+    // From 0 (a mirror) to 1 (matte), as in glTF.
+    float roughness;
+};
+
+// Reads atlas storage. Both UVs are `Ink::uvs`; under MSAA the second is interpolated with
+// `centroid`, since a pixel's centre can lie outside its triangle, and so outside its chart.
+//
+// It filters by hand, to weight colours by amount: bare texels leave no dark fringe.
+AshfxInkSample ashfx_ink_atlas(AshfxInk ink, sampler2D atlas, vec2 uv, vec2 centroid_uv) {
+    mat2 per_pixel = mat2(dFdx(uv), dFdy(uv)) * ink.resolution;
+    float footprint2 = max(dot(per_pixel[0], per_pixel[0]), dot(per_pixel[1], per_pixel[1]));
+    int level = min(int(footprint2 > 4.0) + int(footprint2 > 16.0), int(ink.last_level));
+    float shrink = 1.0 / float(1 << level);
+
+    vec2 at = centroid_uv * (ink.resolution * shrink) - 0.5;
+    vec2 f = fract(at);
+    ivec4 box = clamp(ivec2(floor(at)).xyxy + ivec4(0, 0, 1, 1), 0, (int(ink.resolution) >> level) - 1);
+    mat4 texels = mat4(
+        texelFetch(atlas, box.xy, level), texelFetch(atlas, box.zy, level),
+        texelFetch(atlas, box.xw, level), texelFetch(atlas, box.zw, level));
+    vec4 amounts = vec4(texels[0].a, texels[1].a, texels[2].a, texels[3].a);
+    vec2 across = mix(amounts.xy, amounts.zw, f.y);
+    vec2 down = mix(amounts.xz, amounts.yw, f.x);
+    vec2 gradient = vec2(across.y - across.x, down.y - down.x) * shrink;
+
+    vec4 weights = amounts * vec4(1.0 - f.x, f.x, 1.0 - f.x, f.x) * vec4(1.0 - f.yy, f.yy);
+    float amount = mix(across.x, across.y, f.x);
+    vec3 color = (texels * weights).rgb / max(amount, 1e-6);
+    return AshfxInkSample(color, amount, gradient * per_pixel);
+}
+
+// Reads vertex storage, from the varying that `ashfx_ink_varying` made.
+AshfxInkSample ashfx_ink_vertex(vec4 weighted) {
+    vec3 color = clamp(weighted.rgb / max(weighted.a, 1e-6), 0.0, 1.0);
+    return AshfxInkSample(color, weighted.a, vec2(dFdx(weighted.a), dFdy(weighted.a)));
+}
+
+// What both forms of `ashfx_ink` share. `noise` is the value, then its change per pixel.
+AshfxInkSurface ashfx_ink_shade(
+    AshfxInk ink, AshfxInkSample paint, vec3 p, vec3 noise, vec3 position, vec3 normal
+) {
+    // The depth of field over which the edge rounds off.
+    const float RIM = 0.16;
+    // The part of the noise that shows as waves on top of the paint.
+    const float WAVES = 0.07;
+
+    mat2x3 per_pixel = mat2x3(dFdx(p), dFdy(p));
+    float grains = max(max(length(per_pixel[0]), length(per_pixel[1])), 1e-12);
+    // Detail that is finer than a pixel fades to its mean.
+    noise = mix(noise, vec3(0.5, 0.0, 0.0), clamp(2.0 * grains - 0.5, 0.0, 1.0));
+    vec4 droplet = ashfx_ink_droplet(p) * (ink.dip * clamp(1.6 - 4.0 * grains, 0.0, 1.0));
+
+    float depth = paint.amount - ink.amplitude * noise.x + droplet.w - ink.threshold;
+    // Paint that no noise can break has no edge, however steep the noise is.
+    float broken = clamp((ink.threshold + ink.amplitude - paint.amount) * 16.0, 0.0, 1.0);
+    vec2 slope = paint.slope + broken * (droplet.xyz * per_pixel - ink.amplitude * noise.yz);
+    float edge = clamp(0.5 + depth / max(length(slope), 1e-6), 0.0, 1.0);
+    // Anti-aliasing must not reach below the lower threshold.
+    edge *= float(paint.amount > 0.5 * (ink.threshold - ink.dip));
+    float rim = 1.0 - clamp(depth / RIM, 0.0, 1.0);
+
+    // Screen gradients become gradients on the surface (Mikkelsen, "Bump Mapping Unparametrized
+    // Surfaces on the GPU", 2010), in units per grain.
+    vec3 dx = dFdx(position);
+    vec3 dy = dFdy(position);
+    float pixel = max(max(length(dx), length(dy)), 1e-18);
+    mat2x3 dual = mat2x3(cross(dy / pixel, normal), cross(normal, dx / pixel));
+    float area = dot(dx / pixel, dual[0]);
+    dual *= sign(area) / (max(abs(area), 0.02) * grains);
+    vec3 uphill = dual * slope;
+    vec3 tilt = uphill * (rim * rim / (length(uphill) + 0.15))
+        - dual * noise.yz * (WAVES * ink.amplitude / (1.0 - ink.threshold));
+
+    vec3 c = paint.color;
+    vec3 linear = mix(c / 12.92, pow((c + 0.055) / 1.055, vec3(2.4)), greaterThan(c, vec3(0.04045)));
+    return AshfxInkSurface(
+        linear * (1.0 - ink.mottling * noise.x),
+        edge * (1.0 - ink.band * broken * rim * rim * rim),
+        normalize(normal - tilt * (ink.relief * edge)),
+        ink.roughness);
+}
+
+// The ink over a surface. `rest_position` is the vertex position as `Ink::geometry` has it, before
+// any skinning. `position` and the unit `normal` of the side that is seen share any one space.
+AshfxInkSurface ashfx_ink(
+    AshfxInk ink, AshfxInkSample paint, vec3 rest_position, vec3 position, vec3 normal
+) {
+    vec3 p = ashfx_ink_noise_space(ink, rest_position);
+    vec4 noise = ashfx_ink_noise(p);
+    vec2 slope = noise.xyz * mat2x3(dFdx(p), dFdy(p));
+    return ashfx_ink_shade(ink, paint, p, vec3(noise.w, slope), position, normal);
+}
+
+// The same for an ink that has a noise texture, which is `Ink::noise_image`.
+AshfxInkSurface ashfx_ink(
+    AshfxInk ink, AshfxInkSample paint, vec3 rest_position, vec3 position, vec3 normal, sampler2D noise
+) {
+    vec3 p = ashfx_ink_noise_space(ink, rest_position);
+    float value = ashfx_ink_noise(p, noise);
+    return ashfx_ink_shade(ink, paint, p, vec3(value, dFdx(value), dFdy(value)), position, normal);
+}
+
+#endif

@@ -1,0 +1,102 @@
+// Where ink shows: the part of `ashfx/ink.glsl` that takes no derivatives, for any stage.
+//
+// Ink shows where `amount - noise >= threshold`. Droplets are round dips in the threshold.
+// Painting, scoring and shading all decide with these functions.
+
+#ifndef ASHFX_INK_FIELD_GLSL
+#define ASHFX_INK_FIELD_GLSL
+
+// `ashfx::ink::InkParams`, in std140.
+struct AshfxInk {
+    // Noise space is `(rest position - origin) * frequency`. One unit is one grain.
+    vec3 origin;
+    float threshold;
+    vec3 frequency;
+    // The noise runs from 0 to this.
+    float amplitude;
+    // How far the threshold dips at the middle of a droplet.
+    float dip;
+    float band;
+    float mottling;
+    float roughness;
+    float relief;
+    // Of the atlas: texels along a side, and its last mip level.
+    float resolution;
+    float last_level;
+};
+
+// Rotations that keep the noise's lattices off the planes in which meshes tend to lie.
+const mat3 ASHFX_INK_TURN = mat3(0.36, 0.48, -0.80, -0.80, 0.60, 0.00, 0.48, 0.64, 0.60);
+const mat3 ASHFX_INK_TWIST = mat3(0.60, -0.64, 0.48, 0.00, 0.60, 0.80, -0.80, -0.48, 0.36);
+// Cells per grain, of the second octave and of the droplets.
+const float ASHFX_INK_DETAIL = 2.3;
+const float ASHFX_INK_DROPLETS = 1.7;
+// Grains across one repeat of a host's noise texture.
+const float ASHFX_INK_REPEAT = 16.0;
+const uvec3 ASHFX_INK_PRIMES = uvec3(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu);
+
+// For the vertex stage, with vertex storage: turns the ink attribute into a varying. Weighting by
+// amount keeps bare vertices from darkening their neighbours.
+vec4 ashfx_ink_varying(vec4 stored) {
+    return vec4(stored.rgb * stored.a, stored.a);
+}
+
+vec3 ashfx_ink_noise_space(AshfxInk ink, vec3 rest_position) {
+    return (rest_position - ink.origin) * ink.frequency;
+}
+
+uvec4 ashfx_ink_hash(uvec4 x) {
+    return (x ^ (x >> 15u)) * 0x2c1b3c6du;
+}
+
+// Value noise from 0 to 1 in `w`, and its gradient in `xyz`.
+vec4 ashfx_ink_octave(vec3 p) {
+    vec3 cell = floor(p);
+    vec3 f = p - cell;
+    uvec3 low = uvec3(ivec3(cell)) * ASHFX_INK_PRIMES;
+    uvec3 high = low + ASHFX_INK_PRIMES;
+    uvec4 square = uvec4(low.x, high.x, low.x, high.x) ^ uvec4(low.yy, high.yy);
+    vec4 near = vec4(ivec4(ashfx_ink_hash(square ^ low.z) >> 16u)) / 65535.0;
+    vec4 far = vec4(ivec4(ashfx_ink_hash(square ^ high.z) >> 16u)) / 65535.0;
+
+    vec3 s = f * f * (3.0 - 2.0 * f);
+    vec4 plane = mix(near, far, s.z);
+    vec2 line = mix(plane.xy, plane.zw, s.y);
+    vec2 along_y = plane.zw - plane.xy;
+    vec2 along_z = mix(far.xy - near.xy, far.zw - near.zw, s.y);
+    vec3 gradient = vec3(line.y - line.x, mix(along_y.x, along_y.y, s.x), mix(along_z.x, along_z.y, s.x));
+    return vec4(gradient * 6.0 * f * (1.0 - f), mix(line.x, line.y, s.x));
+}
+
+// The built-in noise at a point of noise space, from 0 to 1 in `w`, and its gradient in `xyz`.
+vec4 ashfx_ink_noise(vec3 p) {
+    vec4 coarse = ashfx_ink_octave(ASHFX_INK_TURN * p);
+    vec4 fine = ashfx_ink_octave(ASHFX_INK_TWIST * p * ASHFX_INK_DETAIL);
+    return 0.8 * vec4(coarse.xyz * ASHFX_INK_TURN, coarse.w)
+        + 0.2 * vec4(fine.xyz * ASHFX_INK_TWIST * ASHFX_INK_DETAIL, fine.w);
+}
+
+// A host's repeating texture as solid noise: the mean of three oblique projections.
+float ashfx_ink_noise(vec3 p, sampler2D noise) {
+    vec3 q = ASHFX_INK_TURN * p / ASHFX_INK_REPEAT;
+    float sum = textureLod(noise, q.xy, 0.0).r + textureLod(noise, q.yz, 0.0).r
+        + textureLod(noise, q.zx, 0.0).r;
+    // A mean of three has 1 / sqrt(3) of the contrast.
+    return clamp(0.5 + (sum - 1.5) * 0.57735, 0.0, 1.0);
+}
+
+// One ball in each cell: `w` is 1 at its centre and 0 from its surface out, `xyz` the gradient.
+vec4 ashfx_ink_droplet(vec3 p) {
+    vec3 q = ASHFX_INK_TWIST * p * ASHFX_INK_DROPLETS;
+    vec3 cell = floor(q);
+    uvec3 key = uvec3(ivec3(cell)) * ASHFX_INK_PRIMES;
+    uvec4 hash = ashfx_ink_hash(uvec4(key.x ^ key.y ^ key.z) * uvec4(3u, 5u, 7u, 11u));
+    vec4 random = vec4(ivec4(hash >> 16u)) / 65535.0;
+    float radius = 0.2 + 0.28 * random.w;
+    vec3 offset = (q - cell - mix(vec3(radius), vec3(1.0 - radius), random.xyz)) / radius;
+    float depth = 1.0 - dot(offset, offset);
+    vec3 gradient = offset * ASHFX_INK_TWIST * (-2.0 * ASHFX_INK_DROPLETS / radius);
+    return depth > 0.0 ? vec4(gradient, depth) : vec4(0.0);
+}
+
+#endif

@@ -1,0 +1,111 @@
+//! One-channel images on the CPU.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::{UVec2, Vec2};
+
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// An immutable 8-bit image with one channel: the shape of a splat or a brush, a noise texture, or a
+/// cover's opacity. Clones share their data.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Bitmap {
+    size: UVec2,
+    values: Arc<[u8]>,
+}
+
+impl Bitmap {
+    /// The most texels along a side.
+    pub const MAX_SIDE: u32 = 4096;
+
+    /// Takes `values` row by row from the top.
+    ///
+    /// # Errors
+    /// If the image is empty, a side is past [`Bitmap::MAX_SIDE`], or the length does not match.
+    pub fn new([width, height]: [u32; 2], values: impl Into<Arc<[u8]>>) -> Result<Self> {
+        let values = values.into();
+        Error::check_limit("a bitmap's side", width.max(height).into(), Self::MAX_SIDE.into())?;
+        ensure!(
+            !values.is_empty() && values.len() == (width * height) as usize,
+            "a bitmap of {width} by {height} cannot be made from {} values",
+            values.len()
+        );
+        Ok(Self { size: UVec2::new(width, height), values })
+    }
+
+    /// Width and height in texels.
+    pub fn size(&self) -> [u32; 2] {
+        self.size.into()
+    }
+
+    /// The texels, row by row from the top.
+    pub fn values(&self) -> &[u8] {
+        &self.values
+    }
+
+    /// The bilinear value at `uv`, from 0 to 1. Beyond its edges the image repeats, or else clamps.
+    pub(crate) fn sample(&self, uv: Vec2, repeats: bool) -> f32 {
+        let size = self.size.as_ivec2();
+        let at = if repeats { uv.fract_gl() } else { uv.clamp(Vec2::ZERO, Vec2::ONE) };
+        let at = at * size.as_vec2() - 0.5;
+        let (corner, f) = (at.floor().as_ivec2(), at.fract_gl());
+        let value = |dx, dy| {
+            let p = corner + glam::IVec2::new(dx, dy);
+            let p =
+                if repeats { p.rem_euclid(size) } else { p.max(glam::IVec2::ZERO).min(size - 1) };
+            f32::from(self.values[(p.y * size.x + p.x) as usize])
+        };
+        let row = |dy| value(0, dy) + (value(1, dy) - value(0, dy)) * f.x;
+        (row(0) + (row(1) - row(0)) * f.y) / 255.0
+    }
+}
+
+impl fmt::Debug for Bitmap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Bitmap").field(&self.size()).finish()
+    }
+}
+
+/// The bitmaps that waiting brushes use. They travel with the frame's data, so any number of them
+/// costs no descriptor and no lasting memory. `canvas/stamp.glsl` reads them.
+#[derive(Debug, Default)]
+pub(crate) struct Stamps {
+    bitmaps: Vec<(Bitmap, u32)>,
+    bytes: u32,
+}
+
+impl Stamps {
+    /// How a shader names `bitmap`: its first byte, and its width with its height in the high half.
+    pub fn add(&mut self, bitmap: &Bitmap) -> [u32; 2] {
+        let is_same = |(other, _): &&(Bitmap, u32)| Arc::ptr_eq(&other.values, &bitmap.values);
+        let offset = self.bitmaps.iter().rfind(is_same).map_or(self.bytes, |&(_, offset)| offset);
+        if offset == self.bytes {
+            self.bitmaps.push((bitmap.clone(), offset));
+            self.bytes += bitmap.values.len().next_multiple_of(4) as u32;
+        }
+        [offset, bitmap.size.x | bitmap.size.y << 16]
+    }
+
+    /// Whether further bitmaps belong in another upload, which has to fit a storage buffer.
+    pub fn is_full(&self) -> bool {
+        self.bytes >= 32 << 20
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes as usize
+    }
+
+    /// Writes them at the start of `mapped`.
+    pub fn write(&self, mapped: &mut [u8]) {
+        for (bitmap, offset) in &self.bitmaps {
+            mapped[*offset as usize..][..bitmap.values.len()].copy_from_slice(&bitmap.values);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.bitmaps.clear();
+        self.bytes = 0;
+    }
+}

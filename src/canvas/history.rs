@@ -1,0 +1,146 @@
+//! Copies of a canvas: checkpoints that stay on the device, and state on its way to bytes.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use ash::vk::BufferUsageFlags as U;
+
+use super::Subject;
+use crate::Result;
+use crate::error::ensure;
+use crate::gpu::{Buffer, Gpu, MemoryLocation, lock};
+
+/// The whole state of a canvas, laid out as the payload of a saved file.
+#[derive(Debug, Clone)]
+pub(crate) struct Snapshot {
+    pub buffer: Buffer,
+    /// For one that the CPU reads: the frame that fills it, once that is recorded.
+    pub filled_by: Option<Arc<OnceLock<u64>>>,
+}
+
+impl Snapshot {
+    /// Stages a saved payload.
+    pub fn staged(gpu: &Gpu, payload: &[u8]) -> Result<Self> {
+        let (size, location) = (payload.len() as u64, MemoryLocation::CpuToGpu);
+        let buffer = Buffer::new(gpu, "loaded state", size, U::TRANSFER_SRC, location)?;
+        // SAFETY: the buffer is new.
+        unsafe { buffer.write(0, size, |mapped| mapped.copy_from_slice(payload)) }?;
+        Ok(Self { buffer, filled_by: None })
+    }
+
+    /// # Safety
+    /// The frame `number` fills the buffer, and then has a barrier to the host.
+    pub unsafe fn recorded_in(&self, number: u64) {
+        if let Some(frame) = &self.filled_by {
+            frame.get_or_init(|| number);
+        }
+    }
+}
+
+#[derive(Debug)]
+enum Place {
+    Device(Snapshot),
+    Memory(Vec<u8>),
+}
+
+/// An ink or a scratch at one moment, for undo or network prediction. It can be rolled back to any
+/// number of times, by the ink or scratch that made it.
+#[derive(Debug)]
+pub struct Checkpoint {
+    history: History,
+    /// `None` only while it drops.
+    place: Option<Place>,
+}
+
+impl Checkpoint {
+    pub(crate) fn on_device(&self) -> Option<&Snapshot> {
+        if let Some(Place::Device(snapshot)) = &self.place { Some(snapshot) } else { None }
+    }
+
+    pub(crate) fn in_memory(&self) -> Option<&[u8]> {
+        if let Some(Place::Memory(payload)) = &self.place { Some(payload) } else { None }
+    }
+}
+
+impl Drop for Checkpoint {
+    fn drop(&mut self) {
+        *lock(&self.history.0) = self.place.take();
+    }
+}
+
+/// Makes a canvas's checkpoints. It keeps the room of the last one dropped, so that a checkpoint in
+/// every frame allocates nothing.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct History(Arc<Mutex<Option<Place>>>);
+
+impl History {
+    /// A checkpoint of `size` bytes, and the snapshot that the canvas has to fill for it.
+    pub fn on_device(&self, gpu: &Gpu, size: u64) -> Result<(Checkpoint, Snapshot)> {
+        let spare = lock(&self.0).take();
+        let snapshot = if let Some(Place::Device(snapshot)) = spare {
+            snapshot
+        } else {
+            let usage = U::TRANSFER_SRC | U::TRANSFER_DST;
+            let buffer = Buffer::new(gpu, "checkpoint", size, usage, MemoryLocation::GpuOnly)?;
+            Snapshot { buffer, filled_by: None }
+        };
+        let place = Some(Place::Device(snapshot.clone()));
+        Ok((Checkpoint { history: self.clone(), place }, snapshot))
+    }
+
+    /// A checkpoint whose payload `fill` writes over whatever the vector holds.
+    pub fn in_memory(&self, fill: impl FnOnce(&mut Vec<u8>)) -> Checkpoint {
+        let spare = lock(&self.0).take();
+        let mut payload =
+            if let Some(Place::Memory(payload)) = spare { payload } else { Vec::new() };
+        fill(&mut payload);
+        Checkpoint { history: self.clone(), place: Some(Place::Memory(payload)) }
+    }
+
+    pub fn check(&self, checkpoint: &Checkpoint) -> Result<()> {
+        let is_ours = Arc::ptr_eq(&self.0, &checkpoint.history.0);
+        ensure!(is_ours, "the checkpoint was made by another ink or scratch");
+        Ok(())
+    }
+}
+
+/// Saved state that is on its way from the device.
+#[derive(Debug)]
+pub struct Saving {
+    gpu: Gpu,
+    subject: Subject,
+    place: Place,
+}
+
+impl Saving {
+    /// A save, and the snapshot that the canvas has to fill for it.
+    pub(crate) fn from_device(gpu: &Gpu, subject: Subject) -> Result<(Self, Snapshot)> {
+        let (size, location) = (subject.payload_bytes as u64, MemoryLocation::GpuToCpu);
+        let buffer = Buffer::new(gpu, "saved state", size, U::TRANSFER_DST, location)?;
+        let snapshot = Snapshot { buffer, filled_by: Some(Arc::default()) };
+        Ok((Self { gpu: gpu.clone(), subject, place: Place::Device(snapshot.clone()) }, snapshot))
+    }
+
+    pub(crate) fn from_memory(gpu: &Gpu, subject: Subject, payload: Vec<u8>) -> Self {
+        Self { gpu: gpu.clone(), subject, place: Place::Memory(payload) }
+    }
+
+    /// The saved state, once the next frame that prepares its ink or scratch has finished, and
+    /// `None` until then. It never waits. It compresses the state, which any thread can do.
+    ///
+    /// # Errors
+    /// If the device's memory cannot be read.
+    pub fn bytes(&self) -> Result<Option<Vec<u8>>> {
+        let payload = match &self.place {
+            Place::Memory(payload) => payload,
+            Place::Device(Snapshot { buffer, filled_by }) => {
+                let frame = filled_by.as_deref().and_then(OnceLock::get);
+                if !frame.is_some_and(|&number| self.gpu.is_finished(number)) {
+                    return Ok(None);
+                }
+                // SAFETY: promised to `recorded_in`; nothing writes the buffer again.
+                unsafe { buffer.read() }?
+            }
+        };
+        Ok(Some(self.subject.encode(payload)))
+    }
+}

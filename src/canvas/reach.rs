@@ -1,0 +1,89 @@
+//! The space that a brush reaches.
+
+use glam::{Affine3A, DMat3, DVec3, Mat3A, Mat4, Vec3, Vec3A};
+
+use super::Tree;
+use crate::Result;
+use crate::error::ensure;
+
+/// A capsule or a cube in the world, as seen from a mesh under any affine transform.
+///
+/// In brush space its radius is 1, and its axis runs from the origin along +X. Mesh positions are
+/// taken from a center of the mesh's own, and the large terms cancel in `f64`, so neither a distant
+/// object nor distant vertices cost precision.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Reach {
+    pub brush_from_mesh: Affine3A,
+    /// The length of the capsule's axis, in radii.
+    pub length: f32,
+    pub is_cube: bool,
+}
+
+impl Reach {
+    /// The points within `radius` of the line between two world points.
+    pub fn capsule(
+        world_from_object: Mat4,
+        center: Vec3,
+        [from, to]: [Vec3; 2],
+        radius: f32,
+    ) -> Self {
+        let linear = DMat3::from_mat4(world_from_object.as_dmat4());
+        let line = to.as_dvec3() - from.as_dvec3();
+        // Following the object's own axes keeps its boxes tight in brush space.
+        let axes = axes(if line == DVec3::ZERO { linear.x_axis } else { line }, linear.y_axis);
+        let length = (line.length() / f64::from(radius)) as f32;
+        Self { length, ..Self::new(world_from_object, center, axes, from, radius) }
+    }
+
+    /// The cube of side `2 * radius` around a world point, with +Z along `normal` and +Y towards `up`.
+    pub fn cube(
+        world_from_object: Mat4,
+        center: Vec3,
+        at: Vec3,
+        radius: f32,
+        [normal, up]: [Vec3; 2],
+    ) -> Self {
+        let DMat3 { x_axis: z, y_axis: y, .. } = axes(normal.as_dvec3(), up.as_dvec3());
+        let axes = DMat3::from_cols(y.cross(z), y, z);
+        Self { is_cube: true, ..Self::new(world_from_object, center, axes, at, radius) }
+    }
+
+    fn new(world_from_object: Mat4, center: Vec3, axes: DMat3, at: Vec3, radius: f32) -> Self {
+        let transform = world_from_object.as_dmat4();
+        let brush_from_world = axes.transpose() / f64::from(radius);
+        let offset = transform.transform_point3(center.as_dvec3()) - at.as_dvec3();
+        let brush_from_mesh = Affine3A::from_mat3_translation(
+            (brush_from_world * DMat3::from_mat4(transform)).as_mat3(),
+            (brush_from_world * offset).as_vec3(),
+        );
+        Self { brush_from_mesh, length: 0.0, is_cube: false }
+    }
+
+    /// Visits every box of `tree` that it touches, and a few more that lie close.
+    pub fn visit(&self, tree: &Tree, visit: impl FnMut(usize)) {
+        // Covers the rounding of the boxes and of the points in them.
+        const RADIUS: f32 = 1.001;
+        let half_axis = Vec3A::X * (0.5 * self.length);
+        let Affine3A { matrix3, translation } = self.brush_from_mesh;
+        let (spread, offset) = (Mat3A::abs(&matrix3), translation - half_axis);
+        let touches = |center: Vec3A, half_size: Vec3A| {
+            let gap = (matrix3 * center + offset).abs() - spread * half_size - half_axis;
+            let gap = gap.max(Vec3A::ZERO);
+            (if self.is_cube { gap.max_element() } else { gap.length_squared() }) <= RADIUS
+        };
+        tree.visit(touches, visit);
+    }
+}
+
+/// A rotation whose first axis lies along `x`, and whose second leans towards `y` where it can.
+fn axes(x: DVec3, y: DVec3) -> DMat3 {
+    let x = x.try_normalize().unwrap_or(DVec3::X);
+    let z = x.cross(y.normalize_or_zero());
+    let z = if z.length() > 1e-6 { z.normalize() } else { x.any_orthonormal_vector() };
+    DMat3::from_cols(x, z.cross(x), z)
+}
+
+pub(crate) fn check_transform(world_from_object: Mat4) -> Result<()> {
+    ensure!(world_from_object.is_finite(), "the object's transform is not finite");
+    Ok(())
+}

@@ -1,0 +1,229 @@
+//! One instance's atlas on the device, and the commands that change it.
+
+use std::sync::Arc;
+
+use ash::vk;
+use bytemuck::{Pod, Zeroable};
+
+use super::InkParams;
+use super::texels::MAX_LEVELS;
+use crate::Result;
+use crate::canvas::{self, Snapshot};
+use crate::gpu::{
+    Access, Buffer, Descriptor, Frame, Gpu, Image, ImageDesc, MemoryLocation, Owned, Pipeline,
+    PipelineLayout, SetLayout, Slice, spirv,
+};
+
+/// A workgroup has 128 invocations, and a tile takes four.
+const TILES_PER_GROUP: u32 = 32;
+/// How the buffer of teams is used between commands.
+const TEAMS_USE: Access = Access::STORAGE.and(Access::TRANSFER_WRITE).and(Access::TRANSFER_READ);
+
+/// The push constants of `ink/paint.comp`.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Constants {
+    pub params: InkParams,
+    pub first_job: u32,
+    pub job_count: u32,
+}
+
+#[derive(Debug)]
+struct Painter {
+    pipeline: Pipeline,
+    layout: PipelineLayout,
+    set_layout: SetLayout,
+}
+
+impl Painter {
+    /// The device's one painter with or without a noise texture.
+    fn shared<const TEXTURED: bool>(gpu: &Gpu) -> Result<Arc<Self>> {
+        struct Variant<const TEXTURED: bool>(Arc<Painter>);
+        let make = || Ok(Variant::<TEXTURED>(Arc::new(Self::new(gpu, TEXTURED)?)));
+        Ok(gpu.shared(make)?.0.clone())
+    }
+
+    fn new(gpu: &Gpu, is_textured: bool) -> Result<Self> {
+        use vk::DescriptorType as T;
+        let (name, stage) = ("ink painter", vk::ShaderStageFlags::COMPUTE);
+        let mut types = [[T::STORAGE_BUFFER; 4].as_slice(), &[T::STORAGE_IMAGE; 3]].concat();
+        types.extend(is_textured.then_some(T::COMBINED_IMAGE_SAMPLER));
+        let set_layout = SetLayout::new(gpu, name, stage, &types)?;
+        let spirv =
+            if is_textured { spirv!("ink/paint.comp.TEXTURED") } else { spirv!("ink/paint.comp") };
+        // SAFETY: the layouts are those that the shader declares, within every device's limits.
+        unsafe {
+            let layout = PipelineLayout::new::<Constants>(gpu, name, &[set_layout.raw()], stage)?;
+            let pipeline = Pipeline::compute(gpu, name, &layout, spirv.into())?;
+            Ok(Self { pipeline, layout, set_layout })
+        }
+    }
+}
+
+/// Every command finds the image ready to sample, and leaves it so.
+#[derive(Debug)]
+pub(super) struct Sheet {
+    level_views: Vec<Owned<vk::ImageView>>,
+    /// sRGB color and amount.
+    pub image: Image,
+    pub descriptor: vk::DescriptorImageInfo,
+    /// Two bits a texel.
+    teams: Buffer,
+    noise: Option<vk::DescriptorImageInfo>,
+    painter: Arc<Painter>,
+}
+
+impl Sheet {
+    pub fn new(
+        gpu: &Gpu,
+        side: u32,
+        levels: u32,
+        noise: Option<vk::DescriptorImageInfo>,
+    ) -> Result<Self> {
+        use vk::{BufferUsageFlags as B, ImageUsageFlags as I};
+        let extent = vk::Extent2D { width: side, height: side };
+        let usage = I::SAMPLED | I::STORAGE | I::TRANSFER_SRC | I::TRANSFER_DST;
+        let desc =
+            ImageDesc { levels, ..ImageDesc::new(extent, vk::Format::R8G8B8A8_UNORM, usage) };
+        let image = Image::new(gpu, "ink atlas", &desc)?;
+        let view = |level| {
+            let range = image.whole().base_mip_level(level).level_count(1);
+            // SAFETY: the level exists, and the view is kept with the image.
+            unsafe { image.view_of(gpu, "ink atlas level", vk::ImageViewType::TYPE_2D, range) }
+        };
+        let (size, usage) =
+            (u64::from(side * side) / 4, B::STORAGE_BUFFER | B::TRANSFER_SRC | B::TRANSFER_DST);
+        let painter =
+            if noise.is_some() { Painter::shared::<true> } else { Painter::shared::<false> };
+        Ok(Self {
+            level_views: (0..levels).map(view).collect::<Result<_>>()?,
+            descriptor: canvas::descriptor(gpu, &image)?,
+            teams: Buffer::new(gpu, "ink teams", size, usage, MemoryLocation::GpuOnly)?,
+            painter: painter(gpu)?,
+            noise,
+            image,
+        })
+    }
+
+    /// The size of a snapshot: the first level, then the teams.
+    pub fn snapshot_bytes(&self) -> u64 {
+        self.level_bytes() + self.teams.size()
+    }
+
+    fn level_bytes(&self) -> u64 {
+        16 * self.teams.size()
+    }
+
+    /// Makes a new sheet bare.
+    ///
+    /// # Safety
+    /// `cmd` is recording outside a render pass, and runs before every other command on the sheet.
+    pub unsafe fn initialize(&self, gpu: &Gpu, cmd: vk::CommandBuffer) {
+        let (image, write, zero) = (&self.image, Access::TRANSFER_WRITE, Default::default());
+        // SAFETY: the caller's promise.
+        unsafe {
+            image.barrier(cmd, Access::NONE, write);
+            gpu.device().cmd_clear_color_image(
+                cmd,
+                image.raw(),
+                write.layout,
+                &zero,
+                &[image.whole()],
+            );
+            gpu.device().cmd_fill_buffer(cmd, self.teams.raw(), 0, vk::WHOLE_SIZE, 0);
+            self.release(gpu, cmd, write);
+        }
+    }
+
+    /// Runs the jobs of an uploaded batch, which leave their tiles' owners in `owners`.
+    ///
+    /// # Safety
+    /// As for [`Frame::prepare`], on an initialized sheet, with buffers that suit `ink/paint.comp`.
+    pub unsafe fn paint(
+        &self,
+        frame: &Frame,
+        cmd: vk::CommandBuffer,
+        [tiles, batch, owners]: [Slice; 3],
+        constants: &Constants,
+    ) -> Result<()> {
+        // A level that does not exist is never written, so any view will do for it.
+        let levels: [_; MAX_LEVELS as usize] = std::array::from_fn(|level| {
+            let view = self.level_views.get(level).unwrap_or(&self.level_views[0]);
+            let info = vk::DescriptorImageInfo::default().image_view(view.raw());
+            Descriptor::Image(info.image_layout(Access::STORAGE.layout))
+        });
+        let [a, b, c, d] = [tiles, batch, self.teams.slice(), owners].map(Descriptor::Buffer);
+        let noise = Descriptor::Image(self.noise.unwrap_or_default());
+        let descriptors = [a, b, c, d, levels[0], levels[1], levels[2], noise];
+        let descriptors = &descriptors[..descriptors.len() - usize::from(self.noise.is_none())];
+        let Painter { pipeline, layout, set_layout } = &*self.painter;
+        // SAFETY: the caller's promise.
+        unsafe {
+            let set = frame.descriptor_set(set_layout, descriptors)?;
+            self.image.barrier(cmd, Access::SAMPLED, Access::STORAGE);
+            pipeline.bind(cmd);
+            layout.bind_set(cmd, vk::PipelineBindPoint::COMPUTE, 0, set, &[]);
+            layout.push(cmd, constants);
+            frame.gpu().device().cmd_dispatch(
+                cmd,
+                constants.job_count.div_ceil(TILES_PER_GROUP),
+                1,
+                1,
+            );
+            self.release(frame.gpu(), cmd, Access::STORAGE);
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// As for [`Frame::prepare`], on an initialized sheet, with a snapshot of its size.
+    pub unsafe fn store(&self, frame: &Frame, cmd: vk::CommandBuffer, to: &Snapshot) {
+        let (device, read) = (frame.gpu().device(), Access::TRANSFER_READ);
+        let teams = vk::BufferCopy {
+            src_offset: 0,
+            dst_offset: self.level_bytes(),
+            size: self.teams.size(),
+        };
+        let (image, buffer, level) =
+            (self.image.raw(), to.buffer.raw(), canvas::whole_level(&self.image));
+        // SAFETY: the caller's promise; `release` has the barrier to the host.
+        unsafe {
+            self.image.barrier(cmd, Access::SAMPLED, read);
+            device.cmd_copy_image_to_buffer(cmd, image, read.layout, buffer, &[level]);
+            device.cmd_copy_buffer(cmd, self.teams.raw(), buffer, &[teams]);
+            self.release(frame.gpu(), cmd, read.and(Access::TRANSFER_WRITE));
+            to.recorded_in(frame.number());
+        }
+    }
+
+    /// Replaces the first level and the teams. The other levels are stale until their tiles are painted.
+    ///
+    /// # Safety
+    /// As for [`Sheet::store`].
+    pub unsafe fn restore(&self, gpu: &Gpu, cmd: vk::CommandBuffer, from: &Snapshot) {
+        let (device, write) = (gpu.device(), Access::TRANSFER_WRITE);
+        let teams = vk::BufferCopy {
+            src_offset: self.level_bytes(),
+            dst_offset: 0,
+            size: self.teams.size(),
+        };
+        let (image, buffer, level) =
+            (self.image.raw(), from.buffer.raw(), canvas::whole_level(&self.image));
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.image.barrier(cmd, Access::SAMPLED, write);
+            device.cmd_copy_buffer_to_image(cmd, buffer, image, write.layout, &[level]);
+            device.cmd_copy_buffer(cmd, buffer, self.teams.raw(), &[teams]);
+            self.release(gpu, cmd, write);
+        }
+    }
+
+    /// Hands the image to its samplers, and the buffers to the next command and to the host.
+    unsafe fn release(&self, gpu: &Gpu, cmd: vk::CommandBuffer, used: Access) {
+        // SAFETY: promised to each caller.
+        unsafe {
+            self.image.barrier(cmd, used, Access::SAMPLED);
+            gpu.barrier(cmd, used, TEAMS_USE.and(Access::HOST_READ));
+        }
+    }
+}

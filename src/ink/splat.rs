@@ -1,0 +1,114 @@
+//! What a host throws at an ink.
+
+use glam::Vec3;
+
+use super::TEAMS;
+use crate::Result;
+use crate::canvas::Bitmap;
+use crate::error::ensure;
+
+/// One splash of ink. Positions, directions and radii are in world space.
+///
+/// Its amount is 1 within `inner` and falls linearly to 0 at `outer`. A surface keeps the greatest
+/// amount that it has received, and takes the splat's color and team where the splat alone would
+/// show, or where it raises the amount.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Splat {
+    /// The middle.
+    pub center: Vec3,
+    /// The radius of full amount.
+    pub inner: f32,
+    /// The radius beyond which nothing changes. Ragged edges and droplets lie between the two.
+    pub outer: f32,
+    /// Linear RGB, stored as 8-bit sRGB.
+    pub color: Vec3,
+    /// Who scores it: below [`TEAMS`].
+    pub team: u8,
+    /// The way that the ink travels. With one, surfaces that face away stay clean.
+    pub direction: Option<Vec3>,
+    /// What the radii are measured from.
+    pub shape: SplatShape,
+    /// Whether it takes ink away instead: a surface keeps at most 1 less the splat's amount.
+    pub erase: bool,
+}
+
+/// The form of a [`Splat`].
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum SplatShape {
+    /// A ball around the center.
+    #[default]
+    Round,
+    /// A line with round ends, which joins the center to an earlier point of a stroke.
+    Stroke {
+        /// The other end.
+        from: Vec3,
+    },
+    /// An image of the amount, on a square of side `2 * outer` around the center. It is projected
+    /// both ways along `normal`, and the radii are distances from its plane.
+    Image {
+        /// 255 is a full amount.
+        bitmap: Bitmap,
+        /// Points at whoever sees the image unmirrored.
+        normal: Vec3,
+        /// Roughly where its top lies.
+        up: Vec3,
+    },
+}
+
+impl Default for Splat {
+    fn default() -> Self {
+        Self {
+            center: Vec3::ZERO,
+            inner: 0.05,
+            outer: 0.2,
+            color: Vec3::new(1.0, 0.0, 0.22),
+            team: 0,
+            direction: None,
+            shape: SplatShape::Round,
+            erase: false,
+        }
+    }
+}
+
+impl Splat {
+    pub(super) fn check(&self) -> Result<()> {
+        let Self { center, inner, outer, color, team, direction, .. } = *self;
+        ensure!(center.is_finite(), "the splat's center is not finite");
+        ensure!(inner.is_finite(), "the splat's inner radius is not finite");
+        ensure!(outer.is_finite(), "the splat's outer radius is not finite");
+        ensure!(color.is_finite(), "the splat's color is not finite");
+        ensure!(inner >= 0.0, "the splat's inner radius is negative");
+        ensure!(
+            inner <= outer,
+            "the splat's inner radius, {inner}, is past its outer radius, {outer}"
+        );
+        ensure!(outer > 0.0, "the splat's outer radius is zero");
+        ensure!(
+            usize::from(team) < TEAMS,
+            "the splat's team is {team}, outside 0 to {}",
+            TEAMS - 1
+        );
+        direction.map_or(Ok(()), |direction| check_direction("direction", direction))?;
+        match self.shape {
+            SplatShape::Round => {}
+            SplatShape::Stroke { from } => {
+                ensure!(from.is_finite(), "the start of the splat's stroke is not finite");
+            }
+            SplatShape::Image { normal, up, .. } => {
+                check_direction("normal", normal)?;
+                check_direction("up direction", up)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn bitmap(&self) -> Option<&Bitmap> {
+        if let SplatShape::Image { bitmap, .. } = &self.shape { Some(bitmap) } else { None }
+    }
+}
+
+fn check_direction(name: &str, direction: Vec3) -> Result<()> {
+    ensure!(direction.is_finite(), "the splat's {name} is not finite");
+    ensure!(direction != Vec3::ZERO, "the splat's {name} is zero");
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! How ink looks, and where it shows.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use crate::Result;
+use crate::canvas::check_share;
+use crate::error::ensure;
+use crate::mesh::Bounds;
+
+/// The look of an ink. Its noise also decides where ink shows, and so what covers and what scores.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct InkStyle {
+    /// How ragged edges are, from 0 to 1. At 0 edges are clean, with no droplets, band or mottling.
+    /// Even at 1, a full amount shows everywhere.
+    pub noise: f32,
+    /// The size of the noise's lobes, in the mesh's units times [`InkDesc::scale`](super::InkDesc).
+    /// By default, 1/24 of the longest side of the mesh's bounds.
+    pub grain: Option<f32>,
+    /// There is ink where the amount, less the noise, is at least this. Above 0 and below 1.
+    pub threshold: f32,
+    /// Between this and `threshold` there are droplets, and below it nothing. Above 0; a value that
+    /// is not below `threshold` gives no droplets.
+    pub droplet_threshold: f32,
+    /// How much of the surface shows through at the very edge of the ink, from 0 to 1.
+    pub band: f32,
+    /// How much the noise darkens the color, from 0 to 1.
+    pub mottling: f32,
+    /// From 0 (a mirror) to 1 (matte), as in glTF.
+    pub roughness: f32,
+    /// The slope of the raised edge, as rise over run. 0 is flat.
+    pub relief: f32,
+}
+
+impl Default for InkStyle {
+    fn default() -> Self {
+        Self {
+            noise: 0.9,
+            grain: None,
+            threshold: 0.5,
+            droplet_threshold: 0.04,
+            band: 0.2,
+            mottling: 0.12,
+            roughness: 0.22,
+            relief: 1.2,
+        }
+    }
+}
+
+/// `AshfxInk` of `ashfx/ink.glsl`, in std140.
+#[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct InkParams {
+    pub(super) origin: Vec3,
+    pub(super) threshold: f32,
+    pub(super) frequency: Vec3,
+    pub(super) amplitude: f32,
+    pub(super) dip: f32,
+    pub(super) band: f32,
+    pub(super) mottling: f32,
+    pub(super) roughness: f32,
+    pub(super) relief: f32,
+    pub(super) resolution: f32,
+    pub(super) last_level: f32,
+    padding: f32,
+}
+
+impl InkParams {
+    /// Checks a style. The fields that describe the atlas are left zero.
+    pub(super) fn new(style: &InkStyle, bounds: Bounds, scale: Vec3) -> Result<Self> {
+        let InkStyle {
+            noise, threshold, droplet_threshold, band, mottling, roughness, relief, ..
+        } = *style;
+        check_share("the ink's noise", noise)?;
+        check_share("the ink's threshold", threshold)?;
+        check_share("the ink's droplet threshold", droplet_threshold)?;
+        check_share("the ink's band", band)?;
+        check_share("the ink's mottling", mottling)?;
+        check_share("the ink's roughness", roughness)?;
+        ensure!(threshold > 0.0 && threshold < 1.0, "the ink's threshold is not between 0 and 1");
+        ensure!(droplet_threshold > 0.0, "the ink's droplet threshold is zero");
+        ensure!(relief.is_finite(), "the ink's relief is not finite");
+        let longest = (bounds.size() * scale.abs()).max_element();
+        let grain = style.grain.unwrap_or(if longest > 0.0 { longest / 24.0 } else { 1.0 });
+        ensure!(grain.is_finite(), "the ink's grain is not finite");
+        ensure!(grain > 0.0 && (scale / grain).is_finite(), "the ink's grain is not above zero");
+        Ok(Self {
+            origin: bounds.center(),
+            threshold,
+            frequency: scale.abs() / grain,
+            amplitude: noise * (1.0 - threshold),
+            dip: noise * (threshold - droplet_threshold).max(0.0),
+            band: noise * band,
+            mottling: noise * mottling,
+            roughness,
+            relief,
+            ..Self::zeroed()
+        })
+    }
+
+    /// Whether ink shows in the same places under both.
+    pub(super) fn has_field_of(&self, other: &Self) -> bool {
+        let field =
+            |params: &Self| (params.threshold, params.frequency, params.amplitude, params.dip);
+        field(self) == field(other)
+    }
+}

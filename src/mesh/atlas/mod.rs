@@ -1,0 +1,148 @@
+//! Unique texture coordinates for any mesh.
+//!
+//! The surface is cut into charts that each project onto a plane without overlap, and the charts
+//! are packed at one density. Saved paint depends on the result, so it is the same on every
+//! platform: the code uses only correctly rounded arithmetic, and breaks every tie by index.
+
+mod charts;
+mod heights;
+mod pack;
+mod raster;
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::topology::Sets;
+use super::{Geometry, GeometryDesc};
+use crate::error::ensure;
+use crate::{Error, Result};
+use charts::Charts;
+pub(crate) use raster::Raster;
+
+/// The most texels along a side of an atlas or a mask. A device may allow fewer.
+pub const MAX_RESOLUTION: u32 = 8192;
+
+/// A place in a square image for every point of a mesh, with gutters between the charts.
+#[derive(Debug)]
+pub struct Atlas {
+    split: Arc<Split>,
+    uvs: Vec<Vec2>,
+    resolution: u32,
+}
+
+/// A mesh in which no vertex lies in two charts.
+#[derive(Debug)]
+struct Split {
+    geometry: Geometry,
+    remap: Vec<u32>,
+    charts: Arc<Charts>,
+}
+
+impl Atlas {
+    /// Lays a mesh out in `resolution` by `resolution` texels, of even size once the mesh is scaled
+    /// by `scale`. While an atlas lives, the same arguments give that same atlas again at no cost.
+    ///
+    /// # Errors
+    /// If the resolution is zero, past [`MAX_RESOLUTION`] or too small for the mesh's charts, or the
+    /// scale is zero or not finite.
+    pub fn new(geometry: &Geometry, resolution: u32, scale: Vec3) -> Result<Arc<Self>> {
+        check_resolution(resolution)?;
+        let scale = proportions(scale)?;
+        geometry.memo().share((resolution, scale), || {
+            let split = geometry.memo().share((), || Split::new(geometry).map(Arc::new))?;
+            let uvs = pack::uvs(&split.geometry, &split.charts, resolution, scale)?;
+            Ok(Arc::new(Self { split, uvs, resolution }))
+        })
+    }
+
+    /// The mesh to draw. It has the original's triangles and vertices in their order, followed by
+    /// copies of the vertices on seams. It does not depend on resolution or scale, and an atlas of it
+    /// splits it no further.
+    pub fn geometry(&self) -> &Geometry {
+        &self.split.geometry
+    }
+
+    /// For each vertex of [`Atlas::geometry`], the original vertex that it copies.
+    pub fn remap(&self) -> &[u32] {
+        &self.split.remap
+    }
+
+    /// For each vertex of [`Atlas::geometry`], its place in the image, from 0 to 1.
+    pub fn uvs(&self) -> &[Vec2] {
+        &self.uvs
+    }
+
+    /// Texels along each side of the image.
+    pub fn resolution(&self) -> u32 {
+        self.resolution
+    }
+
+    /// For each triangle, the number of its chart.
+    pub fn charts(&self) -> &[u32] {
+        &self.split.charts.of_triangle
+    }
+}
+
+impl Split {
+    fn new(original: &Geometry) -> Result<Self> {
+        let charts = original.memo().share((), || Ok(Arc::new(Charts::new(original))))?;
+        let count = original.positions().len();
+        let mut remap: Vec<u32> = (0..count as u32).collect();
+        let mut first_chart = vec![None; count];
+        let mut copies = FxHashMap::default();
+        let mut triangles = original.triangles().to_vec();
+        for (triangle, &chart) in triangles.iter_mut().zip(&charts.of_triangle) {
+            for vertex in triangle {
+                if *first_chart[*vertex as usize].get_or_insert(chart) != chart {
+                    *vertex = *copies.entry((*vertex, chart)).or_insert_with(|| {
+                        remap.push(*vertex);
+                        remap.len() as u32 - 1
+                    });
+                }
+            }
+        }
+        if copies.is_empty() {
+            return Ok(Self { geometry: original.clone(), remap, charts });
+        }
+        let geometry = Geometry::new(GeometryDesc {
+            positions: gather(original.positions(), &remap),
+            triangles,
+            normals: Some(gather(original.normals(), &remap)),
+            uvs: original.uvs().map(|uvs| gather(uvs, &remap)),
+            colors: original.colors().map(|colors| gather(colors, &remap)),
+        })?;
+        let charts = geometry.memo().share((), || Ok(charts))?;
+        Ok(Self { geometry, remap, charts })
+    }
+}
+
+fn gather<T: Copy>(values: &[T], remap: &[u32]) -> Vec<T> {
+    remap.iter().map(|&vertex| values[vertex as usize]).collect()
+}
+
+pub(crate) fn check_resolution(resolution: u32) -> Result<()> {
+    ensure!(resolution > 0, "the resolution is zero");
+    Error::check_limit("the resolution", resolution.into(), MAX_RESOLUTION.into())
+}
+
+/// A scale without its signs and its overall size: the greatest factor becomes 1.
+pub(crate) fn proportions(scale: Vec3) -> Result<Vec3> {
+    ensure!(scale.is_finite(), "the scale is not finite");
+    ensure!(scale != Vec3::ZERO, "the scale is zero");
+    Ok(scale.abs() / scale.abs().max_element())
+}
+
+/// For each triangle, a number shared by the triangles that join it both in space and in `uvs`.
+pub(crate) fn islands(geometry: &Geometry, uvs: &[Vec2]) -> Vec<u32> {
+    let mut sets = Sets::new(geometry.triangles().len());
+    let mut first_user = FxHashMap::default();
+    for (triangle, vertices) in (0..).zip(geometry.triangles()) {
+        for vertex in vertices.map(|vertex| vertex as usize) {
+            let key = (geometry.welded()[vertex], uvs[vertex].to_array().map(f32::to_bits));
+            sets.join(triangle, *first_user.entry(key).or_insert(triangle));
+        }
+    }
+    sets.into_roots()
+}

@@ -1,0 +1,37 @@
+//! Lets everything made from one mesh share what is derived from it.
+
+use std::any::Any;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use crate::Result;
+
+type Entry = (Box<dyn Any + Send + Sync>, Weak<dyn Any + Send + Sync>);
+
+/// Values by type and key. It holds them weakly, so each lasts only as long as its last user.
+#[derive(Default)]
+pub(crate) struct Memo(Mutex<Vec<Entry>>);
+
+impl Memo {
+    /// The living `T` that was made for `key`, or else a new one. `make` may use this memo too.
+    pub fn share<K, T>(&self, key: K, make: impl FnOnce() -> Result<Arc<T>>) -> Result<Arc<T>>
+    where
+        K: Any + Send + Sync + PartialEq,
+        T: Any + Send + Sync,
+    {
+        let found = (self.entries().iter())
+            .filter(|(other, _)| other.downcast_ref() == Some(&key))
+            .find_map(|(_, value)| value.upgrade()?.downcast().ok());
+        if let Some(value) = found {
+            return Ok(value);
+        }
+        let value = make()?;
+        let mut entries = self.entries();
+        entries.retain(|(_, value)| value.strong_count() > 0);
+        entries.push((Box::new(key), Arc::downgrade(&value) as _));
+        Ok(value)
+    }
+
+    fn entries(&self) -> MutexGuard<'_, Vec<Entry>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
