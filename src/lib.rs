@@ -15,6 +15,7 @@ pub mod mesh;
 pub mod panel;
 #[cfg(feature = "scene")]
 pub mod scene;
+pub mod scratch;
 mod view;
 
 pub use error::{Error, Result};

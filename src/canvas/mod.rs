@@ -60,17 +60,22 @@ pub(crate) fn check_share(name: &str, value: f32) -> Result<()> {
     Ok(())
 }
 
+/// Fails unless `value` is finite and not negative.
+pub(crate) fn check_amount(name: &str, value: f32) -> Result<()> {
+    ensure!(value.is_finite(), "{name} is not finite");
+    ensure!(value >= 0.0, "{name} is negative");
+    Ok(())
+}
+
 /// Turns changes of any size into whole 8-bit steps, carrying the remainder so that none is lost.
 #[derive(Debug, Default)]
 pub(crate) struct Steps(f64);
 
 impl Steps {
-    pub fn take(&mut self, name: &str, amount: f32) -> Result<u8> {
-        ensure!(amount.is_finite(), "{name} is not finite");
-        ensure!(amount >= 0.0, "{name} is negative");
-        self.0 += f64::from(amount) * 255.0;
+    pub fn take(&mut self, amount: f32) -> u8 {
+        self.0 += f64::from(amount.min(1.0)) * 255.0;
         let steps = (self.0 + 0.5).floor();
         self.0 -= steps;
-        Ok(steps as u8)
+        steps as u8
     }
 }

@@ -168,8 +168,9 @@ impl Ink {
     /// # Errors
     /// If the amount is negative or not finite, or more than [`MAX_WAITING_TILES`] wait for a frame.
     pub fn fade(&mut self, amount: f32) -> Result<()> {
+        crate::canvas::check_amount("the fade", amount)?;
         self.atlas().map_or(Ok(()), AtlasInk::check_room)?;
-        let (steps, params) = (self.fading.take("the fade", amount)?, self.params());
+        let (steps, params) = (self.fading.take(amount), self.params());
         match &mut self.storage {
             _ if steps == 0 => {}
             Storage::Atlas(ink) => ink.fade(&params, steps),

@@ -97,7 +97,7 @@ impl VertexInk {
         params: &InkParams,
         noise: Option<&Bitmap>,
     ) -> Result<Self> {
-        let vertices = geometry.memo().share((), || Ok(Arc::new(Vertices::new(geometry))))?;
+        let vertices = geometry.memo().share_ok((), || Arc::new(Vertices::new(geometry)));
         let attribute = vec![[[0; 4]; LINE]; vertices.order.len().div_ceil(LINE)];
         let usage = vk::BufferUsageFlags::VERTEX_BUFFER | vk::BufferUsageFlags::TRANSFER_SRC;
         let bare = Cell { amount: [0; _], team: [0; _], covers_at: [0; _], shows_at: [0; _] };

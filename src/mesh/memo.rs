@@ -1,19 +1,22 @@
 //! Lets everything made from one mesh share what is derived from it.
 
 use std::any::Any;
+use std::convert::Infallible;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-
-use crate::Result;
 
 type Entry = (Box<dyn Any + Send + Sync>, Weak<dyn Any + Send + Sync>);
 
 /// Values by type and key. It holds them weakly, so each lasts only as long as its last user.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Memo(Mutex<Vec<Entry>>);
 
 impl Memo {
     /// The living `T` that was made for `key`, or else a new one. `make` may use this memo too.
-    pub fn share<K, T>(&self, key: K, make: impl FnOnce() -> Result<Arc<T>>) -> Result<Arc<T>>
+    pub fn share<K, T, E>(
+        &self,
+        key: K,
+        make: impl FnOnce() -> Result<Arc<T>, E>,
+    ) -> Result<Arc<T>, E>
     where
         K: Any + Send + Sync + PartialEq,
         T: Any + Send + Sync,
@@ -29,6 +32,16 @@ impl Memo {
         entries.retain(|(_, value)| value.strong_count() > 0);
         entries.push((Box::new(key), Arc::downgrade(&value) as _));
         Ok(value)
+    }
+
+    /// As [`Memo::share`], for a value that can always be made.
+    pub fn share_ok<K, T>(&self, key: K, make: impl FnOnce() -> Arc<T>) -> Arc<T>
+    where
+        K: Any + Send + Sync + PartialEq,
+        T: Any + Send + Sync,
+    {
+        let Ok(value) = self.share(key, || Ok::<_, Infallible>(make()));
+        value
     }
 
     fn entries(&self) -> MutexGuard<'_, Vec<Entry>> {

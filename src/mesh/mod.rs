@@ -13,4 +13,5 @@ mod weld;
 pub use atlas::{Atlas, MAX_RESOLUTION};
 pub use bounds::Bounds;
 pub use geometry::{Geometry, GeometryDesc, MAX_COORDINATE, MAX_TRIANGLES, MAX_VERTICES};
+pub(crate) use memo::Memo;
 pub use pick::{Hit, Ray};

@@ -87,7 +87,7 @@ impl Atlas {
 
 impl Split {
     fn new(original: &Geometry) -> Result<Self> {
-        let charts = original.memo().share((), || Ok(Arc::new(Charts::new(original))))?;
+        let charts = original.memo().share_ok((), || Arc::new(Charts::new(original)));
         let count = original.positions().len();
         let mut remap: Vec<u32> = (0..count as u32).collect();
         let mut first_chart = vec![None; count];
@@ -113,7 +113,7 @@ impl Split {
             uvs: original.uvs().map(|uvs| gather(uvs, &remap)),
             colors: original.colors().map(|colors| gather(colors, &remap)),
         })?;
-        let charts = geometry.memo().share((), || Ok(charts))?;
+        let charts = geometry.memo().share_ok((), || charts);
         Ok(Self { geometry, remap, charts })
     }
 }

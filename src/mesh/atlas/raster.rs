@@ -8,6 +8,7 @@ use glam::{DVec2, UVec2};
 const NOTHING: f64 = 1e-11;
 
 /// Working memory for polygons on a square grid.
+#[derive(Debug)]
 pub(crate) struct Raster {
     /// All zero between rows.
     row: Vec<f64>,
@@ -19,7 +20,7 @@ impl Raster {
     }
 
     /// Visits each texel that a convex polygon touches, with the share of the polygon that lies in
-    /// it. Corners are in texels, within the grid. A polygon with no area lies at its centroid.
+    /// it. Corners are in texels; what lies outside the grid is left out. A polygon with no area lies at its centroid.
     pub fn cover(&mut self, polygon: &[DVec2], mut visit: impl FnMut(UVec2, f64)) {
         let side = self.row.len() - 1;
         let index = |coordinate: f64| (coordinate as usize).min(side - 1);
@@ -40,12 +41,18 @@ impl Raster {
                     continue;
                 }
                 let [x0, x1] = [y0, y1].map(|y| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x));
-                let [left, right] = [x0.min(x1), x0.max(x1)].map(|x| x.clamp(0.0, side as f64));
+                let (left, right) = (x0.min(x1), x0.max(x1));
+                // Each part of the edge that lies left of the grid has all of it on its right.
+                let share = |from: f64, to: f64| match right > left {
+                    true => (right.min(to) - left.max(from)).max(0.0) / (right - left),
+                    false => f64::from(from <= left && left < to),
+                };
+                self.row[0] += (y1 - y0) * share(f64::NEG_INFINITY, 0.0);
                 (first, last) = (first.min(index(left)), last.max(index(right)));
                 for x in index(left)..=index(right) {
                     let (from, to) = (left.max(x as f64), right.min(x as f64 + 1.0));
-                    let share = if right > left { (to - from) / (right - left) } else { 1.0 };
-                    let (rise, inset) = ((y1 - y0) * share, 0.5 * (from + to) - x as f64);
+                    let rise = (y1 - y0) * share(x as f64, x as f64 + 1.0);
+                    let inset = 0.5 * (from + to) - x as f64;
                     self.row[x] += rise * (1.0 - inset);
                     self.row[x + 1] += rise * inset;
                 }

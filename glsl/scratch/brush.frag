@@ -1,0 +1,68 @@
+#version 450
+// Draws into one of the two masks, and reads the other. Blending keeps the furthest that a stroke
+// has taken a texel, so a stroke counts once however often it passes.
+
+// `scratch::masks::Action`.
+const uint RUB = 0u;
+const uint RESTORE = 1u;
+const uint COMMIT = 2u;
+layout(constant_id = 0) const uint ACTION = RUB;
+layout(constant_id = 1) const bool HAS_STAMP = false;
+
+layout(binding = 0) uniform sampler2D other;
+layout(binding = 1) readonly buffer Words { uint words[]; };
+
+// The surface in brush space, homogeneous: a projector needs the division per fragment.
+layout(location = 0) in vec4 v_brush;
+// Positive within a texel of the triangle, and of the bounds of the mark.
+layout(location = 1) in vec3 v_edges;
+layout(location = 2) in vec4 v_sides;
+// The length of the brush's axis, its radius at each end, and its softness.
+// To raise or lower the whole mask, x is the step.
+layout(location = 3) flat in vec4 v_shape;
+layout(location = 4) flat in uvec2 v_stamp;
+layout(location = 5) flat in float v_wipes;
+
+layout(location = 0) out float mask;
+
+#include <canvas/stamp.glsl>
+
+float coverage() {
+    vec3 p = v_brush.xyz / v_brush.w;
+    if (HAS_STAMP && v_stamp.y != 0u) {
+        return stamp_at(v_stamp, p.xy) * step(abs(p.z), 1.0);
+    }
+    float along = clamp(p.x, 0.0, v_shape.x);
+    float radius = mix(v_shape.y, v_shape.z, along / max(v_shape.x, 1e-20));
+    vec3 offset = p - vec3(along, 0.0, 0.0);
+    float away = length(offset);
+    // A hard edge is one texel wide, so the mask holds the true area of the mark.
+    vec3 outward = offset / max(away, 1e-20);
+    float texel = max(length(vec2(dot(outward, dFdx(p)), dot(outward, dFdy(p)))), 1e-20);
+    float soft = clamp((radius - away) / max(radius * v_shape.w, 1e-20), 0.0, 1.0);
+    float hard = clamp(0.5 + (radius - away) / texel, 0.0, 1.0);
+    return v_shape.w > 0.0 ? min(hard, soft * soft * (3.0 - 2.0 * soft)) : hard;
+}
+
+void main() {
+    if (ACTION > COMMIT) {
+        mask = v_shape.x;
+        return;
+    }
+    // The branch in here is flat, so it is uniform within a primitive, as derivatives need.
+    float covered = coverage();
+    vec4 inside = min(vec4(v_edges, v_brush.w), v_sides);
+    if (!(min(min(inside.x, inside.y), min(inside.z, inside.w)) > 0.0 && covered > 0.0)) {
+        discard;
+    }
+    mask = texelFetch(other, ivec2(gl_FragCoord.xy), 0).r;
+    if (ACTION != COMMIT) {
+        // No one 8-bit step suits most counts of wipes, so a byte that stands for a level is first
+        // taken to be exactly that level.
+        float level = mask * v_wipes;
+        float whole = floor(level + 0.5);
+        level = abs(level - whole) * 255.0 <= 0.501 * v_wipes ? whole : level;
+        level = clamp(level + (ACTION == RUB ? covered : -covered), 0.0, v_wipes);
+        mask = floor(level * 255.0 / v_wipes + 0.5) / 255.0;
+    }
+}

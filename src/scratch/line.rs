@@ -1,0 +1,263 @@
+//! Joins a pointer's points into segments that follow the surface.
+
+use glam::{DMat3, DVec3, Mat4, Vec3};
+
+use super::mapping::{Facet, Layout};
+use crate::Result;
+use crate::canvas::{Bitmap, Reach, Stretch, check_share};
+use crate::error::ensure;
+use crate::mesh::Ray;
+
+/// How often a line is halved to follow a curved surface.
+const MAX_HALVINGS: u32 = 6;
+/// A line follows the surface well enough if its middle is within this share of the radius.
+const SAG: f32 = 0.125;
+/// The distance between the prints of an image brush, in radii, and the most in one segment.
+const SPACING: f32 = 0.25;
+const MAX_PRINTS: f32 = 4096.0;
+/// A triangle is on the far side if the cosine to the surface under the pointer is below this.
+const FAR_SIDE: f32 = -0.05;
+
+/// What rubs a cover.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Brush {
+    /// The radius at full pressure, in world units.
+    pub radius: f32,
+    /// The share of the radius over which the brush fades out, from 0 (hard) to 1.
+    pub softness: f32,
+    /// A shape to print along the line in place of the disc, on a square of side `2 * radius`, with
+    /// its top towards the object's +Y. 255 is a whole wipe.
+    pub image: Option<Bitmap>,
+    /// Whether it puts a wipe's worth of the cover back instead.
+    pub restores: bool,
+}
+
+impl Default for Brush {
+    fn default() -> Self {
+        Self { radius: 0.05, softness: 0.0, image: None, restores: false }
+    }
+}
+
+/// Where a pointer is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Touch {
+    /// Any number that tells this pointer from the others that are down.
+    pub pointer: u64,
+    /// A point on the surface, in world space.
+    pub point: Vec3,
+    /// Scales the brush's radius, from 0 to 1.
+    pub pressure: f32,
+}
+
+impl From<Vec3> for Touch {
+    /// Pointer 0, at full pressure.
+    fn from(point: Vec3) -> Self {
+        Self { pointer: 0, point, pressure: 1.0 }
+    }
+}
+
+pub(super) fn check(touch: Touch, brush: &Brush) -> Result<()> {
+    ensure!(touch.point.is_finite(), "the stroke's point is not finite");
+    ensure!(brush.radius.is_finite(), "the brush's radius is not finite");
+    ensure!(brush.radius > 0.0, "the brush's radius is not above zero");
+    check_share("the stroke's pressure", touch.pressure)?;
+    check_share("the brush's softness", brush.softness)
+}
+
+/// A straight piece of a stroke, or one print of an image brush.
+#[derive(Debug, Clone)]
+pub(super) struct Segment {
+    pub reach: Reach,
+    /// At each end, as shares of the reach's radius.
+    pub radii: [f32; 2],
+    pub softness: f32,
+    pub image: Option<Bitmap>,
+    /// Directions in the object. A triangle whose normal points away from both is on the far side.
+    sides: [Vec3; 2],
+}
+
+impl Segment {
+    pub fn is_on_side_of(&self, facet: &Facet) -> bool {
+        let normal = facet.cross().normalize().as_vec3();
+        self.sides.iter().any(|side| side.dot(normal) >= FAR_SIDE)
+    }
+}
+
+impl Facet {
+    /// The corners in brush space.
+    pub fn in_brush(&self, reach: &Reach) -> DMat3 {
+        let affine = reach.brush_from_mesh.as_daffine3();
+        let DMat3 { x_axis, y_axis, z_axis } = self.mesh;
+        let [a, b, c] = [x_axis, y_axis, z_axis].map(|corner| affine.transform_point3(corner));
+        DMat3::from_cols(a, b, c)
+    }
+}
+
+/// A point of a line, in the world.
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Knot {
+    point: Vec3,
+    radius: f32,
+    /// Of the surface there, or zero if there is none within the radius.
+    normal: Vec3,
+}
+
+/// The end of a line so far.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Tip {
+    knot: Knot,
+    world_from_object: Mat4,
+    /// How far an image brush has to go before its next print, in spacings.
+    owed: f32,
+}
+
+/// Draws one piece of a line.
+pub(super) struct Pen<'a> {
+    pub layout: &'a Layout,
+    pub world_from_object: Mat4,
+    pub brush: &'a Brush,
+    pub segments: &'a mut Vec<Segment>,
+}
+
+impl Pen<'_> {
+    /// Adds the segments from `tip`, if there is one, to `touch`, and returns the new tip.
+    pub fn draw(&mut self, tip: Option<Tip>, touch: Touch) -> Tip {
+        let (point, radius) = (touch.point, self.brush.radius * touch.pressure);
+        let to = Knot { point, radius, normal: self.normal_near(point) };
+        let from = tip.map(|tip| self.carried(tip));
+        let mut owed = tip.map_or(0.0, |tip| tip.owed);
+        if from != Some(to) {
+            self.join(from.unwrap_or(to), to, MAX_HALVINGS, &mut owed);
+        }
+        Tip { knot: to, world_from_object: self.world_from_object, owed }
+    }
+
+    /// Where a tip lies now, since it moves with the object.
+    fn carried(&self, tip: Tip) -> Knot {
+        if tip.world_from_object == self.world_from_object {
+            return tip.knot;
+        }
+        let motion = self.world_from_object.as_dmat4() * tip.world_from_object.as_dmat4().inverse();
+        let point = motion.transform_point3(tip.knot.point.as_dvec3()).as_vec3();
+        if point.is_finite() {
+            Knot { point, normal: self.normal_near(point), ..tip.knot }
+        } else {
+            tip.knot
+        }
+    }
+
+    /// A straight line between far points would pass under a curved surface, so it is halved, and its
+    /// middle is lifted back onto the surface.
+    fn join(&mut self, from: Knot, to: Knot, halvings: u32, owed: &mut f32) {
+        let (radius, length) = (from.radius.midpoint(to.radius), from.point.distance(to.point));
+        let middle = from.point.midpoint(to.point);
+        let lifted = (halvings > 0 && length > radius)
+            .then(|| self.lift(middle, from.normal + to.normal, length));
+        if let Some((point, normal)) =
+            lifted.flatten().filter(|(point, _)| point.distance(middle) > SAG * radius)
+        {
+            let middle = Knot { point, radius, normal };
+            self.join(from, middle, halvings - 1, owed);
+            self.join(middle, to, halvings - 1, owed);
+        } else if self.brush.image.is_none() {
+            self.push(from, to);
+        } else {
+            let spacings = (length / (SPACING * self.brush.radius)).min(MAX_PRINTS);
+            while *owed <= spacings {
+                let share = *owed / spacings.max(f32::MIN_POSITIVE);
+                let print = Knot {
+                    point: from.point.lerp(to.point, share),
+                    radius: from.radius + (to.radius - from.radius) * share,
+                    normal: from.normal.lerp(to.normal, share).normalize_or_zero(),
+                };
+                self.push(print, print);
+                *owed += 1.0;
+            }
+            *owed -= spacings;
+        }
+    }
+
+    fn push(&mut self, from: Knot, to: Knot) {
+        let (transform, center) = (self.world_from_object, self.layout.geometry.bounds().center());
+        let radius = from.radius.max(to.radius);
+        if radius == 0.0 {
+            return;
+        }
+        let reach = if self.brush.image.is_some() {
+            let facing = from.normal.try_normalize().unwrap_or(transform.z_axis.truncate());
+            Reach::cube(
+                transform,
+                center,
+                from.point,
+                radius,
+                [facing, transform.y_axis.truncate()],
+            )
+        } else {
+            Reach::capsule(transform, center, [from.point, to.point], radius)
+        };
+        // A projector's far side is not in the tree at all. A zero side lets every triangle pass.
+        let is_one_sided = !self.layout.is_through() && self.layout.params.is_projected == 0;
+        let side = |knot: Knot, other: Knot| {
+            let normal = if knot.normal == Vec3::ZERO { other.normal } else { knot.normal };
+            let in_object = Stretch::cofactors(transform).transpose_mul_vec3(normal.as_dvec3());
+            if is_one_sided { in_object.normalize_or_zero().as_vec3() } else { Vec3::ZERO }
+        };
+        self.segments.push(Segment {
+            reach,
+            radii: [from.radius / radius, to.radius / radius],
+            softness: self.brush.softness,
+            image: self.brush.image.clone(),
+            sides: [side(from, to), side(to, from)],
+        });
+    }
+
+    /// The nearest point of the surface, and its normal, within `range` above or below `point`: as the
+    /// projector sees it, or else along `normal`.
+    fn lift(&self, point: Vec3, normal: Vec3, range: f32) -> Option<(Vec3, Vec3)> {
+        let transform = self.world_from_object.as_dmat4();
+        let to_eye = self.layout.to_eye(transform.inverse().transform_point3(point.as_dvec3()));
+        let up = to_eye
+            .map_or(normal, |to_eye| transform.transform_vector3(to_eye).as_vec3())
+            .try_normalize()?;
+        let (mut least, mut nearest) = (range, None);
+        let ray = Ray { origin: point + up * range, direction: -up };
+        self.layout.geometry.for_each_hit(self.world_from_object, ray, |hit| {
+            if (hit.front || self.layout.is_through()) && (hit.distance - range).abs() < least {
+                (least, nearest) = ((hit.distance - range).abs(), Some((hit.point, hit.normal)));
+            }
+        });
+        nearest
+    }
+
+    /// The world normal of the nearest triangle within the brush's radius, or zero.
+    fn normal_near(&self, point: Vec3) -> Vec3 {
+        let center = self.layout.geometry.bounds().center();
+        let (mut least, mut normal) = (1.0, DVec3::ZERO);
+        // A pointer is nearly always on the surface, where a small ball is enough.
+        for radius in [self.brush.radius / 32.0, self.brush.radius] {
+            let ball = Reach::capsule(self.world_from_object, center, [point; 2], radius);
+            ball.visit(&self.layout.tree, |item| {
+                let facet = self.layout.facet(self.layout.reached[item]);
+                let distance = distance_to_origin(facet.in_brush(&ball));
+                if distance < least {
+                    (least, normal) = (distance, facet.cross());
+                }
+            });
+            if normal != DVec3::ZERO {
+                break;
+            }
+        }
+        (Stretch::cofactors(self.world_from_object) * normal).normalize_or_zero().as_vec3()
+    }
+}
+
+fn distance_to_origin(DMat3 { x_axis: a, y_axis: b, z_axis: c }: DMat3) -> f64 {
+    let (normal, edges) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
+    if edges.iter().all(|(from, to)| from.cross(*to).dot(normal) > 0.0) {
+        return a.dot(normal).abs() / normal.length();
+    }
+    let to_edge = |(from, to): (DVec3, DVec3)| {
+        from.lerp(to, (from.dot(from - to) / from.distance_squared(to)).clamp(0.0, 1.0)).length()
+    };
+    edges.map(to_edge).into_iter().fold(f64::INFINITY, f64::min)
+}

@@ -1,0 +1,304 @@
+//! The two R8 attachments on the device, and the commands that change them.
+
+use std::mem::offset_of;
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::patch::Patch;
+use crate::Result;
+use crate::canvas::{self, Snapshot};
+use crate::gpu::{
+    Access, Blend, Buffer, Descriptor, Frame, Gpu, GraphicsDesc, Image, Offscreen, Pipeline,
+    PipelineLayout, RenderPass, SetLayout, Slice, Stage, spirv,
+};
+
+const FORMAT: vk::Format = vk::Format::R8_UNORM;
+/// How both masks rest between commands.
+const REST: Access = Access::SAMPLED;
+
+/// One of the two attachments.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Side {
+    /// The mask, with the strokes that are under way.
+    Now,
+    /// The mask without them.
+    Before,
+}
+
+/// What a draw does. The order is that of `scratch/brush.frag`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Action {
+    /// One wipe more than the other side has.
+    Rub,
+    /// One wipe less.
+    Restore,
+    /// Copies the other side, under a brush.
+    Commit,
+    Raise,
+    Lower,
+}
+
+#[derive(Debug)]
+struct Brushes {
+    /// Each action without an image, then those that have a brush with one.
+    pipelines: Vec<Pipeline>,
+    layout: PipelineLayout,
+    set_layout: SetLayout,
+    pass: RenderPass,
+}
+
+impl Brushes {
+    const BLENDS: [Option<vk::BlendOp>; 5] = {
+        use vk::BlendOp as B;
+        [Some(B::MAX), Some(B::MIN), None, Some(B::ADD), Some(B::REVERSE_SUBTRACT)]
+    };
+
+    fn new(gpu: &Gpu) -> Result<Self> {
+        use vk::{DescriptorType as T, Format as F, ShaderStageFlags as S};
+        let name = "scratch brush";
+        let set_layout = SetLayout::new(
+            gpu,
+            name,
+            S::FRAGMENT,
+            &[T::COMBINED_IMAGE_SAMPLER, T::STORAGE_BUFFER],
+        )?;
+        let (stride, input_rate) = (size_of::<Patch>() as u32, vk::VertexInputRate::INSTANCE);
+        let bindings = [vk::VertexInputBindingDescription { binding: 0, stride, input_rate }];
+        let columns =
+            |offset: usize, format, size: usize| (0..3).map(move |i| (offset + i * size, format));
+        let attributes = columns(offset_of!(Patch, brush_from_corner), F::R32G32B32A32_SFLOAT, 16)
+            .chain(columns(offset_of!(Patch, edges_from_corner), F::R32G32B32A32_SFLOAT, 16))
+            .chain(columns(offset_of!(Patch, texel_from_corner), F::R32G32_SFLOAT, 8))
+            .chain([
+                (offset_of!(Patch, bounds), F::R32G32B32A32_SFLOAT),
+                (offset_of!(Patch, shape), F::R32G32B32A32_SFLOAT),
+                (offset_of!(Patch, stamp), F::R32G32_UINT),
+            ]);
+        let attribute = |(location, (offset, format))| vk::VertexInputAttributeDescription {
+            location,
+            binding: 0,
+            format,
+            offset: offset as u32,
+        };
+        let attributes: Vec<_> = (0..).zip(attributes).map(attribute).collect();
+
+        // SAFETY: every device can blend into and sample the format, and the layouts, the vertex input
+        // and the constants are those that the stages declare.
+        unsafe {
+            let pass = Offscreen::render_pass(gpu, FORMAT, REST.layout)?;
+            let layout =
+                PipelineLayout::new::<[f32; 2]>(gpu, name, &[set_layout.raw()], S::VERTEX)?;
+            let pipeline = |(action, has_image): (usize, bool)| {
+                let blend = Self::BLENDS[action].map_or(Blend::REPLACE, |op| {
+                    let one = vk::BlendFactor::ONE;
+                    Blend::OVER
+                        .color_blend_op(op)
+                        .src_color_blend_factor(one)
+                        .dst_color_blend_factor(one)
+                });
+                let constants = &[action as u32, has_image.into()];
+                let fragment = Stage { spirv: spirv!("scratch/brush.frag"), constants };
+                let (pass, vertex) = (pass.pass(), spirv!("scratch/brush.vert").into());
+                let desc = GraphicsDesc {
+                    bindings: &bindings,
+                    attributes: &attributes,
+                    topology: vk::PrimitiveTopology::TRIANGLE_STRIP,
+                    blend: &[blend],
+                    ..GraphicsDesc::new(&pass, &layout, vertex, Some(fragment))
+                };
+                Pipeline::graphics(gpu, name, &desc)
+            };
+            let plain = (0..Self::BLENDS.len()).map(|action| (action, false));
+            let variants = plain.chain((0..=Action::Commit as usize).map(|action| (action, true)));
+            Ok(Self {
+                pipelines: variants.map(pipeline).collect::<Result<_>>()?,
+                layout,
+                set_layout,
+                pass,
+            })
+        }
+    }
+}
+
+/// Patches that one pass draws.
+#[derive(Debug, Clone)]
+pub(super) struct Draw {
+    pub target: Side,
+    pub action: Action,
+    pub has_image: bool,
+    pub patches: std::ops::Range<u32>,
+}
+
+/// What a frame's draws read.
+pub(super) struct Inputs {
+    patches: Slice,
+    /// By target.
+    sets: [vk::DescriptorSet; 2],
+}
+
+/// Every command finds both images ready to sample, and leaves them so.
+#[derive(Debug)]
+pub(super) struct Masks {
+    sides: [Offscreen; 2],
+    pub descriptors: [vk::DescriptorImageInfo; 2],
+    /// The push constants of `scratch/brush.vert`.
+    constants: [f32; 2],
+    brushes: Arc<Brushes>,
+}
+
+impl Masks {
+    pub fn new(gpu: &Gpu, side: u32, wipes: u32) -> Result<Self> {
+        let brushes = gpu.shared(|| Brushes::new(gpu))?;
+        let extent = vk::Extent2D { width: side, height: side };
+        // SAFETY: the pass is for this format.
+        let mask = |name| unsafe { Offscreen::new(gpu, name, &brushes.pass, extent, FORMAT) };
+        let sides = [mask("scratch mask")?, mask("scratch mask before the stroke")?];
+        let descriptors = [
+            canvas::descriptor(gpu, sides[0].image())?,
+            canvas::descriptor(gpu, sides[1].image())?,
+        ];
+        Ok(Self { sides, descriptors, constants: [side as f32, wipes as f32], brushes })
+    }
+
+    pub fn image(&self, side: Side) -> &Image {
+        self.sides[side as usize].image()
+    }
+
+    pub fn inputs(
+        &self,
+        frame: &Frame,
+        patches: &[Patch],
+        stamps: &canvas::Stamps,
+    ) -> Result<Inputs> {
+        let stamps = Descriptor::Buffer(
+            frame.upload_with(stamps.bytes() as u64, |mapped| stamps.write(mapped))?,
+        );
+        let reading = |side: Side| {
+            let descriptors = [Descriptor::Image(self.descriptors[side as usize]), stamps];
+            // SAFETY: a sampled image and a storage buffer, as the layout has them.
+            unsafe { frame.descriptor_set(&self.brushes.set_layout, &descriptors) }
+        };
+        Ok(Inputs {
+            patches: frame.upload(patches)?,
+            sets: [reading(Side::Before)?, reading(Side::Now)?],
+        })
+    }
+
+    /// Only `area` is loaded and stored, since the mask is unchanged outside the brush.
+    ///
+    /// # Safety
+    /// As for [`Frame::prepare`], on cleared masks. `area` lies within them, and `inputs` is this frame's.
+    pub unsafe fn draw(
+        &self,
+        gpu: &Gpu,
+        cmd: vk::CommandBuffer,
+        inputs: &Inputs,
+        draw: &Draw,
+        area: vk::Rect2D,
+    ) {
+        let Brushes { pipelines, layout, .. } = &*self.brushes;
+        let (target, patches) = (draw.target as usize, inputs.patches);
+        // SAFETY: the caller's promise; the pass orders itself against what samples and copies the masks.
+        unsafe {
+            let _pass = self.sides[target].begin(cmd, area);
+            pipelines[draw.action as usize + usize::from(draw.has_image) * Brushes::BLENDS.len()]
+                .bind(cmd);
+            layout.bind_set(cmd, vk::PipelineBindPoint::GRAPHICS, 0, inputs.sets[target], &[]);
+            layout.push(cmd, &self.constants);
+            gpu.device().cmd_bind_vertex_buffers(cmd, 0, &[patches.buffer], &[patches.offset]);
+            gpu.device().cmd_draw(cmd, 4, draw.patches.len() as u32, 0, draw.patches.start);
+        }
+    }
+
+    /// Covers both masks, whatever they held.
+    ///
+    /// # Safety
+    /// As for [`Frame::prepare`].
+    pub unsafe fn clear(&self, gpu: &Gpu, cmd: vk::CommandBuffer) {
+        let (write, zero) = (Access::TRANSFER_WRITE, vk::ClearColorValue::default());
+        for image in self.sides.iter().map(Offscreen::image) {
+            // SAFETY: the caller's promise.
+            unsafe {
+                image.barrier(cmd, REST.in_layout(vk::ImageLayout::UNDEFINED), write);
+                gpu.device().cmd_clear_color_image(
+                    cmd,
+                    image.raw(),
+                    write.layout,
+                    &zero,
+                    &[image.whole()],
+                );
+                image.barrier(cmd, write, REST);
+            }
+        }
+    }
+
+    /// Copies regions of the mask to the side that holds it before a stroke.
+    ///
+    /// # Safety
+    /// As for [`Frame::prepare`], on cleared masks. The regions lie within them, and do not overlap.
+    pub unsafe fn copy_back(&self, gpu: &Gpu, cmd: vk::CommandBuffer, regions: &[vk::ImageCopy]) {
+        let (from, to) = (self.image(Side::Now), self.image(Side::Before));
+        let (read, write) = (Access::TRANSFER_READ, Access::TRANSFER_WRITE);
+        // SAFETY: the caller's promise.
+        unsafe {
+            from.barrier(cmd, REST, read);
+            to.barrier(cmd, REST, write);
+            gpu.device().cmd_copy_image(
+                cmd,
+                from.raw(),
+                read.layout,
+                to.raw(),
+                write.layout,
+                regions,
+            );
+            from.barrier(cmd, read, REST);
+            to.barrier(cmd, write, REST);
+        }
+    }
+
+    /// Copies regions of the mask to a buffer, for the host or for a later copy.
+    ///
+    /// # Safety
+    /// As for [`Masks::copy_back`], and the regions lie within the buffer.
+    pub unsafe fn read(
+        &self,
+        gpu: &Gpu,
+        cmd: vk::CommandBuffer,
+        to: &Buffer,
+        regions: &[vk::BufferImageCopy],
+    ) {
+        let (image, read, write) =
+            (self.image(Side::Now), Access::TRANSFER_READ, Access::TRANSFER_WRITE);
+        // SAFETY: the caller's promise.
+        unsafe {
+            image.barrier(cmd, REST, read);
+            gpu.device().cmd_copy_image_to_buffer(cmd, image.raw(), read.layout, to.raw(), regions);
+            image.barrier(cmd, read, REST);
+            gpu.barrier(cmd, write, Access::HOST_READ.and(read).and(write));
+        }
+    }
+
+    /// # Safety
+    /// As for [`Frame::prepare`], on cleared masks, with a snapshot of their size.
+    pub unsafe fn restore(&self, gpu: &Gpu, cmd: vk::CommandBuffer, from: &Snapshot) {
+        let (buffer, write) = (from.buffer.raw(), Access::TRANSFER_WRITE);
+        // SAFETY: the caller's promise.
+        unsafe {
+            for image in self.sides.iter().map(Offscreen::image) {
+                image.barrier(cmd, REST, write);
+                let level = [canvas::whole_level(image)];
+                gpu.device().cmd_copy_buffer_to_image(
+                    cmd,
+                    buffer,
+                    image.raw(),
+                    write.layout,
+                    &level,
+                );
+                image.barrier(cmd, write, REST);
+            }
+            // A later checkpoint may write the snapshot's buffer again.
+            gpu.barrier(cmd, Access::TRANSFER_READ, write);
+        }
+    }
+}

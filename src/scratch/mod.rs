@@ -1,0 +1,410 @@
+//! A cover that is rubbed away: a lottery card, a misted window.
+//!
+//! A [`Scratch`] is the mask of one instance of a mesh. Its methods only note what is to happen, in
+//! order; [`Frame::prepare`] records that. A material reads the mask through `ashfx/scratch.glsl`.
+
+mod dirty;
+mod line;
+mod mapping;
+mod masks;
+mod patch;
+mod polygon;
+mod progress;
+mod queue;
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use ash::vk;
+use glam::{Mat4, Vec2, Vec3};
+
+pub use line::{Brush, Touch};
+pub use mapping::{Lens, ScratchMapping, ScratchParams};
+pub use queue::MAX_WAITING_MARKS;
+
+use crate::canvas::{
+    self, Bitmap, Checkpoint, History, Kind, Saving, Snapshot, Steps, Subject, check_share,
+    check_transform,
+};
+use crate::error::ensure;
+use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Ticket, lock};
+use crate::mesh::{Bounds, Geometry};
+use crate::{Error, Result};
+use line::{Pen, Segment, Tip};
+use mapping::Layout;
+use masks::{Action, Side};
+use progress::Progress;
+use queue::Queue;
+
+/// The most strokes that a spot can need.
+pub const MAX_WIPES: u32 = 64;
+/// The most pointers that can be down at once.
+pub const MAX_POINTERS: usize = 256;
+/// The most straight pieces, or prints of an image, in one stroke.
+pub const MAX_SEGMENTS: usize = 1 << 20;
+/// Room for about a minute of movement, so that a stroke under way allocates nothing.
+const USUAL_SEGMENTS: usize = 4096;
+
+/// How to make a [`Scratch`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct ScratchDesc {
+    /// How the surface lies in the mask.
+    pub mapping: ScratchMapping,
+    /// Texels along each side of the mask.
+    pub resolution: u32,
+    /// The scale at which the object is usually drawn. An atlas has even texels at that scale.
+    /// Strokes and progress are right at any other too.
+    pub scale: Vec3,
+    /// How many strokes clear a spot, from 1 to [`MAX_WIPES`].
+    pub wipes: u32,
+    /// Whether marks also show on back faces and on the far side, as on a pane seen from both sides.
+    pub through: bool,
+    /// The cover's opacity over the mesh's own UVs. Progress leaves out where it is zero.
+    pub opacity: Option<Bitmap>,
+    /// The progress, above 0 and at most 1, at which the cover counts as complete.
+    pub completion: f32,
+    /// With a time in seconds, what is left of a complete cover fades away over that time.
+    pub reveal: Option<f32>,
+    /// The share of a whole cover that grows back each second, as mist does.
+    pub regrowth: f32,
+}
+
+impl Default for ScratchDesc {
+    fn default() -> Self {
+        Self {
+            mapping: ScratchMapping::Fitted,
+            resolution: 1024,
+            scale: Vec3::ONE,
+            wipes: 1,
+            through: false,
+            opacity: None,
+            completion: 0.8,
+            reveal: None,
+            regrowth: 0.0,
+        }
+    }
+}
+
+impl ScratchDesc {
+    fn check(&self, geometry: &Geometry) -> Result<()> {
+        ensure!(self.wipes > 0, "the number of wipes is zero");
+        Error::check_limit("the number of wipes", self.wipes.into(), MAX_WIPES.into())?;
+        check_share("the completion threshold", self.completion)?;
+        ensure!(self.completion > 0.0, "the completion threshold is zero");
+        canvas::check_amount("the time of the reveal", self.reveal.unwrap_or(0.0))?;
+        canvas::check_amount("the regrowth", self.regrowth)?;
+        ensure!(
+            self.opacity.is_none() || geometry.uvs().is_some(),
+            "a cover's opacity needs a mesh with UVs"
+        );
+        Ok(())
+    }
+}
+
+#[derive(Debug)]
+struct Stroke {
+    /// `None` once released, when it only keeps its memory for the next.
+    pointer: Option<u64>,
+    tip: Option<Tip>,
+    segments: Vec<Segment>,
+}
+
+/// The cover on one instance of a mesh. Instances made from one [`Geometry`] share all else.
+#[derive(Debug)]
+pub struct Scratch {
+    gpu: Gpu,
+    layout: Arc<Layout>,
+    queue: Queue,
+    progress: Mutex<Progress>,
+    strokes: Vec<Stroke>,
+    reveal: Option<f32>,
+    regrowth: f32,
+    revealing: Steps,
+    regrowing: Steps,
+    history: History,
+    /// The last upload that it needs.
+    ticket: Ticket,
+    is_ready: bool,
+}
+
+impl Scratch {
+    /// Makes a whole cover.
+    ///
+    /// # Errors
+    /// If a value is out of range or not finite, the resolution is past a limit or too small for the
+    /// mesh's atlas, the mesh lacks UVs that the description needs, or memory runs out.
+    pub fn new(gpu: &Gpu, geometry: &Geometry, desc: &ScratchDesc) -> Result<Self> {
+        desc.check(geometry)?;
+        let layout = Layout::shared(gpu, geometry, desc)?;
+        Ok(Self {
+            gpu: gpu.clone(),
+            queue: Queue::new(gpu, desc.resolution, desc.wipes)?,
+            progress: Progress::new(layout.clone(), desc.opacity.clone(), desc.completion).into(),
+            layout,
+            strokes: Vec::new(),
+            reveal: desc.reveal,
+            regrowth: desc.regrowth,
+            revealing: Steps::default(),
+            regrowing: Steps::default(),
+            history: History::default(),
+            ticket: gpu.ticket(),
+            is_ready: false,
+        })
+    }
+
+    /// Makes the cover of a 2D widget, whatever `desc.mapping` says: the rectangle from the origin to
+    /// `size` at z = 0, in pixels or any other unit. Its point `p` lies at `p / size` in the mask.
+    ///
+    /// # Errors
+    /// As for [`Scratch::new`], or if the size is not finite or not above zero.
+    pub fn rectangle(gpu: &Gpu, size: Vec2, desc: &ScratchDesc) -> Result<Self> {
+        Self::new(
+            gpu,
+            &mapping::rectangle(size)?,
+            &ScratchDesc { mapping: ScratchMapping::Uv, ..desc.clone() },
+        )
+    }
+
+    /// Takes a pointer's line on to a point of the mesh in its rest pose, and starts a stroke if the
+    /// pointer is not down. Until [`Scratch::release`], a stroke counts as one wipe wherever it passes.
+    ///
+    /// # Errors
+    /// If a value is out of range or not finite, or a limit of this module is passed.
+    pub fn rub(
+        &mut self,
+        world_from_object: Mat4,
+        touch: impl Into<Touch>,
+        brush: &Brush,
+    ) -> Result<()> {
+        let touch = touch.into();
+        check_transform(world_from_object)?;
+        line::check(touch, brush)?;
+        self.queue.check_room()?;
+        let place_of = |pointer| self.strokes.iter().position(|stroke| stroke.pointer == pointer);
+        let index =
+            place_of(Some(touch.pointer)).or_else(|| place_of(None)).unwrap_or(self.strokes.len());
+        if index == self.strokes.len() {
+            Error::check_limit(
+                "the number of pointers that are down",
+                index as u64 + 1,
+                MAX_POINTERS as u64,
+            )?;
+            self.strokes.push(Stroke {
+                pointer: None,
+                tip: None,
+                segments: Vec::with_capacity(USUAL_SEGMENTS),
+            });
+        }
+        let Stroke { pointer, tip, segments } = &mut self.strokes[index];
+        let first = segments.len();
+        Error::check_limit(
+            "the number of segments in a stroke",
+            first as u64,
+            MAX_SEGMENTS as u64,
+        )?;
+
+        *pointer = Some(touch.pointer);
+        *tip = Some(
+            Pen { layout: &self.layout, world_from_object, brush, segments }.draw(*tip, touch),
+        );
+        let action = if brush.restores { Action::Restore } else { Action::Rub };
+        self.queue.brush(&self.layout, action, &segments[first..]);
+        lock(&self.progress).follow(world_from_object);
+        Ok(())
+    }
+
+    /// Breaks a pointer's line without ending its stroke, as when it slides off the object.
+    pub fn leave(&mut self, pointer: u64) {
+        let strokes = self.strokes.iter_mut();
+        strokes
+            .filter(|stroke| stroke.pointer == Some(pointer))
+            .for_each(|stroke| stroke.tip = None);
+    }
+
+    /// Ends a pointer's stroke, if it is down.
+    pub fn release(&mut self, pointer: u64) {
+        let down = self.strokes.iter().filter(|stroke| stroke.pointer.is_some()).count();
+        let Some(stroke) = self.strokes.iter_mut().find(|stroke| stroke.pointer == Some(pointer))
+        else {
+            return;
+        };
+        if down == 1 {
+            self.queue.commit_all();
+        } else {
+            // Other strokes may lie in the same tiles, and must not count twice.
+            self.queue.brush(&self.layout, Action::Commit, &stroke.segments);
+        }
+        stroke.end();
+    }
+
+    /// Lets time pass, for [`ScratchDesc::regrowth`] and [`ScratchDesc::reveal`].
+    ///
+    /// # Errors
+    /// If the time is negative or not finite, or more than [`MAX_WAITING_MARKS`] wait for a frame.
+    pub fn advance(&mut self, seconds: f32) -> Result<()> {
+        canvas::check_amount("the time that passes", seconds)?;
+        self.queue.check_room()?;
+        match self.reveal.filter(|_| self.is_complete()) {
+            Some(duration) => self.queue.raise(self.revealing.take(if duration > 0.0 {
+                seconds / duration
+            } else {
+                1.0
+            })),
+            None => self.queue.lower(self.regrowing.take(seconds * self.regrowth)),
+        }
+        Ok(())
+    }
+
+    /// Makes the cover whole again, and ends every stroke.
+    pub fn reset(&mut self) {
+        self.replace(None);
+    }
+
+    /// The mean of the mask over the true area that can be scratched, under the transform of the
+    /// newest stroke. It is 1 exactly when all of that is clear. It never waits, and answers as of the
+    /// newest finished frame.
+    pub fn progress(&self) -> f32 {
+        self.results().share()
+    }
+
+    /// As [`Scratch::progress`], for the part of the cover within a box in object space. It is 0 if
+    /// there is none. Its cost follows the size of that part.
+    pub fn progress_within(&self, region: Bounds) -> f32 {
+        self.results().share_within(region)
+    }
+
+    /// Whether progress has reached [`ScratchDesc::completion`]. That holds, even if mist grows back,
+    /// until the cover is reset or put back to less.
+    pub fn is_complete(&self) -> bool {
+        self.results().is_complete()
+    }
+
+    /// The completion event: true once, the first time that it is called after the cover completes.
+    pub fn take_completion(&mut self) -> bool {
+        std::mem::take(&mut self.results().has_event)
+    }
+
+    /// Remembers the mask as it is after every call so far. It is copied on the device.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn checkpoint(&mut self) -> Result<Checkpoint> {
+        let (checkpoint, snapshot) =
+            self.history.on_device(&self.gpu, self.layout.side.pow(2).into())?;
+        self.queue.store(snapshot);
+        Ok(checkpoint)
+    }
+
+    /// Puts the mask back as it was at a checkpoint, and ends every stroke.
+    ///
+    /// # Errors
+    /// If this scratch did not make the checkpoint.
+    pub fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        self.history.check(checkpoint)?;
+        self.replace(checkpoint.on_device().cloned());
+        Ok(())
+    }
+
+    /// Starts to save the mask as it is after every call so far.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn save(&mut self) -> Result<Saving> {
+        let (saving, snapshot) = Saving::from_device(&self.gpu, self.subject())?;
+        self.queue.store(snapshot);
+        Ok(saving)
+    }
+
+    /// Replaces the mask by what [`Saving::bytes`] gave, on this or any other device, and ends every stroke.
+    ///
+    /// # Errors
+    /// If the bytes are damaged or were saved for another mesh, mapping or resolution, or if memory
+    /// runs out. The mask then stays as it was.
+    pub fn load(&mut self, bytes: &[u8]) -> Result<()> {
+        self.replace(Some(Snapshot::staged(&self.gpu, &self.subject().decode(bytes)?)?));
+        Ok(())
+    }
+
+    /// The mesh to draw. For [`ScratchMapping::Atlas`] it is [`Atlas::geometry`](crate::mesh::Atlas::geometry),
+    /// with vertices split along seams; otherwise it is the mesh that was given.
+    pub fn geometry(&self) -> &Geometry {
+        &self.layout.geometry
+    }
+
+    /// For [`ScratchMapping::Atlas`]: the given mesh's vertex that each vertex of [`Scratch::geometry`] copies.
+    pub fn remap(&self) -> Option<&[u32]> {
+        self.layout.atlas.as_ref().map(|atlas| atlas.remap())
+    }
+
+    /// Without a projector: the UV that `ashfx_scratch` takes, for each vertex of [`Scratch::geometry`].
+    pub fn uvs(&self) -> Option<&[Vec2]> {
+        self.layout.uvs()
+    }
+
+    /// [`Scratch::uvs`] on the device, tightly packed as `R32G32_SFLOAT`.
+    pub fn vertex_buffer(&self) -> Option<&Buffer> {
+        self.layout.uv_buffer.as_ref()
+    }
+
+    /// The mask, in `R8_UNORM`: 0 is covered and 1 is clear. From the first [`Frame::prepare`] on, and
+    /// outside those, it is [`Access::SAMPLED`](crate::gpu::Access::SAMPLED).
+    pub fn image(&self) -> &Image {
+        self.queue.masks.image(Side::Now)
+    }
+
+    /// [`Scratch::image`] as a combined image sampler. It stays the same for the scratch's whole life.
+    pub fn descriptor(&self) -> vk::DescriptorImageInfo {
+        self.queue.masks.descriptors[Side::Now as usize]
+    }
+
+    /// What `ashfx/scratch.glsl` needs to know. It never changes.
+    pub fn params(&self) -> ScratchParams {
+        self.layout.params
+    }
+
+    /// Whether a frame has prepared it, so that it can be drawn.
+    pub fn is_ready(&self) -> bool {
+        self.is_ready
+    }
+
+    fn replace(&mut self, from: Option<Snapshot>) {
+        self.strokes.iter_mut().for_each(Stroke::end);
+        self.results().replace(from.is_none());
+        self.queue.replace(from);
+    }
+
+    fn results(&self) -> MutexGuard<'_, Progress> {
+        let mut progress = lock(&self.progress);
+        progress.collect(&self.gpu);
+        progress
+    }
+
+    fn subject(&self) -> Subject {
+        let Layout { geometry, side, .. } = &*self.layout;
+        let (mesh, mapping) =
+            (Subject::of_corners(geometry, geometry.positions()), self.layout.checksum());
+        Subject {
+            kind: Kind::Scratch,
+            size: *side,
+            mesh,
+            mapping,
+            payload_bytes: side.pow(2) as usize,
+        }
+    }
+}
+
+impl Stroke {
+    fn end(&mut self) {
+        (self.pointer, self.tip) = (None, None);
+        self.segments.clear();
+    }
+}
+
+impl Prepare for Scratch {
+    unsafe fn prepare(&mut self, frame: &Frame, cmd: vk::CommandBuffer) -> Result<()> {
+        canvas::check_frame(frame, &self.gpu, self.ticket)?;
+        // SAFETY: the caller's promise.
+        unsafe { self.queue.record(frame, cmd, &mut lock(&self.progress)) }?;
+        self.is_ready = true;
+        Ok(())
+    }
+}

@@ -1,0 +1,89 @@
+//! The part of a triangle that lies in the mask and in a box.
+
+use glam::{DMat3, DVec2, DVec3};
+
+use super::mapping::Facet;
+
+/// Three corners, and one for each of the eleven planes that can cut them.
+const MAX_CORNERS: usize = 14;
+
+/// A convex polygon, with no heap memory.
+#[derive(Clone, Copy)]
+pub(super) struct Polygon<T> {
+    corners: [T; MAX_CORNERS],
+    count: usize,
+}
+
+impl<T: Copy + Default> Polygon<T> {
+    fn new() -> Self {
+        Self { corners: [T::default(); MAX_CORNERS], count: 0 }
+    }
+
+    /// Rounding can ask for more corners than there are. Those lie on others, and are left out.
+    fn push(&mut self, corner: T) {
+        if let Some(slot) = self.corners.get_mut(self.count) {
+            *slot = corner;
+            self.count += 1;
+        }
+    }
+
+    pub fn corners(&self) -> &[T] {
+        &self.corners[..self.count]
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = (T, T)> {
+        self.corners().iter().copied().zip(self.corners().iter().copied().cycle().skip(1))
+    }
+}
+
+impl Polygon<DVec3> {
+    /// In barycentric weights: the part of a triangle that lies in a mask of `side` texels.
+    pub fn in_mask(facet: &Facet, side: u32) -> Self {
+        let mut polygon = Self::new();
+        DVec3::AXES.into_iter().for_each(|corner| polygon.push(corner));
+        let [x, y, w] = [0, 1, 2].map(|row| facet.mask.row(row));
+        let side = f64::from(side);
+        [facet.depths, x, y, side * w - x, side * w - y]
+            .into_iter()
+            .for_each(|plane| polygon.clip(plane));
+        polygon
+    }
+
+    /// Keeps what lies from `min` to `max`, in the space of the triangle's `corners`.
+    pub fn within(mut self, corners: DMat3, min: DVec3, max: DVec3) -> Self {
+        for axis in 0..3 {
+            self.clip(corners.row(axis) - min[axis]);
+            self.clip(max[axis] - corners.row(axis));
+        }
+        self
+    }
+
+    /// Keeps what lies on the positive side of a plane, given as each corner's distance from it.
+    fn clip(&mut self, distances: DVec3) {
+        if distances.min_element() >= 0.0 {
+            return;
+        }
+        let mut kept = Self::new();
+        for (from, to) in self.edges() {
+            let (near, far) = (from.dot(distances), to.dot(distances));
+            if near >= 0.0 {
+                kept.push(from);
+            }
+            if near * far < 0.0 {
+                kept.push(from.lerp(to, near / (near - far)));
+            }
+        }
+        *self = kept;
+    }
+
+    /// The polygon in texels, if anything is left of it.
+    pub fn projected(&self, facet: &Facet) -> Option<Polygon<DVec2>> {
+        let mut texels = Polygon::new();
+        for point in
+            self.corners().iter().map(|&weights| facet.mask * weights).filter(|point| point.z > 0.0)
+        {
+            texels.push(point.truncate() / point.z);
+        }
+        (texels.count >= 3).then_some(texels)
+    }
+}
