@@ -16,8 +16,9 @@ pub mod panel;
 #[cfg(feature = "scene")]
 pub mod scene;
 pub mod scratch;
+pub mod surface;
 mod view;
 
 pub use error::{Error, Result};
-pub use view::View;
+pub use view::{Camera, View};
 pub use {ash, glam, gpu_allocator};

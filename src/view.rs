@@ -50,26 +50,26 @@ impl View {
     }
 }
 
-/// What follows from a [`View`], in double precision.
+/// What follows from a [`View`], worked out in double precision.
 ///
-/// *Relative* space is world space less `origin`, so that it stays precise in single precision.
-/// A *screen point* is `(x, y, q, 1)`: a pixel, and `gl_FragCoord.w` in perspective or else
-/// `gl_FragCoord.z`. Either is linear across the screen on any plane.
+/// *Relative* space is world space less [`Camera::origin`]. Shaders that work in it stay precise far
+/// from the world's origin.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Camera {
-    pub view: View,
-    /// The camera's position, rounded to single precision.
-    pub origin: DVec3,
-    /// The eye as a point, or for an orthographic view the direction towards it, with w = 0.
-    pub eye: DVec4,
-    pub depth_order: DepthOrder,
-    pub clip_from_relative: DMat4,
-    pub relative_from_clip: DMat4,
-    pub screen_from_ndc: DMat4,
-    pub relative_from_screen: DMat4,
+pub struct Camera {
+    pub(crate) view: View,
+    pub(crate) origin: DVec3,
+    pub(crate) eye: DVec4,
+    pub(crate) depth_order: DepthOrder,
+    pub(crate) clip_from_relative: DMat4,
+    pub(crate) relative_from_clip: DMat4,
+    pub(crate) screen_from_ndc: DMat4,
+    /// A *screen point* is `(x, y, q, 1)`: a pixel, and `gl_FragCoord.w` in perspective or else
+    /// `gl_FragCoord.z`. Either is linear across the screen on any plane.
+    pub(crate) relative_from_screen: DMat4,
 }
 
 impl Camera {
+    /// Checks a view, and derives the rest.
     pub fn new(view: &View) -> Result<Self> {
         let vk::Viewport { x, y, width, height, min_depth, max_depth } = view.viewport;
         let (placement, projection) = (view.view_from_world, view.clip_from_view);
@@ -114,12 +114,32 @@ impl Camera {
         })
     }
 
-    pub fn is_perspective(&self) -> bool {
+    /// The camera's position, rounded to single precision.
+    pub fn origin(&self) -> Vec3 {
+        self.origin.as_vec3()
+    }
+
+    /// The view's matrix for relative positions.
+    pub fn clip_from_relative(&self) -> Mat4 {
+        self.clip_from_relative.as_mat4()
+    }
+
+    /// The eye as a relative point, or for an orthographic view the direction towards it, with w = 0.
+    pub fn eye(&self) -> Vec4 {
+        self.eye.as_vec4()
+    }
+
+    /// The near plane, in relative space. What can be drawn is on its positive side.
+    pub fn near_plane(&self) -> Vec4 {
+        self.depth_planes()[0].as_vec4()
+    }
+
+    pub(crate) fn is_perspective(&self) -> bool {
         self.eye.w != 0.0
     }
 
     /// The near and far planes, in relative space. What can be drawn is on their positive sides.
-    pub fn depth_planes(&self) -> [DVec4; 2] {
+    pub(crate) fn depth_planes(&self) -> [DVec4; 2] {
         let (z, w) = (self.clip_from_relative.row(2), self.clip_from_relative.row(3));
         match self.depth_order {
             DepthOrder::Normal => [z, w - z],
@@ -128,7 +148,7 @@ impl Camera {
     }
 
     /// The linear function of a relative position that gives the width of a pixel there.
-    pub fn pixel_size(&self) -> DVec4 {
+    pub(crate) fn pixel_size(&self) -> DVec4 {
         let step = |axis: DVec4| axis.truncate().length();
         let widest =
             step(self.relative_from_screen.x_axis).max(step(self.relative_from_screen.y_axis));
@@ -136,7 +156,7 @@ impl Camera {
     }
 
     /// A plane of relative space as a plane of screen points.
-    pub fn screen_plane(&self, plane: DVec4) -> DVec4 {
+    pub(crate) fn screen_plane(&self, plane: DVec4) -> DVec4 {
         self.relative_from_screen.transpose() * plane
     }
 

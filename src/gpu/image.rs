@@ -125,10 +125,10 @@ impl Image {
         whole(self.desc())
     }
 
-    /// One mip level of a color image, for copies and blits.
+    /// One mip level, for copies and blits.
     pub fn level(&self, level: u32) -> vk::ImageSubresourceLayers {
         vk::ImageSubresourceLayers {
-            aspect_mask: vk::ImageAspectFlags::COLOR,
+            aspect_mask: aspects(self.desc().format),
             mip_level: level,
             base_array_layer: 0,
             layer_count: self.desc().layers,
@@ -183,7 +183,7 @@ fn whole(desc: &ImageDesc) -> vk::ImageSubresourceRange {
     range.level_count(desc.levels).layer_count(desc.layers)
 }
 
-pub(super) fn aspects(format: vk::Format) -> vk::ImageAspectFlags {
+fn aspects(format: vk::Format) -> vk::ImageAspectFlags {
     use vk::{Format as F, ImageAspectFlags as A};
     match format {
         F::D16_UNORM | F::X8_D24_UNORM_PACK32 | F::D32_SFLOAT => A::DEPTH,

@@ -54,6 +54,14 @@ impl DepthOrder {
         }
     }
 
+    /// The test that passes what is nearer than the stored depth.
+    pub fn nearer(self) -> vk::CompareOp {
+        match self {
+            Self::Normal => vk::CompareOp::LESS,
+            Self::Reversed => vk::CompareOp::GREATER,
+        }
+    }
+
     /// The test that passes what is nearer than the stored depth, or as near.
     pub fn nearer_or_equal(self) -> vk::CompareOp {
         match self {

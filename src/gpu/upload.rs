@@ -37,7 +37,7 @@ impl Buffer {
 }
 
 impl Image {
-    /// Makes a color image that holds `texels`, and is [`Access::SAMPLED`], from the next prepared
+    /// Makes an image of one aspect that holds `texels`, and is [`Access::SAMPLED`], from the next prepared
     /// frame on. Levels after the first are made by linear blits.
     ///
     /// # Safety

@@ -1,7 +1,7 @@
 //! A planned view, and the recording of its draws.
 
 use ash::vk;
-use glam::{DMat4, Mat4};
+use glam::{DMat4, Mat4, Vec4};
 
 use super::params::MaskParams;
 use super::planner::Workspace;
@@ -17,7 +17,7 @@ use crate::{Error, Result};
 pub struct Plan<'a> {
     masks: &'a Masks,
     frame: &'a Frame,
-    pub(crate) camera: Camera,
+    camera: Camera,
     workspace: Workspace,
     set: vk::DescriptorSet,
     params_step: u32,
@@ -62,6 +62,17 @@ impl<'a> Plan<'a> {
         let set = unsafe { frame.descriptor_set(&masks.set_layout, &descriptors) }?;
         let vertices = frame.upload(&steps.vertices)?;
         Ok(Self { masks, frame, camera, workspace, set, params_step, vertices })
+    }
+
+    /// The camera of the plan's view. Its origin is `ashfx_draw.origin`.
+    pub fn camera(&self) -> &Camera {
+        &self.camera
+    }
+
+    /// The plane of a panel in relative space, positive in front. What lies behind it is not in the
+    /// world, so the world's shadows should not fall on it.
+    pub fn panel_plane(&self, panel: usize) -> Option<Vec4> {
+        self.workspace.cards.all.get(panel).map(|card| card.plane.as_vec4())
     }
 
     /// Records some phases, in the order given, and calls `draw` for each draw that is the host's.
@@ -173,11 +184,6 @@ impl Draw<'_> {
         let mut rows = camera.view.clip_from_world().transpose();
         rows.z_axis = squeezed.row(2);
         rows.transpose()
-    }
-
-    /// The value of `ASHFX_PLANE_COUNT`, for a host that specializes its shaders.
-    pub fn plane_count(&self) -> u32 {
-        self.params().cut.plane_count
     }
 
     /// The value of `ASHFX_HAS_PANEL`, for a host that specializes its shaders.

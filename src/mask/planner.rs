@@ -33,7 +33,7 @@ pub(super) struct Rules {
 #[derive(Debug, Default)]
 pub(super) struct Workspace {
     pub steps: Steps,
-    cards: Cards,
+    pub cards: Cards,
     windowed: Vec<Windowed>,
 }
 

@@ -1,0 +1,12 @@
+#version 450
+
+// variant: DEPTH
+
+#include "cap.glsl"
+
+void main() {
+    AshfxCap cap = ashfx_curved_cap();
+    shade(cap);
+    gl_FragDepth = cap.depth;
+    ashfx_keep(cap.samples);
+}

@@ -1,0 +1,14 @@
+#version 450
+
+// variant: DISCARD
+// variant: DEPTH
+
+#include "cap.glsl"
+
+void main() {
+    AshfxCap cap = ashfx_cap();
+    shade(cap);
+#if defined(DISCARD) || defined(DEPTH)
+    ashfx_keep(cap.samples);
+#endif
+}

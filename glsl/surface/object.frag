@@ -1,0 +1,116 @@
+#version 450
+
+// The built-in material: masks (panel, cut), then a base (unlit, lit, crystal), then layers (ink, scratch).
+//
+// Discarding costs early depth tests even where it is switched off, so it has modules of its own.
+// DEPTH discards too, and writes no color.
+
+// variant: DISCARD
+// variant: DEPTH
+
+#include "shade.glsl"
+
+#include <ashfx/crystal.glsl>
+#include <ashfx/ink.glsl>
+#include <ashfx/scratch.glsl>
+
+layout(set = 2, binding = 0, std140) uniform Effects {
+    AshfxCrystal crystal;
+    AshfxStone stone;
+    AshfxInk ink;
+    AshfxScratch scratch;
+} effects;
+layout(set = 2, binding = 2) uniform sampler2D back_texture;
+layout(set = 2, binding = 3) uniform sampler2D ink_atlas;
+layout(set = 2, binding = 4) uniform sampler2D ink_noise;
+layout(set = 2, binding = 5) uniform sampler2D scratch_mask;
+
+#define VARYING in
+#include "varyings.glsl"
+
+// The color of the side that is seen, and whether it survives its alpha cut-off.
+vec4 skin(bool is_front) {
+    bool is_back = BACK_SKIN && !is_front;
+    vec4 side = is_back ? object.back : object.front;
+    vec4 texel = TEXTURED ? texture(front_texture, v_uv) : vec4(1.0);
+    if (VERTEX_COLORS) {
+        texel.rgb *= v_color;
+    }
+    if (BACK_SKIN) {
+        vec4 back_texel = TEXTURED ? texture(back_texture, v_uv) : vec4(1.0);
+        texel = is_back ? back_texel : texel;
+    }
+    return vec4(side.rgb * texel.rgb, texel.a >= side.a);
+}
+
+AshfxInkSurface ink_layer(vec3 normal) {
+    AshfxInkSample paint = INK == INK_ATLAS
+        ? ashfx_ink_atlas(effects.ink, ink_atlas, v_ink.xy, v_centroid_uvs.xy)
+        : ashfx_ink_vertex(v_ink);
+    return INK_NOISE_IMAGE
+        ? ashfx_ink(effects.ink, paint, v_rest_position, v_relative, normal, ink_noise)
+        : ashfx_ink(effects.ink, paint, v_rest_position, v_relative, normal);
+}
+
+vec3 crystal_base(vec3 color, vec3 normal, vec3 to_eye, float shadow) {
+    AshfxCrystal crystal = effects.crystal;
+    crystal.dispersion = DISPERSES ? crystal.dispersion : 0.0;
+    AshfxFacet facet = ashfx_facet(crystal.facets, effects.stone, v_relative, normal);
+    return ashfx_crystal_lit(view.lights, ashfx_crystal(crystal, facet, color, to_eye), to_eye, shadow);
+}
+
+vec3 shade(vec3 color, vec3 normal) {
+    AshfxInkSurface ink = AshfxInkSurface(color, 0.0, normal, 0.0);
+    if (INK != INK_NONE) {
+        ink = ink_layer(normal);
+    }
+    vec3 inked = INK != INK_NONE ? mix(color, ink.color, ink.coverage) : color;
+    if (SHADING == SHADING_UNLIT) {
+        return inked;
+    }
+
+    vec3 to_eye = direction_to_eye(v_relative);
+    float shadow = shadow_at(v_relative, normal);
+    if (SHADING == SHADING_LIT) {
+        float roughness = INK != INK_NONE ? mix(object.roughness, ink.roughness, ink.coverage) : object.roughness;
+        return ashfx_lit(view.lights, inked, roughness, ink.normal, to_eye, shadow);
+    }
+    vec3 stone = crystal_base(color, normal, to_eye, shadow);
+    if (INK == INK_NONE) {
+        return stone;
+    }
+    return mix(stone, ashfx_lit(view.lights, ink.color, ink.roughness, ink.normal, to_eye, shadow), ink.coverage);
+}
+
+bool is_kept(float alpha) {
+    // Within half a step of eight bits.
+    bool is_opaque = alpha > 0.998, is_clear = alpha < 0.002;
+    return ALPHA == ALPHA_OPAQUE ? is_opaque
+        : ALPHA == ALPHA_TRANSLUCENT ? !is_opaque && !is_clear
+        : ALPHA == ALPHA_VISIBLE ? !is_clear
+        : ALPHA == ALPHA_CASTING ? alpha >= 0.5 : true;
+}
+
+void main() {
+    bool is_front = !TWO_SIDED || gl_FrontFacing == (object.winding > 0.0);
+    vec3 normal = v_normal * (inversesqrt(max(dot(v_normal, v_normal), 1e-30)) * (is_front ? 1.0 : -1.0));
+    vec4 base = skin(is_front);
+    float alpha = ALPHA == ALPHA_ALL ? 1.0 : base.a * object.opacity;
+    if (SCRATCHED) {
+        alpha *= ashfx_scratch(
+            effects.scratch, scratch_mask, v_rest_position, v_rest_normal, v_centroid_uvs.zw, is_front);
+    }
+
+    if (SHADING != SHADING_NONE) {
+        vec3 color = shade(base.rgb, normal);
+        if (EDGE) {
+            color = ashfx_with_edge(color, v_relative, normal);
+        }
+        write(color, ALPHA == ALPHA_OPAQUE ? 1.0 : alpha);
+    }
+
+#if defined(DISCARD) || defined(DEPTH)
+    uint samples = PLANES != 0u || SPHERE || PANEL ? ashfx_mask_samples() : ASHFX_ALL_SAMPLES;
+    ashfx_keep(is_kept(alpha) ? samples : 0u);
+#endif
+}

@@ -1,0 +1,57 @@
+#version 450
+
+// variant: CLIP
+
+#include "common.glsl"
+
+#include <ashfx/ink_field.glsl>
+#ifdef CLIP
+#include <ashfx/clip.glsl>
+#endif
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec2 uv;
+layout(location = 3) in vec3 color;
+layout(location = 4) in vec4 ink;
+layout(location = 5) in vec2 scratch_uv;
+
+#define VARYING out
+#include "varyings.glsl"
+
+invariant gl_Position;
+
+void main() {
+    mat3x4 transform = object.relative_from_object;
+    vec3 relative = vec4(position, 1.0) * transform;
+    gl_Position = (COUNTS ? ashfx_draw.clip_from_relative : view.clip_from_relative) * vec4(relative, 1.0);
+#ifdef CLIP
+    ashfx_clip(relative);
+#endif
+
+    if (SHADING > SHADING_UNLIT || EDGE || INK != INK_NONE) {
+        // Cofactors carry normals through any scale, with no inverse.
+        vec3 x = transform[0].xyz, y = transform[1].xyz, z = transform[2].xyz;
+        vec3 turned = normal * mat3(cross(y, z), cross(z, x), cross(x, y));
+        v_normal = turned * (object.handedness / max(max(abs(turned.x), abs(turned.y)), max(abs(turned.z), 1e-37)));
+        v_relative = relative;
+    }
+    if (TEXTURED) {
+        v_uv = uv;
+    }
+    if (VERTEX_COLORS) {
+        v_color = color;
+    }
+    if (INK != INK_NONE || SCRATCHED) {
+        v_rest_position = position;
+    }
+    if (INK != INK_NONE) {
+        v_ink = INK == INK_VERTEX ? ashfx_ink_varying(ink) : ink;
+    }
+    if (INK == INK_ATLAS || SCRATCHED) {
+        v_centroid_uvs = vec4(ink.xy, scratch_uv);
+    }
+    if (SCRATCHED) {
+        v_rest_normal = normal;
+    }
+}

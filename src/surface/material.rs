@@ -1,0 +1,127 @@
+//! How an object looks before any layer covers it.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use crate::Result;
+use crate::crystal::Crystal;
+use crate::error::ensure;
+use crate::gpu::Texture;
+
+/// How an object looks. Surfaces are two-sided.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Material {
+    /// How light acts on it.
+    pub shading: Shading,
+    /// The front of the whole mesh, unless there are `parts`.
+    pub front: Skin,
+    /// The back faces, if they differ from the front.
+    pub back: Option<Skin>,
+    /// Ranges of the mesh with fronts of their own. With any, only they are drawn.
+    pub parts: Vec<Part>,
+    /// Whether the mesh's vertex colors multiply the front.
+    pub vertex_colors: bool,
+    /// From 0, wet, to 1, matte, as in glTF.
+    pub roughness: f32,
+    /// From 0, clear, to 1, opaque. Under a half, it casts no shadow.
+    pub opacity: f32,
+}
+
+/// How light acts on a surface.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Shading {
+    /// Not at all: the color reaches the target unchanged.
+    Unlit,
+    /// Diffuse light with gloss.
+    #[default]
+    Lit,
+    /// As an anime gem.
+    Crystal(Crystal),
+}
+
+/// The color of one side of a surface.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Skin {
+    /// The linear color.
+    pub color: Vec3,
+    /// An image that multiplies it, through the mesh's UVs. A mesh with no UVs ignores it.
+    pub texture: Option<Texture>,
+    /// Where the image's alpha is less than this, there is no surface. 0 keeps all of it.
+    pub alpha_cutoff: f32,
+}
+
+/// Some triangles of a mesh, with a front of their own.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Part {
+    /// The triangles.
+    pub triangles: Range<u32>,
+    /// Their front.
+    pub skin: Skin,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            shading: Shading::Lit,
+            front: Skin::default(),
+            back: None,
+            parts: Vec::new(),
+            vertex_colors: true,
+            roughness: 0.7,
+            opacity: 1.0,
+        }
+    }
+}
+
+impl Default for Skin {
+    fn default() -> Self {
+        Vec3::ONE.into()
+    }
+}
+
+impl From<Vec3> for Skin {
+    fn from(color: Vec3) -> Self {
+        Self { color, texture: None, alpha_cutoff: 0.0 }
+    }
+}
+
+impl Material {
+    /// A material of one linear color.
+    pub fn new(shading: Shading, color: Vec3) -> Self {
+        Self { shading, front: color.into(), ..Self::default() }
+    }
+
+    /// Every skin that it draws with.
+    pub(super) fn skins(&self) -> impl Iterator<Item = &Skin> {
+        let front = Some(&self.front).filter(|_| self.parts.is_empty());
+        self.parts.iter().map(|part| &part.skin).chain(front).chain(&self.back)
+    }
+
+    pub(super) fn validate(&self, triangles: u32) -> Result<()> {
+        let Self { roughness, opacity, .. } = *self;
+        ensure!(
+            roughness.is_finite() && opacity.is_finite(),
+            "a value of a material is not finite"
+        );
+        ensure!(
+            (0.0..=1.0).contains(&roughness),
+            "a material's roughness is {roughness}, outside 0 to 1"
+        );
+        ensure!(
+            (0.0..=1.0).contains(&opacity),
+            "a material's opacity is {opacity}, outside 0 to 1"
+        );
+        for skin in self.skins() {
+            ensure!(
+                skin.color.extend(skin.alpha_cutoff).is_finite(),
+                "a material's color is not finite"
+            );
+        }
+        for Part { triangles: range, .. } in &self.parts {
+            let fits = range.start <= range.end && range.end <= triangles;
+            ensure!(fits, "a material's part is {range:?}, but its mesh has {triangles} triangles");
+        }
+        Ok(())
+    }
+}

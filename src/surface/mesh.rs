@@ -1,0 +1,63 @@
+//! A mesh in device memory.
+
+use ash::vk;
+use bytemuck::cast_slice;
+
+use crate::Result;
+use crate::gpu::{Buffer, Gpu, Ticket};
+use crate::mesh::Geometry;
+
+/// Geometry on the device, usable from the next prepared frame on. Clones are the same mesh.
+#[derive(Debug, Clone)]
+pub struct Mesh {
+    geometry: Geometry,
+    pub(super) buffer: Buffer,
+    /// Where positions, normals, UVs and colors start. Positions stand in for what is missing.
+    pub(super) streams: [u64; 4],
+    pub(super) indices: u64,
+    pub(super) ticket: Ticket,
+    pub(super) is_closed: bool,
+    pub(super) is_outward: bool,
+}
+
+impl Mesh {
+    /// Queues the upload of `geometry`. For an object with ink or a scratch cover, pass the geometry
+    /// that the effect gives.
+    pub fn new(gpu: &Gpu, geometry: &Geometry) -> Result<Self> {
+        let colors =
+            geometry.colors().map(|all| all.iter().map(|c| c.truncate()).collect::<Vec<_>>());
+        let mut bytes = Vec::new();
+        let mut append = |stream: Option<&[u8]>| {
+            let Some(stream) = stream else { return 0 };
+            bytes.extend_from_slice(stream);
+            (bytes.len() - stream.len()) as u64
+        };
+        let streams = [
+            Some(cast_slice(geometry.positions())),
+            Some(cast_slice(geometry.normals())),
+            geometry.uvs().map(cast_slice),
+            colors.as_deref().map(cast_slice),
+        ]
+        .map(&mut append);
+        let indices = append(Some(cast_slice(geometry.triangles())));
+        let usage = vk::BufferUsageFlags::VERTEX_BUFFER | vk::BufferUsageFlags::INDEX_BUFFER;
+        Ok(Self {
+            buffer: Buffer::with_data(gpu, "mesh", usage, &bytes)?,
+            streams,
+            indices,
+            ticket: gpu.ticket(),
+            is_closed: geometry.is_closed(),
+            is_outward: geometry.is_outward(),
+            geometry: geometry.clone(),
+        })
+    }
+
+    /// The geometry that it was made from.
+    pub fn geometry(&self) -> &Geometry {
+        &self.geometry
+    }
+
+    pub(super) fn triangle_count(&self) -> u32 {
+        self.geometry.triangles().len() as u32
+    }
+}

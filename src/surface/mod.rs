@@ -1,0 +1,22 @@
+//! The built-in material, which draws meshes with any combination of the five effects.
+//!
+//! A surface is masks (panel, cut), then a base (unlit, lit, crystal), then layers (ink, scratch).
+//! Specialization constants switch each on, so an effect that is not used costs nothing. It is made
+//! only from what the other modules make public, as a host's own material would be.
+
+mod bindings;
+mod material;
+mod mesh;
+mod object;
+mod pipelines;
+mod recorder;
+mod surfaces;
+mod variant;
+
+pub use material::{Material, Part, Shading, Skin};
+pub use mesh::Mesh;
+pub use object::Object;
+pub use surfaces::Surfaces;
+
+/// The most objects in one call of [`Surfaces::draw`].
+pub const MAX_OBJECTS: usize = 1 << 20;

@@ -1,0 +1,95 @@
+//! One mesh to draw, with its material and effects.
+
+use std::ops::Range;
+
+use glam::Mat4;
+
+use super::{Material, Mesh, Skin};
+use crate::Result;
+use crate::cut::Cut;
+use crate::error::ensure;
+use crate::gpu::Frame;
+use crate::ink::Ink;
+use crate::mask::{Item, Shaders};
+use crate::scratch::Scratch;
+
+/// One mesh to draw. It only borrows, so a host builds these anew each frame.
+#[derive(Debug, Clone, Copy)]
+pub struct Object<'a> {
+    /// The mesh.
+    pub mesh: &'a Mesh,
+    /// Its look.
+    pub material: &'a Material,
+    /// Its place in the world. It may mirror, and scale unevenly.
+    pub world_from_object: Mat4,
+    /// The index of the panel whose content it is.
+    pub panel: Option<usize>,
+    /// What is cut from it.
+    pub cut: Option<&'a Cut>,
+    /// The paint on it. `mesh` is made from [`Ink::geometry`].
+    pub ink: Option<&'a Ink>,
+    /// Makes it a cover that is rubbed away. `mesh` is made from [`Scratch::geometry`].
+    pub scratch: Option<&'a Scratch>,
+}
+
+impl<'a> Object<'a> {
+    /// An object with no panel, cut, ink or scratch.
+    pub fn new(mesh: &'a Mesh, material: &'a Material, world_from_object: Mat4) -> Self {
+        Self { mesh, material, world_from_object, panel: None, cut: None, ink: None, scratch: None }
+    }
+
+    /// The object as [`mask`](crate::mask) sees it, for [`pick`](crate::mask::pick).
+    pub fn item(&self) -> Item<'a> {
+        Item {
+            panel: self.panel,
+            cut: self.cut,
+            closed: self.mesh.is_closed,
+            shaders: Shaders::Clipping,
+            ..Item::new(self.world_from_object, self.mesh.geometry().bounds())
+        }
+    }
+
+    /// Each range of triangles that is drawn, with its front.
+    pub(super) fn parts(&self) -> impl Iterator<Item = (Range<u32>, &'a Skin)> + use<'a> {
+        let Material { parts, front, .. } = self.material;
+        let whole = parts.is_empty().then(|| (0..self.mesh.triangle_count(), front));
+        parts.iter().map(|part| (part.triangles.clone(), &part.skin)).chain(whole)
+    }
+
+    /// Whether some of it may let through what lies behind.
+    pub(super) fn is_translucent(&self) -> bool {
+        self.scratch.is_some() || self.material.opacity < 1.0
+    }
+
+    /// Whether its back faces are hidden from every eye outside its bounds, short of a mask.
+    pub(super) fn is_solid(&self) -> bool {
+        let parts = &self.material.parts;
+        let tiled = parts
+            .iter()
+            .try_fold(0, |end, part| (part.triangles.start == end).then_some(part.triangles.end));
+        self.mesh.is_outward
+            && !self.is_translucent()
+            && (parts.is_empty() || tiled == Some(self.mesh.triangle_count()))
+            && self.material.skins().all(|skin| skin.alpha_cutoff <= 0.0)
+    }
+
+    pub(super) fn validate(&self, frame: &Frame, index: usize) -> Result<()> {
+        self.material.validate(self.mesh.triangle_count())?;
+        let layers = [
+            self.ink.map(|ink| ("ink", ink.is_ready(), ink.geometry())),
+            self.scratch.map(|scratch| ("scratch", scratch.is_ready(), scratch.geometry())),
+        ];
+        for (name, is_ready, geometry) in layers.into_iter().flatten() {
+            ensure!(is_ready, "the {name} of object {index} was never passed to Frame::prepare");
+            ensure!(
+                geometry.positions().len() == self.mesh.geometry().positions().len(),
+                "the mesh of object {index} was not made from the geometry of its {name}"
+            );
+        }
+        ensure!(
+            frame.has(self.mesh.ticket),
+            "the mesh of object {index} was made after Frame::prepare"
+        );
+        Ok(())
+    }
+}

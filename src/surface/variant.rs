@@ -1,0 +1,243 @@
+//! Everything that tells one pipeline of the built-in material from another.
+
+use ash::vk::CullModeFlags as Cull;
+
+use super::{Object, Shading, Skin};
+use crate::cut::Cutter;
+use crate::gpu::{Encoding, Target};
+use crate::mask::Role;
+use crate::panel::{Panel, Pattern};
+
+/// What a view is drawn for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Color { shadowed: bool },
+    ShadowMap,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Base {
+    None,
+    Unlit,
+    Lit,
+    Crystal,
+}
+
+/// Which fragments a draw keeps, by their alpha.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Alpha {
+    All,
+    Opaque,
+    /// Neither opaque nor clear, blended over a draw of the opaque ones.
+    Translucent,
+    /// All but the clear ones, blended.
+    Visible,
+    /// Those that cast a shadow.
+    Casting,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum InkKind {
+    None,
+    Atlas,
+    Vertex,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Variant {
+    pub role: Role,
+    pub cull: Cull,
+    pub base: Base,
+    pub alpha: Alpha,
+    pub ink: InkKind,
+    shadowed: bool,
+    pub textured: bool,
+    vertex_colors: bool,
+    back_skin: bool,
+    ink_noise_image: bool,
+    scratched: bool,
+    disperses: bool,
+    planes: u8,
+    sphere: bool,
+    panel: bool,
+    edge: bool,
+    pattern: u8,
+}
+
+impl Variant {
+    fn blank(role: Role) -> Self {
+        Self {
+            role,
+            cull: Cull::NONE,
+            base: Base::None,
+            alpha: Alpha::All,
+            ink: InkKind::None,
+            shadowed: false,
+            textured: false,
+            vertex_colors: false,
+            back_skin: false,
+            ink_noise_image: false,
+            scratched: false,
+            disperses: false,
+            planes: 0,
+            sphere: false,
+            panel: false,
+            edge: false,
+            pattern: 0,
+        }
+    }
+
+    /// For the triangles of an object that have `front`, two-sided. With `blended`, for the second
+    /// draw of a translucent object.
+    pub fn surface(
+        object: &Object<'_>,
+        front: &Skin,
+        role: Role,
+        purpose: Purpose,
+        blended: bool,
+    ) -> Self {
+        let (material, geometry) = (object.material, object.mesh.geometry());
+        let skins = || std::iter::once(front).chain(&material.back);
+        let textured = geometry.uvs().is_some() && skins().any(|skin| skin.texture.is_some());
+        let has_holes =
+            object.is_translucent() || (textured && skins().any(|s| s.alpha_cutoff > 0.0));
+        let outline = Self {
+            scratched: object.scratch.is_some(),
+            back_skin: material.back.is_some(),
+            textured,
+            ..Self::mask(object, role)
+        };
+        let Purpose::Color { shadowed } = purpose else {
+            return if has_holes {
+                Self { alpha: Alpha::Casting, ..outline }
+            } else {
+                Self::mask(object, role)
+            };
+        };
+        let base = Base::of(&material.shading);
+        let shadowed = shadowed && base != Base::Unlit;
+        Self {
+            base,
+            shadowed,
+            alpha: match (blended, material.opacity < 1.0) {
+                (true, true) => Alpha::Visible,
+                (true, false) => Alpha::Translucent,
+                _ if has_holes => Alpha::Opaque,
+                _ => Alpha::All,
+            },
+            ink: match object.ink.map(|ink| ink.descriptor()) {
+                None => InkKind::None,
+                Some(Some(_)) => InkKind::Atlas,
+                Some(None) => InkKind::Vertex,
+            },
+            ink_noise_image: object.ink.is_some_and(|ink| ink.noise_descriptor().is_some()),
+            vertex_colors: material.vertex_colors && geometry.colors().is_some(),
+            disperses: matches!(material.shading, Shading::Crystal(crystal) if crystal.dispersion > 0.0),
+            panel: outline.panel || (shadowed && object.panel.is_some()),
+            edge: role.reads_mask() && object.cut.is_some_and(|cut| cut.edge.is_some()),
+            ..outline
+        }
+    }
+
+    /// For an object's shape alone, with the tests that `role` leaves to the fragment stage.
+    pub fn mask(object: &Object<'_>, role: Role) -> Self {
+        let tested = object.cut.filter(|_| matches!(role, Role::Masked | Role::Count));
+        let (planes, sphere) = match tested.map(|cut| &cut.cutter) {
+            None => (0, false),
+            Some(Cutter::Planes { planes, .. }) => (planes.len() as u8, false),
+            Some(Cutter::Box { .. }) => (6, false),
+            Some(Cutter::Sphere { .. }) => (u8::from(role == Role::Count), true),
+        };
+        Self {
+            planes,
+            sphere,
+            panel: role == Role::Masked && object.panel.is_some(),
+            ..Self::blank(role)
+        }
+    }
+
+    pub fn cap(object: &Object<'_>, role: Role, purpose: Purpose) -> Self {
+        let outline = Self { panel: object.panel.is_some(), ..Self::blank(role) };
+        let cap = object.cut.and_then(|cut| cut.cap.as_ref());
+        let (Purpose::Color { shadowed }, Some(cap)) = (purpose, cap) else { return outline };
+        let base = if object.material.shading == Shading::Unlit { Base::Unlit } else { Base::Lit };
+        Self {
+            base,
+            shadowed: shadowed && base == Base::Lit,
+            textured: cap.texture.is_some(),
+            pattern: cap.hatch.is_some().into(),
+            ..outline
+        }
+    }
+
+    /// For the front of `panel`, or with none for a back. It is `covered` if another hides some of it.
+    pub fn card(panel: Option<&Panel>, role: Role, covered: bool) -> Self {
+        let fill = panel.filter(|_| role == Role::Fill).map(|panel| &panel.fill);
+        Self {
+            base: Base::Unlit,
+            panel: covered,
+            textured: fill.is_some_and(|fill| fill.texture.is_some()),
+            pattern: match fill.and_then(|fill| fill.pattern) {
+                _ if role == Role::Border => 3,
+                None => 0,
+                Some(Pattern::Halftone(_)) => 1,
+                Some(Pattern::SpeedLines(_)) => 2,
+            },
+            ..Self::blank(role)
+        }
+    }
+
+    pub fn culling(self, cull: Cull) -> Self {
+        Self { cull, ..self }
+    }
+
+    pub fn is_blended(&self) -> bool {
+        matches!(self.alpha, Alpha::Translucent | Alpha::Visible)
+    }
+
+    /// Whether the fragment stage can drop samples.
+    pub fn discards(&self) -> bool {
+        let masks =
+            !matches!(self.role, Role::Plain | Role::Windowed | Role::Clipped) && self.panel;
+        masks
+            || self.planes > 0
+            || self.sphere
+            || self.alpha != Alpha::All
+            || self.role == Role::CurvedCap
+    }
+
+    /// The specialization constants of `glsl/surface/common.glsl`, by ID.
+    pub fn constants(&self, target: &Target) -> [u32; 19] {
+        [
+            target.samples.as_raw(),
+            (target.encoding == Encoding::Srgb).into(),
+            self.base as u32,
+            self.shadowed.into(),
+            self.textured.into(),
+            self.vertex_colors.into(),
+            (self.cull == Cull::NONE || self.is_blended()).into(),
+            self.back_skin.into(),
+            self.alpha as u32,
+            self.ink as u32,
+            self.ink_noise_image.into(),
+            self.scratched.into(),
+            self.disperses.into(),
+            self.planes.into(),
+            self.sphere.into(),
+            self.panel.into(),
+            self.edge.into(),
+            matches!(self.role, Role::Count | Role::ClippedCount).into(),
+            self.pattern.into(),
+        ]
+    }
+}
+
+impl Base {
+    fn of(shading: &Shading) -> Self {
+        match shading {
+            Shading::Unlit => Self::Unlit,
+            Shading::Lit => Self::Lit,
+            Shading::Crystal(_) => Self::Crystal,
+        }
+    }
+}
