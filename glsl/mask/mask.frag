@@ -1,6 +1,6 @@
 #version 450
 
-// The fragment stage of the roles that write no color. `Masks::fragment_spirv` renumbers the set.
+// The fragment stage of the roles that write no color. `Masks::depth_spirv` renumbers the set.
 
 #define ASHFX_MASK_SET 0
 #include <ashfx/mask.glsl>

@@ -1,6 +1,6 @@
 //! What panels and cuts keep for one target: a few pipelines, and memory for plans.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use ash::vk;
 
@@ -15,12 +15,33 @@ use crate::panel::Panel;
 use crate::view::Camera;
 use crate::{Result, View};
 
+const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
+    vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
+);
+
+/// The layout of the set that [`Draw::bind`] binds: a dynamic uniform buffer and a storage buffer.
+/// It serves every target, and lasts until [`Gpu::destroy`].
+pub fn set_layout(gpu: &Gpu) -> Result<vk::DescriptorSetLayout> {
+    Ok(MaskLayout::shared(gpu)?.0.raw())
+}
+
+#[derive(Debug)]
+pub(super) struct MaskLayout(pub SetLayout);
+
+impl MaskLayout {
+    fn shared(gpu: &Gpu) -> Result<Arc<Self>> {
+        let types =
+            [vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, vk::DescriptorType::STORAGE_BUFFER];
+        gpu.shared(|| SetLayout::new(gpu, "mask", STAGES, &types).map(Self))
+    }
+}
+
 /// Plans and records panels and cuts for one target. Threads can share it.
 #[derive(Debug)]
 pub struct Masks {
     pub(super) target: Target,
     pub(super) rules: Rules,
-    pub(super) set_layout: SetLayout,
+    pub(super) set_layout: Arc<MaskLayout>,
     /// By [`Chore`].
     pub(super) chores: Vec<Pipeline>,
     pub(super) idle: Mutex<Vec<Workspace>>,
@@ -51,13 +72,10 @@ impl Masks {
     /// # Safety
     /// `target` truly describes a pass of this device.
     pub unsafe fn new(gpu: &Gpu, target: &Target, mode: Mode) -> Result<Self> {
-        use vk::DescriptorType as Type;
         let samples = target.samples.as_raw();
         ensure!(samples.is_power_of_two(), "the target's sample count is not one count");
-        let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT;
-        let types = [Type::UNIFORM_BUFFER_DYNAMIC, Type::STORAGE_BUFFER];
         // SAFETY: the layout is empty.
-        let layout = unsafe { PipelineLayout::new::<()>(gpu, "mask", &[], stages) }?;
+        let layout = unsafe { PipelineLayout::new::<()>(gpu, "mask", &[], STAGES) }?;
         let chore = |chore: Chore| {
             let desc = GraphicsDesc {
                 samples: target.samples,
@@ -79,35 +97,30 @@ impl Masks {
                 clip_distances: gpu.enabled().clip_distance,
                 subpixel_bits: gpu.limits().sub_pixel_precision_bits.min(8),
             },
-            set_layout: SetLayout::new(gpu, "mask", stages, &types)?,
+            set_layout: MaskLayout::shared(gpu)?,
             chores: Chore::ALL.into_iter().map(chore).collect::<Result<_>>()?,
             idle: Mutex::default(),
             _layout: layout,
         })
     }
 
-    /// The fragment stage of [`Role::MaskedDepth`] and [`Role::Count`], for a pipeline layout that
-    /// has [`Masks::set_layout`] at the index `set`. It has no inputs and no color outputs.
-    pub fn fragment_spirv(set: u32) -> Vec<u32> {
-        const DECORATE: u32 = 4 << 16 | 71;
-        const DESCRIPTOR_SET: u32 = 34;
-        let (bytes, _) = spirv!("mask/mask.frag").as_chunks();
-        let mut words: Vec<_> = bytes.iter().copied().map(u32::from_le_bytes).collect();
-        // After the header, each instruction opens with its length and its opcode.
-        let mut at = 5;
-        while at < words.len() {
-            if let [DECORATE, _, DESCRIPTOR_SET, index, ..] = &mut words[at..] {
-                *index = set;
-            }
-            at += (words[at] >> 16) as usize;
-        }
-        words
+    /// The fragment stage that draws only the depth and stencil of `role`, or `None` if that takes
+    /// no stage. It serves every role in a depth prepass or a shadow map, and in any pass those that
+    /// write no color. The pipeline layout has [`Masks::set_layout`] at the index `set`.
+    pub fn depth_spirv(role: Role, set: u32) -> Option<Vec<u32>> {
+        let spirv = match role {
+            Role::MaskedDepth | Role::Masked | Role::Count => spirv!("mask/mask.frag"),
+            Role::Cap => spirv!("mask/cap.frag"),
+            Role::CurvedCap => spirv!("mask/cap.frag.CURVED"),
+            _ => return None,
+        };
+        Some(with_set(spirv, set))
     }
 
     /// The layout of the set that [`Draw::bind`] binds: a dynamic uniform buffer and a storage
     /// buffer. It is the same for every `Masks`, so one pipeline layout serves them all.
     pub fn set_layout(&self) -> vk::DescriptorSetLayout {
-        self.set_layout.raw()
+        self.set_layout.0.raw()
     }
 
     /// The pipeline state that `role` needs on this target.
@@ -159,4 +172,21 @@ impl Masks {
         // SAFETY: the caller's promise.
         unsafe { plan.record(cmd, &self.mode().phases(), &mut draw) }
     }
+}
+
+/// A module whose one descriptor set has the index `set`.
+fn with_set(spirv: &[u8], set: u32) -> Vec<u32> {
+    const DECORATE: u32 = 4 << 16 | 71;
+    const DESCRIPTOR_SET: u32 = 34;
+    let (bytes, _) = spirv.as_chunks();
+    let mut words: Vec<_> = bytes.iter().copied().map(u32::from_le_bytes).collect();
+    // After the header, each instruction opens with its length and its opcode.
+    let mut at = 5;
+    while at < words.len() {
+        if let [DECORATE, _, DESCRIPTOR_SET, index, ..] = &mut words[at..] {
+            *index = set;
+        }
+        at += (words[at] >> 16) as usize;
+    }
+    words
 }

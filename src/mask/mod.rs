@@ -25,7 +25,7 @@ mod tests;
 mod volume;
 
 pub use item::{Item, Shaders};
-pub use masks::Masks;
+pub use masks::{Masks, set_layout};
 pub use pick::{Picked, pick};
 pub use plan::{Draw, Plan};
 pub use role::{Role, RoleState};

@@ -59,7 +59,7 @@ impl<'a> Plan<'a> {
         let (params, params_step) = frame.upload_uniforms(&steps.params)?;
         let descriptors = [params, frame.upload(&steps.list)?].map(Descriptor::Buffer);
         // SAFETY: the layout is a dynamic uniform buffer and a storage buffer.
-        let set = unsafe { frame.descriptor_set(&masks.set_layout, &descriptors) }?;
+        let set = unsafe { frame.descriptor_set(&masks.set_layout.0, &descriptors) }?;
         let vertices = frame.upload(&steps.vertices)?;
         Ok(Self { masks, frame, camera, workspace, set, params_step, vertices })
     }

@@ -11,7 +11,7 @@ use crate::gpu::{Blend, Target};
 /// | `Plain`, `Windowed`, `Equal` | the item's | the item's |
 /// | `Masked` | the item's | the item's, with `ashfx_mask()` |
 /// | `Clipped` | the item's, with `ashfx_clip()` | the item's |
-/// | `MaskedDepth`, `Count` | the item's | [`Masks::fragment_spirv`](super::Masks::fragment_spirv) |
+/// | `MaskedDepth`, `Count` | the item's | [`Masks::depth_spirv`](super::Masks::depth_spirv) |
 /// | `ClippedCount` | the item's, with `ashfx_clip()` | none |
 /// | `Cap`, `CurvedCap`, `Fill`, `Border` | [`Masks::FLAT_SPIRV`](super::Masks::FLAT_SPIRV) | the host's |
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -131,6 +131,36 @@ impl Role {
         };
         let two_sided = self.is_flat() || matches!(self, Self::Count | Self::ClippedCount);
         RoleState { depth_stencil, blend, two_sided }
+    }
+}
+
+impl RoleState {
+    /// The state for an opaque color pass whose depth a prepass has written: it shades only what
+    /// is at that depth. With a looser test, the world would return inside the opened frames.
+    pub fn after_prepass(mut self) -> Self {
+        if self.depth_stencil.depth_write_enable == vk::TRUE {
+            self.depth_stencil =
+                self.depth_stencil.depth_write_enable(false).depth_compare_op(Compare::EQUAL);
+        }
+        self
+    }
+
+    /// Also writes `value` to `bits`, which are the host's own, wherever the role shades a surface.
+    /// A role that writes no color is left as it is.
+    pub fn with_stencil(mut self, bits: u8, value: u8) -> Self {
+        let state = self.depth_stencil;
+        if !self.blend.color_write_mask.is_empty() {
+            let tests = state.stencil_test_enable == vk::TRUE;
+            let face = vk::StencilOpState {
+                compare_op: if tests { state.front.compare_op } else { Compare::ALWAYS },
+                pass_op: Op::REPLACE,
+                write_mask: bits.into(),
+                reference: state.front.reference | u32::from(value & bits),
+                ..state.front
+            };
+            self.depth_stencil = state.stencil_test_enable(true).front(face).back(face);
+        }
+        self
     }
 }
 
