@@ -1,0 +1,20 @@
+#version 450
+
+// A lit surface under ink. The ink is read in the rest pose, so it follows the bones.
+
+#include <ashfx/ink.glsl>
+
+#include "gbuffer.glsl"
+#include "sets.glsl"
+#include "varyings.glsl"
+
+layout(set = 1, binding = 1, std140) uniform Material { AshfxInk ink; };
+layout(set = 1, binding = 2) uniform sampler2D atlas;
+
+void main() {
+    AshfxInkSample paint = ashfx_ink_atlas(ink, atlas, uv, uv);
+    AshfxInkSurface wet = ashfx_ink(ink, paint, rest_position, position, normalize(normal));
+    vec3 albedo = mix(object.color, wet.color, wet.coverage);
+    float roughness = mix(object.roughness, wet.roughness, wet.coverage);
+    store_lit(albedo, roughness, wet.normal, object.receives_shadow);
+}

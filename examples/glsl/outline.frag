@@ -1,0 +1,10 @@
+#version 450
+
+// The back faces of an inflated hull. It knows nothing of ashfx.
+
+#include "gbuffer.glsl"
+#include "sets.glsl"
+
+void main() {
+    store_unlit(object.color);
+}

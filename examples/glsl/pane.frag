@@ -1,0 +1,23 @@
+#version 450
+
+// A misted pane, blended over the lit picture.
+
+#include "sets.glsl"
+#include "varyings.glsl"
+
+#include <ashfx/mask.glsl>
+#include <ashfx/scratch.glsl>
+
+layout(set = 1, binding = 1, std140) uniform Material { AshfxScratch scratch; };
+layout(set = 1, binding = 2) uniform sampler2D wiped;
+
+layout(location = 0) out vec4 out_picture;
+
+const float MIST_OPACITY = 0.8;
+
+void main() {
+    float mist = ashfx_scratch(scratch, wiped, rest_position, rest_normal, uv, gl_FrontFacing);
+    out_picture = vec4(object.color, MIST_OPACITY * mist);
+    // What blends cannot be masked by its depth, so it masks itself.
+    ashfx_mask();
+}

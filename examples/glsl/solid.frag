@@ -1,0 +1,12 @@
+#version 450
+
+// A plain lit surface. It knows nothing of ashfx, and can still be cut or framed by a panel.
+
+#include "gbuffer.glsl"
+#include "sets.glsl"
+#include "varyings.glsl"
+
+void main() {
+    vec3 facing = normalize(gl_FrontFacing ? normal : -normal);
+    store_lit(object.color, object.roughness, facing, object.receives_shadow);
+}
