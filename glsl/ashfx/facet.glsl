@@ -22,7 +22,7 @@ vec3 ashfx_stone_position(AshfxStone stone, vec3 position) {
 }
 
 struct AshfxFacet {
-    // Tangent, bitangent and normal.
+    // Tangent, bitangent and normal: unit vectors at right angles.
     mat3 frame;
     vec2 uv;
     // The width of a pixel in UV units.
@@ -38,6 +38,10 @@ vec3 ashfx_facet_unit(vec3 v) {
     return v * inversesqrt(max(dot(v, v), 1e-30));
 }
 
+float ashfx_facet_largest(vec3 v) {
+    return max(v.x, max(v.y, v.z));
+}
+
 // A unit normal on the octahedron whose triangles lie between whole coordinates. The nudge keeps
 // the normals of boxes and cylinders off their edges, where rounding would pick a side.
 vec3 ashfx_facet_lattice(float divisions, vec3 normal) {
@@ -45,7 +49,7 @@ vec3 ashfx_facet_lattice(float divisions, vec3 normal) {
     return n * (divisions / max(abs(n.x) + abs(n.y) + abs(n.z), 1e-6));
 }
 
-// The facet of the octahedron's triangle that holds `lattice`.
+// The facet of the octahedron's triangle that holds `lattice`, shaded with the unit `normal`.
 AshfxFacet ashfx_facet_at(vec3 lattice, vec3 position, vec3 normal) {
     vec3 cell = floor(lattice) + 0.5;
     // No cell lies along this vector.
@@ -54,7 +58,8 @@ AshfxFacet ashfx_facet_at(vec3 lattice, vec3 position, vec3 normal) {
     // Each facet shows its own part of the pattern.
     vec2 shift = 1.7 * cell.xy + vec2(0.6, 4.3) * cell.z;
     vec2 uv = vec2(dot(position, tangent), dot(position, bitangent)) + shift;
-    return AshfxFacet(mat3(tangent, bitangent, normal), uv, 0.0, vec2(0.0), 0.0);
+    tangent = ashfx_facet_unit(tangent - normal * dot(normal, tangent));
+    return AshfxFacet(mat3(tangent, cross(normal, tangent), normal), uv, 0.0, vec2(0.0), 0.0);
 }
 
 // The facet of a flat face, with no footprint. `position` and `normal` are in the stone's space,
@@ -77,35 +82,33 @@ AshfxFacet ashfx_facet(mat3 frame, vec2 uv) {
 AshfxFacet ashfx_facet(float divisions, vec3 position, vec3 normal) {
     normal = ashfx_facet_unit(normal);
     vec3 lattice = ashfx_facet_lattice(divisions, normal);
-    vec2 outward = ashfx_block_outward();
-    vec3 step_x = dFdxFine(lattice) * (0.5 * outward.x), step_y = dFdyFine(lattice) * (0.5 * outward.y);
-    vec3 half_pixel = max(max(abs(step_x), abs(step_y)), 1e-12);
-    float facets_per_pixel = 2.0 * max(half_pixel.x, max(half_pixel.y, half_pixel.z));
-
+    vec2 outward = 0.5 * ashfx_block_outward();
+    vec3 step_x = dFdxFine(lattice) * outward.x, step_y = dFdyFine(lattice) * outward.y;
     vec3 corner = lattice + clamp(step_x + step_y, -1.0, 1.0);
     vec3 cell = floor(corner) + 0.5;
-    AshfxFacet facet = ashfx_facet_at(corner, position, normal);
-    vec3 dx = dFdx(position), dy = dFdy(position);
-    facet.footprint = sqrt(max(dot(dx, dx), dot(dy, dy)));
 
-    // The pixel's distance inside the facet's three edges, in pixels.
+    vec3 half_pixel = max(max(abs(step_x), abs(step_y)), 1e-12);
+    float facets_per_pixel = 2.0 * ashfx_facet_largest(half_pixel);
+    vec3 dx = dFdx(position), dy = dFdy(position);
+    float footprint = sqrt(max(dot(dx, dx), dot(dy, dy)));
+    // About 2 on a sphere that fills the stone.
+    float curvature = facets_per_pixel / max(divisions * footprint, 1e-20);
+    // Facets of a pixel or two would sparkle, and go back to the smooth normal.
+    float snap = curvature > 0.02 ? clamp(1.5 - 3.0 * facets_per_pixel, 0.0, 1.0) : 0.0;
+    normal = ashfx_facet_unit(mix(normal, normalize(cell), snap));
+    AshfxFacet facet = ashfx_facet_at(corner, position, normal);
+    facet.footprint = footprint;
+
+    // The pixel's distance inside each of the facet's three edges, in pixels.
     vec3 side = mix(vec3(-1.0), vec3(1.0), greaterThan(corner, cell));
     vec3 inside = (0.25 - 0.5 * side * (lattice - cell)) / half_pixel;
     vec3 beyond = clamp(0.5 - inside, 0.0, 1.0);
     vec3 along_x = mix(vec3(0.0), beyond, lessThan(side * step_x, side * step_y));
-    vec3 along_y = beyond - along_x;
-    facet.beyond = vec2(max(along_x.x, max(along_x.y, along_x.z)), max(along_y.x, max(along_y.y, along_y.z)));
-
-    // About 2 on a sphere that fills the stone.
-    float curvature = facets_per_pixel / max(divisions * facet.footprint, 1e-20);
-    // Facets of a pixel or two would sparkle, and go back to the smooth normal.
-    float snap = curvature > 0.02 ? clamp(1.5 - 3.0 * facets_per_pixel, 0.0, 1.0) : 0.0;
-    facet.frame[2] = ashfx_facet_unit(mix(normal, normalize(cell), snap));
+    facet.beyond = vec2(ashfx_facet_largest(along_x), ashfx_facet_largest(beyond - along_x));
 
     // Edges shine only between large facets. Over bumps they wander, and would read as noise.
-    vec3 line = 1.1 - abs(inside);
     float shine = clamp(2.0 - 0.35 * curvature - 40.0 * facets_per_pixel, 0.0, snap);
-    facet.ridge = shine * clamp(max(line.x, max(line.y, line.z)), 0.0, 1.0);
+    facet.ridge = shine * clamp(ashfx_facet_largest(1.1 - abs(inside)), 0.0, 1.0);
     return facet;
 }
 

@@ -20,6 +20,7 @@ layout(constant_id = 15) const bool PANEL = false;
 layout(constant_id = 16) const bool EDGE = false;
 layout(constant_id = 17) const bool COUNTS = false;
 layout(constant_id = 18) const uint PATTERN = 0u;
+layout(constant_id = 19) const bool FLAT_SHADED = false;
 
 const uint SHADING_NONE = 0u, SHADING_UNLIT = 1u, SHADING_LIT = 2u, SHADING_CRYSTAL = 3u;
 // Which fragments a draw keeps, by their alpha.

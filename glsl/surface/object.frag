@@ -52,14 +52,23 @@ AshfxInkSurface ink_layer(vec3 normal) {
         : ashfx_ink(effects.ink, paint, v_rest_position, v_relative, normal);
 }
 
-vec3 crystal_base(vec3 color, vec3 normal, vec3 to_eye, float shadow) {
+vec3 crystal_base(vec3 color, vec3 normal, bool is_front, float shadow) {
     AshfxCrystal crystal = effects.crystal;
     crystal.dispersion = DISPERSES ? crystal.dispersion : 0.0;
-    AshfxFacet facet = ashfx_facet(crystal.facets, effects.stone, v_relative, normal);
-    return ashfx_crystal_lit(view.lights, ashfx_crystal(crystal, facet, color, to_eye), to_eye, shadow);
+    AshfxFacet facet = FLAT_SHADED
+        ? ashfx_facet(mat3(1.0), v_stone_position.xy)
+        : ashfx_facet(crystal.facets, v_stone_position, v_stone_normal);
+    vec3 through = v_through;
+    if (TWO_SIDED && !is_front) {
+        facet.frame[2] = -facet.frame[2];
+        through = ashfx_ambient(view.lights, -normal);
+    }
+    vec3 to_eye = ashfx_facet_unit(v_stone_to_eye);
+    AshfxCrystalSurface surface = ashfx_crystal(crystal, facet, color, to_eye);
+    return ashfx_crystal_lit(through, view.lights.color, v_stone_to_light, surface, to_eye, shadow);
 }
 
-vec3 shade(vec3 color, vec3 normal) {
+vec3 shade(vec3 color, vec3 normal, bool is_front) {
     AshfxInkSurface ink = AshfxInkSurface(color, 0.0, normal, 0.0);
     if (INK != INK_NONE) {
         ink = ink_layer(normal);
@@ -75,7 +84,7 @@ vec3 shade(vec3 color, vec3 normal) {
         float roughness = INK != INK_NONE ? mix(object.roughness, ink.roughness, ink.coverage) : object.roughness;
         return ashfx_lit(view.lights, inked, roughness, ink.normal, to_eye, shadow);
     }
-    vec3 stone = crystal_base(color, normal, to_eye, shadow);
+    vec3 stone = crystal_base(color, normal, is_front, shadow);
     if (INK == INK_NONE) {
         return stone;
     }
@@ -102,7 +111,7 @@ void main() {
     }
 
     if (SHADING != SHADING_NONE) {
-        vec3 color = shade(base.rgb, normal);
+        vec3 color = shade(base.rgb, normal, is_front);
         if (EDGE) {
             color = ashfx_with_edge(color, v_relative, normal);
         }

@@ -19,6 +19,8 @@ layout(location = 5) in vec2 scratch_uv;
 #define VARYING out
 #include "varyings.glsl"
 
+#include "crystal_vertex.glsl"
+
 invariant gl_Position;
 
 void main() {
@@ -33,8 +35,12 @@ void main() {
         // Cofactors carry normals through any scale, with no inverse.
         vec3 x = transform[0].xyz, y = transform[1].xyz, z = transform[2].xyz;
         vec3 turned = normal * mat3(cross(y, z), cross(z, x), cross(x, y));
-        v_normal = turned * (object.handedness / max(max(abs(turned.x), abs(turned.y)), max(abs(turned.z), 1e-37)));
+        turned *= object.handedness / max(max(abs(turned.x), abs(turned.y)), max(abs(turned.z), 1e-37));
+        v_normal = turned;
         v_relative = relative;
+        if (SHADING == SHADING_CRYSTAL) {
+            pass_crystal(relative, turned);
+        }
     }
     if (TEXTURED) {
         v_uv = uv;

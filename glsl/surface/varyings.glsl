@@ -10,3 +10,10 @@ layout(location = 5) VARYING vec3 v_rest_normal;
 layout(location = 6) VARYING vec4 v_ink;
 // The ink's atlas UVs, and the scratch mask's.
 layout(location = 7) centroid VARYING vec4 v_centroid_uvs;
+// The crystal's, from crystal_vertex.glsl. With FLAT_SHADED, the position is the facet's UV.
+layout(location = 8) VARYING vec3 v_stone_position;
+layout(location = 9) VARYING vec3 v_stone_normal;
+layout(location = 10) VARYING vec3 v_stone_to_eye;
+layout(location = 11) flat VARYING vec3 v_stone_to_light;
+// The ambient light that comes through the stone to its front.
+layout(location = 12) VARYING vec3 v_through;

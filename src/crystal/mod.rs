@@ -163,3 +163,32 @@ pub struct CrystalParams {
     brilliance: f32,
     padding: [f32; 2],
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::layout::{Block, assert_layout};
+    use crate::gpu::spirv;
+
+    #[test]
+    fn parameters_match_the_shader() {
+        assert_layout!(
+            spirv!("surface/object.frag"),
+            Block::Binding(2, 0),
+            [0],
+            CrystalParams {
+                scale,
+                depth,
+                angle,
+                tint,
+                ior,
+                dispersion,
+                strength,
+                rim_power,
+                roughness,
+                facets,
+                brilliance
+            }
+        );
+    }
+}

@@ -49,3 +49,20 @@ impl Stone {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::layout::{Block, assert_layout};
+    use crate::gpu::spirv;
+
+    #[test]
+    fn parameters_match_the_shader() {
+        assert_layout!(
+            spirv!("surface/object.vert"),
+            Block::Binding(2, 0),
+            [1],
+            Stone { axes, center, inverse_size }
+        );
+    }
+}

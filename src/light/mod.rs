@@ -90,3 +90,29 @@ pub struct LightsParams {
     shadow_nearer: f32,
     padding: [f32; 2],
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::layout::{Block, assert_layout};
+    use crate::gpu::spirv;
+
+    #[test]
+    fn parameters_match_the_shader() {
+        assert_layout!(
+            spirv!("surface/object.frag"),
+            Block::Binding(0, 0),
+            [2],
+            LightsParams {
+                to_light,
+                cascade_count,
+                color,
+                shadow_softness,
+                ambient,
+                cascades,
+                shadow_bias,
+                shadow_nearer
+            }
+        );
+    }
+}

@@ -18,6 +18,8 @@ pub struct Mesh {
     pub(super) ticket: Ticket,
     pub(super) is_closed: bool,
     pub(super) is_outward: bool,
+    /// Whether each triangle has one normal at all its corners.
+    pub(super) is_flat_shaded: bool,
 }
 
 impl Mesh {
@@ -48,6 +50,10 @@ impl Mesh {
             ticket: gpu.ticket(),
             is_closed: geometry.is_closed(),
             is_outward: geometry.is_outward(),
+            is_flat_shaded: geometry.triangles().iter().all(|corners| {
+                let [a, b, c] = corners.map(|corner| geometry.normals()[corner as usize]);
+                a == b && a == c
+            }),
             geometry: geometry.clone(),
         })
     }

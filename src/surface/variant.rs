@@ -57,6 +57,7 @@ pub(super) struct Variant {
     ink_noise_image: bool,
     scratched: bool,
     disperses: bool,
+    flat_shaded: bool,
     planes: u8,
     sphere: bool,
     panel: bool,
@@ -79,6 +80,7 @@ impl Variant {
             ink_noise_image: false,
             scratched: false,
             disperses: false,
+            flat_shaded: false,
             planes: 0,
             sphere: false,
             panel: false,
@@ -133,6 +135,7 @@ impl Variant {
             ink_noise_image: object.ink.is_some_and(|ink| ink.noise_descriptor().is_some()),
             vertex_colors: material.vertex_colors && geometry.colors().is_some(),
             disperses: matches!(material.shading, Shading::Crystal(crystal) if crystal.dispersion > 0.0),
+            flat_shaded: base == Base::Crystal && object.mesh.is_flat_shaded,
             panel: outline.panel || (shadowed && object.panel.is_some()),
             edge: role.reads_mask() && object.cut.is_some_and(|cut| cut.edge.is_some()),
             ..outline
@@ -207,7 +210,7 @@ impl Variant {
     }
 
     /// The specialization constants of `glsl/surface/common.glsl`, by ID.
-    pub fn constants(&self, target: &Target) -> [u32; 19] {
+    pub fn constants(&self, target: &Target) -> [u32; 20] {
         [
             target.samples.as_raw(),
             (target.encoding == Encoding::Srgb).into(),
@@ -228,6 +231,7 @@ impl Variant {
             self.edge.into(),
             matches!(self.role, Role::Count | Role::ClippedCount).into(),
             self.pattern.into(),
+            self.flat_shaded.into(),
         ]
     }
 }
