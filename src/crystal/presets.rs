@@ -21,13 +21,13 @@ impl Crystal {
     /// Glowing orange, with broad shards.
     pub fn amber() -> Self {
         Self {
-            tint: Vec3::new(1.35, 0.42, 0.015),
+            tint: Vec3::new(1.0, 0.33, 0.01),
             layers: [
                 Layer { density: 3.0, tiling: Vec2::new(1.2, 1.0), angle: 11.0, depth: 0.6 },
                 Layer { density: 4.0, tiling: Vec2::new(1.0, 1.5), angle: 7.0, depth: 1.1 },
             ],
             ior: 1.54,
-            strength: 2.1,
+            strength: 2.5,
             ..Self::default()
         }
     }
@@ -50,12 +50,13 @@ impl Crystal {
     /// Blood red, with small, busy shards.
     pub fn ruby() -> Self {
         Self {
-            tint: Vec3::new(1.15, 0.012, 0.085),
+            tint: Vec3::new(1.0, 0.01, 0.07),
             layers: [
                 Layer { density: 4.5, tiling: Vec2::new(1.2, 1.0), angle: 8.0, depth: 0.8 },
                 Layer { density: 5.0, tiling: Vec2::new(1.0, 1.75), angle: 6.0, depth: 1.3 },
             ],
             ior: 1.77,
+            strength: 2.15,
             facets: 3,
             ..Self::default()
         }
