@@ -71,7 +71,7 @@ impl Default for Splat {
 }
 
 impl Splat {
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let Self { center, inner, outer, color, team, direction, .. } = *self;
         ensure!(center.is_finite(), "the splat's center is not finite");
         ensure!(inner.is_finite(), "the splat's inner radius is not finite");

@@ -1,0 +1,115 @@
+//! `ashfx bench`: the frame times of animated scenes.
+
+mod page;
+mod results;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use ash::vk;
+use ashfx::host::Host;
+use ashfx::scene::files;
+
+use crate::cli::{Bench, Device};
+use crate::renderer::Renderer;
+use crate::source::{BUILT_IN, Source};
+use crate::{check_folder, progress_bar, say};
+use results::{Percentiles, Results, SceneResults, table};
+
+/// Scenes advance by this much a frame, so every device does the same work.
+const FRAME_SECONDS: f64 = 1.0 / 60.0;
+
+pub fn run(device: &Device, args: &Bench) -> Result<()> {
+    let built_in = BUILT_IN.map(|(name, _)| PathBuf::from(name));
+    let scenes = if args.scenes.is_empty() { &built_in[..] } else { &args.scenes };
+    let sources = scenes.iter().map(|scene| Source::open(scene, args.model.as_deref()));
+    let sources: Vec<Source> = sources.collect::<Result<_>>()?;
+    let earlier = args.compare.as_deref().map(read_results).transpose()?;
+    [&args.json, &args.html].into_iter().flatten().try_for_each(|path| check_folder(path))?;
+
+    let mut host = Host::new(&device.host_desc())?;
+    host.gpu().set_timing(true);
+    let software = host.info().kind == vk::PhysicalDeviceType::CPU;
+    let frames = args.frames.unwrap_or(if software { 60 } else { 300 });
+    let scenes = sources.iter().map(|source| measure(&mut host, source, args, frames));
+    let scenes = scenes.collect::<Result<_>>()?;
+    let results = Results {
+        device: host.info().name.clone(),
+        software,
+        size: args.size,
+        msaa: args.msaa,
+        scenes,
+    };
+    host.close()?;
+
+    results.notes(earlier.as_ref()).into_iter().for_each(say);
+    say(format_args!("Times are in milliseconds.\n\n{}", table(&results.rows(earlier.as_ref()))));
+    say(table(&results.pass_rows()).trim_end());
+    if let Some(path) = &args.json {
+        files::write(path, (serde_json::to_string_pretty(&results)? + "\n").as_bytes())?;
+    }
+    if let Some(path) = &args.html {
+        files::write(path, page::page(&results, earlier.as_ref()).as_bytes())?;
+    }
+    Ok(())
+}
+
+fn read_results(path: &Path) -> Result<Results> {
+    serde_json::from_slice(&files::read(path)?).with_context(|| {
+        format!("{}: it is not the output of `ashfx bench --json`", path.display())
+    })
+}
+
+/// Each frame is waited for, so its time holds the CPU's work and the device's together.
+fn measure(host: &mut Host, source: &Source, args: &Bench, frames: u32) -> Result<SceneResults> {
+    let warm_up = (frames / 10).clamp(2, 30);
+    let bar = progress_bar(&source.name, (warm_up + frames).into());
+    let opened = Instant::now();
+    let mut renderer = Renderer::new(host.gpu(), args.size, args.msaa)?;
+    let mut stage = source.stage(host.gpu())?;
+    let start = stage.time();
+    renderer.submit(host, &mut stage, start).with_context(|| source.name.clone())?;
+    host.wait()?;
+    let start_ms = milliseconds(opened);
+    renderer.warm(&stage)?;
+
+    let (mut frame_ms, mut cpu_ms) = (Vec::new(), Vec::new());
+    let mut passes = BTreeMap::<&str, Vec<f64>>::new();
+    for frame in bar.wrap_iter(0..warm_up + frames) {
+        let began = Instant::now();
+        stage
+            .advance(start + f64::from(frame + 1) * FRAME_SECONDS)
+            .with_context(|| source.name.clone())?;
+        let view = stage.view(renderer.screen.extent())?;
+        // The clock stops before the submit, in which a software device may draw the whole frame.
+        let recorded = host.submit(|frame, cmd| {
+            // SAFETY: the host records `cmd`, outside any pass, and everything is of its device.
+            unsafe { renderer.record(frame, cmd, &mut stage, &view) }.map(|()| milliseconds(began))
+        })?;
+        host.wait()?;
+        if frame >= warm_up {
+            frame_ms.push(milliseconds(began));
+            cpu_ms.push(recorded);
+            host.gpu()
+                .take_timings(|timing| passes.entry(timing.name).or_default().push(timing.ms));
+        }
+    }
+    let report = host.allocator().lock().ok().map(|allocator| allocator.generate_report());
+    Ok(SceneResults {
+        name: source.name.clone(),
+        frames: frame_ms.len(),
+        frame_ms: Percentiles::of(&frame_ms),
+        cpu_ms: Percentiles::of(&cpu_ms),
+        gpu_ms: passes.remove(Renderer::WHOLE_FRAME).map(|times| Percentiles::of(&times)),
+        passes: passes.iter().map(|(&name, times)| (name.into(), Percentiles::of(times))).collect(),
+        start_ms,
+        memory_bytes: report.map_or(0, |report| report.total_allocated_bytes),
+        frame_times_ms: frame_ms,
+    })
+}
+
+fn milliseconds(since: Instant) -> f64 {
+    since.elapsed().as_secs_f64() * 1e3
+}

@@ -1,0 +1,74 @@
+//! The `ashfx` command.
+
+mod bench;
+mod cli;
+mod devices;
+mod render;
+mod renderer;
+mod source;
+mod studio;
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+
+use cli::{Cli, Command};
+
+fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::new().filter_or("ASHFX_LOG", "ashfx=warn"))
+        .format(|out, record| match record.level() {
+            log::Level::Warn => writeln!(out, "warning: {}", record.args()),
+            level => writeln!(out, "{}: {}", level.as_str().to_lowercase(), record.args()),
+        })
+        .init();
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            _ = writeln!(std::io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(Cli { command, device }: Cli) -> Result<()> {
+    match command {
+        None if !has_display() => render::gallery(&device),
+        None => studio::run(&device, &cli::Demo::default()),
+        Some(Command::Demo(demo)) => studio::run(&device, &demo),
+        Some(Command::Render(render)) => render::run(&device, &render),
+        Some(Command::Bench(bench)) => bench::run(&device, &bench),
+        Some(Command::Devices) => devices::run(&device),
+    }
+}
+
+/// Whether a window can open. Only on X11 and Wayland can there be no display.
+fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_vendor = "apple"))
+        || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+}
+
+/// Prints to standard output. A reader that has gone away is no failure.
+fn say(text: impl std::fmt::Display) {
+    _ = writeln!(std::io::stdout(), "{text}");
+}
+
+/// A bar on standard error, which shows only on a terminal.
+fn progress_bar(label: &str, length: u64) -> indicatif::ProgressBar {
+    let style = indicatif::ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left");
+    indicatif::ProgressBar::new(length)
+        .with_style(style.unwrap_or_else(|_| indicatif::ProgressStyle::default_bar()))
+        .with_message(label.to_owned())
+        .with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// Fails if an output has no folder to go into, before any work is spent on it.
+fn check_folder(output: &Path) -> Result<()> {
+    let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
+    ensure!(folder.is_none_or(Path::is_dir), "{}: its folder does not exist", output.display());
+    ensure!(!output.is_dir(), "{}: it is a folder, not a file", output.display());
+    Ok(())
+}

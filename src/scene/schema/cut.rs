@@ -1,0 +1,193 @@
+//! The `[object.cut]` table.
+
+use std::path::PathBuf;
+
+use glam::Vec3;
+
+use super::table::{choice, table};
+use super::{Color, Xyz, turn, wave};
+use crate::Result;
+use crate::cut::{self, Cutter};
+use crate::error::ensure;
+use crate::gpu::Texture;
+
+table! {
+    /// What is removed from an object. It has one of `axis`, `planes`, `box` and `sphere`.
+    pub struct Cut {
+        /// Keeps what lies at or above `at` along this axis.
+        pub axis: Option<Axis> = None,
+        /// The position along `axis`.
+        pub at: f32 = 0.0,
+        /// Up to six planes.
+        pub planes: Vec<Plane> = Vec::new(),
+        /// How the planes combine.
+        pub remove: Remove = Remove::Any,
+        /// Removes the inside of a box.
+        pub r#box: Option<BoxCutter> = None,
+        /// Removes the inside of a sphere.
+        pub sphere: Option<SphereCutter> = None,
+        /// Keeps what would be removed, and removes the rest.
+        pub invert: bool = false,
+        /// Moves the cutter to and fro.
+        pub sway: Xyz = [0.0; 3],
+        /// The time that a whole sway takes.
+        pub period: f32 = 4.0,
+        /// Closes the cut with a cap of this color.
+        pub cap: Option<Color> = None,
+        /// An image that multiplies the cap's color.
+        pub cap_texture: Option<PathBuf> = None,
+        /// The size of one repeat of that image.
+        pub cap_texture_size: f32 = cut::Cap::default().texture_size,
+        /// Parallel lines on the cap.
+        pub hatch: Option<Hatch> = None,
+        /// A line or a glow along the cut.
+        pub edge: Option<Edge> = None,
+    }
+}
+
+choice! {
+    /// An axis of the world.
+    pub enum Axis {
+        /// To the right.
+        X,
+        /// Up.
+        Y,
+        /// Toward the default camera.
+        Z,
+    }
+}
+
+choice! {
+    /// How several planes combine.
+    pub enum Remove {
+        /// Remove what any plane removes.
+        Any,
+        /// Remove only what every plane removes.
+        All,
+    }
+}
+
+table! {
+    /// A plane that keeps the side its normal points to.
+    #[derive(Copy)]
+    pub struct Plane {
+        /// Any point on it.
+        pub point: Xyz,
+        /// Its normal.
+        pub normal: Xyz,
+    }
+}
+
+table! {
+    /// A box that cuts.
+    #[derive(Copy)]
+    pub struct BoxCutter {
+        /// Its middle.
+        pub center: Xyz = [0.0; 3],
+        /// The length of each side.
+        pub size: Xyz,
+        /// Its turn about the fixed X, Y and Z axes.
+        pub rotation: Xyz = [0.0; 3],
+    }
+}
+
+table! {
+    /// A sphere that cuts.
+    #[derive(Copy)]
+    pub struct SphereCutter {
+        /// Its middle.
+        pub center: Xyz = [0.0; 3],
+        /// Its radius.
+        pub radius: f32,
+    }
+}
+
+table! {
+    /// The parallel lines of a section drawing.
+    #[derive(Copy)]
+    pub struct Hatch {
+        /// The lines' color.
+        pub color: Color = Color::from_linear(cut::Hatch::default().color),
+        /// The distance from line to line.
+        pub spacing: f32 = cut::Hatch::default().spacing,
+        /// The share of that distance that a line covers.
+        pub weight: f32 = cut::Hatch::default().weight,
+        /// The lines' slant.
+        pub angle: f32 = cut::Hatch::default().angle.to_degrees(),
+    }
+}
+
+table! {
+    /// An unlit band on the surface, along a cut.
+    #[derive(Copy)]
+    pub struct Edge {
+        /// Its color.
+        pub color: Color = Color::from_linear(cut::Edge::default().color),
+        /// Its width.
+        pub width: f32 = cut::Edge::default().width,
+        /// From 0, a crisp line, to 1, a glow.
+        pub glow: f32 = cut::Edge::default().glow,
+    }
+}
+
+impl Cut {
+    /// The effect's value at rest, given the image that `cap_texture` names.
+    pub(in crate::scene) fn make(&self, texture: Option<Texture>) -> Result<cut::Cut> {
+        let given = [
+            self.axis.is_some(),
+            !self.planes.is_empty(),
+            self.r#box.is_some(),
+            self.sphere.is_some(),
+        ];
+        ensure!(
+            given.into_iter().filter(|&given| given).count() == 1,
+            "it needs exactly one of `axis`, `planes`, `box` and `sphere`"
+        );
+        let hatch = self.hatch.map(|Hatch { color, spacing, weight, angle }| cut::Hatch {
+            color: color.linear(),
+            spacing,
+            weight,
+            angle: angle.to_radians(),
+        });
+        let cap = self.cap.or((texture.is_some() || hatch.is_some()).then_some(Color::WHITE));
+        let texture_size = self.cap_texture_size;
+        let mut cut = cut::Cut {
+            cutter: Cutter::Planes { planes: Vec::new(), remove: cut::Remove::Any },
+            invert: self.invert,
+            cap: cap.map(|color| cut::Cap { color: color.linear(), texture, texture_size, hatch }),
+            edge: self.edge.map(|Edge { color, width, glow }| cut::Edge {
+                color: color.linear(),
+                width,
+                glow,
+            }),
+        };
+        self.place(&mut cut.cutter, 0.0);
+        cut.validate().map(|()| cut)
+    }
+
+    /// Moves the cutter of [`Cut::make`] to where it is at a time, in its own memory.
+    pub(in crate::scene) fn place(&self, cutter: &mut Cutter, time: f64) {
+        let moved = |point: Vec3| point + Vec3::from(self.sway) * wave(time, self.period);
+        if let Some(SphereCutter { center, radius }) = self.sphere {
+            *cutter = Cutter::Sphere { center: moved(center.into()), radius };
+        } else if let Some(BoxCutter { center, size, rotation }) = self.r#box {
+            *cutter = Cutter::Box {
+                center: moved(center.into()),
+                size: size.into(),
+                rotation: turn(rotation),
+            };
+        } else if let Cutter::Planes { planes, remove } = cutter {
+            let axis =
+                self.axis.map(|axis| Vec3::AXES[axis as usize]).map(|axis| (axis * self.at, axis));
+            let given = self.planes.iter().map(|plane| (plane.point.into(), plane.normal.into()));
+            planes.clear();
+            planes.extend(
+                given.chain(axis).map(|(point, normal)| cut::Plane { point: moved(point), normal }),
+            );
+            *remove = match self.remove {
+                Remove::Any => cut::Remove::Any,
+                Remove::All => cut::Remove::All,
+            };
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! The `[object.ink]` and `[[spray]]` tables.
+
+use std::path::PathBuf;
+
+use glam::Vec3;
+
+use super::table::{choice, table};
+use super::{Color, Xyz};
+use crate::canvas::Bitmap;
+use crate::ink::{self, InkDesc, InkStyle, SplatShape};
+
+table! {
+    /// The ink on an object.
+    pub struct Ink {
+        /// Where it is kept.
+        pub storage: Storage = Storage::Atlas,
+        /// Texels along a side of the atlas.
+        pub resolution: u32 = InkDesc::default().resolution,
+        /// How ragged its edges are, from 0 to 1. At 0 there are no droplets and no mottling.
+        pub noise: f32 = InkStyle::default().noise,
+        /// The size of the noise's lobes. By default it follows the object's size.
+        pub grain: Option<f32> = None,
+        /// A repeating image in place of the built-in noise.
+        pub noise_texture: Option<PathBuf> = None,
+        /// There is ink where the amount, less the noise, is at least this.
+        pub threshold: f32 = InkStyle::default().threshold,
+        /// From this up to `threshold` there are droplets.
+        pub droplet_threshold: f32 = InkStyle::default().droplet_threshold,
+        /// How much of the surface shows through at the ink's edge, from 0 to 1.
+        pub band: f32 = InkStyle::default().band,
+        /// How much the noise darkens the color, from 0 to 1.
+        pub mottling: f32 = InkStyle::default().mottling,
+        /// From 0, a mirror, to 1, matte.
+        pub roughness: f32 = InkStyle::default().roughness,
+        /// The slope of the raised edge.
+        pub relief: f32 = InkStyle::default().relief,
+        /// How much of a full amount fades in a second.
+        pub fade: f32 = 0.0,
+        /// Throws the splats that have a `time` again, this much later, without end.
+        pub repeat: Option<f64> = None,
+        /// A file of saved ink. It stands for every splat up to the scene's `time`.
+        pub saved: Option<PathBuf> = None,
+        /// What is thrown at the object, in its place at rest.
+        pub splats: Vec<Splat> = Vec::new(),
+    }
+}
+
+choice! {
+    /// Where ink is kept.
+    pub enum Storage {
+        /// In an image, through an atlas that is made for the mesh.
+        Atlas,
+        /// On the vertices.
+        Vertex,
+        /// In an image, through the mesh's own UVs, which must not overlap.
+        Uv,
+    }
+}
+
+table! {
+    /// One splash of ink.
+    pub struct Splat {
+        /// Its middle.
+        pub at: Xyz,
+        /// The radius of full amount.
+        pub inner: f32,
+        /// The radius at which the amount reaches 0.
+        pub outer: f32,
+        /// Its color.
+        pub color: Color = default_color(),
+        /// Who scores it, from 0 to 3.
+        pub team: u8 = 0,
+        /// The way that it travels. Surfaces that face away stay clean.
+        pub direction: Option<Xyz> = None,
+        /// Makes it a stroke from here to `at`.
+        pub from: Option<Xyz> = None,
+        /// Gives it the shape of an image, projected along `direction`, or else along -Z.
+        pub image: Option<PathBuf> = None,
+        /// Where the top of that image lies.
+        pub up: Xyz = [0.0, 1.0, 0.0],
+        /// Whether it takes ink away.
+        pub erase: bool = false,
+        /// When it lands. By default, before the scene opens.
+        pub time: Option<f64> = None,
+    }
+}
+
+table! {
+    /// Shoots splats in a cone. Each lands on the first object in its way, and marks every object
+    /// there that takes ink.
+    #[derive(Copy)]
+    pub struct Spray {
+        /// Where the shots start.
+        pub from: Xyz,
+        /// What they are aimed at.
+        pub target: Xyz,
+        /// The angle from the middle of the cone to its side.
+        pub spread: f32 = 15.0,
+        /// A splat's radius of full amount.
+        pub inner: f32,
+        /// The radius at which a splat's amount reaches 0.
+        pub outer: f32,
+        /// The greatest share by which a splat is smaller than that.
+        pub variety: f32 = 0.5,
+        /// The ink's color.
+        pub color: Color = default_color(),
+        /// Who scores it, from 0 to 3.
+        pub team: u8 = 0,
+        /// How many shots land before the scene opens.
+        pub shots: u32 = 0,
+        /// Shots a second from time 0 on.
+        pub rate: f32 = 0.0,
+        /// Picks the shots. By default, the spray's index.
+        pub seed: Option<u32> = None,
+    }
+}
+
+fn default_color() -> Color {
+    Color::from_linear(ink::Splat::default().color)
+}
+
+impl Ink {
+    /// The effect's look.
+    pub fn style(&self) -> InkStyle {
+        let Self {
+            noise,
+            grain,
+            threshold,
+            droplet_threshold,
+            band,
+            mottling,
+            roughness,
+            relief,
+            ..
+        } = *self;
+        InkStyle { noise, grain, threshold, droplet_threshold, band, mottling, roughness, relief }
+    }
+}
+
+impl Splat {
+    /// The effect's value, given the bitmap that `image` names.
+    pub fn make(&self, bitmap: Option<Bitmap>) -> ink::Splat {
+        let direction = self.direction.map(Vec3::from);
+        let normal = direction.map_or(Vec3::Z, |direction| -direction);
+        let image = bitmap.map(|bitmap| SplatShape::Image { bitmap, normal, up: self.up.into() });
+        let stroke = self.from.map(|from| SplatShape::Stroke { from: from.into() });
+        ink::Splat {
+            center: self.at.into(),
+            inner: self.inner,
+            outer: self.outer,
+            color: self.color.linear(),
+            team: self.team,
+            direction,
+            shape: image.or(stroke).unwrap_or_default(),
+            erase: self.erase,
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The tables and keys of a scene file, as plain values.
+//!
+//! Positions and lengths are in world space, angles in degrees and times in seconds. In a file, paths
+//! are relative to that file. `docs/scene-file.md` lists every default.
+
+mod camera;
+mod crystal;
+mod cut;
+mod ink;
+mod light;
+mod object;
+mod panel;
+mod scratch;
+mod table;
+mod text;
+
+use glam::{EulerRot, Quat};
+
+pub use super::color::Color;
+pub use camera::{Camera, Orbit};
+pub use crystal::{Crystal, Preset};
+pub use cut::{Axis, BoxCutter, Cut, Edge, Hatch, Plane, Remove, SphereCutter};
+pub use ink::{Ink, Splat, Spray, Storage};
+pub use light::{Ambient, Light};
+pub use object::{Object, Scale, Shading};
+pub use panel::{Halftone, Mask, Panel, SpeedLines};
+pub use scratch::{Mapping, Scratch, Stroke};
+use table::table;
+
+/// The newest version of the scene file.
+pub const VERSION: u32 = 1;
+/// The most objects in a scene.
+pub const MAX_OBJECTS: usize = 100_000;
+
+/// A point or a direction.
+pub type Xyz = [f32; 3];
+
+table! {
+    /// A whole scene file.
+    pub struct Scene {
+        /// The version of the format that the file was written for.
+        pub version: Option<u32> = None,
+        /// What shows where nothing is drawn.
+        pub background: Color = Color::default(),
+        /// The clock when the scene opens. Saved paint is as of this time.
+        pub time: f64 = 0.0,
+        /// Where the scene is seen from.
+        pub camera: Camera = Camera::default(),
+        /// How the camera moves.
+        pub orbit: Orbit = Orbit::default(),
+        /// The main light.
+        pub light: Light = Light::default(),
+        /// The light from all around.
+        pub ambient: Ambient = Ambient::default(),
+        /// The comic panels.
+        pub panel: Vec<Panel> = Vec::new(),
+        /// The objects.
+        pub object: Vec<Object> = Vec::new(),
+        /// What shoots ink at the objects.
+        pub spray: Vec<Spray> = Vec::new(),
+    }
+}
+
+impl Scene {
+    /// The index of the object that is marked `main`, or else of the first.
+    pub fn main_object(&self) -> Option<usize> {
+        let marked = self.object.iter().position(|object| object.main);
+        marked.or((!self.object.is_empty()).then_some(0))
+    }
+}
+
+/// A turn by degrees about the fixed X, then Y, then Z axis.
+fn turn(degrees: impl Into<Xyz>) -> Quat {
+    let [x, y, z] = degrees.into().map(|angle| f64::from(angle).to_radians());
+    glam::DQuat::from_euler(EulerRot::XYZEx, x, y, z).as_quat()
+}
+
+/// A sine that starts at 0, or stays there if the period is 0.
+fn wave(time: f64, period: f32) -> f32 {
+    let cycles = if period == 0.0 { 0.0 } else { time / f64::from(period) };
+    (cycles.fract() * std::f64::consts::TAU).sin() as f32
+}
+
+/// The angle after turning at a rate in degrees a second, less whole turns.
+fn turned(rate: f32, time: f64) -> f32 {
+    (f64::from(rate) * time % 360.0) as f32
+}

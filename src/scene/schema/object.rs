@@ -1,0 +1,159 @@
+//! The `[[object]]` tables.
+
+use std::path::PathBuf;
+
+use glam::{Mat4, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::table::{choice, table};
+use super::{Color, Crystal, Cut, Ink, Scratch, Xyz, turn, turned, wave};
+use crate::mesh::Bounds;
+use crate::surface::Material;
+
+table! {
+    /// A mesh in the scene, with its material and effects.
+    pub struct Object {
+        /// Its name in messages and reports. By default `object1`, `object2` and so on.
+        pub name: Option<String> = None,
+        /// Whether it is the one that another model can stand in for.
+        pub main: bool = false,
+        /// One of [`PRIMITIVES`](crate::scene::PRIMITIVES), or the path of a model.
+        pub mesh: String,
+        /// A quad's cells along a side, a sphere's rings, a star's points, or a round shape's sides.
+        pub detail: Option<u32> = None,
+        /// What the `text` primitive spells.
+        pub text: String = String::new(),
+        /// First centers the bounds, and scales their longest side to this.
+        pub fit: Option<f32> = None,
+        /// Then scales the object.
+        pub scale: Scale = Scale::default(),
+        /// Then turns it about the fixed X, Y and Z axes, in that order.
+        pub rotation: Xyz = [0.0; 3],
+        /// Then moves it.
+        pub position: Xyz = [0.0; 3],
+        /// A steady turn about its own axes, in degrees a second.
+        pub spin: Xyz = [0.0; 3],
+        /// A turn to and fro about its own axes.
+        pub rock: Xyz = [0.0; 3],
+        /// A move to and fro.
+        pub sway: Xyz = [0.0; 3],
+        /// The time that a whole rock or sway takes.
+        pub period: f32 = 4.0,
+        /// How it is shaded.
+        pub material: Shading = Shading::Lit,
+        /// Replaces a model's own colors and textures.
+        pub color: Option<Color> = None,
+        /// The color of whatever has none of its own, if `color` is not given.
+        pub plain_color: Color = Color::WHITE,
+        /// An image that replaces a model's own colors and textures, and is multiplied by `color`.
+        pub texture: Option<PathBuf> = None,
+        /// Cuts out the surface where `texture` is less opaque than this.
+        pub alpha_cutoff: f32 = 0.5,
+        /// The color of back faces, in place of the front's.
+        pub back_color: Option<Color> = None,
+        /// The image on back faces, which is multiplied by `back_color`.
+        pub back_texture: Option<PathBuf> = None,
+        /// From 0, a mirror, to 1, matte.
+        pub roughness: f32 = Material::default().roughness,
+        /// From 0, clear, to 1, opaque.
+        pub opacity: f32 = 1.0,
+        /// Whether it casts a shadow.
+        pub shadow: bool = true,
+        /// The name of the panel whose content it is.
+        pub panel: Option<String> = None,
+        /// The look of the `crystal` material.
+        pub crystal: Crystal = Crystal::default(),
+        /// What is cut from it.
+        pub cut: Option<Cut> = None,
+        /// Lets it take ink.
+        pub ink: Option<Ink> = None,
+        /// Makes it a cover that can be scratched away.
+        pub scratch: Option<Scratch> = None,
+    }
+}
+
+choice! {
+    /// How an object is shaded.
+    pub enum Shading {
+        /// By the lights.
+        Lit,
+        /// In its own color.
+        Unlit,
+        /// As a gem.
+        Crystal,
+    }
+}
+
+/// A factor for each axis, written as one number if they are equal.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Factors", into = "Factors")]
+pub struct Scale(pub Xyz);
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a number, or a list of three")]
+enum Factors {
+    One(f32),
+    Three(Xyz),
+}
+
+impl Default for Scale {
+    fn default() -> Self {
+        Self([1.0; 3])
+    }
+}
+
+impl From<Factors> for Scale {
+    fn from(factors: Factors) -> Self {
+        match factors {
+            Factors::One(factor) => Self([factor; 3]),
+            Factors::Three(factors) => Self(factors),
+        }
+    }
+}
+
+impl From<Scale> for Factors {
+    fn from(Scale([x, y, z]): Scale) -> Self {
+        if x == y && y == z { Self::One(x) } else { Self::Three([x, y, z]) }
+    }
+}
+
+impl Object {
+    /// Its name, given its index among the scene's objects.
+    pub fn label(&self, index: usize) -> String {
+        self.name.clone().unwrap_or_else(|| format!("object{}", index + 1))
+    }
+
+    /// Whether `mesh` is a path, and so has an extension.
+    pub fn has_model(&self) -> bool {
+        std::path::Path::new(&self.mesh).extension().is_some()
+    }
+
+    /// The factors from the mesh's units to the world's, given the mesh's bounds.
+    pub fn total_scale(&self, bounds: Bounds) -> Vec3 {
+        Vec3::from(self.scale.0) * self.fit.map_or(1.0, |fit| fit / bounds.size().max_element())
+    }
+
+    /// Where the object is at a time, given its mesh's bounds. At time 0 it is at rest.
+    pub fn world_from_object(&self, bounds: Bounds, time: f64) -> Mat4 {
+        let wave = wave(time, self.period);
+        let motion =
+            Vec3::from(self.spin.map(|rate| turned(rate, time))) + Vec3::from(self.rock) * wave;
+        let placement = Mat4::from_scale_rotation_translation(
+            self.total_scale(bounds),
+            turn(self.rotation) * turn(motion),
+            Vec3::from(self.position) + Vec3::from(self.sway) * wave,
+        );
+        placement * Mat4::from_translation(self.fit.map_or(Vec3::ZERO, |_| -bounds.center()))
+    }
+
+    /// Swaps the mesh, whose bounds are given, for a model of the same size in the same place.
+    pub fn swap_mesh(&mut self, bounds: Bounds, model: String) {
+        self.position =
+            self.world_from_object(bounds, 0.0).transform_point3(bounds.center()).into();
+        self.fit = Some((bounds.size() * self.total_scale(bounds).abs()).max_element());
+        (self.mesh, self.scale, self.detail) = (model, Scale::default(), None);
+        // Saved paint belongs to the mesh that it was made on.
+        self.ink.iter_mut().for_each(|ink| ink.saved = None);
+        self.scratch.iter_mut().for_each(|scratch| scratch.saved = None);
+    }
+}

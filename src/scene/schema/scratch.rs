@@ -1,0 +1,104 @@
+//! The `[object.scratch]` table.
+
+use std::path::PathBuf;
+
+use glam::Mat4;
+
+use super::table::{choice, table};
+use super::{Camera, Xyz};
+use crate::Result;
+use crate::scratch::{Lens, ScratchDesc, ScratchMapping};
+
+table! {
+    /// Makes an object a cover: where it is scratched, what lies behind shows through.
+    pub struct Scratch {
+        /// How the surface lies in the mask.
+        pub mapping: Mapping = Mapping::Projector,
+        /// A square camera. By default it is orthographic along the object's -Z, and fits its bounds.
+        pub projector: Option<Camera> = None,
+        /// Texels along a side of the mask.
+        pub resolution: u32 = ScratchDesc::default().resolution,
+        /// How many strokes clear a spot, from 1 to 64.
+        pub wipes: u32 = 1,
+        /// Whether marks show on the far side too.
+        pub through: bool = false,
+        /// The progress at which the cover counts as complete.
+        pub completion: f32 = ScratchDesc::default().completion,
+        /// What is left of a complete cover fades away over this time.
+        pub reveal: Option<f32> = None,
+        /// The share of a whole cover that grows back each second.
+        pub regrowth: f32 = 0.0,
+        /// Makes the strokes that have a `time` again, this much later, without end.
+        pub repeat: Option<f64> = None,
+        /// A file of saved scratches. It stands for every stroke up to the scene's `time`.
+        pub saved: Option<PathBuf> = None,
+        /// What rubs the object, in its place at rest.
+        pub strokes: Vec<Stroke> = Vec::new(),
+    }
+}
+
+choice! {
+    /// How a surface lies in a scratch mask.
+    pub enum Mapping {
+        /// As a projector sees it.
+        Projector,
+        /// By the mesh's own UVs.
+        Uv,
+        /// By an atlas that is made for the mesh.
+        Atlas,
+    }
+}
+
+table! {
+    /// One wipe, from press to release.
+    pub struct Stroke {
+        /// Points on the surface, which are joined in order.
+        pub points: Vec<Xyz>,
+        /// The brush's radius.
+        pub radius: f32,
+        /// Casts the line this way onto the surface, so that the points need not lie on it.
+        pub direction: Option<Xyz> = None,
+        /// The share of the radius over which the brush fades out.
+        pub softness: f32 = 0.0,
+        /// Scales the radius at the first point and at the last, each from 0 to 1.
+        pub pressure: [f32; 2] = [1.0; 2],
+        /// A shape to print along the line, in place of a disc.
+        pub image: Option<PathBuf> = None,
+        /// Whether it puts the cover back.
+        pub restore: bool = false,
+        /// When it starts. By default it is over before the scene opens.
+        pub time: Option<f64> = None,
+        /// How long it takes from then.
+        pub duration: f64 = 0.0,
+    }
+}
+
+impl Scratch {
+    /// The effect's description, for an object at rest, apart from its scale and opacity.
+    pub(in crate::scene) fn desc(&self, world_from_object: Mat4) -> Result<ScratchDesc> {
+        let mapping = match (self.mapping, self.projector) {
+            (Mapping::Uv, _) => ScratchMapping::Uv,
+            (Mapping::Atlas, _) => ScratchMapping::Atlas,
+            (Mapping::Projector, None) => ScratchMapping::Fitted,
+            (Mapping::Projector, Some(camera)) => {
+                let view_from_object =
+                    camera.view_from_world()?.as_dmat4() * world_from_object.as_dmat4();
+                let perspective = Lens::Perspective { fov: camera.fov.to_radians() };
+                let lens =
+                    camera.height.map_or(perspective, |height| Lens::Orthographic { height });
+                ScratchMapping::Projector { view_from_object: view_from_object.as_mat4(), lens }
+            }
+        };
+        let Self { resolution, wipes, through, completion, reveal, regrowth, .. } = *self;
+        Ok(ScratchDesc {
+            mapping,
+            resolution,
+            wipes,
+            through,
+            completion,
+            reveal,
+            regrowth,
+            ..ScratchDesc::default()
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! How the tables of a scene file are declared.
+
+/// Declares a table. A field written `name: Type = default` may be left out, and is not saved while
+/// it has its default; any other is required. An unknown key is an error.
+macro_rules! table {
+    (
+        $(#[$meta:meta])*
+        pub struct $name:ident {
+            $($(#[doc = $doc:literal])* pub $field:ident: $type:ty $(= $default:expr)?,)*
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, PartialEq)]
+        pub struct $name {
+            $($(#[doc = $doc])* pub $field: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: table!(@default $type $(= $default)?).unwrap_or_default(),)* }
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
+                #[derive(serde::Deserialize)]
+                #[serde(deny_unknown_fields, expecting = "a table of keys")]
+                struct Given {
+                    $($field: table!(@given $type $(= $default)?),)*
+                }
+                let given = Given::deserialize(from)?;
+                Ok(Self { $($field: given.$field $(.unwrap_or_else(|| $default))?,)* })
+            }
+        }
+
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, to: S) -> std::result::Result<S::Ok, S::Error> {
+                use serde::ser::SerializeMap;
+                let mut keys = to.serialize_map(None)?;
+                $(if table!(@default $type $(= $default)?).as_ref() != Some(&self.$field) {
+                    keys.serialize_entry(stringify!($field).trim_start_matches("r#"), &self.$field)?;
+                })*
+                keys.end()
+            }
+        }
+    };
+    (@default $type:ty) => { None::<$type> };
+    (@default $type:ty = $default:expr) => { Some::<$type>($default) };
+    (@given $type:ty) => { $type };
+    (@given $type:ty = $default:expr) => { Option<$type> };
+}
+pub(super) use table;
+
+/// Declares a choice among lower-case words. The first is the default.
+macro_rules! choice {
+    (
+        $(#[$meta:meta])*
+        pub enum $name:ident {
+            $(#[doc = $first_doc:literal])* $first:ident,
+            $($(#[doc = $doc:literal])* $variant:ident,)*
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[serde(rename_all = "lowercase")]
+        pub enum $name {
+            $(#[doc = $first_doc])* #[default] $first,
+            $($(#[doc = $doc])* $variant,)*
+        }
+
+        impl $name {
+            /// Every choice.
+            pub const ALL: &[Self] = &[Self::$first, $(Self::$variant),*];
+        }
+    };
+}
+pub(super) use choice;

@@ -1,0 +1,153 @@
+//! Scenes to and from TOML.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+use super::{Scene, VERSION};
+use crate::scene::files::{self, invalid};
+use crate::{Error, Result};
+
+/// The keys whose lists hold two numbers. Every other list of numbers holds three.
+const PAIRS: [&str; 7] = ["angle", "density", "depth", "focus", "pressure", "tiling", "tone"];
+/// The largest scene file, in bytes.
+const MAX_BYTES: u64 = 64 << 20;
+
+impl Scene {
+    /// Reads a scene file, and joins the paths in it to the file's folder.
+    ///
+    /// # Errors
+    /// [`Error::File`], if it cannot be read or for any fault that [`Scene::parse`] finds.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let text = String::from_utf8(files::read(path)?).map_err(files::at("it is not UTF-8 text"));
+        let mut scene = text.and_then(|text| Self::parse(&text)).map_err(files::blame(path))?;
+        scene.change_paths(|named| path.parent().unwrap_or(path).join(named));
+        Ok(scene)
+    }
+
+    /// Writes a scene file, in one step. [`Stage::save`](crate::scene::Stage::save) keeps paint too.
+    ///
+    /// # Errors
+    /// [`Error::File`], if it cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into());
+        let mut folder = absolute(path);
+        folder.pop();
+        let mut scene = Self { version: Some(VERSION), ..self.clone() };
+        scene.change_paths(|named| {
+            let named = absolute(named);
+            named.strip_prefix(&folder).unwrap_or(&named).into()
+        });
+        files::write(path, scene.to_toml().map_err(files::blame(path))?.as_bytes())
+    }
+
+    /// Reads the text of a scene file. What the values mean is checked when a stage is made.
+    ///
+    /// # Errors
+    /// With the line and the key, if the text is not TOML or is of a later version, a key is
+    /// unknown or missing, or a value is of the wrong kind or not finite.
+    pub fn parse(text: &str) -> Result<Self> {
+        Error::check_limit("the scene's size in bytes", text.len() as u64, MAX_BYTES)?;
+        let locate = |span: Option<Range<usize>>, key: &str, cause: &str| {
+            let before = span.map(|span| &text.as_bytes()[..span.start.min(text.len())]);
+            let line = before.map(|before| before.split(|&byte| byte == b'\n').count());
+            let line = line.map_or(String::new(), |line| format!("line {line}: "));
+            let key = if key.is_empty() || cause.contains(&format!("`{key}`")) { "" } else { key };
+            let key = if key.is_empty() { String::new() } else { format!("`{key}`: ") };
+            invalid(format!("{line}{key}{}", cause.replacen(" field `", " key `", 1)))
+        };
+        let root =
+            DeTable::parse(text).map_err(|error| locate(error.span(), "", error.message()))?;
+
+        // A later version may have keys that this one lacks, so its number is looked at first.
+        if let Some(version) = root.get_ref().get("version")
+            && version
+                .get_ref()
+                .as_integer()
+                .is_none_or(|given| given.as_str() != VERSION.to_string())
+        {
+            let cause = format!(
+                "this ashfx reads only `version` {VERSION}; a later one needs a newer ashfx"
+            );
+            return Err(locate(Some(version.span()), "version", &cause));
+        }
+        let mut values = Vec::new();
+        flatten_table(root.get_ref(), &mut values);
+        if let Some((key, value, cause)) =
+            values.iter().find_map(|&(key, value)| Some((key, value, fault(key, value.get_ref())?)))
+        {
+            return Err(locate(Some(value.span()), key, &cause));
+        }
+        Self::deserialize(Deserializer::from(root.clone())).map_err(|error| {
+            let at_fault = values.iter().find(|(_, value)| Some(value.span()) == error.span());
+            locate(error.span(), at_fault.map_or("", |(key, _)| key), error.message())
+        })
+    }
+
+    /// The text of the scene's file, without the keys that have their defaults.
+    ///
+    /// # Errors
+    /// If a path is not Unicode.
+    pub fn to_toml(&self) -> Result<String> {
+        toml::to_string(self).map_err(invalid)
+    }
+
+    /// Calls `change` on every path that the scene names.
+    fn change_paths(&mut self, change: impl Fn(&Path) -> PathBuf) {
+        let mut paths = vec![&mut self.ambient.image];
+        paths.extend(self.panel.iter_mut().map(|panel| &mut panel.fill_texture));
+        for object in &mut self.object {
+            if object.has_model() {
+                object.mesh = change(object.mesh.as_ref()).to_string_lossy().into();
+            }
+            paths.extend([&mut object.texture, &mut object.back_texture]);
+            paths.extend(object.cut.iter_mut().map(|cut| &mut cut.cap_texture));
+            if let Some(ink) = &mut object.ink {
+                paths.extend([&mut ink.saved, &mut ink.noise_texture]);
+                paths.extend(ink.splats.iter_mut().map(|splat| &mut splat.image));
+            }
+            if let Some(scratch) = &mut object.scratch {
+                paths.push(&mut scratch.saved);
+                paths.extend(scratch.strokes.iter_mut().map(|stroke| &mut stroke.image));
+            }
+        }
+        paths.into_iter().flatten().for_each(|path| *path = change(path));
+    }
+}
+
+/// A value, and the nearest key above it.
+type Keyed<'a> = (&'a str, &'a Spanned<DeValue<'a>>);
+
+/// The parser limits how deeply values nest.
+fn flatten_table<'a>(table: &'a DeTable<'a>, all: &mut Vec<Keyed<'a>>) {
+    table.iter().for_each(|(key, value)| flatten((key.get_ref(), value), all));
+}
+
+fn flatten<'a>((key, value): Keyed<'a>, all: &mut Vec<Keyed<'a>>) {
+    all.push((key, value));
+    match value.get_ref() {
+        DeValue::Array(items) => items.iter().for_each(|item| flatten((key, item), all)),
+        DeValue::Table(table) => flatten_table(table, all),
+        _ => {}
+    }
+}
+
+/// What serde would let pass: a number that is not finite, and a vector that is too long.
+fn fault(key: &str, value: &DeValue) -> Option<String> {
+    match value {
+        DeValue::Float(number) if !number.as_str().parse().is_ok_and(f32::is_finite) => {
+            Some(format!("{} is not finite", number.as_str()))
+        }
+        DeValue::Array(items) if items.len() > if PAIRS.contains(&key) { 2 } else { 3 } => {
+            let is_number = items[0].get_ref().is_float() || items[0].get_ref().is_integer();
+            (is_number || PAIRS.contains(&key))
+                .then(|| format!("{} numbers are too many", items.len()))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,221 @@
+//! One object of a stage.
+
+use std::sync::Arc;
+
+use ash::vk::SamplerAddressMode;
+use glam::{Mat4, Vec3};
+
+use super::assets::{self, Assets};
+use super::paint::{Covered, Inked};
+use super::{look, within};
+use crate::Result;
+use crate::cut::Cut;
+use crate::error::ensure;
+use crate::ink::Ink;
+use crate::mesh::atlas::proportions;
+use crate::mesh::{Bounds, Geometry};
+use crate::scene::files::invalid;
+use crate::scene::schema::{self, Storage};
+use crate::scene::{Model, Scene};
+use crate::scratch::{Scratch, ScratchDesc};
+use crate::surface::{Material, Mesh, Object};
+
+/// The live values of one [`schema::Object`].
+#[derive(Debug)]
+pub struct Actor {
+    model: Arc<Model>,
+    mesh: Mesh,
+    material: Material,
+    panel: Option<usize>,
+    cut: Option<Cut>,
+    world_from_object: Mat4,
+    pub(super) inked: Option<Inked>,
+    pub(super) covered: Option<Covered>,
+}
+
+/// What stood in an object's place before an edit.
+pub(super) struct Former<'a> {
+    pub actor: &'a mut Actor,
+    pub keys: &'a schema::Object,
+    pub has_same_sprays: bool,
+}
+
+impl Actor {
+    /// Paint that `former` can hand over is left out, for [`Actor::inherit`] to fill in once the
+    /// whole edit is known to succeed. Until then only its ink's style changes.
+    pub(super) fn new(
+        keys: &schema::Object,
+        scene: &Scene,
+        former: Option<Former>,
+        assets: &mut Assets,
+    ) -> Result<Self> {
+        let model = assets.model(keys).map_err(within("mesh"))?;
+        let bounds = model.geometry.bounds();
+        ensure!(keys.fit.is_none_or(|fit| fit > 0.0), "`fit` is not above zero");
+        ensure!(!keys.scale.0.contains(&0.0), "`scale` is zero");
+        let world_from_object = keys.world_from_object(bounds, 0.0);
+        ensure!(world_from_object.is_finite(), "its transform is not finite");
+        keys.crystal.at(0.0).params().map_err(within("crystal"))?;
+
+        let panel = keys.panel.as_ref().map(|name| {
+            let index = scene.panel.iter().position(|panel| panel.name.as_ref() == Some(name));
+            index.ok_or_else(|| invalid(format!("`panel`: there is no panel named `{name}`")))
+        });
+        let cut = keys.cut.as_ref().map(|cut| {
+            let picture =
+                assets.picture_file(cut.cap_texture.as_deref(), SamplerAddressMode::REPEAT)?;
+            cut.make(picture.map(|picture| picture.texture))
+        });
+        let (panel, cut) = (panel.transpose()?, cut.transpose().map_err(within("cut"))?);
+        let (material, shape) = look::material(keys, &model, assets)?;
+
+        let former = former.filter(|former| {
+            let shape = |keys: &schema::Object| proportions(keys.total_scale(bounds)).ok();
+            Arc::ptr_eq(&former.actor.model, &model)
+                && shape(former.keys) == shape(keys)
+                && has_atlas(former.keys) == has_atlas(keys)
+        });
+        let mut paint = Paint {
+            keys,
+            former,
+            geometry: model.geometry.clone(),
+            scale: keys.total_scale(bounds),
+            time: scene.time,
+        };
+        let opacity = shape.filter(|_| keys.scratch.is_some() && model.geometry.uvs().is_some());
+        let opacity = opacity.map(|(picture, cutoff)| {
+            assets::bitmap(
+                &picture.image,
+                |[.., alpha]| if f32::from(alpha) < cutoff * 255.0 { 0 } else { 255 },
+            )
+        });
+        // Whichever has an atlas splits the mesh along its seams, and the other takes that mesh.
+        let is_ink_first = keys.ink.as_ref().is_some_and(|ink| ink.storage == Storage::Atlas);
+        let first = is_ink_first.then(|| paint.ink(assets)).transpose().map_err(within("ink"))?;
+        let covered = paint
+            .cover(world_from_object, opacity.transpose()?, assets)
+            .map_err(within("scratch"))?;
+        let inked = first.map_or_else(|| paint.ink(assets).map_err(within("ink")), Ok)?;
+
+        let mesh = assets.mesh(&paint.geometry)?;
+        Ok(Self { model, mesh, material, panel, cut, world_from_object, inked, covered })
+    }
+
+    /// Takes the paint that [`Actor::new`] left out.
+    pub(super) fn inherit(&mut self, keys: &schema::Object, former: &mut Self) {
+        if let (Some(keys), None) = (&keys.ink, &self.inked) {
+            self.inked = former.inked.take().map(|inked| Inked { fade: keys.fade, ..inked });
+        }
+        if keys.scratch.is_some() && self.covered.is_none() {
+            self.covered = former.covered.take();
+        }
+    }
+
+    pub(super) fn pose(&mut self, keys: &schema::Object, time: f64) {
+        self.world_from_object = keys.world_from_object(self.model.geometry.bounds(), time);
+        self.material.shading = look::shading(keys, time);
+        if let (Some(keys), Some(cut)) = (&keys.cut, &mut self.cut) {
+            keys.place(&mut cut.cutter, time);
+        }
+    }
+
+    /// Its model, or its primitive.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// What to draw.
+    pub fn object(&self) -> Object<'_> {
+        Object {
+            panel: self.panel,
+            cut: self.cut.as_ref(),
+            ink: self.inked.as_ref().map(|inked| &inked.ink),
+            scratch: self.covered.as_ref().map(|covered| &covered.scratch),
+            ..Object::new(&self.mesh, &self.material, self.world_from_object)
+        }
+    }
+
+    /// A box in world space that holds it.
+    pub fn bounds(&self) -> Bounds {
+        self.model.geometry.bounds().transformed(self.world_from_object)
+    }
+
+    /// Its ink, to paint by hand.
+    pub fn ink_mut(&mut self) -> Option<&mut Ink> {
+        self.inked.as_mut().map(|inked| &mut inked.ink)
+    }
+
+    /// Its cover, to rub by hand. The scene's own strokes use the pointers from 2<sup>63</sup> on.
+    pub fn scratch_mut(&mut self) -> Option<&mut Scratch> {
+        self.covered.as_mut().map(|covered| &mut covered.scratch)
+    }
+}
+
+/// Whether paint splits the object's mesh along the seams of an atlas.
+fn has_atlas(keys: &schema::Object) -> bool {
+    keys.ink.as_ref().is_some_and(|ink| ink.storage == Storage::Atlas)
+        || keys.scratch.as_ref().is_some_and(|scratch| scratch.mapping == schema::Mapping::Atlas)
+}
+
+/// Makes an object's ink and cover, each unless the former one still serves.
+struct Paint<'a> {
+    keys: &'a schema::Object,
+    former: Option<Former<'a>>,
+    /// The mesh to draw, so far.
+    geometry: Geometry,
+    scale: Vec3,
+    time: f64,
+}
+
+impl Paint<'_> {
+    fn ink(&mut self, assets: &mut Assets) -> Result<Option<Inked>> {
+        let Some(keys) = &self.keys.ink else { return Ok(None) };
+        ensure!(keys.fade >= 0.0, "`fade` is negative");
+        ensure!(keys.repeat.is_none_or(|repeat| repeat > 0.0), "`repeat` is not above zero");
+        if let Some(Former {
+            actor,
+            keys: schema::Object { ink: Some(old), .. },
+            has_same_sprays: true,
+        }) = &mut self.former
+            && let Some(inked) = actor.inked.as_mut().filter(|inked| inked.clock.settled.is_some())
+            && (old.storage, old.resolution, &old.noise_texture)
+                == (keys.storage, keys.resolution, &keys.noise_texture)
+            && (&old.splats, &old.saved) == (&keys.splats, &keys.saved)
+        {
+            inked.ink.set_style(&keys.style())?;
+            self.geometry = inked.ink.geometry().clone();
+            return Ok(None);
+        }
+        let inked = Inked::new(keys, &self.geometry, self.scale, self.time, assets)?;
+        self.geometry = inked.ink.geometry().clone();
+        Ok(Some(inked))
+    }
+
+    fn cover(
+        &mut self,
+        world_from_object: Mat4,
+        opacity: Option<crate::canvas::Bitmap>,
+        assets: &mut Assets,
+    ) -> Result<Option<Covered>> {
+        let Some(keys) = &self.keys.scratch else { return Ok(None) };
+        ensure!(keys.repeat.is_none_or(|repeat| repeat > 0.0), "`repeat` is not above zero");
+        let desc = ScratchDesc {
+            scale: proportions(self.scale)?,
+            opacity,
+            ..keys.desc(world_from_object)?
+        };
+        if let Some(Former { actor, keys: schema::Object { scratch: Some(old), .. }, .. }) =
+            &self.former
+            && let Some(covered) =
+                actor.covered.as_ref().filter(|covered| covered.clock.settled.is_some())
+            && (&covered.desc, &old.strokes, &old.saved) == (&desc, &keys.strokes, &keys.saved)
+        {
+            self.geometry = covered.scratch.geometry().clone();
+            return Ok(None);
+        }
+        let covered =
+            Covered::new(keys, desc, &self.geometry, world_from_object, self.time, assets)?;
+        self.geometry = covered.scratch.geometry().clone();
+        Ok(Some(covered))
+    }
+}

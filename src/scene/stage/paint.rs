@@ -1,0 +1,248 @@
+//! An object's ink and scratch cover, with the splats and strokes that its scene gives them.
+
+use std::path::Path;
+
+use glam::{Mat4, Vec3};
+
+use super::assets::Assets;
+use super::within;
+use crate::Result;
+use crate::error::ensure;
+use crate::ink::{Ink, InkDesc, InkStorage, Splat};
+use crate::mesh::{Geometry, Ray};
+use crate::scene::files::{self, invalid};
+use crate::scene::schema::{self, Storage};
+use crate::scratch::{Brush, Scratch, ScratchDesc, Touch};
+
+/// How far through its scene's time some paint is.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Clock {
+    /// Fading and regrowth have run up to here.
+    passed: f64,
+    /// The paint holds every event up to here, and none after. `None` while it catches up.
+    pub settled: Option<f64>,
+}
+
+impl Clock {
+    /// Loads a saved file, if there is one, which is as of `time`.
+    fn start(
+        saved: Option<&Path>,
+        time: f64,
+        load: impl FnOnce(&[u8]) -> Result<()>,
+    ) -> Result<Self> {
+        let Some(path) = saved else { return Ok(Self::default()) };
+        load(&files::read(path)?).map_err(files::blame(path))?;
+        Ok(Self { passed: time, settled: Some(time) })
+    }
+
+    /// Moves on to `time`, and returns the seconds that have passed.
+    fn pass(&mut self, time: f64) -> f32 {
+        let seconds = (time - self.passed).max(0.0);
+        self.passed += seconds;
+        seconds as f32
+    }
+
+    /// Whether an event at `time` is still to be applied, which the caller then does.
+    pub fn admit(&mut self, time: f64) -> bool {
+        self.settled.take_if(|settled| *settled < time);
+        self.settled.is_none()
+    }
+
+    pub fn settle(&mut self, time: f64) {
+        self.settled = Some(self.settled.map_or(time, |settled| settled.max(time)));
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Inked {
+    pub ink: Ink,
+    pub clock: Clock,
+    pub splats: Vec<Splat>,
+    pub fade: f32,
+}
+
+impl Inked {
+    pub fn new(
+        keys: &schema::Ink,
+        geometry: &Geometry,
+        scale: Vec3,
+        time: f64,
+        assets: &mut Assets,
+    ) -> Result<Self> {
+        let storage = match keys.storage {
+            Storage::Atlas => InkStorage::Atlas,
+            Storage::Vertex => InkStorage::Vertex,
+            Storage::Uv => InkStorage::Lightmap(
+                geometry.uvs().ok_or_else(|| invalid("the mesh has no UVs"))?.into(),
+            ),
+        };
+        let noise_texture = assets.bitmap(keys.noise_texture.as_deref())?;
+        let desc = InkDesc {
+            storage,
+            resolution: keys.resolution,
+            scale,
+            style: keys.style(),
+            noise_texture,
+        };
+        let mut ink = Ink::new(&assets.gpu, geometry, &desc)?;
+        let clock = Clock::start(keys.saved.as_deref(), time, |bytes| ink.load(bytes))?;
+        let splat = |(index, keys): (usize, &schema::Splat)| {
+            let splat = assets.bitmap(keys.image.as_deref()).map(|bitmap| keys.make(bitmap));
+            let splat = splat.and_then(|splat| splat.check().map(|()| splat));
+            splat.map_err(within(format_args!("splat {}", index + 1)))
+        };
+        let splats = keys.splats.iter().enumerate().map(splat).collect::<Result<_>>()?;
+        Ok(Self { ink, clock, splats, fade: keys.fade })
+    }
+
+    pub fn pass(&mut self, time: f64) -> Result<()> {
+        match self.clock.pass(time) * self.fade {
+            0.0 => Ok(()),
+            amount => self.ink.fade(amount.min(1.0)),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Covered {
+    pub scratch: Scratch,
+    pub desc: ScratchDesc,
+    pub clock: Clock,
+    lines: Vec<Line>,
+    /// The strokes that are under way.
+    pressed: Vec<Press>,
+    /// The pose that the lines were laid in.
+    world_from_object: Mat4,
+}
+
+/// A stroke, laid on the surface.
+#[derive(Debug)]
+struct Line {
+    brush: Brush,
+    pressure: [f32; 2],
+    duration: f64,
+    /// Each share of the stroke's length, and the point there unless it misses the surface.
+    knots: Vec<(f32, Option<Vec3>)>,
+}
+
+#[derive(Debug)]
+struct Press {
+    line: usize,
+    start: f64,
+    next_knot: usize,
+}
+
+impl Covered {
+    /// A scene's strokes use the pointers from here on, and leave the rest to the host.
+    const FIRST_POINTER: u64 = 1 << 63;
+
+    pub fn new(
+        keys: &schema::Scratch,
+        desc: ScratchDesc,
+        geometry: &Geometry,
+        world_from_object: Mat4,
+        time: f64,
+        assets: &mut Assets,
+    ) -> Result<Self> {
+        let mut scratch = Scratch::new(&assets.gpu, geometry, &desc)?;
+        let clock = Clock::start(keys.saved.as_deref(), time, |bytes| scratch.load(bytes))?;
+        let line = |(index, stroke)| {
+            Line::new(stroke, geometry, world_from_object, assets)
+                .map_err(within(format_args!("stroke {}", index + 1)))
+        };
+        let lines: Vec<_> = keys.strokes.iter().enumerate().map(line).collect::<Result<_>>()?;
+        let pressed = Vec::with_capacity(lines.len());
+        Ok(Self { scratch, desc, clock, lines, pressed, world_from_object })
+    }
+
+    /// Starts a stroke. If it is still under way from the time before, that one ends.
+    pub fn press(&mut self, line: usize, time: f64) -> Result<()> {
+        self.pass(time)?;
+        self.scratch.release(Self::FIRST_POINTER + line as u64);
+        self.pressed.retain(|press| press.line != line);
+        self.pressed.push(Press { line, start: time, next_knot: 0 });
+        self.pass(time)
+    }
+
+    /// Moves the strokes that are under way, and lets mist grow between their steps.
+    pub fn pass(&mut self, time: f64) -> Result<()> {
+        loop {
+            let due = |(index, press): (usize, &Press)| {
+                let line = &self.lines[press.line];
+                (index, press.start + line.duration * f64::from(line.knots[press.next_knot].0))
+            };
+            let next = self.pressed.iter().enumerate().map(due).min_by(|a, b| a.1.total_cmp(&b.1));
+            let Some((index, due)) = next.filter(|&(_, due)| due <= time) else { break };
+            self.scratch.advance(self.clock.pass(due))?;
+            self.step(index)?;
+        }
+        self.scratch.advance(self.clock.pass(time))
+    }
+
+    fn step(&mut self, index: usize) -> Result<()> {
+        let press = &mut self.pressed[index];
+        let (line, pointer) = (&self.lines[press.line], Self::FIRST_POINTER + press.line as u64);
+        match line.knots[press.next_knot] {
+            (share, Some(point)) => {
+                let pressure = line.pressure[0] + (line.pressure[1] - line.pressure[0]) * share;
+                let touch = Touch { pointer, point, pressure: pressure.clamp(0.0, 1.0) };
+                self.scratch.rub(self.world_from_object, touch, &line.brush)?;
+            }
+            (_, None) => self.scratch.leave(pointer),
+        }
+        press.next_knot += 1;
+        if press.next_knot == line.knots.len() {
+            self.scratch.release(pointer);
+            self.pressed.remove(index);
+        }
+        Ok(())
+    }
+}
+
+impl Line {
+    /// The most pieces that one stroke is cut into, beyond those between its own points.
+    const MAX_PIECES: f32 = 2048.0;
+
+    fn new(
+        keys: &schema::Stroke,
+        geometry: &Geometry,
+        world_from_object: Mat4,
+        assets: &mut Assets,
+    ) -> Result<Self> {
+        let schema::Stroke { radius, softness, pressure, duration, restore: restores, .. } = *keys;
+        let brush =
+            Brush { radius, softness, image: assets.bitmap(keys.image.as_deref())?, restores };
+        let points: Vec<Vec3> = keys.points.iter().copied().map(Vec3::from).collect();
+        ensure!(!points.is_empty(), "it has no `points`");
+        ensure!(radius > 0.0, "`radius` is not above zero");
+        ensure!(duration >= 0.0, "`duration` is negative");
+        ensure!(keys.direction != Some([0.0; 3]), "`direction` is zero");
+        crate::canvas::check_share("`softness`", softness)?;
+        pressure.into_iter().try_for_each(|end| crate::canvas::check_share("`pressure`", end))?;
+
+        // A line that is cast, or drawn over time, needs points between those that are given.
+        let length = points.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f32>();
+        ensure!(length.is_finite(), "its length is not finite");
+        let is_fine = keys.direction.is_some() || duration > 0.0;
+        let step =
+            if is_fine { (radius / 2.0).max(length / Self::MAX_PIECES) } else { f32::INFINITY };
+        let land = |point: Vec3| match keys.direction.map(Vec3::from) {
+            Some(direction) => geometry
+                .pick(world_from_object, Ray { origin: point, direction })
+                .map(|hit| hit.point),
+            None => Some(point),
+        };
+        let mut knots = vec![(0.0, land(points[0]))];
+        let mut walked = 0.0;
+        for ends in points.windows(2) {
+            let side = ends[0].distance(ends[1]);
+            let pieces = (side / step).ceil().max(1.0);
+            for t in (1..=pieces as u32).map(|piece| piece as f32 / pieces) {
+                let share = (walked + side * t) / length.max(f32::MIN_POSITIVE);
+                knots.push((share.min(1.0), land(ends[0].lerp(ends[1], t))));
+            }
+            walked += side;
+        }
+        Ok(Self { brush, pressure, duration, knots })
+    }
+}

@@ -1,0 +1,59 @@
+//! Saves a stage as a scene file, with its paint in files beside it.
+
+use std::path::{Path, PathBuf};
+
+use super::Stage;
+use crate::Result;
+use crate::canvas::Saving;
+use crate::scene::{Scene, files};
+
+/// A scene that waits for its paint to come back from the device.
+#[derive(Debug)]
+pub struct SavingScene {
+    scene: Scene,
+    path: PathBuf,
+    paint: Vec<(PathBuf, Saving)>,
+}
+
+impl Stage {
+    /// Starts to save the scene as it is now. The paint of the third object of `duel.toml` goes to
+    /// `duel.3.ink` and `duel.3.scratch`.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<SavingScene> {
+        let path = path.as_ref();
+        let mut scene = Scene { time: self.time, ..self.scene.clone() };
+        let mut paint = Vec::new();
+        for (number, (keys, actor)) in (1..).zip(scene.object.iter_mut().zip(&mut self.actors)) {
+            let mut keep = |extension: &str, saving: Saving| {
+                let file = path.with_extension(format!("{number}.{extension}"));
+                paint.push((file.clone(), saving));
+                Some(file)
+            };
+            if let (Some(keys), Some(ink)) = (&mut keys.ink, actor.ink_mut()) {
+                keys.saved = keep("ink", ink.save()?);
+            }
+            if let (Some(keys), Some(scratch)) = (&mut keys.scratch, actor.scratch_mut()) {
+                keys.saved = keep("scratch", scratch.save()?);
+            }
+        }
+        Ok(SavingScene { scene, path: path.into(), paint })
+    }
+}
+
+impl SavingScene {
+    /// Writes the files and returns true, once the next frame that prepares the stage has finished.
+    /// Until then it returns false. It never waits for the device, and any thread can call it.
+    ///
+    /// # Errors
+    /// If a file cannot be written.
+    pub fn finish(&self) -> Result<bool> {
+        let bytes = self.paint.iter().map(|(_, saving)| saving.bytes());
+        let Some(bytes) = bytes.collect::<Result<Option<Vec<_>>>>()? else { return Ok(false) };
+        for ((path, _), bytes) in self.paint.iter().zip(bytes) {
+            files::write(path, &bytes)?;
+        }
+        self.scene.save(&self.path).map(|()| true)
+    }
+}
