@@ -5,6 +5,7 @@ mod cli;
 mod devices;
 mod render;
 mod renderer;
+mod shadows;
 mod source;
 mod studio;
 

@@ -8,10 +8,13 @@ use ashfx::scene::Stage;
 use ashfx::surface::{Object, Surfaces};
 use ashfx::{Result, View};
 
+use crate::shadows::ShadowMap;
+
 pub struct Renderer {
     /// The picture. Resizing it keeps every pipeline.
     pub screen: Screen,
     surfaces: Surfaces,
+    shadows: ShadowMap,
     /// Memory for a frame's list of objects; empty between frames.
     objects: Vec<Object<'static>>,
 }
@@ -21,12 +24,13 @@ impl Renderer {
         let screen = Screen::new(gpu, &ScreenDesc { size, samples, depth: DepthOrder::Reversed })?;
         // SAFETY: the target is the screen's own.
         let surfaces = unsafe { Surfaces::new(gpu, screen.target(), Mode::PanelsFirst) }?;
-        Ok(Self { screen, surfaces, objects: Vec::new() })
+        Ok(Self { screen, surfaces, shadows: ShadowMap::new(gpu)?, objects: Vec::new() })
     }
 
     /// Makes every pipeline that the stage can need, so that no frame has to.
     pub fn warm(&self, stage: &Stage) -> Result<()> {
-        self.surfaces.warm(&stage.lights(), stage.panels(), &stage.objects().collect::<Vec<_>>())
+        let lights = self.shadows.warm(stage)?;
+        self.surfaces.warm(&lights, stage.panels(), &stage.objects().collect::<Vec<_>>())
     }
 
     /// Prepares the frame and draws the stage, as `view` sees it, into [`Screen::picture`].
@@ -49,10 +53,17 @@ impl Renderer {
             ashfx::gpu::Prepare::prepare(stage, frame, cmd)?;
 
             let mut objects = recycle(std::mem::take(&mut self.objects));
+            let mut lights = stage.lights();
+            if ShadowMap::is_needed(stage) {
+                let _timer = frame.time(cmd, "shadows");
+                objects.extend(stage.casters());
+                lights = self.shadows.draw(frame, cmd, stage, &objects, view)?;
+                objects.clear();
+            }
             objects.extend(stage.objects());
             let _timer = frame.time(cmd, "surfaces");
             let _pass = self.screen.begin(cmd, stage.scene().background.linear().extend(1.0));
-            self.surfaces.draw(frame, cmd, view, &stage.lights(), stage.panels(), &objects)?;
+            self.surfaces.draw(frame, cmd, view, &lights, stage.panels(), &objects)?;
             self.objects = recycle(objects);
         }
         Ok(())
