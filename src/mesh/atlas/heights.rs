@@ -1,14 +1,15 @@
 //! Keeps a growing chart from passing over, or brushing past, another level of itself.
 //!
 //! A spiral ramp would overlap itself in the image. A platform reached by a ramp would not, but its
-//! edge would touch the floor below with no gutter. A coarse grid of heights catches both.
+//! edge would touch the floor below with no gutter. Grids of heights catch both.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Raster;
 
-/// Cells along the side of a square with the mesh's area: a cell is a few texels of a usual atlas.
-const CELLS_PER_SIDE: f64 = 320.0;
+/// Cells along the side of a square with the mesh's area. The fine grid sees low steps, and keeps them
+/// a few texels of a usual atlas apart. The coarse one gives high steps room for mipmaps.
+const CELLS_PER_SIDE: [f64; 2] = [256.0, 48.0];
 /// The most cells along the mesh's diagonal.
 const MAX_CELLS: f64 = 1024.0;
 /// How many cells apart two points can be that meet in the grid, rounded up.
@@ -25,7 +26,26 @@ struct Cell {
     slope: f32,
 }
 
-pub(super) struct Heights {
+pub(super) struct Heights([Grid; 2]);
+
+impl Heights {
+    /// For a mesh that is centered on the origin.
+    pub fn new(diagonal: f64, area: f64) -> Self {
+        Self(CELLS_PER_SIDE.map(|cells| Grid::new(diagonal, area.sqrt() / cells)))
+    }
+
+    /// Records a triangle, given in its chart's axes.
+    pub fn enter(&mut self, chart: u32, corners: [DVec3; 3]) {
+        self.0.iter_mut().for_each(|grid| grid.enter(chart, corners));
+    }
+
+    /// Whether a triangle continues the surface wherever it comes near the chart.
+    pub fn admits(&mut self, chart: u32, corners: [DVec3; 3]) -> bool {
+        self.0.iter_mut().all(|grid| grid.admits(chart, corners))
+    }
+}
+
+struct Grid {
     cells_per_unit: f64,
     side: usize,
     /// Empty until a chart bends.
@@ -33,10 +53,9 @@ pub(super) struct Heights {
     raster: Raster,
 }
 
-impl Heights {
-    /// A grid for a mesh that is centered on the origin.
-    pub fn new(diagonal: f64, area: f64) -> Self {
-        let cell = (area.sqrt() / CELLS_PER_SIDE).max(diagonal / MAX_CELLS).max(f64::MIN_POSITIVE);
+impl Grid {
+    fn new(diagonal: f64, cell: f64) -> Self {
+        let cell = cell.max(diagonal / MAX_CELLS).max(f64::MIN_POSITIVE);
         let side = (diagonal / cell) as usize + 6;
         Self {
             cells_per_unit: 1.0 / cell,
@@ -46,8 +65,8 @@ impl Heights {
         }
     }
 
-    /// Records a triangle, given in its chart's axes, in the cells that it touches and those around.
-    pub fn enter(&mut self, chart: u32, corners: [DVec3; 3]) {
+    /// Fills the cells that a triangle touches, and those around.
+    fn enter(&mut self, chart: u32, corners: [DVec3; 3]) {
         if self.cells.is_empty() {
             self.cells = bytemuck::zeroed_vec(self.side * self.side);
         }
@@ -63,8 +82,7 @@ impl Heights {
         });
     }
 
-    /// Whether a triangle continues the surface in every cell that it shares with the chart.
-    pub fn admits(&mut self, chart: u32, corners: [DVec3; 3]) -> bool {
+    fn admits(&mut self, chart: u32, corners: [DVec3; 3]) -> bool {
         let mut admits = true;
         self.scan(corners, |cells, at, height, slope| {
             if let Some(cell) = cells.get(at).filter(|cell| cell.chart == chart + 1) {

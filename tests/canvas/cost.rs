@@ -1,0 +1,116 @@
+//! Work that must not happen.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use ashfx::Result;
+use ashfx::glam::{Mat4, Vec3};
+use ashfx::host::{Host, HostDesc};
+use ashfx::mesh::shapes;
+
+use crate::canvas::{merged, settle};
+use crate::common::{with_host, with_host_from};
+use crate::{Canvas, KINDS, Kind, quad};
+
+thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: the system's allocator does the work.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static COUNTING: Counting = Counting;
+
+/// Runs a frame, and gives the bytes that it uploaded and whether it recorded any work.
+fn measure(host: &mut Host, effect: &mut dyn Canvas) -> Result<(u64, bool)> {
+    assert!(host.gpu().set_timing(true));
+    // SAFETY: the host is recording `cmd`, and submits it.
+    let bytes = host.submit(|frame, cmd| {
+        unsafe { frame.prepare(cmd, &mut [effect]) }.map(|()| frame.uploaded_bytes())
+    })?;
+    host.wait()?;
+    let mut has_work = false;
+    host.gpu().take_timings(|_| has_work = true);
+    Ok((bytes, has_work))
+}
+
+#[test]
+fn a_frame_in_which_nothing_changed_records_nothing() {
+    let far_away = merged(&[(quad(), Mat4::from_translation(Vec3::Z * 5.0))]);
+    with_host(|host| {
+        for kind in KINDS {
+            let mut effect = kind.make(host.gpu(), &quad(), 64)?;
+            effect.mark(2)?;
+            assert!(measure(host, &mut *effect)?.1);
+            assert_eq!(measure(host, &mut *effect)?, (0, false));
+            effect.pass_time(1.0)?;
+            assert!(measure(host, &mut *effect)?.1);
+            // Nothing is left to fade.
+            effect.pass_time(0.5)?;
+            assert_eq!(measure(host, &mut *effect)?, (0, false));
+
+            let mut missed = kind.make(host.gpu(), &far_away, 64)?;
+            settle(host, &mut *missed)?;
+            (0..3).try_for_each(|number| missed.mark(number))?;
+            assert_eq!(measure(host, &mut *missed)?, (0, false));
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn uploads_follow_the_area_painted_and_not_the_mesh() {
+    with_host(|host| {
+        for kind in [Kind::AtlasInk, Kind::VertexInk] {
+            let mut bytes = Vec::new();
+            for side in [2, 7] {
+                let sheet = merged(&[(
+                    shapes::quad(64 * side),
+                    Mat4::from_scale(Vec3::splat(side as f32)),
+                )]);
+                let mut effect = kind.make(host.gpu(), &sheet, 64 * side)?;
+                settle(host, &mut *effect)?;
+                (0..12).try_for_each(|number| effect.mark(number))?;
+                bytes.push(measure(host, &mut *effect)?.0);
+            }
+            assert!(bytes[0] > 0 && 2 * bytes[1] <= 3 * bytes[0], "{kind:?} uploads {bytes:?}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing() {
+    with_host_from(HostDesc { frames_in_flight: 3, ..Default::default() }, |host| {
+        for kind in KINDS {
+            let mut effect = kind.make(host.gpu(), &quad(), 64)?;
+            let mut run = |host: &mut Host| -> Result<_> {
+                for number in 0..36 {
+                    let checkpoint = effect.checkpoint()?;
+                    effect.mark(number + 1)?;
+                    effect.roll_back(&checkpoint)?;
+                    effect.mark(number)?;
+                    effect.mark(number + 1)?;
+                    effect.pass_time(0.01)?;
+                    crate::canvas::frame(host, &mut *effect)?;
+                    effect.score();
+                }
+                Ok((ALLOCATIONS.get(), host.gpu().allocated_bytes()))
+            };
+            assert_eq!(run(host)?, run(host)?, "{kind:?}");
+        }
+        Ok(())
+    });
+}

@@ -1,0 +1,54 @@
+#version 450
+// variant: VERTEX
+// variant: TEXTURED
+// variant: NORMALS
+// variant: SCRATCH
+//
+// A host's own unlit material: ink on white, or a cover that is white where whole and red where clear.
+
+#include <ashfx/ink.glsl>
+#include <ashfx/scratch.glsl>
+
+layout(binding = 0) uniform Params {
+#ifdef SCRATCH
+    AshfxScratch scratch;
+#else
+    AshfxInk ink;
+#endif
+};
+layout(binding = 1) uniform sampler2D image;
+layout(binding = 2) uniform sampler2D noise;
+
+layout(location = 0) in vec3 v_position;
+layout(location = 1) in vec3 v_normal;
+layout(location = 2) in vec2 v_uv;
+// With a 1, which lavapipe 22.3 needs: it corrects centroids by the perspective at the pixel's centre.
+layout(location = 3) centroid in vec3 v_centroid_uv;
+layout(location = 4) in vec4 v_ink;
+
+layout(location = 0) out vec4 color;
+
+void main() {
+    vec2 centroid_uv = v_centroid_uv.xy / v_centroid_uv.z;
+#ifdef SCRATCH
+    float cover = ashfx_scratch(scratch, image, v_position, v_normal, centroid_uv, gl_FrontFacing);
+    color = vec4(1.0, cover, cover, 1.0);
+#else
+#ifdef VERTEX
+    AshfxInkSample paint = ashfx_ink_vertex(v_ink);
+#else
+    AshfxInkSample paint = ashfx_ink_atlas(ink, image, v_uv, centroid_uv);
+#endif
+    vec3 normal = normalize(gl_FrontFacing ? v_normal : -v_normal);
+#ifdef TEXTURED
+    AshfxInkSurface wet = ashfx_ink(ink, paint, v_position, v_position, normal, noise);
+#else
+    AshfxInkSurface wet = ashfx_ink(ink, paint, v_position, v_position, normal);
+#endif
+    // The normal goes into alpha, so that every variant reads the same varyings.
+    color = vec4(mix(vec3(1.0), wet.color, wet.coverage), wet.normal.z);
+#ifdef NORMALS
+    color.rgb = 0.5 + 0.5 * wet.normal;
+#endif
+#endif
+}

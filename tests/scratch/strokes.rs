@@ -1,0 +1,220 @@
+//! Lines, wipes, pointers and brushes.
+
+use std::f32::consts::PI;
+
+use ashfx::canvas::Bitmap;
+use ashfx::glam::{Mat4, Quat, Vec2, Vec3, vec3};
+use ashfx::scratch::{Brush, MAX_WIPES, Scratch, Touch};
+
+use crate::canvas::{frame, settle};
+use crate::common::{assert_near, with_host};
+use crate::{I, Mask, card, desc, round, stroke};
+
+fn xy(x: f32, y: f32) -> Vec3 {
+    vec3(x, y, 0.0)
+}
+
+fn touch(pointer: u64, x: f32, y: f32) -> Touch {
+    Touch { pointer, ..xy(x, y).into() }
+}
+
+#[test]
+fn two_far_points_make_one_unbroken_stroke() {
+    with_host(|host| {
+        for angle in [0.0, 0.3, PI / 4.0, PI / 2.0] {
+            let mut scratch = card(host, &desc(256, 1))?;
+            let end = Vec2::from_angle(angle).extend(0.0) * 108.0 / 256.0;
+            stroke(&mut scratch, I, &[-end, end], &round(10.0 / 256.0))?;
+            let mask = Mask::of(host, &mut scratch)?;
+            assert!((-108..=108).map(|i| end * i as f32 / 108.0).all(|p| mask.at(p.x, p.y) == 255));
+            assert_near(scratch.progress(), (216.0 * 20.0 + PI * 100.0) / 65536.0, 0.005);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn the_brush_is_round_in_the_world_under_any_transform() {
+    let turn = Quat::from_rotation_x(1.0) * Quat::from_rotation_z(0.4);
+    with_host(|host| {
+        for (scale, at) in [
+            (vec3(4.0, 1.0, 1.0), Vec3::ZERO),
+            (vec3(-1.0, 2.0, 0.0), Vec3::ONE),
+            (Vec3::splat(0.001), Vec3::ZERO),
+            (Vec3::splat(1000.0), Vec3::ZERO),
+            (Vec3::ONE, Vec3::splat(10_000.0)),
+        ] {
+            let (mut scratch, radius) = (card(host, &desc(256, 1))?, 0.2 * scale.y);
+            stroke(
+                &mut scratch,
+                Mat4::from_scale_rotation_translation(scale, turn, at),
+                &[at],
+                &round(radius),
+            )?;
+            settle(host, &mut scratch)?;
+            assert_near(
+                scratch.progress(),
+                PI * radius * radius / (scale.x * scale.y).abs(),
+                0.005,
+            );
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn exactly_n_wipes_clear_a_spot() {
+    with_host(|host| {
+        for wipes in 1..=MAX_WIPES {
+            let mut scratch = card(host, &desc(8, wipes))?;
+            (1..wipes).try_for_each(|_| stroke(&mut scratch, I, &[Vec3::ZERO], &round(2.0)))?;
+            let level = f32::from(Mask::of(host, &mut scratch)?.greatest());
+            assert!(
+                (level - 255.0 * (wipes - 1) as f32 / wipes as f32).abs() <= 0.501,
+                "{wipes} wipes"
+            );
+            stroke(&mut scratch, I, &[Vec3::ZERO], &round(2.0))?;
+            settle(host, &mut scratch)?;
+            assert_eq!(scratch.progress(), 1.0, "{wipes} wipes");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_stroke_that_crosses_itself_or_rests_is_one_wipe() {
+    with_host(|host| {
+        let mut scratch = card(host, &desc(64, 3))?;
+        let figure = [xy(-0.3, -0.3), xy(0.3, 0.3), xy(-0.3, 0.3), xy(0.3, -0.3)];
+        for point in figure.into_iter().cycle().take(9).chain([Vec3::ZERO; 100]) {
+            scratch.rub(I, point, &round(0.1))?;
+            frame(host, &mut scratch)?;
+        }
+        scratch.release(0);
+        assert_eq!(Mask::of(host, &mut scratch)?.greatest(), 85);
+        stroke(&mut scratch, I, &[Vec3::ZERO], &round(0.1))?;
+        assert_eq!(Mask::of(host, &mut scratch)?.at(0.0, 0.0), 170);
+        Ok(())
+    });
+}
+
+#[test]
+fn separate_strokes_and_separate_pointers_are_not_joined() {
+    with_host(|host| {
+        let mut scratch = card(host, &desc(64, 1))?;
+        for y in [-0.4, -0.1, 0.1, 0.4] {
+            scratch.rub(I, touch(7, -0.4, y), &round(0.05))?;
+            scratch.rub(I, touch(8, 0.4, y), &round(0.05))?;
+        }
+        scratch.release(7);
+        scratch.rub(I, touch(7, 0.4, 0.0), &round(0.05))?;
+        scratch.leave(8);
+        scratch.rub(I, touch(8, -0.4, 0.0), &round(0.05))?;
+        let mask = Mask::of(host, &mut scratch)?;
+        for y in (-8..=8).map(|i| i as f32 * 0.05) {
+            assert_eq!([-0.4, -0.3, 0.0, 0.3, 0.4].map(|x| mask.at(x, y)), [255, 0, 0, 0, 255]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn one_pointers_release_does_not_end_anothers_stroke() {
+    with_host(|host| {
+        let (mut scratch, brush) = (card(host, &desc(64, 3))?, round(0.03));
+        scratch.rub(I, touch(1, 0.0, 0.1), &brush)?;
+        scratch.rub(I, touch(2, -0.4, -0.4), &brush)?;
+        scratch.rub(I, touch(2, 0.4, 0.4), &brush)?;
+        scratch.release(2);
+        scratch.rub(I, touch(1, 0.0, 0.2), &brush)?;
+        scratch.rub(I, touch(1, 0.0, 0.1), &brush)?;
+        assert_eq!(Mask::of(host, &mut scratch)?.greatest(), 85);
+        scratch.rub(I, touch(2, 0.3, 0.3), &brush)?;
+        let mask = Mask::of(host, &mut scratch)?;
+        assert_eq!([mask.at(0.3, 0.3), mask.at(0.0, 0.1)], [170, 85]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_line_moves_with_its_object() {
+    with_host(|host| {
+        let mut scratch = card(host, &desc(64, 1))?;
+        for x in [0.3, -0.3] {
+            scratch.rub(Mat4::from_translation(Vec3::X * x), Vec3::ZERO, &round(0.05))?;
+        }
+        assert_eq!(Mask::of(host, &mut scratch)?.at(0.0, 0.0), 255);
+        assert_near(scratch.progress(), 0.06 + PI * 0.0025, 0.01);
+        Ok(())
+    });
+}
+
+#[test]
+fn pressure_scales_the_radius_and_softness_fades_the_rim() {
+    with_host(|host| {
+        let mut scratch = card(host, &desc(256, 1))?;
+        scratch.rub(I, Touch { pressure: 0.0, ..touch(0, -0.4, 0.0) }, &round(0.2))?;
+        scratch.rub(I, Touch { pressure: 0.5, ..touch(0, 0.4, 0.0) }, &round(0.2))?;
+        let mask = Mask::of(host, &mut scratch)?;
+        assert_eq!([0.04, 0.06].map(|y| mask.at(0.0, y)), [255, 0]);
+        assert_near(scratch.progress(), 0.08 + PI * 0.005, 0.01);
+
+        scratch.reset();
+        stroke(&mut scratch, I, &[Vec3::ZERO], &Brush { softness: 0.5, ..round(0.4) })?;
+        let mask = Mask::of(host, &mut scratch)?;
+        assert_eq!([0.19, 0.41].map(|x| mask.at(x, 0.0)), [255, 0]);
+        assert!(mask.at(0.3, 0.0).abs_diff(128) <= 5);
+        Ok(())
+    });
+}
+
+#[test]
+fn an_image_brush_prints_its_shape_along_the_line() {
+    // Only the top left quarter is set.
+    let values: Vec<u8> =
+        (0..64 * 64).map(|i| if i % 64 < 32 && i / 64 < 32 { 255 } else { 0 }).collect();
+    let brush = Brush { image: Some(Bitmap::new([64, 64], values).unwrap()), ..round(0.2) };
+    with_host(|host| {
+        let mut scratch = card(host, &desc(250, 2))?;
+        stroke(&mut scratch, I, &[Vec3::ZERO], &brush)?;
+        let mask = Mask::of(host, &mut scratch)?;
+        assert_eq!([mask.at(-0.19, 0.19), mask.at(0.1, 0.1), mask.at(-0.1, -0.1)], [128, 0, 0]);
+        assert_near(scratch.progress(), 0.02, 0.02);
+
+        scratch.reset();
+        stroke(&mut scratch, I, &[xy(-0.2, 0.0), xy(-0.13, 0.0), xy(0.41, 0.0)], &brush)?;
+        assert_eq!(Mask::of(host, &mut scratch)?.greatest(), 128);
+        assert_near(scratch.progress(), 0.5 * 0.8 * 0.2, 0.02);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_restoring_brush_puts_back_one_wipe_a_stroke() {
+    with_host(|host| {
+        let mut scratch = card(host, &desc(32, 7))?;
+        (0..7).try_for_each(|_| stroke(&mut scratch, I, &[Vec3::ZERO], &round(2.0)))?;
+        for left in (0..7).rev() {
+            let brush = Brush { restores: true, ..round(0.2) };
+            stroke(&mut scratch, I, &[xy(-0.1, 0.0), xy(0.1, 0.0), xy(-0.1, 0.0)], &brush)?;
+            let mask = Mask::of(host, &mut scratch)?;
+            assert_eq!(
+                [mask.at(0.0, 0.0), mask.at(0.4, 0.4)],
+                [(left as f32 * 255.0 / 7.0).round() as u8, 255]
+            );
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_widget_is_scratched_in_pixels() {
+    with_host(|host| {
+        let mut scratch = Scratch::rectangle(host.gpu(), Vec2::new(400.0, 100.0), &desc(256, 1))?;
+        stroke(&mut scratch, I, &[xy(100.0, 25.0)], &round(20.0))?;
+        let mask = Mask::of(host, &mut scratch)?;
+        assert_eq!(mask.0[64 * 256 + 64], 255);
+        assert_near(scratch.progress(), PI * 400.0 / 40_000.0, 0.005);
+        Ok(())
+    });
+}
