@@ -45,7 +45,7 @@ vec4 skin(bool is_front) {
 
 AshfxInkSurface ink_layer(vec3 normal) {
     AshfxInkSample paint = INK == INK_ATLAS
-        ? ashfx_ink_atlas(effects.ink, ink_atlas, v_ink.xy, v_centroid_uvs.xy)
+        ? ashfx_ink_atlas(effects.ink, ink_atlas, v_ink.xy, v_centroid_uvs.xy / v_centroid_one)
         : ashfx_ink_vertex(v_ink);
     return INK_NOISE_IMAGE
         ? ashfx_ink(effects.ink, paint, v_rest_position, v_relative, normal, ink_noise)
@@ -107,7 +107,7 @@ void main() {
     float alpha = ALPHA == ALPHA_ALL ? 1.0 : base.a * object.opacity;
     if (SCRATCHED) {
         alpha *= ashfx_scratch(
-            effects.scratch, scratch_mask, v_rest_position, v_rest_normal, v_centroid_uvs.zw, is_front);
+            effects.scratch, scratch_mask, v_rest_position, v_rest_normal, v_centroid_uvs.zw / v_centroid_one, is_front);
     }
 
     if (SHADING != SHADING_NONE) {

@@ -56,6 +56,8 @@ void main() {
     }
     if (INK == INK_ATLAS || SCRATCHED) {
         v_centroid_uvs = vec4(ink.xy, scratch_uv);
+        // A constant would be folded away.
+        v_centroid_one = abs(object.handedness);
     }
     if (SCRATCHED) {
         v_rest_normal = normal;

@@ -10,6 +10,8 @@ layout(location = 5) VARYING vec3 v_rest_normal;
 layout(location = 6) VARYING vec4 v_ink;
 // The ink's atlas UVs, and the scratch mask's.
 layout(location = 7) centroid VARYING vec4 v_centroid_uvs;
+// A 1 to divide them by: lavapipe 22.3 corrects centroids by the perspective at the pixel's centre.
+layout(location = 15) centroid VARYING float v_centroid_one;
 // The crystal's, from crystal_vertex.glsl. With FLAT_SHADED, the position is the facet's UV.
 layout(location = 8) VARYING vec3 v_stone_position;
 layout(location = 9) VARYING vec3 v_stone_normal;

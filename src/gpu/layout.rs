@@ -10,6 +10,8 @@ pub(crate) enum Block {
     PushConstants,
     /// A set and a binding.
     Binding(u32, u32),
+    /// Of the blocks that share a binding, the one whose first member is an array with this stride.
+    Array(usize),
 }
 
 /// The offsets of the struct's members and its size. `path` picks a member at each level of
@@ -20,6 +22,9 @@ pub(crate) fn reflect(spirv: &[u8], block: Block, path: &[usize]) -> (Vec<usize>
         (Variable::PushConstant { .. }, Block::PushConstants) => true,
         (Variable::Descriptor { desc_bind, .. }, Block::Binding(set, binding)) => {
             (desc_bind.set(), desc_bind.bind()) == (set, binding)
+        }
+        (Variable::Descriptor { ty: Type::Struct(ty), .. }, Block::Array(stride)) => {
+            ty.members[0].ty.as_array().is_some_and(|array| array.stride == Some(stride))
         }
         _ => false,
     });

@@ -227,3 +227,49 @@ impl Sheet {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::layout::{Block, assert_layout};
+    use crate::ink::batch::Job;
+    use crate::ink::dab::Dab;
+    use crate::ink::samples::Tile;
+
+    #[test]
+    fn structs_match_the_shader() {
+        let spirv = spirv!("ink/paint.comp");
+        assert_layout!(spirv, Block::PushConstants, [], Constants { params, first_job, job_count });
+        assert_layout!(
+            spirv,
+            Block::PushConstants,
+            [0],
+            InkParams {
+                origin,
+                threshold,
+                frequency,
+                amplitude,
+                dip,
+                band,
+                mottling,
+                roughness,
+                relief,
+                resolution,
+                last_level
+            }
+        );
+        assert_layout!(spirv, Block::Binding(0, 0), [0], Tile { x, y, z, normal });
+        assert_layout!(
+            spirv,
+            Block::Array(size_of::<Job>()),
+            [0],
+            Job { low, corner, step, tile, first, end }
+        );
+        assert_layout!(
+            spirv,
+            Block::Array(size_of::<Dab>()),
+            [0],
+            Dab { brush_from_mesh, direction, axis, stamp, steepness, paint }
+        );
+    }
+}

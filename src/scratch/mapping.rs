@@ -277,3 +277,20 @@ pub(super) fn rectangle(size: Vec2) -> Result<Geometry> {
         colors: None,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::layout::{Block, assert_layout};
+
+    #[test]
+    fn parameters_match_the_shader() {
+        let spirv = crate::gpu::spirv!("surface/object.frag");
+        assert_layout!(
+            spirv,
+            Block::Binding(2, 0),
+            [3],
+            ScratchParams { mask_from_source, eye, is_projected, is_bounded, through }
+        );
+    }
+}
