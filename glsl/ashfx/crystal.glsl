@@ -90,8 +90,8 @@ AshfxCrystalSurface ashfx_crystal(AshfxCrystal crystal, AshfxFacet facet, vec3 c
     vec3 brilliant_shards = color * level * (0.5 + 2.4 * level) + 1.2 * white * white;
     // So does the rim, which the shards show through.
     float rim3 = rim * rim * rim;
-    vec3 brilliant_rim = (color * (0.3 * rim + 4.0 * rim3) + 3.5 * rim3 * rim3) * (0.35 + level)
-        + facet.ridge * (color + 0.5);
+    vec3 brilliant_rim = color * (0.3 * rim + 4.0 * rim3) * (0.3 + 1.2 * level)
+        + 3.5 * rim3 * rim3 * (0.3 * rim3 + 1.1 * level) + facet.ridge * (color + 0.5);
     // The brighter a shard, the wider the angle from which it catches the light.
     float brilliant_alpha = 4.0 * crystal.roughness * layers.g * layers.g + 0.5 * max(layers.g - 0.4, 0.0);
 

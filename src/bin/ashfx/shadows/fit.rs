@@ -12,7 +12,7 @@ use glam::{DMat3, DMat4, DVec2, DVec3, Mat4, Vec2, Vec3, dvec3};
 /// The most cascades of a view.
 pub const CASCADES: usize = 3;
 /// The side of each, in texels.
-pub const SIDE: u32 = 2048;
+pub const SIDE: u32 = 1024;
 
 /// How far each cascade reaches, as a share of the scene's depth; the coarsest first.
 const REACH: [f64; CASCADES] = [1.0, 0.3, 0.08];
