@@ -2,7 +2,7 @@
 // uniform control flow.
 //
 // Each pixel of a 2 by 2 block looks the pattern up at the block's corner that it touches, not at
-// its own centre. An edge that crosses a pixel then parts that corner from a neighbour's, so a
+// its own center. An edge that crosses a pixel then parts that corner from a neighbor's, so a
 // derivative delivers the value beyond the edge.
 
 #ifndef ASHFX_BLOCK_GLSL
@@ -15,7 +15,7 @@ vec2 ashfx_block_outward() {
     return 8.0 * parity * vec2(dFdxFine(parity.x), dFdyFine(parity.y));
 }
 
-// `value` mixed with that of the neighbour along x by `share.x`, and along y by `share.y`.
+// `value` mixed with that of the neighbor along x by `share.x`, and along y by `share.y`.
 vec3 ashfx_block_mix(vec3 value, vec2 share) {
     share *= ashfx_block_outward();
     value -= share.x * dFdxFine(value);

@@ -1,6 +1,6 @@
 // One directional light with soft shadows, spherical-harmonic ambient light, and gloss.
 //
-// Directions are unit vectors in world space, and colours are linear. Nothing here takes a
+// Directions are unit vectors in world space, and colors are linear. Nothing here takes a
 // derivative, so every function can be called from any stage and under any branch.
 
 #ifndef ASHFX_LIGHT_GLSL

@@ -1,7 +1,7 @@
 // Shards: the Delaunay triangulation of a jittered unit grid, with one random value a triangle.
 //
-// Each cell has one site, at its centre moved by 0.25 (sin(h.y angle), cos(h.x angle)), where h is
-// the cell's hash. Four neighbouring sites always make a convex quad, which is split along the
+// Each cell has one site, at its center moved by 0.25 (sin(h.y angle), cos(h.x angle)), where h is
+// the cell's hash. Four neighboring sites always make a convex quad, which is split along the
 // diagonal that passes the in-circle test. Nothing here needs a resource.
 //
 //     ashfx_shards_direct   the formula as stated; the reference, for any stage
@@ -23,7 +23,7 @@ vec2 ashfx_pair_dot(vec4 a, vec4 b) {
     return a.xz * b.xz + a.yw * b.yw;
 }
 
-// A key that is linear in a cell's index, so that a neighbour's key is one addition away.
+// A key that is linear in a cell's index, so that a neighbor's key is one addition away.
 uvec2 ashfx_cell_key(vec4 cell) {
     uvec4 terms = uvec4(ivec4(cell)) * uvec2(0x9E3779B1u, 0x85EBCA77u).xyxy;
     return terms.xz + terms.yw;
@@ -138,7 +138,7 @@ AshfxSite ashfx_fast_site(uvec2 key, vec4 center, uvec2 turns) {
 
 // The shards at `p` and their nearest edges, from the four sites that matter.
 //
-// The edges from the cell's own site to its four neighbours stay within 45 degrees of the axes. So
+// The edges from the cell's own site to its four neighbors stay within 45 degrees of the axes. So
 // the edge along the axis on which the point is farther from that site borders the quad that holds
 // the point, and the side of it that the point is on names the quad.
 AshfxShard ashfx_fast_shard(vec4 p, vec2 angle) {

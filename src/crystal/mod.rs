@@ -41,13 +41,13 @@ pub struct Layer {
 /// The look of a crystal.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Crystal {
-    /// A linear colour that multiplies the object's own.
+    /// A linear color that multiplies the object's own.
     pub tint: Vec3,
     /// The two sheets of shards, whose values multiply.
     pub layers: [Layer; 2],
     /// The index of refraction, at least 1. A higher one slides the shards less.
     pub ior: f32,
-    /// The index for blue light less that for red, 0 to 1. It fringes the shards with colour, and
+    /// The index for blue light less that for red, 0 to 1. It fringes the shards with color, and
     /// anything but 0 triples their cost.
     pub dispersion: f32,
     /// The brightness of the shards.
@@ -58,13 +58,13 @@ pub struct Crystal {
     pub roughness: f32,
     /// How finely curved surfaces are cut, 1 to [`MAX_FACETS`]: a sphere gets `8 * facets²` facets.
     pub facets: u32,
-    /// 0 multiplies the shards and rim by the colour and no more. Towards 1, dark shards sink,
+    /// 0 multiplies the shards and rim by the color and no more. Towards 1, dark shards sink,
     /// bright ones and the rim run to white, and single shards glint.
     pub brilliance: f32,
 }
 
 impl Default for Crystal {
-    /// A clear stone, which takes the object's colour.
+    /// A clear stone, which takes the object's color.
     fn default() -> Self {
         Self {
             tint: Vec3::ONE,

@@ -1,4 +1,4 @@
-//! Four gems. Each carries its colour as the tint, so it belongs on a white object.
+//! Four gems. Each carries its color as the tint, so it belongs on a white object.
 
 use glam::{Vec2, Vec3};
 
@@ -32,7 +32,7 @@ impl Crystal {
         }
     }
 
-    /// Pale sea blue, with coloured fringes.
+    /// Pale sea blue, with colored fringes.
     pub fn aquamarine() -> Self {
         Self {
             tint: Vec3::new(0.07, 0.68, 1.0),

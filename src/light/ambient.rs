@@ -48,13 +48,13 @@ impl Default for Ambient {
 }
 
 impl Ambient {
-    /// The same linear colour from every direction.
+    /// The same linear color from every direction.
     pub fn uniform(color: Vec3) -> Self {
         Self::gradient(color, color, color)
     }
 
     /// The light under which a white matte surface shows `sky` when it faces up, `horizon` when it
-    /// faces sideways and `ground` when it faces down. The colours are linear.
+    /// faces sideways and `ground` when it faces down. The colors are linear.
     pub fn gradient(sky: Vec3, horizon: Vec3, ground: Vec3) -> Self {
         // horizon + slope y + bend yy, where yy = 1/3 - (3zz - 1)/6 - (xx - yy)/2 on the sphere.
         let slope = (sky - ground) / 2.0;
@@ -115,7 +115,7 @@ impl Ambient {
         Self { coefficients: self.coefficients.map(|coefficient| coefficient * factor) }
     }
 
-    /// The linear colour of a white matte surface with this unit normal, as `ashfx_ambient` gives it.
+    /// The linear color of a white matte surface with this unit normal, as `ashfx_ambient` gives it.
     pub fn at(&self, normal: Vec3) -> Vec3 {
         let terms = self.matte().into_iter().zip(monomials(normal.as_dvec3()));
         terms.map(|(factor, term)| factor * term as f32).sum::<Vec3>().max(Vec3::ZERO)

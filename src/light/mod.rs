@@ -21,7 +21,7 @@ use crate::error::ensure;
 pub struct Lights {
     /// The way the main light travels, in world space. Its length does not matter.
     pub direction: Vec3,
-    /// The main light's linear colour: what a white matte surface that faces it gives back.
+    /// The main light's linear color: what a white matte surface that faces it gives back.
     pub color: Vec3,
     /// The light from all other directions.
     pub ambient: Ambient,
@@ -48,7 +48,7 @@ impl Lights {
     /// works in plain world space takes [`Vec3::ZERO`].
     ///
     /// # Errors
-    /// If a value is not finite, the direction is zero or the colour is negative.
+    /// If a value is not finite, the direction is zero or the color is negative.
     pub fn params(&self, origin: Vec3) -> Result<LightsParams> {
         ensure!(self.direction.is_finite(), "the light's direction is not finite");
         ensure!(self.direction != Vec3::ZERO, "the light's direction is zero");

@@ -3,6 +3,8 @@
 #[path = "../common/mod.rs"]
 pub mod common;
 
+#[cfg(feature = "demo")]
+mod command;
 mod facets;
 mod formula;
 mod lighting;

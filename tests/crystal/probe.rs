@@ -107,7 +107,7 @@ impl<'a> Probe<'a> {
         }
     }
 
-    /// A square picture with an even `side`, row by row. `point` is given each pixel's centre.
+    /// A square picture with an even `side`, row by row. `point` is given each pixel's center.
     pub fn picture(
         &mut self,
         setup: &Setup,
@@ -163,7 +163,7 @@ impl<'a> Probe<'a> {
     }
 }
 
-/// The centre of each pixel of a square picture, row by row.
+/// The center of each pixel of a square picture, row by row.
 pub fn centers(side: u32) -> impl Iterator<Item = Vec2> {
     (0..side * side).map(move |i| Vec2::new((i % side) as f32, (i / side) as f32) + 0.5)
 }

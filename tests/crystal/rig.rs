@@ -70,7 +70,7 @@ impl Rig {
         }
     }
 
-    /// The picture's linear colours, row by row.
+    /// The picture's linear colors, row by row.
     pub fn shoot(&self, host: &mut Host, shot: &Shot<'_>) -> Result<Vec<Vec3>> {
         let gpu = host.gpu().clone();
         let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;

@@ -59,7 +59,7 @@ impl Yard {
         Object::new(mesh, &self.matte, placement * place)
     }
 
-    /// A unit cube whose centre is this high.
+    /// A unit cube whose center is this high.
     fn cube(&self, height: f32) -> Object<'_> {
         self.object(&self.cube, Mat4::from_translation(height * Vec3::Y))
     }
@@ -124,7 +124,7 @@ impl Shadow {
         points.zip(self.0.iter().map(|lit| (1.0 - lit) * (FLOOR / SIDE as f32).powi(2)))
     }
 
-    /// Checks the area, and the x and z of the centre.
+    /// Checks the area, and the x and z of the center.
     #[track_caller]
     fn is(&self, area: f32, center: [f32; 2]) {
         let seen: f32 = self.darkness().map(|(_, area)| area).sum();

@@ -1,7 +1,7 @@
 //! Fits shadow cascades to a view.
 //!
 //! Each cascade is a square across the light. It holds what the view sees up to some depth, as far
-//! as a caster can shade it. Its side comes in steps and its centre in whole texels, so shadows do
+//! as a caster can shade it. Its side comes in steps and its center in whole texels, so shadows do
 //! not crawl as the camera or the objects move.
 
 use ashfx::light::Cascades;
@@ -84,7 +84,7 @@ fn frustum_edges(view: &View) -> Result<[(DVec3, DVec3); 4]> {
     Ok(edges)
 }
 
-/// The projection of a square of light space, whose centre moves to a whole texel.
+/// The projection of a square of light space, whose center moves to a whole texel.
 fn square(center: DVec2, side: f64, near: f64, far: f64) -> DMat4 {
     let texel = side / f64::from(SIDE);
     let center = (center / texel).round() * texel;
