@@ -1,0 +1,30 @@
+#version 450
+
+// A host's fragment stage for each flat role. With no variant, it is for `Fill`.
+
+// variant: BORDER
+// variant: CAP
+// variant: CURVED_CAP
+
+#define ASHFX_MASK_SET 1
+#include <ashfx/mask.glsl>
+
+layout(location = 0) out vec4 color;
+
+void main() {
+#if defined(CURVED_CAP)
+    AshfxCap surface = ashfx_curved_cap();
+    color = vec4(surface.color, 1.0);
+    gl_FragDepth = surface.depth;
+#elif defined(CAP)
+    AshfxCap surface = ashfx_cap();
+    color = vec4(surface.color, 1.0);
+#elif defined(BORDER)
+    AshfxFill surface = ashfx_border();
+    color = vec4(surface.ink_color, surface.ink);
+#else
+    AshfxFill surface = ashfx_fill();
+    color = vec4(surface.color, 1.0);
+#endif
+    ashfx_keep(surface.samples);
+}

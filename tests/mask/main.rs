@@ -1,0 +1,12 @@
+//! Panels and cuts, at both levels, against geometry worked out on the CPU.
+
+#[path = "../common/mod.rs"]
+pub mod common;
+
+mod cut;
+mod own_shaders;
+mod panel;
+mod random;
+mod rig;
+mod scene;
+mod tracer;

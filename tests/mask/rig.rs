@@ -1,0 +1,164 @@
+//! Draws a test scene in every way that should give the same picture.
+
+use ashfx::Result;
+use ashfx::glam::{Vec3, Vec4};
+use ashfx::gpu::DepthOrder;
+use ashfx::host::{Host, HostDesc, Screen, ScreenDesc};
+use ashfx::light::Lights;
+use ashfx::mask::Mode;
+use ashfx::panel::PanelMask;
+use ashfx::surface::{Material, Mesh, Object, Shading, Surfaces};
+
+use crate::common::with_host_from;
+use crate::own_shaders::OwnShaders;
+use crate::scene::{Label, Picture, Scene};
+use crate::tracer::Tracer;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Setup {
+    pub samples: u32,
+    pub depth: DepthOrder,
+    pub mode: Mode,
+    pub clip_distances: bool,
+}
+
+impl Setup {
+    pub const ONE_SAMPLE: Self = Self {
+        samples: 1,
+        depth: DepthOrder::Normal,
+        mode: Mode::WorldFirst,
+        clip_distances: true,
+    };
+    pub const FOUR_SAMPLES: Self =
+        Self { samples: 4, mode: Mode::PanelsFirst, clip_distances: false, ..Self::ONE_SAMPLE };
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    Material,
+    OwnShaders,
+}
+
+pub struct Rig<'a> {
+    pub host: &'a mut Host,
+    pub setup: Setup,
+    screen: Screen,
+    pub surfaces: Surfaces,
+    own: OwnShaders,
+}
+
+pub fn with_rig(setup: Setup, test: impl FnOnce(&mut Rig<'_>) -> Result<()>) {
+    with_host_from(
+        HostDesc { optional_features: setup.clip_distances, ..Default::default() },
+        |host| {
+            let Setup { samples, depth, mode, .. } = setup;
+            let screen = Screen::new(host.gpu(), &ScreenDesc { size: [1, 1], samples, depth })?;
+            // SAFETY: the target is the screen's.
+            let surfaces = unsafe { Surfaces::new(host.gpu(), screen.target(), mode) }?;
+            let own = OwnShaders::new(host.gpu(), screen.target(), mode)?;
+            test(&mut Rig { host, setup, screen, surfaces, own })
+        },
+    );
+}
+
+/// Runs `check` on each scene's picture at both levels, with both panel masks, at 1 and 4 samples,
+/// after comparing it with the ray tracer's.
+pub fn check_all(scenes: &[Scene], check: impl Fn(&Scene, &Picture)) {
+    for setup in [Setup::ONE_SAMPLE, Setup::FOUR_SAMPLES] {
+        with_rig(setup, |rig| scenes.iter().try_for_each(|scene| rig.check(scene, "case", &check)));
+    }
+}
+
+/// Whether a picture shows `label` where `point` is.
+pub fn shows(scene: &Scene, picture: &Picture, point: impl Into<Vec3>, label: Label) -> bool {
+    picture.at(scene.pixel_of(point.into())) == label.srgb()
+}
+
+impl Rig<'_> {
+    pub fn check(
+        &mut self,
+        scene: &Scene,
+        name: &str,
+        check: impl Fn(&Scene, &Picture),
+    ) -> Result<()> {
+        let (tracer, mut variant) = (Tracer::new(scene), scene.clone());
+        let labels = tracer.labels();
+        let moves_vertices = scene.things.iter().any(|thing| thing.inflate != 0.0);
+        let levels = &[Level::OwnShaders, Level::Material][..if moves_vertices { 1 } else { 2 }];
+        for mask in [PanelMask::Stencil, PanelMask::Shader].into_iter().take(1 + scene.panels.len())
+        {
+            variant.panels.iter_mut().for_each(|panel| panel.mask = mask);
+            for &level in levels {
+                let picture = self.render(&variant, level)?;
+                let faults = tracer.faults(&picture, self.setup.samples, &labels);
+                if let Some(&(pixel, expected)) = faults.first() {
+                    let (drawn, traced) =
+                        (picture.save(name), tracer.picture().save(&format!("{name}-traced")));
+                    panic!(
+                        "{name}, {level:?}, {mask:?}, {:?}: {} wrong pixels; {pixel} is {:?}, not {expected:?}. \
+                         Compare {drawn} with {traced}",
+                        self.setup,
+                        faults.len(),
+                        picture.at(pixel),
+                    );
+                }
+                check(&variant, &picture);
+            }
+        }
+        Ok(())
+    }
+
+    /// Draws every surface unlit, in the color of its label.
+    pub fn render(&mut self, scene: &Scene, level: Level) -> Result<Picture> {
+        let material = |index| Material {
+            back: Some(Label::Back(index).color().into()),
+            ..Material::new(Shading::Unlit, Label::Front(index).color())
+        };
+        let materials: Vec<_> = (0..scene.things.len()).map(material).collect();
+        self.render_with(&scene.labelled(), level, &materials, &Lights::default())
+    }
+
+    pub fn render_with(
+        &mut self,
+        scene: &Scene,
+        level: Level,
+        materials: &[Material],
+        lights: &Lights,
+    ) -> Result<Picture> {
+        let gpu = self.host.gpu().clone();
+        self.screen.resize(&gpu, scene.size)?;
+        let meshes = scene.things.iter().map(|thing| Mesh::new(&gpu, &thing.geometry));
+        let meshes = meshes.collect::<Result<Vec<_>>>()?;
+        let objects: Vec<_> = (scene.things.iter().zip(&meshes).zip(materials))
+            .map(|((thing, mesh), material)| Object {
+                panel: thing.panel,
+                cut: thing.cut.as_ref(),
+                ..Object::new(mesh, material, thing.transform)
+            })
+            .collect();
+        // SAFETY: the host is recording `cmd`, and submits it before the screen is read.
+        let rgba = unsafe {
+            self.host.submit(|frame, cmd| {
+                frame.prepare(cmd, &mut [])?;
+                let _pass = self.screen.begin(cmd, Vec4::W);
+                match level {
+                    Level::Material => self.surfaces.draw(
+                        frame,
+                        cmd,
+                        &scene.view(),
+                        lights,
+                        &scene.panels,
+                        &objects,
+                    )?,
+                    Level::OwnShaders => self.own.draw(frame, cmd, scene)?,
+                }
+                self.own.show_stencil(frame, cmd)
+            })?;
+            self.screen.read(self.host)?
+        };
+        Ok(Picture {
+            width: scene.size[0],
+            pixels: rgba.chunks(4).map(|p| [p[0], p[1], p[2]]).collect(),
+        })
+    }
+}
