@@ -1,7 +1,7 @@
 //! Compiles GLSL stages to optimised SPIR-V with shaderc.
 //!
 //! `glsl/a.vert` becomes `glsl/a.vert.spv`. Each line `// variant: NAME` in it also makes
-//! `glsl/a.vert.NAME.spv`, compiled with the macro `NAME` defined.
+//! `glsl/a.vert.NAME.spv`, compiled with the macro `NAME` defined; `A.B` defines two.
 
 use std::fs;
 use std::path::Path;
@@ -41,7 +41,7 @@ fn options<'a>(sources: &'a Sources, variant: Option<&str>) -> Result<CompileOpt
     options.set_target_env(shaderc::TargetEnv::Vulkan, shaderc::EnvVersion::Vulkan1_1 as u32);
     options.set_optimization_level(shaderc::OptimizationLevel::Performance);
     options.set_warnings_as_errors();
-    if let Some(name) = variant {
+    for name in variant.iter().flat_map(|names| names.split('.')) {
         options.add_macro_definition(name, None);
     }
     options.set_include_callback(|name, kind, includer, _depth| {

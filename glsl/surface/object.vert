@@ -1,6 +1,10 @@
 #version 450
 
+// DEPTH has only the outputs that decide whether there is a surface.
+
 // variant: CLIP
+// variant: DEPTH
+// variant: CLIP.DEPTH
 
 #include "common.glsl"
 

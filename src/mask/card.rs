@@ -10,7 +10,7 @@ use super::planner::Planner;
 use super::polygon::{Polygon, Rect};
 use super::role::Chore;
 use super::steps::Action;
-use super::volume::{Side, VolumeList};
+use super::volume::VolumeList;
 use super::{Mode, Phase, Role, Subject};
 use crate::Result;
 use crate::panel::{MAX_CORNERS, Outline, Panel, PanelParams, edges};
@@ -27,7 +27,9 @@ pub(super) struct Card {
     /// A range of [`Cards::covers`].
     covers: Range<usize>,
     pub rect: Rect,
-    /// The frame on the far plane.
+    /// The frame at its own depth.
+    vertices: Range<u32>,
+    /// The frame on the far plane, if it is open.
     pub far_vertices: Range<u32>,
 }
 
@@ -38,7 +40,7 @@ pub(super) struct Cards {
     sides: Vec<DVec4>,
     /// For each convex piece of each card, the lines of sight through it: a range of `sides`.
     cones: Vec<Range<usize>>,
-    /// For each card, the cones of other open cards that hide some of it, each with the plane
+    /// For each card, the cones of other cards that hide some of it, each with the plane
     /// through the eye on whose positive side that other card is the nearer.
     covers: Vec<(usize, DVec4)>,
 }
@@ -68,30 +70,36 @@ impl Cards {
 }
 
 impl Card {
-    pub fn is_coplanar_with(&self, other: &Self) -> bool {
+    /// Whether both lie in one plane, facing the same way or back to back.
+    fn shares_plane_with(&self, other: &Self) -> bool {
         let (this, other) = (&self.outline, &other.outline);
         let apart = other.center - this.center;
         let scale = this.size.length() + apart.length() + this.center.length() / 64.0;
-        this.normal.distance(other.normal) < 1e-4 && apart.dot(this.normal).abs() < 1e-5 * scale
+        this.normal.cross(other.normal).length() < 1e-4
+            && apart.dot(this.normal).abs() < 1e-5 * scale
+    }
+
+    pub fn is_on_page_with(&self, other: &Self) -> bool {
+        self.outline.normal.dot(other.outline.normal) > 0.0 && self.shares_plane_with(other)
     }
 }
 
 impl Planner<'_> {
     /// Works out how the view sees each panel, and adds the draws of the panels themselves.
     pub fn add_cards(&mut self) -> Result<()> {
-        for (index, panel) in self.panels.iter().enumerate() {
-            self.add_card(index, panel)?;
+        for panel in self.panels {
+            self.add_card(panel)?;
         }
         for (index, panel) in self.panels.iter().enumerate() {
-            if self.cards.all[index].open {
+            if self.rules.mode != Mode::Shadow && !self.cards.all[index].rect.is_empty() {
                 self.find_covers(index);
-                self.add_front(index, panel);
+                self.add_print(index, panel);
             }
         }
         Ok(())
     }
 
-    fn add_card(&mut self, index: usize, panel: &Panel) -> Result<()> {
+    fn add_card(&mut self, panel: &Panel) -> Result<()> {
         let (camera, outline) = (self.camera, Outline::new(panel)?);
         let center = outline.center - camera.origin;
         let plane = outline.normal.extend(-outline.normal.dot(center)) - self.slack;
@@ -129,16 +137,19 @@ impl Planner<'_> {
             }
         }
         if open || (shadow && !rect.is_empty()) {
-            self.chore(Phase::Seal, Chore::Seal, vertices, self.everywhere);
-        } else if !rect.is_empty() {
-            let panel = PanelParams::back(panel, &outline, camera.origin);
-            let params =
-                self.steps.add_params(MaskParams { panel, ..self.blank.on_plane(camera, plane) });
-            let action = Action::draw(Role::Fill, Subject::Back(index), params);
-            self.steps.push(Phase::World, action, vertices, self.everywhere);
+            self.chore(Phase::Seal, Chore::Seal, vertices.clone(), self.everywhere);
         }
         let cones = first_cone..self.cards.cones.len();
-        self.cards.all.push(Card { outline, plane, open, cones, covers: 0..0, rect, far_vertices });
+        self.cards.all.push(Card {
+            outline,
+            plane,
+            open,
+            cones,
+            covers: 0..0,
+            rect,
+            vertices,
+            far_vertices,
+        });
         Ok(())
     }
 
@@ -156,13 +167,16 @@ impl Planner<'_> {
         let (card, first) = (&cards.all[index], cards.covers.len());
         let sight = |card: &Card| card.plane / card.plane.dot(camera.eye);
         for (other_index, other) in cards.all.iter().enumerate() {
-            let coplanar = || card.is_coplanar_with(other);
-            let apart = card.rect.within(other.rect).is_empty();
-            // On one plane, the later panel lies on top.
-            if !other.open || apart || (other_index <= index && coplanar()) {
+            if card.rect.within(other.rect).is_empty() {
                 continue;
             }
-            let nearer = if coplanar() { camera.pixel_size() } else { sight(card) - sight(other) };
+            // In one plane a front lies over a back, and otherwise the later panel lies on top. A back
+            // has depth of its own, which settles everything else.
+            let nearer = match card.shares_plane_with(other) {
+                true if (other.open, other_index) > (card.open, index) => camera.pixel_size(),
+                false if card.open && other.open => sight(card) - sight(other),
+                _ => continue,
+            };
             for cone in other.cones.clone() {
                 // Panels that only share an edge do not cover each other.
                 let covered = Polygon::on_plane(camera, card.plane)
@@ -176,21 +190,26 @@ impl Planner<'_> {
         cards.all[index].covers = first..cards.covers.len();
     }
 
-    fn add_front(&mut self, index: usize, panel: &Panel) {
+    /// Adds the fill and border of an open card, or the back of any other.
+    fn add_print(&mut self, index: usize, panel: &Panel) {
         let (camera, card) = (self.camera, &self.cards.all[index]);
         let mut covers = VolumeList::new(camera, &mut self.steps.list, None);
         self.cards.covers(card).for_each(|volume| covers.add(volume));
-        let (side, occluders) = covers.finish();
-        debug_assert_ne!(side, Side::Inside);
+        let (_, occluders) = covers.finish();
 
         let first_stroke = self.steps.list.len() as u32;
         self.steps.list.extend(card.outline.strokes(panel).flatten());
+        let look = if card.open { PanelParams::front } else { PanelParams::back };
         let params = self.steps.add_params(MaskParams {
             occluders,
             strokes: [first_stroke, self.steps.list.len() as u32],
-            panel: PanelParams::front(panel, &card.outline, camera.origin),
+            panel: look(panel, &card.outline, camera.origin),
             ..self.blank.on_plane(camera, card.plane)
         });
+        if !card.open {
+            let back = Action::draw(Role::Fill, Subject::Back(index), params);
+            return self.steps.push(Phase::World, back, card.vertices.clone(), self.everywhere);
+        }
         let draw = |role| Action::draw(role, Subject::Front(index), params);
         self.steps.push(Phase::Fill, draw(Role::Fill), card.far_vertices.clone(), self.everywhere);
         if panel.border.width == 0.0 {

@@ -65,7 +65,7 @@ impl Planner<'_> {
         // Until they are sealed, other frames have no depth that would hide what lies behind them.
         if burst && phase == Phase::Content {
             for other in
-                self.cards.all.iter().filter(|other| other.open && !card.is_coplanar_with(other))
+                self.cards.all.iter().filter(|other| other.open && !card.is_on_page_with(other))
             {
                 for cone in self.cards.cones(other) {
                     occluders.add([-other.plane, card.plane].into_iter().chain(cone));

@@ -44,14 +44,9 @@ impl Pipelines {
         let constants = variant.constants(&self.target);
         let stage = |spirv| Stage { spirv, constants: &constants };
         let (bindings, attributes) = vertex_input(variant.ink);
-        let (vertex, bindings, attributes) = match variant.role {
-            role if role.is_flat() => {
-                (Masks::FLAT_SPIRV, Masks::FLAT_BINDINGS, Masks::FLAT_ATTRIBUTES)
-            }
-            Role::Clipped | Role::ClippedCount => {
-                (spirv!("surface/object.vert.CLIP"), &bindings[..], &attributes[..])
-            }
-            _ => (spirv!("surface/object.vert"), &bindings[..], &attributes[..]),
+        let (bindings, attributes) = match variant.role.is_flat() {
+            true => (Masks::FLAT_BINDINGS, Masks::FLAT_ATTRIBUTES),
+            false => (&bindings[..], &attributes[..]),
         };
 
         let mut state = masks.state(variant.role);
@@ -73,12 +68,24 @@ impl Pipelines {
             ..GraphicsDesc::new(
                 &self.target.pass,
                 &self.layout,
-                stage(vertex),
+                stage(vertex(variant)),
                 fragment(variant).map(stage),
             )
         };
         // SAFETY: promised to `new`; the clipped roles are asked for only if the feature is enabled.
         unsafe { Pipeline::graphics(&self.gpu, &format!("surface {:?}", variant.role), &desc) }
+    }
+}
+
+fn vertex(variant: Variant) -> &'static [u8] {
+    match (variant.role, variant.base) {
+        (role, _) if role.is_flat() => Masks::FLAT_SPIRV,
+        (Role::Clipped | Role::ClippedCount, Base::None) => {
+            spirv!("surface/object.vert.CLIP.DEPTH")
+        }
+        (Role::Clipped, _) => spirv!("surface/object.vert.CLIP"),
+        (_, Base::None) => spirv!("surface/object.vert.DEPTH"),
+        _ => spirv!("surface/object.vert"),
     }
 }
 

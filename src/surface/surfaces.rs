@@ -151,11 +151,11 @@ impl Surfaces {
         let purpose = self.purpose(lights);
         let make = |variant| self.pipelines.get(&self.masks, variant).map(drop);
         for panel in panels.iter().filter(|_| purpose != Purpose::ShadowMap) {
-            make(Variant::card(None, Role::Fill, false))?;
             for (role, covered) in
                 [Role::Fill, Role::Border].into_iter().flat_map(|r| [(r, false), (r, true)])
             {
                 make(Variant::card(Some(panel), role, covered))?;
+                make(Variant::card(None, role, covered))?;
             }
         }
         for object in objects {
