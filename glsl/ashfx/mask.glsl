@@ -78,13 +78,15 @@ uint ashfx_cut_samples(AshfxFragment fragment) {
     return ashfx_draw.cut.complement != 0u ? ~kept : kept;
 }
 
-// Keeps only these samples of the fragment. It may discard, so it comes last in a shader.
-void ashfx_keep(uint samples) {
-    gl_SampleMask[0] = int(samples);
-    if ((samples & ASHFX_ALL_SAMPLES >> 32u - min(ASHFX_SAMPLES, 32u)) == 0u) {
-        discard;
-    }
-}
+// Keeps only these samples of the fragment. It may discard, so it comes last in a shader. It is a
+// macro, since a shader that merely names gl_SampleMask and never writes it has undefined coverage.
+#define ashfx_keep(kept) do { \
+        uint ashfx_kept = kept; \
+        gl_SampleMask[0] = int(ashfx_kept); \
+        if (ashfx_kept << 32u - min(ASHFX_SAMPLES, 32u) == 0u) { \
+            discard; \
+        } \
+    } while (false)
 
 // The samples of an item's fragment that its panel and its cut show.
 uint ashfx_mask_samples() {
@@ -93,9 +95,7 @@ uint ashfx_mask_samples() {
 }
 
 // The one call that the role `Masked` adds to a material, at the end of `main`.
-void ashfx_mask() {
-    ashfx_keep(ashfx_mask_samples());
-}
+#define ashfx_mask() ashfx_keep(ashfx_mask_samples())
 
 // Lays the cut's edge line or glow over a lit color, in the roles `Masked` and `Clipped`.
 vec3 ashfx_with_edge(vec3 color, vec3 relative, vec3 normal) {

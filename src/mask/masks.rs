@@ -106,7 +106,7 @@ impl Masks {
 
     /// The fragment stage that draws only the depth and stencil of `role`, or `None` if that takes
     /// no stage. It serves every role in a depth prepass or a shadow map, and in any pass those that
-    /// write no color. The pipeline layout has [`Masks::set_layout`] at the index `set`.
+    /// write no color. The pipeline layout has [`set_layout`] at the index `set`.
     pub fn depth_spirv(role: Role, set: u32) -> Option<Vec<u32>> {
         let spirv = match role {
             Role::MaskedDepth | Role::Masked | Role::Count => spirv!("mask/mask.frag"),
@@ -115,12 +115,6 @@ impl Masks {
             _ => return None,
         };
         Some(with_set(spirv, set))
-    }
-
-    /// The layout of the set that [`Draw::bind`] binds: a dynamic uniform buffer and a storage
-    /// buffer. It is the same for every `Masks`, so one pipeline layout serves them all.
-    pub fn set_layout(&self) -> vk::DescriptorSetLayout {
-        self.set_layout.0.raw()
     }
 
     /// The pipeline state that `role` needs on this target.

@@ -161,7 +161,7 @@ impl Draw<'_> {
     /// Binds this draw's mask as the descriptor set `set`.
     ///
     /// # Safety
-    /// `layout` has [`Masks::set_layout`] at that index.
+    /// `layout` has [`set_layout`](super::set_layout) at that index.
     pub unsafe fn bind(&self, layout: vk::PipelineLayout, set: u32) {
         let (plan, graphics) = (self.plan, vk::PipelineBindPoint::GRAPHICS);
         let (device, offset) = (plan.frame.gpu().device(), self.params * plan.params_step);

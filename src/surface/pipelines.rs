@@ -44,6 +44,11 @@ impl Pipelines {
         let constants = variant.constants(&self.target);
         let stage = |spirv| Stage { spirv, constants: &constants };
         let (bindings, attributes) = vertex_input(variant.ink);
+        // Without color, the stage has no input for the vertex colors.
+        let is_read = |input: &vk::VertexInputAttributeDescription| {
+            input.location != 3 || variant.base != Base::None
+        };
+        let attributes: Vec<_> = attributes.into_iter().filter(is_read).collect();
         let (bindings, attributes) = match variant.role.is_flat() {
             true => (Masks::FLAT_BINDINGS, Masks::FLAT_ATTRIBUTES),
             false => (&bindings[..], &attributes[..]),

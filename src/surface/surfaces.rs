@@ -12,7 +12,7 @@ use super::{MAX_OBJECTS, Object};
 use crate::cut::Cutter;
 use crate::gpu::{Frame, Gpu, PipelineLayout, Target, lock};
 use crate::light::Lights;
-use crate::mask::{Item, Masks, Mode, Phase, Role, Subject};
+use crate::mask::{self, Item, Masks, Mode, Phase, Role, Subject};
 use crate::panel::Panel;
 use crate::{Error, Result, View};
 
@@ -41,7 +41,7 @@ impl Surfaces {
         // SAFETY: the caller's promise; three sets of few descriptors are within every device's limits.
         unsafe {
             let masks = Masks::new(gpu, target, mode)?;
-            let sets = [bindings.view.raw(), masks.set_layout(), bindings.object.raw()];
+            let sets = [bindings.view.raw(), mask::set_layout(gpu)?, bindings.object.raw()];
             let layout = PipelineLayout::new::<Constants>(gpu, "surface", &sets, STAGES)?;
             Ok(Self {
                 pipelines: Pipelines::new(gpu, target, layout),

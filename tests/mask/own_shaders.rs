@@ -4,7 +4,7 @@ use ash::vk;
 use ashfx::Result;
 use ashfx::glam::{Mat4, Vec3, Vec4};
 use ashfx::gpu::{Blend, Frame, Gpu, GraphicsDesc, Pipeline, PipelineLayout, SetLayout, Target};
-use ashfx::mask::{Item, Masks, Mode, Role, Subject};
+use ashfx::mask::{self, Item, Masks, Mode, Role, Subject};
 use bytemuck::{Pod, Zeroable};
 
 use crate::scene::{Label, Scene, Thing};
@@ -36,7 +36,7 @@ impl OwnShaders {
             |binding| vk::VertexInputBindingDescription { binding, ..Masks::FLAT_BINDINGS[0] };
         let attribute = |i| Masks::FLAT_ATTRIBUTES[0].location(i).binding(i);
         let (bindings, attributes) = ([0, 1].map(binding), [0, 1].map(attribute));
-        let mask_stage = Masks::fragment_spirv(MASK_SET);
+        let mask_stage = Masks::depth_spirv(Role::Count, MASK_SET).expect("counting discards");
         // SAFETY: the target is the screen's, and each stage matches the layout and its vertices.
         unsafe {
             let (masks, unused_set) =
@@ -44,7 +44,7 @@ impl OwnShaders {
             let layout = PipelineLayout::new::<Constants>(
                 gpu,
                 "test",
-                &[unused_set.raw(), masks.set_layout()],
+                &[unused_set.raw(), mask::set_layout(gpu)?],
                 stages,
             )?;
             let make = |fragment: &[u8], is_flat, depth_stencil, blend| {

@@ -96,7 +96,12 @@ impl<'a> Tracer<'a> {
             let expected = around().nth(12)?;
             let drawn = picture.at(center);
             let is_smooth = samples > 1 || around().any(|label| matches!(label, Label::Border(_)));
-            let is_right = |label: Label| label.srgb() == drawn || (is_smooth && label != expected);
+            // On a silhouette, front and back faces are at the same depth.
+            let is_twin =
+                |label| matches!(label, Label::Front(i) if Label::Back(i).srgb() == drawn);
+            let is_edge = around().any(|label| label != expected);
+            let is_right =
+                |label: Label| label.srgb() == drawn || (is_edge && (is_smooth || is_twin(label)));
             if around().any(is_right) {
                 return None;
             }
@@ -104,10 +109,10 @@ impl<'a> Tracer<'a> {
             let finely = (0..289).map(|i| {
                 center.as_dvec2() + (dvec2(f64::from(i % 17), f64::from(i / 17)) - 8.0) / 16.0
             });
-            let has_border = |label| matches!(label, Label::Border(_));
-            let excused = finely
-                .map(|at| self.label(at))
-                .any(|label| is_right(label) || (has_border(label) && label != expected));
+            let is_blended =
+                |label| label != expected && (samples > 1 || matches!(label, Label::Border(_)));
+            let excused =
+                finely.map(|at| self.label(at)).any(|label| is_right(label) || is_blended(label));
             (!excused).then_some((center, expected))
         };
         pixels.filter_map(fault).collect()
