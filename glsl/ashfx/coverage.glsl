@@ -24,9 +24,9 @@ const uint ASHFX_SAMPLE_LOCATIONS[30] = uint[](
     0x99, 0x75, 0x5a, 0xc7, 0x36, 0xad, 0xdb, 0xb3, 0x6e, 0x81, 0x42, 0x2c, 0x08, 0xf4, 0xef, 0x10
 );
 
-// The samples where a function is not negative, from its value and gradient at the pixel's center.
-// Counts with no standard locations share the center's answer.
-uint ashfx_not_negative(float value, vec2 gradient, uint samples) {
+// The samples where `value + dot(gradient, d) + dot(d, curve * d)` is not negative, for their
+// offsets d from the pixel's center. Counts with no standard locations share the center's answer.
+uint ashfx_not_negative(float value, vec2 gradient, mat2 curve, uint samples) {
     if (samples == 1u || samples > 16u) {
         return value >= 0.0 ? ASHFX_ALL_SAMPLES : 0u;
     }
@@ -34,9 +34,13 @@ uint ashfx_not_negative(float value, vec2 gradient, uint samples) {
     for (uint i = 0u; i < samples; i++) {
         uint location = ASHFX_SAMPLE_LOCATIONS[samples - 2u + i];
         vec2 offset = vec2(location >> 4, location & 15u) / 16.0 - 0.5;
-        mask |= value + dot(gradient, offset) >= 0.0 ? 1u << i : 0u;
+        mask |= value + dot(gradient + curve * offset, offset) >= 0.0 ? 1u << i : 0u;
     }
     return mask;
+}
+
+uint ashfx_not_negative(float value, vec2 gradient, uint samples) {
+    return ashfx_not_negative(value, gradient, mat2(0.0), samples);
 }
 
 // The samples on the positive side of a plane of screen points.

@@ -34,16 +34,14 @@ struct AshfxCut {
 
 // The samples on the cut's side of its sphere.
 uint ashfx_sphere_samples(AshfxCut cut, mat4 relative_from_screen, AshfxFragment fragment) {
-    vec4 point = relative_from_screen * fragment.at;
-    vec4 dx = relative_from_screen[0] + relative_from_screen[2] * fragment.slope.x;
-    vec4 dy = relative_from_screen[1] + relative_from_screen[2] * fragment.slope.y;
-    // The sphere as a quadric, (w r)^2 - |xyz - w c|^2, and half its gradient.
-    vec3 offset = point.xyz - cut.sphere.xyz * point.w;
-    float radius = cut.sphere.w * point.w;
-    vec4 normal = vec4(-offset, dot(offset, cut.sphere.xyz) + radius * cut.sphere.w);
-    float value = radius * radius - dot(offset, offset);
-    vec2 gradient = 2.0 * vec2(dot(normal, dx), dot(normal, dy));
-    return ashfx_not_negative(cut.sphere_side * value, cut.sphere_side * gradient, fragment.samples);
+    // A homogeneous point p is inside where (w r)^2 - |xyz - w c|^2 is positive. Its columns here
+    // are that at the pixel's center, and its change per pixel in x and in y.
+    mat3x4 point = relative_from_screen
+        * mat3x4(fragment.at, vec4(1.0, 0.0, fragment.slope.x, 0.0), vec4(0.0, 1.0, fragment.slope.y, 0.0));
+    vec3 w = vec3(point[0].w, point[1].w, point[2].w);
+    mat3 offset = mat3(point) - outerProduct(cut.sphere.xyz, w);
+    mat3 form = cut.sphere_side * (outerProduct(w * cut.sphere.w, w * cut.sphere.w) - transpose(offset) * offset);
+    return ashfx_not_negative(form[0].x, 2.0 * form[0].yz, mat2(form[1].yz, form[2].yz), fragment.samples);
 }
 
 // Turns a distance from the cutter into one along a surface that meets it at a slant.

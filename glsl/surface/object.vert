@@ -6,14 +6,10 @@
 // variant: DEPTH
 // variant: CLIP.DEPTH
 
-#include "common.glsl"
+#include "place.glsl"
 
 #include <ashfx/ink_field.glsl>
-#ifdef CLIP
-#include <ashfx/clip.glsl>
-#endif
 
-layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec2 uv;
 layout(location = 3) in vec3 color;
@@ -25,15 +21,9 @@ layout(location = 5) in vec2 scratch_uv;
 
 #include "crystal_vertex.glsl"
 
-invariant gl_Position;
-
 void main() {
     mat3x4 transform = object.relative_from_object;
-    vec3 relative = vec4(position, 1.0) * transform;
-    gl_Position = (COUNTS ? ashfx_draw.clip_from_relative : view.clip_from_relative) * vec4(relative, 1.0);
-#ifdef CLIP
-    ashfx_clip(relative);
-#endif
+    vec3 relative = place();
 
     if (SHADING > SHADING_UNLIT || EDGE || INK != INK_NONE) {
         // Cofactors carry normals through any scale, with no inverse.

@@ -17,7 +17,11 @@ pub(crate) enum Block {
 /// The offsets of the struct's members and its size. `path` picks a member at each level of
 /// nesting; an array stands for its element.
 pub(crate) fn reflect(spirv: &[u8], block: Block, path: &[usize]) -> (Vec<usize>, usize) {
-    let entry_points = ReflectConfig::new().spv(spirv).ref_all_rscs(true).reflect().unwrap();
+    let entry_points = ReflectConfig::new()
+        .spv(without_constant_operations(spirv))
+        .ref_all_rscs(true)
+        .reflect()
+        .unwrap();
     let variable = entry_points[0].vars.iter().find(|variable| match (variable, block) {
         (Variable::PushConstant { .. }, Block::PushConstants) => true,
         (Variable::Descriptor { desc_bind, .. }, Block::Binding(set, binding)) => {
@@ -37,6 +41,21 @@ pub(crate) fn reflect(spirv: &[u8], block: Block, path: &[usize]) -> (Vec<usize>
     }
     let members = &ty.as_struct().unwrap().members;
     (members.iter().map(|member| member.offset.unwrap()).collect(), ty.nbyte().unwrap())
+}
+
+/// spirq cannot evaluate every operation on specialization constants, and no layout depends on one.
+fn without_constant_operations(spirv: &[u8]) -> Vec<u32> {
+    const SPEC_CONSTANT_OP: u32 = 52;
+    let words: Vec<u32> = bytemuck::pod_collect_to_vec(spirv);
+    let (header, mut rest) = words.split_at(5);
+    let mut kept = header.to_vec();
+    while let Some(&first) = rest.first() {
+        let instruction = rest.split_off(..(first >> 16) as usize).unwrap();
+        if first & 0xffff != SPEC_CONSTANT_OP {
+            kept.extend(instruction);
+        }
+    }
+    kept
 }
 
 /// `assert_layout!(spirv, block, path, Struct { fields.. })`, with every field but padding, in order.

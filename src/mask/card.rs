@@ -12,8 +12,8 @@ use super::role::Chore;
 use super::steps::Action;
 use super::volume::VolumeList;
 use super::{Mode, Phase, Role, Subject};
-use crate::Result;
 use crate::panel::{MAX_CORNERS, Outline, Panel, PanelParams, edges};
+use crate::{Camera, Result};
 
 #[derive(Debug)]
 pub(super) struct Card {
@@ -82,6 +82,11 @@ impl Card {
     pub fn is_on_page_with(&self, other: &Self) -> bool {
         self.outline.normal.dot(other.outline.normal) > 0.0 && self.shares_plane_with(other)
     }
+}
+
+/// The plane through the eye on whose positive side lines of sight meet `first` before `second`.
+pub(super) fn nearer(camera: &Camera, first: DVec4, second: DVec4) -> DVec4 {
+    second / second.dot(camera.eye) - first / first.dot(camera.eye)
 }
 
 impl Planner<'_> {
@@ -165,7 +170,6 @@ impl Planner<'_> {
     fn find_covers(&mut self, index: usize) {
         let (camera, cards) = (self.camera, &mut *self.cards);
         let (card, first) = (&cards.all[index], cards.covers.len());
-        let sight = |card: &Card| card.plane / card.plane.dot(camera.eye);
         for (other_index, other) in cards.all.iter().enumerate() {
             if card.rect.within(other.rect).is_empty() {
                 continue;
@@ -174,7 +178,7 @@ impl Planner<'_> {
             // has depth of its own, which settles everything else.
             let nearer = match card.shares_plane_with(other) {
                 true if (other.open, other_index) > (card.open, index) => camera.pixel_size(),
-                false if card.open && other.open => sight(card) - sight(other),
+                false if card.open && other.open => nearer(camera, other.plane, card.plane),
                 _ => continue,
             };
             for cone in other.cones.clone() {

@@ -1,5 +1,6 @@
 //! What the panels let through of one item.
 
+use super::card::nearer;
 use super::planner::Planner;
 use super::volume::{ItemBox, Side, VolumeList};
 use super::{Item, Phase};
@@ -45,13 +46,16 @@ impl Planner<'_> {
         let burst = pop_out && phase != Phase::BlendedContent && side != Side::Outside;
         let framed = card.open && phase != Phase::Blended && !(pop_out && side == Side::Inside);
         let behind = pop_out.then_some(-card.plane);
+        // The far plane clips a frame, and with it content that is confined to the frame.
+        let drawn =
+            (!pop_out).then(|| nearer(self.camera, card.plane, self.camera.depth_planes()[1]));
 
         let mut windows = VolumeList::new(self.camera, &mut self.steps.list, Some(bounds));
         if burst {
             windows.add([card.plane]);
         }
         for cone in self.cards.cones(card).filter(|_| framed) {
-            windows.add(cone.chain(behind.filter(|_| !burst)));
+            windows.add(cone.chain(behind.filter(|_| !burst)).chain(drawn));
         }
         let (seen, windows) = windows.finish();
         if seen == Side::Outside {

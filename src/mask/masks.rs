@@ -112,6 +112,7 @@ impl Masks {
             Role::MaskedDepth | Role::Masked | Role::Count => spirv!("mask/mask.frag"),
             Role::Cap => spirv!("mask/cap.frag"),
             Role::CurvedCap => spirv!("mask/cap.frag.CURVED"),
+            Role::Clipped | Role::ClippedCount => spirv!("mask/empty.frag"),
             _ => return None,
         };
         Some(with_set(spirv, set))

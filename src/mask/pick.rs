@@ -25,6 +25,7 @@ pub struct Picked {
 /// Where the ray meets a panel's polygon.
 #[derive(Clone, Copy)]
 struct Crossing {
+    panel: usize,
     distance: f64,
     from_front: bool,
     on_border: bool,
@@ -42,45 +43,46 @@ pub fn pick<'a>(
     let (eye, direction) = (ray.origin.as_dvec3(), ray.direction.as_dvec3().normalize());
     let ray = Ray { direction: direction.as_vec3(), ..ray };
 
-    // What is seen through a frame competes at the frame's distance, then by the later frame, and
-    // only then at its own.
-    let mut best: Option<((f64, isize, f64), Picked)> = None;
+    let outlines = panels.iter().map(Outline::new).collect::<Result<Vec<_>>>()?;
+    let crossings =
+        (0..panels.len()).filter_map(|at| cross(at, &panels[at], &outlines[at], eye, direction));
+    // In one plane a front lies over a back, and otherwise the later panel lies on top.
+    let card = crossings.reduce(|best, next| {
+        let tie = (next.distance / best.distance - 1.0).abs() < 1e-5;
+        let is_over =
+            if tie { next.from_front >= best.from_front } else { next.distance < best.distance };
+        if is_over { next } else { best }
+    });
+
+    // Surfaces are ranked by the distance at which they seem to be, and then by their own.
+    let mut best: Option<((f64, f64), Picked)> = None;
     let mut offer = |rank, subject, distance: f64, normal, hit| {
         if best.is_none_or(|(least, _)| rank < least) {
             let point = (eye + direction * distance).as_vec3();
             best = Some((rank, Picked { subject, point, normal, hit }));
         }
     };
-    for (index, panel) in panels.iter().enumerate() {
-        let outline = Outline::new(panel)?;
-        if let Some(Crossing { distance, from_front, .. }) = cross(panel, &outline, eye, direction)
-        {
-            let normal = outline.normal.as_vec3();
-            let (subject, normal) = if from_front {
-                (Subject::Front(index), normal)
-            } else {
-                (Subject::Back(index), -normal)
-            };
-            offer((distance, -(index as isize), f64::INFINITY), subject, distance, normal, None);
-        }
+    if let Some(Crossing { panel, distance, from_front, .. }) = card {
+        let normal = outlines[panel].normal.as_vec3();
+        let (subject, normal) = if from_front {
+            (Subject::Front(panel), normal)
+        } else {
+            (Subject::Back(panel), -normal)
+        };
+        offer((distance, f64::INFINITY), subject, distance, normal, None);
     }
 
     for (index, (item, geometry)) in items.into_iter().enumerate() {
         item.validate(index, panels.len())?;
-        let frame = item.panel.map(|at| Ok((at, Outline::new(&panels[at])?))).transpose()?;
         let rank = |distance: f64| {
-            let Some((at, outline)) = &frame else { return Some((distance, 0, distance)) };
+            let Some(panel) = item.panel else { return Some((distance, distance)) };
+            let outline = &outlines[panel];
             let in_front = (eye + direction * distance - outline.center).dot(outline.normal) > 0.0;
-            let crossing = cross(&panels[*at], outline, eye, direction).filter(|c| c.from_front);
-            match crossing {
-                _ if in_front && (panels[*at].pop_out || crossing.is_some()) => {
-                    Some((distance, 0, distance))
-                }
-                Some(frame) if !frame.on_border => {
-                    Some((frame.distance, -(*at as isize), distance))
-                }
-                _ => None,
+            let frame = card.filter(|card| card.panel == panel && card.from_front);
+            if in_front && (panels[panel].pop_out || frame.is_some()) {
+                return Some((distance, distance));
             }
+            frame.filter(|frame| !frame.on_border).map(|frame| (frame.distance, distance))
         };
 
         let region = item.cut.map(|cut| Region::new(cut, eye)).transpose()?;
@@ -106,13 +108,19 @@ pub fn pick<'a>(
     Ok(best.map(|(_, picked)| picked))
 }
 
-fn cross(panel: &Panel, outline: &Outline, eye: DVec3, direction: DVec3) -> Option<Crossing> {
+fn cross(
+    index: usize,
+    panel: &Panel,
+    outline: &Outline,
+    eye: DVec3,
+    direction: DVec3,
+) -> Option<Crossing> {
     let height = (eye - outline.center).dot(outline.normal);
     let distance = -height / direction.dot(outline.normal);
     let at = outline.coordinates(eye + direction * distance);
     (distance > 0.0 && outline.contains(at)).then(|| Crossing {
-        // Panels on one plane tie, whatever the rounding of their corners.
-        distance: f64::from(f32::from_bits((distance as f32).to_bits() | 0xf)),
+        panel: index,
+        distance,
         from_front: height > 0.0,
         on_border: outline.on_border(panel, at),
     })

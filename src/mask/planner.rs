@@ -55,7 +55,7 @@ pub(super) struct Planner<'a> {
     /// Parameters that mask nothing.
     pub blank: MaskParams,
     pub everywhere: Rect,
-    /// A few steps of the rasterizer's grid, which is how far it can misplace a surface.
+    /// Two steps of the rasterizer's grid, which is how far it can misplace a surface.
     pub slack_pixels: f64,
     /// Added to a plane with a unit normal, this moves it back by `slack_pixels` at every distance.
     pub slack: DVec4,
@@ -77,7 +77,7 @@ impl Workspace {
         windowed.clear();
         let blank = MaskParams::new(camera, rules.samples);
         steps.add_params(blank);
-        let slack_pixels = 4.0 / f64::from(rules.subpixel_bits).exp2();
+        let slack_pixels = 2.0 / f64::from(rules.subpixel_bits).exp2();
         let mut planner = Planner {
             viewport_vertices: steps.add_vertices(Polygon::viewport(camera).triangles()),
             everywhere: Rect::of_view(camera),

@@ -12,7 +12,7 @@ use crate::gpu::{Blend, Target};
 /// | `Masked` | the item's | the item's, with `ashfx_mask()` |
 /// | `Clipped` | the item's, with `ashfx_clip()` | the item's |
 /// | `MaskedDepth`, `Count` | the item's | [`Masks::depth_spirv`](super::Masks::depth_spirv) |
-/// | `ClippedCount` | the item's, with `ashfx_clip()` | none |
+/// | `ClippedCount` | the item's, with `ashfx_clip()` | [`Masks::depth_spirv`](super::Masks::depth_spirv) |
 /// | `Cap`, `CurvedCap`, `Fill`, `Border` | [`Masks::FLAT_SPIRV`](super::Masks::FLAT_SPIRV) | the host's |
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -90,6 +90,11 @@ impl Role {
     /// Whether ashfx supplies the vertices and records the draw.
     pub fn is_flat(self) -> bool {
         matches!(self, Self::Cap | Self::CurvedCap | Self::Fill | Self::Border)
+    }
+
+    /// Whether the role's vertex stage calls `ashfx_clip()`.
+    pub fn clips(self) -> bool {
+        matches!(self, Self::Clipped | Self::ClippedCount)
     }
 
     /// Whether the role shades a surface, rather than only depth or stencil.

@@ -49,7 +49,7 @@ impl Pipelines {
             input.location != 3 || variant.base != Base::None
         };
         let attributes: Vec<_> = attributes.into_iter().filter(is_read).collect();
-        let (bindings, attributes) = match variant.role.is_flat() {
+        let (bindings, attributes) = match variant.role.is_flat() || variant.is_shape() {
             true => (Masks::FLAT_BINDINGS, Masks::FLAT_ATTRIBUTES),
             false => (&bindings[..], &attributes[..]),
         };
@@ -83,15 +83,17 @@ impl Pipelines {
 }
 
 fn vertex(variant: Variant) -> &'static [u8] {
-    match (variant.role, variant.base) {
-        (role, _) if role.is_flat() => Masks::FLAT_SPIRV,
-        (Role::Clipped | Role::ClippedCount, Base::None) => {
-            spirv!("surface/object.vert.CLIP.DEPTH")
+    let [whole, clipped] = match variant.base {
+        _ if variant.role.is_flat() => return Masks::FLAT_SPIRV,
+        _ if variant.is_shape() => {
+            [spirv!("surface/shape.vert"), spirv!("surface/shape.vert.CLIP")]
         }
-        (Role::Clipped, _) => spirv!("surface/object.vert.CLIP"),
-        (_, Base::None) => spirv!("surface/object.vert.DEPTH"),
-        _ => spirv!("surface/object.vert"),
-    }
+        Base::None => {
+            [spirv!("surface/object.vert.DEPTH"), spirv!("surface/object.vert.CLIP.DEPTH")]
+        }
+        _ => [spirv!("surface/object.vert"), spirv!("surface/object.vert.CLIP")],
+    };
+    if variant.role.clips() { clipped } else { whole }
 }
 
 fn fragment(variant: Variant) -> Option<&'static [u8]> {
@@ -109,6 +111,7 @@ fn fragment(variant: Variant) -> Option<&'static [u8]> {
             let shading = spirv!("surface/curved_cap.frag");
             [shading, shading, spirv!("surface/curved_cap.frag.DEPTH")]
         }
+        _ if variant.is_shape() => [spirv!("surface/shape.frag"); 3],
         _ => [
             spirv!("surface/object.frag"),
             spirv!("surface/object.frag.DISCARD"),
@@ -116,7 +119,7 @@ fn fragment(variant: Variant) -> Option<&'static [u8]> {
         ],
     };
     match (variant.base, variant.discards()) {
-        (Base::None, false) => None,
+        (Base::None, false) => variant.role.clips().then_some(spirv!("mask/empty.frag")),
         (Base::None, true) => Some(depth_only),
         (_, false) => Some(plain),
         (_, true) => Some(discarding),

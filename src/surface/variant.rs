@@ -194,6 +194,11 @@ impl Variant {
         Self { cull, ..self }
     }
 
+    /// Whether it needs nothing of a mesh but positions.
+    pub fn is_shape(&self) -> bool {
+        self.base == Base::None && self.alpha == Alpha::All
+    }
+
     pub fn is_blended(&self) -> bool {
         matches!(self.alpha, Alpha::Translucent | Alpha::Visible)
     }

@@ -83,6 +83,7 @@ impl Rig<'_> {
     ) -> Result<()> {
         let (tracer, mut variant) = (Tracer::new(scene), scene.clone());
         let labels = tracer.labels();
+        let snap = 4.0 / f64::from(self.host.gpu().limits().sub_pixel_precision_bits).exp2();
         let moves_vertices = scene.things.iter().any(|thing| thing.inflate != 0.0);
         let levels = &[Level::OwnShaders, Level::Material][..if moves_vertices { 1 } else { 2 }];
         for mask in [PanelMask::Stencil, PanelMask::Shader].into_iter().take(1 + scene.panels.len())
@@ -90,7 +91,7 @@ impl Rig<'_> {
             variant.panels.iter_mut().for_each(|panel| panel.mask = mask);
             for &level in levels {
                 let picture = self.render(&variant, level)?;
-                let faults = tracer.faults(&picture, self.setup.samples, &labels);
+                let faults = tracer.faults(&picture, self.setup.samples, snap, &labels);
                 if let Some(&(pixel, expected)) = faults.first() {
                     let (drawn, traced) =
                         (picture.save(name), tracer.picture().save(&format!("{name}-traced")));

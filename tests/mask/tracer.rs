@@ -18,6 +18,8 @@ struct Sight {
     eye: DVec3,
     direction: DVec3,
     drawn: std::ops::Range<f64>,
+    /// Moves the things with even indices, and those with odd ones the other way.
+    nudge: DVec3,
 }
 
 struct Crossing {
@@ -40,7 +42,10 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn label(&self, pixel: DVec2) -> Label {
-        let sight = self.sight(pixel);
+        self.label_along(self.sight(pixel))
+    }
+
+    fn label_along(&self, sight: Sight) -> Label {
         let crossings: Vec<_> =
             (0..self.frames.len()).map(|panel| self.crossing(panel, &sight)).collect();
         // Of cards in one plane, the later lies on top.
@@ -86,34 +91,43 @@ impl<'a> Tracer<'a> {
 
     /// The pixels where a picture differs from the rules, away from edges. At one sample, a pixel
     /// on an edge must also be one of the things that meet there: there is no crack between them.
-    pub fn faults(&self, picture: &Picture, samples: u32, labels: &Labels) -> Vec<(Vec2, Label)> {
+    ///
+    /// A rasterizer moves vertices by up to `snap` pixels, which moves the line where two nearly
+    /// parallel surfaces meet a long way.
+    pub fn faults(
+        &self,
+        picture: &Picture,
+        samples: u32,
+        snap: f64,
+        labels: &Labels,
+    ) -> Vec<(Vec2, Label)> {
         let [width, height] = self.scene.size.map(|side| side as usize);
         let pixels = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
         let fault = |(x, y): (usize, usize)| {
             let center = Vec2::new(x as f32, y as f32) + 0.5;
-            let around =
-                || (0..25).map(|i| labels.0[(2 * y + i / 5) * (2 * width + 3) + 2 * x + i % 5]);
-            let expected = around().nth(12)?;
-            let drawn = picture.at(center);
-            let is_smooth = samples > 1 || around().any(|label| matches!(label, Label::Border(_)));
-            // On a silhouette, front and back faces are at the same depth.
-            let is_twin =
-                |label| matches!(label, Label::Front(i) if Label::Back(i).srgb() == drawn);
-            let is_edge = around().any(|label| label != expected);
-            let is_right =
-                |label: Label| label.srgb() == drawn || (is_edge && (is_smooth || is_twin(label)));
-            if around().any(is_right) {
-                return None;
-            }
-            // A sliver can slip between the points that were traced.
-            let finely = (0..289).map(|i| {
-                center.as_dvec2() + (dvec2(f64::from(i % 17), f64::from(i / 17)) - 8.0) / 16.0
+            let around = |i: usize| labels.0[(2 * y + i / 5) * (2 * width + 3) + 2 * x + i % 5];
+            let (expected, drawn) = (around(12), picture.at(center));
+            let explains = |label: Label| {
+                let is_border = |label| matches!(label, Label::Border(_));
+                let blends = samples > 1 || is_border(label) || is_border(expected);
+                // On a silhouette, front and back faces are at the same depth.
+                let is_twin =
+                    |label| matches!(label, Label::Front(i) if Label::Back(i).srgb() == drawn);
+                label.srgb() == drawn
+                    || (label != expected && (blends || is_twin(label) || is_twin(expected)))
+            };
+            // A sliver can slip between the points that were traced ahead.
+            let finely =
+                (0..1089).map(|i| (dvec2(f64::from(i % 33), f64::from(i / 33)) - 16.0) / 16.0);
+            let finely = finely.map(|offset| self.label(center.as_dvec2() + offset));
+            let nudged = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).flat_map(|axis| {
+                [-0.4, 0.0, 0.4].map(|offset| {
+                    let nudge = axis * snap * self.pixel_size(center.as_dvec2());
+                    self.label_along(Sight { nudge, ..self.sight(center.as_dvec2() + offset) })
+                })
             });
-            let is_blended =
-                |label| label != expected && (samples > 1 || matches!(label, Label::Border(_)));
-            let excused =
-                finely.map(|at| self.label(at)).any(|label| is_right(label) || is_blended(label));
-            (!excused).then_some((center, expected))
+            let is_right = (0..25).map(around).chain(finely).chain(nudged).any(explains);
+            (!is_right).then_some((center, expected))
         };
         pixels.filter_map(fault).collect()
     }
@@ -148,7 +162,14 @@ impl<'a> Tracer<'a> {
         };
         let direction = (at_depth(0.5) - eye).normalize();
         let [a, b] = [1e-12, 1.0].map(|depth| at_depth(depth).distance(eye));
-        Sight { eye, direction, drawn: a.min(b)..a.max(b) }
+        Sight { eye, direction, drawn: a.min(b)..a.max(b), nudge: DVec3::ZERO }
+    }
+
+    /// The width of a pixel a little beyond the world's origin.
+    fn pixel_size(&self, pixel: DVec2) -> f64 {
+        let [a, b] = [pixel, pixel + DVec2::X].map(|pixel| self.sight(pixel));
+        let distance = a.eye.length() + 1.0;
+        (a.eye + a.direction * distance).distance(b.eye + b.direction * distance)
     }
 
     fn normal(&self, panel: usize) -> DVec3 {
@@ -183,8 +204,10 @@ impl<'a> Tracer<'a> {
     /// Every surface of a thing along the line of sight that its cut leaves, and its caps.
     fn surfaces(&self, index: usize, sight: &Sight) -> Vec<(f64, Label)> {
         let thing = &self.scene.things[index];
-        let hits: Vec<_> =
-            self.triangles[index].iter().filter_map(|triangle| hit(triangle, sight)).collect();
+        let hits: Vec<_> = self.triangles[index]
+            .iter()
+            .filter_map(|triangle| hit(triangle, sight, index))
+            .collect();
         let point = |distance: f64| sight.eye + sight.direction * distance;
         let kept = |distance| {
             thing.cut.as_ref().is_none_or(|cut| removes(&cut.cutter, point(distance)) == cut.invert)
@@ -230,8 +253,9 @@ fn world_triangles(thing: &Thing) -> Vec<[DVec3; 3]> {
 }
 
 /// The distance to a triangle, and whether its front was hit.
-fn hit(triangle: &[DVec3; 3], sight: &Sight) -> Option<(f64, bool)> {
-    let [a, b, c] = triangle.map(|corner| corner - sight.eye);
+fn hit(triangle: &[DVec3; 3], sight: &Sight, thing: usize) -> Option<(f64, bool)> {
+    let nudge = if thing.is_multiple_of(2) { sight.nudge } else { -sight.nudge };
+    let [a, b, c] = triangle.map(|corner| corner + nudge - sight.eye);
     let side = |from: DVec3, to: DVec3| from.cross(to).dot(sight.direction) < 0.0;
     let front = side(a, b);
     (side(b, c) == front && side(c, a) == front).then(|| {
