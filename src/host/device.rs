@@ -30,6 +30,8 @@ pub struct HostDesc<'a> {
     pub frames_in_flight: usize,
     /// Puts another allocator in front of the host's, to watch it or to make it fail.
     pub wrap_allocator: Option<&'a WrapAllocator<'a>>,
+    /// Replaces the device's functions, to count calls or to make them fail.
+    pub wrap_device: Option<fn(ash::Device) -> ash::Device>,
 }
 
 type WrapAllocator<'a> = dyn Fn(Arc<dyn Allocator>) -> Arc<dyn Allocator> + 'a;
@@ -44,6 +46,7 @@ impl Default for HostDesc<'_> {
             window_extensions: &[],
             frames_in_flight: 2,
             wrap_allocator: None,
+            wrap_device: None,
         }
     }
 }
@@ -252,6 +255,7 @@ impl RawDevice {
         // SAFETY: the description is complete.
         let device = unsafe { raw.create_device(physical_device, &create, None) };
         let device = device.map_err(|result| Error::vulkan(&info.name, result))?;
+        let device = desc.wrap_device.unwrap_or(|device| device)(device);
         Ok((Self { device, instance }, features.into()))
     }
 }

@@ -53,10 +53,9 @@ impl<'a> Tracer<'a> {
             .iter()
             .enumerate()
             .filter_map(|(panel, crossing)| Some((panel, crossing.as_ref()?)));
-        let card =
-            cards.reduce(
-                |best, next| if next.1.distance < best.1.distance * 1.00001 { next } else { best },
-            );
+        let card = cards.reduce(
+            |best, next| if next.1.distance < best.1.distance + 1e-5 { next } else { best },
+        );
 
         // Each candidate is ranked by where it seems to be, then by where it is.
         let mut best = ((f64::INFINITY, f64::INFINITY), Label::Background);
@@ -126,7 +125,16 @@ impl<'a> Tracer<'a> {
                     self.label_along(Sight { nudge, ..self.sight(center.as_dvec2() + offset) })
                 })
             });
-            let is_right = (0..25).map(around).chain(finely).chain(nudged).any(explains);
+            // A border's smooth edge reaches out from under whatever hides the border itself.
+            let mut near_border = (0..9)
+                .map(|i| center.as_dvec2() + dvec2(f64::from(i % 3), f64::from(i / 3)) * 0.6 - 0.6);
+            let on_border = |at| {
+                (0..self.frames.len())
+                    .any(|panel| self.crossing(panel, &self.sight(at)).is_some_and(|c| c.on_border))
+            };
+            let is_edge = (0..25).any(|i| around(i) != expected);
+            let is_right = (0..25).map(around).chain(finely).chain(nudged).any(explains)
+                || (is_edge && near_border.any(on_border));
             (!is_right).then_some((center, expected))
         };
         pixels.filter_map(fault).collect()

@@ -1,0 +1,58 @@
+//! The CPU time to record 10,000 objects, against a bare loop of push constants and draws.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use ashfx::glam::{Vec3, Vec4};
+use ashfx::gpu::Frame;
+use ashfx::light::Lights;
+use ashfx::mask::Mode;
+use ashfx::mesh::shapes;
+use ashfx::surface::{Mesh, Surfaces};
+
+use crate::forward::{self, Buffers, Forward, Pass, Placed};
+use crate::harness::{Bench, Outcome, Painter};
+
+pub fn run(bench: &mut Bench) -> Result<Outcome> {
+    let (gpu, screen) = (bench.host.gpu().clone(), bench.screen()?);
+    let (view, lights) = (forward::view(&screen, Vec3::Z * 10.0, Vec3::ZERO), Lights::default());
+    let place = |_| {
+        let center = [(); 3].map(|()| bench.between(-2.5, 2.5));
+        Placed::new(bench, center.into(), 0.03)
+    };
+    let cubes: Vec<_> = (0..10_000).map(place).collect();
+
+    let mesh = Mesh::new(&gpu, &shapes::cube())?;
+    // SAFETY: the target is the screen's.
+    let surfaces = unsafe { Surfaces::new(&gpu, screen.target(), Mode::default()) }?;
+    let objects: Vec<_> = cubes.iter().map(|placed| placed.object(&mesh)).collect();
+    let (forward, cube) =
+        (Forward::new(&gpu, screen.target())?, Buffers::new(&gpu, &shapes::cube())?);
+    let pipeline = forward.pipeline(Pass::LIT)?;
+
+    let painters: [Painter<'_>; 3] = [
+        // SAFETY: each painter is called inside the screen's pass.
+        &|frame, cmd| unsafe { surfaces.draw(frame, cmd, &view, &lights, &[], &objects) },
+        // SAFETY: as above.
+        &|frame, cmd| unsafe {
+            forward.set_scene(frame, cmd, &view, [Vec4::ZERO; 3])?;
+            forward.draw(cmd, &pipeline, &cube, &cubes);
+            Ok(())
+        },
+        &|_, _| Ok(()),
+    ];
+    let whole_frames = bench.race_pictures(&screen, painters, 0.0005)?;
+    let [ours, baseline] = bench.medians(|host, index| {
+        // SAFETY: the host is recording `cmd`, and submits it.
+        let time = host.submit(|frame: &mut Frame, cmd| unsafe {
+            frame.prepare(cmd, &mut [])?;
+            let (_pass, start) = (screen.begin(cmd, Vec4::W), Instant::now());
+            painters[index](frame, cmd).map(|()| start.elapsed())
+        })?;
+        host.wait()?;
+        Ok(time)
+    })?;
+    let mut outcome = Outcome { floor: None, ..whole_frames };
+    (outcome.ours.ms, outcome.baseline.ms) = (ours, baseline);
+    Ok(outcome)
+}
