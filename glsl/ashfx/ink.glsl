@@ -55,11 +55,22 @@ AshfxInkSample ashfx_ink_atlas(AshfxInk ink, sampler2D atlas, vec2 uv, vec2 cent
     vec4 amounts = vec4(texels[0].a, texels[1].a, texels[2].a, texels[3].a);
     vec2 across = mix(amounts.xy, amounts.zw, f.y);
     vec2 down = mix(amounts.xz, amounts.yw, f.x);
+    vec4 bilinear = vec4(1.0 - f.x, f.x, 1.0 - f.x, f.x) * vec4(1.0 - f.yy, f.yy);
+    float amount = dot(amounts, bilinear);
     vec2 gradient = vec2(across.y - across.x, down.y - down.x) * shrink;
+    // Seen close, eight-bit steps would stripe the gloss. A gutter is as wide as these taps reach.
+    vec4 taps = (floor(at).xyxy + 1.0 + vec4(ink.last_level, 0.0, 0.0, ink.last_level)) / ink.resolution;
+    vec2 ahead = bilinear * mat2x4(textureGather(atlas, taps.xy, 3).wzxy, textureGather(atlas, taps.zw, 3).wzxy);
+    gradient = level == 0 && ink.last_level > 0.0 ? (ahead - amount) / ink.last_level : gradient;
 
-    vec4 weights = amounts * vec4(1.0 - f.x, f.x, 1.0 - f.x, f.x) * vec4(1.0 - f.yy, f.yy);
-    float amount = mix(across.x, across.y, f.x);
-    vec3 color = (texels * weights).rgb / max(amount, 1e-6);
+    vec4 weights = amounts * bilinear;
+    // Seen close, the colour with most weight wins, so two inks meet in a line and not in a blur.
+    vec4 keys = vec4(65025.0, 255.0, 1.0, 0.0) * texels;
+    vec4 votes = weights + weights.yzwx * vec4(equal(keys, keys.yzwx))
+        + weights.zwxy * vec4(equal(keys, keys.zwxy)) + weights.wxyz * vec4(equal(keys, keys.wxyz));
+    votes /= max(max(max(votes.x, votes.y), max(votes.z, votes.w)), 1e-9);
+    weights *= max(1.0 - (1.0 - votes) * inversesqrt(clamp(4.0 * footprint2, 0.25, 1.0)), 0.0);
+    vec3 color = (texels * weights).rgb / max(dot(weights, vec4(1.0)), 1e-9);
     return AshfxInkSample(color, amount, gradient * per_pixel);
 }
 
@@ -73,25 +84,27 @@ AshfxInkSample ashfx_ink_vertex(vec4 weighted) {
 AshfxInkSurface ashfx_ink_shade(
     AshfxInk ink, AshfxInkSample paint, vec3 p, vec3 noise, vec3 position, vec3 normal
 ) {
-    // The depth of field over which the edge rounds off.
-    const float RIM = 0.16;
+    // The width over which the edge rounds off, in grains.
+    const float RIM = 0.4;
     // The part of the noise that shows as waves on top of the paint.
-    const float WAVES = 0.07;
+    const float WAVES = 0.05;
 
     mat2x3 per_pixel = mat2x3(dFdx(p), dFdy(p));
     float grains = max(max(length(per_pixel[0]), length(per_pixel[1])), 1e-12);
     // Detail that is finer than a pixel fades to its mean.
     noise = mix(noise, vec3(0.5, 0.0, 0.0), clamp(2.0 * grains - 0.5, 0.0, 1.0));
-    vec4 droplet = ashfx_ink_droplet(p) * (ink.dip * clamp(1.6 - 4.0 * grains, 0.0, 1.0));
+    float body = paint.amount - ink.amplitude * noise.x - ink.threshold;
+    // Droplets sink into the body.
+    float height = clamp(1.6 - 4.0 * grains, 0.0, 1.0) * smoothstep(0.0, 0.1, 0.1 - body);
+    vec4 droplet = ashfx_ink_droplet(p) * (ink.dip * height);
+    float depth = body + droplet.w;
 
-    float depth = paint.amount - ink.amplitude * noise.x + droplet.w - ink.threshold;
     // Paint that no noise can break has no edge, however steep the noise is.
-    float broken = clamp((ink.threshold + ink.amplitude - paint.amount) * 16.0, 0.0, 1.0);
+    float broken = clamp((ink.threshold + ink.amplitude - paint.amount) * 8.0, 0.0, 1.0);
     vec2 slope = paint.slope + broken * (droplet.xyz * per_pixel - ink.amplitude * noise.yz);
     float edge = clamp(0.5 + depth / max(length(slope), 1e-6), 0.0, 1.0);
     // Anti-aliasing must not reach below the lower threshold.
     edge *= float(paint.amount > 0.5 * (ink.threshold - ink.dip));
-    float rim = 1.0 - clamp(depth / RIM, 0.0, 1.0);
 
     // Screen gradients become gradients on the surface (Mikkelsen, "Bump Mapping Unparametrized
     // Surfaces on the GPU", 2010), in units per grain.
@@ -102,13 +115,16 @@ AshfxInkSurface ashfx_ink_shade(
     float area = dot(dx / pixel, dual[0]);
     dual *= sign(area) / (max(abs(area), 0.02) * grains);
     vec3 uphill = dual * slope;
-    vec3 tilt = uphill * (rim * rim / (length(uphill) + 0.15))
+    float steepness = length(uphill);
+    // Depth over steepness is the distance to the edge, so a rim is as wide on a soft splat as on a hard one.
+    float rim = 1.0 - clamp(depth / max(RIM * steepness, 1e-6), 0.0, 1.0);
+    vec3 tilt = uphill * (rim * rim / (steepness + 0.05))
         - dual * noise.yz * (WAVES * ink.amplitude / (1.0 - ink.threshold));
 
     vec3 c = paint.color;
     vec3 linear = mix(c / 12.92, pow((c + 0.055) / 1.055, vec3(2.4)), greaterThan(c, vec3(0.04045)));
     return AshfxInkSurface(
-        linear * (1.0 - ink.mottling * noise.x),
+        linear * max(1.0 - ink.mottling * (noise.x + 3.0 * rim * rim), 0.0),
         edge * (1.0 - ink.band * broken * rim * rim * rim),
         normalize(normal - tilt * (ink.relief * edge)),
         ink.roughness);

@@ -72,8 +72,11 @@ vec4 ashfx_ink_octave(vec3 p) {
 vec4 ashfx_ink_noise(vec3 p) {
     vec4 coarse = ashfx_ink_octave(ASHFX_INK_TURN * p);
     vec4 fine = ashfx_ink_octave(ASHFX_INK_TWIST * p * ASHFX_INK_DETAIL);
-    return 0.8 * vec4(coarse.xyz * ASHFX_INK_TURN, coarse.w)
+    vec4 sum = 0.8 * vec4(coarse.xyz * ASHFX_INK_TURN, coarse.w)
         + 0.2 * vec4(fine.xyz * ASHFX_INK_TWIST * ASHFX_INK_DETAIL, fine.w);
+    // Value noise huddles around its mean. Spread out, it makes lobes and bays.
+    float t = clamp(1.4 * sum.w - 0.2, 0.0, 1.0);
+    return vec4(sum.xyz * (8.4 * t * (1.0 - t)), t * t * (3.0 - 2.0 * t));
 }
 
 // A host's repeating texture as solid noise: the mean of three oblique projections.
@@ -92,11 +95,11 @@ vec4 ashfx_ink_droplet(vec3 p) {
     uvec3 key = uvec3(ivec3(cell)) * ASHFX_INK_PRIMES;
     uvec4 hash = ashfx_ink_hash(uvec4(key.x ^ key.y ^ key.z) * uvec4(3u, 5u, 7u, 11u));
     vec4 random = vec4(ivec4(hash >> 16u)) / 65535.0;
-    float radius = 0.2 + 0.28 * random.w;
+    float radius = 0.25 + 0.25 * random.w;
     vec3 offset = (q - cell - mix(vec3(radius), vec3(1.0 - radius), random.xyz)) / radius;
-    float depth = 1.0 - dot(offset, offset);
-    vec3 gradient = offset * ASHFX_INK_TWIST * (-2.0 * ASHFX_INK_DROPLETS / radius);
-    return depth > 0.0 ? vec4(gradient, depth) : vec4(0.0);
+    // The square has no crease at the surface, so a droplet flows into the paint that it touches.
+    float depth = max(1.0 - dot(offset, offset), 0.0);
+    return vec4(offset * ASHFX_INK_TWIST * (-4.0 * ASHFX_INK_DROPLETS / radius), depth) * depth;
 }
 
 #endif

@@ -22,7 +22,11 @@ pub(super) fn thresholds(params: &InkParams, texture: Option<&Bitmap>, position:
             let sum: f32 = [q.xy(), q.yz(), q.zx()].map(|uv| texture.sample(uv, true)).iter().sum();
             (0.5 + (sum - 1.5) * 0.57735).clamp(0.0, 1.0)
         }
-        None => 0.8 * octave(TURN * p) + 0.2 * octave(TWIST * p * DETAIL),
+        None => {
+            let sum = 0.8 * octave(TURN * p) + 0.2 * octave(TWIST * p * DETAIL);
+            let t = (1.4 * sum - 0.2).clamp(0.0, 1.0);
+            t * t * (3.0 - 2.0 * t)
+        }
     };
     let body = params.threshold + params.amplitude * noise;
     [body, body - params.dip * droplet(p)].map(|least| (least * 255.0).ceil() as u8)
@@ -52,7 +56,7 @@ fn droplet(p: Vec3) -> f32 {
     let q = TWIST * p * DROPLETS;
     let key = key(q.floor());
     let random = random(UVec4::splat(key.x ^ key.y ^ key.z).wrapping_mul(UVec4::new(3, 5, 7, 11)));
-    let radius = 0.2 + 0.28 * random.w;
+    let radius = 0.25 + 0.25 * random.w;
     let offset = (q - q.floor() - (radius + (1.0 - 2.0 * radius) * random.xyz())) / radius;
-    (1.0 - offset.length_squared()).max(0.0)
+    (1.0 - offset.length_squared()).max(0.0).powi(2)
 }

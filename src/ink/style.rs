@@ -24,7 +24,7 @@ pub struct InkStyle {
     pub droplet_threshold: f32,
     /// How much of the surface shows through at the very edge of the ink, from 0 to 1.
     pub band: f32,
-    /// How much the noise darkens the color, from 0 to 1.
+    /// How much the noise and the rim darken the color, from 0 to 1.
     pub mottling: f32,
     /// From 0 (a mirror) to 1 (matte), as in glTF.
     pub roughness: f32,
@@ -39,7 +39,7 @@ impl Default for InkStyle {
             grain: None,
             threshold: 0.5,
             droplet_threshold: 0.04,
-            band: 0.2,
+            band: 0.05,
             mottling: 0.12,
             roughness: 0.22,
             relief: 1.2,

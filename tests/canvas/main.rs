@@ -14,7 +14,7 @@ use ashfx::canvas::{Checkpoint, Saving};
 use ashfx::glam::{Mat4, Vec3, vec3};
 use ashfx::gpu::{Gpu, Prepare};
 use ashfx::host::Host;
-use ashfx::ink::{Ink, InkDesc, InkStorage, Splat};
+use ashfx::ink::{Ink, InkDesc, InkStorage, InkStyle, Splat};
 use ashfx::mesh::{Geometry, shapes};
 use ashfx::scratch::{Brush, Scratch, ScratchDesc, ScratchMapping};
 
@@ -46,8 +46,9 @@ trait Canvas: Prepare {
 
 impl Kind {
     fn make(self, gpu: &Gpu, geometry: &Geometry, resolution: u32) -> Result<Box<dyn Canvas>> {
+        let style = InkStyle { noise: 0.0, ..Default::default() };
         let ink = |storage| {
-            Ink::new(gpu, geometry, &InkDesc { storage, resolution, ..Default::default() })
+            Ink::new(gpu, geometry, &InkDesc { storage, resolution, style, ..Default::default() })
         };
         let scratch = ScratchDesc {
             mapping: ScratchMapping::Atlas,

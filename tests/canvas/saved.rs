@@ -11,8 +11,8 @@ use crate::{KINDS, Kind, quad, saved};
 
 /// Six marks on [`quad`] at a resolution of 32, and their scores.
 const VERSION_1: [(&[u8], f32); 3] = [
-    (include_bytes!("version-1/atlas-ink.bin"), 0.6999),
-    (include_bytes!("version-1/vertex-ink.bin"), 0.6328),
+    (include_bytes!("version-1/atlas-ink.bin"), 0.82),
+    (include_bytes!("version-1/vertex-ink.bin"), 0.8281),
     (include_bytes!("version-1/scratch.bin"), 0.0883),
 ];
 
