@@ -8,4 +8,5 @@ mod gltf;
 mod obj;
 mod pick;
 mod samples;
+mod scene_file;
 mod stl;

@@ -22,7 +22,7 @@ pub use crystal::{Crystal, Preset};
 pub use cut::{Axis, BoxCutter, Cut, Edge, Hatch, Plane, Remove, SphereCutter};
 pub use ink::{Ink, Splat, Spray, Storage};
 pub use light::{Ambient, Light};
-pub use object::{Object, Scale, Shading};
+pub use object::{Anchor, Object, Scale, Shading};
 pub use panel::{Halftone, Mask, Panel, SpeedLines};
 pub use scratch::{Mapping, Scratch, Stroke};
 use table::table;

@@ -25,6 +25,8 @@ table! {
         pub text: String = String::new(),
         /// First centers the bounds, and scales their longest side to this.
         pub fit: Option<f32> = None,
+        /// The point of the bounds that `fit` puts at the origin.
+        pub anchor: Anchor = Anchor::Center,
         /// Then scales the object.
         pub scale: Scale = Scale::default(),
         /// Then turns it about the fixed X, Y and Z axes, in that order.
@@ -81,6 +83,25 @@ choice! {
         Unlit,
         /// As a gem.
         Crystal,
+    }
+}
+
+choice! {
+    /// A point of a mesh's bounds.
+    pub enum Anchor {
+        /// The middle.
+        Center,
+        /// The middle of the lowest face, so that any model stands on its `position`.
+        Base,
+    }
+}
+
+impl Anchor {
+    fn of(self, bounds: Bounds) -> Vec3 {
+        match self {
+            Self::Center => bounds.center(),
+            Self::Base => bounds.center().with_y(bounds.min.y),
+        }
     }
 }
 
@@ -143,13 +164,13 @@ impl Object {
             turn(self.rotation) * turn(motion),
             Vec3::from(self.position) + Vec3::from(self.sway) * wave,
         );
-        placement * Mat4::from_translation(self.fit.map_or(Vec3::ZERO, |_| -bounds.center()))
+        placement * Mat4::from_translation(self.fit.map_or(Vec3::ZERO, |_| -self.anchor.of(bounds)))
     }
 
     /// Swaps the mesh, whose bounds are given, for a model of the same size in the same place.
     pub fn swap_mesh(&mut self, bounds: Bounds, model: String) {
         self.position =
-            self.world_from_object(bounds, 0.0).transform_point3(bounds.center()).into();
+            self.world_from_object(bounds, 0.0).transform_point3(self.anchor.of(bounds)).into();
         self.fit = Some((bounds.size() * self.total_scale(bounds).abs()).max_element());
         (self.mesh, self.scale, self.detail) = (model, Scale::default(), None);
         // Saved paint belongs to the mesh that it was made on.

@@ -1,0 +1,12 @@
+//! The `ashfx` command, driven as a user drives it, and the stage beneath it.
+#![cfg(feature = "demo")]
+
+mod bench;
+mod built_in;
+#[path = "../common/mod.rs"]
+pub mod common;
+mod errors;
+mod pictures;
+mod reports;
+mod run;
+mod stage;

@@ -1,0 +1,133 @@
+use std::collections::BTreeSet;
+
+use ashfx::scene::schema::Object;
+use ashfx::scene::{PRIMITIVES, Scene};
+
+use crate::damage::{damaged, rounds};
+use crate::folder::Folder;
+
+const MANUAL: &str = include_str!("../../docs/scene-file.md");
+const BUILT_IN: [&str; 6] = [
+    include_str!("../../scenes/panel.toml"),
+    include_str!("../../scenes/ink.toml"),
+    include_str!("../../scenes/cut.toml"),
+    include_str!("../../scenes/scratch.toml"),
+    include_str!("../../scenes/crystal.toml"),
+    include_str!("../../scenes/all.toml"),
+];
+
+#[test]
+fn a_written_scene_reads_back_unchanged() {
+    for text in BUILT_IN {
+        let scene = Scene::parse(text).unwrap();
+        assert_eq!(Scene::parse(&scene.to_toml().unwrap()).unwrap(), scene);
+    }
+    let plain =
+        Scene::parse("[[object]]\nmesh = 'cube'\nscale = [0.1, 0.1, 0.1]\nshadow = true").unwrap();
+    assert_eq!(plain.to_toml().unwrap(), "[[object]]\nmesh = \"cube\"\nscale = 0.1\n");
+}
+
+#[test]
+fn paths_still_lead_to_their_files_after_saving_elsewhere() {
+    let folder = Folder::new();
+    let model = folder.write("a/art/part.obj", "");
+    let scene =
+        Scene::load(folder.write("a/one.toml", "[[object]]\nmesh = 'art/part.obj'")).unwrap();
+    for name in ["a/two.toml", "b/three.toml", "four.toml"] {
+        let path = folder.write(name, "");
+        scene.save(&path).unwrap();
+        assert_eq!(model, std::path::Path::new(&Scene::load(&path).unwrap().object[0].mesh));
+        let is_relative = !std::fs::read_to_string(path).unwrap().contains(model.to_str().unwrap());
+        assert_eq!(is_relative, !name.starts_with('b'));
+    }
+}
+
+#[test]
+fn a_fault_is_named_with_its_line_and_key() {
+    for (text, words) in [
+        ("\n[camera]\nfow = 3", "line 3: unknown key `fow`"),
+        ("[[object]]\nname = 'a'", "line 1: `object`: missing key `mesh`"),
+        ("background = 'red'", "line 1: `background`: \"red\" is not a color"),
+        ("background = '#+12345'", "is not a color"),
+        ("camera.eye = [1, 2]", "line 1: `eye`: invalid length 2"),
+        ("camera.eye = [1, 2, 3, 4]", "line 1: `eye`: 4 numbers are too many"),
+        ("camera.fov = '45'", "line 1: `fov`: invalid type: string"),
+        ("camera.near = 1e60", "line 1: `near`: 1e60 is not finite"),
+        (
+            "[[object]]\nmesh = 'cube'\nmaterial = 'Lit'",
+            "line 3: `material`: unknown variant `Lit`",
+        ),
+        (
+            "[[object]]\nmesh = 'cube'\nscale = [1, 2]",
+            "line 3: `scale`: expected a number, or a list of three",
+        ),
+        ("version = 2\nnew_key = 1", "reads only `version` 1"),
+        ("a = 1\nb = = 2", "line 2"),
+    ] {
+        let message = Scene::parse(text).unwrap_err().to_string();
+        assert!(message.contains(words), "{message}");
+    }
+    assert!(Scene::parse(&format!("a = {}", "[".repeat(100_000))).is_err());
+}
+
+#[test]
+fn damaged_text_gives_a_scene_or_a_message() {
+    let parse =
+        |seed| Scene::parse(&String::from_utf8_lossy(&damaged(BUILT_IN[5].as_bytes(), seed)));
+    let scenes: Vec<Scene> = (0..rounds()).filter_map(|seed| parse(seed).ok()).collect();
+    assert!((1..rounds()).contains(&(scenes.len() as u64)));
+    for scene in scenes {
+        assert_eq!(Scene::parse(&scene.to_toml().unwrap()).unwrap(), scene);
+    }
+}
+
+#[test]
+fn every_primitive_is_centered_one_unit_across_and_solid_unless_flat() {
+    let text = "ABCDEFGHIJKLMNOPQRSTUVWXYZ\n0123456789 !?.-+";
+    for name in PRIMITIVES {
+        let object = Object { mesh: name.into(), text: text.into(), ..Object::default() };
+        let shape = object.load_model().unwrap().geometry;
+        assert!(shape.bounds().center().length() < 1e-6, "{name}");
+        assert!((shape.bounds().size().max_element() - 1.0).abs() < 1e-6, "{name}");
+        assert_eq!(shape.is_outward(), !["quad", "disc"].contains(&name), "{name}");
+        assert!(MANUAL.contains(&format!("| `{name}` |")), "{name}");
+    }
+}
+
+/// The keys of the table at a path such as `object[].ink`, which the message for a wrong one lists.
+fn keys(path: &str) -> Option<BTreeSet<String>> {
+    let nest = |inner: String, step: &str| match step.strip_suffix("[]") {
+        Some(list) => format!("{list} = [{{ {inner} }}]"),
+        None => format!("{step} = {{ {inner} }}"),
+    };
+    let text = path.rsplit('.').filter(|step| !step.is_empty()).fold("wrong = 1".into(), nest);
+    let message = Scene::parse(&text).unwrap_err().to_string();
+    let (_, expected) = message.split_once("unknown key `wrong`")?;
+    Some(expected.split('`').skip(1).step_by(2).map(String::from).collect())
+}
+
+#[test]
+fn the_manual_lists_every_key_of_every_table_and_its_examples_are_valid() {
+    let mut paths = vec![String::new()];
+    while let Some(path) = paths.pop() {
+        let Some(keys) = keys(&path) else { continue };
+        let name = path.trim_start_matches('.').replace("[]", "");
+        let heading = match (path.is_empty(), path.ends_with("[]")) {
+            (true, _) => "Top level".into(),
+            (_, true) => format!("`[[{name}]]`"),
+            (_, false) => format!("`[{name}]`"),
+        };
+        let section =
+            MANUAL.split("\n#").find(|section| section.lines().next().unwrap().contains(&heading));
+        let rows = section.unwrap_or_else(|| panic!("{heading} has no section")).lines();
+        let listed =
+            rows.filter_map(|row| Some(row.strip_prefix("| `")?.split('`').next()?.to_owned()));
+        assert_eq!(listed.collect::<BTreeSet<_>>(), keys, "{heading}");
+        paths.extend(
+            keys.iter().flat_map(|key| [format!("{path}.{key}"), format!("{path}.{key}[]")]),
+        );
+    }
+    for example in MANUAL.split("```toml\n").skip(1) {
+        Scene::parse(example.split("```").next().unwrap()).unwrap();
+    }
+}
