@@ -86,9 +86,11 @@ fn letters(text: &str) -> Result<Geometry> {
     const RADIUS: f32 = 0.72;
     Error::check_limit("the length of `text`", text.chars().count() as u64, MAX_TEXT_LENGTH)?;
     let mut solid = Solid::default();
-    for [from, to] in font::segments(text)? {
+    for (index, [from, to]) in font::segments(text)?.into_iter().enumerate() {
         let along = to - from;
-        let turn = Quat::from_rotation_z(along.to_angle() - FRAC_PI_2);
+        // Each stroke has a twist of its own, so that those that meet share no edge.
+        let twist = Quat::from_rotation_y(index as f32);
+        let turn = Quat::from_rotation_z(along.to_angle() - FRAC_PI_2) * twist;
         solid.placement = Affine3A::from_rotation_translation(turn, from.extend(0.0));
         let arc =
             |i: i32| Vec2::from_angle(i as f32 / 3.0 * FRAC_PI_2).max(vec2(0.0, -1.0)) * RADIUS;
