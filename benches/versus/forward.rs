@@ -57,6 +57,31 @@ impl Buffers {
             Buffer::with_data(gpu, "indices", usage, geometry.triangles())?,
         ]))
     }
+
+    pub fn bindings() -> [vk::VertexInputBindingDescription; 2] {
+        [0, 1].map(|i| vk::VertexInputBindingDescription::default().binding(i).stride(12))
+    }
+
+    pub fn attributes() -> [vk::VertexInputAttributeDescription; 2] {
+        let format = vk::Format::R32G32B32_SFLOAT;
+        [0, 1].map(|i| vk::VertexInputAttributeDescription {
+            location: i,
+            binding: i,
+            format,
+            offset: 0,
+        })
+    }
+
+    /// Binds the mesh in a command buffer that is recording, and returns its number of indices.
+    pub unsafe fn bind(&self, gpu: &Gpu, cmd: vk::CommandBuffer) -> u32 {
+        let (device, [positions, normals, indices]) = (gpu.device(), &self.0);
+        // SAFETY: the caller's promise.
+        unsafe {
+            device.cmd_bind_vertex_buffers(cmd, 0, &[positions.raw(), normals.raw()], &[0, 0]);
+            device.cmd_bind_index_buffer(cmd, indices.raw(), 0, vk::IndexType::UINT32);
+        }
+        indices.size() as u32 / 4
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -128,15 +153,8 @@ impl Forward {
         let fragment =
             Stage { spirv: fragment, constants: &[pass.clips, (pass.cull == Cull::NONE).into()] };
         let desc = GraphicsDesc {
-            bindings: &[0, 1]
-                .map(|i| vk::VertexInputBindingDescription::default().binding(i).stride(12))
-                [..streams],
-            attributes: &[0, 1].map(|i| {
-                vk::VertexInputAttributeDescription::default()
-                    .location(i)
-                    .binding(i)
-                    .format(vk::Format::R32G32B32_SFLOAT)
-            })[..streams],
+            bindings: &Buffers::bindings()[..streams],
+            attributes: &Buffers::attributes()[..streams],
             cull: pass.cull,
             depth_stencil: vk::PipelineDepthStencilStateCreateInfo::default()
                 .depth_test_enable(pass.depth[0])
@@ -179,20 +197,19 @@ impl Forward {
         &self,
         cmd: vk::CommandBuffer,
         pipeline: &Pipeline,
-        Buffers([positions, normals, indices]): &Buffers,
+        mesh: &Buffers,
         objects: impl IntoIterator<Item = &'a Placed>,
     ) {
         let device = self.gpu.device();
         // SAFETY: see above.
         unsafe {
             pipeline.bind(cmd);
-            device.cmd_bind_vertex_buffers(cmd, 0, &[positions.raw(), normals.raw()], &[0, 0]);
-            device.cmd_bind_index_buffer(cmd, indices.raw(), 0, vk::IndexType::UINT32);
+            let indices = mesh.bind(&self.gpu, cmd);
             for Placed { transform, material } in objects {
                 let (rows, look) =
                     (transform.transpose(), material.front.color.extend(material.roughness));
                 self.layout.push(cmd, &[rows.x_axis, rows.y_axis, rows.z_axis, look]);
-                device.cmd_draw_indexed(cmd, indices.size() as u32 / 4, 1, 0, 0, 0);
+                device.cmd_draw_indexed(cmd, indices, 1, 0, 0, 0);
             }
         }
     }

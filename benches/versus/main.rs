@@ -10,6 +10,7 @@ macro_rules! spirv {
 }
 
 mod counts;
+mod crystal;
 mod cut;
 mod forward;
 mod harness;
@@ -35,6 +36,7 @@ struct Case {
 
 #[rustfmt::skip]
 const CASES: &[Case] = &[
+    Case { name: "crystal", run: crystal::run, speedup: 6.0, over_floor: Some(1.7) },
     Case { name: "panel", run: panel::run, speedup: 2.0, over_floor: Some(1.15) },
     Case { name: "cut-open", run: cut::open, speedup: 1.4, over_floor: Some(1.0) },
     Case { name: "cut-capped", run: cut::capped, speedup: 5.0, over_floor: Some(1.4) },

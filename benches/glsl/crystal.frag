@@ -1,0 +1,14 @@
+#version 450
+
+#define VARYING in
+#include "crystal.glsl"
+
+layout(location = 0) out vec4 target;
+
+void main() {
+    AshfxCrystal plain = crystal;
+    plain.dispersion = 0.0;
+    vec3 to_eye = normalize(v_to_eye);
+    AshfxFacet facet = AshfxFacet(v_frame, v_uv, 0.0, vec2(0.0), 0.0);
+    target = vec4(ashfx_crystal_lit(lights, ashfx_crystal(plain, facet, vec3(1.0), to_eye), to_eye, 1.0), 1.0);
+}
