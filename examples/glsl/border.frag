@@ -1,10 +1,11 @@
 #version 450
+#extension GL_GOOGLE_include_directive : require
 
 // A panel's border, blended over the lit picture.
 
 #include "sets.glsl"
 
-#include <ashfx/mask.glsl>
+#include "ashfx/mask.glsl"
 
 layout(location = 0) out vec4 out_picture;
 

@@ -1,4 +1,5 @@
 #version 450
+#extension GL_GOOGLE_include_directive : require
 
 // The cap of a cut goes into the G-buffer like any other surface.
 // variant: CURVED
@@ -6,7 +7,7 @@
 #include "gbuffer.glsl"
 #include "sets.glsl"
 
-#include <ashfx/mask.glsl>
+#include "ashfx/mask.glsl"
 
 #ifdef CURVED
 invariant gl_FragDepth;

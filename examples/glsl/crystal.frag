@@ -1,8 +1,9 @@
 #version 450
+#extension GL_GOOGLE_include_directive : require
 
 // A crystal. Its shards go into the G-buffer as albedo, and `light.frag` lights them.
 
-#include <ashfx/crystal.glsl>
+#include "ashfx/crystal.glsl"
 
 #include "gbuffer.glsl"
 #include "sets.glsl"

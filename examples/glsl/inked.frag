@@ -1,8 +1,9 @@
 #version 450
+#extension GL_GOOGLE_include_directive : require
 
 // A lit surface under ink. The ink is read in the rest pose, so it follows the bones.
 
-#include <ashfx/ink.glsl>
+#include "ashfx/ink.glsl"
 
 #include "gbuffer.glsl"
 #include "sets.glsl"

@@ -1,4 +1,5 @@
 #version 450
+#extension GL_GOOGLE_include_directive : require
 
 // Deferred lighting, from the G-buffer and its depth. It knows nothing of ashfx: caps and a
 // panel's content are in there at their true depth, like everything else.

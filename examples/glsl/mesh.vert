@@ -1,4 +1,5 @@
 #version 450
+#extension GL_GOOGLE_include_directive : require
 
 // Every mesh in every pass: skinned, and inflated if it is an outline. It knows nothing of ashfx.
 

@@ -1,4 +1,5 @@
 #version 450
+#extension GL_GOOGLE_include_directive : require
 
 // The back faces of an inflated hull. It knows nothing of ashfx.
 

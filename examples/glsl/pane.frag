@@ -1,12 +1,13 @@
 #version 450
+#extension GL_GOOGLE_include_directive : require
 
 // A misted pane, blended over the lit picture.
 
 #include "sets.glsl"
 #include "varyings.glsl"
 
-#include <ashfx/mask.glsl>
-#include <ashfx/scratch.glsl>
+#include "ashfx/mask.glsl"
+#include "ashfx/scratch.glsl"
 
 layout(set = 1, binding = 1, std140) uniform Material { AshfxScratch scratch; };
 layout(set = 1, binding = 2) uniform sampler2D wiped;

@@ -1,4 +1,5 @@
 #version 450
+#extension GL_GOOGLE_include_directive : require
 
 // A plain lit surface. It knows nothing of ashfx, and can still be cut or framed by a panel.
 

@@ -8,6 +8,7 @@ use ash::vk;
 use super::transient::Transient;
 use super::{Descriptor, Gpu, SetLayout, Slice, Ticket, Timer, lock};
 use crate::Result;
+use crate::error::ensure;
 
 /// An effect with work to record before the frame's passes.
 pub trait Prepare {
@@ -29,8 +30,15 @@ pub struct Frame {
 
 impl Gpu {
     /// Begins the frame `number`, and does what [`Gpu::finish`] does for `newest_finished`.
-    /// Numbers rise from frame to frame, and any number of frames may be in flight.
-    pub fn begin_frame(&self, number: u64, newest_finished: Option<u64>) -> Frame {
+    /// Any number of frames may be in flight.
+    ///
+    /// # Errors
+    /// If `number` is not above that of every frame before, or `newest_finished` is not below it.
+    /// Either would free what the device still uses.
+    pub fn begin_frame(&self, number: u64, newest_finished: Option<u64>) -> Result<Frame> {
+        let begun = self.owner().begun.load(Ordering::Acquire);
+        ensure!(number >= begun, "frame {number} follows frame {}: numbers must rise", begun - 1);
+        ensure!(newest_finished < Some(number), "frame {number} is reported finished as it begins");
         if let Some(finished) = newest_finished {
             self.finish(finished);
         }
@@ -39,12 +47,12 @@ impl Gpu {
         let free = transients.iter().position(|transient| transient.frame.is_none());
         let mut transient = free.map(|index| transients.swap_remove(index)).unwrap_or_default();
         transient.frame = Some(number);
-        Frame {
+        Ok(Frame {
             gpu: self.clone(),
             number,
             uploaded: Ticket::default(),
             transient: transient.into(),
-        }
+        })
     }
 
     /// Reports that the device has finished every frame up to and including `number`. What only

@@ -127,7 +127,8 @@ impl Host {
             device.reset_command_pool(slot.pool.raw(), Default::default()).map_err(failed)?;
             device.begin_command_buffer(slot.cmd, &once).map_err(failed)?;
             queue.next_frame += 1;
-            let recorded = record(&mut queue.gpu.begin_frame(number, None), slot.cmd);
+            let frame = queue.gpu.begin_frame(number, None);
+            let recorded = frame.and_then(|mut frame| record(&mut frame, slot.cmd));
             device.end_command_buffer(slot.cmd).map_err(failed)?;
             device.queue_submit(queue.raw, &[info], slot.fence.raw()).map_err(failed)?;
             slot.in_flight = Some(number);

@@ -76,3 +76,18 @@ fn timers_of_one_name_are_summed_once_their_frame_has_finished() {
         Ok(())
     });
 }
+
+#[test]
+fn frame_numbers_that_would_free_things_in_flight_are_refused() {
+    with_host(|host| {
+        let refusal = |number, finished| host.gpu().begin_frame(number, finished).err().unwrap();
+        host.gpu().begin_frame(7, None)?;
+        assert!(refusal(7, None).to_string().contains("numbers must rise"));
+        assert!(refusal(0, None).to_string().contains("frame 0 follows frame 7"));
+        assert!(refusal(8, Some(8)).to_string().contains("reported finished"));
+        assert!(!host.gpu().is_finished(7));
+        host.gpu().begin_frame(8, Some(7))?;
+        assert!(host.gpu().is_finished(7));
+        Ok(())
+    });
+}

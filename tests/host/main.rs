@@ -2,5 +2,15 @@
 
 #[path = "../common/mod.rs"]
 pub mod common;
+pub mod scene;
 
+mod allocators;
+mod device;
+mod in_flight;
+mod includes;
 mod lifetimes;
+mod picture;
+mod stage;
+mod stencil;
+mod targets;
+mod timeline;

@@ -142,7 +142,7 @@ impl Renderer {
         let Recording { cmd, number, finished } = recording;
 
         // Splats and strokes since the last frame go into their images, outside any pass.
-        let mut frame = self.gpu.begin_frame(number, finished);
+        let mut frame = self.gpu.begin_frame(number, finished)?;
         let mut effects: Vec<_> = world.effects().collect();
         // SAFETY: `cmd` is outside a pass, and is submitted whatever happens here.
         unsafe { frame.prepare(cmd, &mut effects) }?;
