@@ -1,5 +1,7 @@
 //! The examples, under validation and against geometry worked out on the CPU.
 
+#[path = "../../examples/embed/effects.rs"]
+pub mod effects;
 #[path = "../../examples/custom_engine/engine/mod.rs"]
 pub mod engine;
 #[path = "../../examples/custom_engine/showcase.rs"]
@@ -8,6 +10,7 @@ pub mod showcase;
 pub mod vulkan;
 
 mod custom_engine;
+mod embed;
 mod tracer;
 
 /// The linear color of a pixel.
