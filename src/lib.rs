@@ -22,3 +22,7 @@ mod view;
 pub use error::{Error, Result};
 pub use view::{Camera, View};
 pub use {ash, glam, gpu_allocator};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingGuide;
