@@ -14,8 +14,13 @@ mod crystal;
 mod cut;
 mod forward;
 mod harness;
+mod ink_atlas;
+mod ink_vertex;
 mod panel;
 mod record;
+mod scratch;
+mod sheet;
+mod splats;
 
 use std::path::PathBuf;
 
@@ -40,6 +45,12 @@ const CASES: &[Case] = &[
     Case { name: "panel", run: panel::run, speedup: 2.0, over_floor: Some(1.15) },
     Case { name: "cut-open", run: cut::open, speedup: 1.4, over_floor: Some(1.0) },
     Case { name: "cut-capped", run: cut::capped, speedup: 5.0, over_floor: Some(1.4) },
+    Case { name: "ink-vertex", run: ink_vertex::run, speedup: 50.0, over_floor: None },
+    Case { name: "ink-atlas", run: ink_atlas::run, speedup: 20.0, over_floor: None },
+    Case { name: "scratch", run: scratch::run, speedup: 30.0, over_floor: None },
+    Case { name: "ink-vertex-tenfold", run: ink_vertex::tenfold, speedup: 1.0 / 1.5, over_floor: None },
+    Case { name: "ink-atlas-tenfold", run: ink_atlas::tenfold, speedup: 1.0 / 1.5, over_floor: None },
+    Case { name: "scratch-tenfold", run: scratch::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "record", run: record::run, speedup: 1.0 / 1.5, over_floor: None },
 ];
 
