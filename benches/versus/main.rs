@@ -17,6 +17,7 @@ mod harness;
 mod ink_atlas;
 mod ink_vertex;
 mod panel;
+mod pick;
 mod record;
 mod scratch;
 mod sheet;
@@ -51,6 +52,7 @@ const CASES: &[Case] = &[
     Case { name: "ink-vertex-tenfold", run: ink_vertex::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "ink-atlas-tenfold", run: ink_atlas::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "scratch-tenfold", run: scratch::tenfold, speedup: 1.0 / 1.5, over_floor: None },
+    Case { name: "pick", run: pick::run, speedup: 1.3, over_floor: None },
     Case { name: "record", run: record::run, speedup: 1.0 / 1.5, over_floor: None },
 ];
 

@@ -53,10 +53,7 @@ fn a_fault_is_named_with_its_line_and_key() {
         ("camera.eye = [1, 2, 3, 4]", "line 1: `eye`: 4 numbers are too many"),
         ("camera.fov = '45'", "line 1: `fov`: invalid type: string"),
         ("camera.near = 1e60", "line 1: `near`: 1e60 is not finite"),
-        (
-            "[[object]]\nmesh = 'cube'\nmaterial = 'Lit'",
-            "line 3: `material`: unknown variant `Lit`",
-        ),
+        ("[[object]]\nmesh = 'cube'\nmaterial = 'Lit'", "line 3: `material`: unknown choice `Lit`"),
         (
             "[[object]]\nmesh = 'cube'\nscale = [1, 2]",
             "line 3: `scale`: expected a number, or a list of three",

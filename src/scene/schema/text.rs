@@ -13,6 +13,15 @@ use crate::{Error, Result};
 
 /// The keys whose lists hold two numbers. Every other list of numbers holds three.
 const PAIRS: [&str; 7] = ["angle", "density", "depth", "focus", "pressure", "tiling", "tone"];
+/// What serde's messages say, and what a scene's author would.
+const PLAIN_WORDS: [(&str, &str); 6] = [
+    (" field `", " key `"),
+    (" variant `", " choice `"),
+    ("expected f32", "expected a number"),
+    ("expected f64", "expected a number"),
+    ("expected u32", "expected a whole number from 0 up"),
+    ("expected u8", "expected a small whole number from 0 up"),
+];
 /// The largest scene file, in bytes.
 const MAX_BYTES: u64 = 64 << 20;
 
@@ -59,7 +68,10 @@ impl Scene {
             let line = line.map_or(String::new(), |line| format!("line {line}: "));
             let key = if key.is_empty() || cause.contains(&format!("`{key}`")) { "" } else { key };
             let key = if key.is_empty() { String::new() } else { format!("`{key}`: ") };
-            invalid(format!("{line}{key}{}", cause.replacen(" field `", " key `", 1)))
+            let cause = PLAIN_WORDS
+                .iter()
+                .fold(cause.to_owned(), |text, (from, to)| text.replace(from, to));
+            invalid(format!("{line}{key}{cause}"))
         };
         let root =
             DeTable::parse(text).map_err(|error| locate(error.span(), "", error.message()))?;
