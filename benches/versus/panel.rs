@@ -55,8 +55,9 @@ pub fn run(bench: &mut Bench) -> Result<Outcome> {
     });
 
     let mesh = Mesh::new(&gpu, &sphere)?;
+    // Like the baseline, this has no world in the depth buffer before the panels.
     // SAFETY: the target is the screen's.
-    let surfaces = unsafe { Surfaces::new(&gpu, screen.target(), Mode::default()) }?;
+    let surfaces = unsafe { Surfaces::new(&gpu, screen.target(), Mode::PanelsFirst) }?;
     let plain: Vec<_> = contents.iter().flatten().map(|placed| placed.object(&mesh)).collect();
     let framed: Vec<_> = plain
         .iter()

@@ -6,13 +6,13 @@ layout(constant_id = 1) const bool ENCODES_SRGB = false;
 layout(constant_id = 2) const uint SHADING = 0u;
 layout(constant_id = 3) const bool SHADOWED = false;
 layout(constant_id = 4) const bool TEXTURED = false;
-layout(constant_id = 5) const bool VERTEX_COLORS = false;
+layout(constant_id = 5) const bool WITH_VERTEX_COLORS = false;
 layout(constant_id = 6) const bool TWO_SIDED = false;
 layout(constant_id = 7) const bool BACK_SKIN = false;
 layout(constant_id = 8) const uint ALPHA = 0u;
-layout(constant_id = 9) const uint INK = 0u;
+layout(constant_id = 9) const uint WITH_INK = 0u;
 layout(constant_id = 10) const bool INK_NOISE_IMAGE = false;
-layout(constant_id = 11) const bool SCRATCHED = false;
+layout(constant_id = 11) const bool WITH_SCRATCHED = false;
 layout(constant_id = 12) const bool DISPERSES = false;
 layout(constant_id = 13) const uint PLANES = 0u;
 layout(constant_id = 14) const bool SPHERE = false;
@@ -22,11 +22,26 @@ layout(constant_id = 17) const bool COUNTS = false;
 layout(constant_id = 18) const uint PATTERN = 0u;
 layout(constant_id = 19) const bool FLAT_SHADED = false;
 
-const uint SHADING_NONE = 0u, SHADING_UNLIT = 1u, SHADING_LIT = 2u, SHADING_CRYSTAL = 3u;
+const uint SHADING_NONE = 0u, SHADING_UNLIT = 1u;
 // Which fragments a draw keeps, by their alpha.
 const uint ALPHA_ALL = 0u, ALPHA_OPAQUE = 1u, ALPHA_TRANSLUCENT = 2u, ALPHA_VISIBLE = 3u, ALPHA_CASTING = 4u;
 const uint INK_NONE = 0u, INK_ATLAS = 1u, INK_VERTEX = 2u;
 const uint PATTERN_BORDER = 3u;
+
+// A module without a group of varyings has none of the code that needs them.
+#ifdef LAYERS
+#define VERTEX_COLORS WITH_VERTEX_COLORS
+#define SCRATCHED WITH_SCRATCHED
+#define INK WITH_INK
+#else
+const bool VERTEX_COLORS = false, SCRATCHED = false;
+const uint INK = INK_NONE;
+#endif
+#ifdef CRYSTAL
+const bool IS_CRYSTAL = true;
+#else
+const bool IS_CRYSTAL = false;
+#endif
 
 #define ASHFX_MASK_SET 1
 #define ASHFX_SAMPLES SAMPLES

@@ -3,10 +3,16 @@
 // The built-in material: masks (panel, cut), then a base (unlit, lit, crystal), then layers (ink, scratch).
 //
 // Discarding costs early depth tests even where it is switched off, so it has modules of its own.
-// DEPTH discards too, and writes no color.
+// DEPTH discards too, and writes no color. For LAYERS and CRYSTAL, see varyings.glsl.
 
+// variant: LAYERS
+// variant: CRYSTAL
+// variant: LAYERS.CRYSTAL
 // variant: DISCARD
-// variant: DEPTH
+// variant: DISCARD.LAYERS
+// variant: DISCARD.CRYSTAL
+// variant: DISCARD.LAYERS.CRYSTAL
+// variant: DEPTH.LAYERS
 
 #include "shade.glsl"
 
@@ -80,7 +86,7 @@ vec3 shade(vec3 color, vec3 normal, bool is_front) {
 
     vec3 to_eye = direction_to_eye(v_relative);
     float shadow = shadow_at(v_relative, normal);
-    if (SHADING == SHADING_LIT) {
+    if (!IS_CRYSTAL) {
         float roughness = INK != INK_NONE ? mix(object.roughness, ink.roughness, ink.coverage) : object.roughness;
         return ashfx_lit(view.lights, inked, roughness, ink.normal, to_eye, shadow);
     }

@@ -2,9 +2,15 @@
 
 // DEPTH has only the outputs that decide whether there is a surface.
 
+// variant: LAYERS
+// variant: CRYSTAL
+// variant: LAYERS.CRYSTAL
 // variant: CLIP
-// variant: DEPTH
-// variant: CLIP.DEPTH
+// variant: CLIP.LAYERS
+// variant: CLIP.CRYSTAL
+// variant: CLIP.LAYERS.CRYSTAL
+// variant: DEPTH.LAYERS
+// variant: CLIP.DEPTH.LAYERS
 
 #include "place.glsl"
 
@@ -12,9 +18,9 @@
 
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec2 uv;
-layout(location = 3) in vec3 color;
-layout(location = 4) in vec4 ink;
-layout(location = 5) in vec2 scratch_uv;
+layout(location = 3) in vec4 ink;
+layout(location = 4) in vec2 scratch_uv;
+layout(location = 5) in vec3 color;
 
 #define VARYING out
 #include "varyings.glsl"
@@ -32,7 +38,7 @@ void main() {
         turned *= object.handedness / max(max(abs(turned.x), abs(turned.y)), max(abs(turned.z), 1e-37));
         v_normal = turned;
         v_relative = relative;
-        if (SHADING == SHADING_CRYSTAL) {
+        if (IS_CRYSTAL) {
             pass_crystal(relative, turned);
         }
     }

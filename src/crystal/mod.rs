@@ -173,7 +173,7 @@ mod tests {
     #[test]
     fn parameters_match_the_shader() {
         assert_layout!(
-            spirv!("surface/object.frag"),
+            spirv!("surface/object.frag.LAYERS.CRYSTAL"),
             Block::Binding(2, 0),
             [0],
             CrystalParams {

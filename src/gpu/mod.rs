@@ -41,7 +41,7 @@ pub use upload::Ticket;
 
 /// The SPIR-V of a stage in `glsl/`, such as `"surface.frag"`, or `"surface.vert.CLIP"` for a variant.
 macro_rules! spirv {
-    ($name:literal) => {
+    ($name:expr) => {
         include_bytes!(concat!(env!("ASHFX_SPIRV"), "/glsl/", $name, ".spv")).as_slice()
     };
 }

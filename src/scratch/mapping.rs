@@ -285,7 +285,7 @@ mod tests {
 
     #[test]
     fn parameters_match_the_shader() {
-        let spirv = crate::gpu::spirv!("surface/object.frag");
+        let spirv = crate::gpu::spirv!("surface/object.frag.LAYERS.CRYSTAL");
         assert_layout!(
             spirv,
             Block::Binding(2, 0),

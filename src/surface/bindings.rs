@@ -155,7 +155,7 @@ mod tests {
 
     #[test]
     fn parameters_match_the_shader() {
-        let spirv = spirv!("surface/object.frag");
+        let spirv = spirv!("surface/object.frag.LAYERS.CRYSTAL");
         assert_layout!(
             spirv,
             Block::PushConstants,

@@ -10,6 +10,7 @@ mod mesh;
 mod object;
 mod pipelines;
 mod recorder;
+mod stages;
 mod surfaces;
 mod variant;
 

@@ -191,8 +191,8 @@ impl<'a> Recorder<'a> {
             device.cmd_bind_vertex_buffers(
                 self.cmd,
                 0,
-                &[own, own, own, own, ink, scratch],
-                &[a, b, c, d, 0, 0],
+                &[own, own, own, ink, scratch, own],
+                &[a, b, c, 0, 0, d],
             );
             device.cmd_bind_index_buffer(self.cmd, own, mesh.indices, vk::IndexType::UINT32);
         }

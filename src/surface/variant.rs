@@ -199,6 +199,11 @@ impl Variant {
         self.base == Base::None && self.alpha == Alpha::All
     }
 
+    /// Whether it needs the modules with LAYERS.
+    pub fn has_layers(&self) -> bool {
+        self.ink != InkKind::None || self.scratched || self.vertex_colors
+    }
+
     pub fn is_blended(&self) -> bool {
         matches!(self.alpha, Alpha::Translucent | Alpha::Visible)
     }

@@ -1,0 +1,87 @@
+//! The SPIR-V modules and the vertex input of each variant of the built-in material.
+
+use ash::vk::{self, Format};
+
+use super::variant::{Base, InkKind, Variant};
+use crate::gpu::spirv;
+use crate::mask::{Masks, Role};
+
+type Spirv = &'static [u8];
+
+/// A stage of `glsl/surface/` with each choice of the groups LAYERS and CRYSTAL.
+macro_rules! by_groups {
+    ($variant:expr, $name:expr) => {
+        match ($variant.has_layers(), $variant.base == Base::Crystal) {
+            (false, false) => spirv!($name),
+            (true, false) => spirv!(concat!($name, ".LAYERS")),
+            (false, true) => spirv!(concat!($name, ".CRYSTAL")),
+            (true, true) => spirv!(concat!($name, ".LAYERS.CRYSTAL")),
+        }
+    };
+}
+
+pub(super) fn vertex(variant: Variant) -> Spirv {
+    let [whole, clipped] = match variant.base {
+        _ if variant.role.is_flat() => return Masks::FLAT_SPIRV,
+        _ if variant.is_shape() => {
+            [spirv!("surface/shape.vert"), spirv!("surface/shape.vert.CLIP")]
+        }
+        Base::None => [
+            spirv!("surface/object.vert.DEPTH.LAYERS"),
+            spirv!("surface/object.vert.CLIP.DEPTH.LAYERS"),
+        ],
+        _ => [
+            by_groups!(variant, "surface/object.vert"),
+            by_groups!(variant, "surface/object.vert.CLIP"),
+        ],
+    };
+    if variant.role.clips() { clipped } else { whole }
+}
+
+pub(super) fn fragment(variant: Variant) -> Option<Spirv> {
+    let discards = variant.discards();
+    Some(match (variant.role, variant.base) {
+        (role, Base::None) if !discards => {
+            return role.clips().then_some(spirv!("mask/empty.frag"));
+        }
+        (Role::Fill | Role::Border, _) if discards => spirv!("surface/panel.frag.DISCARD"),
+        (Role::Fill | Role::Border, _) => spirv!("surface/panel.frag"),
+        (Role::Cap, Base::None) => spirv!("surface/flat_cap.frag.DEPTH"),
+        (Role::Cap, _) if discards => spirv!("surface/flat_cap.frag.DISCARD"),
+        (Role::Cap, _) => spirv!("surface/flat_cap.frag"),
+        (Role::CurvedCap, Base::None) => spirv!("surface/curved_cap.frag.DEPTH"),
+        (Role::CurvedCap, _) => spirv!("surface/curved_cap.frag"),
+        _ if variant.is_shape() => spirv!("surface/shape.frag"),
+        (_, Base::None) => spirv!("surface/object.frag.DEPTH.LAYERS"),
+        _ if discards => by_groups!(variant, "surface/object.frag.DISCARD"),
+        _ => by_groups!(variant, "surface/object.frag"),
+    })
+}
+
+/// One tightly packed buffer for each of position, normal, UV, ink, scratch UV and color, as far
+/// as the vertex stage reads them.
+pub(super) fn vertex_input(
+    variant: Variant,
+) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
+    let (vec2, vec3) = ((Format::R32G32_SFLOAT, 8), (Format::R32G32B32_SFLOAT, 12));
+    let ink = if variant.ink == InkKind::Vertex { (Format::R8G8B8A8_UNORM, 4) } else { vec2 };
+    let count = match variant.base {
+        _ if variant.role.is_flat() || variant.is_shape() => 1,
+        Base::None => 5,
+        _ if variant.has_layers() => 6,
+        _ => 3,
+    };
+    let stream = |(index, (format, stride))| {
+        let binding = vk::VertexInputBindingDescription::default().binding(index).stride(stride);
+        (
+            binding,
+            vk::VertexInputAttributeDescription {
+                location: index,
+                binding: index,
+                format,
+                offset: 0,
+            },
+        )
+    };
+    (0..count).zip([vec3, vec3, vec2, ink, vec2, vec3]).map(stream).unzip()
+}
