@@ -23,15 +23,22 @@ vec2 ashfx_pair_dot(vec4 a, vec4 b) {
     return a.xz * b.xz + a.yw * b.yw;
 }
 
-// A key that is linear in a cell's index, so that a neighbor's key is one addition away.
+// The nearest integers, in two's complement, for values below 2^22: adding 1.5 * 2^23 leaves them
+// in a float's low bits. Unlike a conversion it is defined for any value, and cheap on any device.
+uvec4 ashfx_whole(vec4 value) {
+    return floatBitsToUint(value + 12582912.0) - 0x4B400000u;
+}
+
+// A cell's key is linear in its index, so a neighbor's key is one of these away.
+const uvec4 ASHFX_KEY_STEPS = uvec2(0x9E3779B1u, 0x85EBCA77u).xyxy;
+
 uvec2 ashfx_cell_key(vec4 cell) {
-    uvec4 terms = uvec4(ivec4(cell)) * uvec2(0x9E3779B1u, 0x85EBCA77u).xyxy;
-    return terms.xz + terms.yw;
+    uvec4 terms = ashfx_whole(cell) * ASHFX_KEY_STEPS;
+    return terms.xz + terms.yw + 0x68E31DA4u;
 }
 
 // The low half is h.x and the high half h.y, in steps of 1/65536.
 uvec2 ashfx_cell_hash(uvec2 key) {
-    key += 0x68E31DA4u;
     return (key ^ (key >> 15)) * key;
 }
 
@@ -86,12 +93,13 @@ AshfxShard ashfx_split_quad(AshfxSite a, AshfxSite b, AshfxSite c, AshfxSite d, 
         AshfxEdge(mix(bd.span, ca.span, along_ac.xxyy), mix(bd.area, ca.area, along_ac)));
 }
 
-AshfxSite ashfx_direct_site(vec4 p, vec2 step, vec2 angle) {
+AshfxSite ashfx_direct_site(vec4 p, ivec2 step, vec2 angle) {
     vec4 cell = floor(p);
-    uvec2 hash = ashfx_cell_hash(ashfx_cell_key(cell) + ashfx_cell_key(step.xyxy));
+    uvec2 key_step = uvec2(step) * ASHFX_KEY_STEPS.xy;
+    uvec2 hash = ashfx_cell_hash(ashfx_cell_key(cell) + (key_step.x + key_step.y));
     vec4 phase = vec4(ivec4(ashfx_site_rates(hash))) * (angle.xxyy * (1.0 / 65536.0));
     vec4 offset = 0.25 * vec4(sin(phase.xz), cos(phase.yw)).xzyw;
-    return AshfxSite(cell - p + (0.5 + step.xyxy) + offset, hash);
+    return AshfxSite(cell - p + (0.5 + vec4(step.xyxy)) + offset, hash);
 }
 
 // The value under the point if the counter-clockwise quad holds it, and `otherwise` if not.
@@ -106,7 +114,7 @@ vec2 ashfx_direct_quad(AshfxSite a, AshfxSite b, AshfxSite c, AshfxSite d, vec2 
 
 // The shard values of two layers, each in [0, 1), from nine sites and four quads.
 vec2 ashfx_shards_direct(vec4 p, vec2 angle) {
-#define ASHFX_SITE(x, y) ashfx_direct_site(p, vec2(x, y), angle)
+#define ASHFX_SITE(x, y) ashfx_direct_site(p, ivec2(x, y), angle)
     AshfxSite nw = ASHFX_SITE(-1, 1), n = ASHFX_SITE(0, 1), ne = ASHFX_SITE(1, 1);
     AshfxSite w = ASHFX_SITE(-1, 0), own = ASHFX_SITE(0, 0), e = ASHFX_SITE(1, 0);
     AshfxSite sw = ASHFX_SITE(-1, -1), s = ASHFX_SITE(0, -1), se = ASHFX_SITE(1, -1);
@@ -133,7 +141,7 @@ AshfxSite ashfx_fast_site(uvec2 key, vec4 center, uvec2 turns) {
     uvec4 phase = ashfx_site_rates(hash) * turns.xxyy - uvec2(QUARTER_TURN, 0u).xyxy;
     vec4 u = 0.25 * SCALE - abs(vec4(ivec4(phase))) * (SCALE / 4294967296.0);
     vec4 u2 = u * u;
-    return AshfxSite(center + u * ((u2 - 1.79017045) * u2 + 0.87708684), hash);
+    return AshfxSite((center + 0.87708684 * u) + (u * u2) * (u2 - 1.79017045), hash);
 }
 
 // The shards at `p` and their nearest edges, from the four sites that matter.
@@ -142,26 +150,34 @@ AshfxSite ashfx_fast_site(uvec2 key, vec4 center, uvec2 turns) {
 // the edge along the axis on which the point is farther from that site borders the quad that holds
 // the point, and the side of it that the point is on names the quad.
 AshfxShard ashfx_fast_shard(vec4 p, vec2 angle) {
-    uvec2 turns = uvec2(ivec2(roundEven(angle * (65536.0 / 6.283185307))));
+    vec2 turned = angle * 0.159154943;
+    uvec4 digits = ashfx_whole(vec4(floor(turned), fract(turned) * 65536.0));
+    uvec2 turns = (digits.xy << 16) + digits.zw;
+
     vec4 cell = floor(p);
     vec4 center = cell - p + 0.5;
     uvec2 key = ashfx_cell_key(cell);
     AshfxSite a = ashfx_fast_site(key, center, turns);
 
+    // The steps from that site towards the point, along each axis.
+    bvec4 rising = lessThan(a.at, vec4(0.0));
+    vec4 toward = mix(vec4(-1.0), vec4(1.0), rising);
+    uvec4 key_toward = mix(-ASHFX_KEY_STEPS, ASHFX_KEY_STEPS, rising);
+
     bvec2 along_x = greaterThan(abs(a.at.xz), abs(a.at.yw));
-    vec4 toward = mix(vec4(-1.0), vec4(1.0), lessThan(a.at, vec4(0.0)));
     vec4 to_b = mix(vec4(0.0), toward, bvec4(along_x, not(along_x)).xzyw);
-    uvec2 key_b = key + ashfx_cell_key(to_b);
+    uvec2 key_b = key + mix(key_toward.yw, key_toward.xz, along_x);
     AshfxSite b = ashfx_fast_site(key_b, center + to_b, turns);
 
     AshfxEdge ab = ashfx_edge(a.at, b.at);
     bvec2 left = greaterThan(ab.area, vec2(0.0));
     vec4 to_left = vec4(-to_b.yw, to_b.xz).xzyw;
-    uvec2 left_key = ashfx_cell_key(to_left);
     vec4 to_d = mix(-to_left, to_left, left.xxyy);
-    uvec2 step_key = mix(-left_key, left_key, left);
-    AshfxSite c = ashfx_fast_site(key_b + step_key, center + to_b + to_d, turns);
-    AshfxSite d = ashfx_fast_site(key + step_key, center + to_d, turns);
+    uvec2 key_across = mix(ASHFX_KEY_STEPS.xz, ASHFX_KEY_STEPS.yw, along_x);
+    uvec2 key_left = mix(-key_across, key_across, greaterThan(to_left.xz + to_left.yw, vec2(0.0)));
+    uvec2 key_to_d = mix(-key_left, key_left, left);
+    AshfxSite c = ashfx_fast_site(key_b + key_to_d, center + to_b + to_d, turns);
+    AshfxSite d = ashfx_fast_site(key + key_to_d, center + to_d, turns);
 
     AshfxShard shard = ashfx_split_quad(a, b, c, d, mix(vec2(-1.0), vec2(1.0), left));
     // The edges bc and cd are at least a quarter of a cell away.

@@ -7,7 +7,6 @@
 mod presets;
 mod stone;
 
-use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 
 use bytemuck::{Pod, Zeroable};
@@ -95,7 +94,7 @@ impl Crystal {
         Ok(CrystalParams {
             scale: Vec4::from((scale[0], scale[1])),
             depth: Vec2::new(first.depth * first.density, second.depth * second.density),
-            angle: Vec2::new(wrapped(first.angle), wrapped(second.angle)),
+            angle: Vec2::new(first.angle, second.angle),
             tint: self.tint,
             ior: self.ior,
             dispersion: self.dispersion,
@@ -134,16 +133,6 @@ fn check(name: &str, values: &[f32], range: RangeInclusive<f32>) -> Result<()> {
         ensure!(range.contains(value), "the crystal's {name} is {value}, outside {low} to {high}");
     }
     Ok(())
-}
-
-/// The equal angle that the shader's fixed point can hold. Hashes come in steps of 1/65536, so the
-/// pattern repeats after 65,536 turns.
-fn wrapped(angle: f32) -> f32 {
-    const PERIOD: f64 = 65_536.0 * TAU;
-    let angle = f64::from(angle) % PERIOD;
-    // The shader's own rounding must not carry it past the largest `int`.
-    let limit = PERIOD / 2.0 * (1.0 - f64::from(f32::EPSILON));
-    (angle - PERIOD * (angle / PERIOD).round()).clamp(-limit, limit) as f32
 }
 
 /// `AshfxCrystal` of `ashfx/crystal.glsl`, in std140 layout.
