@@ -64,7 +64,8 @@ vec3 crystal_base(vec3 color, vec3 normal, bool is_front, float shadow) {
     AshfxFacet facet = FLAT_SHADED
         ? ashfx_facet(mat3(1.0), v_stone_position.xy)
         : ashfx_facet(crystal.facets, v_stone_position, v_stone_normal);
-    vec3 through = v_through;
+    // A sliver's values are extrapolated to pixel centers that it does not cover.
+    vec3 through = max(v_through, 0.0);
     if (TWO_SIDED && !is_front) {
         facet.frame[2] = -facet.frame[2];
         through = ashfx_ambient(view.lights, -normal);

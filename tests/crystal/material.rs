@@ -72,15 +72,11 @@ fn the_material_draws_what_the_include_gives() {
 }
 
 /// A picture of a stone, with it, the camera and the light all moved by `placement`.
-fn portrait(
-    host: &mut Host,
-    rig: &Rig,
-    mesh: &Mesh,
-    placement: Mat4,
-    eye: Vec3,
-) -> Result<Vec<Vec3>> {
+fn portrait(host: &mut Host, rig: &Rig, mesh: &Mesh, placement: Mat4) -> Result<Vec<Vec3>> {
     let scale = placement.x_axis.length();
-    let (eye, target) = (placement.transform_point3(eye), placement.w_axis.truncate());
+    // Seen along an axis, the camera's own matrix is exact far from the origin.
+    let tilt = Mat4::from_rotation_x(0.4) * Mat4::from_rotation_y(0.3);
+    let (eye, target) = (placement.transform_point3(2.0 * Vec3::Z), placement.w_axis.truncate());
     let place = look_at_mat4(eye, target, placement.transform_vector3(Vec3::Y).normalize());
     let direction = placement.transform_vector3(Lights::default().direction);
     let material = stone(Crystal::ruby());
@@ -91,7 +87,7 @@ fn portrait(
             ambient: Ambient::uniform(Vec3::splat(0.3)),
             ..Lights::default()
         },
-        objects: &[Object::new(mesh, &material, placement)],
+        objects: &[Object::new(mesh, &material, placement * tilt)],
         ..Shot::default()
     };
     rig.shoot(host, &shot)
@@ -99,21 +95,19 @@ fn portrait(
 
 #[test]
 fn a_stone_looks_the_same_at_any_size_and_place() {
-    let eye = Vec3::new(0.5, 0.75, 1.75);
     let placements = [
         Mat4::from_scale(Vec3::splat(0.001)),
         Mat4::from_scale(Vec3::splat(1000.0)),
         Mat4::from_rotation_translation(Quat::from_rotation_z(2.0), Vec3::X),
-        // The camera's own matrix is no finer than a thousandth there.
-        Mat4::from_translation(Vec3::splat(10_000.0)) * Mat4::from_scale(Vec3::splat(16.0)),
+        Mat4::from_translation(Vec3::splat(10_000.0)),
     ];
     with_host(|host| {
         let rig = Rig::new(host.gpu(), DepthOrder::Normal)?;
         for geometry in [shapes::gem(), shapes::sphere()] {
             let mesh = Mesh::new(host.gpu(), &geometry)?;
-            let rest = portrait(host, &rig, &mesh, Mat4::IDENTITY, eye)?;
+            let rest = portrait(host, &rig, &mesh, Mat4::IDENTITY)?;
             for placement in placements {
-                let differing = difference(&portrait(host, &rig, &mesh, placement, eye)?, &rest);
+                let differing = difference(&portrait(host, &rig, &mesh, placement)?, &rest);
                 assert!(differing < 0.002, "{differing} of the pixels differ under {placement}");
             }
         }
