@@ -99,7 +99,7 @@ impl Screen {
         self.picture().desc().extent
     }
 
-    /// The finished picture, which the pass leaves as [`Access::TRANSFER_READ`].
+    /// The finished picture, which the pass leaves as [`Access::TRANSFER_READ`]. It can be sampled.
     pub fn picture(&self) -> &Image {
         self.images.get(2).unwrap_or(&self.images[0])
     }
@@ -145,12 +145,13 @@ fn attachments(
         Image::new(gpu, name, &ImageDesc { samples, ..desc })
     };
     let (one, shown) = (vk::SampleCountFlags::TYPE_1, U::COLOR_ATTACHMENT | U::TRANSFER_SRC);
+    let sampled = if samples == one { U::SAMPLED } else { U::empty() };
     let mut images = vec![
-        image("the picture", Screen::FORMAT, shown, samples)?,
+        image("the picture", Screen::FORMAT, shown | sampled, samples)?,
         image("the depth buffer", depth_format, U::DEPTH_STENCIL_ATTACHMENT, samples)?,
     ];
     if samples != one {
-        images.push(image("the resolved picture", Screen::FORMAT, shown, one)?);
+        images.push(image("the resolved picture", Screen::FORMAT, shown | U::SAMPLED, one)?);
     }
     Ok(images)
 }

@@ -1,9 +1,120 @@
-//! `ashfx demo`: the window.
+//! `ashfx demo`: a window in which to try and tune the effects.
+//!
+//! A `Session` holds each open scene as a `Document`. The widgets in `ui` and the handles change a
+//! document's draft scene, and the document brings its stage in line with that. `Window` draws the
+//! stage through `Picture`, and the widgets over it.
 
-use anyhow::{Result, bail};
+mod camera;
+mod document;
+mod handles;
+mod history;
+mod painter;
+mod picture;
+mod pointers;
+mod scene_file;
+mod session;
+mod swapchain;
+mod task;
+mod timings;
+mod tools;
+mod ui;
+mod window;
+
+use std::ffi::CStr;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use ashfx::host::{Host, HostDesc};
+use winit::application::ApplicationHandler;
+use winit::event::{StartCause, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::raw_window_handle::HasDisplayHandle;
+use winit::window::WindowId;
 
 use crate::cli::{Demo, Device};
+use crate::source::Source;
+use session::Session;
+use window::Window;
 
-pub fn run(_device: &Device, _args: &Demo) -> Result<()> {
-    bail!("this build has no window; use `ashfx render`")
+const FRAMES_IN_FLIGHT: usize = 2;
+
+pub fn run(device: &Device, args: &Demo) -> Result<()> {
+    const REMEDY: &str = "`ashfx render` draws pictures without one";
+    let scene = args.scene.as_deref().unwrap_or("all".as_ref());
+    let source = Source::open(scene, args.model.as_deref())?;
+    ensure!(
+        crate::has_display(),
+        "there is no display for the window: neither DISPLAY nor WAYLAND_DISPLAY is set. {REMEDY}"
+    );
+    let events =
+        EventLoop::new().with_context(|| format!("the display cannot be reached, and {REMEDY}"))?;
+
+    let extensions = ash_window::enumerate_required_extensions(events.display_handle()?.as_raw())?;
+    // SAFETY: these point to static C strings.
+    let extensions: Vec<_> =
+        extensions.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect();
+    let host = Host::new(&HostDesc {
+        window_extensions: &extensions,
+        frames_in_flight: FRAMES_IN_FLIGHT,
+        ..device.host_desc()
+    })?;
+    let session = Session::new(&host, scene, source, args.model.clone())?;
+
+    let mut app = App { window: None, session, host, result: Ok(()) };
+    let ran = events.run_app(&mut app);
+    let App { session, mut host, result, .. } = app;
+    let closed = session.close(&mut host);
+    ran?;
+    result.and(closed).and_then(|()| Ok(host.close()?))
+}
+
+struct App {
+    window: Option<Window>,
+    session: Session,
+    host: Host,
+    result: Result<()>,
+}
+
+impl App {
+    fn stop_on(&mut self, events: &ActiveEventLoop, result: Result<()>) {
+        if result.is_err() && self.result.is_ok() {
+            self.result = result;
+        }
+        if self.result.is_err() || self.session.is_closing {
+            events.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for App {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if self.window.is_none() {
+            let opened = Window::new(events, &self.host).map(|window| self.window = Some(window));
+            self.stop_on(events, opened);
+        }
+    }
+
+    fn new_events(&mut self, _: &ActiveEventLoop, _: StartCause) {
+        if let Some(window) = &mut self.window {
+            window.wake_if_due(Instant::now());
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if let Some(window) = self.window.as_mut().filter(|_| !events.exiting()) {
+            let result = window.handle(&event, &mut self.host, &mut self.session);
+            self.stop_on(events, result);
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let due = self.window.as_ref().and_then(Window::due);
+        events.set_control_flow(due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn exiting(&mut self, events: &ActiveEventLoop) {
+        let waited = self.host.wait();
+        self.window = None;
+        self.stop_on(events, waited.map_err(Into::into));
+    }
 }

@@ -1,0 +1,167 @@
+//! Undo and redo, of a scene's keys and of its paint.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result};
+use ashfx::canvas::Saving;
+use ashfx::gpu::Image;
+use ashfx::scene::{Actor, Scene, Stage};
+
+const MAX_STEPS: usize = 100;
+/// The oldest steps are forgotten while all of them hold more paint than this.
+const MAX_BYTES: u64 = 512 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layer {
+    Ink,
+    Scratch,
+}
+
+/// An object's ink or scratches at one moment. It is saved state rather than a checkpoint, since
+/// it has to outlive the ink or cover that an edit makes afresh.
+pub struct Paint {
+    pub object: usize,
+    pub layer: Layer,
+    saving: Saving,
+    bytes: OnceLock<Vec<u8>>,
+    /// About how much memory `saving` takes.
+    size: u64,
+}
+
+impl Paint {
+    /// The saved state, once a frame has brought it back. The first call is the slow one.
+    pub fn bytes(&self) -> Result<&[u8]> {
+        if let Some(bytes) = self.bytes.get() {
+            return Ok(bytes);
+        }
+        let bytes = self.saving.bytes()?.context("the paint has not come back from the device")?;
+        Ok(self.bytes.get_or_init(|| bytes))
+    }
+
+    /// Whether its object now has an ink or cover that no frame has prepared yet.
+    pub fn is_renewed(&self, stage: &Stage) -> bool {
+        stage.actors().get(self.object).map(Actor::object).is_some_and(|object| match self.layer {
+            Layer::Ink => object.ink.is_some_and(|ink| !ink.is_ready()),
+            Layer::Scratch => object.scratch.is_some_and(|scratch| !scratch.is_ready()),
+        })
+    }
+
+    /// Puts it back on its object.
+    pub fn restore(&self, stage: &mut Stage) -> Result<()> {
+        let (bytes, actor) = (self.bytes()?, stage.actors_mut().get_mut(self.object));
+        let loaded = match self.layer {
+            Layer::Ink => actor.and_then(Actor::ink_mut).map(|ink| ink.load(bytes)),
+            Layer::Scratch => actor.and_then(Actor::scratch_mut).map(|cover| cover.load(bytes)),
+        };
+        Ok(loaded.unwrap_or(Ok(()))?)
+    }
+}
+
+/// What there was before a change: the whole scene, and the paint that the change could touch.
+pub struct Step {
+    pub scene: Scene,
+    pub paint: Vec<Arc<Paint>>,
+}
+
+impl Step {
+    pub fn new(stage: &Stage) -> Self {
+        Self { scene: stage.scene().clone(), paint: Vec::new() }
+    }
+
+    /// Keeps an object's paint, unless it has none or that is kept already.
+    pub fn keep(&mut self, stage: &mut Stage, object: usize, layer: Layer) -> Result<()> {
+        let is_kept = self.paint.iter().any(|paint| (paint.object, paint.layer) == (object, layer));
+        let Some(actor) = stage.actors_mut().get_mut(object).filter(|_| !is_kept) else {
+            return Ok(());
+        };
+        let texels = |image: &Image| u64::from(image.desc().extent.width).pow(2);
+        let vertices = actor.model().geometry.positions().len() as u64;
+        let kept = match layer {
+            Layer::Ink => {
+                actor.ink_mut().map(|ink| (ink.save(), 5 * ink.image().map_or(vertices, texels)))
+            }
+            Layer::Scratch => {
+                actor.scratch_mut().map(|cover| (cover.save(), texels(cover.image())))
+            }
+        };
+        if let Some((saving, size)) = kept {
+            self.paint.push(Arc::new(Paint {
+                object,
+                layer,
+                saving: saving?,
+                bytes: OnceLock::new(),
+                size,
+            }));
+        }
+        Ok(())
+    }
+
+    /// Keeps all the paint that could be lost if the stage became `scene`, or with none, all of it.
+    pub fn keep_for(&mut self, stage: &mut Stage, scene: Option<&Scene>) -> Result<()> {
+        for object in 0..stage.actors().len() {
+            let now = stage.scene();
+            let stays = scene.is_some_and(|new| {
+                new.object.get(object) == now.object.get(object) && new.spray == now.spray
+            });
+            if !stays {
+                self.keep(stage, object, Layer::Ink)?;
+                self.keep(stage, object, Layer::Scratch)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Direction {
+    Undo,
+    Redo,
+}
+
+#[derive(Default)]
+pub struct History {
+    /// What each direction can go to, the nearest last.
+    stacks: [VecDeque<Step>; 2],
+    /// The step of the gesture that is under way, and whether that has changed anything.
+    open: Option<(Step, bool)>,
+}
+
+impl History {
+    /// The step that undoes the present gesture.
+    pub fn step(&mut self, stage: &Stage) -> &mut Step {
+        &mut self.open.get_or_insert_with(|| (Step::new(stage), false)).0
+    }
+
+    /// Notes that the present gesture has changed something.
+    pub fn confirm(&mut self) {
+        if let Some((_, has_changed)) = &mut self.open {
+            *has_changed = true;
+        }
+    }
+
+    /// Ends the present gesture.
+    pub fn close(&mut self) {
+        let Some((step, true)) = self.open.take() else { return };
+        let [undo, redo] = &mut self.stacks;
+        redo.clear();
+        undo.push_back(step);
+        let bytes = |steps: &VecDeque<Step>| {
+            steps.iter().flat_map(|step| &step.paint).map(|paint| paint.size).sum::<u64>()
+        };
+        while undo.len() > MAX_STEPS || (undo.len() > 1 && bytes(undo) > MAX_BYTES) {
+            undo.pop_front();
+        }
+    }
+
+    /// The step that a direction leads to.
+    pub fn next(&self, direction: Direction) -> Option<&Step> {
+        self.stacks[direction as usize].back()
+    }
+
+    /// Notes that the stage has gone to the next step, from where `way_back` leads.
+    pub fn travel(&mut self, direction: Direction, way_back: Step) {
+        self.stacks[direction as usize].pop_back();
+        self.stacks[1 - direction as usize].push_back(way_back);
+    }
+}

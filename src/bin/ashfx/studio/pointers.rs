@@ -1,0 +1,277 @@
+//! The mouse and fingers in the scene. A drag belongs to where it starts, until it ends.
+
+use anyhow::Result;
+use ashfx::scratch::Touch;
+use egui::{Event, Modifiers, PointerButton, Pos2, TouchPhase, Vec2};
+
+use super::camera::{self, Sight};
+use super::document::Document;
+use super::handles::{Handle, Handles, Part};
+use super::tools::{Spot, Tool, Tools, steps};
+
+/// A rubbing line is laid on the surface every so many points, so that it follows the cover's edge.
+const RUB_STEP: f32 = 8.0;
+/// A press that stays within this many points is a click.
+const CLICK: f32 = 4.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Mouse(PointerButton),
+    Finger(u64),
+}
+
+enum Action {
+    /// With the object that a click selects.
+    Orbit(Option<usize>),
+    Pan,
+    Hold(Handle),
+    /// With the place of the last splat.
+    Spray {
+        erase: bool,
+        last: Pos2,
+    },
+    /// With the cover that it is on.
+    Rub {
+        restores: bool,
+        last: Option<usize>,
+    },
+}
+
+struct Drag {
+    source: Source,
+    /// Tells it from every other in a scratch.
+    number: u64,
+    start: Pos2,
+    at: Pos2,
+    action: Action,
+}
+
+#[derive(Default)]
+pub struct Pointers {
+    drags: Vec<Drag>,
+    presses: u64,
+    /// Strokes that ended while the stage was away.
+    released: Vec<u64>,
+    /// Fingers that are down anywhere. egui makes the first one a mouse as well.
+    fingers: Vec<u64>,
+}
+
+/// What pointers act on.
+pub struct Scope<'a> {
+    pub document: &'a mut Document,
+    pub tools: &'a mut Tools,
+    pub handles: &'a Handles,
+    pub sight: &'a Sight,
+}
+
+impl Pointers {
+    pub fn is_dragging(&self) -> bool {
+        !self.drags.is_empty()
+    }
+
+    pub fn is_painting(&self) -> bool {
+        self.drags
+            .iter()
+            .any(|drag| matches!(drag.action, Action::Spray { .. } | Action::Rub { .. }))
+    }
+
+    /// The handle that is being dragged.
+    pub fn held(&self) -> Option<&Handle> {
+        self.drags.iter().find_map(|drag| {
+            if let Action::Hold(handle) = &drag.action { Some(handle) } else { None }
+        })
+    }
+
+    /// Follows one event. `is_free` says whether a press at a point is the scene's.
+    pub fn follow(
+        &mut self,
+        event: &Event,
+        scope: &mut Scope,
+        is_free: impl Fn(Pos2) -> bool,
+    ) -> Result<()> {
+        match *event {
+            Event::Touch { id: egui::TouchId(id), phase, pos, force, .. } => {
+                let (source, pressure) = (Source::Finger(id), force.unwrap_or(1.0).clamp(0.2, 1.0));
+                match phase {
+                    TouchPhase::Start => {
+                        self.fingers.push(id);
+                        if is_free(pos) {
+                            self.press(source, pos, Modifiers::NONE, pressure, scope)?;
+                        }
+                    }
+                    TouchPhase::Move => {
+                        self.shift(|other| other == source, pos, pressure, scope)?
+                    }
+                    TouchPhase::End | TouchPhase::Cancel => {
+                        self.fingers.retain(|&finger| finger != id);
+                        self.release(|other| other == source, scope.document);
+                    }
+                }
+            }
+            Event::WindowFocused(false) => {
+                self.fingers.clear();
+                self.release(|_| true, scope.document);
+            }
+            _ if !self.fingers.is_empty() => {}
+            Event::PointerButton { pos, button, pressed: true, modifiers } => {
+                // A release outside the window can get lost.
+                self.release(|source| source == Source::Mouse(button), scope.document);
+                if is_free(pos) {
+                    self.press(Source::Mouse(button), pos, modifiers, 1.0, scope)?;
+                }
+            }
+            Event::PointerButton { button, .. } => {
+                self.release(|source| source == Source::Mouse(button), scope.document);
+            }
+            Event::PointerMoved(pos) => {
+                self.shift(|source| matches!(source, Source::Mouse(_)), pos, 1.0, scope)?
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Ends every drag, as when another scene is about to show.
+    pub fn cancel(&mut self, document: &mut Document) {
+        self.release(|_| true, document);
+    }
+
+    /// Tells the covers of the strokes that have ended, if the stage is there.
+    pub fn settle(&mut self, document: &mut Document) {
+        let Some(stage) = document.stage_mut() else { return };
+        for number in self.released.drain(..) {
+            let covers = stage.actors_mut().iter_mut().filter_map(|actor| actor.scratch_mut());
+            covers.for_each(|cover| cover.release(number));
+        }
+    }
+
+    fn press(
+        &mut self,
+        source: Source,
+        at: Pos2,
+        keys: Modifiers,
+        pressure: f32,
+        scope: &mut Scope,
+    ) -> Result<()> {
+        let Scope { document, tools, handles, sight } = scope;
+        let spot = document.stage().and_then(|stage| Spot::under(stage, sight, at));
+        let object = spot.as_ref().map(|spot| spot.object);
+        let action = match (source, handles.at(at, sight), tools.for_spot(spot.as_ref())) {
+            (Source::Mouse(PointerButton::Middle), ..) => Action::Pan,
+            _ if keys.shift => Action::Pan,
+            (Source::Mouse(PointerButton::Secondary), ..) => Action::Orbit(None),
+            _ if keys.alt => Action::Orbit(None),
+            (_, Some(handle), _) => Action::Hold(handle),
+            (.., Tool::Auto | Tool::Orbit) => Action::Orbit(object),
+            (.., tool @ (Tool::Spray | Tool::Erase)) => {
+                Action::Spray { erase: tool == Tool::Erase, last: at }
+            }
+            (.., tool @ (Tool::Rub | Tool::Restore)) => {
+                Action::Rub { restores: tool == Tool::Restore, last: None }
+            }
+        };
+        self.presses += 1;
+        let number = self.presses;
+        let drag = self.drags.push_mut(Drag { source, number, start: at, at, action });
+        if matches!(drag.action, Action::Orbit(_) | Action::Pan) {
+            return Ok(());
+        }
+        // The scene has to hold still under the pointer.
+        document.camera_mut();
+        document.selected = match drag.action {
+            Action::Hold(Handle { part: Part::Cutter { object, .. }, .. }) => object,
+            Action::Hold(_) => document.selected,
+            _ => object.unwrap_or(document.selected),
+        };
+        match &mut drag.action {
+            Action::Spray { erase, .. } => tools.splat(document, sight, at, *erase),
+            Action::Rub { restores, last } => {
+                tools.rub(document, sight, (touch(number, pressure), at), last, *restores)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn shift(
+        &mut self,
+        is_moved: impl Fn(Source) -> bool,
+        to: Pos2,
+        pressure: f32,
+        scope: &mut Scope,
+    ) -> Result<()> {
+        let Scope { document, tools, sight, .. } = scope;
+        let is_looking = |drag: &&Drag| {
+            matches!((drag.source, &drag.action), (Source::Finger(_), Action::Orbit(_)))
+        };
+        let other_finger = self
+            .drags
+            .iter()
+            .filter(is_looking)
+            .find(|drag| !is_moved(drag.source))
+            .map(|drag| drag.at);
+        for drag in self.drags.iter_mut().filter(|drag| is_moved(drag.source) && drag.at != to) {
+            let from = std::mem::replace(&mut drag.at, to);
+            match (&mut drag.action, other_finger) {
+                (Action::Orbit(clicked), Some(other)) => {
+                    *clicked = None;
+                    camera::pan(document.camera_mut(), sight, (to - from) / 2.0);
+                    camera::zoom(
+                        document.camera_mut(),
+                        to.distance(other).max(1.0) / from.distance(other).max(1.0),
+                    );
+                }
+                (Action::Orbit(clicked), None) => {
+                    clicked.take_if(|_| drag.start.distance(to) > CLICK);
+                    camera::orbit(document.camera_mut(), to - from);
+                }
+                (Action::Pan, _) => camera::pan(document.camera_mut(), sight, to - from),
+                (Action::Hold(handle), _) => {
+                    _ = handle.drag(&mut document.draft, sight, [from, to])
+                }
+                (Action::Spray { erase, last }, _) => {
+                    for at in steps(*last, to, tools.radius * if *erase { 0.3 } else { 0.8 }) {
+                        *last = at;
+                        tools.splat(document, sight, at, *erase)?;
+                    }
+                }
+                (Action::Rub { restores, last }, _) => {
+                    for at in steps(from, to, RUB_STEP).chain([to]) {
+                        tools.rub(
+                            document,
+                            sight,
+                            (touch(drag.number, pressure), at),
+                            last,
+                            *restores,
+                        )?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn release(&mut self, is_released: impl Fn(Source) -> bool, document: &mut Document) {
+        for drag in self.drags.extract_if(.., |drag| is_released(drag.source)) {
+            match drag.action {
+                Action::Orbit(Some(object)) if object < document.draft.object.len() => {
+                    document.selected = object
+                }
+                Action::Rub { .. } => self.released.push(drag.number),
+                _ => {}
+            }
+        }
+        self.settle(document);
+    }
+}
+
+/// Zooms by a turn of the wheel, in points, and by a pinch on a touchpad.
+pub fn zoom(document: &mut Document, scroll: Vec2, pinch: f32) {
+    let factor = (scroll.y / 400.0).exp() * pinch;
+    if factor != 1.0 {
+        camera::zoom(document.camera_mut(), factor);
+    }
+}
+
+fn touch(pointer: u64, pressure: f32) -> Touch {
+    Touch { pointer, point: glam::Vec3::ZERO, pressure }
+}

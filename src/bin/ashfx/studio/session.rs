@@ -1,0 +1,333 @@
+//! The open scenes, the one that shows, and what the window has to say.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use ash::vk;
+use ashfx::gpu::{Frame, Gpu};
+use ashfx::host::Host;
+use ashfx::scene::Scene;
+
+use super::document::{Document, Request, file_name};
+use super::picture::Picture;
+use super::scene_file::SceneFile;
+use super::task::Task;
+use super::timings::Timings;
+use crate::source::{BUILT_IN, Source, is_model};
+
+/// A longer gap between frames is a stall, and the scene's clock does not make it up.
+const LONGEST_STEP: Duration = Duration::from_millis(250);
+/// Scores come back from the device this many frames late.
+const LAG: usize = super::FRAMES_IN_FLIGHT + 2;
+
+/// The one message that the window shows.
+#[derive(Default)]
+pub struct Notices(pub Option<Notice>);
+
+pub struct Notice {
+    pub text: String,
+    pub is_error: bool,
+    pub since: Instant,
+}
+
+impl Notices {
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.0 = Some(Notice { text: text.into(), is_error: false, since: Instant::now() });
+    }
+
+    /// Shows a failure. Only one that the window cannot outlive is passed on.
+    pub fn report(&mut self, result: Result<()>) -> Result<()> {
+        let Err(error) = result else { return Ok(()) };
+        if error.downcast_ref() == Some(&ashfx::Error::DeviceLost) {
+            return Err(error);
+        }
+        let text = format!("{error:#}");
+        if self.0.as_ref().is_none_or(|notice| notice.text != text) {
+            log::warn!("{text}");
+        }
+        self.0 = Some(Notice { text, is_error: true, since: Instant::now() });
+        Ok(())
+    }
+}
+
+pub struct Session {
+    /// Every scene that was opened stays as it was left.
+    pub documents: Vec<Document>,
+    pub current: usize,
+    pub picture: Picture,
+    pub timings: Timings,
+    pub notices: Notices,
+    pub is_playing: bool,
+    pub is_closing: bool,
+    pub wants_screenshot: bool,
+    /// The user's model, which follows them through the built-in scenes.
+    model: Option<PathBuf>,
+    opening: Option<Task<Result<Document>>>,
+    /// What to open next.
+    wanted: Option<PathBuf>,
+    clock: Instant,
+    /// Frames since the scene was last drawn.
+    idle_frames: usize,
+}
+
+impl Session {
+    /// Starts to open `source`, which was read from `path` with `model` in it.
+    pub fn new(host: &Host, path: &Path, source: Source, model: Option<PathBuf>) -> Result<Self> {
+        host.gpu().set_timing(true);
+        Ok(Self {
+            documents: Vec::new(),
+            current: 0,
+            picture: Picture::new(host.gpu())?,
+            timings: Timings::default(),
+            notices: Notices::default(),
+            is_playing: true,
+            is_closing: false,
+            wants_screenshot: false,
+            opening: Some(start_opening(host.gpu(), path, model.clone(), || Ok(source))),
+            model,
+            wanted: None,
+            clock: Instant::now(),
+            idle_frames: LAG,
+        })
+    }
+
+    pub fn document(&self) -> Option<&Document> {
+        self.documents.get(self.current)
+    }
+
+    pub fn document_mut(&mut self) -> Option<&mut Document> {
+        self.documents.get_mut(self.current)
+    }
+
+    pub fn request(&mut self, request: Request) {
+        if let Some(document) = self.document_mut() {
+            document.requests.push_back(request);
+        }
+    }
+
+    /// Opens a built-in scene or a scene file, or puts a model in the present scene.
+    pub fn open(&mut self, path: PathBuf) {
+        self.wanted = Some(path);
+    }
+
+    pub fn show(&mut self, index: usize) {
+        self.current = index;
+        self.documents[index].has_changed = true;
+    }
+
+    /// What the window is waiting for, and since when.
+    pub fn waiting(&self) -> Option<(&str, Instant)> {
+        let opening = self.opening.as_ref().map(|task| (task.label.as_str(), task.started));
+        opening.or_else(|| self.document()?.task().map(|task| (task.label.as_str(), task.started)))
+    }
+
+    pub fn title(&self) -> String {
+        let Some(Document { name, is_modified, .. }) = self.document() else {
+            return "ashfx".into();
+        };
+        format!("{name}{} - ashfx", if *is_modified { "*" } else { "" })
+    }
+
+    /// Whether the next frame should follow at once.
+    pub fn is_restless(&self) -> bool {
+        let is_drawable = self.document().is_some_and(|document| document.task().is_none());
+        let is_unsettled = self.document().is_some_and(|document| !document.is_settled());
+        is_drawable
+            && (self.is_playing
+                || is_unsettled
+                || self.idle_frames < LAG
+                || self.picture.is_unfinished())
+    }
+
+    /// Moves everything on to now, for a picture of `size` pixels. `is_held` says that a gesture is
+    /// under way, and `is_frozen` that it holds something which would otherwise move.
+    pub fn update(
+        &mut self,
+        host: &mut Host,
+        size: egui::Vec2,
+        is_held: bool,
+        is_frozen: bool,
+    ) -> Result<()> {
+        let elapsed =
+            std::mem::replace(&mut self.clock, Instant::now()).elapsed().min(LONGEST_STEP);
+        let opened = self.update_opening(host.gpu());
+        // With nothing else to show, a failure ends the command.
+        if self.documents.is_empty() {
+            opened?
+        } else {
+            self.notices.report(opened)?
+        }
+
+        let Some(document) = self.documents.get_mut(self.current) else { return Ok(()) };
+        let seconds = if self.is_playing && !is_frozen { elapsed.as_secs_f64() } else { 0.0 };
+        let model = document.model.clone();
+        let updated = document.update(host, seconds, is_held, &mut self.notices);
+        self.is_playing &= updated.is_ok();
+        self.notices.report(updated)?;
+        if document.model != model {
+            self.model = document.model.clone();
+        }
+        if document.stage().is_some() {
+            self.picture.fit(host.gpu(), size, std::mem::take(&mut document.has_changed))?;
+        }
+        let camera = document.camera();
+        if let Some(stage) =
+            document.stage_mut().filter(|_| std::mem::take(&mut self.wants_screenshot))
+        {
+            let path = self.picture.screenshot(host, stage, &camera);
+            let path = path.and_then(|path| Ok(std::path::absolute(path)?));
+            let said = path.map(|path| self.notices.say(format!("Saved {}", path.display())));
+            self.notices.report(said)?;
+        }
+        Ok(())
+    }
+
+    fn update_opening(&mut self, gpu: &Gpu) -> Result<()> {
+        if let Some(task) = self.opening.take_if(|task| task.ends_within(Duration::ZERO)) {
+            self.documents.push(task.finish()?);
+            self.show(self.documents.len() - 1);
+            self.notices.0 = None;
+        }
+        let Some(path) = self.wanted.take_if(|_| self.opening.is_none()) else { return Ok(()) };
+        if is_model(&path) {
+            self.request(Request::Model(path));
+            return Ok(());
+        }
+        let is_built_in = is_built_in(&path);
+        let model = self.model.clone().filter(|_| is_built_in);
+        let is_open = |document: &Document| match &document.file {
+            Some(file) => !is_built_in && file.is_at(&path),
+            None => path == Path::new(&document.name),
+        };
+        match self.documents.iter().position(is_open) {
+            Some(index) if is_built_in => {
+                self.show(index);
+                let model =
+                    model.filter(|model| self.documents[index].model.as_ref() != Some(model));
+                model.into_iter().for_each(|model| self.request(Request::Model(model)));
+            }
+            Some(index) => {
+                let scene = Scene::load(&path)?;
+                self.show(index);
+                self.request(Request::Restart(scene.into()));
+            }
+            None => {
+                ensure!(
+                    path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("toml")),
+                    "{}: it is neither a scene file (.toml) nor a model (.gltf, .glb, .obj, .stl)",
+                    path.display()
+                );
+                let (named, swapped) = (path.clone(), model.clone());
+                let read = move || Source::open(&named, swapped.as_deref());
+                self.opening = Some(start_opening(gpu, &path, model, read));
+            }
+        }
+        Ok(())
+    }
+
+    /// Starts the present scene again as its file has it, or as it is built in.
+    pub fn restart(&mut self) -> Result<()> {
+        let Some(document) = self.documents.get(self.current) else { return Ok(()) };
+        let scene = match &document.file {
+            Some(file) => Scene::load(&file.path)?,
+            None => {
+                self.model = None;
+                Source::open(document.name.as_ref(), None)?.scene
+            }
+        };
+        self.documents[self.current].model = None;
+        self.request(Request::Restart(scene.into()));
+        Ok(())
+    }
+
+    /// Draws the scene if it has changed. Then `widgets` gets the image of each
+    /// [`Content`](super::painter::Content), ready to sample.
+    ///
+    /// # Safety
+    /// `frame` is prepared, and `cmd` comes with it from the session's host, outside any pass.
+    pub unsafe fn record(
+        &mut self,
+        frame: &mut Frame,
+        cmd: vk::CommandBuffer,
+        widgets: impl FnOnce(&Frame, [Option<vk::DescriptorImageInfo>; 3]) -> ashfx::Result<()>,
+    ) -> ashfx::Result<()> {
+        let (mut mask, mut atlas) = (None, None);
+        self.idle_frames += 1;
+        if let Some(document) = self.documents.get_mut(self.current) {
+            let view = document.camera().view(self.picture.extent(), document.bounds);
+            let selected = document.selected;
+            if let Some(stage) = document.stage_mut() {
+                // SAFETY: the caller's promise; the view has the picture's size.
+                match unsafe { self.picture.record(frame, cmd, stage, view) } {
+                    Ok(true) => self.idle_frames = 0,
+                    Ok(false) => {}
+                    // A lost device fails the submission too.
+                    Err(error) => _ = self.notices.report(Err(error.into())),
+                }
+                if let Some(object) = stage.objects().nth(selected) {
+                    mask = object
+                        .scratch
+                        .filter(|cover| cover.is_ready())
+                        .map(|cover| cover.descriptor());
+                    atlas =
+                        object.ink.filter(|ink| ink.is_ready()).and_then(|ink| ink.descriptor());
+                }
+            }
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.picture.sample(cmd, |scene| widgets(frame, [scene, mask, atlas])) }
+    }
+
+    /// Notes how long a whole frame took.
+    pub fn end_frame(&mut self, gpu: &Gpu, elapsed: Duration) {
+        if self.idle_frames == 0 {
+            self.timings.add(gpu, elapsed);
+            self.picture.adapt(elapsed);
+        }
+    }
+
+    /// Ends all work. Scenes with unsaved changes are written to a new temporary folder.
+    pub fn close(mut self, host: &mut Host) -> Result<()> {
+        drop(self.opening.take().map(Task::finish));
+        let mut notices = Notices::default();
+        let mut settle = |document: &mut Document| {
+            while !document.is_settled() {
+                document.update(host, 0.0, false, &mut notices)?;
+                document.task().inspect(|task| _ = task.ends_within(Duration::MAX));
+            }
+            anyhow::Ok(())
+        };
+        let mut rescue = |document: &mut Document| {
+            settle(document)?;
+            if document.is_modified {
+                let folder = tempfile::Builder::new().prefix("ashfx-unsaved-").tempdir()?.keep();
+                let path = folder.join(&document.name).with_extension("toml");
+                document.requests.push_back(Request::Save(path.clone()));
+                settle(document)?;
+                ensure!(!document.is_modified, "{}: it could not be written", path.display());
+                crate::say(format_args!("Unsaved changes are kept in {}", path.display()));
+            }
+            Ok(())
+        };
+        let rescued: Vec<_> = self.documents.iter_mut().map(&mut rescue).collect();
+        rescued.into_iter().collect::<Result<()>>().context("unsaved changes could not be kept")
+    }
+}
+
+fn is_built_in(path: &Path) -> bool {
+    BUILT_IN.iter().any(|(name, _)| path == Path::new(name))
+}
+
+fn start_opening(
+    gpu: &Gpu,
+    path: &Path,
+    model: Option<PathBuf>,
+    read: impl FnOnce() -> Result<Source> + Send + 'static,
+) -> Task<Result<Document>> {
+    let (gpu, name) = (gpu.clone(), file_name(path));
+    let file = (!is_built_in(path)).then(|| SceneFile::new(path, false));
+    Task::start(format!("Opening {name}"), move || {
+        Ok(Document::new(name, file, model, read()?.stage(&gpu)?))
+    })
+}

@@ -1,0 +1,179 @@
+//! What a drag in the scene does, and the spray can and the brush that it does it with.
+
+use anyhow::Result;
+use ashfx::ink::{Splat, TEAMS};
+use ashfx::mask::Subject;
+use ashfx::scene::schema::Color;
+use ashfx::scene::{Scene, Stage};
+use ashfx::scratch::{Brush, Touch};
+use egui::{Pos2, Vec2};
+use glam::Vec3;
+
+use super::camera::Sight;
+use super::document::Document;
+use super::history::Layer;
+
+/// The colors of teams that a scene does not name.
+const TEAM_COLORS: [[u8; 3]; TEAMS] =
+    [[255, 46, 136], [24, 214, 255], [176, 255, 30], [255, 170, 20]];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tool {
+    /// Whatever suits the thing under the pointer.
+    Auto,
+    Orbit,
+    Spray,
+    Erase,
+    Rub,
+    Restore,
+}
+
+pub struct Tools {
+    pub tool: Tool,
+    pub team: usize,
+    /// The user's own colors for the teams.
+    pub colors: [Option<Color>; TEAMS],
+    /// The radius of a splat or a stroke as it shows, in points.
+    pub radius: f32,
+    /// The share of a stroke's radius over which it fades out.
+    pub softness: f32,
+    /// Counts splats, to make each a little different.
+    thrown: u32,
+}
+
+/// An object's own surface under a pointer.
+pub struct Spot {
+    pub object: usize,
+    pub point: Vec3,
+    pub takes_ink: bool,
+    pub is_cover: bool,
+}
+
+impl Spot {
+    pub fn under(stage: &Stage, sight: &Sight, pointer: Pos2) -> Option<Self> {
+        let picked = stage.pick(sight.ray(pointer)?).ok()??;
+        let (Subject::Item(object) | Subject::Cap(object)) = picked.subject else { return None };
+        let (drawn, is_surface) = (stage.actors()[object].object(), picked.hit.is_some());
+        Some(Self {
+            object,
+            point: picked.point,
+            takes_ink: is_surface && drawn.ink.is_some(),
+            is_cover: is_surface && drawn.scratch.is_some(),
+        })
+    }
+}
+
+impl Default for Tools {
+    fn default() -> Self {
+        Self {
+            tool: Tool::Auto,
+            team: 0,
+            colors: [None; TEAMS],
+            radius: 26.0,
+            softness: 0.0,
+            thrown: 0,
+        }
+    }
+}
+
+impl Tools {
+    pub const RADII: std::ops::RangeInclusive<f32> = 4.0..=160.0;
+
+    /// The tool that a press on `spot` takes up.
+    pub fn for_spot(&self, spot: Option<&Spot>) -> Tool {
+        match (self.tool, spot) {
+            (Tool::Auto, Some(Spot { is_cover: true, .. })) => Tool::Rub,
+            (Tool::Auto, Some(Spot { takes_ink: true, .. })) => Tool::Spray,
+            (Tool::Auto, _) => Tool::Orbit,
+            (tool, _) => tool,
+        }
+    }
+
+    /// A team's color: the user's, or else the first that the scene gives it.
+    pub fn color(&self, team: usize, scene: &Scene) -> Color {
+        let inks = scene.object.iter().filter_map(|object| object.ink.as_ref());
+        let splats = inks.flat_map(|ink| &ink.splats).filter(|splat| !splat.erase);
+        let sprays = scene.spray.iter().map(|spray| (spray.team, spray.color));
+        let mut given = sprays.chain(splats.map(|splat| (splat.team, splat.color)));
+        self.colors[team]
+            .or_else(|| given.find(|&(of, _)| usize::from(of) == team).map(|(_, color)| color))
+            .unwrap_or(Color(TEAM_COLORS[team]))
+    }
+
+    /// Throws one splat at what shows under a pointer, and at its neighbors.
+    pub fn splat(
+        &mut self,
+        document: &mut Document,
+        sight: &Sight,
+        pointer: Pos2,
+        erase: bool,
+    ) -> Result<()> {
+        let (Some(stage), Some(ray)) = (document.stage(), sight.ray(pointer)) else {
+            return Ok(());
+        };
+        let Some(spot) = Spot::under(stage, sight, pointer) else { return Ok(()) };
+        // Steps of the golden ratio never repeat, and never bunch.
+        self.thrown = self.thrown.wrapping_add(0x9e37_79b9);
+        let size = if erase { 1.0 } else { 0.8 + 0.4 * self.thrown as f32 / u32::MAX as f32 };
+        let radius = size * self.radius * sight.unit_at(spot.point);
+        let splat = Splat {
+            center: spot.point,
+            inner: radius * if erase { 0.9 } else { 0.5 },
+            outer: radius * if erase { 1.2 } else { 1.9 },
+            color: self.color(self.team, &document.draft).linear(),
+            team: self.team as u8,
+            direction: Some(ray.direction),
+            erase,
+            ..Splat::default()
+        };
+        let panel = stage.actors()[spot.object].object().panel;
+        let reached = stage.actors().iter().enumerate().filter(|(_, actor)| {
+            let (object, bounds) = (actor.object(), actor.bounds());
+            let distance = spot.point.clamp(bounds.min, bounds.max).distance(spot.point);
+            object.ink.is_some() && object.panel == panel && distance <= splat.outer
+        });
+        for object in reached.map(|(object, _)| object).collect::<Vec<_>>() {
+            let Some(stage) = document.paint(object, Layer::Ink)? else { continue };
+            let actor = &mut stage.actors_mut()[object];
+            let world_from_object = actor.object().world_from_object;
+            actor.ink_mut().map_or(Ok(()), |ink| ink.splat(world_from_object, &splat))?;
+        }
+        Ok(())
+    }
+
+    /// Takes a touch's line on to the cover under a pointer. `last` is the cover that it was on.
+    pub fn rub(
+        &self,
+        document: &mut Document,
+        sight: &Sight,
+        (touch, pointer): (Touch, Pos2),
+        last: &mut Option<usize>,
+        restores: bool,
+    ) -> Result<()> {
+        let Some(stage) = document.stage_mut() else { return Ok(()) };
+        let spot = Spot::under(stage, sight, pointer).filter(|spot| spot.is_cover);
+        let object = spot.as_ref().map(|spot| spot.object);
+        if let Some(left) = std::mem::replace(last, object).filter(|&last| Some(last) != object)
+            && let Some(cover) =
+                stage.actors_mut().get_mut(left).and_then(|actor| actor.scratch_mut())
+        {
+            cover.leave(touch.pointer);
+        }
+        let Some(Spot { object, point, .. }) = spot else { return Ok(()) };
+        let Some(stage) = document.paint(object, Layer::Scratch)? else { return Ok(()) };
+        let radius = self.radius * sight.unit_at(point);
+        let brush = Brush { radius, softness: self.softness, image: None, restores };
+        let actor = &mut stage.actors_mut()[object];
+        let world_from_object = actor.object().world_from_object;
+        let rubbed = actor
+            .scratch_mut()
+            .map(|cover| cover.rub(world_from_object, Touch { point, ..touch }, &brush));
+        Ok(rubbed.unwrap_or(Ok(()))?)
+    }
+}
+
+/// The points after `from`, toward `to` and not past it, that are `step` apart.
+pub fn steps(from: Pos2, to: Pos2, step: f32) -> impl Iterator<Item = Pos2> {
+    let way: Vec2 = (to - from).normalized();
+    (1..=(from.distance(to) / step) as u32).map(move |count| from + way * step * count as f32)
+}

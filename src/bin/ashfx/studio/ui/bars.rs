@@ -1,0 +1,121 @@
+//! The bar of scenes and files above the scene, and the bar of tools below it.
+
+use ashfx::ink::TEAMS;
+use egui::{Align, Button, Color32, Layout, Panel, RichText, Slider, Stroke, Ui, vec2};
+
+use super::{Command, theme};
+use crate::source::BUILT_IN;
+use crate::studio::history::Direction;
+use crate::studio::session::Session;
+use crate::studio::tools::{Tool, Tools};
+
+const TOOLS: [(Tool, &str, &str); 6] = [
+    (Tool::Auto, "Auto", "Spray what takes ink, rub a cover, and orbit elsewhere"),
+    (Tool::Orbit, "Orbit", "Only move the camera and select"),
+    (Tool::Spray, "Spray", "Spray ink"),
+    (Tool::Erase, "Erase", "Take ink away"),
+    (Tool::Rub, "Rub", "Rub a cover away"),
+    (Tool::Restore, "Restore", "Put a cover back"),
+];
+
+pub fn top(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
+    let mut add = |ui: &mut Ui, button: Button, tip: &str, command| {
+        if ui.add(button).on_hover_text(tip).clicked() {
+            commands.push(command);
+        }
+    };
+    Panel::top("scenes").frame(theme::bar()).show(ui, |ui| {
+        ui.horizontal(|ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                add(ui, Button::new("Help"), "The controls (F1)", Command::Help);
+                add(
+                    ui,
+                    Button::new("Screenshot"),
+                    "Write the scene to a new PNG (F12)",
+                    Command::Screenshot,
+                );
+                add(
+                    ui,
+                    Button::new("Save"),
+                    "Save the scene with its paint (Ctrl+S)",
+                    Command::SaveAs,
+                );
+                add(
+                    ui,
+                    Button::new("Open"),
+                    "Open your own model or scene (Ctrl+O)",
+                    Command::Open,
+                );
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.label(RichText::new("ashfx").size(19.0).color(Color32::WHITE));
+                    ui.add_space(12.0);
+                    egui::ScrollArea::horizontal().show(ui, |ui| {
+                        let built_in =
+                            session.document().filter(|document| document.file.is_none());
+                        for (index, (name, _)) in BUILT_IN.iter().enumerate() {
+                            let is_shown = built_in.is_some_and(|document| document.name == *name);
+                            let button = Button::selectable(is_shown, theme::capitalized(name));
+                            add(ui, button, &format!("Key {}", index + 1), Command::Scene(index));
+                        }
+                        for (index, document) in session.documents.iter().enumerate() {
+                            let Some(file) = &document.file else { continue };
+                            let button = Button::selectable(
+                                index == session.current,
+                                document.name.as_str(),
+                            );
+                            add(ui, button, &file.path.display().to_string(), Command::Show(index));
+                        }
+                    });
+                });
+            });
+        });
+    });
+}
+
+pub fn bottom(ui: &mut Ui, session: &Session, tools: &mut Tools, commands: &mut Vec<Command>) {
+    let can = |direction| {
+        session.document().is_some_and(|document| document.history.next(direction).is_some())
+    };
+    let play = if session.is_playing { "⏸" } else { "▶" };
+    let buttons = [
+        (true, play, "Play or pause (Space)", Command::Play),
+        (true, "⏮", "Start the scene again (R)", Command::Restart),
+        (can(Direction::Undo), "Undo", "Ctrl+Z", Command::Travel(Direction::Undo)),
+        (can(Direction::Redo), "Redo", "Ctrl+Shift+Z", Command::Travel(Direction::Redo)),
+    ];
+    Panel::bottom("tools").frame(theme::bar()).show(ui, |ui| {
+        ui.horizontal_wrapped(|ui| {
+            for (is_enabled, text, tip, command) in buttons {
+                if ui
+                    .add_enabled(is_enabled, Button::new(text).min_size(vec2(30.0, 0.0)))
+                    .on_hover_text(tip)
+                    .clicked()
+                {
+                    commands.push(command);
+                }
+            }
+            ui.separator();
+            for (tool, name, tip) in TOOLS {
+                ui.selectable_value(&mut tools.tool, tool, name).on_hover_text(tip);
+            }
+            ui.separator();
+            for (team, document) in (0..TEAMS).zip(session.document().into_iter().cycle()) {
+                let ring = if team == tools.team { Color32::WHITE } else { theme::WELL };
+                let swatch = Button::new("").fill(theme::color(tools.color(team, &document.draft)));
+                let swatch = swatch
+                    .stroke(Stroke::new(2.0, ring))
+                    .corner_radius(11)
+                    .min_size(vec2(22.0, 22.0));
+                if ui.add(swatch).on_hover_text(format!("Spray for team {team} (T)")).clicked() {
+                    tools.team = team;
+                }
+            }
+            ui.separator();
+            ui.label("Size");
+            ui.add(
+                Slider::new(&mut tools.radius, Tools::RADII).logarithmic(true).show_value(false),
+            )
+            .on_hover_text("The size of a splat or a stroke ([ and ])");
+        });
+    });
+}

@@ -1,0 +1,89 @@
+//! The card of the ink.
+
+use ashfx::ink::TEAMS;
+use ashfx::scene::schema::{Color, Ink, Object, Storage};
+use egui::{Rect, RichText, Sense, vec2};
+
+use super::form::{Form, Preset, preview};
+use super::theme;
+use crate::studio::painter::Content;
+use crate::studio::tools::Tools;
+
+/// Sets the keys of the look to their defaults, and then `[noise, mottling, roughness, relief]`.
+fn restyle(ink: &mut Ink, look: Option<[f32; 4]>) {
+    let plain = Ink::default();
+    (ink.threshold, ink.droplet_threshold, ink.band) =
+        (plain.threshold, plain.droplet_threshold, plain.band);
+    [ink.noise, ink.mottling, ink.roughness, ink.relief] =
+        look.unwrap_or([plain.noise, plain.mottling, plain.roughness, plain.relief]);
+}
+
+const PRESETS: [Preset<Ink>; 4] = [
+    ("Wet", |ink, _| restyle(ink, None)),
+    ("Thick", |ink, _| restyle(ink, Some([0.55, 0.05, 0.12, 3.0]))),
+    ("Chalk", |ink, _| restyle(ink, Some([1.0, 0.5, 1.0, 0.0]))),
+    ("Clean", |ink, _| restyle(ink, Some([0.0, 0.0, 0.4, 0.0]))),
+];
+
+/// Returns whether the user asks for the ink to be cleared.
+pub fn show(
+    form: &mut Form,
+    object: &mut Object,
+    opened: Option<&Object>,
+    coverage: Option<[f32; TEAMS]>,
+    colors: [Color; TEAMS],
+    tools: &mut Tools,
+) -> bool {
+    let (opened, mut clears) = (opened.and_then(|object| object.ink.as_ref()), false);
+    form.effect("Ink", &mut object.ink, (opened, Ink::default), &PRESETS, |form, ink| {
+        score(form, coverage.unwrap_or_default(), colors);
+        if ink.storage != Storage::Vertex {
+            preview(form, "Atlas", Content::Atlas);
+        }
+        clears = form.row("", |ui| ui.button("Clear the ink").clicked());
+        let label = format!("Team {} color", tools.team);
+        form.or_default(&mut tools.colors[tools.team], colors[tools.team], |form, color| {
+            form.color(&label, color)
+        });
+
+        form.heading("Look");
+        form.share("Noise", &mut ink.noise);
+        form.or_default(&mut ink.grain, form.size / 24.0, |form, grain| {
+            form.length("Grain", grain, 0.004..=0.4)
+        });
+        form.number("Relief", &mut ink.relief, 0.0..=4.0);
+        form.share("Roughness", &mut ink.roughness);
+        form.share("Mottling", &mut ink.mottling);
+        form.share("Edge band", &mut ink.band);
+        form.number("Threshold", &mut ink.threshold, 0.01..=0.99);
+        form.number("Droplets from", &mut ink.droplet_threshold, 0.01..=1.0);
+        form.wide("Fade a second", &mut ink.fade, 0.0..=1.0);
+        form.image("Noise image", &mut ink.noise_texture);
+
+        form.heading("Storage");
+        form.word("Kept in", &mut ink.storage, Storage::ALL);
+        if ink.storage != Storage::Vertex {
+            form.resolution(&mut ink.resolution);
+        }
+    });
+    clears
+}
+
+/// One bar with each team's share of the surface.
+fn score(form: &mut Form, coverage: [f32; TEAMS], colors: [Color; TEAMS]) {
+    let (rect, _) =
+        form.ui.allocate_exact_size(vec2(form.ui.available_width(), 10.0), Sense::hover());
+    form.ui.painter().rect_filled(rect, 2, theme::WELL);
+    let mut start = rect.min;
+    for (share, color) in coverage.into_iter().zip(colors) {
+        let part = Rect::from_min_size(start, rect.size() * vec2(share, 1.0));
+        form.ui.painter().rect_filled(part, 0, theme::color(color));
+        start = part.right_top();
+    }
+    form.row("Coverage", |ui| {
+        ui.spacing_mut().item_spacing.x = 9.0;
+        for (share, color) in coverage.into_iter().zip(colors) {
+            ui.label(RichText::new(format!("{:.1}%", 100.0 * share)).color(theme::color(color)));
+        }
+    });
+}

@@ -1,0 +1,199 @@
+//! The widgets: bars above and below the scene, and the side panel beside it.
+
+mod bars;
+mod crystal;
+mod cut;
+mod dialogs;
+mod form;
+mod graph;
+mod ink;
+mod object;
+mod panel;
+mod scratch;
+mod side;
+mod theme;
+mod viewport;
+mod world;
+
+use anyhow::Result;
+use ash::vk::PresentModeKHR;
+use ashfx::host::Host;
+use egui::{Context, Key, Modifiers, Ui};
+
+use super::document::Request;
+use super::history::Direction;
+use super::session::Session;
+use super::tools::Tools;
+use crate::source::BUILT_IN;
+use dialogs::Dialog;
+use viewport::Viewport;
+
+/// What a key or a button asks for.
+#[derive(Clone, Copy)]
+enum Command {
+    /// The built-in scene of this index.
+    Scene(usize),
+    /// The open document of this index.
+    Show(usize),
+    Play,
+    Travel(Direction),
+    Restart,
+    Open,
+    Save,
+    SaveAs,
+    Screenshot,
+    ResetView,
+    Handles,
+    Widgets,
+    NextTeam,
+    /// Multiplies the brush's radius.
+    Resize(f32),
+    Help,
+    Quit,
+}
+
+const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+/// Of two with one key, the one with more modifiers comes first.
+const SHORTCUTS: [(Modifiers, Key, Command); 22] = [
+    (Modifiers::NONE, Key::Num1, Command::Scene(0)),
+    (Modifiers::NONE, Key::Num2, Command::Scene(1)),
+    (Modifiers::NONE, Key::Num3, Command::Scene(2)),
+    (Modifiers::NONE, Key::Num4, Command::Scene(3)),
+    (Modifiers::NONE, Key::Num5, Command::Scene(4)),
+    (Modifiers::NONE, Key::Num6, Command::Scene(5)),
+    (Modifiers::NONE, Key::Space, Command::Play),
+    (COMMAND_SHIFT, Key::Z, Command::Travel(Direction::Redo)),
+    (Modifiers::COMMAND, Key::Y, Command::Travel(Direction::Redo)),
+    (Modifiers::COMMAND, Key::Z, Command::Travel(Direction::Undo)),
+    (Modifiers::NONE, Key::R, Command::Restart),
+    (Modifiers::COMMAND, Key::O, Command::Open),
+    (COMMAND_SHIFT, Key::S, Command::SaveAs),
+    (Modifiers::COMMAND, Key::S, Command::Save),
+    (Modifiers::NONE, Key::F12, Command::Screenshot),
+    (Modifiers::NONE, Key::F, Command::ResetView),
+    (Modifiers::NONE, Key::H, Command::Handles),
+    (Modifiers::NONE, Key::U, Command::Widgets),
+    (Modifiers::NONE, Key::T, Command::NextTeam),
+    (Modifiers::NONE, Key::OpenBracket, Command::Resize(0.8)),
+    (Modifiers::NONE, Key::CloseBracket, Command::Resize(1.25)),
+    (Modifiers::NONE, Key::F1, Command::Help),
+];
+
+pub struct Interface {
+    pub present_mode: PresentModeKHR,
+    present_modes: Vec<PresentModeKHR>,
+    tools: Tools,
+    viewport: Viewport,
+    dialog: Option<Dialog>,
+    tab: side::Tab,
+    has_widgets: bool,
+    commands: Vec<Command>,
+}
+
+impl Interface {
+    pub fn new(context: &Context, present_modes: &[PresentModeKHR]) -> Self {
+        theme::apply(context);
+        Self {
+            // The one mode that every surface has.
+            present_mode: PresentModeKHR::FIFO,
+            present_modes: present_modes.to_vec(),
+            tools: Tools::default(),
+            viewport: Viewport::default(),
+            dialog: None,
+            tab: side::Tab::Effects,
+            has_widgets: true,
+            commands: Vec::new(),
+        }
+    }
+
+    /// Lays out one frame, and acts on its input.
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, host: &mut Host) -> Result<()> {
+        self.read_keys(ui);
+        ui.input(|input| {
+            input.raw.dropped_files.iter().for_each(|file| session.open(file.path().into()))
+        });
+        if self.has_widgets {
+            bars::top(ui, session, &mut self.commands);
+            self.side(ui, session, host);
+            bars::bottom(ui, session, &mut self.tools, &mut self.commands);
+        }
+        let is_blocked = self.dialog.is_some();
+        let rect = ui.available_rect_before_wrap();
+        if let Some(document) = session.documents.get_mut(session.current) {
+            let followed = self.viewport.follow(ui, rect, document, &mut self.tools, is_blocked);
+            session.notices.report(followed)?;
+        }
+        for command in std::mem::take(&mut self.commands) {
+            let done = self.run(command, session);
+            session.notices.report(done)?;
+        }
+        self.dialog = self.dialog.take().and_then(|dialog| dialog.show(ui, session));
+
+        let pointers = &self.viewport.pointers;
+        let is_held = pointers.is_dragging() || ui.input(|input| input.pointer.any_down());
+        session.update(
+            host,
+            rect.size() * ui.pixels_per_point(),
+            is_held,
+            pointers.held().is_some(),
+        )?;
+        self.viewport.paint(ui, rect, session, &self.tools, self.has_widgets);
+        Ok(())
+    }
+
+    fn read_keys(&mut self, ui: &Ui) {
+        let is_typing = ui.ctx().text_edit_focused() || self.dialog.is_some();
+        ui.input_mut(|input| {
+            if input.consume_key(Modifiers::COMMAND, Key::Q) {
+                self.commands.push(Command::Quit);
+            }
+            // Several can come in one slow frame, and their order matters.
+            input.events.retain(|event| {
+                let &egui::Event::Key { key, modifiers, pressed: true, .. } = event else {
+                    return true;
+                };
+                let mut shortcuts = SHORTCUTS.iter().filter(|_| !is_typing);
+                let found = shortcuts
+                    .find(|(wanted, of, _)| key == *of && modifiers.matches_logically(*wanted));
+                found.map(|&(.., command)| self.commands.push(command)).is_none()
+            });
+        });
+    }
+
+    fn run(&mut self, command: Command, session: &mut Session) -> Result<()> {
+        if let (Command::Scene(_) | Command::Show(_), Some(document)) =
+            (command, session.document_mut())
+        {
+            self.viewport.pointers.cancel(document);
+        }
+        let file = session.document().and_then(|document| document.file.as_ref());
+        match command {
+            Command::Scene(index) => session.open(BUILT_IN[index].0.into()),
+            Command::Show(index) => session.show(index),
+            Command::Play => session.is_playing ^= true,
+            Command::Travel(direction) => session.request(Request::Travel(direction)),
+            Command::Restart => session.restart()?,
+            Command::Open => self.dialog = Some(Dialog::open()),
+            Command::Save if let Some(file) = file.filter(|file| file.is_own()) => {
+                session.request(Request::Save(file.path.clone()));
+            }
+            Command::Save | Command::SaveAs => self.dialog = session.document().map(Dialog::save),
+            Command::Screenshot => session.wants_screenshot = true,
+            Command::ResetView => {
+                if let Some(document) = session.document_mut() {
+                    (document.viewpoint, document.has_changed) = (None, true);
+                }
+            }
+            Command::Handles => self.viewport.hides_handles ^= true,
+            Command::Widgets => self.has_widgets ^= true,
+            Command::NextTeam => self.tools.team = (self.tools.team + 1) % ashfx::ink::TEAMS,
+            Command::Resize(factor) => {
+                self.tools.radius =
+                    (self.tools.radius * factor).clamp(*Tools::RADII.start(), *Tools::RADII.end());
+            }
+            Command::Help => self.dialog = Some(Dialog::Help),
+            Command::Quit => session.is_closing = true,
+        }
+        Ok(())
+    }
+}

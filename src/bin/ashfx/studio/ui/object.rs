@@ -1,0 +1,97 @@
+//! The cards of the selected object itself.
+
+use ashfx::scene::PRIMITIVES;
+use ashfx::scene::schema::{Color, Object, Shading};
+
+use super::form::Form;
+use crate::studio::document::{Document, file_name};
+
+pub fn show(form: &mut Form, document: &mut Document) {
+    let selected = document.selected;
+    let geometry = document
+        .stage()
+        .and_then(|stage| stage.actors().get(selected))
+        .map(|actor| &actor.model().geometry);
+    let facts = geometry.map_or(String::new(), |geometry| {
+        format!(
+            "{} triangles, {}",
+            geometry.triangles().len(),
+            if geometry.is_closed() { "closed" } else { "open" }
+        )
+    });
+    let opened = document.opened.object.get(selected);
+    let was_main = document.draft.main_object() == Some(selected);
+    let (object, mut is_main) = (&mut document.draft.object[selected], was_main);
+    form.card("Object", object, opened, |form, object| {
+        let meshes = opened
+            .map(|object| object.mesh.clone())
+            .filter(|mesh| !PRIMITIVES.contains(&mesh.as_str()));
+        let (mut mesh, size) = (object.mesh.clone(), form.size);
+        form.choice(
+            "Mesh",
+            &mut mesh,
+            meshes.into_iter().chain(PRIMITIVES.map(String::from)),
+            |mesh| file_name(mesh.as_ref()),
+        );
+        if mesh != object.mesh {
+            (object.mesh, object.detail, object.fit, object.scale) =
+                (mesh, None, Some(size), Default::default());
+        }
+        if object.mesh == "text" {
+            if object.text.is_empty() {
+                object.text = "ASHFX".into();
+            }
+            form.text("Text", "", &mut object.text);
+        }
+        form.row("", |ui| ui.weak(facts));
+        form.row("Main", |ui| {
+            ui.add_enabled(!was_main, egui::Checkbox::new(&mut is_main, "A model replaces it"))
+        });
+        material(form, object);
+        place(form, object);
+    });
+    if is_main != was_main {
+        document
+            .draft
+            .object
+            .iter_mut()
+            .enumerate()
+            .for_each(|(index, object)| object.main = index == selected);
+    }
+}
+
+fn material(form: &mut Form, object: &mut Object) {
+    form.heading("Material");
+    form.word("Shading", &mut object.material, Shading::ALL);
+    form.some_color("Color", &mut object.color, object.plain_color);
+    if object.color.is_none() {
+        form.color("Where plain", &mut object.plain_color);
+    }
+    form.image("Image", &mut object.texture);
+    if object.texture.is_some() {
+        form.share("Alpha cut-off", &mut object.alpha_cutoff);
+    }
+    form.some_color("Back color", &mut object.back_color, Color([200, 60, 60]));
+    form.image("Back image", &mut object.back_texture);
+    form.share("Roughness", &mut object.roughness);
+    form.share("Opacity", &mut object.opacity);
+    form.toggle("Casts shadow", &mut object.shadow);
+}
+
+fn place(form: &mut Form, object: &mut Object) {
+    form.heading("Place");
+    form.point("Position", &mut object.position);
+    form.numbers("Rotation", &mut object.rotation, 0.5);
+    match &mut object.fit {
+        Some(fit) => form.numbers("Longest side", std::slice::from_mut(fit), form.size / 200.0),
+        None => {
+            let step = glam::Vec3::from(object.scale.0).abs().max_element() / 200.0;
+            form.numbers("Scale", &mut object.scale.0, step);
+        }
+    }
+    form.heading("Motion");
+    form.numbers("Spin a second", &mut object.spin, 0.5);
+    form.numbers("Rock", &mut object.rock, 0.5);
+    form.point("Sway", &mut object.sway);
+    form.period(&mut object.period);
+}

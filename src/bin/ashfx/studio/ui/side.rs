@@ -1,0 +1,175 @@
+//! The side panel: every key of the scene, and the timings.
+
+use ash::vk::PresentModeKHR;
+use ashfx::host::Host;
+use ashfx::scene::Actor;
+use egui::{Panel, ScrollArea, Ui};
+
+use super::form::Form;
+use super::{Interface, crystal, cut, graph, ink, object, panel, scratch, theme, world};
+use crate::studio::document::Document;
+use crate::studio::history::Layer;
+use crate::studio::session::Session;
+
+const WIDTH: f32 = 330.0;
+/// A window narrower than this has no room for the panel beside the scene.
+const LEAST_WINDOW: f32 = 560.0;
+const PRESENT_MODES: [(PresentModeKHR, &str); 4] = [
+    (PresentModeKHR::FIFO, "FIFO (vertical sync)"),
+    (PresentModeKHR::FIFO_RELAXED, "FIFO relaxed"),
+    (PresentModeKHR::MAILBOX, "Mailbox"),
+    (PresentModeKHR::IMMEDIATE, "Immediate"),
+];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Tab {
+    Effects,
+    Object,
+    Scene,
+    Display,
+}
+
+impl Interface {
+    pub(super) fn side(&mut self, ui: &mut Ui, session: &mut Session, host: &Host) {
+        if ui.available_width() < LEAST_WINDOW {
+            return;
+        }
+        Panel::right("side").resizable(false).exact_size(WIDTH).frame(theme::bar()).show(
+            ui,
+            |ui| {
+                let frame =
+                    egui::Frame::new().inner_margin(egui::Margin { top: 8, ..Default::default() });
+                Panel::bottom("timings")
+                    .frame(frame)
+                    .show(ui, |ui| graph::show(ui, &session.timings));
+                ui.horizontal(|ui| {
+                    for tab in [Tab::Effects, Tab::Object, Tab::Scene, Tab::Display] {
+                        ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"));
+                    }
+                });
+                if self.tab == Tab::Display {
+                    return self.display(&mut Form { ui, size: 1.0 }, session, host);
+                }
+                let Some(document) = session.documents.get_mut(session.current) else { return };
+                if self.tab != Tab::Scene && !document.draft.object.is_empty() {
+                    let objects = &document.draft.object;
+                    let name = |&index: &usize| objects[index].label(index);
+                    Form { ui, size: 1.0 }.choice(
+                        "Object",
+                        &mut document.selected,
+                        0..objects.len(),
+                        name,
+                    );
+                }
+                let place = (self.tab as u8, session.current, document.selected);
+                ScrollArea::vertical().id_salt(place).auto_shrink(false).show(ui, |ui| {
+                    let form = &mut Form { ui, size: document.size() };
+                    let shown = match self.tab {
+                        Tab::Scene => {
+                            world::show(form, document);
+                            Ok(())
+                        }
+                        _ if document.draft.object.is_empty() => Ok(()),
+                        Tab::Object => {
+                            object::show(form, document);
+                            Ok(())
+                        }
+                        _ => self.effects(form, document),
+                    };
+                    // A lost device fails the frame too.
+                    _ = session.notices.report(shown);
+                });
+            },
+        );
+    }
+
+    fn effects(&mut self, form: &mut Form, document: &mut Document) -> anyhow::Result<()> {
+        let (selected, bounds) = (document.selected, document.selection);
+        let colors = std::array::from_fn(|team| self.tools.color(team, &document.draft));
+        let live =
+            document.stage().and_then(|stage| stage.actors().get(selected)).map(Actor::object);
+        let coverage = live.and_then(|object| object.ink).map(|ink| ink.coverage());
+        let progress = live
+            .and_then(|object| object.scratch)
+            .map(|cover| (cover.progress(), cover.is_complete()));
+        let is_open_mesh = live.is_some_and(|object| !object.mesh.geometry().is_closed());
+        let opened = document.opened.object.get(selected);
+        let mut cleared = None;
+
+        // The effects that the object came without are listed first, so that no switch is out of sight.
+        let has = |effect: usize| {
+            opened.is_some_and(|object| {
+                let is_crystal = object.material == ashfx::scene::schema::Shading::Crystal;
+                [
+                    is_crystal,
+                    object.ink.is_some(),
+                    object.cut.is_some(),
+                    object.scratch.is_some(),
+                    object.panel.is_some(),
+                ][effect]
+            })
+        };
+        let mut order = [0, 1, 2, 3, 4];
+        order.sort_by_key(|&effect| has(effect));
+        for effect in order {
+            let object = &mut document.draft.object[selected];
+            match effect {
+                0 => crystal::show(form, object, opened),
+                1 if ink::show(form, object, opened, coverage, colors, &mut self.tools) => {
+                    cleared = Some(Layer::Ink)
+                }
+                2 => cut::show(form, object, opened, bounds, is_open_mesh),
+                3 if scratch::show(form, object, opened, progress, &mut self.tools) => {
+                    cleared = Some(Layer::Scratch)
+                }
+                4 => panel::show(form, &mut document.draft, &document.opened, selected, bounds),
+                _ => {}
+            }
+        }
+        let Some(layer) = cleared else { return Ok(()) };
+        let Some(stage) = document.paint(selected, layer)? else { return Ok(()) };
+        let actor = &mut stage.actors_mut()[selected];
+        match layer {
+            Layer::Ink => actor.ink_mut().map_or(Ok(()), |ink| ink.fade(1.0))?,
+            Layer::Scratch => actor.scratch_mut().into_iter().for_each(|cover| cover.reset()),
+        }
+        Ok(())
+    }
+
+    fn display(&mut self, form: &mut Form, session: &mut Session, host: &Host) {
+        let limits = host.gpu().limits();
+        let counts = limits.framebuffer_color_sample_counts
+            & limits.framebuffer_depth_sample_counts
+            & limits.framebuffer_stencil_sample_counts;
+        form.card("Display", &mut (), None, |form, ()| {
+            let samples = [1, 2, 4, 8].into_iter().filter(|count| counts.as_raw() & count != 0);
+            form.choice("Samples", &mut session.picture.samples, samples, u32::to_string);
+            let modes = PRESENT_MODES
+                .iter()
+                .map(|&(mode, _)| mode)
+                .filter(|mode| self.present_modes.contains(mode));
+            let name = |mode: &_| {
+                PRESENT_MODES.iter().filter(|(of, _)| of == mode).map(|(_, name)| *name).collect()
+            };
+            form.choice("Present mode", &mut self.present_mode, modes, name);
+            form.toggle("Adaptive size", &mut session.picture.is_adaptive);
+            form.note(
+                "A slow device draws a moving scene with fewer pixels, and a still one with all.",
+            );
+            let mut has_handles = !self.viewport.hides_handles;
+            form.toggle("Knobs", &mut has_handles);
+            self.viewport.hides_handles = !has_handles;
+        });
+        form.card("Device", &mut (), None, |form, ()| {
+            let (extent, info) = (session.picture.extent(), host.info());
+            form.ui.add(egui::Label::new(info.name.as_str()).wrap());
+            if info.kind == ash::vk::PhysicalDeviceType::CPU {
+                form.note("This is a software device. A GPU is many times faster.");
+            }
+            form.row("Picture", |ui| ui.label(format!("{} × {}", extent.width, extent.height)));
+            form.row("Memory", |ui| {
+                ui.label(format!("{} MiB", host.gpu().allocated_bytes() >> 20))
+            });
+        });
+    }
+}
