@@ -90,3 +90,36 @@ fn a_missing_driver_or_layer_is_named_with_its_remedy() {
     let message = failure(folder.command("devices --validate").env("VK_LAYER_PATH", &absent));
     assert!(message.contains("validation layer is missing"), "{message}");
 }
+
+#[test]
+fn an_extreme_number_gives_a_picture_or_a_message() {
+    const SCENE: &str = include_str!("extremes.toml");
+    const EXTREMES: [&str; 6] = ["0", "-1", "1e-40", "1e15", "3e38", "-3e38"];
+    let folder = Folder::new();
+    folder.render(SCENE, "--time 2");
+
+    // Each number with a point is tried. `ASHFX_FUZZ_ROUNDS` tries every extreme in every place.
+    let is_long = std::env::var_os("ASHFX_FUZZ_ROUNDS").is_some();
+    let is_outside = |c: char| !c.is_ascii_digit() && c != '-';
+    let mut random = fastrand::Rng::with_seed(1);
+    for (point, _) in
+        SCENE.match_indices('.').filter(|&(at, _)| !SCENE[at + 1..].starts_with(is_outside))
+    {
+        let before = SCENE[..point].trim_end_matches(|c| !is_outside(c));
+        let after = SCENE[point + 1..].trim_start_matches(|c| !is_outside(c));
+        for extreme in EXTREMES.iter().filter(|_| is_long || random.u8(..12) == 0) {
+            folder.write("scene.toml", format!("{before}{extreme}{after}"));
+            let run = folder
+                .command("render scene.toml -o out.png --size 16x16 --msaa 1 --time 2")
+                .output()
+                .unwrap();
+            let message = String::from_utf8_lossy(&run.stderr);
+            let is_refused = run.status.code() == Some(1) && message.contains("scene.toml");
+            assert!(
+                run.status.success() || is_refused,
+                "{}{extreme}: {message}",
+                before.lines().last().unwrap()
+            );
+        }
+    }
+}

@@ -27,7 +27,7 @@ pub(super) fn material(
                      texture: &Option<std::path::PathBuf>|
      -> Result<Cutout> {
         // Repeating an image that is used once would bleed each edge into the opposite one.
-        let mut uvs = model.geometry.uvs().into_iter().flatten();
+        let mut uvs = model.geometry.uvs().filter(|_| texture.is_some()).into_iter().flatten();
         let repeats = uvs.any(|uv| uv.min_element() < 0.0 || uv.max_element() > 1.0);
         let address =
             if repeats { SamplerAddressMode::REPEAT } else { SamplerAddressMode::CLAMP_TO_EDGE };

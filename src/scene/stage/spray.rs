@@ -14,7 +14,7 @@ pub(super) fn check(spray: &Spray) -> Result<()> {
     ensure!((0.0..=180.0).contains(&spray.spread), "`spread` is outside 0 to 180");
     ensure!(spray.rate >= 0.0, "`rate` is negative");
     check_share("`variety`", spray.variety)?;
-    shot(spray, 0, 0).1.check()
+    shot(&Spray { variety: 0.0, ..*spray }, 0, 0).1.check()
 }
 
 /// The line of one shot, and its splat, which lacks only a center.
