@@ -59,7 +59,7 @@ mod tests {
     #[test]
     fn parameters_match_the_shader() {
         assert_layout!(
-            spirv!("surface/object.frag"),
+            spirv!("surface/object.frag.CRYSTAL"),
             Block::Binding(2, 0),
             [1],
             Stone { axes, center, inverse_size }

@@ -1,1 +1,170 @@
-//! Tests of the planner.
+//! What the planner asks for, checked without a GPU.
+
+use ash::vk;
+use glam::camera::rh::{proj::vulkan, view::look_at_mat4};
+use glam::{Mat4, Quat, Vec3, vec3};
+
+use super::planner::{Rules, Workspace};
+use super::polygon::Rect;
+use super::role::Chore;
+use super::steps::Action;
+use super::{Item, Mode, Phase, Role, Shaders};
+use crate::cut::{Cut, Cutter, Plane, Remove};
+use crate::mesh::Bounds;
+use crate::panel::{Jitter, Panel, PanelMask};
+use crate::{Camera, Result, View};
+
+const RULES: Rules = Rules {
+    mode: Mode::WorldFirst,
+    samples: 1,
+    stencil_bits: 0xff,
+    clip_distances: true,
+    subpixel_bits: 8,
+};
+const EYE: Vec3 = vec3(0.0, 0.0, 5.0);
+
+fn camera(eye: Vec3) -> Camera {
+    let (placement, lens) =
+        (look_at_mat4(eye, Vec3::ZERO, Vec3::Y), vulkan::perspective(1.2, 1.0, 0.1, 50.0));
+    Camera::new(&View::new(placement, lens, vk::Extent2D { width: 200, height: 200 })).unwrap()
+}
+
+fn cube(center: Vec3) -> Item<'static> {
+    let bounds = Bounds { min: Vec3::splat(-0.25), max: Vec3::splat(0.25) };
+    Item { closed: true, ..Item::new(Mat4::from_translation(center), bounds) }
+}
+
+/// The roles that one item is drawn in.
+fn roles(rules: Rules, panels: &[Panel], item: Item<'_>) -> Result<Vec<Role>> {
+    let mut workspace = Workspace::default();
+    workspace.plan(&camera(EYE), rules, panels, [item])?;
+    let steps = rules.mode.phases().into_iter().flat_map(|phase| workspace.steps.phase(phase));
+    let role = |action: &Action| match *action {
+        Action::Draw { role, .. } if !matches!(role, Role::Fill | Role::Border) => Some(role),
+        _ => None,
+    };
+    Ok(steps.filter_map(|step| role(&step.action)).collect())
+}
+
+#[test]
+fn only_content_that_crosses_the_plane_at_the_outline_is_drawn_twice() {
+    use Role::*;
+    let cases: [(_, &[_], &[_]); 6] = [
+        (vec3(2.0, 0.0, 1.0), &[Plain], &[Plain]),
+        (vec3(0.0, 0.0, -1.0), &[Plain], &[Plain]),
+        (vec3(0.0, 0.0, 0.0), &[Plain], &[Plain]),
+        (vec3(2.0, 0.0, -1.0), &[], &[]),
+        (vec3(1.2, 0.0, -1.0), &[Windowed], &[Masked]),
+        (vec3(1.0, 0.0, 0.0), &[MaskedDepth, Equal], &[Masked]),
+    ];
+    for (center, with_stencil, with_shader) in cases {
+        let drawn = |mask| {
+            roles(
+                RULES,
+                &[Panel { mask, ..Panel::default() }],
+                Item { panel: Some(0), ..cube(center) },
+            )
+        };
+        assert_eq!(drawn(PanelMask::Stencil).unwrap(), with_stencil, "{center}");
+        assert_eq!(drawn(PanelMask::Shader).unwrap(), with_shader, "{center}");
+    }
+}
+
+#[test]
+fn one_count_serves_every_plane_and_only_a_cap_that_can_show() {
+    use Role::*;
+    let planes = Vec3::AXES.map(|axis| Plane { point: axis * -0.1, normal: -axis }).into();
+    let corner = Cut { cutter: Cutter::Planes { planes, remove: Remove::Any }, ..Cut::default() };
+    let away = Cut { cutter: Cutter::axis(Vec3::Z, 0.0), ..Cut::default() };
+    let drawn = |cut, center| {
+        roles(RULES, &[], Item { cut: Some(cut), shaders: Shaders::Clipping, ..cube(center) })
+    };
+    assert_eq!(drawn(&corner, Vec3::ZERO).unwrap(), [ClippedCount, Cap, Cap, Cap, Clipped]);
+    assert_eq!(drawn(&corner, Vec3::NEG_ONE).unwrap(), [Plain]);
+    assert_eq!(drawn(&corner, Vec3::X).unwrap(), []);
+    assert_eq!(drawn(&away, Vec3::ZERO).unwrap(), [Clipped]);
+}
+
+#[test]
+fn too_few_stencil_bits_are_an_error_wherever_the_item_is() {
+    let (cut, panel) = (Cut::default(), [Panel::default()]);
+    let out_of_sight = cube(Vec3::Z * 100.0);
+    let capped = Item { cut: Some(&cut), ..out_of_sight };
+    let cause = roles(Rules { stencil_bits: 0xf7, ..RULES }, &[], capped).unwrap_err().to_string();
+    assert!(cause.contains("0x0f") && cause.contains("0xf7"), "{cause}");
+
+    let none = Rules { stencil_bits: 0, mode: Mode::PanelsFirst, ..RULES };
+    let content = Item { panel: Some(0), ..out_of_sight };
+    assert!(roles(none, &panel, content).unwrap_err().to_string().contains("one stencil bit"));
+    assert!(roles(none, &panel, Item { shaders: Shaders::Masking, ..content }).is_ok());
+    assert!(roles(none, &[], content).unwrap_err().to_string().contains("there are 0 panels"));
+}
+
+#[test]
+fn any_plan_clears_the_stencil_that_it_sets_and_stays_within_the_view() {
+    let mut workspace = Workspace::default();
+    for seed in 0..400 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        // Whole numbers put planes edge on, through the eye, and on each other.
+        let mut vector = |reach: f32| {
+            let point = Vec3::from([(); 3].map(|()| (random.f32() * 2.0 - 1.0) * reach));
+            if seed % 2 == 0 { point.round() } else { point }
+        };
+        let panels = [(); 3].map(|()| Panel {
+            world_from_panel: Mat4::from_rotation_translation(
+                Quat::from_scaled_axis(vector(1.0) * std::f32::consts::FRAC_PI_2),
+                vector(1.5),
+            ),
+            jitter: Some(Jitter { radius: vector(1.5).x.abs(), ..Jitter::default() }),
+            pop_out: vector(1.0).x < 0.7,
+            ..Panel::default()
+        });
+        let cutters = [
+            Cutter::plane(vector(1.0), vector(2.0) + Vec3::X * 0.5),
+            Cutter::Box { center: vector(1.0), size: vector(3.0).abs(), rotation: Quat::IDENTITY },
+            Cutter::Sphere { center: vector(1.0), radius: vector(2.0).x.abs() },
+        ];
+        let cuts =
+            cutters.map(|cutter| Cut { cutter, invert: vector(1.0).x > 0.3, ..Cut::default() });
+        let items: Vec<_> = (0..20)
+            .map(|i| Item {
+                world_from_object: Mat4::from_scale_rotation_translation(
+                    vector(4.0),
+                    Quat::IDENTITY,
+                    vector(1.5),
+                ),
+                panel: (i % 4 < 3).then_some(i % 4),
+                cut: cuts.get(i % 5),
+                ..cube(Vec3::ZERO)
+            })
+            .collect();
+        let camera = camera(vector(3.0) + Vec3::X * if seed % 4 == 0 { 4.0 } else { 0.5 });
+        workspace.plan(&camera, RULES, &panels, items).unwrap();
+
+        let steps = &workspace.steps;
+        assert!(
+            steps.vertices.iter().all(|v| v.abs().max_element() <= 1.0 + 1e-6 && v.z >= 0.0),
+            "seed {seed}"
+        );
+        assert!(steps.list.iter().all(|entry| entry.is_finite()), "seed {seed}");
+        for phase in Mode::WorldFirst.phases().into_iter().filter(|&phase| phase != Phase::Open) {
+            let mut marked = Rect::EMPTY;
+            for step in steps.phase(phase) {
+                assert!(
+                    !step.scissor.is_empty()
+                        && step.scissor.within(Rect::of_view(&camera)) == step.scissor
+                );
+                match step.action {
+                    Action::Draw { role: Role::Count | Role::MaskedDepth, .. }
+                    | Action::Chore(Chore::Window) => {
+                        assert_eq!(marked, Rect::EMPTY, "seed {seed}: two marks at once");
+                        marked = step.scissor;
+                    }
+                    Action::Chore(Chore::Clear) if step.scissor == marked => marked = Rect::EMPTY,
+                    _ => {}
+                }
+            }
+            assert_eq!(marked, Rect::EMPTY, "seed {seed}: a mark is left");
+        }
+    }
+}
