@@ -156,6 +156,11 @@ AshfxCap ashfx_curved_cap() {
     float depth = ashfx_draw.depth_range.x + ashfx_draw.depth_range.y * clip.z / clip.w;
     uint samples = ashfx_not_negative(room, vec2(dFdx(room), dFdy(room)), ASHFX_SAMPLES)
         & ashfx_panel_samples(ashfx_fragment_at(eye.w != 0.0 ? 1.0 / clip.w : depth));
+    if (ASHFX_SAMPLES > 1u) {
+        // All samples share one depth. The nearest of theirs keeps a thin wall's far face hidden.
+        float nearer = sign((ashfx_draw.clip_from_relative * eye).z * ashfx_draw.depth_range.y);
+        depth = clamp(depth + 0.5 * nearer * fwidth(depth), 0.0, 1.0);
+    }
     bool in_range = clip.z >= 0.0 && clip.z <= clip.w;
     return ashfx_cap_at(relative, normalize(outward) * side, depth, in_range ? samples : 0u);
 }

@@ -1,7 +1,6 @@
 //! Draws a test scene in every way that should give the same picture.
 
 use ashfx::Result;
-use ashfx::cut::{Cut, Cutter};
 use ashfx::glam::{Vec3, Vec4};
 use ashfx::gpu::DepthOrder;
 use ashfx::host::{Host, HostDesc, Screen, ScreenDesc};
@@ -12,7 +11,7 @@ use ashfx::surface::{Material, Mesh, Object, Shading, Surfaces};
 
 use crate::common::with_host_from;
 use crate::own_shaders::OwnShaders;
-use crate::scene::{Label, Picture, Scene, Thing};
+use crate::scene::{Label, Picture, Scene};
 use crate::tracer::Tracer;
 
 #[derive(Debug, Clone, Copy)]
@@ -84,13 +83,7 @@ impl Rig<'_> {
     ) -> Result<()> {
         let (tracer, mut variant) = (Tracer::new(scene), scene.clone());
         let labels = tracer.labels();
-        // A curved cap has one depth for all the samples of a pixel.
-        let is_round =
-            |thing: &Thing| matches!(thing.cut, Some(Cut { cutter: Cutter::Sphere { .. }, .. }));
-        let snap = match self.setup.samples > 1 && scene.things.iter().any(is_round) {
-            true => 0.5,
-            false => 4.0 / f64::from(self.host.gpu().limits().sub_pixel_precision_bits).exp2(),
-        };
+        let snap = 4.0 / f64::from(self.host.gpu().limits().sub_pixel_precision_bits).exp2();
         let moves_vertices = scene.things.iter().any(|thing| thing.inflate != 0.0);
         let levels = &[Level::OwnShaders, Level::Material][..if moves_vertices { 1 } else { 2 }];
         for mask in [PanelMask::Stencil, PanelMask::Shader].into_iter().take(1 + scene.panels.len())
