@@ -76,7 +76,7 @@ fn read(host: &mut Host, from: &Buffer) -> Result<Vec<u8>> {
     // SAFETY: the host is recording `cmd`; the buffers have one size, and one is read once the frame is over.
     unsafe {
         host.submit(|_, cmd| {
-            gpu.barrier(cmd, Access::TRANSFER_WRITE, Access::TRANSFER_READ);
+            gpu.barrier(cmd, Access::TRANSFER_WRITE.and(Access::STORAGE), Access::TRANSFER_READ);
             gpu.device().cmd_copy_buffer(
                 cmd,
                 from.raw(),

@@ -15,6 +15,8 @@ pub(crate) struct Snapshot {
     pub buffer: Buffer,
     /// For one that the CPU reads: the frame that fills it, once that is recorded.
     pub filled_by: Option<Arc<OnceLock<u64>>>,
+    /// Whatever its canvas has not changed since this moment is the same in both. 0 is before all else.
+    pub moment: u64,
 }
 
 impl Snapshot {
@@ -24,7 +26,7 @@ impl Snapshot {
         let buffer = Buffer::new(gpu, "loaded state", size, U::TRANSFER_SRC, location)?;
         // SAFETY: the buffer is new.
         unsafe { buffer.write(0, size, |mapped| mapped.copy_from_slice(payload)) }?;
-        Ok(Self { buffer, filled_by: None })
+        Ok(Self { buffer, filled_by: None, moment: 0 })
     }
 
     /// # Safety
@@ -74,14 +76,14 @@ pub(crate) struct History(Arc<Mutex<Option<Place>>>);
 
 impl History {
     /// A checkpoint of `size` bytes, and the snapshot that the canvas has to fill for it.
-    pub fn on_device(&self, gpu: &Gpu, size: u64) -> Result<(Checkpoint, Snapshot)> {
+    pub fn on_device(&self, gpu: &Gpu, size: u64, moment: u64) -> Result<(Checkpoint, Snapshot)> {
         let spare = lock(&self.0).take();
         let snapshot = if let Some(Place::Device(snapshot)) = spare {
-            snapshot
+            Snapshot { moment, ..snapshot }
         } else {
             let usage = U::TRANSFER_SRC | U::TRANSFER_DST;
             let buffer = Buffer::new(gpu, "checkpoint", size, usage, MemoryLocation::GpuOnly)?;
-            Snapshot { buffer, filled_by: None }
+            Snapshot { buffer, filled_by: None, moment }
         };
         let place = Some(Place::Device(snapshot.clone()));
         Ok((Checkpoint { history: self.clone(), place }, snapshot))
@@ -116,7 +118,7 @@ impl Saving {
     pub(crate) fn from_device(gpu: &Gpu, subject: Subject) -> Result<(Self, Snapshot)> {
         let (size, location) = (subject.payload_bytes as u64, MemoryLocation::GpuToCpu);
         let buffer = Buffer::new(gpu, "saved state", size, U::TRANSFER_DST, location)?;
-        let snapshot = Snapshot { buffer, filled_by: Some(Arc::default()) };
+        let snapshot = Snapshot { buffer, filled_by: Some(Arc::default()), moment: 0 };
         Ok((Self { gpu: gpu.clone(), subject, place: Place::Device(snapshot.clone()) }, snapshot))
     }
 
@@ -132,7 +134,7 @@ impl Saving {
     pub fn bytes(&self) -> Result<Option<Vec<u8>>> {
         let payload = match &self.place {
             Place::Memory(payload) => payload,
-            Place::Device(Snapshot { buffer, filled_by }) => {
+            Place::Device(Snapshot { buffer, filled_by, .. }) => {
                 let frame = filled_by.as_deref().and_then(OnceLock::get);
                 if !frame.is_some_and(|&number| self.gpu.is_finished(number)) {
                     return Ok(None);

@@ -122,6 +122,9 @@ pub(super) struct AtlasInk {
     bins: Bins,
     /// For each tile, an amount that none of its texels exceeds, so that fades skip bare tiles.
     ceilings: Vec<u8>,
+    /// For each tile, the moment of its last change, so that a roll-back repaints only those since.
+    changed_at: Vec<u64>,
+    moment: u64,
     results: Mutex<Results>,
 }
 
@@ -141,6 +144,8 @@ impl AtlasInk {
             spare_batches: Vec::new(),
             bins: Bins::new(texels),
             ceilings: vec![0; texels.corners.len()],
+            changed_at: vec![0; texels.corners.len()],
+            moment: 0,
             results: results.into(),
             layout,
         })
@@ -190,7 +195,10 @@ impl AtlasInk {
 
     /// Takes the last batch off the queue if it can grow, or else an empty one.
     fn open_batch(&mut self, params: &InkParams) -> Batch {
-        let can_grow = |change: &mut Change| matches!(change, Change::Paint(batch) if !batch.is_full() && batch.params.has_field_of(params));
+        let can_grow = |change: &mut Change| match change {
+            Change::Paint(batch) => !batch.is_full() && batch.params.has_field_of(params),
+            _ => false,
+        };
         match self.changes.pop_back_if(can_grow) {
             Some(Change::Paint(batch)) => batch,
             _ => Batch {
@@ -203,6 +211,9 @@ impl AtlasInk {
     /// Ends the dab whose hits start at `first`. One that touches nothing leaves no trace.
     fn close_batch(&mut self, mut batch: Batch, dab: Dab, first: usize) {
         if batch.hits.len() > first {
+            batch.hits[first..]
+                .iter()
+                .for_each(|&tile| self.changed_at[tile as usize] = self.moment);
             self.waiting_tiles += batch.hits.len() - first;
             batch.dabs.push((dab, batch.hits.len() as u32));
         }
@@ -213,14 +224,25 @@ impl AtlasInk {
         }
     }
 
+    /// Parts the changes so far from those to come.
+    pub fn next_moment(&mut self) -> u64 {
+        self.moment += 1;
+        self.moment
+    }
+
     pub fn store(&mut self, to: Snapshot) {
         self.changes.push_back(Change::Store(to));
     }
 
     pub fn restore(&mut self, params: &InkParams, from: Snapshot) {
+        let moment = from.moment;
         self.changes.push_back(Change::Restore(from));
-        self.ceilings.fill(u8::MAX);
-        self.fade(params, 0);
+        let mut batch = self.open_batch(params);
+        for (tile, _) in (0..).zip(&self.changed_at).filter(|&(_, &at)| at >= moment) {
+            self.ceilings[tile as usize] = u8::MAX;
+            batch.hits.push(tile);
+        }
+        self.close_batch(batch, Dab::fade(0), 0);
     }
 
     /// The results of every finished frame.

@@ -4,6 +4,7 @@
 //! order; [`Frame::prepare`] records that. A material reads the result through `ashfx/ink.glsl`.
 
 mod atlas;
+mod attribute;
 mod batch;
 mod dab;
 mod field;
@@ -244,8 +245,11 @@ impl Ink {
     pub fn checkpoint(&mut self) -> Result<Checkpoint> {
         match &mut self.storage {
             Storage::Atlas(ink) => {
-                let (checkpoint, snapshot) =
-                    self.history.on_device(&self.gpu, ink.sheet.snapshot_bytes())?;
+                let (checkpoint, snapshot) = self.history.on_device(
+                    &self.gpu,
+                    ink.sheet.snapshot_bytes(),
+                    ink.next_moment(),
+                )?;
                 ink.store(snapshot);
                 Ok(checkpoint)
             }
@@ -327,7 +331,7 @@ impl Ink {
     pub fn vertex_buffer(&self) -> &Buffer {
         match &self.storage {
             Storage::Atlas(ink) => &ink.layout.uv_buffer,
-            Storage::Vertex(ink) => &ink.buffer,
+            Storage::Vertex(ink) => &ink.attribute.buffer,
         }
     }
 
@@ -412,7 +416,7 @@ impl Prepare for Ink {
         unsafe {
             match &mut self.storage {
                 Storage::Atlas(ink) => ink.prepare(frame, cmd),
-                Storage::Vertex(ink) => ink.prepare(frame, cmd),
+                Storage::Vertex(ink) => ink.attribute.prepare(frame, cmd),
             }
         }?;
         self.is_ready = true;

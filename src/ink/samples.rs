@@ -27,7 +27,7 @@ pub(super) struct Sample {
 
 /// `Tile` of `ink/paint.comp`. Positions are steps on the tile's [`Grid`].
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub(super) struct Tile {
     pub x: Lanes<u16>,
     pub y: Lanes<u16>,
@@ -113,6 +113,21 @@ pub(super) fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         lane
     })
+}
+
+/// 1 for each lane that holds, and 0 for the others.
+#[inline]
+pub(super) fn flags(holds: impl Fn(usize) -> bool) -> Lanes<u8> {
+    std::array::from_fn(|lane| holds(lane).into())
+}
+
+/// One bit for each flag. The product gathers the low bits of eight bytes in its top byte.
+#[inline]
+pub(super) fn bits(flags: &Lanes<u8>) -> u64 {
+    let eight = |i: usize| {
+        u64::from_le_bytes(flags.as_chunks().0[i]).wrapping_mul(0x0102_0408_1020_4080) >> 56
+    };
+    (0..8).map(|i| eight(i) << (8 * i)).sum()
 }
 
 /// Where a lane lies in a tile of texels. In this order, each 4 and each 16 make a coarser texel.

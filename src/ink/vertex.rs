@@ -1,22 +1,19 @@
-//! Vertex storage: painted on the CPU, a tile of neighboring vertices at a time, and uploaded as the
-//! ranges that changed.
+//! Vertex storage: painted on the CPU, a tile of neighboring vertices at a time.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use ash::vk;
 use glam::Vec3;
 
+use super::attribute::Attribute;
 use super::dab::Dab;
-use super::samples::{LANES, Lanes, Sample, Samples, lanes, pack_normal};
+use super::samples::{LANES, Lanes, Patch, Sample, Samples, Tile, bits, flags, pack_normal};
 use super::score::Score;
 use super::{InkParams, TEAMS, field};
 use crate::Result;
 use crate::canvas::{Bitmap, Reach, Tree};
-use crate::gpu::{Access, Buffer, Frame, Gpu, lock};
+use crate::gpu::{Gpu, lock};
 use crate::mesh::Geometry;
 
-/// Vertices in the unit of upload, which is a cache line.
-const LINE: usize = 16;
 /// Bytes per vertex in saved state: color, amount and team.
 pub(super) const SAVED_BYTES: usize = 5;
 
@@ -70,6 +67,7 @@ fn cluster(points: &mut [(Vec3, u32)]) {
 
 /// The ink on one tile. Its colors are only in the attribute.
 #[derive(Debug, Clone)]
+#[repr(align(64))]
 struct Cell {
     amount: Lanes<u8>,
     team: Lanes<u8>,
@@ -81,12 +79,10 @@ struct Cell {
 #[derive(Debug)]
 pub(super) struct VertexInk {
     pub vertices: Arc<Vertices>,
-    pub buffer: Buffer,
+    pub attribute: Attribute,
     cells: Vec<Cell>,
-    /// What the buffer holds once the stale lines are uploaded: sRGB color and amount.
-    attribute: Vec<[[u8; 4]; LINE]>,
-    stale: Stale,
-    copies: Vec<vk::BufferCopy>,
+    /// The tiles under the current splat.
+    reached: Vec<Patch>,
     score: Mutex<Score>,
 }
 
@@ -98,16 +94,12 @@ impl VertexInk {
         noise: Option<&Bitmap>,
     ) -> Result<Self> {
         let vertices = geometry.memo().share_ok((), || Arc::new(Vertices::new(geometry)));
-        let attribute = vec![[[0; 4]; LINE]; vertices.order.len().div_ceil(LINE)];
-        let usage = vk::BufferUsageFlags::VERTEX_BUFFER | vk::BufferUsageFlags::TRANSFER_SRC;
         let bare = Cell { amount: [0; _], team: [0; _], covers_at: [0; _], shows_at: [0; _] };
         let mut ink = Self {
-            buffer: Buffer::with_data(gpu, "vertex ink", usage, &attribute)?,
+            attribute: Attribute::new(gpu, vertices.order.len())?,
             cells: vec![bare; vertices.samples.tiles.len()],
-            stale: Stale::new(attribute.len()),
-            copies: Vec::new(),
+            reached: Vec::new(),
             score: Score::new(&vertices.samples).into(),
-            attribute,
             vertices,
         };
         ink.restyle(params, noise);
@@ -130,29 +122,44 @@ impl VertexInk {
     }
 
     pub fn splat(&mut self, dab: &Dab, reach: &Reach, bitmap: Option<&Bitmap>) {
-        let vertices = self.vertices.clone();
-        let (samples, [r, g, b, team]) = (&vertices.samples, dab.paint.to_le_bytes());
-        samples.visit(reach, |patch| {
-            let tile = patch.tile;
+        let Vertices { samples, order } = &*self.vertices;
+        self.reached.clear();
+        samples.visit(reach, |patch| self.reached.push(patch));
+        // On a large mesh none of this is in the cache. Asked for together, it arrives together.
+        for &Patch { tile, .. } in &self.reached {
+            let (Tile { x, y, z, .. }, cell) = (&samples.tiles[tile], &self.cells[tile]);
+            let rest = [x, y, z].map(|axis| axis[0] | axis[LANES / 2]);
+            let own = cell.amount[0] | cell.team[0] | cell.covers_at[0] | cell.shows_at[0];
+            let places =
+                order[tile * LANES..].iter().step_by(16).take(4).fold(0, |all, place| all | place);
+            std::hint::black_box((rest, own, places, samples.grids[tile].low.x));
+        }
+
+        let [r, g, b, team] = dab.paint.to_le_bytes();
+        for index in 0..self.reached.len() {
+            let (Patch { tile, lanes }, samples) = (self.reached[index], &self.vertices.samples);
             let amounts = dab.amounts(bitmap, &samples.grids[tile], &samples.tiles[tile]);
             if dab.erases() {
-                return self.lower(tile, |lane, amount| amount.min(u8::MAX - amounts[lane]));
+                self.lower(tile, |lane, amount| amount.min(u8::MAX - amounts[lane]));
+                continue;
             }
             // A splat that raises the amount also gives its color, so no other lane changes.
             let cell = &mut self.cells[tile];
-            let takes = |lane: usize| {
+            let takes = flags(|lane| {
                 (amounts[lane] >= cell.covers_at[lane]) | (amounts[lane] > cell.amount[lane])
-            };
-            let takes = flags(takes);
-            let changed = bits(&takes) & patch.lanes;
+            });
+            let changed = bits(&takes) & lanes;
             if changed != 0 {
-                for lane in 0..LANES {
-                    cell.amount[lane] = cell.amount[lane].max(amounts[lane]);
-                    cell.team[lane] = if takes[lane] != 0 { team } else { cell.team[lane] };
-                }
-                self.publish(tile, changed, |_, _| [r, g, b]);
+                cell.amount = std::array::from_fn(|lane| cell.amount[lane].max(amounts[lane]));
+                cell.team =
+                    std::array::from_fn(
+                        |lane| if takes[lane] != 0 { team } else { cell.team[lane] },
+                    );
+                self.publish(tile, changed, |_, _, amount| {
+                    u32::to_le_bytes(u32::from_le_bytes([r, g, b, 0]) | u32::from(amount) << 24)
+                });
             }
-        });
+        }
     }
 
     pub fn fade(&mut self, steps: u8) {
@@ -166,21 +173,20 @@ impl VertexInk {
         cell.amount = std::array::from_fn(|lane| lowered(lane, before[lane]));
         let changed = bits(&flags(|lane| cell.amount[lane] != before[lane]));
         if changed != 0 {
-            self.publish(tile, changed, |_, color| color);
+            self.publish(
+                tile,
+                changed,
+                |_, [r, g, b, _], amount| if amount == 0 { [0; 4] } else { [r, g, b, amount] },
+            );
         }
     }
 
-    /// Passes changed lanes on to the attribute and the score. `color` is given the vertex and its color.
-    fn publish(&mut self, tile: usize, changed: u64, color: impl Fn(usize, [u8; 3]) -> [u8; 3]) {
-        let (cell, order) = (&self.cells[tile], self.vertices.of_tile(tile));
-        let attribute = self.attribute.as_flattened_mut();
-        for lane in lanes(changed & u64::MAX >> (LANES - order.len())) {
-            let (vertex, amount) = (order[lane] as usize, cell.amount[lane]);
-            let [r, g, b, _] = attribute[vertex];
-            let [r, g, b] = color(vertex, [r, g, b]);
-            attribute[vertex] = if amount == 0 { [0; 4] } else { [r, g, b, amount] };
-            self.stale.insert(vertex / LINE);
-        }
+    /// Passes changed lanes on to the attribute and the score. `value` is given the vertex, its old value
+    /// and its new amount.
+    fn publish(&mut self, tile: usize, changed: u64, value: impl Fn(u32, [u8; 4], u8) -> [u8; 4]) {
+        let (cell, vertices) = (&self.cells[tile], self.vertices.of_tile(tile));
+        self.attribute
+            .change(vertices, changed, |lane, old| value(vertices[lane], old, cell.amount[lane]));
         let score = self.score.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner);
         score.set(&self.vertices.samples, tile, cell.owners());
     }
@@ -189,7 +195,7 @@ impl VertexInk {
     pub fn store(&self, payload: &mut Vec<u8>) {
         let count = self.vertices.order.len();
         payload.clear();
-        payload.extend_from_slice(self.attribute.as_flattened()[..count].as_flattened());
+        payload.extend_from_slice(self.attribute.values()[..count].as_flattened());
         payload.resize(SAVED_BYTES * count, 0);
         for (tile, cell) in self.cells.iter().enumerate() {
             for (lane, &vertex) in self.vertices.of_tile(tile).iter().enumerate() {
@@ -209,55 +215,10 @@ impl VertexInk {
             {
                 (cell.amount[lane], cell.team[lane]) =
                     (attribute[vertex][3], teams[vertex] % TEAMS as u8);
-                changed |=
-                    u64::from(attribute[vertex] != self.attribute.as_flattened()[vertex]) << lane;
+                changed |= u64::from(attribute[vertex] != self.attribute.values()[vertex]) << lane;
             }
-            self.publish(tile, changed, |vertex, _| {
-                [0, 1, 2].map(|channel| attribute[vertex][channel])
-            });
+            self.publish(tile, changed, |vertex, _, _| attribute[vertex as usize]);
         }
-    }
-
-    /// # Safety
-    /// As for [`Frame::prepare`].
-    pub unsafe fn prepare(&mut self, frame: &Frame, cmd: vk::CommandBuffer) -> Result<()> {
-        let line = size_of::<[[u8; 4]; LINE]>() as u64;
-        let mut size = 0;
-        self.copies.clear();
-        for at in self.stale.iter().map(|index| index as u64 * line) {
-            match self.copies.last_mut() {
-                Some(last) if last.dst_offset + last.size == at => last.size += line,
-                _ => self.copies.push(vk::BufferCopy {
-                    src_offset: size,
-                    dst_offset: at,
-                    size: line,
-                }),
-            }
-            size += line;
-        }
-        if size == 0 {
-            return Ok(());
-        }
-        let bytes: &[u8] = bytemuck::cast_slice(&self.attribute);
-        let staged = frame.upload_with(size, |mapped| {
-            for copy in &self.copies {
-                let (from, to, size) =
-                    (copy.dst_offset as usize, copy.src_offset as usize, copy.size as usize);
-                mapped[to..][..size].copy_from_slice(&bytes[from..][..size]);
-            }
-        })?;
-        self.copies.iter_mut().for_each(|copy| copy.src_offset += staged.offset);
-        self.stale.clear();
-        let (gpu, used) = (frame.gpu(), Access::VERTEX_INPUT.and(Access::TRANSFER_WRITE));
-        // SAFETY: the caller's promise; the copies lie within both buffers, and do not overlap.
-        unsafe {
-            let _timer = frame.time(cmd, "ink");
-            // Earlier frames may still be drawing with the buffer.
-            gpu.barrier(cmd, used, Access::TRANSFER_WRITE);
-            gpu.device().cmd_copy_buffer(cmd, staged.buffer, self.buffer.raw(), &self.copies);
-            gpu.barrier(cmd, Access::TRANSFER_WRITE, Access::VERTEX_INPUT);
-        }
-        Ok(())
     }
 }
 
@@ -266,52 +227,5 @@ impl Cell {
         let shows = bits(&flags(|lane| self.amount[lane] >= self.shows_at[lane]));
         let [odd, high] = [0, 1].map(|bit| bits(&flags(|lane| self.team[lane] >> bit & 1 != 0)));
         [!high & !odd, !high & odd, high & !odd, high & odd].map(|team| team & shows)
-    }
-}
-
-#[inline]
-fn flags(holds: impl Fn(usize) -> bool) -> Lanes<u8> {
-    std::array::from_fn(|lane| holds(lane).into())
-}
-
-/// One bit for each flag. The product gathers the low bits of eight bytes in its top byte.
-#[inline]
-fn bits(flags: &Lanes<u8>) -> u64 {
-    let eight = |i: usize| {
-        u64::from_le_bytes(flags.as_chunks().0[i]).wrapping_mul(0x0102_0408_1020_4080) >> 56
-    };
-    (0..8).map(|i| eight(i) << (8 * i)).sum()
-}
-
-/// The lines that the device has yet to see. A summary bit for each word keeps a walk short.
-#[derive(Debug)]
-struct Stale {
-    words: Vec<u64>,
-    summary: Vec<u64>,
-}
-
-impl Stale {
-    fn new(count: usize) -> Self {
-        Self { words: vec![0; count.div_ceil(64)], summary: vec![0; count.div_ceil(64 * 64)] }
-    }
-
-    fn insert(&mut self, index: usize) {
-        if self.words[index / 64] >> (index % 64) & 1 == 0 {
-            self.words[index / 64] |= 1 << (index % 64);
-            self.summary[index / (64 * 64)] |= 1 << (index / 64 % 64);
-        }
-    }
-
-    fn iter(&self) -> impl Iterator<Item = usize> {
-        let members = |index: usize, word: u64| lanes(word).map(move |bit| 64 * index + bit);
-        let words =
-            self.summary.iter().enumerate().flat_map(move |(index, &word)| members(index, word));
-        words.flat_map(move |index| members(index, self.words[index]))
-    }
-
-    fn clear(&mut self) {
-        for (words, summary) in self.words.chunks_mut(64).zip(&mut self.summary) {
-            lanes(std::mem::take(summary)).for_each(|index| words[index] = 0);
-        }
     }
 }

@@ -289,7 +289,7 @@ impl Scratch {
     /// If memory runs out.
     pub fn checkpoint(&mut self) -> Result<Checkpoint> {
         let (checkpoint, snapshot) =
-            self.history.on_device(&self.gpu, self.layout.side.pow(2).into())?;
+            self.history.on_device(&self.gpu, self.layout.side.pow(2).into(), 0)?;
         self.queue.store(snapshot);
         Ok(checkpoint)
     }

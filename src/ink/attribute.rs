@@ -1,0 +1,145 @@
+//! The vertex buffer of vertex storage, and its copy on the CPU. Only the lines that changed are uploaded.
+//!
+//! A splat changes a short run of vertices in each row of a mesh, so a frame has thousands of runs.
+//! One dispatch places them, where a copy would take a command for each.
+
+use std::sync::Arc;
+
+use ash::vk;
+use bytemuck::bytes_of;
+
+use super::samples::{LANES, Lanes, bits, lanes};
+use crate::gpu::{
+    Access, Buffer, Descriptor, Frame, Gpu, Pipeline, PipelineLayout, SetLayout, spirv,
+};
+use crate::{Error, Result};
+
+/// `Line` of `ink/scatter.comp`: sRGB color and amount for eight vertices.
+type Line = [[u8; 4]; LINE];
+const LINE: usize = 8;
+const LINES_PER_GROUP: u32 = 128;
+
+#[derive(Debug)]
+struct Scatter {
+    pipeline: Pipeline,
+    layout: PipelineLayout,
+    set_layout: SetLayout,
+}
+
+impl Scatter {
+    fn new(gpu: &Gpu) -> Result<Self> {
+        let (name, stage) = ("vertex ink upload", vk::ShaderStageFlags::COMPUTE);
+        let set_layout =
+            SetLayout::new(gpu, name, stage, &[vk::DescriptorType::STORAGE_BUFFER; 3])?;
+        // SAFETY: the layouts are those that the shader declares.
+        unsafe {
+            let layout = PipelineLayout::new::<u32>(gpu, name, &[set_layout.raw()], stage)?;
+            let pipeline =
+                Pipeline::compute(gpu, name, &layout, spirv!("ink/scatter.comp").into())?;
+            Ok(Self { pipeline, layout, set_layout })
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Attribute {
+    pub buffer: Buffer,
+    lines: Vec<Line>,
+    /// A flag for each line that the device has yet to see, and one for each page of those flags.
+    stale: Vec<Lanes<u8>>,
+    stale_pages: Vec<Lanes<u8>>,
+    places: Vec<u32>,
+    scatter: Arc<Scatter>,
+}
+
+impl Attribute {
+    pub fn new(gpu: &Gpu, vertices: usize) -> Result<Self> {
+        use vk::BufferUsageFlags as U;
+        let most = gpu.limits().max_storage_buffer_range as usize / size_of::<Line>() * LINE;
+        Error::check_limit(
+            "the vertex count for vertex ink on this device",
+            vertices as u64,
+            most as u64,
+        )?;
+        let lines = vec![Line::default(); vertices.div_ceil(LINE)];
+        let pages = lines.len().div_ceil(LANES);
+        Ok(Self {
+            buffer: Buffer::with_data(
+                gpu,
+                "vertex ink",
+                U::VERTEX_BUFFER | U::STORAGE_BUFFER | U::TRANSFER_SRC,
+                &lines,
+            )?,
+            lines,
+            stale: vec![[0; _]; pages],
+            stale_pages: vec![[0; _]; pages.div_ceil(LANES)],
+            places: Vec::new(),
+            scatter: gpu.shared(|| Scatter::new(gpu))?,
+        })
+    }
+
+    /// The value of each vertex, and some padding.
+    pub fn values(&self) -> &[[u8; 4]] {
+        self.lines.as_flattened()
+    }
+
+    /// Gives each of some vertices a new value, made from its old one.
+    #[inline]
+    pub fn change(
+        &mut self,
+        vertices: &[u32],
+        changed: u64,
+        value: impl Fn(usize, [u8; 4]) -> [u8; 4],
+    ) {
+        let values = self.lines.as_flattened_mut();
+        let (stale, stale_pages) =
+            (self.stale.as_flattened_mut(), self.stale_pages.as_flattened_mut());
+        for lane in lanes(changed & u64::MAX >> (LANES - vertices.len())) {
+            let vertex = vertices[lane] as usize;
+            values[vertex] = value(lane, values[vertex]);
+            stale[vertex / LINE] = 1;
+            stale_pages[vertex / (LINE * LANES)] = 1;
+        }
+    }
+
+    /// # Safety
+    /// As for [`Frame::prepare`], once the buffer's first upload is recorded.
+    pub unsafe fn prepare(&mut self, frame: &Frame, cmd: vk::CommandBuffer) -> Result<()> {
+        let set_in = |index: usize, flags: &Lanes<u8>| {
+            lanes(bits(flags)).map(move |lane| index * LANES + lane)
+        };
+        self.places.clear();
+        for page in
+            self.stale_pages.iter().enumerate().flat_map(|(index, flags)| set_in(index, flags))
+        {
+            self.places.extend(set_in(page, &self.stale[page]).map(|line| line as u32));
+        }
+        if self.places.is_empty() {
+            return Ok(());
+        }
+        let lines =
+            frame.upload_with((self.places.len() * size_of::<Line>()) as u64, |mapped| {
+                for (slot, &place) in mapped.chunks_exact_mut(size_of::<Line>()).zip(&self.places) {
+                    slot.copy_from_slice(bytes_of(&self.lines[place as usize]));
+                }
+            })?;
+        let buffers = [frame.upload(&self.places)?, lines, self.buffer.slice()];
+        let (Scatter { pipeline, layout, set_layout }, count) =
+            (&*self.scatter, self.places.len() as u32);
+        // SAFETY: the caller's promise; the buffers are those of the shader, and the places lie within the last.
+        unsafe {
+            let set = frame.descriptor_set(set_layout, &buffers.map(Descriptor::Buffer))?;
+            let (gpu, _timer) = (frame.gpu(), frame.time(cmd, "ink"));
+            // Earlier frames may still be drawing with the buffer.
+            gpu.barrier(cmd, Access::VERTEX_INPUT.and(Access::STORAGE), Access::STORAGE);
+            pipeline.bind(cmd);
+            layout.bind_set(cmd, vk::PipelineBindPoint::COMPUTE, 0, set, &[]);
+            layout.push(cmd, &count);
+            gpu.device().cmd_dispatch(cmd, count.div_ceil(LINES_PER_GROUP), 1, 1);
+            gpu.barrier(cmd, Access::STORAGE, Access::VERTEX_INPUT);
+        }
+        self.places.iter().for_each(|&place| self.stale.as_flattened_mut()[place as usize] = 0);
+        self.stale_pages.fill([0; _]);
+        Ok(())
+    }
+}
