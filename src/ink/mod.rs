@@ -127,7 +127,7 @@ impl Ink {
                 VertexInk::new(gpu, geometry, &params, desc.noise_texture.as_ref())?.into(),
             ),
         };
-        Ok(Self {
+        let ink = Self {
             gpu: gpu.clone(),
             geometry: geometry.clone(),
             storage,
@@ -139,7 +139,9 @@ impl Ink {
             history: History::default(),
             ticket: gpu.ticket(),
             is_ready: false,
-        })
+        };
+        ink.with_score(|score, _| score.follow(Mat4::from_scale(desc.scale)));
+        Ok(ink)
     }
 
     /// Throws a splat at the mesh in its rest pose. One that misses costs next to nothing, so a host
@@ -205,7 +207,8 @@ impl Ink {
     }
 
     /// For each team, the share of the surface's true area on which its ink shows, under the
-    /// transform of the newest splat. It never waits: an atlas answers as of the newest finished frame.
+    /// transform of the newest splat, or else [`InkDesc::scale`]. It never waits: an atlas answers
+    /// as of the newest finished frame.
     pub fn coverage(&self) -> [f32; TEAMS] {
         self.with_score(|score, samples| score.coverage(samples))
     }

@@ -138,7 +138,7 @@ impl Scratch {
         Ok(Self {
             gpu: gpu.clone(),
             queue: Queue::new(gpu, desc.resolution, desc.wipes)?,
-            progress: Progress::new(layout.clone(), desc.opacity.clone(), desc.completion).into(),
+            progress: Progress::new(layout.clone(), desc).into(),
             layout,
             strokes: Vec::new(),
             reveal: desc.reveal,

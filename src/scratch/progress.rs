@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use glam::{DVec2, DVec3, Mat4, UVec2, Vec2, Vec3A};
 
+use super::ScratchDesc;
 use super::mapping::{Facet, Layout};
 use super::polygon::Polygon;
 use crate::canvas::{Bitmap, Readbacks, Stretch};
@@ -53,9 +54,13 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub fn new(layout: Arc<Layout>, opacity: Option<Bitmap>, threshold: f32) -> Self {
+    pub fn new(layout: Arc<Layout>, desc: &ScratchDesc) -> Self {
         let raster = Raster::new(layout.side);
-        let mut cover = Cover { layout, opacity, stretch: Stretch::EVEN, raster };
+        let mut stretch = Stretch::EVEN;
+        if !layout.is_flat {
+            stretch.follow(Mat4::from_scale(desc.scale));
+        }
+        let mut cover = Cover { layout, opacity: desc.opacity.clone(), stretch, raster };
         let weights = cover.weights();
         Self {
             readbacks: Readbacks::default(),
@@ -63,7 +68,7 @@ impl Progress {
             cover,
             weights,
             sum: 0,
-            threshold,
+            threshold: desc.completion,
             epoch: 0,
             seen_epoch: 0,
             has_completed: false,

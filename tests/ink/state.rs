@@ -2,11 +2,12 @@
 
 use ashfx::Result;
 use ashfx::glam::{Mat4, Vec3, vec3};
+use ashfx::host::Host;
 use ashfx::ink::{Ink, InkDesc, InkStyle, Splat, SplatShape};
 use ashfx::mesh::shapes;
 
 use crate::canvas::{Viewer, WHITE, frame, head_on, settle};
-use crate::common::with_host;
+use crate::common::{assert_near, with_host};
 use crate::{blue, clean, quads, red, saved};
 
 const I: Mat4 = Mat4::IDENTITY;
@@ -180,6 +181,49 @@ fn results_come_when_their_frame_has_finished_and_not_before() {
         assert!(ink.is_ready() && saving.bytes()?.is_none() && ink.coverage()[0] == 0.0);
         host.wait()?;
         assert!(saving.bytes()?.is_some() && ink.coverage()[0] == 1.0);
+        Ok(())
+    });
+}
+
+#[test]
+fn loaded_ink_is_scored_at_the_usual_scale_before_any_splat() {
+    let scale = vec3(4.0, 2.0, 0.5);
+    with_host(|host| {
+        let make =
+            |host: &Host| Ink::new(host.gpu(), &shapes::cube(), &InkDesc { scale, ..clean(128) });
+        let (mut first, mut second) = (make(host)?, make(host)?);
+        let splat = Splat { direction: Some(Vec3::NEG_ONE), ..red(Vec3::Z * 0.25, 0.9) };
+        first.splat(Mat4::from_scale(scale), &splat)?;
+        second.load(&saved(host, &mut first)?)?;
+        settle(host, &mut second)?;
+        assert_near(second.coverage()[0], std::f32::consts::PI * 0.81 / 22.0, 0.01);
+        Ok(())
+    });
+}
+
+#[test]
+fn any_order_of_checkpoints_and_roll_backs_keeps_mip_levels_and_score_true() {
+    with_host(|host| {
+        let quad = shapes::quad(1);
+        let (mut ink, mut fresh) =
+            (Ink::new(host.gpu(), &quad, &small())?, Ink::new(host.gpu(), &quad, &small())?);
+        let viewers = [Viewer::of_ink(host, &ink, 12, 1)?, Viewer::of_ink(host, &fresh, 12, 1)?];
+        let (mut random, mut checkpoints) = (fastrand::Rng::with_seed(4), vec![ink.checkpoint()?]);
+        for _ in 0..40 {
+            for _ in 0..4 {
+                match random.u8(0..6) {
+                    0 => checkpoints.push(ink.checkpoint()?),
+                    1 => ink.roll_back(&checkpoints[random.usize(..checkpoints.len())])?,
+                    _ => anything(&mut ink, &mut random)?,
+                }
+            }
+            // Loading works everything out afresh.
+            fresh.set_style(ink.style())?;
+            fresh.load(&saved(host, &mut ink)?)?;
+            let ours = viewers[0].draw(host, &mut ink, head_on(1.0, 1.0))?.pixels;
+            assert!(ours == viewers[1].draw(host, &mut fresh, head_on(1.0, 1.0))?.pixels);
+            assert_eq!(ink.coverage(), fresh.coverage());
+        }
         Ok(())
     });
 }
