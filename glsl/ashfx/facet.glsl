@@ -108,7 +108,7 @@ AshfxFacet ashfx_facet(float divisions, vec3 position, vec3 normal) {
 
     // Edges shine only between large facets. Over bumps they wander, and would read as noise.
     float shine = clamp(2.0 - 0.35 * curvature - 40.0 * facets_per_pixel, 0.0, snap);
-    facet.ridge = shine * clamp(ashfx_facet_largest(1.1 - abs(inside)), 0.0, 1.0);
+    facet.ridge = shine * clamp(ashfx_facet_largest(1.0 - abs(inside) / 1.6), 0.0, 1.0);
     return facet;
 }
 
