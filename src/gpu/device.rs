@@ -171,10 +171,11 @@ impl Gpu {
         if let Some(Ok(value)) = known.map(Arc::downcast) {
             return Ok(value);
         }
-        // `make` runs unlocked, since it may ask for other shared values.
-        let value = Arc::new(make()?);
-        lock(&self.0.shared).insert(TypeId::of::<T>(), value.clone());
-        Ok(value)
+        // `make` runs unlocked, since it may ask for other shared values. If two threads race, the
+        // first value stays, since raw handles from it may be in use.
+        let made = Arc::new(make()?);
+        let first = lock(&self.0.shared).entry(TypeId::of::<T>()).or_insert(made.clone()).clone();
+        Ok(first.downcast().unwrap_or(made))
     }
 
     /// Frees everything that ashfx still holds. If values made from this `Gpu` are still alive it

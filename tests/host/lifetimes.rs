@@ -91,3 +91,17 @@ fn frame_numbers_that_would_free_things_in_flight_are_refused() {
         Ok(())
     });
 }
+
+#[test]
+fn threads_that_race_to_make_a_shared_value_all_get_the_one_that_is_kept() {
+    with_host(|host| {
+        let (gpu, both_are_making) = (host.gpu(), std::sync::Barrier::new(2));
+        let make = || Ok(both_are_making.wait().is_leader());
+        let values = std::thread::scope(|scope| {
+            [(); 2].map(|()| scope.spawn(|| gpu.shared(make))).map(|thread| thread.join().unwrap())
+        });
+        let kept = gpu.shared::<bool>(|| unreachable!())?;
+        assert_eq!(values, [Ok(kept.clone()), Ok(kept)]);
+        Ok(())
+    });
+}

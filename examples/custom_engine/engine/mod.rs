@@ -143,9 +143,11 @@ impl Renderer {
 
         // Splats and strokes since the last frame go into their images, outside any pass.
         let mut frame = self.gpu.begin_frame(number, finished)?;
-        let mut effects: Vec<_> = world.effects().collect();
         // SAFETY: `cmd` is outside a pass, and is submitted whatever happens here.
-        unsafe { frame.prepare(cmd, &mut effects) }?;
+        unsafe {
+            frame.prepare(cmd, &mut [])?;
+            world.effects().try_for_each(|effect| frame.prepare(cmd, &mut [effect]))?;
+        }
 
         // Each view is planned once. The camera's plan serves three passes on one depth buffer.
         let sun_view = world.light.view(self.shadow.pass.extent);
