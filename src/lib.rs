@@ -52,3 +52,9 @@ pub use {ash, glam, gpu_allocator};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/ink.md")]
+#[doc = include_str!("../docs/scratch.md")]
+#[doc = include_str!("../docs/saved-state.md")]
+struct PaintGuides;

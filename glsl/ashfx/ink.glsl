@@ -53,6 +53,10 @@ AshfxInkSample ashfx_ink_atlas(AshfxInk ink, sampler2D atlas, vec2 uv, vec2 cent
         texelFetch(atlas, box.xy, level), texelFetch(atlas, box.zy, level),
         texelFetch(atlas, box.xw, level), texelFetch(atlas, box.zw, level));
     vec4 amounts = vec4(texels[0].a, texels[1].a, texels[2].a, texels[3].a);
+    if (amounts == vec4(0.0)) {
+        return AshfxInkSample(vec3(0.0), 0.0, vec2(0.0));
+    }
+
     vec2 across = mix(amounts.xy, amounts.zw, f.y);
     vec2 down = mix(amounts.xz, amounts.yw, f.x);
     vec4 bilinear = vec4(1.0 - f.x, f.x, 1.0 - f.x, f.x) * vec4(1.0 - f.yy, f.yy);
@@ -80,16 +84,21 @@ AshfxInkSample ashfx_ink_vertex(vec4 weighted) {
     return AshfxInkSample(color, weighted.a, vec2(dFdx(weighted.a), dFdy(weighted.a)));
 }
 
-// What both forms of `ashfx_ink` share. `noise` is the value, then its change per pixel.
+// Whether there is too little paint for a droplet, or for the anti-aliasing around one.
+bool ashfx_ink_is_bare(AshfxInk ink, AshfxInkSample paint) {
+    return paint.amount <= 0.5 * (ink.threshold - ink.dip);
+}
+
+// What both forms of `ashfx_ink` share. It takes no derivative: `per_pixel` is that of `p`, which is
+// in noise space, `steps` that of the position, and `noise` the value followed by its own.
 AshfxInkSurface ashfx_ink_shade(
-    AshfxInk ink, AshfxInkSample paint, vec3 p, vec3 noise, vec3 position, vec3 normal
+    AshfxInk ink, AshfxInkSample paint, vec3 p, mat2x3 per_pixel, mat2x3 steps, vec3 noise, vec3 normal
 ) {
     // The width over which the edge rounds off, in grains.
     const float RIM = 0.4;
     // The part of the noise that shows as waves on top of the paint.
     const float WAVES = 0.05;
 
-    mat2x3 per_pixel = mat2x3(dFdx(p), dFdy(p));
     float grains = max(max(length(per_pixel[0]), length(per_pixel[1])), 1e-12);
     // Detail that is finer than a pixel fades to its mean.
     noise = mix(noise, vec3(0.5, 0.0, 0.0), clamp(2.0 * grains - 0.5, 0.0, 1.0));
@@ -103,16 +112,12 @@ AshfxInkSurface ashfx_ink_shade(
     float broken = clamp((ink.threshold + ink.amplitude - paint.amount) * 8.0, 0.0, 1.0);
     vec2 slope = paint.slope + broken * (droplet.xyz * per_pixel - ink.amplitude * noise.yz);
     float edge = clamp(0.5 + depth / max(length(slope), 1e-6), 0.0, 1.0);
-    // Anti-aliasing must not reach below the lower threshold.
-    edge *= float(paint.amount > 0.5 * (ink.threshold - ink.dip));
 
     // Screen gradients become gradients on the surface (Mikkelsen, "Bump Mapping Unparametrized
     // Surfaces on the GPU", 2010), in units per grain.
-    vec3 dx = dFdx(position);
-    vec3 dy = dFdy(position);
-    float pixel = max(max(length(dx), length(dy)), 1e-18);
-    mat2x3 dual = mat2x3(cross(dy / pixel, normal), cross(normal, dx / pixel));
-    float area = dot(dx / pixel, dual[0]);
+    steps /= max(max(length(steps[0]), length(steps[1])), 1e-18);
+    mat2x3 dual = mat2x3(cross(steps[1], normal), cross(normal, steps[0]));
+    float area = dot(steps[0], dual[0]);
     dual *= sign(area) / (max(abs(area), 0.02) * grains);
     vec3 uphill = dual * slope;
     float steepness = length(uphill);
@@ -136,18 +141,28 @@ AshfxInkSurface ashfx_ink(
     AshfxInk ink, AshfxInkSample paint, vec3 rest_position, vec3 position, vec3 normal
 ) {
     vec3 p = ashfx_ink_noise_space(ink, rest_position);
+    mat2x3 per_pixel = mat2x3(dFdx(p), dFdy(p));
+    mat2x3 steps = mat2x3(dFdx(position), dFdy(position));
+    if (ashfx_ink_is_bare(ink, paint)) {
+        return AshfxInkSurface(vec3(0.0), 0.0, normal, ink.roughness);
+    }
     vec4 noise = ashfx_ink_noise(p);
-    vec2 slope = noise.xyz * mat2x3(dFdx(p), dFdy(p));
-    return ashfx_ink_shade(ink, paint, p, vec3(noise.w, slope), position, normal);
+    return ashfx_ink_shade(ink, paint, p, per_pixel, steps, vec3(noise.w, noise.xyz * per_pixel), normal);
 }
 
-// The same for an ink that has a noise texture, which is `Ink::noise_image`.
+// The same for an ink that has a noise texture, which is `Ink::noise_descriptor`.
 AshfxInkSurface ashfx_ink(
     AshfxInk ink, AshfxInkSample paint, vec3 rest_position, vec3 position, vec3 normal, sampler2D noise
 ) {
     vec3 p = ashfx_ink_noise_space(ink, rest_position);
+    mat2x3 per_pixel = mat2x3(dFdx(p), dFdy(p));
+    mat2x3 steps = mat2x3(dFdx(position), dFdy(position));
     float value = ashfx_ink_noise(p, noise);
-    return ashfx_ink_shade(ink, paint, p, vec3(value, dFdx(value), dFdy(value)), position, normal);
+    vec2 slope = vec2(dFdx(value), dFdy(value));
+    if (ashfx_ink_is_bare(ink, paint)) {
+        return AshfxInkSurface(vec3(0.0), 0.0, normal, ink.roughness);
+    }
+    return ashfx_ink_shade(ink, paint, p, per_pixel, steps, vec3(value, slope), normal);
 }
 
 #endif

@@ -66,6 +66,12 @@ impl Reach {
         let half_axis = Vec3A::X * (0.5 * self.length);
         let Affine3A { matrix3, translation } = self.brush_from_mesh;
         let (spread, offset) = (Mat3A::abs(&matrix3), translation - half_axis);
+        // A brush this small beside the mesh, or beside its distance, reaches nothing that single
+        // precision can tell. Its sums could overflow, and shaders do not agree on what follows.
+        let terms = self.brush_from_mesh.to_cols_array();
+        if !terms.iter().chain([&self.length]).all(|term| term.abs() < 1e18) {
+            return;
+        }
         let touches = |center: Vec3A, half_size: Vec3A| {
             let gap = (matrix3 * center + offset).abs() - spread * half_size - half_axis;
             let gap = gap.max(Vec3A::ZERO);

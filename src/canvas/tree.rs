@@ -35,7 +35,7 @@ impl Tree {
         let bounds = if items.len() == 1 {
             boxes[item as usize]
         } else {
-            let (low, high) = Self::split(items, items.len() / 2);
+            let [low, high] = Self::split(items, items.len() / 2);
             self.grow(boxes, low).union(self.grow(boxes, high))
         };
         let (center, half_size) = (bounds.center(), 0.5 * bounds.size());
@@ -44,10 +44,10 @@ impl Tree {
     }
 
     /// Parts points across their longest extent, with `count` of them on the low side.
-    pub fn split<T>(items: &mut [(Vec3, T)], count: usize) -> (&mut [(Vec3, T)], &mut [(Vec3, T)]) {
+    pub fn split<T>(items: &mut [(Vec3, T)], count: usize) -> [&mut [(Vec3, T)]; 2] {
         let axis = Bounds::of(items.iter().map(|item| item.0)).size().max_position();
         items.select_nth_unstable_by(count, |a, b| a.0[axis].total_cmp(&b.0[axis]));
-        items.split_at_mut(count)
+        items.split_at_mut(count).into()
     }
 
     /// Visits the index of every box that `touches`, which is given a center and a half size.

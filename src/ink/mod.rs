@@ -7,6 +7,7 @@ mod atlas;
 mod attribute;
 mod batch;
 mod dab;
+mod desc;
 mod field;
 mod samples;
 mod score;
@@ -16,12 +17,11 @@ mod style;
 mod texels;
 mod vertex;
 
-use std::sync::Arc;
-
 use ash::vk;
 use glam::{Mat4, Vec2, Vec3};
 
 pub use atlas::MAX_WAITING_TILES;
+pub use desc::{InkDesc, InkStorage};
 pub use splat::{Splat, SplatShape};
 pub use style::{InkParams, InkStyle};
 
@@ -40,47 +40,6 @@ use vertex::VertexInk;
 
 /// How many teams are scored.
 pub const TEAMS: usize = 4;
-
-/// Where an [`Ink`] keeps its color and amount.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub enum InkStorage {
-    /// In an image, through an atlas that is made for the mesh. It works on any mesh.
-    #[default]
-    Atlas,
-    /// In an image, through the host's own UVs: one for each vertex, from 0 to 1, without overlap.
-    /// Gutters of 2 texels around each island prevent seams, and 5 or more allow every mip level.
-    Lightmap(Arc<[Vec2]>),
-    /// On the vertices. It suits dense meshes.
-    Vertex,
-}
-
-/// How to make an [`Ink`].
-#[derive(Debug, Clone, PartialEq)]
-pub struct InkDesc {
-    /// Where the paint is kept.
-    pub storage: InkStorage,
-    /// Texels along each side of the image, which is rounded up to a multiple of 8.
-    pub resolution: u32,
-    /// The scale at which the object is usually drawn. Texels and noise are even at that scale.
-    /// Splats and scores are right at any other too.
-    pub scale: Vec3,
-    /// The look, until [`Ink::set_style`].
-    pub style: InkStyle,
-    /// A repeating image to use in place of the built-in noise. It spans 16 grains.
-    pub noise_texture: Option<Bitmap>,
-}
-
-impl Default for InkDesc {
-    fn default() -> Self {
-        Self {
-            storage: InkStorage::Atlas,
-            resolution: 1024,
-            scale: Vec3::ONE,
-            style: InkStyle::default(),
-            noise_texture: None,
-        }
-    }
-}
 
 /// The paint on one instance of a mesh. Instances made from one [`Geometry`] share all else.
 #[derive(Debug)]

@@ -60,7 +60,7 @@ fn cluster(points: &mut [(Vec3, u32)]) {
     if points.len() <= LANES {
         return points.sort_unstable_by_key(|point| point.1);
     }
-    let (low, high) = Tree::split(points, points.len().div_ceil(2 * LANES) * LANES);
+    let [low, high] = Tree::split(points, points.len().div_ceil(2 * LANES) * LANES);
     cluster(low);
     cluster(high);
 }

@@ -3,6 +3,7 @@
 //! A [`Scratch`] is the mask of one instance of a mesh. Its methods only note what is to happen, in
 //! order; [`Frame::prepare`] records that. A material reads the mask through `ashfx/scratch.glsl`.
 
+mod desc;
 mod dirty;
 mod line;
 mod mapping;
@@ -15,17 +16,16 @@ mod queue;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use ash::vk;
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Mat4, Vec2};
 
+pub use desc::ScratchDesc;
 pub use line::{Brush, Touch};
 pub use mapping::{Lens, ScratchMapping, ScratchParams};
 pub use queue::MAX_WAITING_MARKS;
 
 use crate::canvas::{
-    self, Bitmap, Checkpoint, History, Kind, Saving, Snapshot, Steps, Subject, check_share,
-    check_transform,
+    self, Checkpoint, History, Kind, Saving, Snapshot, Steps, Subject, check_transform,
 };
-use crate::error::ensure;
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Ticket, lock};
 use crate::mesh::{Bounds, Geometry};
 use crate::{Error, Result};
@@ -43,62 +43,6 @@ pub const MAX_POINTERS: usize = 256;
 pub const MAX_SEGMENTS: usize = 1 << 20;
 /// Room for about a minute of movement, so that a stroke under way allocates nothing.
 const USUAL_SEGMENTS: usize = 4096;
-
-/// How to make a [`Scratch`].
-#[derive(Debug, Clone, PartialEq)]
-pub struct ScratchDesc {
-    /// How the surface lies in the mask.
-    pub mapping: ScratchMapping,
-    /// Texels along each side of the mask.
-    pub resolution: u32,
-    /// The scale at which the object is usually drawn. An atlas has even texels at that scale.
-    /// Strokes and progress are right at any other too.
-    pub scale: Vec3,
-    /// How many strokes clear a spot, from 1 to [`MAX_WIPES`].
-    pub wipes: u32,
-    /// Whether marks also show on back faces and on the far side, as on a pane seen from both sides.
-    pub through: bool,
-    /// The cover's opacity over the mesh's own UVs. Progress leaves out where it is zero.
-    pub opacity: Option<Bitmap>,
-    /// The progress, above 0 and at most 1, at which the cover counts as complete.
-    pub completion: f32,
-    /// With a time in seconds, what is left of a complete cover fades away over that time.
-    pub reveal: Option<f32>,
-    /// The share of a whole cover that grows back each second, as mist does.
-    pub regrowth: f32,
-}
-
-impl Default for ScratchDesc {
-    fn default() -> Self {
-        Self {
-            mapping: ScratchMapping::Fitted,
-            resolution: 1024,
-            scale: Vec3::ONE,
-            wipes: 1,
-            through: false,
-            opacity: None,
-            completion: 0.8,
-            reveal: None,
-            regrowth: 0.0,
-        }
-    }
-}
-
-impl ScratchDesc {
-    fn check(&self, geometry: &Geometry) -> Result<()> {
-        ensure!(self.wipes > 0, "the number of wipes is zero");
-        Error::check_limit("the number of wipes", self.wipes.into(), MAX_WIPES.into())?;
-        check_share("the completion threshold", self.completion)?;
-        ensure!(self.completion > 0.0, "the completion threshold is zero");
-        canvas::check_amount("the time of the reveal", self.reveal.unwrap_or(0.0))?;
-        canvas::check_amount("the regrowth", self.regrowth)?;
-        ensure!(
-            self.opacity.is_none() || geometry.uvs().is_some(),
-            "a cover's opacity needs a mesh with UVs"
-        );
-        Ok(())
-    }
-}
 
 #[derive(Debug)]
 struct Stroke {

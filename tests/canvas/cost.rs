@@ -36,8 +36,8 @@ static COUNTING: Counting = Counting;
 /// Runs a frame, and gives the bytes that it uploaded and whether it recorded any work.
 fn measure(host: &mut Host, effect: &mut dyn Canvas) -> Result<(u64, bool)> {
     assert!(host.gpu().set_timing(true));
-    // SAFETY: the host is recording `cmd`, and submits it.
     let bytes = host.submit(|frame, cmd| {
+        // SAFETY: the host is recording `cmd`, and submits it.
         unsafe { frame.prepare(cmd, &mut [effect]) }.map(|()| frame.uploaded_bytes())
     })?;
     host.wait()?;

@@ -1,6 +1,5 @@
 //! Bad values are refused by name, and change nothing.
 
-use ashfx::Result;
 use ashfx::glam::{Mat4, Vec2, Vec3};
 use ashfx::ink::{Ink, InkDesc, InkStorage, InkStyle, MAX_WAITING_TILES, Splat, SplatShape};
 use ashfx::mesh::shapes;
@@ -96,7 +95,7 @@ fn splats_that_no_frame_takes_are_refused_at_the_limit() {
         let everywhere = red(Vec3::ZERO, 2.0);
         let count = MAX_WAITING_TILES / (64 * 64) + 2;
         assert_refused(
-            (0..count).map(|_| ink.splat(Mat4::IDENTITY, &everywhere)).collect::<Result<()>>(),
+            (0..count).try_for_each(|_| ink.splat(Mat4::IDENTITY, &everywhere)),
             "wait for a frame",
         );
         Ok(())

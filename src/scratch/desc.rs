@@ -1,0 +1,67 @@
+//! How to make a scratch.
+
+use glam::Vec3;
+
+#[cfg(doc)]
+use super::Scratch;
+use super::{MAX_WIPES, ScratchMapping};
+use crate::canvas::{self, Bitmap, check_share};
+use crate::error::ensure;
+use crate::mesh::Geometry;
+use crate::{Error, Result};
+
+/// How to make a [`Scratch`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct ScratchDesc {
+    /// How the surface lies in the mask.
+    pub mapping: ScratchMapping,
+    /// Texels along each side of the mask.
+    pub resolution: u32,
+    /// The scale at which the object is usually drawn. An atlas has even texels at that scale.
+    /// Strokes and progress are right at any other too.
+    pub scale: Vec3,
+    /// How many strokes clear a spot, from 1 to [`MAX_WIPES`].
+    pub wipes: u32,
+    /// Whether marks also show on back faces and on the far side, as on a pane seen from both sides.
+    pub through: bool,
+    /// The cover's opacity over the mesh's own UVs. Progress leaves out where it is zero.
+    pub opacity: Option<Bitmap>,
+    /// The progress, above 0 and at most 1, at which the cover counts as complete.
+    pub completion: f32,
+    /// With a time in seconds, what is left of a complete cover fades away over that time.
+    pub reveal: Option<f32>,
+    /// The share of a whole cover that grows back each second, as mist does.
+    pub regrowth: f32,
+}
+
+impl Default for ScratchDesc {
+    fn default() -> Self {
+        Self {
+            mapping: ScratchMapping::Fitted,
+            resolution: 1024,
+            scale: Vec3::ONE,
+            wipes: 1,
+            through: false,
+            opacity: None,
+            completion: 0.8,
+            reveal: None,
+            regrowth: 0.0,
+        }
+    }
+}
+
+impl ScratchDesc {
+    pub(super) fn check(&self, geometry: &Geometry) -> Result<()> {
+        ensure!(self.wipes > 0, "the number of wipes is zero");
+        Error::check_limit("the number of wipes", self.wipes.into(), MAX_WIPES.into())?;
+        check_share("the completion threshold", self.completion)?;
+        ensure!(self.completion > 0.0, "the completion threshold is zero");
+        canvas::check_amount("the time of the reveal", self.reveal.unwrap_or(0.0))?;
+        canvas::check_amount("the regrowth", self.regrowth)?;
+        ensure!(
+            self.opacity.is_none() || geometry.uvs().is_some(),
+            "a cover's opacity needs a mesh with UVs"
+        );
+        Ok(())
+    }
+}
