@@ -49,6 +49,7 @@ pub use error::{Error, Result};
 pub use view::{Camera, View};
 pub use {ash, glam, gpu_allocator};
 
+/// The code in the manual is compiled with the tests.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingGuide;
@@ -58,3 +59,11 @@ struct EmbeddingGuide;
 #[doc = include_str!("../docs/scratch.md")]
 #[doc = include_str!("../docs/saved-state.md")]
 struct PaintGuides;
+mod manual {
+    #[doc = include_str!("../docs/embedding.md")]
+    struct Embedding;
+    #[doc = include_str!("../docs/panel.md")]
+    struct Panel;
+    #[doc = include_str!("../docs/cut.md")]
+    struct Cut;
+}

@@ -156,8 +156,8 @@ AshfxCap ashfx_curved_cap() {
     float depth = ashfx_draw.depth_range.x + ashfx_draw.depth_range.y * clip.z / clip.w;
     uint samples = ashfx_not_negative(room, vec2(dFdx(room), dFdy(room)), ASHFX_SAMPLES)
         & ashfx_panel_samples(ashfx_fragment_at(eye.w != 0.0 ? 1.0 / clip.w : depth));
-    if (ASHFX_SAMPLES > 1u) {
-        // All samples share one depth. The nearest of theirs keeps a thin wall's far face hidden.
+    if (ASHFX_SAMPLES > 1u && side < 0.0) {
+        // All samples share one depth. In a bite, the nearest of theirs hides a thin wall's far face.
         float nearer = sign((ashfx_draw.clip_from_relative * eye).z * ashfx_draw.depth_range.y);
         depth = clamp(depth + 0.5 * nearer * fwidth(depth), 0.0, 1.0);
     }

@@ -46,7 +46,7 @@ pub(super) struct State {
     owner: Arc<Owner>,
     instance: ash::Instance,
     physical_device: vk::PhysicalDevice,
-    limits: vk::PhysicalDeviceLimits,
+    properties: vk::PhysicalDeviceProperties,
     enabled: Features,
     shared: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
     pub pipeline_cache: vk::PipelineCache,
@@ -94,7 +94,7 @@ impl Gpu {
             }),
             instance: instance.clone(),
             physical_device,
-            limits: properties.limits,
+            properties,
             enabled: desc.enabled,
             shared: Mutex::default(),
             pipeline_cache: desc.pipeline_cache,
@@ -111,9 +111,14 @@ impl Gpu {
         &self.0.owner.device
     }
 
+    /// The device's properties.
+    pub fn properties(&self) -> &vk::PhysicalDeviceProperties {
+        &self.0.properties
+    }
+
     /// The device's limits.
     pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
-        &self.0.limits
+        &self.0.properties.limits
     }
 
     /// The optional features that the host enabled.

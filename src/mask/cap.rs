@@ -18,14 +18,10 @@ use crate::cut::{Cap, Cut, CutParams, MAX_PLANES, Region, Shape, Sphere};
 
 type Planes = ArrayVec<DVec4, MAX_PLANES>;
 
-pub(super) enum Kept {
-    Nothing,
-    Everything,
-    Part(Crossing),
-}
-
-/// A cutter that passes through an item.
+/// A cutter, as it meets one item.
 pub(super) struct Crossing {
+    /// Where the item lies against what is kept.
+    pub side: Side,
     /// The whole cutter, from which caps are made: items that share it then agree on every depth.
     whole: Region,
     /// As much of it as bounds what is kept of this item.
@@ -51,7 +47,7 @@ pub(super) struct Solid<'a> {
 }
 
 impl Planner<'_> {
-    pub fn kept(&self, cut: &Cut, bounds: &ItemBox, capped: bool) -> Result<Kept> {
+    pub fn crossing(&self, cut: &Cut, bounds: &ItemBox, capped: bool) -> Result<Crossing> {
         let mut whole = Region::new(cut, self.camera.origin)?;
         let keeps_inside = whole.keeps_inside;
         let (side, near) = match &mut whole.shape {
@@ -76,11 +72,12 @@ impl Planner<'_> {
                 (side, Region { shape: Shape::Planes(across), keeps_inside: keeps_inside || flip })
             }
         };
-        Ok(match side {
-            Side::Across => Kept::Part(Crossing { whole, near }),
-            _ if (side == Side::Inside) == keeps_inside => Kept::Everything,
-            _ => Kept::Nothing,
-        })
+        let side = match side {
+            Side::Across => Side::Across,
+            _ if (side == Side::Inside) == keeps_inside => Side::Inside,
+            _ => Side::Outside,
+        };
+        Ok(Crossing { side, whole, near })
     }
 
     /// The test of the item's own surface.

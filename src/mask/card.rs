@@ -225,8 +225,7 @@ impl Planner<'_> {
         let first_vertex = self.steps.vertices.len() as u32;
         for cone in self.cards.cones(card) {
             // Rounding must not let the fill peep out around the border.
-            let piece =
-                Polygon::on_plane(camera, card.plane).clipped_with_margin(cone, self.slack_pixels);
+            let piece = Polygon::on_plane(camera, card.plane).grown_to(cone, self.slack_pixels);
             for (a, b) in card.outline.edges() {
                 let along = (b - a).normalize_or(DVec2::X) * reach;
                 let (a, b, across) = (a - along, b + along, along.perp());

@@ -94,7 +94,7 @@ impl Masks {
                 mode,
                 samples,
                 stencil_bits: target.stencil_bits,
-                clip_distances: gpu.enabled().clip_distance,
+                clip_distances: gpu.enabled().clip_distance && !is_swiftshader(gpu),
                 subpixel_bits: gpu.limits().sub_pixel_precision_bits.min(8),
             },
             set_layout: MaskLayout::shared(gpu)?,
@@ -112,7 +112,6 @@ impl Masks {
             Role::MaskedDepth | Role::Masked | Role::Count => spirv!("mask/mask.frag"),
             Role::Cap => spirv!("mask/cap.frag"),
             Role::CurvedCap => spirv!("mask/cap.frag.CURVED"),
-            Role::Clipped | Role::ClippedCount => spirv!("mask/empty.frag"),
             _ => return None,
         };
         Some(with_set(spirv, set))
@@ -121,6 +120,11 @@ impl Masks {
     /// The pipeline state that `role` needs on this target.
     pub fn state(&self, role: Role) -> RoleState {
         role.state(&self.target)
+    }
+
+    /// Whether it can ask for the roles that [`clip`](Role::clips).
+    pub fn clips(&self) -> bool {
+        self.rules.clip_distances
     }
 
     /// The mode that it was made with.
@@ -184,4 +188,10 @@ fn with_set(spirv: &[u8], set: u32) -> Vec<u32> {
         at += (words[at] >> 16) as usize;
     }
     words
+}
+
+/// SwiftShader applies clip distances by the pixel and not by the sample, and not at all in a
+/// pipeline with no fragment stage.
+fn is_swiftshader(gpu: &Gpu) -> bool {
+    (gpu.properties().vendor_id, gpu.properties().device_id) == (0x1ae0, 0xc0de)
 }

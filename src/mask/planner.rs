@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use glam::DVec4;
 
-use super::cap::{Crossing, Kept, Solid};
+use super::cap::{Crossing, Solid};
 use super::card::Cards;
 use super::content::Shown;
 use super::params::MaskParams;
 use super::polygon::{Polygon, Rect};
 use super::role::Chore;
 use super::steps::{Action, Steps};
-use super::volume::ItemBox;
+use super::volume::{ItemBox, Side};
 use super::{CAP_STENCIL_BITS, Item, MAX_PANELS, Mode, Phase, Role, Shaders, Subject};
 use crate::cut::Cut;
 use crate::panel::{Panel, PanelMask};
@@ -121,14 +121,12 @@ impl Planner<'_> {
         }
 
         let bounds = ItemBox::new(item, self.camera.origin);
-        let kept = item.cut.map(|cut| Ok((cut, self.kept(cut, &bounds, cap.is_some())?)));
-        let cut = match kept.transpose()? {
-            Some((_, Kept::Nothing)) => return Ok(()),
-            Some((cut, Kept::Part(crossing))) => Some((cut, crossing)),
-            Some((_, Kept::Everything)) | None => None,
-        };
+        let cut = item.cut.map(|cut| Ok((cut, self.crossing(cut, &bounds, cap.is_some())?)));
+        let cut = cut.transpose()?.filter(|(_, crossing)| crossing.side != Side::Inside);
         let rect = bounds.rect(self.camera);
-        if rect.is_empty() {
+        if rect.is_empty()
+            || cut.as_ref().is_some_and(|(_, crossing)| crossing.side == Side::Outside)
+        {
             return Ok(());
         }
         for shown in self.shown(item, &bounds).into_iter().flatten() {

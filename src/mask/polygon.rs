@@ -103,8 +103,7 @@ impl<'a> Polygon<'a> {
         planes: impl IntoIterator<Item = DVec4>,
         margin: f64,
     ) -> Self {
-        let viewport = self.camera.view.viewport;
-        let ndc_per_pixel = 2.0 / dvec2(viewport.width.into(), viewport.height.into());
+        let ndc_per_pixel = self.ndc_per_pixel();
         for plane in planes {
             let clip = self.camera.relative_from_clip.transpose() * plane;
             let mut line = dvec3(clip.x, clip.y, clip.w) + self.depth * clip.z;
@@ -112,6 +111,23 @@ impl<'a> Polygon<'a> {
             self.clip(line);
         }
         self
+    }
+
+    /// As `clipped_with_margin`, but the tips of sharp corners move out no further than the edges.
+    pub fn grown_to(self, planes: impl IntoIterator<Item = DVec4> + Clone, margin: f64) -> Self {
+        let exact = self.clone().clipped(planes.clone());
+        let reach = (self.ndc_per_pixel() * margin).abs();
+        let mut grown = self.clipped_with_margin(planes, margin);
+        for axis in [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y] {
+            let furthest = exact.corners.iter().map(|corner| corner.dot(axis)).fold(-2.0, f64::max);
+            grown.clip((-axis).extend(furthest + reach.dot(axis.abs())));
+        }
+        grown
+    }
+
+    fn ndc_per_pixel(&self) -> DVec2 {
+        let viewport = self.camera.view.viewport;
+        2.0 / dvec2(viewport.width.into(), viewport.height.into())
     }
 
     /// One step of Sutherland and Hodgman's algorithm.

@@ -12,7 +12,7 @@ use crate::gpu::{Blend, Target};
 /// | `Masked` | the item's | the item's, with `ashfx_mask()` |
 /// | `Clipped` | the item's, with `ashfx_clip()` | the item's |
 /// | `MaskedDepth`, `Count` | the item's | [`Masks::depth_spirv`](super::Masks::depth_spirv) |
-/// | `ClippedCount` | the item's, with `ashfx_clip()` | [`Masks::depth_spirv`](super::Masks::depth_spirv) |
+/// | `ClippedCount` | the item's, with `ashfx_clip()` | none |
 /// | `Cap`, `CurvedCap`, `Fill`, `Border` | [`Masks::FLAT_SPIRV`](super::Masks::FLAT_SPIRV) | the host's |
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {

@@ -41,9 +41,7 @@ pub(super) fn vertex(variant: Variant) -> Spirv {
 pub(super) fn fragment(variant: Variant) -> Option<Spirv> {
     let discards = variant.discards();
     Some(match (variant.role, variant.base) {
-        (role, Base::None) if !discards => {
-            return role.clips().then_some(spirv!("mask/empty.frag"));
-        }
+        (_, Base::None) if !discards => return None,
         (Role::Fill | Role::Border, _) if discards => spirv!("surface/panel.frag.DISCARD"),
         (Role::Fill | Role::Border, _) => spirv!("surface/panel.frag"),
         (Role::Cap, Base::None) => spirv!("surface/flat_cap.frag.DEPTH"),

@@ -25,7 +25,6 @@ pub struct Surfaces {
     pub(super) masks: Masks,
     pub(super) pipelines: Pipelines,
     pub(super) bindings: Arc<Bindings>,
-    clip_distances: bool,
     /// Memory for the order of a view's blended draws.
     idle: Mutex<Vec<Vec<(f32, usize)>>>,
 }
@@ -47,7 +46,6 @@ impl Surfaces {
                 pipelines: Pipelines::new(gpu, target, layout),
                 masks,
                 bindings,
-                clip_distances: gpu.enabled().clip_distance,
                 idle: Mutex::default(),
             })
         }
@@ -185,7 +183,7 @@ impl Surfaces {
     fn may_take(&self, object: &Object<'_>, role: Role) -> bool {
         let round = object.cut.is_some_and(|cut| matches!(cut.cutter, Cutter::Sphere { .. }));
         let capped = object.mesh.is_closed && object.cut.is_some_and(|cut| cut.cap.is_some());
-        let clipped = self.clip_distances && object.cut.is_some() && !round;
+        let clipped = self.masks.clips() && object.cut.is_some() && !round;
         match role {
             Role::Plain => true,
             Role::Windowed => object.panel.is_some(),

@@ -1,6 +1,7 @@
 //! Draws a test scene in every way that should give the same picture.
 
 use ashfx::Result;
+use ashfx::cut::{Cut, Cutter};
 use ashfx::glam::{Vec3, Vec4};
 use ashfx::gpu::DepthOrder;
 use ashfx::host::{Host, HostDesc, Screen, ScreenDesc};
@@ -12,7 +13,7 @@ use ashfx::surface::{Material, Mesh, Object, Shading, Surfaces};
 use crate::common::with_host_from;
 use crate::own_shaders::OwnShaders;
 use crate::scene::{Label, Picture, Scene};
-use crate::tracer::Tracer;
+use crate::tracer::{Precision, Tracer};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Setup {
@@ -83,7 +84,6 @@ impl Rig<'_> {
     ) -> Result<()> {
         let (tracer, mut variant) = (Tracer::new(scene), scene.clone());
         let labels = tracer.labels();
-        let snap = 4.0 / f64::from(self.host.gpu().limits().sub_pixel_precision_bits).exp2();
         let moves_vertices = scene.things.iter().any(|thing| thing.inflate != 0.0);
         let levels = &[Level::OwnShaders, Level::Material][..if moves_vertices { 1 } else { 2 }];
         for mask in [PanelMask::Stencil, PanelMask::Shader].into_iter().take(1 + scene.panels.len())
@@ -91,7 +91,8 @@ impl Rig<'_> {
             variant.panels.iter_mut().for_each(|panel| panel.mask = mask);
             for &level in levels {
                 let picture = self.render(&variant, level)?;
-                let faults = tracer.faults(&picture, self.setup.samples, snap, &labels);
+                let faults =
+                    tracer.faults(&picture, self.setup.samples, self.precision(scene), &labels);
                 if let Some(&(pixel, expected)) = faults.first() {
                     let (drawn, traced) =
                         (picture.save(name), tracer.picture().save(&format!("{name}-traced")));
@@ -107,6 +108,18 @@ impl Rig<'_> {
             }
         }
         Ok(())
+    }
+
+    fn precision(&self, scene: &Scene) -> Precision {
+        // A curved cap has one depth for all the samples of a pixel, and SwiftShader takes the depth
+        // of each sample on the wrong side of the pixel's center.
+        let is_round = |cut: &Cut| matches!(cut.cutter, Cutter::Sphere { .. }) && cut.cap.is_some();
+        let is_blurred = scene.things.iter().flat_map(|thing| &thing.cut).any(is_round)
+            || self.host.info().name.contains("SwiftShader");
+        Precision {
+            snap: 4.0 / f64::from(self.host.gpu().limits().sub_pixel_precision_bits).exp2(),
+            depth_blur: if self.setup.samples > 1 && is_blurred { 1.0 } else { 0.0 },
+        }
     }
 
     /// Draws every surface unlit, in the color of its label.

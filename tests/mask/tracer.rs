@@ -20,6 +20,8 @@ struct Sight {
     drawn: std::ops::Range<f64>,
     /// Moves the things with even indices, and those with odd ones the other way.
     nudge: DVec3,
+    /// The eye and direction along which the distance to a triangle is measured.
+    measured: [DVec3; 2],
 }
 
 struct Crossing {
@@ -90,14 +92,11 @@ impl<'a> Tracer<'a> {
 
     /// The pixels where a picture differs from the rules, away from edges. At one sample, a pixel
     /// on an edge must also be one of the things that meet there: there is no crack between them.
-    ///
-    /// A rasterizer moves vertices by up to `snap` pixels, which moves the line where two nearly
-    /// parallel surfaces meet a long way.
     pub fn faults(
         &self,
         picture: &Picture,
         samples: u32,
-        snap: f64,
+        Precision { snap, depth_blur }: Precision,
         labels: &Labels,
     ) -> Vec<(Vec2, Label)> {
         let [width, height] = self.scene.size.map(|side| side as usize);
@@ -125,6 +124,12 @@ impl<'a> Tracer<'a> {
                     self.label_along(Sight { nudge, ..self.sight(center.as_dvec2() + offset) })
                 })
             });
+            let blurred = (0..81).filter(|_| depth_blur > 0.0).map(|i| {
+                let step = |i: i32| dvec2(f64::from(i % 3), f64::from(i / 3)) - 1.0;
+                let sample = center.as_dvec2() + step(i % 9) * 0.375;
+                let measured = self.sight(sample + step(i / 9) * depth_blur).measured;
+                self.label_along(Sight { measured, ..self.sight(sample) })
+            });
             // A border's smooth edge reaches out from under whatever hides the border itself.
             let mut near_border = (0..9)
                 .map(|i| center.as_dvec2() + dvec2(f64::from(i % 3), f64::from(i / 3)) * 0.6 - 0.6);
@@ -133,8 +138,9 @@ impl<'a> Tracer<'a> {
                     .any(|panel| self.crossing(panel, &self.sight(at)).is_some_and(|c| c.on_border))
             };
             let is_edge = (0..25).any(|i| around(i) != expected);
-            let is_right = (0..25).map(around).chain(finely).chain(nudged).any(explains)
-                || (is_edge && near_border.any(on_border));
+            let is_right =
+                (0..25).map(around).chain(finely).chain(nudged).chain(blurred).any(explains)
+                    || (is_edge && near_border.any(on_border));
             (!is_right).then_some((center, expected))
         };
         pixels.filter_map(fault).collect()
@@ -170,7 +176,13 @@ impl<'a> Tracer<'a> {
         };
         let direction = (at_depth(0.5) - eye).normalize();
         let [a, b] = [1e-12, 1.0].map(|depth| at_depth(depth).distance(eye));
-        Sight { eye, direction, drawn: a.min(b)..a.max(b), nudge: DVec3::ZERO }
+        Sight {
+            eye,
+            direction,
+            drawn: a.min(b)..a.max(b),
+            nudge: DVec3::ZERO,
+            measured: [eye, direction],
+        }
     }
 
     /// The width of a pixel a little beyond the world's origin.
@@ -241,6 +253,15 @@ impl<'a> Tracer<'a> {
     }
 }
 
+/// How far a device can misplace a surface, in pixels. That moves the line where two nearly
+/// parallel surfaces meet a long way.
+pub struct Precision {
+    /// The rounding of vertices.
+    pub snap: f64,
+    /// How far from a sample its depth may be taken.
+    pub depth_blur: f64,
+}
+
 pub struct Labels(Vec<Label>);
 
 fn edges(corners: &[DVec3]) -> impl Iterator<Item = (DVec3, DVec3)> {
@@ -268,7 +289,8 @@ fn hit(triangle: &[DVec3; 3], sight: &Sight, thing: usize) -> Option<(f64, bool)
     let front = side(a, b);
     (side(b, c) == front && side(c, a) == front).then(|| {
         let normal = (b - a).cross(c - a);
-        (a.dot(normal) / sight.direction.dot(normal), front)
+        let [eye, direction] = sight.measured;
+        ((a + sight.eye - eye).dot(normal) / direction.dot(normal), front)
     })
 }
 

@@ -1,5 +1,0 @@
-#version 450
-
-// SwiftShader ignores clip distances in a pipeline that has no fragment stage.
-
-void main() {}
