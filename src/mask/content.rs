@@ -76,10 +76,14 @@ impl Planner<'_> {
                 }
             }
         }
+        // Seen from behind, the slice lies on the card, where depth alone cannot part the two.
+        let from_behind = card.plane.dot(self.camera.eye) <= 0.0;
+        if from_behind && side == Side::Across {
+            self.cards.cones(card).for_each(|cone| occluders.add(cone));
+        }
         let (hidden, occluders) = occluders.finish();
 
         let frame_decides = !burst && phase == Phase::Content && hidden == Side::Outside;
-        let from_behind = card.plane.dot(self.camera.eye) <= 0.0;
         (hidden != Side::Inside).then_some(Shown {
             phase,
             windows,
