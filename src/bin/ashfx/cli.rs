@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ashfx::host::HostDesc;
-use clap::{Args, Parser, Subcommand, value_parser};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
 const EXAMPLES: &str = "\
 SCENE is a scene file, or one of: panel, ink, cut, scratch, crystal, all.
@@ -62,6 +62,28 @@ pub struct Demo {
     /// A glTF, GLB, OBJ or STL file to put in place of the scene's main object
     #[arg(long, value_name = "FILE")]
     pub model: Option<PathBuf>,
+    /// Samples per pixel [default: 4]
+    #[arg(long, value_name = "N")]
+    pub msaa: Option<u32>,
+    /// How frames reach the display
+    #[arg(long, value_name = "MODE", value_enum, default_value_t)]
+    pub present_mode: PresentMode,
+    /// Draw every pixel of a moving scene, however slow the device
+    #[arg(long)]
+    pub full_size: bool,
+    /// Open with the clock stopped
+    #[arg(long)]
+    pub paused: bool,
+}
+
+/// In the order of Vulkan's numbers for them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum PresentMode {
+    Immediate,
+    Mailbox,
+    #[default]
+    Fifo,
+    FifoRelaxed,
 }
 
 #[derive(Args)]

@@ -18,6 +18,7 @@ use super::history::{Direction, History, Layer, Paint, Step};
 use super::scene_file::SceneFile;
 use super::session::Notices;
 use super::task::Task;
+use crate::source::Source;
 
 /// A frame waits this long for a change before it goes on without the stage.
 const PATIENCE: Duration = Duration::from_millis(100);
@@ -50,8 +51,8 @@ type Outcome = (Stage, Result<Vec<Arc<Paint>>>);
 pub struct Document {
     pub name: String,
     pub file: Option<SceneFile>,
-    /// The model that stands in for the main object.
-    pub model: Option<PathBuf>,
+    /// The model that was last put in place of the main object.
+    model: Option<PathBuf>,
     /// The scene as it was opened, which resets go back to.
     pub opened: Scene,
     /// The scene as the user wants it.
@@ -125,6 +126,18 @@ impl Document {
     /// Whether the stage is all that the draft and the requests ask for.
     pub fn is_settled(&self) -> bool {
         self.requests.is_empty() && self.stage().is_some_and(|stage| *stage.scene() == self.draft)
+    }
+
+    /// The model that stands in for the main object, unless that has been undone.
+    pub fn model(&self) -> Option<&Path> {
+        let main = &self.draft.object[self.draft.main_object()?];
+        self.model.as_deref().filter(|model| *model == Path::new(&main.mesh))
+    }
+
+    /// The scene as its file has it now, or as it is built in, with a model in it.
+    pub fn read(&self, model: Option<&Path>) -> Result<Scene> {
+        let path = self.file.as_ref().map_or(self.name.as_ref(), |file| file.path.as_path());
+        Ok(Source::open(path, model)?.scene)
     }
 
     /// The longest side of the selected object, or 1 if it has none.
@@ -236,8 +249,7 @@ impl Document {
                 self.edit(host, format!("Loading {}", file_name(&path)), scene, Done::Model(path))
             }
             Request::Reload => {
-                let Some(file) = &self.file else { return Ok(()) };
-                let scene = Scene::load(&file.path)?;
+                let scene = self.read(self.model())?;
                 self.edit(
                     host,
                     format!("Reloading {}", self.name),
@@ -352,6 +364,7 @@ impl Document {
         }
         self.restoring = paint?;
         self.history.confirm();
+        notices.0.take_if(|notice| notice.is_error);
         self.is_modified = matches!(done, Done::Edit(_) | Done::Travel(..))
             || (self.is_modified && matches!(done, Done::Model(_) | Done::Reload(_)));
         match done {
@@ -371,7 +384,7 @@ impl Document {
             Done::Save(path) => {
                 notices.say(format!("Saved {}", std::path::absolute(&path)?.display()));
                 (self.name, self.file) = (file_name(&path), Some(SceneFile::new(&path, true)));
-                self.opened.camera = self.draft.camera;
+                (self.opened.camera, self.model) = (self.draft.camera, None);
             }
         }
         Ok(())

@@ -30,7 +30,7 @@ pub enum Grip {
     /// Moves a box or a sphere.
     Move,
     Radius,
-    /// Sizes a box along one of its axes.
+    /// Moves one side of a box, along this axis.
     Side(usize),
 }
 
@@ -133,10 +133,19 @@ impl Handles {
                 knob(Grip::Radius, center, right, radius);
             }
             Cutter::Box { center, size, rotation } => {
-                knob(Grip::Move, center, Vec3::ZERO, 0.0);
+                // A box can be far larger than the object, so its knobs keep to its nearest corner.
+                let toward = (rotation.inverse() * (middle - center)).signum();
+                let inset = (size / 2.0).min(Vec3::splat(half * 0.4));
+                let near = center + rotation * (toward * (size / 2.0 - inset));
+                knob(Grip::Move, near, Vec3::ZERO, 0.0);
                 let arm = |axis: usize| rotation * Vec3::AXES[axis % 3] * size[axis % 3] / 2.0;
                 for axis in 0..3 {
-                    knob(Grip::Side(axis), center, rotation * Vec3::AXES[axis], size[axis] / 2.0);
+                    knob(
+                        Grip::Side(axis),
+                        near,
+                        rotation * (Vec3::AXES[axis] * toward),
+                        inset[axis],
+                    );
                     ring(center + arm(axis), square(arm(axis + 1), arm(axis + 2)), 4);
                     ring(center - arm(axis), square(arm(axis + 1), arm(axis + 2)), 4);
                 }
@@ -251,7 +260,10 @@ impl Handle {
             }
             Grip::Radius => grow(&mut cut.sphere.as_mut()?.radius, shift.dot(self.axis)),
             Grip::Side(axis) => {
-                grow(&mut cut.r#box.as_mut()?.size[axis], 2.0 * shift.dot(self.axis))
+                let shape = cut.r#box.as_mut()?;
+                let former = shape.size[axis];
+                grow(&mut shape.size[axis], shift.dot(self.axis));
+                add(&mut shape.center, self.axis * (shape.size[axis] - former) / 2.0);
             }
         }
         Some(())

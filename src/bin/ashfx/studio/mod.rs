@@ -15,6 +15,8 @@ mod scene_file;
 mod session;
 mod swapchain;
 mod task;
+#[cfg(test)]
+mod tests;
 mod timings;
 mod tools;
 mod ui;
@@ -58,7 +60,7 @@ pub fn run(device: &Device, args: &Demo) -> Result<()> {
         frames_in_flight: FRAMES_IN_FLIGHT,
         ..device.host_desc()
     })?;
-    let session = Session::new(&host, scene, source, args.model.clone())?;
+    let session = Session::new(&host, scene, source, args)?;
 
     let mut app = App { window: None, session, host, result: Ok(()) };
     let ran = events.run_app(&mut app);

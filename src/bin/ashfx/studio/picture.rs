@@ -17,7 +17,7 @@ use crate::renderer::Renderer;
 const SLOW_FRAME: f32 = 80.0;
 /// The scales that it steps through.
 const SCALES: [f32; 4] = [1.0, 0.8, 0.64, 0.5];
-/// So many slow or fast frames in a row change the scale.
+/// So many slow or fast frames in a row change the scale, or fewer very slow ones.
 const PATIENCE: i32 = 6;
 /// A scene that has been still for this long is drawn at full size.
 const STILL: Duration = Duration::from_millis(250);
@@ -36,22 +36,24 @@ pub struct Picture {
     /// Counts slow frames up and fast ones down.
     trend: i32,
     changed: Instant,
+    is_moving: bool,
     is_stale: bool,
     /// Whether the screen's image holds a picture, however old.
     is_drawn: bool,
 }
 
 impl Picture {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
+    pub fn new(gpu: &Gpu, samples: u32, is_adaptive: bool) -> Result<Self> {
         Ok(Self {
-            samples: 4,
-            is_adaptive: true,
-            renderer: Renderer::new(gpu, [1; 2], 4)?,
+            samples,
+            is_adaptive,
+            renderer: Renderer::new(gpu, [1; 2], samples)?,
             sampler: gpu.sampler(vk::Filter::LINEAR, [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2])?,
             full: vk::Extent2D { width: 1, height: 1 },
             level: 0,
             trend: 0,
             changed: Instant::now(),
+            is_moving: false,
             is_stale: true,
             is_drawn: false,
         })
@@ -67,8 +69,15 @@ impl Picture {
         self.is_stale || self.extent() != self.full
     }
 
-    /// Gets ready to draw a scene that may have changed, in a place of this many pixels.
-    pub fn fit(&mut self, gpu: &Gpu, size: egui::Vec2, has_changed: bool) -> Result<()> {
+    /// Gets ready to draw a scene that may have changed, in a place of this many pixels. A scene
+    /// that moves goes on counting as moving while a pointer `is_held`.
+    pub fn fit(
+        &mut self,
+        gpu: &Gpu,
+        size: egui::Vec2,
+        has_changed: bool,
+        is_held: bool,
+    ) -> Result<()> {
         let [width, height] =
             [size.x, size.y].map(|side| (side.round() as u32).clamp(1, Screen::MAX_SIDE));
         let former = std::mem::replace(&mut self.full, vk::Extent2D { width, height });
@@ -79,8 +88,9 @@ impl Picture {
             self.renderer = Renderer::new(gpu, [1; 2], self.samples)?;
             (self.is_stale, self.is_drawn) = (true, false);
         }
-        let is_moving = self.is_adaptive && self.changed.elapsed() < STILL;
-        self.resize(gpu, if is_moving { SCALES[self.level] } else { 1.0 })
+        self.is_moving =
+            self.is_adaptive && (self.changed.elapsed() < STILL || (self.is_moving && is_held));
+        self.resize(gpu, if self.is_moving { SCALES[self.level] } else { 1.0 })
     }
 
     fn resize(&mut self, gpu: &Gpu, scale: f32) -> Result<()> {
@@ -98,11 +108,15 @@ impl Picture {
         let ms = elapsed.as_secs_f32() * 1e3;
         let finer = SCALES[self.level.saturating_sub(1)] / SCALES[self.level];
         self.trend = match ms {
-            _ if ms > SLOW_FRAME => self.trend.max(0) + 1,
+            _ if !self.is_moving => return,
+            // One frame that compiles pipelines is not enough.
+            _ if ms > SLOW_FRAME => {
+                self.trend.max(0) + ((ms / SLOW_FRAME) as i32).min(PATIENCE / 2)
+            }
             _ if ms * finer * finer < 0.9 * SLOW_FRAME => self.trend.min(0) - 1,
             _ => 0,
         };
-        if self.trend.abs() == PATIENCE {
+        if self.trend.abs() >= PATIENCE {
             let step = std::mem::take(&mut self.trend).signum() as isize;
             self.level = self.level.saturating_add_signed(step).min(SCALES.len() - 1);
         }

@@ -7,13 +7,13 @@ use anyhow::{Context, Result, ensure};
 use ash::vk;
 use ashfx::gpu::{Frame, Gpu};
 use ashfx::host::Host;
-use ashfx::scene::Scene;
 
 use super::document::{Document, Request, file_name};
 use super::picture::Picture;
 use super::scene_file::SceneFile;
 use super::task::Task;
 use super::timings::Timings;
+use crate::cli::{Demo, PresentMode};
 use crate::source::{BUILT_IN, Source, is_model};
 
 /// A longer gap between frames is a stall, and the scene's clock does not make it up.
@@ -56,38 +56,42 @@ pub struct Session {
     pub documents: Vec<Document>,
     pub current: usize,
     pub picture: Picture,
+    pub present_mode: PresentMode,
     pub timings: Timings,
     pub notices: Notices,
     pub is_playing: bool,
     pub is_closing: bool,
     pub wants_screenshot: bool,
     /// The user's model, which follows them through the built-in scenes.
-    model: Option<PathBuf>,
+    pub model: Option<PathBuf>,
     opening: Option<Task<Result<Document>>>,
     /// What to open next.
     wanted: Option<PathBuf>,
     clock: Instant,
-    /// Frames since the scene was last drawn.
+    /// The number of the frame that last drew the scene, and how many have followed it.
+    drawn: u64,
     idle_frames: usize,
 }
 
 impl Session {
-    /// Starts to open `source`, which was read from `path` with `model` in it.
-    pub fn new(host: &Host, path: &Path, source: Source, model: Option<PathBuf>) -> Result<Self> {
+    /// Starts to open `source`, which was read from `path` with the model of `args` in it.
+    pub fn new(host: &Host, path: &Path, source: Source, args: &Demo) -> Result<Self> {
         host.gpu().set_timing(true);
         Ok(Self {
             documents: Vec::new(),
             current: 0,
-            picture: Picture::new(host.gpu())?,
+            picture: Picture::new(host.gpu(), args.msaa.unwrap_or(4), !args.full_size)?,
+            present_mode: args.present_mode,
             timings: Timings::default(),
             notices: Notices::default(),
-            is_playing: true,
+            is_playing: !args.paused,
             is_closing: false,
             wants_screenshot: false,
-            opening: Some(start_opening(host.gpu(), path, model.clone(), || Ok(source))),
-            model,
+            opening: Some(start_opening(host.gpu(), path, args.model.clone(), || Ok(source))),
+            model: args.model.clone(),
             wanted: None,
             clock: Instant::now(),
+            drawn: 0,
             idle_frames: LAG,
         })
     }
@@ -112,7 +116,7 @@ impl Session {
     }
 
     pub fn show(&mut self, index: usize) {
-        self.current = index;
+        (self.current, self.timings) = (index, Timings::default());
         self.documents[index].has_changed = true;
     }
 
@@ -161,15 +165,20 @@ impl Session {
 
         let Some(document) = self.documents.get_mut(self.current) else { return Ok(()) };
         let seconds = if self.is_playing && !is_frozen { elapsed.as_secs_f64() } else { 0.0 };
-        let model = document.model.clone();
+        let model = document.model().map(Path::to_owned);
         let updated = document.update(host, seconds, is_held, &mut self.notices);
         self.is_playing &= updated.is_ok();
         self.notices.report(updated)?;
-        if document.model != model {
-            self.model = document.model.clone();
+        if document.model() != model.as_deref() {
+            self.model = document.model().map(Path::to_owned);
         }
         if document.stage().is_some() {
-            self.picture.fit(host.gpu(), size, std::mem::take(&mut document.has_changed))?;
+            self.picture.fit(
+                host.gpu(),
+                size,
+                std::mem::take(&mut document.has_changed),
+                is_held,
+            )?;
         }
         let camera = document.camera();
         if let Some(stage) =
@@ -203,14 +212,15 @@ impl Session {
         match self.documents.iter().position(is_open) {
             Some(index) if is_built_in => {
                 self.show(index);
-                let model =
-                    model.filter(|model| self.documents[index].model.as_ref() != Some(model));
-                model.into_iter().for_each(|model| self.request(Request::Model(model)));
+                match model {
+                    _ if self.documents[index].model() == model.as_deref() => {}
+                    Some(model) => self.request(Request::Model(model)),
+                    None => self.restart_with(None)?,
+                }
             }
             Some(index) => {
-                let scene = Scene::load(&path)?;
                 self.show(index);
-                self.request(Request::Restart(scene.into()));
+                self.restart_with(None)?;
             }
             None => {
                 ensure!(
@@ -228,15 +238,22 @@ impl Session {
 
     /// Starts the present scene again as its file has it, or as it is built in.
     pub fn restart(&mut self) -> Result<()> {
-        let Some(document) = self.documents.get(self.current) else { return Ok(()) };
-        let scene = match &document.file {
-            Some(file) => Scene::load(&file.path)?,
-            None => {
-                self.model = None;
-                Source::open(document.name.as_ref(), None)?.scene
-            }
-        };
-        self.documents[self.current].model = None;
+        let model = self.document().and_then(Document::model).map(Path::to_owned);
+        self.restart_with(model.as_deref())
+    }
+
+    /// Gives the built-in scenes their own main objects back.
+    pub fn forget_model(&mut self) -> Result<()> {
+        self.model = None;
+        match self.document() {
+            Some(document) if document.file.is_none() => self.restart_with(None),
+            _ => Ok(()),
+        }
+    }
+
+    fn restart_with(&mut self, model: Option<&Path>) -> Result<()> {
+        let Some(document) = self.document() else { return Ok(()) };
+        let scene = document.read(model)?;
         self.request(Request::Restart(scene.into()));
         Ok(())
     }
@@ -260,7 +277,7 @@ impl Session {
             if let Some(stage) = document.stage_mut() {
                 // SAFETY: the caller's promise; the view has the picture's size.
                 match unsafe { self.picture.record(frame, cmd, stage, view) } {
-                    Ok(true) => self.idle_frames = 0,
+                    Ok(true) => (self.idle_frames, self.drawn) = (0, frame.number()),
                     Ok(false) => {}
                     // A lost device fails the submission too.
                     Err(error) => _ = self.notices.report(Err(error.into())),
@@ -282,9 +299,10 @@ impl Session {
     /// Notes how long a whole frame took.
     pub fn end_frame(&mut self, gpu: &Gpu, elapsed: Duration) {
         if self.idle_frames == 0 {
-            self.timings.add(gpu, elapsed);
+            self.timings.add(self.drawn, elapsed);
             self.picture.adapt(elapsed);
         }
+        self.timings.collect(gpu);
     }
 
     /// Ends all work. Scenes with unsaved changes are written to a new temporary folder.

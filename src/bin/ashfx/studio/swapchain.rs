@@ -7,10 +7,12 @@ use ash::{khr, vk};
 use ashfx::Error;
 use ashfx::gpu::{Attachment, Frame, Framebuffer, Gpu, Owned, RenderPass, RenderPassDesc};
 use ashfx::host::{Host, Semaphores};
+use clap::ValueEnum;
 use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use winit::window::Window;
 
 use super::FRAMES_IN_FLIGHT;
+use crate::cli::PresentMode;
 
 /// A window that nobody sees may never get an image back.
 const ACQUIRE_NANOSECONDS: u64 = 200_000_000;
@@ -33,13 +35,13 @@ pub struct Swapchain {
     /// A ring with one more than can be in flight, so that the next is always free.
     acquired: Vec<Owned<vk::Semaphore>>,
     /// The window's size and the present mode that `raw` is for. `None` once it is out of date.
-    made_for: Option<(vk::Extent2D, vk::PresentModeKHR)>,
+    made_for: Option<(vk::Extent2D, PresentMode)>,
     format: vk::Format,
     /// Clears an image, and leaves it ready to present.
     pub pass: RenderPass,
     /// Whether the images encode what is written to them as sRGB.
     pub encodes: bool,
-    pub present_modes: Vec<vk::PresentModeKHR>,
+    pub present_modes: Vec<PresentMode>,
     surface: Surface,
 }
 
@@ -60,6 +62,10 @@ struct Surface {
 
 fn failed(result: vk::Result) -> Error {
     Error::vulkan("the window", result)
+}
+
+fn raw_mode(mode: PresentMode) -> vk::PresentModeKHR {
+    vk::PresentModeKHR::from_raw(mode as i32)
 }
 
 fn semaphore(gpu: &Gpu) -> ashfx::Result<Owned<vk::Semaphore>> {
@@ -85,7 +91,7 @@ impl Swapchain {
         };
         let Surface { loader, physical_device, raw, .. } = &surface;
         // SAFETY: the handles are of one instance, and the lists need only that it can present.
-        let (offered, present_modes) = unsafe {
+        let (offered, modes) = unsafe {
             let can_present = loader.get_physical_device_surface_support(
                 *physical_device,
                 info.queue_family,
@@ -101,7 +107,8 @@ impl Swapchain {
                 loader.get_physical_device_surface_present_modes(*physical_device, *raw),
             )
         };
-        let offered = offered.map_err(failed)?;
+        let (offered, modes) = (offered.map_err(failed)?, modes.map_err(failed)?);
+        let present_modes = PresentMode::value_variants().iter().copied();
         let color_space = vk::ColorSpaceKHR::SRGB_NONLINEAR;
         let (format, encodes) = FORMATS
             .into_iter()
@@ -131,7 +138,7 @@ impl Swapchain {
             // SAFETY: every format of a surface can be a color attachment.
             pass: unsafe { RenderPass::new(gpu, "window", &desc) }?,
             encodes,
-            present_modes: present_modes.map_err(failed)?,
+            present_modes: present_modes.filter(|&mode| modes.contains(&raw_mode(mode))).collect(),
             surface,
         })
     }
@@ -141,7 +148,7 @@ impl Swapchain {
     pub fn present(
         &mut self,
         host: &mut Host,
-        mode: vk::PresentModeKHR,
+        mode: PresentMode,
         record: impl FnOnce(
             &mut Frame,
             vk::CommandBuffer,
@@ -197,12 +204,12 @@ impl Swapchain {
     }
 
     /// Returns false if the window has no area.
-    fn remake(
-        &mut self,
-        host: &mut Host,
-        size: vk::Extent2D,
-        mode: vk::PresentModeKHR,
-    ) -> Result<bool> {
+    fn remake(&mut self, host: &mut Host, size: vk::Extent2D, mode: PresentMode) -> Result<bool> {
+        ensure!(
+            self.present_modes.contains(&mode),
+            "the display has no present mode {mode:?}, only {:?}",
+            self.present_modes
+        );
         // The old images, views and semaphores go at once, so nothing may still use them.
         host.wait()?;
         let Surface { loader, physical_device, raw: surface, .. } = &self.surface;
@@ -240,7 +247,7 @@ impl Swapchain {
             .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT)
             .pre_transform(upright.unwrap_or(able.current_transform))
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha))
-            .present_mode(mode)
+            .present_mode(raw_mode(mode))
             .clipped(true)
             .old_swapchain(self.raw);
         self.slots.clear();

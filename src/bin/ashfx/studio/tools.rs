@@ -14,8 +14,8 @@ use super::document::Document;
 use super::history::Layer;
 
 /// The colors of teams that a scene does not name.
-const TEAM_COLORS: [[u8; 3]; TEAMS] =
-    [[255, 46, 136], [24, 214, 255], [176, 255, 30], [255, 170, 20]];
+const SPARE_COLORS: [[u8; 3]; 5] =
+    [[255, 46, 136], [24, 214, 255], [130, 235, 20], [255, 170, 20], [130, 70, 255]];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tool {
@@ -32,7 +32,7 @@ pub struct Tools {
     pub tool: Tool,
     pub team: usize,
     /// The user's own colors for the teams.
-    pub colors: [Option<Color>; TEAMS],
+    pub own_colors: [Option<Color>; TEAMS],
     /// The radius of a splat or a stroke as it shows, in points.
     pub radius: f32,
     /// The share of a stroke's radius over which it fades out.
@@ -68,7 +68,7 @@ impl Default for Tools {
         Self {
             tool: Tool::Auto,
             team: 0,
-            colors: [None; TEAMS],
+            own_colors: [None; TEAMS],
             radius: 26.0,
             softness: 0.0,
             thrown: 0,
@@ -89,15 +89,23 @@ impl Tools {
         }
     }
 
-    /// A team's color: the user's, or else the first that the scene gives it.
-    pub fn color(&self, team: usize, scene: &Scene) -> Color {
+    /// Each team's color: the user's, or the first that the scene gives it, or else a spare one.
+    pub fn colors(&self, scene: &Scene) -> [Color; TEAMS] {
         let inks = scene.object.iter().filter_map(|object| object.ink.as_ref());
         let splats = inks.flat_map(|ink| &ink.splats).filter(|splat| !splat.erase);
         let sprays = scene.spray.iter().map(|spray| (spray.team, spray.color));
-        let mut given = sprays.chain(splats.map(|splat| (splat.team, splat.color)));
-        self.colors[team]
-            .or_else(|| given.find(|&(of, _)| usize::from(of) == team).map(|(_, color)| color))
-            .unwrap_or(Color(TEAM_COLORS[team]))
+        let given = sprays.chain(splats.map(|splat| (splat.team, splat.color)));
+        let given: [_; TEAMS] = std::array::from_fn(|team| {
+            given.clone().find(|&(of, _)| usize::from(of) == team).map(|(_, color)| color)
+        });
+        let is_distinct = |spare: &Color| {
+            given.iter().flatten().all(|color| color.linear().distance(spare.linear()) > 0.55)
+        };
+        let mut spares = SPARE_COLORS.map(Color).into_iter().filter(is_distinct);
+        std::array::from_fn(|team| {
+            let color = given[team].or_else(|| spares.next()).unwrap_or(Color::WHITE);
+            self.own_colors[team].unwrap_or(color)
+        })
     }
 
     /// Throws one splat at what shows under a pointer, and at its neighbors.
@@ -120,7 +128,7 @@ impl Tools {
             center: spot.point,
             inner: radius * if erase { 0.9 } else { 0.5 },
             outer: radius * if erase { 1.2 } else { 1.9 },
-            color: self.color(self.team, &document.draft).linear(),
+            color: self.colors(&document.draft)[self.team].linear(),
             team: self.team as u8,
             direction: Some(ray.direction),
             erase,

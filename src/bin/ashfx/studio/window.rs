@@ -13,7 +13,7 @@ use winit::event_loop::ActiveEventLoop;
 use super::painter::Painter;
 use super::session::Session;
 use super::swapchain::Swapchain;
-use super::ui::Interface;
+use super::ui::{BACKDROP, Interface};
 
 /// How often a window with nothing to do looks whether its scene file has changed.
 const IDLE: Duration = Duration::from_millis(500);
@@ -43,7 +43,7 @@ impl Window {
         let swapchain = Swapchain::new(host, raw.clone())?;
         let (context, scale) = (egui::Context::default(), raw.scale_factor() as f32);
         Ok(Self {
-            interface: Interface::new(&context, &swapchain.present_modes),
+            interface: Interface::new(&context, swapchain.present_modes.clone()),
             input: egui_winit::State::new(
                 context,
                 ViewportId::ROOT,
@@ -106,7 +106,11 @@ impl Window {
         self.input.handle_platform_output(&self.raw, output.platform_output);
         let primitives = context.tessellate(output.shapes, output.pixels_per_point);
 
-        let mode = self.interface.present_mode;
+        let mode = session.present_mode;
+        let backdrop = match self.swapchain.encodes {
+            true => egui::Rgba::from(BACKDROP).to_array(),
+            false => BACKDROP.to_normalized_gamma_f32(),
+        };
         let is_presented =
             self.swapchain.present(host, mode, |frame, cmd, framebuffer, extent| {
                 // SAFETY: the host records `cmd`, outside any pass, and submits it. `Session::record`
@@ -115,7 +119,7 @@ impl Window {
                     frame.prepare(cmd, &mut [])?;
                     session.record(frame, cmd, |frame, images| {
                         let _timer = frame.time(cmd, "widgets");
-                        let color = ash::vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] };
+                        let color = ash::vk::ClearColorValue { float32: backdrop };
                         let _pass =
                             framebuffer.begin(cmd, extent.into(), &[ash::vk::ClearValue { color }]);
                         self.painter.draw(
@@ -129,7 +133,9 @@ impl Window {
                     })
                 }
             })?;
-        session.end_frame(host.gpu(), started.elapsed());
+        if is_presented {
+            session.end_frame(host.gpu(), started.elapsed());
+        }
 
         let title = session.title();
         if title != self.title {

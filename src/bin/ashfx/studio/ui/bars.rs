@@ -1,10 +1,11 @@
 //! The bar of scenes and files above the scene, and the bar of tools below it.
 
-use ashfx::ink::TEAMS;
-use egui::{Align, Button, Color32, Layout, Panel, RichText, Slider, Stroke, Ui, vec2};
+use ashfx::scene::Scene;
+use egui::{Align, Button, Color32, Layout, Panel, RichText, Sense, Slider, Stroke, Ui, vec2};
 
 use super::{Command, theme};
 use crate::source::BUILT_IN;
+use crate::studio::document::file_name;
 use crate::studio::history::Direction;
 use crate::studio::session::Session;
 use crate::studio::tools::{Tool, Tools};
@@ -46,6 +47,16 @@ pub fn top(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
                     "Open your own model or scene (Ctrl+O)",
                     Command::Open,
                 );
+                if let Some(model) = &session.model {
+                    let button =
+                        Button::new(file_name(model)).right_text("×").frame_when_inactive(false);
+                    add(
+                        ui,
+                        button,
+                        "Take your model out of the built-in scenes",
+                        Command::ForgetModel,
+                    );
+                }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     ui.label(RichText::new("ashfx").size(19.0).color(Color32::WHITE));
                     ui.add_space(12.0);
@@ -83,6 +94,9 @@ pub fn bottom(ui: &mut Ui, session: &Session, tools: &mut Tools, commands: &mut 
         (can(Direction::Undo), "Undo", "Ctrl+Z", Command::Travel(Direction::Undo)),
         (can(Direction::Redo), "Redo", "Ctrl+Shift+Z", Command::Travel(Direction::Redo)),
     ];
+    let height =
+        |ui: &Ui| egui::PanelState::load(ui.ctx(), "tools".into()).map(|state| state.size().y);
+    let former = height(ui);
     Panel::bottom("tools").frame(theme::bar()).show(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
             for (is_enabled, text, tip, command) in buttons {
@@ -99,18 +113,23 @@ pub fn bottom(ui: &mut Ui, session: &Session, tools: &mut Tools, commands: &mut 
                 ui.selectable_value(&mut tools.tool, tool, name).on_hover_text(tip);
             }
             ui.separator();
-            for (team, document) in (0..TEAMS).zip(session.document().into_iter().cycle()) {
-                let ring = if team == tools.team { Color32::WHITE } else { theme::WELL };
-                let swatch = Button::new("").fill(theme::color(tools.color(team, &document.draft)));
-                let swatch = swatch
-                    .stroke(Stroke::new(2.0, ring))
-                    .corner_radius(11)
-                    .min_size(vec2(22.0, 22.0));
-                if ui.add(swatch).on_hover_text(format!("Spray for team {team} (T)")).clicked() {
+            let colors = tools
+                .colors(session.document().map_or(&Scene::default(), |document| &document.draft));
+            for (team, color) in colors.into_iter().enumerate() {
+                let (rect, swatch) = ui.allocate_exact_size(vec2(22.0, 22.0), Sense::click());
+                ui.painter().circle_filled(rect.center(), 8.0, theme::color(color));
+                if team == tools.team {
+                    ui.painter().circle_stroke(
+                        rect.center(),
+                        10.0,
+                        Stroke::new(1.5, Color32::WHITE),
+                    );
+                }
+                if swatch.on_hover_text(format!("Spray for team {team} (T)")).clicked() {
                     tools.team = team;
                 }
             }
-            ui.separator();
+            ui.add_space(6.0);
             ui.label("Size");
             ui.add(
                 Slider::new(&mut tools.radius, Tools::RADII).logarithmic(true).show_value(false),
@@ -118,4 +137,7 @@ pub fn bottom(ui: &mut Ui, session: &Session, tools: &mut Tools, commands: &mut 
             .on_hover_text("The size of a splat or a stroke ([ and ])");
         });
     });
+    if height(ui) != former {
+        ui.ctx().request_discard("the tools take another number of rows");
+    }
 }

@@ -53,7 +53,7 @@ fn rows(form: &mut Form, keys: &mut Crystal) {
     form.or_default(&mut keys.facets, preset.facets, |form, value| {
         form.number("Facets", value, 1..=MAX_FACETS)
     });
-    form.angle("Wander a second", &mut keys.wander, 0.0..=360.0);
+    form.angle("Wander", &mut keys.wander, 0.0..=360.0);
 
     let layers = preset.layers;
     for layer in 0..layers.len() {
@@ -70,7 +70,7 @@ fn rows(form: &mut Form, keys: &mut Crystal) {
                 &mut keys.angle,
                 layers.map(|layer| layer.angle.to_degrees()),
                 |form, pair| {
-                    form.angle("Angle", &mut pair[layer], 0.0..=720.0);
+                    form.angle("Angle", &mut pair[layer], 0.0..=1080.0);
                 },
             );
             form.or_default(

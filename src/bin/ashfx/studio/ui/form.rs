@@ -8,13 +8,15 @@ use ashfx::scene::schema::{Color, Xyz};
 use egui::collapsing_header::CollapsingState;
 use egui::emath::Numeric;
 use egui::{
-    Align, ComboBox, DragValue, Label, Layout, RichText, Slider, SliderClamping, TextEdit, Ui, vec2,
+    Align, ComboBox, DragValue, Label, Layout, RichText, Slider, SliderClamping, TextEdit, Ui,
+    UiBuilder, vec2,
 };
 
 use super::theme;
 
 const LABEL_WIDTH: f32 = 96.0;
-const NUMBER_WIDTH: f32 = 54.0;
+const NUMBER_WIDTH: f32 = 58.0;
+const GAP: f32 = 4.0;
 
 /// A named way to set a table's keys, given the size of what they belong to.
 pub type Preset<T> = (&'static str, fn(&mut T, f32));
@@ -35,9 +37,12 @@ fn finite<N: Numeric>(value: &mut N) -> impl FnMut(Option<f64>) -> f64 {
     }
 }
 
-/// About three significant digits.
+/// About three significant digits, in little room.
 fn short(value: f64, _: RangeInclusive<usize>) -> String {
-    let decimals = (2.0 - value.abs().max(1e-6).log10().floor()).max(0.0) as usize;
+    if value != 0.0 && !(1e-3..1e6).contains(&value.abs()) {
+        return format!("{value:.1e}");
+    }
+    let decimals = (2.0 - value.abs().max(1e-6).log10().floor()).min(4.0) as usize;
     let text = format!("{value:.decimals$}");
     if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
 }
@@ -50,12 +55,17 @@ impl Form<'_> {
                 ui.set_min_size(size);
                 ui.add(Label::new(label).truncate());
             });
-            let spacing = vec2(4.0, 2.0);
-            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding) =
-                (spacing.x, spacing);
-            ui.spacing_mut().interact_size.x = NUMBER_WIDTH;
-            ui.spacing_mut().slider_width = ui.available_width() - NUMBER_WIDTH - spacing.x;
-            ui.push_id(label, add).inner
+            // Controls that need more room are cut off, so that they cannot widen the panel.
+            let room = ui.available_rect_before_wrap();
+            let mut controls = ui.new_child(UiBuilder::new().id_salt(label).max_rect(room));
+            controls.shrink_clip_rect(room.expand2(vec2(4.0, f32::INFINITY)));
+            let spacing = controls.spacing_mut();
+            (spacing.item_spacing.x, spacing.button_padding) = (GAP, vec2(GAP, 2.0));
+            spacing.interact_size.x = NUMBER_WIDTH;
+            spacing.slider_width = room.width() - NUMBER_WIDTH - GAP;
+            let added = add(&mut controls);
+            ui.allocate_space(vec2(room.width(), controls.min_rect().height()));
+            added
         });
         row.inner
     }

@@ -63,7 +63,7 @@ pub fn show(ui: &mut Ui, timings: &Timings) {
         ui.spacing_mut().item_spacing = vec2(10.0, 1.0);
         ui.horizontal_wrapped(|ui| {
             for (name, times) in &timings.passes {
-                let mean = times.iter().rev().take(10).sum::<f32>() / times.len().min(10) as f32;
+                let mean = timings.mean(times);
                 let text = RichText::new(format!("{name} {mean:.2}")).small().color(color(name));
                 ui.add(egui::Label::new(text).extend()).on_hover_text("Milliseconds on the device");
             }

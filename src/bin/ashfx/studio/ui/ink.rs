@@ -42,7 +42,7 @@ pub fn show(
         }
         clears = form.row("", |ui| ui.button("Clear the ink").clicked());
         let label = format!("Team {} color", tools.team);
-        form.or_default(&mut tools.colors[tools.team], colors[tools.team], |form, color| {
+        form.or_default(&mut tools.own_colors[tools.team], colors[tools.team], |form, color| {
             form.color(&label, color)
         });
 

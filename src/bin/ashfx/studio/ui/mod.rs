@@ -16,7 +16,7 @@ mod viewport;
 mod world;
 
 use anyhow::Result;
-use ash::vk::PresentModeKHR;
+
 use ashfx::host::Host;
 use egui::{Context, Key, Modifiers, Ui};
 
@@ -24,8 +24,11 @@ use super::document::Request;
 use super::history::Direction;
 use super::session::Session;
 use super::tools::Tools;
+use crate::cli::PresentMode;
 use crate::source::BUILT_IN;
 use dialogs::Dialog;
+pub use side::Tab;
+pub use theme::BACKDROP;
 use viewport::Viewport;
 
 /// What a key or a button asks for.
@@ -38,6 +41,8 @@ enum Command {
     Play,
     Travel(Direction),
     Restart,
+    /// Takes the user's model out of the built-in scenes.
+    ForgetModel,
     Open,
     Save,
     SaveAs,
@@ -80,27 +85,24 @@ const SHORTCUTS: [(Modifiers, Key, Command); 22] = [
 ];
 
 pub struct Interface {
-    pub present_mode: PresentModeKHR,
-    present_modes: Vec<PresentModeKHR>,
+    present_modes: Vec<PresentMode>,
     tools: Tools,
     viewport: Viewport,
     dialog: Option<Dialog>,
-    tab: side::Tab,
+    pub tab: Tab,
     has_widgets: bool,
     commands: Vec<Command>,
 }
 
 impl Interface {
-    pub fn new(context: &Context, present_modes: &[PresentModeKHR]) -> Self {
+    pub fn new(context: &Context, present_modes: Vec<PresentMode>) -> Self {
         theme::apply(context);
         Self {
-            // The one mode that every surface has.
-            present_mode: PresentModeKHR::FIFO,
-            present_modes: present_modes.to_vec(),
+            present_modes,
             tools: Tools::default(),
             viewport: Viewport::default(),
             dialog: None,
-            tab: side::Tab::Effects,
+            tab: Tab::Effects,
             has_widgets: true,
             commands: Vec::new(),
         }
@@ -173,6 +175,7 @@ impl Interface {
             Command::Play => session.is_playing ^= true,
             Command::Travel(direction) => session.request(Request::Travel(direction)),
             Command::Restart => session.restart()?,
+            Command::ForgetModel => session.forget_model()?,
             Command::Open => self.dialog = Some(Dialog::open()),
             Command::Save if let Some(file) = file.filter(|file| file.is_own()) => {
                 session.request(Request::Save(file.path.clone()));

@@ -22,7 +22,8 @@ pub fn show(form: &mut Form, document: &mut Document) {
     let opened = document.opened.object.get(selected);
     let was_main = document.draft.main_object() == Some(selected);
     let (object, mut is_main) = (&mut document.draft.object[selected], was_main);
-    form.card("Object", object, opened, |form, object| {
+    let start = opened.map(|opened| reset(object, opened));
+    form.card("Object", object, start.as_ref(), |form, object| {
         let meshes = opened
             .map(|object| object.mesh.clone())
             .filter(|mesh| !PRIMITIVES.contains(&mesh.as_str()));
@@ -58,6 +59,20 @@ pub fn show(form: &mut Form, document: &mut Document) {
             .enumerate()
             .for_each(|(index, object)| object.main = index == selected);
     }
+}
+
+/// The object with the material and the place that it opened with. Its mesh and effects stay.
+fn reset(object: &Object, opened: &Object) -> Object {
+    let Object { main, mesh, detail, text, panel, crystal, cut, ink, scratch, .. } = object.clone();
+    let mut start =
+        Object { main, mesh, detail, text, panel, crystal, cut, ink, scratch, ..opened.clone() };
+    if object.mesh != opened.mesh {
+        (start.fit, start.scale, start.position) = (object.fit, object.scale, object.position);
+    }
+    if [object, opened].iter().any(|keys| keys.material == Shading::Crystal) {
+        start.material = object.material;
+    }
+    start
 }
 
 fn material(form: &mut Form, object: &mut Object) {

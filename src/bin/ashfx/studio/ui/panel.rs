@@ -41,11 +41,13 @@ fn size_of(panel: &Panel) -> f32 {
 /// A panel through the middle of `bounds`, a little too small to hold them.
 fn around(bounds: Bounds, scene: &Scene) -> Panel {
     let size = bounds.size().max_element();
-    let corners = [[-0.6, -0.42], [0.56, -0.46], [0.62, 0.4], [-0.56, 0.44]];
+    // It stands no lower than they do, since there may be a floor.
+    let (bottom, height) = (-0.49 * bounds.size().y, bounds.size().y.max(0.7 * size));
+    let corners = [[-0.6, 0.04], [0.56, 0.0], [0.62, 0.86], [-0.56, 0.9]];
     let mut names = (1..).map(|number| Some(format!("panel{number}")));
     let mut panel = Panel {
         name: names.find(|name| scene.panel.iter().all(|panel| panel.name != *name)).flatten(),
-        corners: corners.map(|[x, y]| [x * size, y * size, 0.0]).into(),
+        corners: corners.map(|[x, y]| [x * size, bottom + y * height, 0.0]).into(),
         position: bounds.center().into(),
         ..Panel::default()
     };

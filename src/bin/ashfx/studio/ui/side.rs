@@ -1,6 +1,5 @@
 //! The side panel: every key of the scene, and the timings.
 
-use ash::vk::PresentModeKHR;
 use ashfx::host::Host;
 use ashfx::scene::Actor;
 use egui::{Panel, ScrollArea, Ui};
@@ -14,12 +13,6 @@ use crate::studio::session::Session;
 const WIDTH: f32 = 330.0;
 /// A window narrower than this has no room for the panel beside the scene.
 const LEAST_WINDOW: f32 = 560.0;
-const PRESENT_MODES: [(PresentModeKHR, &str); 4] = [
-    (PresentModeKHR::FIFO, "FIFO (vertical sync)"),
-    (PresentModeKHR::FIFO_RELAXED, "FIFO relaxed"),
-    (PresentModeKHR::MAILBOX, "Mailbox"),
-    (PresentModeKHR::IMMEDIATE, "Immediate"),
-];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Tab {
@@ -85,7 +78,7 @@ impl Interface {
 
     fn effects(&mut self, form: &mut Form, document: &mut Document) -> anyhow::Result<()> {
         let (selected, bounds) = (document.selected, document.selection);
-        let colors = std::array::from_fn(|team| self.tools.color(team, &document.draft));
+        let colors = self.tools.colors(&document.draft);
         let live =
             document.stage().and_then(|stage| stage.actors().get(selected)).map(Actor::object);
         let coverage = live.and_then(|object| object.ink).map(|ink| ink.coverage());
@@ -144,14 +137,7 @@ impl Interface {
         form.card("Display", &mut (), None, |form, ()| {
             let samples = [1, 2, 4, 8].into_iter().filter(|count| counts.as_raw() & count != 0);
             form.choice("Samples", &mut session.picture.samples, samples, u32::to_string);
-            let modes = PRESENT_MODES
-                .iter()
-                .map(|&(mode, _)| mode)
-                .filter(|mode| self.present_modes.contains(mode));
-            let name = |mode: &_| {
-                PRESENT_MODES.iter().filter(|(of, _)| of == mode).map(|(_, name)| *name).collect()
-            };
-            form.choice("Present mode", &mut self.present_mode, modes, name);
+            form.word("Present mode", &mut session.present_mode, &self.present_modes);
             form.toggle("Adaptive size", &mut session.picture.is_adaptive);
             form.note(
                 "A slow device draws a moving scene with fewer pixels, and a still one with all.",

@@ -8,7 +8,8 @@ pub const ERROR: Color32 = Color32::from_rgb(150, 32, 44);
 /// Behind graphs, previews and text fields.
 pub const WELL: Color32 = Color32::from_rgb(13, 14, 19);
 pub const CARD: Color32 = Color32::from_rgb(31, 33, 43);
-const PANEL: Color32 = Color32::from_rgb(21, 23, 30);
+/// What the window is cleared to, and so the color of its bars.
+pub const BACKDROP: Color32 = Color32::from_rgb(21, 23, 30);
 const CONTROL: Color32 = Color32::from_rgb(49, 52, 67);
 const TEXT: Color32 = Color32::from_rgb(214, 217, 228);
 
@@ -28,7 +29,8 @@ pub fn apply(context: &Context) {
         style.spacing.combo_height = 400.0;
 
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, CARD, WELL);
+        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
+            (BACKDROP, CARD, WELL);
         visuals.selection.bg_fill = ACCENT;
         visuals.selection.stroke = Stroke::new(1.0, Color32::WHITE);
         visuals.slider_trailing_fill = true;
@@ -51,11 +53,11 @@ pub fn apply(context: &Context) {
 }
 
 pub fn bar() -> Frame {
-    Frame::new().fill(PANEL).inner_margin(Margin::symmetric(10, 8))
+    Frame::new().inner_margin(Margin::symmetric(10, 8))
 }
 
 pub fn card() -> Frame {
-    Frame::new().fill(CARD).corner_radius(6).inner_margin(8)
+    Frame::new().fill(CARD).corner_radius(6).inner_margin(Margin::symmetric(8, 5))
 }
 
 pub fn color(Color([red, green, blue]): Color) -> Color32 {

@@ -19,7 +19,7 @@ use crate::studio::tools::{Spot, Tool, Tools};
 
 /// A wait shorter than this goes unmentioned.
 const BLINK: Duration = Duration::from_millis(200);
-/// How long a notice stays. An error stays until it is clicked, or until the next.
+/// How long a notice stays. An error stays until it is clicked, or a change succeeds.
 const NOTICE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
@@ -127,7 +127,7 @@ impl Viewport {
         let is_looking = self.pointers.is_dragging() && !self.pointers.is_painting();
         let tool = if is_looking { Tool::Orbit } else { tools.for_spot(spot.as_ref()) };
         if let Some(at) = hover.filter(|_| tool != Tool::Orbit) {
-            let team = theme::color(tools.color(tools.team, &document.draft));
+            let team = theme::color(tools.colors(&document.draft)[tools.team]);
             painter.circle_stroke(
                 at,
                 tools.radius - 0.5,

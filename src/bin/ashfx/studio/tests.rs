@@ -1,0 +1,244 @@
+//! The studio without a window, for the input that a virtual display cannot give.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ashfx::host::{Host, HostDesc};
+use egui::{Event, Pos2, RawInput, Rect, TouchPhase, pos2, vec2};
+use glam::Vec3;
+
+use super::document::{Document, Request};
+use super::history::Direction;
+use super::session::Session;
+use super::ui::{Interface, Tab};
+use crate::cli::Demo;
+use crate::source::{BUILT_IN, Source};
+
+/// A cover that fills the middle half of the window, in which a unit is 100 points.
+const CARD: &str = r#"
+    camera = { height = 4 }
+    object = [{ mesh = "quad", scale = 2, ink = { resolution = 64 }, scratch = { resolution = 256 } }]
+"#;
+
+struct Rig {
+    interface: Interface,
+    session: Session,
+    host: Host,
+    context: egui::Context,
+    size: f32,
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+impl Rig {
+    /// Runs `test` on [`CARD`], with the widgets hidden. A validation message or a leak fails it.
+    fn run(test: impl FnOnce(&mut Self)) {
+        let host = Host::new(&HostDesc { validate: true, ..HostDesc::default() }).unwrap();
+        let source =
+            Source { name: "card".into(), scene: ashfx::scene::Scene::parse(CARD).unwrap() };
+        let args = Demo { paused: true, msaa: Some(1), ..Demo::default() };
+        let session = Session::new(&host, "card".as_ref(), source, &args).unwrap();
+        let context = egui::Context::default();
+        let mut rig = Self {
+            interface: Interface::new(&context, Vec::new()),
+            session,
+            host,
+            context,
+            size: 400.0,
+        };
+        rig.key(egui::Key::U);
+        test(&mut rig);
+        drop(rig.session);
+        rig.host.close().unwrap();
+    }
+
+    /// Hands over input, and runs frames until all that it starts is over. Only paint is drawn.
+    fn input(&mut self, mut input: RawInput) {
+        let Self { interface, session, host, context, size } = self;
+        loop {
+            input.screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(*size, *size)));
+            let mut output = context.run_ui(std::mem::take(&mut input), |ui| {
+                interface.show(ui, session, host).unwrap()
+            });
+            output.textures_delta.clear();
+            if let Some(stage) = session.document_mut().and_then(Document::stage_mut) {
+                // SAFETY: the host records `cmd`, outside any pass, and submits it.
+                host.submit(|frame, cmd| unsafe { frame.prepare(cmd, &mut [stage]) }).unwrap();
+                host.wait().unwrap();
+            }
+            if session.waiting().is_none() && session.document().is_some_and(Document::is_settled) {
+                return;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+    }
+
+    fn events(&mut self, events: impl IntoIterator<Item = Event>) {
+        self.input(RawInput { events: events.into_iter().collect(), ..RawInput::default() });
+    }
+
+    fn key(&mut self, key: egui::Key) {
+        let modifiers = egui::Modifiers::NONE;
+        self.events([true, false].map(|pressed| Event::Key {
+            key,
+            physical_key: None,
+            pressed,
+            repeat: false,
+            modifiers,
+        }));
+    }
+
+    /// Moves fingers along lines, all at once.
+    fn fingers(&mut self, lines: &[[Pos2; 2]]) {
+        for (phase, along) in [
+            (TouchPhase::Start, 0.0),
+            (TouchPhase::Move, 0.5),
+            (TouchPhase::Move, 1.0),
+            (TouchPhase::End, 1.0),
+        ] {
+            self.events((0..).zip(lines).map(|(id, [from, to])| Event::Touch {
+                device_id: egui::TouchDeviceId(0),
+                id: egui::TouchId(id),
+                phase,
+                pos: from.lerp(*to, along),
+                force: None,
+            }));
+        }
+    }
+
+    fn drop_file(&mut self, path: PathBuf) {
+        self.input(RawInput {
+            dropped_files: vec![Arc::new(Dropped(path))],
+            ..RawInput::default()
+        });
+    }
+
+    fn document(&mut self) -> &mut Document {
+        self.session.document_mut().unwrap()
+    }
+
+    fn progress(&mut self) -> f32 {
+        self.document().stage().unwrap().actors()[0].object().scratch.unwrap().progress()
+    }
+
+    fn travel(&mut self, direction: Direction) {
+        self.session.request(Request::Travel(direction));
+        self.events([]);
+    }
+}
+
+#[test]
+fn two_fingers_rub_two_lines_that_are_undone_as_one() {
+    Rig::run(|rig| {
+        rig.fingers(&[140.0, 260.0].map(|x| [pos2(x, 150.0), pos2(x, 250.0)]));
+        let line = std::f32::consts::PI * 0.26 * 0.26 + 0.52;
+        assert!((rig.progress() / (2.0 * line / 4.0) - 1.0).abs() < 0.03, "{}", rig.progress());
+        rig.travel(Direction::Undo);
+        assert_eq!(rig.progress(), 0.0);
+    });
+}
+
+#[test]
+fn two_fingers_on_the_background_zoom_without_turning() {
+    Rig::run(|rig| {
+        rig.fingers(&[
+            [pos2(150.0, 50.0), pos2(100.0, 50.0)],
+            [pos2(250.0, 50.0), pos2(300.0, 50.0)],
+        ]);
+        let camera = rig.document().camera();
+        assert!((camera.height.unwrap() - 2.0).abs() < 1e-4, "{camera:?}");
+        assert!(
+            (Vec3::from(camera.eye) - Vec3::from(camera.target)).abs_diff_eq(5.0 * Vec3::Z, 1e-5)
+        );
+    });
+}
+
+#[test]
+fn scratches_outlive_a_new_cover_or_come_back_with_undo() {
+    Rig::run(|rig| {
+        rig.fingers(&[[pos2(150.0, 200.0), pos2(250.0, 200.0)]]);
+        let rubbed = rig.progress();
+        assert!(rubbed > 0.1);
+        rig.document().draft.object[0].scratch.as_mut().unwrap().wipes = 3;
+        rig.events([]);
+        assert_eq!(rig.progress(), rubbed);
+
+        rig.document().draft.object[0].scratch.as_mut().unwrap().resolution = 128;
+        rig.events([]);
+        assert_eq!(rig.progress(), 0.0);
+        assert!(rig.session.notices.0.as_ref().is_some_and(|notice| notice.text.contains("Undo")));
+        rig.travel(Direction::Undo);
+        assert_eq!(rig.progress(), rubbed);
+
+        rig.document().draft.object[0].scratch = None;
+        rig.events([]);
+        rig.travel(Direction::Undo);
+        assert_eq!(rig.progress(), rubbed);
+    });
+}
+
+#[test]
+fn a_dropped_model_follows_through_the_scenes_and_a_bad_file_changes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |name: &str, text: &str| {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        folder.path().join(name)
+    };
+    Rig::run(|rig| {
+        let before = rig.document().draft.clone();
+        for name in ["bad.glb", "bad.toml", "notes.txt"] {
+            rig.drop_file(file(name, "neither"));
+            let notice = rig.session.notices.0.take().unwrap();
+            assert!(notice.is_error && notice.text.contains(name), "{}", notice.text);
+            assert!(
+                rig.document().draft == before
+                    && rig.document().history.next(Direction::Undo).is_none()
+            );
+        }
+
+        let triangles = |rig: &mut Rig| {
+            let stage = rig.document().stage().unwrap();
+            stage.actors()[stage.scene().main_object().unwrap()].model().geometry.triangles().len()
+        };
+        rig.drop_file(file("ONE.OBJ", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"));
+        assert_eq!(triangles(rig), 1);
+        rig.key(egui::Key::Num3);
+        assert_eq!((rig.session.title().as_str(), triangles(rig)), ("cut - ashfx", 1));
+        rig.key(egui::Key::R);
+        assert_eq!(triangles(rig), 1);
+        rig.session.forget_model().unwrap();
+        rig.events([]);
+        assert!(triangles(rig) > 100);
+    });
+}
+
+#[test]
+fn looking_at_the_controls_changes_no_key() {
+    Rig::run(|rig| {
+        rig.size = 2000.0;
+        rig.key(egui::Key::U);
+        for (name, _) in BUILT_IN {
+            rig.session.open(name.into());
+            rig.events([]);
+            let opened = rig.document().draft.clone();
+            for tab in [Tab::Effects, Tab::Object, Tab::Scene, Tab::Display] {
+                for selected in 0..opened.object.len() {
+                    (rig.interface.tab, rig.document().selected) = (tab, selected);
+                    rig.events([]);
+                    assert!(rig.document().draft == opened, "{name}, {tab:?}, object {selected}");
+                }
+            }
+        }
+    });
+}
