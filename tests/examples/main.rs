@@ -11,6 +11,7 @@ pub mod vulkan;
 
 mod custom_engine;
 mod embed;
+mod readme;
 mod tracer;
 
 /// The linear color of a pixel.
