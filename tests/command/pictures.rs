@@ -60,8 +60,9 @@ fn back_faces_have_their_own_color() {
 
 #[test]
 fn no_far_plane_clips_a_scene() {
-    for camera in [FRONT, ""] {
-        let wall = unlit("quad", "color = '#ff0000'\nscale = 2e7\nposition = [0, 0, -1e7]");
+    for (camera, size) in [(FRONT, 4.0), ("", 2e7)] {
+        let wall =
+            unlit("quad", &format!("color = '#ff0000'\nscale = {size}\nposition = [0, 0, -1e7]"));
         assert_eq!(Folder::new().render(&format!("{camera}{wall}"), "").area(RED), 4.0);
     }
 }

@@ -99,6 +99,28 @@ fn a_steady_frame_allocates_nothing_on_the_heap_or_the_device() {
     });
 }
 
+#[cfg(feature = "scene")]
+#[test]
+fn a_stage_plays_its_scene_without_allocating() {
+    use ashfx::scene::{Scene, Stage};
+
+    with_host_from(metered(), |host| {
+        let scene = Scene::parse(include_str!("../command/extremes.toml"))?;
+        let mut stage = Stage::new(host.gpu(), scene)?;
+        let mut play = |host: &mut Host, number: u32| {
+            stage.advance(f64::from(number) / f64::from(PERIOD))?;
+            std::hint::black_box((stage.view(EXTENT)?, stage.objects().count()));
+            // SAFETY: the host is recording `cmd`, and submits it.
+            host.submit(|frame, cmd| unsafe { frame.prepare(cmd, &mut [&mut stage]) })
+        };
+        (0..10 * PERIOD).try_for_each(|number| play(host, number))?;
+        let warm = Reading::now(host);
+        (10 * PERIOD..14 * PERIOD).try_for_each(|number| play(host, number))?;
+        assert_eq!(Reading::now(host), warm);
+        Ok(())
+    });
+}
+
 /// Plays `frames` frames, among which scenes are made, painted, saved and dropped without end.
 fn soak(host: &mut Host, frames: u32) -> Result<()> {
     let (player, mut scenes) = (Player::new(host)?, VecDeque::new());

@@ -100,5 +100,5 @@ impl Renderer {
 
 /// An empty list with the same memory, for objects that borrow something else.
 fn recycle<'a>(objects: Vec<Object<'_>>) -> Vec<Object<'a>> {
-    objects.into_iter().filter_map(|_| None).collect()
+    objects.into_iter().map_while(|_| None).collect()
 }

@@ -69,12 +69,12 @@ impl Materials {
         index: usize,
         builder: &mut Builder,
     ) -> Result<Option<Arc<RgbaImage>>> {
-        if !self.images.contains_key(&index) {
-            let image = decode(document, item(&document.root.images, index, "image")?, builder);
-            self.images
-                .insert(index, builder.texture(image.map_err(at(format!("image {index}"))))?);
+        if let Some(image) = self.images.get(&index) {
+            return Ok(image.clone());
         }
-        Ok(self.images[&index].clone())
+        let image = decode(document, item(&document.root.images, index, "image")?, builder);
+        let image = builder.texture(image.map_err(at(format!("image {index}"))))?;
+        Ok(self.images.entry(index).or_insert(image).clone())
     }
 }
 
