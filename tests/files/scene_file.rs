@@ -128,3 +128,43 @@ fn the_manual_lists_every_key_of_every_table_and_its_examples_are_valid() {
         Scene::parse(example.split("```").next().unwrap()).unwrap();
     }
 }
+
+#[test]
+fn writing_a_default_of_the_manual_changes_nothing() {
+    let required = |table: &str| match table {
+        "object" => "mesh = 'cube',",
+        "panel" => "corners = [],",
+        "box" => "size = [1, 1, 1],",
+        "sphere" => "radius = 1,",
+        "splats" => "at = [0, 0, 0], inner = 0, outer = 1,",
+        "spray" => "from = [0, 0, 1], target = [0, 0, 0], inner = 0, outer = 1,",
+        "strokes" => "points = [], radius = 1,",
+        _ => "",
+    };
+    let scene = |path: &str, key: String| {
+        let nest = |inner: String, step: &str| {
+            let table = format!("{{ {} {inner} }}", required(step));
+            let is_list = ["object", "panel", "splats", "spray", "strokes"].contains(&step);
+            if is_list { format!("{step} = [{table}]") } else { format!("{step} = {table}") }
+        };
+        let mut scene = Scene::parse(&path.rsplit('.').fold(key, nest)).unwrap();
+        let crystal = scene.object.first_mut().map(|object| std::mem::take(&mut object.crystal));
+        (scene, crystal.map(|crystal| crystal.at(1.0)))
+    };
+    let mut checked = 0;
+    for section in MANUAL.split("\n### `[").skip(1) {
+        let path = section.split(']').next().unwrap().trim_start_matches('[');
+        for row in section.split("\n#").next().unwrap().lines().filter(|row| row.starts_with("| `"))
+        {
+            let cells: Vec<_> = row.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
+            let key = format!("{} = {}", cells[1], cells[2]);
+            // The crystal's angles are whole radians, which the manual rounds.
+            if key.parse::<toml::Table>().is_ok() && (path, cells[1]) != ("object.crystal", "angle")
+            {
+                assert_eq!(scene(path, key.clone()), scene(path, String::new()), "{path}: {key}");
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 100, "{checked}");
+}

@@ -126,7 +126,8 @@ impl<'a> Tracer<'a> {
             });
             let blurred = (0..324).filter(|_| depth_blur > 0.0).map(|i| {
                 let step = |i: i32| dvec2(f64::from(i % 3), f64::from(i / 3)) - 1.0;
-                let location = dvec2(-0.125, -0.375).rotate([DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y][i as usize / 81]);
+                let location = dvec2(-0.125, -0.375)
+                    .rotate([DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y][i as usize / 81]);
                 let sample = center.as_dvec2() + location + step(i % 9) * snap / 8.0;
                 let measured = self.sight(sample + step(i / 9 % 9) * depth_blur).measured;
                 self.label_along(Sight { measured, ..self.sight(sample) })
