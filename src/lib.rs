@@ -51,19 +51,21 @@ pub use {ash, glam, gpu_allocator};
 
 /// The code in the manual is compiled with the tests.
 #[cfg(doctest)]
-#[doc = include_str!("../docs/embedding.md")]
-struct EmbeddingGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/ink.md")]
-#[doc = include_str!("../docs/scratch.md")]
-#[doc = include_str!("../docs/saved-state.md")]
-struct PaintGuides;
 mod manual {
     #[doc = include_str!("../docs/embedding.md")]
     struct Embedding;
     #[doc = include_str!("../docs/panel.md")]
     struct Panel;
+    #[doc = include_str!("../docs/ink.md")]
+    struct Ink;
     #[doc = include_str!("../docs/cut.md")]
     struct Cut;
+    #[doc = include_str!("../docs/scratch.md")]
+    struct Scratch;
+    #[doc = include_str!("../docs/crystal.md")]
+    struct Crystal;
+    #[doc = include_str!("../docs/lighting.md")]
+    struct Lighting;
+    #[doc = include_str!("../docs/saved-state.md")]
+    struct SavedState;
 }

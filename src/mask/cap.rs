@@ -130,6 +130,7 @@ impl Planner<'_> {
         }
 
         let all = faces.iter().map(|(_, _, rect, _)| *rect).fold(Rect::EMPTY, Rect::union);
+        let all = self.around(all);
         let count =
             MaskParams { cut: self.beyond_entry(&crossing.near), ..self.counting(solid.bounds) };
         let count = self.steps.add_params(count);

@@ -216,8 +216,15 @@ impl Planner<'_> {
         self.steps.push(phase, Action::Chore(chore), vertices, scissor);
     }
 
+    /// Zeroes what draws with the scissor `rect` left in stencil.
     pub fn clear_stencil(&mut self, phase: Phase, rect: Rect) {
-        self.chore(phase, Chore::Clear, self.viewport_vertices.clone(), rect);
+        self.chore(phase, Chore::Clear, self.viewport_vertices.clone(), self.around(rect));
+    }
+
+    /// A scissor that surely holds all that `rect` lets through. With several samples, lavapipe 22.3
+    /// puts the edge of a scissor up to a pixel off, and not alike for every triangle.
+    pub fn around(&self, rect: Rect) -> Rect {
+        Rect { min: rect.min - 2, max: rect.max + 2 }.within(self.everywhere)
     }
 
     fn need_mark(&self, task: &str, otherwise: &str) -> Result<()> {

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use ashfx::cut::{Cap, Cut, Cutter, Edge, Hatch, Plane, Remove};
 use ashfx::glam::camera::rh::proj::vulkan;
-use ashfx::glam::{Mat4, Quat, Vec2, Vec3, vec3};
+use ashfx::glam::{DVec2, Mat4, Quat, Vec2, Vec3, vec3};
 use ashfx::light::{Ambient, Lights};
 use ashfx::mesh::shapes;
 use ashfx::scene::Model;
@@ -14,6 +14,7 @@ use crate::common::{assert_near, models};
 use crate::random::merged;
 use crate::rig::{Level, Setup, check_all, shows, with_rig};
 use crate::scene::{Label, Picture, Scene, Thing};
+use crate::tracer::Tracer;
 
 const ABOVE: Vec3 = vec3(0.0, 0.0, 5.0);
 
@@ -136,6 +137,15 @@ fn a_wedge_has_no_gap_along_its_crease() {
 }
 
 #[test]
+fn no_speck_of_cap_shows_where_its_rectangle_ends_in_front_of_the_mesh() {
+    let planes = [Vec3::NEG_X, Vec3::NEG_Z].map(|normal| Plane { point: Vec3::X * 0.2, normal }).into();
+    let ball = Thing::new(shapes::uv_sphere(24, 16), Vec3::splat(2.0), Vec3::ZERO);
+    let wedged = ball.capped(Cutter::Planes { planes, remove: Remove::All });
+    let scenes = [0.3, 0.9, 1.4].map(|x| Scene::new([x, 1.5, 3.0], Vec3::ZERO, vec![wedged.clone()]));
+    check_all(&scenes, |_, picture| assert!(picture.count(Label::Cap(0)) > 500));
+}
+
+#[test]
 fn a_slanted_cut_has_partial_coverage() {
     let cut = Cut {
         cutter: Cutter::plane(Vec3::ZERO, Vec3::Y.rotate_z(5_f32.to_radians())),
@@ -154,6 +164,41 @@ fn a_slanted_cut_has_partial_coverage() {
             Ok(())
         });
     }
+}
+
+#[test]
+fn each_sample_of_a_steep_surface_is_cut_where_it_lies() {
+    let locations =
+        [(-1.0, -3.0), (3.0, -1.0), (-3.0, 1.0), (1.0, 3.0)].map(|at| DVec2::from(at) / 8.0);
+    let white = [Material::new(Shading::Unlit, Vec3::ONE)];
+    let cutters = [below(0.05), Cutter::Sphere { center: Vec3::Z * 0.1, radius: 0.8 }];
+    with_rig(Setup::FOUR_SAMPLES, |rig| {
+        for (turn, cutter) in
+            [0.4, 2.0].into_iter().flat_map(|turn| cutters.clone().map(|cutter| (turn, cutter)))
+        {
+            let cut = Some(Cut { cutter, cap: None, ..Cut::default() });
+            let mut quad =
+                Thing { cut, ..Thing::new(shapes::quad(1), Vec3::splat(4.0), Vec3::ZERO) };
+            quad.transform =
+                Mat4::from_rotation_z(turn) * Mat4::from_rotation_x(1.1) * quad.transform;
+            let scene = Scene::new(ABOVE, Vec3::ZERO, vec![quad]);
+            let picture = rig.render_with(&scene, Level::Material, &white, &Lights::default())?;
+            let tracer = Tracer::new(&scene);
+            let errors = (0..121 * 121).map(|i| {
+                let center = DVec2::new(f64::from(i % 121), f64::from(i / 121)) + 0.5;
+                let covered =
+                    locations.iter().filter(|&&at| tracer.label(center + at) != Label::Background);
+                let drawn = ((f32::from(picture.at(center.as_vec2())[0]) / 255.0 + 0.055) / 1.055)
+                    .powf(2.4);
+                covered.count().abs_diff((4.0 * drawn).round() as usize)
+            });
+            // A sample is in doubt only within the rasterizer's rounding of about 500 pixels of edge.
+            let doubtful = 2_000 >> rig.host.gpu().limits().sub_pixel_precision_bits;
+            let errors: usize = errors.sum();
+            assert!(errors <= doubtful, "{errors} wrong samples");
+        }
+        Ok(())
+    });
 }
 
 #[test]
