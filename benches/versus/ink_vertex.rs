@@ -65,8 +65,9 @@ pub fn run(bench: &mut Bench) -> Result<Outcome> {
     Ok(Outcome { ours, baseline, floor: None, agreement })
 }
 
+/// On a mesh much smaller than these, a frame's splats would overlap, and paint fewer vertices.
 pub fn tenfold(bench: &mut Bench) -> Result<Outcome> {
-    race_sizes(bench, [(desc(), 1000, RADIUS), (desc(), 316, RADIUS * 3.16)])
+    race_sizes(bench, [(desc(), 2880, RADIUS / 2.88), (desc(), 911, RADIUS / 0.911)])
 }
 
 /// The amounts in a vertex buffer.

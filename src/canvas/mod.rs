@@ -20,7 +20,7 @@ pub(crate) use reach::{Reach, check_transform};
 pub(crate) use readback::Readbacks;
 pub(crate) use saved::{Kind, Subject};
 pub(crate) use stretch::Stretch;
-pub(crate) use tree::Tree;
+pub(crate) use tree::{Boxes, Tree};
 
 use crate::Result;
 use crate::error::ensure;

@@ -1,8 +1,8 @@
 //! The space that a brush reaches.
 
-use glam::{Affine3A, DMat3, DVec3, Mat3A, Mat4, Vec3, Vec3A};
+use glam::{Affine3A, DMat3, DVec3, Mat4, Vec3, Vec3A, Vec4};
 
-use super::Tree;
+use super::{Boxes, Tree};
 use crate::Result;
 use crate::error::ensure;
 
@@ -63,19 +63,27 @@ impl Reach {
     pub fn visit(&self, tree: &Tree, visit: impl FnMut(usize)) {
         // Covers the rounding of the boxes and of the points in them.
         const RADIUS: f32 = 1.001;
-        let half_axis = Vec3A::X * (0.5 * self.length);
-        let Affine3A { matrix3, translation } = self.brush_from_mesh;
-        let (spread, offset) = (Mat3A::abs(&matrix3), translation - half_axis);
         // A brush this small beside the mesh, or beside its distance, reaches nothing that single
         // precision can tell. Its sums could overflow, and shaders do not agree on what follows.
         let terms = self.brush_from_mesh.to_cols_array();
         if !terms.iter().chain([&self.length]).all(|term| term.abs() < 1e18) {
             return;
         }
-        let touches = |center: Vec3A, half_size: Vec3A| {
-            let gap = (matrix3 * center + offset).abs() - spread * half_size - half_axis;
-            let gap = gap.max(Vec3A::ZERO);
-            (if self.is_cube { gap.max_element() } else { gap.length_squared() }) <= RADIUS
+        let half_axis = Vec3A::X * (0.5 * self.length);
+        let Affine3A { matrix3, translation } = self.brush_from_mesh;
+        let rows = [0, 1, 2].map(|axis| matrix3.row(axis).to_array().map(Vec4::splat));
+        let offsets = (translation - half_axis).to_array().map(Vec4::splat);
+        let touches = |boxes: &Boxes| {
+            let (centers, halves) = (boxes.centers, boxes.half_sizes);
+            let gap = |axis: usize| {
+                let [x, y, z] = rows[axis];
+                let center = x * centers[0] + y * centers[1] + z * centers[2] + offsets[axis];
+                let half = x.abs() * halves[0] + y.abs() * halves[1] + z.abs() * halves[2];
+                (center.abs() - half - half_axis[axis]).max(Vec4::ZERO)
+            };
+            let (x, y, z) = (gap(0), gap(1), gap(2));
+            let distance = if self.is_cube { x.max(y).max(z) } else { x * x + y * y + z * z };
+            distance.cmple(Vec4::splat(RADIUS)).bitmask()
         };
         tree.visit(touches, visit);
     }

@@ -1,65 +1,113 @@
 //! A tree of boxes, split at medians, that finds the parts of a mesh near a brush.
 
-use glam::{Vec3, Vec3A};
+use glam::{Vec3, Vec4};
 
 use crate::mesh::Bounds;
 
-/// Nodes lie in depth-first order, so a walk needs no stack.
+/// Marks a child that is an item, not a node.
+const ITEM: u32 = 1 << 31;
+
+/// Four boxes side by side, so that one test serves them all.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Boxes {
+    /// For each axis.
+    pub centers: [Vec4; 3],
+    pub half_sizes: [Vec4; 3],
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(C, align(64))]
+struct Node {
+    boxes: Boxes,
+    children: [u32; 4],
+    /// One bit for each child that there is.
+    used: u32,
+}
+
+/// The root comes first.
 #[derive(Debug)]
 pub(crate) struct Tree(Vec<Node>);
-
-#[derive(Debug, Clone, Copy)]
-#[repr(C, align(32))]
-struct Node {
-    center: Vec3,
-    /// The node that follows this one's descendants.
-    skip: u32,
-    half_size: Vec3,
-    /// The index of a leaf's box.
-    item: u32,
-}
 
 impl Tree {
     pub fn new(boxes: &[Bounds]) -> Self {
         let mut items: Vec<_> = boxes.iter().map(|bounds| bounds.center()).zip(0..).collect();
-        let mut tree = Self(Vec::with_capacity(2 * boxes.len()));
-        if !items.is_empty() {
-            tree.grow(boxes, &mut items);
-        }
+        let mut tree = Self(Vec::new());
+        tree.grow(boxes, &mut items);
+        tree.0.shrink_to_fit();
         tree
     }
 
     fn grow(&mut self, boxes: &[Bounds], items: &mut [(Vec3, u32)]) -> Bounds {
-        let (index, item) = (self.0.len(), items[0].1);
-        self.0.push(Node { center: Vec3::ZERO, skip: 0, half_size: Vec3::ZERO, item });
-        let bounds = if items.len() == 1 {
-            boxes[item as usize]
-        } else {
-            let [low, high] = Self::split(items, items.len() / 2);
-            self.grow(boxes, low).union(self.grow(boxes, high))
-        };
-        let (center, half_size) = (bounds.center(), 0.5 * bounds.size());
-        self.0[index] = Node { center, skip: self.0.len() as u32, half_size, item };
-        bounds
+        let (index, mut node, mut all) = (self.0.len(), Node::default(), Bounds::EMPTY);
+        self.0.push(node);
+        // Above the last level, parts come in fours, so that the last nodes are full.
+        let unit = if items.len() > 4 { 4 } else { 1 };
+        let halve = |items| Self::split(items, unit);
+        let quarters = halve(items).into_iter().flat_map(halve).filter(|items| !items.is_empty());
+        for (child, items) in quarters.enumerate() {
+            let bounds;
+            (node.children[child], bounds) = match *items {
+                [(_, item)] => (ITEM | item, boxes[item as usize]),
+                _ => (self.0.len() as u32, self.grow(boxes, items)),
+            };
+            for axis in 0..3 {
+                node.boxes.centers[axis][child] = bounds.center()[axis];
+                node.boxes.half_sizes[axis][child] = 0.5 * bounds.size()[axis];
+            }
+            node.used |= 1 << child;
+            all = all.union(bounds);
+        }
+        self.0[index] = node;
+        all
     }
 
-    /// Parts points across their longest extent, with `count` of them on the low side.
-    pub fn split<T>(items: &mut [(Vec3, T)], count: usize) -> [&mut [(Vec3, T)]; 2] {
-        let axis = Bounds::of(items.iter().map(|item| item.0)).size().max_position();
-        items.select_nth_unstable_by(count, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+    /// Halves points across their longest extent. The low side gets a multiple of `unit`, or all.
+    pub fn split<T>(items: &mut [(Vec3, T)], unit: usize) -> [&mut [(Vec3, T)]; 2] {
+        let count = (items.len().div_ceil(2 * unit) * unit).min(items.len());
+        if count < items.len() {
+            let axis = Bounds::of(items.iter().map(|item| item.0)).size().max_position();
+            items.select_nth_unstable_by(count, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+        }
         items.split_at_mut(count).into()
     }
 
-    /// Visits the index of every box that `touches`, which is given a center and a half size.
-    pub fn visit(&self, touches: impl Fn(Vec3A, Vec3A) -> bool, mut visit: impl FnMut(usize)) {
-        let mut index = 0;
-        while let Some(node) = self.0.get(index) {
-            index += 1;
-            if !touches(node.center.into(), node.half_size.into()) {
-                index = node.skip as usize;
-            } else if node.skip as usize == index {
-                visit(node.item as usize);
+    /// Visits the index of every box that `touches`, which gives one bit for each of four.
+    pub fn visit(&self, touches: impl Fn(&Boxes) -> u32, mut visit: impl FnMut(usize)) {
+        self.descend(0, &touches, &mut visit);
+    }
+
+    fn descend(&self, index: u32, touches: &impl Fn(&Boxes) -> u32, visit: &mut impl FnMut(usize)) {
+        let node = &self.0[index as usize];
+        let mut touched = touches(&node.boxes) & node.used;
+        while touched != 0 {
+            match node.children[touched.trailing_zeros() as usize] {
+                child if child & ITEM != 0 => visit((child ^ ITEM) as usize),
+                child => self.descend(child, touches, visit),
             }
+            touched &= touched - 1;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_box_that_a_plane_cuts_is_visited_once() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for count in (0..70).chain([1000]) {
+            let mut point = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
+            let boxes: Vec<_> = (0..count).map(|_| Bounds::of([point()]).grown(0.2)).collect();
+            let mut visited = Vec::new();
+            let is_cut = |four: &Boxes| four.centers[1].abs().cmple(four.half_sizes[1]).bitmask();
+            Tree::new(&boxes).visit(is_cut, |item| visited.push(item));
+            visited.sort_unstable();
+            assert!(
+                visited
+                    .into_iter()
+                    .eq((0..count).filter(|&i| boxes[i].min.y * boxes[i].max.y <= 0.0))
+            );
         }
     }
 }

@@ -118,7 +118,11 @@ pub(super) fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
 /// 1 for each lane that holds, and 0 for the others.
 #[inline]
 pub(super) fn flags(holds: impl Fn(usize) -> bool) -> Lanes<u8> {
-    std::array::from_fn(|lane| holds(lane).into())
+    let mut flags = [0; _];
+    for (lane, flag) in flags.iter_mut().enumerate() {
+        *flag = holds(lane).into();
+    }
+    flags
 }
 
 /// One bit for each flag. The product gathers the low bits of eight bytes in its top byte.

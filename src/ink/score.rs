@@ -47,13 +47,17 @@ impl Score {
         }
     }
 
+    #[inline]
     pub fn set(&mut self, samples: &Samples, tile: usize, owners: Owners) {
-        let before = std::mem::replace(&mut self.owners[tile], owners);
-        let Some(tally) = &mut self.tally else { return };
-        for (sum, (old, new)) in tally.teams.iter_mut().zip(before.into_iter().zip(owners)) {
-            *sum += area(samples, &self.stretch, tile, new & !old);
-            *sum -= area(samples, &self.stretch, tile, old & !new);
+        if let Some(tally) = &mut self.tally {
+            for (sum, (&old, new)) in
+                tally.teams.iter_mut().zip(self.owners[tile].iter().zip(owners))
+            {
+                *sum += area(samples, &self.stretch, tile, new & !old);
+                *sum -= area(samples, &self.stretch, tile, old & !new);
+            }
         }
+        self.owners[tile] = owners;
     }
 
     pub fn coverage(&mut self, samples: &Samples) -> [f32; TEAMS] {

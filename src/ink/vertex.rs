@@ -60,7 +60,7 @@ fn cluster(points: &mut [(Vec3, u32)]) {
     if points.len() <= LANES {
         return points.sort_unstable_by_key(|point| point.1);
     }
-    let [low, high] = Tree::split(points, points.len().div_ceil(2 * LANES) * LANES);
+    let [low, high] = Tree::split(points, LANES);
     cluster(low);
     cluster(high);
 }
@@ -122,18 +122,9 @@ impl VertexInk {
     }
 
     pub fn splat(&mut self, dab: &Dab, reach: &Reach, bitmap: Option<&Bitmap>) {
-        let Vertices { samples, order } = &*self.vertices;
         self.reached.clear();
-        samples.visit(reach, |patch| self.reached.push(patch));
-        // On a large mesh none of this is in the cache. Asked for together, it arrives together.
-        for &Patch { tile, .. } in &self.reached {
-            let (Tile { x, y, z, .. }, cell) = (&samples.tiles[tile], &self.cells[tile]);
-            let rest = [x, y, z].map(|axis| axis[0] | axis[LANES / 2]);
-            let own = cell.amount[0] | cell.team[0] | cell.covers_at[0] | cell.shows_at[0];
-            let places =
-                order[tile * LANES..].iter().step_by(16).take(4).fold(0, |all, place| all | place);
-            std::hint::black_box((rest, own, places, samples.grids[tile].low.x));
-        }
+        self.vertices.samples.visit(reach, |patch| self.reached.push(patch));
+        self.prefetch();
 
         let [r, g, b, team] = dab.paint.to_le_bytes();
         for index in 0..self.reached.len() {
@@ -150,15 +141,28 @@ impl VertexInk {
             });
             let changed = bits(&takes) & lanes;
             if changed != 0 {
-                cell.amount = std::array::from_fn(|lane| cell.amount[lane].max(amounts[lane]));
-                cell.team =
-                    std::array::from_fn(
-                        |lane| if takes[lane] != 0 { team } else { cell.team[lane] },
-                    );
+                for lane in 0..LANES {
+                    cell.amount[lane] = cell.amount[lane].max(amounts[lane]);
+                    cell.team[lane] ^= (cell.team[lane] ^ team) & takes[lane].wrapping_neg();
+                }
                 self.publish(tile, changed, |_, _, amount| {
                     u32::to_le_bytes(u32::from_le_bytes([r, g, b, 0]) | u32::from(amount) << 24)
                 });
             }
+        }
+    }
+
+    /// Reads a little of each cache line that painting the reached tiles needs. On a large mesh none
+    /// is in the cache, and lines that are asked for together arrive together.
+    fn prefetch(&self) {
+        let (samples, values) = (&self.vertices.samples, self.attribute.values());
+        for &Patch { tile, .. } in &self.reached {
+            let (Tile { x, y, z, .. }, cell) = (&samples.tiles[tile], &self.cells[tile]);
+            let rest = x[0] | x[LANES / 2] | y[0] | y[LANES / 2] | z[0] | z[LANES / 2];
+            let own = cell.amount[0] | cell.team[0] | cell.covers_at[0] | cell.shows_at[0];
+            let vertices = self.vertices.of_tile(tile).iter().step_by(8);
+            let shown = vertices.fold(0, |all, &vertex| all | values[vertex as usize][0]);
+            std::hint::black_box((rest, own, shown, samples.grids[tile].low.x));
         }
     }
 

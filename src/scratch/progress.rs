@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use ash::vk;
-use glam::{DVec2, DVec3, Mat4, UVec2, Vec2, Vec3A};
+use glam::{DVec2, DVec3, Mat4, UVec2, Vec2, Vec4};
 
 use super::ScratchDesc;
 use super::mapping::{Facet, Layout};
 use super::polygon::Polygon;
-use crate::canvas::{Bitmap, Readbacks, Stretch};
+use crate::canvas::{Bitmap, Boxes, Readbacks, Stretch};
 use crate::gpu::Gpu;
 use crate::mesh::Bounds;
 use crate::mesh::atlas::Raster;
@@ -168,10 +168,13 @@ impl Cover {
         let Self { layout, opacity, stretch, raster } = self;
         let center = layout.geometry.bounds().center();
         let (min, max) = (region.min - center, region.max - center);
-        let touches = |center: Vec3A, half_size: Vec3A| {
-            let half_size = half_size * 1.001;
-            (center + half_size).cmpge(min.into()).all()
-                && (center - half_size).cmple(max.into()).all()
+        let touches = |boxes: &Boxes| {
+            let overlaps = |axis: usize| {
+                let (center, half) = (boxes.centers[axis], boxes.half_sizes[axis] * 1.001);
+                (center + half).cmpge(Vec4::splat(min[axis]))
+                    & (center - half).cmple(Vec4::splat(max[axis]))
+            };
+            (overlaps(0) & overlaps(1) & overlaps(2)).bitmask()
         };
         layout.tree.visit(touches, |item| {
             let facet = layout.facet(layout.reached[item]);
