@@ -160,7 +160,9 @@ fn any_plan_clears_the_stencil_that_it_sets_and_stays_within_the_view() {
                         assert_eq!(marked, Rect::EMPTY, "seed {seed}: two marks at once");
                         marked = step.scissor;
                     }
-                    Action::Chore(Chore::Clear) if step.scissor.union(marked) == step.scissor => marked = Rect::EMPTY,
+                    Action::Chore(Chore::Clear) if step.scissor.union(marked) == step.scissor => {
+                        marked = Rect::EMPTY
+                    }
                     _ => {}
                 }
             }

@@ -138,10 +138,12 @@ fn a_wedge_has_no_gap_along_its_crease() {
 
 #[test]
 fn no_speck_of_cap_shows_where_its_rectangle_ends_in_front_of_the_mesh() {
-    let planes = [Vec3::NEG_X, Vec3::NEG_Z].map(|normal| Plane { point: Vec3::X * 0.2, normal }).into();
+    let planes =
+        [Vec3::NEG_X, Vec3::NEG_Z].map(|normal| Plane { point: Vec3::X * 0.2, normal }).into();
     let ball = Thing::new(shapes::uv_sphere(24, 16), Vec3::splat(2.0), Vec3::ZERO);
     let wedged = ball.capped(Cutter::Planes { planes, remove: Remove::All });
-    let scenes = [0.3, 0.9, 1.4].map(|x| Scene::new([x, 1.5, 3.0], Vec3::ZERO, vec![wedged.clone()]));
+    let scenes =
+        [0.3, 0.9, 1.4].map(|x| Scene::new([x, 1.5, 3.0], Vec3::ZERO, vec![wedged.clone()]));
     check_all(&scenes, |_, picture| assert!(picture.count(Label::Cap(0)) > 500));
 }
 
