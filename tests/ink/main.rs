@@ -9,6 +9,7 @@ mod atlas;
 mod coverage;
 mod errors;
 mod look;
+mod material;
 mod samples;
 mod state;
 
