@@ -65,6 +65,7 @@ pub struct Session {
     /// The user's model, which follows them through the built-in scenes.
     pub model: Option<PathBuf>,
     opening: Option<Task<Result<Document>>>,
+    opening_frames: usize,
     /// What to open next.
     wanted: Option<PathBuf>,
     clock: Instant,
@@ -89,6 +90,7 @@ impl Session {
             wants_screenshot: false,
             opening: Some(start_opening(host.gpu(), path, args.model.clone(), || Ok(source))),
             model: args.model.clone(),
+            opening_frames: 0,
             wanted: None,
             clock: Instant::now(),
             drawn: 0,
@@ -124,6 +126,10 @@ impl Session {
     pub fn waiting(&self) -> Option<(&str, Instant)> {
         let opening = self.opening.as_ref().map(|task| (task.label.as_str(), task.started));
         opening.or_else(|| self.document()?.task().map(|task| (task.label.as_str(), task.started)))
+    }
+
+    pub fn is_opening(&self) -> bool {
+        self.opening.is_some()
     }
 
     pub fn title(&self) -> String {
@@ -193,7 +199,12 @@ impl Session {
     }
 
     fn update_opening(&mut self, gpu: &Gpu) -> Result<()> {
-        if let Some(task) = self.opening.take_if(|task| task.ends_within(Duration::ZERO)) {
+        // A new scene's first frame can be slow, so the window first says what it waits for.
+        self.opening_frames = if self.opening.is_some() { self.opening_frames + 1 } else { 0 };
+        let is_announced = self.opening_frames > LAG;
+        if let Some(task) =
+            self.opening.take_if(|task| is_announced && task.ends_within(Duration::ZERO))
+        {
             self.documents.push(task.finish()?);
             self.show(self.documents.len() - 1);
             self.notices.0 = None;

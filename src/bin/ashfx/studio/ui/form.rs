@@ -303,6 +303,12 @@ impl Form<'_> {
         });
     }
 
+    /// Folds the card of this title, unless it has been shown before.
+    pub fn start_folded(&self, title: &str) {
+        let (context, id) = (self.ui.ctx(), self.ui.id().with((title, "fold")));
+        CollapsingState::load_with_default_open(context, id, false).store(context);
+    }
+
     /// `header` returns whether there is anything to unfold.
     fn folding<T>(
         &mut self,
@@ -311,10 +317,11 @@ impl Form<'_> {
         header: impl FnOnce(&mut Ui, &mut T) -> bool,
         add: impl FnOnce(&mut Form, &mut T),
     ) {
+        let id = self.ui.id().with((title, "fold"));
         self.ui.push_id(title, |ui| {
             theme::card().show(ui, |ui| {
                 ui.set_width(ui.available_width());
-                let mut state = CollapsingState::load_with_default_open(ui.ctx(), ui.id(), true);
+                let mut state = CollapsingState::load_with_default_open(ui.ctx(), id, true);
                 let has_rows = ui.horizontal(|ui| {
                     let arrow = ui.allocate_response(vec2(14.0, 20.0), egui::Sense::click());
                     let has_rows = header(ui, value);

@@ -2,6 +2,7 @@
 
 use ashfx::host::Host;
 use ashfx::scene::Actor;
+use ashfx::scene::schema::{Object, Shading};
 use egui::{Panel, ScrollArea, Ui};
 
 use super::form::Form;
@@ -20,6 +21,30 @@ pub enum Tab {
     Object,
     Scene,
     Display,
+}
+
+/// Each is named as its card is titled.
+#[derive(Debug, Clone, Copy)]
+enum Effect {
+    Panel,
+    Cut,
+    Crystal,
+    Scratch,
+    Ink,
+}
+
+impl Effect {
+    const ALL: [Self; 5] = [Self::Panel, Self::Cut, Self::Crystal, Self::Scratch, Self::Ink];
+
+    fn is_on(self, object: &Object) -> bool {
+        match self {
+            Self::Panel => object.panel.is_some(),
+            Self::Cut => object.cut.is_some(),
+            Self::Crystal => object.material == Shading::Crystal,
+            Self::Scratch => object.scratch.is_some(),
+            Self::Ink => object.ink.is_some(),
+        }
+    }
 }
 
 impl Interface {
@@ -56,21 +81,23 @@ impl Interface {
                 }
                 let place = (self.tab as u8, session.current, document.selected);
                 ScrollArea::vertical().id_salt(place).auto_shrink(false).show(ui, |ui| {
-                    let form = &mut Form { ui, size: document.size() };
-                    let shown = match self.tab {
-                        Tab::Scene => {
-                            world::show(form, document);
-                            Ok(())
-                        }
-                        _ if document.draft.object.is_empty() => Ok(()),
-                        Tab::Object => {
-                            object::show(form, document);
-                            Ok(())
-                        }
-                        _ => self.effects(form, document),
-                    };
-                    // A lost device fails the frame too.
-                    _ = session.notices.report(shown);
+                    ui.push_id(place, |ui| {
+                        let form = &mut Form { ui, size: document.size() };
+                        let shown = match self.tab {
+                            Tab::Scene => {
+                                world::show(form, document);
+                                Ok(())
+                            }
+                            _ if document.draft.object.is_empty() => Ok(()),
+                            Tab::Object => {
+                                object::show(form, document);
+                                Ok(())
+                            }
+                            _ => self.effects(form, document),
+                        };
+                        // A lost device fails the frame too.
+                        _ = session.notices.report(shown);
+                    });
                 });
             },
         );
@@ -89,34 +116,29 @@ impl Interface {
         let opened = document.opened.object.get(selected);
         let mut cleared = None;
 
-        // The effects that the object came without are listed first, so that no switch is out of sight.
-        let has = |effect: usize| {
-            opened.is_some_and(|object| {
-                let is_crystal = object.material == ashfx::scene::schema::Shading::Crystal;
-                [
-                    is_crystal,
-                    object.ink.is_some(),
-                    object.cut.is_some(),
-                    object.scratch.is_some(),
-                    object.panel.is_some(),
-                ][effect]
-            })
-        };
-        let mut order = [0, 1, 2, 3, 4];
-        order.sort_by_key(|&effect| has(effect));
+        // So that no switch is out of sight, the effects that the object came without are listed
+        // first, and of the others only the last starts unfolded.
+        let came_with = |effect: &Effect| opened.is_some_and(|object| effect.is_on(object));
+        let mut order = Effect::ALL;
+        order.sort_by_key(came_with);
+        for effect in order.iter().rev().skip(1).filter(|effect| came_with(effect)) {
+            form.start_folded(&format!("{effect:?}"));
+        }
         for effect in order {
-            let object = &mut document.draft.object[selected];
+            let (object, tools) = (&mut document.draft.object[selected], &mut self.tools);
             match effect {
-                0 => crystal::show(form, object, opened),
-                1 if ink::show(form, object, opened, coverage, colors, &mut self.tools) => {
-                    cleared = Some(Layer::Ink)
+                Effect::Crystal => crystal::show(form, object, opened),
+                Effect::Cut => cut::show(form, object, opened, bounds, is_open_mesh),
+                Effect::Panel => {
+                    panel::show(form, &mut document.draft, &document.opened, selected, bounds)
                 }
-                2 => cut::show(form, object, opened, bounds, is_open_mesh),
-                3 if scratch::show(form, object, opened, progress, &mut self.tools) => {
+                Effect::Scratch if scratch::show(form, object, opened, progress, tools) => {
                     cleared = Some(Layer::Scratch)
                 }
-                4 => panel::show(form, &mut document.draft, &document.opened, selected, bounds),
-                _ => {}
+                Effect::Ink if ink::show(form, object, opened, coverage, colors, tools) => {
+                    cleared = Some(Layer::Ink)
+                }
+                Effect::Scratch | Effect::Ink => {}
             }
         }
         let Some(layer) = cleared else { return Ok(()) };

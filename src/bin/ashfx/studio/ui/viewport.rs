@@ -17,7 +17,7 @@ use crate::studio::pointers::{self, Pointers, Scope};
 use crate::studio::session::Session;
 use crate::studio::tools::{Spot, Tool, Tools};
 
-/// A wait shorter than this goes unmentioned.
+/// A change quicker than this goes unmentioned.
 const BLINK: Duration = Duration::from_millis(200);
 /// How long a notice stays. An error stays until it is clicked, or a change succeeds.
 const NOTICE: Duration = Duration::from_secs(5);
@@ -178,7 +178,7 @@ fn messages(ui: &Ui, rect: Rect, session: &mut Session) {
         |name: &str, pivot, at| Area::new(Id::new(name)).pivot(pivot).fixed_pos(at).fade_in(false);
     if let Some((label, since)) = session.waiting() {
         ui.ctx().request_repaint_after(Duration::from_millis(40));
-        if since.elapsed() > BLINK {
+        if session.is_opening() || since.elapsed() > BLINK {
             area("waiting", Align2::CENTER_CENTER, rect.center()).interactable(false).show(
                 ui.ctx(),
                 |ui| {
