@@ -46,6 +46,10 @@ impl Instance {
             ));
         }
         let offers = |name| offered.iter().any(|e| e.extension_name_as_c_str() == Ok(name));
+        if let Some(name) = extensions.iter().find(|&&name| !offers(name)) {
+            let cause = format!("no Vulkan driver offers {name:?}, which the window needs");
+            return Err(Error::Unsupported(format!("{cause}. {DRIVER_REMEDY}")));
+        }
         let debug_utils = validate || offers(ext::debug_utils::NAME);
         // Without this, the loader hides drivers such as MoltenVK.
         let portability = offers(khr::portability_enumeration::NAME);

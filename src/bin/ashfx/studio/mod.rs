@@ -5,6 +5,7 @@
 //! stage through `Picture`, and the widgets over it.
 
 mod camera;
+mod display;
 mod document;
 mod handles;
 mod history;
@@ -30,7 +31,7 @@ use ashfx::host::{Host, HostDesc};
 use winit::application::ApplicationHandler;
 use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::raw_window_handle::HasDisplayHandle;
+
 use winit::window::WindowId;
 
 use crate::cli::{Demo, Device};
@@ -51,7 +52,7 @@ pub fn run(device: &Device, args: &Demo) -> Result<()> {
     let events =
         EventLoop::new().with_context(|| format!("the display cannot be reached, and {REMEDY}"))?;
 
-    let extensions = ash_window::enumerate_required_extensions(events.display_handle()?.as_raw())?;
+    let extensions = ash_window::enumerate_required_extensions(display::display_handle(&events)?)?;
     // SAFETY: these point to static C strings.
     let extensions: Vec<_> =
         extensions.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect();

@@ -8,10 +8,11 @@ use ashfx::Error;
 use ashfx::gpu::{Attachment, Frame, Framebuffer, Gpu, Owned, RenderPass, RenderPassDesc};
 use ashfx::host::{Host, Semaphores};
 use clap::ValueEnum;
-use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+
 use winit::window::Window;
 
 use super::FRAMES_IN_FLIGHT;
+use super::display::{display_handle, window_handle};
 use crate::cli::PresentMode;
 
 /// A window that nobody sees may never get an image back.
@@ -77,8 +78,7 @@ impl Swapchain {
     /// `host` was made with the window's extensions, and outlives the result.
     pub fn new(host: &Host, window: Arc<Window>) -> Result<Self> {
         let (gpu, info) = (host.gpu(), host.info());
-        let (display, handle) =
-            (window.display_handle()?.as_raw(), window.window_handle()?.as_raw());
+        let (display, handle) = (display_handle(&window)?, window_handle(&window)?);
         // SAFETY: the surface keeps its window alive.
         let raw = unsafe {
             ash_window::create_surface(host.entry(), host.instance(), display, handle, None)

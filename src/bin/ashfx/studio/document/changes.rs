@@ -1,27 +1,21 @@
-//! One open scene: its stage, the draft that the stage follows, and its history.
+//! Changes to a document's stage.
 //!
-//! A change can mean reading a model or laying out an atlas, so each is made on another thread.
-//! The stage is away meanwhile. Most changes end before the frame that asked for them is drawn.
+//! One can mean reading a model or laying out an atlas, so each is made on another thread. The
+//! stage is away meanwhile. Most changes end before the frame that asked for them is drawn.
 
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use ashfx::host::Host;
-use ashfx::mesh::Bounds;
-use ashfx::scene::schema::{Camera, Orbit};
+use ashfx::scene::schema::Orbit;
 use ashfx::scene::{Scene, Stage};
 
-use super::history::{Direction, History, Layer, Paint, Step};
-use super::scene_file::SceneFile;
-use super::session::Notices;
-use super::task::Task;
-use crate::source::Source;
-
-/// A frame waits this long for a change before it goes on without the stage.
-const PATIENCE: Duration = Duration::from_millis(100);
+use super::{Document, file_name, flush};
+use crate::studio::history::{Direction, Paint, Step};
+use crate::studio::scene_file::SceneFile;
+use crate::studio::session::Notices;
+use crate::studio::task::Task;
 
 pub enum Request {
     Travel(Direction),
@@ -35,7 +29,7 @@ pub enum Request {
 }
 
 /// What is left to do once the stage is back.
-enum Done {
+pub enum Done {
     /// With the draft that was followed.
     Edit(Box<Scene>),
     Model(PathBuf),
@@ -46,187 +40,11 @@ enum Done {
 }
 
 /// The stage, and the paint to put back on it.
-type Outcome = (Stage, Result<Vec<Arc<Paint>>>);
-
-pub struct Document {
-    pub name: String,
-    pub file: Option<SceneFile>,
-    /// The model that was last put in place of the main object.
-    model: Option<PathBuf>,
-    /// The scene as it was opened, which resets go back to.
-    pub opened: Scene,
-    /// The scene as the user wants it.
-    pub draft: Scene,
-    /// Where the user has put the camera. Until then it moves as the scene says.
-    pub viewpoint: Option<Camera>,
-    pub selected: usize,
-    pub history: History,
-    pub requests: VecDeque<Request>,
-    /// Whether it differs from what was opened or saved.
-    pub is_modified: bool,
-    /// Whether it looks different from when it was last drawn.
-    pub has_changed: bool,
-    /// What the stage fills now.
-    pub bounds: Bounds,
-    /// What the selected object fills at rest.
-    pub selection: Bounds,
-    pub time: f64,
-    stage: Option<Stage>,
-    /// Whether the stage has applied every splat and stroke that is due.
-    is_caught_up: bool,
-    /// Paint to put back once the stage has caught up.
-    restoring: Vec<Arc<Paint>>,
-    task: Option<(Task<Outcome>, Done)>,
-}
+pub type Outcome = (Stage, Result<Vec<Arc<Paint>>>);
 
 impl Document {
-    pub fn new(
-        name: String,
-        file: Option<SceneFile>,
-        model: Option<PathBuf>,
-        stage: Stage,
-    ) -> Self {
-        let scene = stage.scene();
-        Self {
-            name,
-            file,
-            model,
-            opened: scene.clone(),
-            draft: scene.clone(),
-            viewpoint: None,
-            selected: scene.main_object().unwrap_or(0),
-            history: History::default(),
-            requests: VecDeque::new(),
-            is_modified: false,
-            has_changed: true,
-            bounds: stage.bounds(),
-            selection: stage.bounds(),
-            time: stage.time(),
-            stage: Some(stage),
-            is_caught_up: false,
-            restoring: Vec::new(),
-            task: None,
-        }
-    }
-
-    /// The stage, unless it is being changed.
-    pub fn stage(&self) -> Option<&Stage> {
-        self.stage.as_ref().filter(|_| self.is_caught_up)
-    }
-
-    pub fn stage_mut(&mut self) -> Option<&mut Stage> {
-        self.stage.as_mut().filter(|_| self.is_caught_up)
-    }
-
-    /// The change that is under way on another thread.
-    pub fn task(&self) -> Option<&Task<Outcome>> {
-        self.task.as_ref().map(|(task, _)| task)
-    }
-
-    /// Whether the stage is all that the draft and the requests ask for.
-    pub fn is_settled(&self) -> bool {
-        self.requests.is_empty() && self.stage().is_some_and(|stage| *stage.scene() == self.draft)
-    }
-
-    /// The model that stands in for the main object, unless that has been undone.
-    pub fn model(&self) -> Option<&Path> {
-        let main = &self.draft.object[self.draft.main_object()?];
-        self.model.as_deref().filter(|model| *model == Path::new(&main.mesh))
-    }
-
-    /// The scene as its file has it now, or as it is built in, with a model in it.
-    pub fn read(&self, model: Option<&Path>) -> Result<Scene> {
-        let path = self.file.as_ref().map_or(self.name.as_ref(), |file| file.path.as_path());
-        Ok(Source::open(path, model)?.scene)
-    }
-
-    /// The longest side of the selected object, or 1 if it has none.
-    pub fn size(&self) -> f32 {
-        Some(self.selection.size().max_element()).filter(|size| size.is_normal()).unwrap_or(1.0)
-    }
-
-    pub fn camera(&self) -> Camera {
-        let own = self.draft.camera;
-        match self.viewpoint {
-            Some(Camera { eye, target, height, .. }) => {
-                Camera { eye, target, height: own.height.map(|own| height.unwrap_or(own)), ..own }
-            }
-            None => own.orbited(&self.draft.orbit, self.time),
-        }
-    }
-
-    /// Takes the camera over from the scene.
-    pub fn camera_mut(&mut self) -> &mut Camera {
-        self.has_changed = true;
-        self.viewpoint.insert(self.camera())
-    }
-
-    /// The stage, to paint on one object as a part of the present gesture.
-    pub fn paint(&mut self, object: usize, layer: Layer) -> Result<Option<&mut Stage>> {
-        let Some(stage) = self.stage.as_mut().filter(|_| self.is_caught_up) else {
-            return Ok(None);
-        };
-        self.history.step(stage).keep(stage, object, layer)?;
-        self.history.confirm();
-        (self.is_modified, self.has_changed) = (true, true);
-        Ok(Some(stage))
-    }
-
-    /// Lets `seconds` pass, and takes the next change in hand. `is_held` says that a gesture is
-    /// under way, all of which is undone as one step.
-    pub fn update(
-        &mut self,
-        host: &mut Host,
-        seconds: f64,
-        is_held: bool,
-        notices: &mut Notices,
-    ) -> Result<()> {
-        if self.file.as_mut().is_some_and(SceneFile::has_changed) {
-            self.requests.push_back(Request::Reload);
-        }
-        let mut patience = Duration::ZERO;
-        if self.stage().is_some() {
-            self.time += seconds;
-            notices.report(self.start(host, is_held))?;
-            patience = PATIENCE;
-        }
-        if let Some((task, done)) = self.task.take_if(|(task, _)| task.ends_within(patience)) {
-            let finished = self.finish(task.finish(), done, notices);
-            notices.report(finished)?;
-        }
-        self.advance(host, notices)?;
-        // The ranges of sliders follow the selection, and must not move under a drag.
-        if let Some(stage) = self.stage().filter(|stage| !is_held && *stage.scene() == self.draft) {
-            if let Some(actor) = stage.actors().get(self.selected) {
-                let bounds = actor.model().geometry.bounds();
-                self.selection = bounds
-                    .transformed(self.draft.object[self.selected].world_from_object(bounds, 0.0));
-            }
-            self.history.close();
-        }
-        Ok(())
-    }
-
-    fn advance(&mut self, host: &mut Host, notices: &mut Notices) -> Result<()> {
-        let Some(stage) = &mut self.stage else { return Ok(()) };
-        if self.is_caught_up && stage.time() == self.time {
-            return Ok(());
-        }
-        self.is_caught_up = stage.advance(self.time)?;
-        (self.bounds, self.has_changed) = (stage.bounds(), true);
-        if !self.is_caught_up {
-            return flush(host, stage);
-        }
-        for paint in self.restoring.drain(..) {
-            if paint.restore(stage).is_err() {
-                notices.say("The old paint does not fit this layout. Undo brings it back.");
-            }
-        }
-        Ok(())
-    }
-
     /// Starts to follow the draft, or else the oldest request.
-    fn start(&mut self, host: &mut Host, is_held: bool) -> Result<()> {
+    pub(super) fn start(&mut self, host: &mut Host, is_held: bool) -> Result<()> {
         let Some(stage) = &mut self.stage else { return Ok(()) };
         if *stage.scene() != self.draft {
             let done = Done::Edit(self.draft.clone().into());
@@ -351,7 +169,12 @@ impl Document {
         self.task = Some((task, done));
     }
 
-    fn finish(&mut self, (stage, paint): Outcome, done: Done, notices: &mut Notices) -> Result<()> {
+    pub(super) fn finish(
+        &mut self,
+        (stage, paint): Outcome,
+        done: Done,
+        notices: &mut Notices,
+    ) -> Result<()> {
         let warnings = stage.warnings();
         if matches!(done, Done::Restart) {
             self.time = stage.time();
@@ -396,17 +219,6 @@ impl Document {
             self.selected = self.selected.min(self.draft.object.len().saturating_sub(1));
         }
     }
-}
-
-pub fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).display().to_string()
-}
-
-/// Runs the stage's waiting work, and waits until what it saves has come back.
-fn flush(host: &mut Host, stage: &mut Stage) -> Result<()> {
-    // SAFETY: the host records `cmd`, outside any pass, and submits it.
-    host.submit(|frame, cmd| unsafe { frame.prepare(cmd, &mut [stage]) })?;
-    Ok(host.wait()?)
 }
 
 /// Whether two scenes give an object the same mesh, splats and strokes.
