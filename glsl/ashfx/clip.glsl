@@ -7,6 +7,8 @@
 #include "mask_set.glsl"
 
 out float gl_ClipDistance[6];
+// A count and its surface, or a prepass and its color pass, have to be cut in exactly the same place.
+invariant gl_ClipDistance;
 
 // Cuts the primitive. `relative` is the vertex's world position less `ashfx_draw.origin`.
 void ashfx_clip(vec3 relative) {

@@ -39,10 +39,11 @@ AshfxInkSample ashfx_ink_atlas(AshfxInk ink, sampler2D atlas, vec2 uv, vec2 cent
     mat2 per_pixel = mat2(dFdx(uv), dFdy(uv)) * ink.resolution;
     float footprint2 = max(dot(per_pixel[0], per_pixel[0]), dot(per_pixel[1], per_pixel[1]));
     float wanted = step(4.0, footprint2) + step(16.0, footprint2);
-    // lavapipe fetches a whole quad from its first pixel's level, so all four take that one.
+    // lavapipe fetches a whole quad from its first pixel's level, so all four take that one. A coarse
+    // derivative would give the last pixel a level that none of them wants.
     vec2 in_quad = vec2(ivec2(gl_FragCoord.xy) & 1);
-    wanted -= in_quad.x * dFdx(wanted);
-    wanted -= in_quad.y * dFdy(wanted);
+    wanted -= in_quad.x * dFdxFine(wanted);
+    wanted -= in_quad.y * dFdyFine(wanted);
     int level = int(clamp(wanted, 0.0, ink.last_level));
     float shrink = 1.0 / float(1 << level);
 

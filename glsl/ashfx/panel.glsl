@@ -44,7 +44,7 @@ float ashfx_halftone(AshfxPanel panel, vec2 point, mat2 step) {
     vec2 center = round(cell) * TURN * spacing;
     float tone = clamp(dot(panel.pattern_values.xy, center) + panel.pattern_values.z, 0.0, 1.0);
     float radius = 0.75 * tone;
-    float pixel = max(length(step[0]), length(step[1])) / spacing;
+    float pixel = max(max(length(step[0]), length(step[1])) / spacing, 1e-30);
     float dots = min(ashfx_coverage(radius - distance(cell, round(cell)), pixel), 2.0 * radius / pixel);
     // Dots under a few pixels across give way to their mean, which does not shimmer.
     return mix(dots, min(3.14159265 * radius * radius, 1.0), smoothstep(0.25, 0.5, pixel));
