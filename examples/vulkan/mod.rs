@@ -99,9 +99,14 @@ impl Vulkan {
             let extensions = Vec::from_iter(portable.then_some(subset.as_ptr()));
             let queue = vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family);
             let queues = [queue.queue_priorities(&[1.0])];
-            let info = vk::DeviceCreateInfo::default()
+            let mut info = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
                 .enabled_extension_names(&extensions);
+            let mut samplers = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default()
+                .mutable_comparison_samplers(true);
+            if portable {
+                info = info.push_next(&mut samplers);
+            }
             let device = instance.create_device(physical_device, &info, None)?;
             let allocator = Allocator::new(&AllocatorCreateDesc {
                 instance: instance.clone(),

@@ -122,6 +122,10 @@ impl Host {
     pub fn new(desc: &HostDesc<'_>) -> Result<Self> {
         let instance = Instance::new(desc.api_version(), desc.validate, desc.window_extensions)?;
         let info = choose(list(&instance)?, desc.device)?;
+        if info.api_version < desc.api_version() {
+            let cause = format!("dynamic rendering needs Vulkan 1.3, which {} lacks", info.name);
+            return Err(Error::Unsupported(cause));
+        }
         let physical_device = info.physical_device;
         let (raw, enabled) = RawDevice::new(instance, &info, desc)?;
         let allocator = vulkan::Allocator::new(&AllocatorCreateDesc {
@@ -233,11 +237,10 @@ impl RawDevice {
             features = Features::from(supported).add_to(features);
             features.pipeline_statistics_query = supported.pipeline_statistics_query;
         }
-        let portable = khr::portability_subset::NAME;
-        let extensions = [
-            (khr::swapchain::NAME, !desc.window_extensions.is_empty()),
-            (portable, offered.iter().any(|e| e.extension_name_as_c_str() == Ok(portable))),
-        ];
+        let subset = khr::portability_subset::NAME;
+        let is_portable = offered.iter().any(|e| e.extension_name_as_c_str() == Ok(subset));
+        let extensions =
+            [(khr::swapchain::NAME, !desc.window_extensions.is_empty()), (subset, is_portable)];
         let extensions: Vec<_> =
             extensions.iter().filter(|(_, on)| *on).map(|(name, _)| name.as_ptr()).collect();
         let queue = [vk::DeviceQueueCreateInfo::default()
@@ -251,6 +254,12 @@ impl RawDevice {
             .enabled_features(&features);
         if desc.dynamic_rendering {
             create = create.push_next(&mut dynamic);
+        }
+        // On a driver such as MoltenVK, the sampler of a shadow map is a feature.
+        let mut portable = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default()
+            .mutable_comparison_samplers(true);
+        if is_portable {
+            create = create.push_next(&mut portable);
         }
         // SAFETY: the description is complete.
         let device = unsafe { raw.create_device(physical_device, &create, None) };
