@@ -43,6 +43,7 @@ impl Buffer {
         location: MemoryLocation,
     ) -> Result<Self> {
         ensure!(size > 0, "the buffer {name} is empty");
+        ensure!(!usage.is_empty(), "the buffer {name} has no usage");
         let device = gpu.device();
         let info = vk::BufferCreateInfo::default().size(size).usage(usage);
         // SAFETY: the buffer is new, and is bound once, to memory that meets its requirements.

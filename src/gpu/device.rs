@@ -188,6 +188,7 @@ impl Gpu {
     ///
     /// # Safety
     /// The device has finished every command that ashfx recorded, and ashfx records no more.
+    /// Nothing is made from this `Gpu`, or from a clone, once the host has destroyed the device.
     pub unsafe fn destroy(&self) -> Result<()> {
         self.0.owner.finished.store(u64::MAX, Ordering::Release);
         lock(&self.0.shared).clear();

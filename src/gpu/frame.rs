@@ -7,8 +7,8 @@ use ash::vk;
 
 use super::transient::Transient;
 use super::{Descriptor, Gpu, SetLayout, Slice, Ticket, Timer, lock};
-use crate::Result;
 use crate::error::ensure;
+use crate::{Error, Result};
 
 /// An effect with work to record before the frame's passes.
 pub trait Prepare {
@@ -135,7 +135,9 @@ impl Frame {
     /// of the dynamic offset from one to the next.
     pub fn upload_uniforms<T: bytemuck::NoUninit>(&self, values: &[T]) -> Result<(Slice, u32)> {
         let step = size_of::<T>().max(1).next_multiple_of(self.gpu.upload_alignment() as usize);
-        let all = self.upload_with((step * values.len().max(1)) as u64, |mapped| {
+        let size = step.saturating_mul(values.len().max(1)) as u64;
+        Error::check_limit("the size of a run of uniforms", size, u32::MAX.into())?;
+        let all = self.upload_with(size, |mapped| {
             for (slot, value) in mapped.chunks_mut(step).zip(values) {
                 slot[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(value));
             }

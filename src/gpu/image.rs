@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-use ash::vk;
+use ash::vk::{self, ImageUsageFlags as U};
 use gpu_allocator::vulkan::AllocationScheme;
 
 use super::{Gpu, MemoryLocation, Owned};
 use crate::error::ensure;
 use crate::{Error, Result};
+
+const CORE_ADDRESS_MODES: [vk::SamplerAddressMode; 4] = {
+    use vk::SamplerAddressMode as M;
+    [M::REPEAT, M::MIRRORED_REPEAT, M::CLAMP_TO_EDGE, M::CLAMP_TO_BORDER]
+};
 
 /// How to make an [`Image`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,6 +43,15 @@ impl ImageDesc {
             width.min(height).min(self.levels).min(self.layers) > 0,
             "the image {name} is empty"
         );
+        let viewed = U::SAMPLED
+            | U::STORAGE
+            | U::COLOR_ATTACHMENT
+            | U::DEPTH_STENCIL_ATTACHMENT
+            | U::INPUT_ATTACHMENT;
+        ensure!(usage.intersects(viewed), "the image {name} has no usage that allows a view");
+        let count = samples.as_raw();
+        ensure!(count.is_power_of_two(), "the sample count of the image {name} is not one count");
+        ensure!(count == 1 || self.levels == 1, "the image {name} has both samples and levels");
         let limits = gpu.image_limits(format, usage).ok_or_else(|| {
             Error::Unsupported(format!("the device cannot use {format:?} as {usage:?}, for {name}"))
         })?;
@@ -54,8 +68,7 @@ impl ImageDesc {
         if !limits.sample_counts.contains(samples) {
             let offered = (0..7).map(|bit| limits.sample_counts.as_raw() & 1 << bit);
             return Err(Error::Unsupported(format!(
-                "the device cannot give {name} {} samples; it offers {:?}",
-                samples.as_raw(),
+                "the device cannot give {name} {count} samples; it offers {:?}",
                 offered.filter(|&count| count != 0).collect::<Vec<_>>()
             )));
         }
@@ -204,8 +217,16 @@ impl Gpu {
     ) -> Result<vk::Sampler> {
         let levels = match filter {
             vk::Filter::NEAREST => vk::SamplerMipmapMode::NEAREST,
-            _ => vk::SamplerMipmapMode::LINEAR,
+            vk::Filter::LINEAR => vk::SamplerMipmapMode::LINEAR,
+            _ => {
+                return Err(Error::Unsupported(format!("the filter {filter:?} needs an extension")));
+            }
         };
+        if let Some(mode) = address.iter().find(|mode| !CORE_ADDRESS_MODES.contains(mode)) {
+            return Err(Error::Unsupported(format!(
+                "the address mode {mode:?} needs an extension"
+            )));
+        }
         let info = vk::SamplerCreateInfo::default()
             .mag_filter(filter)
             .min_filter(filter)

@@ -84,7 +84,7 @@ pub(super) struct Device {
 
 /// The allocator keeps the device alive, so a value that outlives the host can still free itself.
 struct Memory {
-    allocator: Arc<Mutex<vulkan::Allocator>>,
+    allocator: Mutex<vulkan::Allocator>,
     raw: RawDevice,
 }
 
@@ -137,7 +137,7 @@ impl Host {
             allocation_sizes: gpu_allocator::AllocationSizes::new(32 << 20, 16 << 20),
         });
         let allocator = allocator.map_err(|error| Error::Unsupported(error.to_string()))?;
-        let memory = Arc::new(Memory { allocator: Arc::new(Mutex::new(allocator)), raw });
+        let memory = Arc::new(Memory { allocator: Mutex::new(allocator), raw });
         let raw = &memory.raw;
         let allocator: Arc<dyn Allocator> = memory.clone();
         // SAFETY: the description is what was just made, and `Device` destroys the `Gpu` first.
@@ -179,9 +179,9 @@ impl Host {
         &self.device.memory.raw.instance.raw
     }
 
-    /// The allocator that [`Host::gpu`] uses. Drop any clone before the host.
-    pub fn allocator(&self) -> &Arc<Mutex<vulkan::Allocator>> {
-        &self.device.memory.allocator
+    /// The allocator that [`Host::gpu`] uses. It keeps the device alive.
+    pub fn allocator(&self) -> Arc<dyn Allocator> {
+        self.device.memory.clone()
     }
 
     /// Waits for the device and destroys it. Fails if anything leaked, or if the validation layer

@@ -3,9 +3,9 @@
 use ash::vk;
 use bytemuck::cast_slice;
 
-use crate::Result;
 use crate::gpu::{Buffer, Gpu, Ticket};
 use crate::mesh::Geometry;
+use crate::{Error, Result};
 
 /// Geometry on the device, usable from the next prepared frame on. Clones are the same mesh.
 #[derive(Debug, Clone)]
@@ -26,6 +26,9 @@ impl Mesh {
     /// Queues the upload of `geometry`. For an object with ink or a scratch cover, pass the geometry
     /// that the effect gives.
     pub fn new(gpu: &Gpu, geometry: &Geometry) -> Result<Self> {
+        let most = u64::from(gpu.limits().max_draw_indexed_index_value) + 1;
+        let vertices = geometry.positions().len() as u64;
+        Error::check_limit("a mesh's vertex count on this device", vertices, most)?;
         let colors =
             geometry.colors().map(|all| all.iter().map(|c| c.truncate()).collect::<Vec<_>>());
         let mut bytes = Vec::new();

@@ -102,7 +102,7 @@ fn describe(host: &Host) -> GpuDesc<'_> {
         api_version: vk::API_VERSION_1_1,
         enabled: host.gpu().enabled(),
         debug_utils: true,
-        allocator: host.allocator().clone(),
+        allocator: host.allocator(),
         pipeline_cache: vk::PipelineCache::null(),
     }
 }

@@ -2,7 +2,10 @@
 
 use ash::vk;
 use ashfx::glam::Vec4;
-use ashfx::gpu::{Access, Buffer, DepthOrder, MemoryLocation, Texture, TextureDesc};
+use ashfx::gpu::{
+    Access, Buffer, DepthOrder, Image, ImageDesc, MemoryLocation, Texture, TextureDesc,
+};
+use ashfx::gpu_allocator::vulkan::{AllocationCreateDesc, AllocationScheme};
 use ashfx::host::{Host, HostDesc, Screen, ScreenDesc};
 
 use crate::common::{with_host, with_host_from};
@@ -102,6 +105,50 @@ fn threads_that_race_to_make_a_shared_value_all_get_the_one_that_is_kept() {
         });
         let kept = gpu.shared::<bool>(|| unreachable!())?;
         assert_eq!(values, [Ok(kept.clone()), Ok(kept)]);
+        Ok(())
+    });
+}
+
+#[test]
+fn the_allocator_can_outlive_its_host() {
+    let host = Host::new(&HostDesc { validate: true, ..Default::default() }).unwrap();
+    let allocator = host.allocator();
+    let requirements = vk::MemoryRequirements { size: 256, alignment: 4, memory_type_bits: !0 };
+    host.close().unwrap();
+    let allocation = allocator.allocate(&AllocationCreateDesc {
+        name: "late",
+        requirements,
+        location: MemoryLocation::CpuToGpu,
+        linear: true,
+        allocation_scheme: AllocationScheme::GpuAllocatorManaged,
+    });
+    let allocation = allocation.unwrap();
+    assert!(allocation.mapped.is_some());
+    allocator.free(allocation);
+}
+
+#[test]
+fn descriptions_that_vulkan_forbids_never_reach_the_driver() {
+    use vk::{ImageUsageFlags as U, SampleCountFlags as S};
+    with_host(|host| {
+        let (gpu, extent) = (host.gpu(), vk::Extent2D { width: 4, height: 4 });
+        let good = ImageDesc::new(extent, vk::Format::R8G8B8A8_UNORM, U::COLOR_ATTACHMENT);
+        let image = |desc| Image::new(gpu, "test", &desc).err();
+        let address = [vk::SamplerAddressMode::MIRROR_CLAMP_TO_EDGE; 2];
+        let texture = TextureDesc { address, ..TextureDesc::new([1, 1], &[0; 4]) };
+        let buffer = Buffer::new(gpu, "test", 4, Default::default(), MemoryLocation::GpuOnly);
+        for (error, cause) in [
+            (image(ImageDesc { usage: U::TRANSFER_DST, ..good }), "no usage that allows a view"),
+            (image(ImageDesc { samples: S::empty(), ..good }), "not one count"),
+            (image(ImageDesc { samples: S::TYPE_1 | S::TYPE_4, ..good }), "not one count"),
+            (image(ImageDesc { samples: S::TYPE_4, levels: 2, ..good }), "samples and levels"),
+            (buffer.err(), "no usage"),
+            (Texture::new(gpu, &texture).err(), "MIRROR_CLAMP_TO_EDGE needs an extension"),
+            (gpu.sampler(vk::Filter::CUBIC_EXT, Default::default()).err(), "needs an extension"),
+        ] {
+            let message = error.expect(cause).to_string();
+            assert!(message.contains(cause), "{message}");
+        }
         Ok(())
     });
 }

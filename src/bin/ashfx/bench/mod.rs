@@ -96,7 +96,6 @@ fn measure(host: &mut Host, source: &Source, args: &Bench, frames: u32) -> Resul
                 .take_timings(|timing| passes.entry(timing.name).or_default().push(timing.ms));
         }
     }
-    let report = host.allocator().lock().ok().map(|allocator| allocator.generate_report());
     Ok(SceneResults {
         name: source.name.clone(),
         frames: frame_ms.len(),
@@ -105,7 +104,7 @@ fn measure(host: &mut Host, source: &Source, args: &Bench, frames: u32) -> Resul
         gpu_ms: passes.remove(Renderer::WHOLE_FRAME).map(|times| Percentiles::of(&times)),
         passes: passes.iter().map(|(&name, times)| (name.into(), Percentiles::of(times))).collect(),
         start_ms,
-        memory_bytes: report.map_or(0, |report| report.total_allocated_bytes),
+        memory_bytes: host.gpu().allocated_bytes(),
         frame_times_ms: frame_ms,
     })
 }
