@@ -53,20 +53,6 @@ pub(crate) fn check_frame(frame: &Frame, gpu: &Gpu, ticket: Ticket) -> Result<()
     Ok(())
 }
 
-/// Fails unless `value` lies from 0 to 1.
-pub(crate) fn check_share(name: &str, value: f32) -> Result<()> {
-    ensure!(value.is_finite(), "{name} is not finite");
-    ensure!((0.0..=1.0).contains(&value), "{name} is {value}, outside 0 to 1");
-    Ok(())
-}
-
-/// Fails unless `value` is finite and not negative.
-pub(crate) fn check_amount(name: &str, value: f32) -> Result<()> {
-    ensure!(value.is_finite(), "{name} is not finite");
-    ensure!(value >= 0.0, "{name} is negative");
-    Ok(())
-}
-
 /// Turns changes of any size into whole 8-bit steps, carrying the remainder so that none is lost.
 #[derive(Debug, Default)]
 pub(crate) struct Steps(f64);

@@ -11,7 +11,7 @@ pub(crate) use params::CutParams;
 pub(crate) use region::{Region, Shape, Sphere};
 
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{check_amount, check_share, ensure};
 use crate::gpu::Texture;
 
 /// The most planes that a cutter can have.
@@ -170,18 +170,12 @@ impl Cut {
             let finite = color.is_finite() && Vec3::new(spacing, weight, angle).is_finite();
             ensure!(finite, "a value of a cut's hatch is not finite");
             ensure!(spacing > 0.0, "a cut's hatch spacing is not positive");
-            ensure!(
-                (0.0..=1.0).contains(&weight),
-                "a cut's hatch weight is {weight}, outside 0 to 1"
-            );
+            check_share("a cut's hatch weight", weight)?;
         }
         if let Some(Edge { color, width, glow }) = self.edge {
-            ensure!(
-                color.extend(width).is_finite() && glow.is_finite(),
-                "a cut's edge is not finite"
-            );
-            ensure!(width >= 0.0, "a cut's edge width is negative");
-            ensure!((0.0..=1.0).contains(&glow), "a cut's edge glow is {glow}, outside 0 to 1");
+            ensure!(color.is_finite(), "a cut's edge color is not finite");
+            check_amount("a cut's edge width", width)?;
+            check_share("a cut's edge glow", glow)?;
         }
         Ok(())
     }

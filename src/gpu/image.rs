@@ -219,7 +219,9 @@ impl Gpu {
             vk::Filter::NEAREST => vk::SamplerMipmapMode::NEAREST,
             vk::Filter::LINEAR => vk::SamplerMipmapMode::LINEAR,
             _ => {
-                return Err(Error::Unsupported(format!("the filter {filter:?} needs an extension")));
+                return Err(Error::Unsupported(format!(
+                    "the filter {filter:?} needs an extension"
+                )));
             }
         };
         if let Some(mode) = address.iter().find(|mode| !CORE_ADDRESS_MODES.contains(mode)) {

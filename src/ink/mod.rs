@@ -29,6 +29,7 @@ use crate::Result;
 use crate::canvas::{
     Bitmap, Checkpoint, History, Kind, Reach, Saving, Snapshot, Steps, Subject, check_transform,
 };
+use crate::error::check_amount;
 use crate::gpu::{Buffer, Encoding, Frame, Gpu, Image, Prepare, Texture, TextureDesc, Ticket};
 use crate::mesh::Geometry;
 use crate::mesh::atlas::proportions;
@@ -130,7 +131,7 @@ impl Ink {
     /// # Errors
     /// If the amount is negative or not finite, or more than [`MAX_WAITING_TILES`] wait for a frame.
     pub fn fade(&mut self, amount: f32) -> Result<()> {
-        crate::canvas::check_amount("the fade", amount)?;
+        check_amount("the fade", amount)?;
         self.atlas().map_or(Ok(()), AtlasInk::check_room)?;
         let (steps, params) = (self.fading.take(amount), self.params());
         match &mut self.storage {

@@ -4,8 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use crate::Result;
-use crate::canvas::check_share;
-use crate::error::ensure;
+use crate::error::{check_share, ensure};
 use crate::mesh::Bounds;
 
 /// The look of an ink. Its noise also decides where ink shows, and so what covers and what scores.

@@ -3,7 +3,7 @@
 use ash::vk;
 use glam::{DMat4, DVec3, Mat4, Vec3, Vec4};
 
-use crate::error::ensure;
+use crate::error::{check_amount, ensure};
 use crate::gpu::{DepthOrder, Gpu, Owned};
 use crate::{Error, Result};
 
@@ -64,11 +64,8 @@ impl Shadows {
 
     pub(super) fn validate(&self) -> Result<()> {
         ensure!(self.view != vk::ImageView::null(), "the shadow map's view is null");
-        for (name, value) in [("softness", self.softness), ("bias", self.bias)] {
-            ensure!(value.is_finite(), "the shadows' {name} is not finite");
-            ensure!(value >= 0.0, "the shadows' {name} is negative");
-        }
-        Ok(())
+        check_amount("the shadows' softness", self.softness)?;
+        check_amount("the shadows' bias", self.bias)
     }
 }
 

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use crate::Result;
-use crate::error::ensure;
+use crate::error::check_amount;
 
 /// Each corner drifts at a steady speed between random targets, in the panel's plane. The path is a
 /// function of the panel's seed and time, so it does not depend on the frame rate.
@@ -27,11 +27,9 @@ impl Default for Jitter {
 
 impl Jitter {
     pub(super) fn validate(&self) -> Result<()> {
-        for (name, value) in [("radius", self.radius), ("speed", self.speed), ("boil", self.boil)] {
-            ensure!(value.is_finite(), "a panel's jitter {name} is not finite");
-            ensure!(value >= 0.0, "a panel's jitter {name} is negative");
-        }
-        Ok(())
+        check_amount("a panel's jitter radius", self.radius)?;
+        check_amount("a panel's jitter speed", self.speed)?;
+        check_amount("a panel's jitter boil", self.boil)
     }
 
     /// How far a corner has strayed.

@@ -15,7 +15,7 @@ pub(crate) use outline::{Outline, edges};
 pub(crate) use params::PanelParams;
 
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{check_amount, check_share, ensure};
 use crate::gpu::Texture;
 
 /// The most corners that a panel can have.
@@ -179,9 +179,8 @@ impl Panel {
         let colors = [color, self.fill.color, self.back];
         ensure!(colors.iter().all(|color| color.is_finite()), "a panel's color is not finite");
         ensure!(self.time.is_finite(), "a panel's time is not finite");
-        ensure!(width.is_finite() && brush.is_finite(), "a panel's border is not finite");
-        ensure!(width >= 0.0, "a panel's border width is negative");
-        ensure!((0.0..=1.0).contains(&brush), "a panel's brush is {brush}, outside 0 to 1");
+        check_amount("a panel's border width", width)?;
+        check_share("a panel's brush", brush)?;
         match self.fill.pattern {
             None => {}
             Some(Pattern::Halftone(Halftone { color, spacing, tone, angle })) => {

@@ -5,8 +5,8 @@ use glam::Vec3;
 #[cfg(doc)]
 use super::Scratch;
 use super::{MAX_WIPES, ScratchMapping};
-use crate::canvas::{self, Bitmap, check_share};
-use crate::error::ensure;
+use crate::canvas::Bitmap;
+use crate::error::{check_amount, check_share, ensure};
 use crate::mesh::Geometry;
 use crate::{Error, Result};
 
@@ -56,8 +56,8 @@ impl ScratchDesc {
         Error::check_limit("the number of wipes", self.wipes.into(), MAX_WIPES.into())?;
         check_share("the completion threshold", self.completion)?;
         ensure!(self.completion > 0.0, "the completion threshold is zero");
-        canvas::check_amount("the time of the reveal", self.reveal.unwrap_or(0.0))?;
-        canvas::check_amount("the regrowth", self.regrowth)?;
+        check_amount("the time of the reveal", self.reveal.unwrap_or(0.0))?;
+        check_amount("the regrowth", self.regrowth)?;
         ensure!(
             self.opacity.is_none() || geometry.uvs().is_some(),
             "a cover's opacity needs a mesh with UVs"

@@ -4,8 +4,8 @@ use glam::{DMat3, DVec3, Mat4, Vec3};
 
 use super::mapping::{Facet, Layout};
 use crate::Result;
-use crate::canvas::{Bitmap, Reach, Stretch, check_share};
-use crate::error::ensure;
+use crate::canvas::{Bitmap, Reach, Stretch};
+use crate::error::{check_share, ensure};
 use crate::mesh::Ray;
 
 /// How often a line is halved to follow a curved surface.

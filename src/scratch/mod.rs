@@ -26,6 +26,7 @@ pub use queue::MAX_WAITING_MARKS;
 use crate::canvas::{
     self, Checkpoint, History, Kind, Saving, Snapshot, Steps, Subject, check_transform,
 };
+use crate::error::check_amount;
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Ticket, lock};
 use crate::mesh::{Bounds, Geometry};
 use crate::{Error, Result};
@@ -185,7 +186,7 @@ impl Scratch {
     /// # Errors
     /// If the time is negative or not finite, or more than [`MAX_WAITING_MARKS`] wait for a frame.
     pub fn advance(&mut self, seconds: f32) -> Result<()> {
-        canvas::check_amount("the time that passes", seconds)?;
+        check_amount("the time that passes", seconds)?;
         self.queue.check_room()?;
         match self.reveal.filter(|_| self.is_complete()) {
             Some(duration) => self.queue.raise(self.revealing.take(if duration > 0.0 {

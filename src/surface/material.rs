@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use crate::Result;
 use crate::crystal::Crystal;
-use crate::error::ensure;
+use crate::error::{check_share, ensure};
 use crate::gpu::Texture;
 
 /// How an object looks. Surfaces are two-sided.
@@ -99,19 +99,8 @@ impl Material {
     }
 
     pub(super) fn validate(&self, triangles: u32) -> Result<()> {
-        let Self { roughness, opacity, .. } = *self;
-        ensure!(
-            roughness.is_finite() && opacity.is_finite(),
-            "a value of a material is not finite"
-        );
-        ensure!(
-            (0.0..=1.0).contains(&roughness),
-            "a material's roughness is {roughness}, outside 0 to 1"
-        );
-        ensure!(
-            (0.0..=1.0).contains(&opacity),
-            "a material's opacity is {opacity}, outside 0 to 1"
-        );
+        check_share("a material's roughness", self.roughness)?;
+        check_share("a material's opacity", self.opacity)?;
         for skin in self.skins() {
             ensure!(
                 skin.color.extend(skin.alpha_cutoff).is_finite(),

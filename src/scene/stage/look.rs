@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::assets::{Assets, Picture};
 use super::within;
 use crate::Result;
-use crate::canvas::check_share;
+use crate::error::check_share;
 use crate::scene::schema::{self, Color};
 use crate::scene::{self, Model};
 use crate::surface::{Material, Part, Shading, Skin};

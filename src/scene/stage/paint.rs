@@ -7,7 +7,7 @@ use glam::{Mat4, Vec3};
 use super::assets::Assets;
 use super::within;
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{check_share, ensure};
 use crate::ink::{Ink, InkDesc, InkStorage, Splat};
 use crate::mesh::{Geometry, Ray};
 use crate::scene::files::{self, invalid};
@@ -217,8 +217,8 @@ impl Line {
         ensure!(radius > 0.0, "`radius` is not above zero");
         ensure!(duration >= 0.0, "`duration` is negative");
         ensure!(keys.direction != Some([0.0; 3]), "`direction` is zero");
-        crate::canvas::check_share("`softness`", softness)?;
-        pressure.into_iter().try_for_each(|end| crate::canvas::check_share("`pressure`", end))?;
+        check_share("`softness`", softness)?;
+        pressure.into_iter().try_for_each(|end| check_share("`pressure`", end))?;
 
         // A line that is cast, or drawn over time, needs points between those that are given.
         let length = points.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f32>();

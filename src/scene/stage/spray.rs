@@ -3,8 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::Result;
-use crate::canvas::check_share;
-use crate::error::ensure;
+use crate::error::{check_share, ensure};
 use crate::ink::Splat;
 use crate::mesh::Ray;
 use crate::scene::schema::Spray;
