@@ -32,9 +32,9 @@ struct AshfxInkSurface {
 };
 
 // Reads atlas storage. Both UVs are `Ink::uvs`; under MSAA the second is interpolated with
-// `centroid`, since a pixel's centre can lie outside its triangle, and so outside its chart.
+// `centroid`, since a pixel's center can lie outside its triangle, and so outside its chart.
 //
-// It filters by hand, to weight colours by amount: bare texels leave no dark fringe.
+// It filters by hand, to weight colors by amount: bare texels leave no dark fringe.
 AshfxInkSample ashfx_ink_atlas(AshfxInk ink, sampler2D atlas, vec2 uv, vec2 centroid_uv) {
     mat2 per_pixel = mat2(dFdx(uv), dFdy(uv)) * ink.resolution;
     float footprint2 = max(dot(per_pixel[0], per_pixel[0]), dot(per_pixel[1], per_pixel[1]));
@@ -69,7 +69,7 @@ AshfxInkSample ashfx_ink_atlas(AshfxInk ink, sampler2D atlas, vec2 uv, vec2 cent
     gradient = level == 0 && ink.last_level > 0.0 ? (ahead - amount) / ink.last_level : gradient;
 
     vec4 weights = amounts * bilinear;
-    // Seen close, the colour with most weight wins, so two inks meet in a line and not in a blur.
+    // Seen close, the color with most weight wins, so two inks meet in a line and not in a blur.
     vec4 keys = vec4(65025.0, 255.0, 1.0, 0.0) * texels;
     vec4 votes = weights + weights.yzwx * vec4(equal(keys, keys.yzwx))
         + weights.zwxy * vec4(equal(keys, keys.zwxy)) + weights.wxyz * vec4(equal(keys, keys.wxyz));

@@ -36,7 +36,7 @@ const float ASHFX_INK_REPEAT = 16.0;
 const uvec3 ASHFX_INK_PRIMES = uvec3(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu);
 
 // For the vertex stage, with vertex storage: turns the ink attribute into a varying. Weighting by
-// amount keeps bare vertices from darkening their neighbours.
+// amount keeps bare vertices from darkening their neighbors.
 vec4 ashfx_ink_varying(vec4 stored) {
     return vec4(stored.rgb * stored.a, stored.a);
 }
@@ -88,7 +88,7 @@ float ashfx_ink_noise(vec3 p, sampler2D noise) {
     return clamp(0.5 + (sum - 1.5) * 0.57735, 0.0, 1.0);
 }
 
-// One ball in each cell: `w` is 1 at its centre and 0 from its surface out, `xyz` the gradient.
+// One ball in each cell: `w` is 1 at its center and 0 from its surface out, `xyz` the gradient.
 vec4 ashfx_ink_droplet(vec3 p) {
     vec3 q = ASHFX_INK_TWIST * p * ASHFX_INK_DROPLETS;
     vec3 cell = floor(q);

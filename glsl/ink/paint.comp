@@ -127,7 +127,7 @@ void apply(Dab dab, inout Quad quad) {
     }
 }
 
-// From a sum of colours weighted by amount, with the sum of amounts, to a texel.
+// From a sum of colors weighted by amount, with the sum of amounts, to a texel.
 vec4 filtered(vec4 sum, float count) {
     return vec4(sum.rgb / max(sum.a, 1.0), sum.a / max(count, 1.0)) / 255.0;
 }

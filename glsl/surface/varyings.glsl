@@ -30,7 +30,7 @@ FOR_LAYERS(3, smooth) vec3 v_rest_position;
 FOR_LAYERS(4, smooth) vec3 v_rest_normal;
 // The ink's atlas UVs, and the scratch mask's.
 FOR_LAYERS(5, centroid) vec4 v_centroid_uvs;
-// A 1 to divide them by: lavapipe 22.3 corrects centroids by the perspective at the pixel's centre.
+// A 1 to divide them by: lavapipe 22.3 corrects centroids by the perspective at the pixel's center.
 FOR_LAYERS(6, centroid) float v_centroid_one;
 FOR_LAYER_COLOR(7) vec3 v_color;
 // Atlas UVs, or the paint itself with vertex storage.

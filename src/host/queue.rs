@@ -10,11 +10,11 @@ use crate::{Error, Result};
 /// What a frame that presents waits for and signals.
 #[derive(Debug, Clone, Copy)]
 pub struct Semaphores {
-    /// Signalled when the swapchain image is acquired.
+    /// Signaled when the swapchain image is acquired.
     pub wait: vk::Semaphore,
     /// The stages that have to wait for it.
     pub wait_stages: vk::PipelineStageFlags,
-    /// Signalled when the frame is done.
+    /// Signaled when the frame is done.
     pub signal: vk::Semaphore,
 }
 
@@ -103,7 +103,7 @@ impl Host {
     /// As [`Host::submit`], between two semaphores.
     ///
     /// # Safety
-    /// `wait` has a signal pending that nothing else waits for, and `signal` is unsignalled.
+    /// `wait` has a signal pending that nothing else waits for, and `signal` is unsignaled.
     pub unsafe fn submit_between<T>(
         &mut self,
         semaphores: Option<Semaphores>,
