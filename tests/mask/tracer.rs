@@ -132,17 +132,17 @@ impl<'a> Tracer<'a> {
                 let measured = self.sight(sample + step(i / 9 % 9) * depth_blur).measured;
                 self.label_along(Sight { measured, ..self.sight(sample) })
             });
-            // A border's smooth edge reaches out from under whatever hides the border itself.
-            let mut near_border = (0..9)
-                .map(|i| center.as_dvec2() + dvec2(f64::from(i % 3), f64::from(i / 3)) * 0.6 - 0.6);
-            let on_border = |at| {
-                (0..self.frames.len())
-                    .any(|panel| self.crossing(panel, &self.sight(at)).is_some_and(|c| c.on_border))
+            // A border's smooth edge blends even where something else hides the border itself.
+            let on_border_edge = |panel| {
+                let near = (0..9).map(|i| {
+                    center.as_dvec2() + dvec2(f64::from(i % 3), f64::from(i / 3)) * 0.6 - 0.6
+                });
+                let inside = near.filter_map(|at| self.crossing(panel, &self.sight(at)));
+                inside.fold(0, |seen, crossing| seen | 1 << u8::from(crossing.on_border)) == 0b11
             };
-            let is_edge = (0..25).any(|i| around(i) != expected);
             let is_right =
                 (0..25).map(around).chain(finely).chain(nudged).chain(blurred).any(explains)
-                    || (is_edge && near_border.any(on_border));
+                    || (0..self.frames.len()).any(on_border_edge);
             (!is_right).then_some((center, expected))
         };
         pixels.filter_map(fault).collect()
