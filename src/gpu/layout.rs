@@ -4,6 +4,8 @@ use spirq::ReflectConfig;
 use spirq::ty::Type;
 use spirq::var::Variable;
 
+use super::Module;
+
 /// Where a shader declares a struct.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Block {
@@ -18,7 +20,7 @@ pub(crate) enum Block {
 /// nesting; an array stands for its element.
 pub(crate) fn reflect(spirv: &[u8], block: Block, path: &[usize]) -> (Vec<usize>, usize) {
     let entry_points = ReflectConfig::new()
-        .spv(without_constant_operations(spirv))
+        .spv(Module::read("test", spirv).unwrap().specialized(&[]).0)
         .ref_all_rscs(true)
         .reflect()
         .unwrap();
@@ -41,21 +43,6 @@ pub(crate) fn reflect(spirv: &[u8], block: Block, path: &[usize]) -> (Vec<usize>
     }
     let members = &ty.as_struct().unwrap().members;
     (members.iter().map(|member| member.offset.unwrap()).collect(), ty.nbyte().unwrap())
-}
-
-/// spirq cannot evaluate every operation on specialization constants, and no layout depends on one.
-fn without_constant_operations(spirv: &[u8]) -> Vec<u32> {
-    const SPEC_CONSTANT_OP: u32 = 52;
-    let words: Vec<u32> = bytemuck::pod_collect_to_vec(spirv);
-    let (header, mut rest) = words.split_at(5);
-    let mut kept = header.to_vec();
-    while let Some(&first) = rest.first() {
-        let instruction = rest.split_off(..(first >> 16) as usize).unwrap();
-        if first & 0xffff != SPEC_CONSTANT_OP {
-            kept.extend(instruction);
-        }
-    }
-    kept
 }
 
 /// `assert_layout!(spirv, block, path, Struct { fields.. })`, with every field but padding, in order.

@@ -13,6 +13,7 @@ mod image;
 #[cfg(test)]
 pub(crate) mod layout;
 mod memory;
+mod module;
 mod owned;
 mod pass;
 mod pipeline;
@@ -31,6 +32,7 @@ pub use frame::{Frame, Prepare};
 pub use gpu_allocator::MemoryLocation;
 pub use image::{Image, ImageDesc};
 pub use memory::{Allocation, Allocator};
+pub(crate) use module::Module;
 pub use owned::{Destroy, Owned};
 pub use pass::{ActivePass, Attachment, Framebuffer, Offscreen, RenderPass, RenderPassDesc};
 pub use pipeline::{Blend, GraphicsDesc, Pipeline, PipelineLayout, Stage};

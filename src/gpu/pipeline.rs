@@ -1,10 +1,8 @@
 //! Pipeline layouts and pipelines.
 
-use std::io::Cursor;
-
 use ash::vk;
 
-use super::{Gpu, Owned, Pass};
+use super::{Gpu, Module, Owned, Pass};
 use crate::{Error, Result};
 
 /// A pipeline layout with at most one push-constant range, which starts at 0.
@@ -191,11 +189,13 @@ impl Pipeline {
         let kinds = [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT];
         let modules = [Some(desc.vertex), desc.fragment].into_iter().flatten();
         // SAFETY: the caller's promise.
-        let modules = modules.map(|stage| unsafe { Module::new(gpu, name, stage) });
+        let modules = modules.map(|stage| unsafe { stage.module(gpu, name) });
         let modules = modules.collect::<Result<Vec<_>>>()?;
-        let constants: Vec<_> = modules.iter().map(Module::constants).collect();
-        let stages: Vec<_> =
-            (0..modules.len()).map(|i| modules[i].stage(kinds[i], &constants[i])).collect();
+        let stages: Vec<_> = kinds
+            .into_iter()
+            .zip(&modules)
+            .map(|(kind, module)| stage_info(kind, module))
+            .collect();
 
         let input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(desc.bindings)
@@ -255,10 +255,9 @@ impl Pipeline {
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
         unsafe {
-            let module = Module::new(gpu, name, stage)?;
-            let constants = module.constants();
+            let module = stage.module(gpu, name)?;
             let info = vk::ComputePipelineCreateInfo::default()
-                .stage(module.stage(vk::ShaderStageFlags::COMPUTE, &constants))
+                .stage(stage_info(vk::ShaderStageFlags::COMPUTE, &module))
                 .layout(layout.raw());
             let created =
                 gpu.device().create_compute_pipelines(gpu.0.pipeline_cache, &[info], None);
@@ -292,37 +291,20 @@ impl Pipeline {
     }
 }
 
-/// A shader module and its constants, for as long as it takes to make a pipeline.
-struct Module<'a> {
-    owned: Owned<vk::ShaderModule>,
-    entries: Vec<vk::SpecializationMapEntry>,
-    values: &'a [u32],
+impl Stage<'_> {
+    /// # Safety
+    /// The SPIR-V is valid.
+    unsafe fn module(self, gpu: &Gpu, name: &str) -> Result<Owned<vk::ShaderModule>> {
+        let Module(words) = Module::read(name, self.spirv)?.specialized(self.constants);
+        let info = vk::ShaderModuleCreateInfo::default().code(&words);
+        // SAFETY: the caller's promise.
+        unsafe { Owned::new(gpu, name, gpu.device().create_shader_module(&info, None)) }
+    }
 }
 
-impl<'a> Module<'a> {
-    unsafe fn new(gpu: &Gpu, name: &str, stage: Stage<'a>) -> Result<Self> {
-        let words = ash::util::read_spv(&mut Cursor::new(stage.spirv))
-            .map_err(|error| Error::Invalid(format!("a stage of {name} is not SPIR-V: {error}")))?;
-        let info = vk::ShaderModuleCreateInfo::default().code(&words);
-        // SAFETY: promised to the pipeline's constructor.
-        let owned =
-            unsafe { Owned::new(gpu, name, gpu.device().create_shader_module(&info, None)) }?;
-        let entry = |id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
-        let entries = (0..stage.constants.len() as u32).map(entry).collect();
-        Ok(Self { owned, entries, values: stage.constants })
-    }
-
-    fn constants(&self) -> vk::SpecializationInfo<'_> {
-        let info = vk::SpecializationInfo::default().map_entries(&self.entries);
-        info.data(bytemuck::cast_slice(self.values))
-    }
-
-    fn stage<'s>(
-        &self,
-        kind: vk::ShaderStageFlags,
-        constants: &'s vk::SpecializationInfo<'s>,
-    ) -> vk::PipelineShaderStageCreateInfo<'s> {
-        let info = vk::PipelineShaderStageCreateInfo::default().stage(kind).name(c"main");
-        info.module(self.owned.raw()).specialization_info(constants)
-    }
+fn stage_info(
+    kind: vk::ShaderStageFlags,
+    module: &Owned<vk::ShaderModule>,
+) -> vk::PipelineShaderStageCreateInfo<'static> {
+    vk::PipelineShaderStageCreateInfo::default().stage(kind).name(c"main").module(module.raw())
 }

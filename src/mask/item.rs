@@ -56,6 +56,7 @@ impl Item<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn validate(&self, index: usize, panels: usize) -> Result<()> {
         let Bounds { min, max } = self.bounds;
         ensure!(self.world_from_object.is_finite(), "the transform of item {index} is not finite");

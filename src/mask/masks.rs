@@ -9,7 +9,7 @@ use super::role::Chore;
 use super::{Draw, Item, Mode, Plan, Role, RoleState};
 use crate::error::ensure;
 use crate::gpu::{
-    Frame, Gpu, GraphicsDesc, Pipeline, PipelineLayout, SetLayout, Target, lock, spirv,
+    Frame, Gpu, GraphicsDesc, Module, Pipeline, PipelineLayout, SetLayout, Target, lock, spirv,
 };
 use crate::panel::Panel;
 use crate::view::Camera;
@@ -114,7 +114,7 @@ impl Masks {
             Role::CurvedCap => spirv!("mask/cap.frag.CURVED"),
             _ => return None,
         };
-        Some(with_set(spirv, set))
+        Module::read("mask", spirv).ok().map(|module| module.in_set(set).0)
     }
 
     /// The pipeline state that `role` needs on this target.
@@ -171,23 +171,6 @@ impl Masks {
         // SAFETY: the caller's promise.
         unsafe { plan.record(cmd, &self.mode().phases(), &mut draw) }
     }
-}
-
-/// A module whose one descriptor set has the index `set`.
-fn with_set(spirv: &[u8], set: u32) -> Vec<u32> {
-    const DECORATE: u32 = 4 << 16 | 71;
-    const DESCRIPTOR_SET: u32 = 34;
-    let (bytes, _) = spirv.as_chunks();
-    let mut words: Vec<_> = bytes.iter().copied().map(u32::from_le_bytes).collect();
-    // After the header, each instruction opens with its length and its opcode.
-    let mut at = 5;
-    while at < words.len() {
-        if let [DECORATE, _, DESCRIPTOR_SET, index, ..] = &mut words[at..] {
-            *index = set;
-        }
-        at += (words[at] >> 16) as usize;
-    }
-    words
 }
 
 /// SwiftShader applies clip distances by the pixel and not by the sample, and not at all in a

@@ -93,11 +93,13 @@ impl Material {
     }
 
     /// Every skin that it draws with.
+    #[inline]
     pub(super) fn skins(&self) -> impl Iterator<Item = &Skin> {
         let front = Some(&self.front).filter(|_| self.parts.is_empty());
         self.parts.iter().map(|part| &part.skin).chain(front).chain(&self.back)
     }
 
+    #[inline]
     pub(super) fn validate(&self, triangles: u32) -> Result<()> {
         check_share("a material's roughness", self.roughness)?;
         check_share("a material's opacity", self.opacity)?;

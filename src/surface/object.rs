@@ -39,6 +39,7 @@ impl<'a> Object<'a> {
     }
 
     /// The object as [`mask`](crate::mask) sees it, for [`pick`](crate::mask::pick).
+    #[inline]
     pub fn item(&self) -> Item<'a> {
         Item {
             panel: self.panel,
@@ -50,6 +51,7 @@ impl<'a> Object<'a> {
     }
 
     /// Each range of triangles that is drawn, with its front.
+    #[inline]
     pub(super) fn parts(&self) -> impl Iterator<Item = (Range<u32>, &'a Skin)> + use<'a> {
         let Material { parts, front, .. } = self.material;
         let whole = parts.is_empty().then(|| (0..self.mesh.triangle_count(), front));
@@ -57,11 +59,13 @@ impl<'a> Object<'a> {
     }
 
     /// Whether some of it may let through what lies behind.
+    #[inline]
     pub(super) fn is_translucent(&self) -> bool {
         self.scratch.is_some() || self.material.opacity < 1.0
     }
 
     /// Whether its back faces are hidden from every eye outside its bounds, short of a mask.
+    #[inline]
     pub(super) fn is_solid(&self) -> bool {
         let parts = &self.material.parts;
         let tiled = parts
@@ -73,6 +77,7 @@ impl<'a> Object<'a> {
             && self.material.skins().all(|skin| skin.alpha_cutoff <= 0.0)
     }
 
+    #[inline]
     pub(super) fn validate(&self, frame: &Frame, index: usize) -> Result<()> {
         self.material.validate(self.mesh.triangle_count())?;
         let layers = [

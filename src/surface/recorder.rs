@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ash::vk::{self, CullModeFlags as Cull};
-use glam::{Mat3A, Vec3A, Vec4};
+use glam::{Mat3A, Mat4, Vec3A, Vec4};
 
 use super::bindings::Constants;
 use super::variant::{Purpose, Variant};
@@ -63,6 +63,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// Binds the mask of a draw, and forgets whatever the plan may have replaced.
+    #[inline]
     pub unsafe fn begin(&mut self, draw: &Draw<'_>) {
         if draw.disturbed {
             (self.bound.variant, self.bound.buffers) = Default::default();
@@ -90,7 +91,10 @@ impl<'a> Recorder<'a> {
         let culls: &[_] = if blended {
             // The far side blends first.
             &[front, back]
-        } else if !draw.exposes_inside && object.is_solid() && self.is_beyond_near_plane(object) {
+        } else if !draw.exposes_inside
+            && object.is_solid()
+            && self.is_beyond_near_plane(object, &constants)
+        {
             &[back]
         } else {
             &[Cull::NONE]
@@ -143,6 +147,7 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    #[inline]
     fn constants(&self, object: &Object<'_>) -> Constants {
         let mut transform = object.world_from_object;
         transform.w_axis -= self.origin.extend(0.0);
@@ -166,14 +171,14 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    fn is_beyond_near_plane(&self, object: &Object<'_>) -> bool {
-        let mut transform = object.world_from_object;
-        transform.w_axis -= self.origin.extend(0.0);
-        let (plane, bounds) =
-            (transform.transpose() * self.near_plane, object.mesh.geometry().bounds());
-        plane.dot(bounds.center().extend(1.0)) > plane.truncate().abs().dot(bounds.size()) / 2.0
+    #[inline]
+    fn is_beyond_near_plane(&self, object: &Object<'_>, constants: &Constants) -> bool {
+        let ([x, y, z], bounds) = (constants.relative_from_object, object.mesh.geometry().bounds());
+        let plane = Mat4::from_cols(x, y, z, Vec4::W) * self.near_plane;
+        plane.dot(bounds.center().extend(1.0)) > plane.abs().dot(bounds.size().extend(0.0)) / 2.0
     }
 
+    #[inline]
     unsafe fn bind_buffers(&mut self, object: &Object<'_>) {
         let mesh = object.mesh;
         let layers = [
@@ -198,6 +203,7 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    #[inline]
     unsafe fn bind_textures(
         &mut self,
         textures: [Option<&Texture>; 2],
@@ -227,6 +233,7 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
+    #[inline]
     unsafe fn bind_pipeline(&mut self, variant: Variant) -> Result<()> {
         if self.bound.variant != Some(variant) {
             let pipeline = self.surfaces.pipelines.get(&self.surfaces.masks, variant)?;
@@ -240,6 +247,7 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
+    #[inline]
     unsafe fn draw(
         &mut self,
         variant: Variant,

@@ -66,6 +66,7 @@ pub(super) struct Variant {
 }
 
 impl Variant {
+    #[inline]
     fn blank(role: Role) -> Self {
         Self {
             role,
@@ -91,6 +92,7 @@ impl Variant {
 
     /// For the triangles of an object that have `front`, two-sided. With `blended`, for the second
     /// draw of a translucent object.
+    #[inline]
     pub fn surface(
         object: &Object<'_>,
         front: &Skin,
@@ -143,6 +145,7 @@ impl Variant {
     }
 
     /// For an object's shape alone, with the tests that `role` leaves to the fragment stage.
+    #[inline]
     pub fn mask(object: &Object<'_>, role: Role) -> Self {
         let tested = object.cut.filter(|_| matches!(role, Role::Masked | Role::Count));
         let (planes, sphere) = match tested.map(|cut| &cut.cutter) {
