@@ -84,6 +84,7 @@ macro_rules! ensure {
 pub(crate) use ensure;
 
 /// Fails unless `value` lies from 0 to 1.
+#[inline]
 pub(crate) fn check_share(name: &str, value: f32) -> Result<()> {
     ensure!(value.is_finite(), "{name} is not finite");
     ensure!((0.0..=1.0).contains(&value), "{name} is {value}, outside 0 to 1");

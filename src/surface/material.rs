@@ -92,23 +92,22 @@ impl Material {
         Self { shading, front: color.into(), ..Self::default() }
     }
 
-    /// Every skin that it draws with.
+    /// Whether `test` holds for every skin that it draws with.
     #[inline]
-    pub(super) fn skins(&self) -> impl Iterator<Item = &Skin> {
-        let front = Some(&self.front).filter(|_| self.parts.is_empty());
-        self.parts.iter().map(|part| &part.skin).chain(front).chain(&self.back)
+    pub(super) fn all_skins(&self, test: impl Fn(&Skin) -> bool) -> bool {
+        let fronts = match &self.parts[..] {
+            [] => test(&self.front),
+            parts => parts.iter().all(|part| test(&part.skin)),
+        };
+        fronts && self.back.as_ref().is_none_or(test)
     }
 
     #[inline]
     pub(super) fn validate(&self, triangles: u32) -> Result<()> {
         check_share("a material's roughness", self.roughness)?;
         check_share("a material's opacity", self.opacity)?;
-        for skin in self.skins() {
-            ensure!(
-                skin.color.extend(skin.alpha_cutoff).is_finite(),
-                "a material's color is not finite"
-            );
-        }
+        let is_finite = |skin: &Skin| skin.color.extend(skin.alpha_cutoff).is_finite();
+        ensure!(self.all_skins(is_finite), "a material's color is not finite");
         for Part { triangles: range, .. } in &self.parts {
             let fits = range.start <= range.end && range.end <= triangles;
             ensure!(fits, "a material's part is {range:?}, but its mesh has {triangles} triangles");

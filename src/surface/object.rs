@@ -74,7 +74,7 @@ impl<'a> Object<'a> {
         self.mesh.is_outward
             && !self.is_translucent()
             && (parts.is_empty() || tiled == Some(self.mesh.triangle_count()))
-            && self.material.skins().all(|skin| skin.alpha_cutoff <= 0.0)
+            && self.material.all_skins(|skin| skin.alpha_cutoff <= 0.0)
     }
 
     #[inline]

@@ -26,10 +26,6 @@ impl Pipelines {
         Self { layout, gpu: gpu.clone(), target: target.clone(), made: RwLock::default() }
     }
 
-    pub fn count(&self) -> usize {
-        self.made.read().unwrap_or_else(PoisonError::into_inner).len()
-    }
-
     pub fn get(&self, masks: &Masks, variant: Variant) -> Result<vk::Pipeline> {
         if let Some(known) = self.made.read().unwrap_or_else(PoisonError::into_inner).get(&variant)
         {

@@ -168,11 +168,6 @@ impl Surfaces {
         Ok(())
     }
 
-    /// How many pipelines it has made.
-    pub fn pipeline_count(&self) -> usize {
-        self.pipelines.count()
-    }
-
     fn purpose(&self, lights: &Lights) -> Purpose {
         match self.masks.mode() {
             Mode::Shadow => Purpose::ShadowMap,

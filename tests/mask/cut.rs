@@ -325,7 +325,7 @@ fn sections_of_real_models_have_the_areas_that_trimesh_gives() {
         ("plate_holes.STL", [0.162, 0.106, 2.632]),
     ];
     for (file, areas) in areas {
-        let geometry = Model::load(&models().join(file)).unwrap().geometry;
+        let geometry = Model::load(models().join(file)).unwrap().geometry;
         let (center, scale) =
             (geometry.bounds().center(), 2.0 / geometry.bounds().size().max_element());
         let thing = Thing::new(geometry, Vec3::splat(scale), -center * scale);

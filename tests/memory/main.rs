@@ -45,6 +45,7 @@ impl Player {
         host.gpu().set_timing(true);
         // SAFETY: the target is the screen's.
         Ok(Self {
+            // SAFETY: the target is the screen's.
             surfaces: unsafe { Surfaces::new(host.gpu(), screen.target(), Mode::WorldFirst) }?,
             screen,
         })

@@ -162,7 +162,10 @@ impl Renderer {
         // SAFETY: each stage is recorded in its own pass, after the passes that it reads.
         unsafe {
             let run = |stage: &Stage, plan: &Plan<'_>, phases: &[Phase]| {
-                let draw = |draw: &Draw<'_>| Ok(self.draw(cmd, stage, world, draw));
+                let draw = |draw: &Draw<'_>| {
+                    self.draw(cmd, stage, world, draw);
+                    Ok(())
+                };
                 stage.pass.record(cmd, || plan.record_on(&stage.masks, cmd, phases, draw))
             };
             run(&self.shadow, &shadow_plan, &[World, Content, Seal])?;
