@@ -18,6 +18,7 @@ mod ink_atlas;
 mod ink_vertex;
 mod panel;
 mod pick;
+mod plot;
 mod record;
 mod scratch;
 mod sheet;
@@ -64,6 +65,9 @@ struct Args {
     /// Also write the results to this file.
     #[arg(long)]
     json: Option<PathBuf>,
+    /// Also draw the speed-ups in this SVG file.
+    #[arg(long)]
+    plot: Option<PathBuf>,
     /// Picks the inputs.
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -101,7 +105,7 @@ fn main() -> Result<()> {
     let device = bench.host.info().name.clone();
     println!("{device}, seed {}, medians of {} frames", args.seed, args.rounds);
 
-    let mut results = Vec::new();
+    let (mut results, mut bars) = (Vec::new(), Vec::new());
     for case in CASES
         .iter()
         .filter(|case| args.cases.is_empty() || args.cases.iter().any(|n| n == case.name))
@@ -110,6 +114,9 @@ fn main() -> Result<()> {
         let outcome = (case.run)(&mut bench).context(case.name)?;
         print(case, &outcome);
         let Outcome { ours, baseline, floor, agreement } = outcome;
+        if case.speedup > 1.0 {
+            bars.push((case.name, baseline.ms / ours.ms, case.speedup));
+        }
         results.push(json!({
             "name": case.name,
             "ms": ours.ms,
@@ -122,6 +129,9 @@ fn main() -> Result<()> {
         }));
     }
     bench.host.close()?;
+    if let Some(path) = &args.plot {
+        ashfx::scene::files::write(path, plot::svg(&device, &bars)?.as_bytes())?;
+    }
     if let Some(path) = &args.json {
         let report = json!({ "device": device, "seed": args.seed, "cases": results });
         ashfx::scene::files::write(path, format!("{report:#}\n").as_bytes())?;

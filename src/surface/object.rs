@@ -54,8 +54,11 @@ impl<'a> Object<'a> {
     #[inline]
     pub(super) fn parts(&self) -> impl Iterator<Item = (Range<u32>, &'a Skin)> + use<'a> {
         let Material { parts, front, .. } = self.material;
-        let whole = parts.is_empty().then(|| (0..self.mesh.triangle_count(), front));
-        parts.iter().map(|part| (part.triangles.clone(), &part.skin)).chain(whole)
+        let whole = 0..self.mesh.triangle_count();
+        (0..parts.len().max(1)).map(move |index| match parts.get(index) {
+            Some(part) => (part.triangles.clone(), &part.skin),
+            None => (whole.clone(), front),
+        })
     }
 
     /// Whether some of it may let through what lies behind.

@@ -233,7 +233,7 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn bind_pipeline(&mut self, variant: Variant) -> Result<()> {
         if self.bound.variant != Some(variant) {
             let pipeline = self.surfaces.pipelines.get(&self.surfaces.masks, variant)?;
@@ -247,7 +247,7 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn draw(
         &mut self,
         variant: Variant,

@@ -92,7 +92,8 @@ impl Variant {
 
     /// For the triangles of an object that have `front`, two-sided. With `blended`, for the second
     /// draw of a translucent object.
-    #[inline]
+    // A call would pass the fields through memory byte by byte, which stalls the next wide load.
+    #[inline(always)]
     pub fn surface(
         object: &Object<'_>,
         front: &Skin,
@@ -145,7 +146,7 @@ impl Variant {
     }
 
     /// For an object's shape alone, with the tests that `role` leaves to the fragment stage.
-    #[inline]
+    #[inline(always)]
     pub fn mask(object: &Object<'_>, role: Role) -> Self {
         let tested = object.cut.filter(|_| matches!(role, Role::Masked | Role::Count));
         let (planes, sphere) = match tested.map(|cut| &cut.cutter) {
