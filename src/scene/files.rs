@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::fs;
-use std::io::{Cursor, Write};
-use std::path::Path;
+use std::io::{self, Cursor, Write};
+use std::path::{Path, PathBuf};
 
 use image::{DynamicImage, ImageFormat, ImageReader};
+use tempfile::NamedTempFile;
 
 use crate::error::ensure;
 use crate::{Error, Result};
@@ -17,10 +18,14 @@ pub const MAX_IMAGE_SIDE: u32 = 8192;
 
 /// Reads a regular file of at most [`MAX_FILE_BYTES`].
 pub fn read(path: &Path) -> Result<Vec<u8>> {
+    read_at_most(path, MAX_FILE_BYTES)
+}
+
+pub(super) fn read_at_most(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     let checked = || {
         let metadata = fs::metadata(path).map_err(invalid)?;
         ensure!(metadata.is_file(), "it is not a regular file");
-        Error::check_limit("the file's size in bytes", metadata.len(), MAX_FILE_BYTES)?;
+        Error::check_limit("the file's size in bytes", metadata.len(), max_bytes)?;
         fs::read(path).map_err(invalid)
     };
     checked().map_err(blame(path))
@@ -29,23 +34,47 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 /// Replaces a file in one step, so that a failure leaves the old one as it was.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let replace = || {
-        // What a link points to is replaced, and a pipe or a device is written to.
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        let old = fs::metadata(path).ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return fs::write(path, bytes);
-        }
-        let folder = target.parent().filter(|parent| parent != &Path::new(""));
-        let mut new = tempfile::Builder::new()
-            .make_in(folder.unwrap_or(Path::new(".")), |path| fs::File::create_new(path))?;
-        if let Some(old) = old {
-            new.as_file().set_permissions(old.permissions())?;
-        }
+        let Some((mut new, target)) = replacement(path)? else { return fs::write(path, bytes) };
         new.write_all(bytes)?;
         new.as_file().sync_data()?;
-        new.persist(&target).map(drop).map_err(|failure| failure.error)
+        new.persist(target).map(drop).map_err(|failure| failure.error)
     };
-    replace().map_err(|cause| blame(path)(format!("cannot write it: {cause}")))
+    replace().map_err(unwritable(path))
+}
+
+/// Fails if [`write()`] would be refused, and changes nothing.
+pub fn check_writable(path: &Path) -> Result<()> {
+    replacement(path).map(drop).map_err(unwritable(path))
+}
+
+/// An empty file, and the place that it is to take: that of `path`, or of what a link there points
+/// to. A pipe or a device has none, and is written to.
+fn replacement(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    let old = fs::metadata(path).ok();
+    match &old {
+        Some(old) if old.is_dir() => return Err(io::Error::other("it is a folder, not a file")),
+        Some(old) if !old.is_file() => return Ok(None),
+        // Renaming over it would succeed.
+        Some(old) if old.permissions().readonly() => {
+            return Err(io::Error::other("it is read-only"));
+        }
+        _ => {}
+    }
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let folder =
+        target.parent().filter(|parent| parent != &Path::new("")).unwrap_or(Path::new("."));
+    if !folder.is_dir() {
+        return Err(io::Error::other("its folder does not exist"));
+    }
+    let new = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Some(old) = old {
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    Ok(Some((new, target)))
+}
+
+fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |cause| blame(path)(format!("cannot write it: {cause}"))
 }
 
 /// Reads a PNG, JPEG, GIF, TGA, BMP or Radiance HDR image of at most [`MAX_IMAGE_SIDE`].

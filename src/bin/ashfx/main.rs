@@ -3,6 +3,7 @@
 mod bench;
 mod cli;
 mod devices;
+mod memory;
 mod render;
 mod renderer;
 mod shadows;
@@ -10,10 +11,9 @@ mod source;
 mod studio;
 
 use std::io::Write;
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Parser;
 
 use cli::{Cli, Command};
@@ -64,12 +64,4 @@ fn progress_bar(label: &str, length: u64) -> indicatif::ProgressBar {
         .with_style(style.unwrap_or_else(|_| indicatif::ProgressStyle::default_bar()))
         .with_message(label.to_owned())
         .with_finish(indicatif::ProgressFinish::AndClear)
-}
-
-/// Fails if an output has no folder to go into, before any work is spent on it.
-fn check_folder(output: &Path) -> Result<()> {
-    let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
-    ensure!(folder.is_none_or(Path::is_dir), "{}: its folder does not exist", output.display());
-    ensure!(!output.is_dir(), "{}: it is a folder, not a file", output.display());
-    Ok(())
 }

@@ -130,10 +130,14 @@ impl<'a> Output<'a> {
                 "{path}: the frames are past the limit of 2 GiB; write PNGs instead"
             );
         }
+        ensure!(
+            args.report.as_ref() != Some(&args.output),
+            "{path}: the picture and the report cannot be one file"
+        );
         [Some(&args.output), args.report.as_ref()]
             .into_iter()
             .flatten()
-            .try_for_each(|path| crate::check_folder(path))?;
+            .try_for_each(|path| files::check_writable(path))?;
         Ok(Self { args, frames: frames as u64, is_gif, kept: Vec::new() })
     }
 

@@ -6,6 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use ashfx::gpu::Gpu;
 use ashfx::scene::{Scene, Stage};
 
+use crate::memory;
+
 /// The name and the text of each built-in scene.
 pub const BUILT_IN: [(&str, &str); 6] = [
     ("panel", include_str!("../../../scenes/panel.toml")),
@@ -27,6 +29,7 @@ impl Source {
     /// Reads a built-in scene or a scene file, and puts `model` in place of its main object.
     pub fn open(scene: &Path, model: Option<&Path>) -> Result<Self> {
         let name = scene.display().to_string();
+        memory::spend_on(name.clone());
         let scene = match BUILT_IN.iter().find(|(built_in, _)| name == *built_in) {
             Some((_, text)) => Scene::parse(text)?,
             None if scene.extension().is_none() && !scene.is_file() => {
@@ -63,6 +66,7 @@ impl Source {
 
     /// Makes the stage, and prints its warnings.
     pub fn stage(&self, gpu: &Gpu) -> Result<Stage> {
+        memory::spend_on(self.name.clone());
         let stage = Stage::new(gpu, self.scene.clone()).with_context(|| self.name.clone())?;
         stage.warnings().iter().for_each(|warning| log::warn!("{}: {warning}", self.name));
         Ok(stage)

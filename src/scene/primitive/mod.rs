@@ -7,6 +7,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{Affine3A, Quat, Vec2, vec2};
 
+use crate::error::ensure;
 use crate::mesh::Geometry;
 use crate::mesh::shapes::{self, MAX_DETAIL};
 use crate::{Error, Result};
@@ -23,6 +24,7 @@ const MAX_TEXT_LENGTH: u64 = 256;
 /// Makes the primitive of a name.
 pub(super) fn make(name: &str, detail: Option<u32>, text: &str) -> Result<Geometry> {
     Error::check_limit("`detail`", detail.unwrap_or(1).into(), MAX_DETAIL.into())?;
+    ensure!(detail != Some(0), "`detail` is zero");
     let sides = |default: u32| detail.unwrap_or(default).max(3);
     let turned = |profile: &[(f32, f32)], sides| Solid::default().lathe(profile, sides).finish();
     let geometry = match name {

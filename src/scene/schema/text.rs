@@ -22,8 +22,8 @@ const PLAIN_WORDS: [(&str, &str); 6] = [
     ("expected u32", "expected a whole number from 0 up"),
     ("expected u8", "expected a small whole number from 0 up"),
 ];
-/// The largest scene file, in bytes.
-const MAX_BYTES: u64 = 64 << 20;
+/// The largest scene file, in bytes. Parsing takes some fifty times as much memory.
+const MAX_BYTES: u64 = 16 << 20;
 
 impl Scene {
     /// Reads a scene file, and joins the paths in it to the file's folder.
@@ -32,7 +32,8 @@ impl Scene {
     /// [`Error::File`], if it cannot be read or for any fault that [`Scene::parse`] finds.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let text = String::from_utf8(files::read(path)?).map_err(files::at("it is not UTF-8 text"));
+        let bytes = files::read_at_most(path, MAX_BYTES)?;
+        let text = String::from_utf8(bytes).map_err(files::at("it is not UTF-8 text"));
         let mut scene = text.and_then(|text| Self::parse(&text)).map_err(files::blame(path))?;
         scene.change_paths(|named| path.parent().unwrap_or(path).join(named));
         Ok(scene)
@@ -88,16 +89,20 @@ impl Scene {
             );
             return Err(locate(Some(version.span()), "version", &cause));
         }
-        let mut values = Vec::new();
-        flatten_table(root.get_ref(), &mut values);
-        if let Some((key, value, cause)) =
-            values.iter().find_map(|&(key, value)| Some((key, value, fault(key, value.get_ref())?)))
-        {
-            return Err(locate(Some(value.span()), key, &cause));
+        let faulty = |key: &str, value: &Spanned<DeValue>| {
+            fault(key, value.get_ref()).map(|cause| locate(Some(value.span()), key, &cause))
+        };
+        if let Some(error) = search_table(root.get_ref(), &faulty) {
+            return Err(error);
         }
-        Self::deserialize(Deserializer::from(root.clone())).map_err(|error| {
-            let at_fault = values.iter().find(|(_, value)| Some(value.span()) == error.span());
-            locate(error.span(), at_fault.map_or("", |(key, _)| key), error.message())
+        Self::deserialize(Deserializer::from(root)).map_err(|error| {
+            // The tree is used up. Making it again here spares every good scene a copy of it.
+            let at_fault = |key: &str, value: &Spanned<DeValue>| {
+                (Some(value.span()) == error.span()).then(|| key.to_owned())
+            };
+            let key =
+                DeTable::parse(text).ok().and_then(|root| search_table(root.get_ref(), &at_fault));
+            locate(error.span(), &key.unwrap_or_default(), error.message())
         })
     }
 
@@ -132,21 +137,20 @@ impl Scene {
     }
 }
 
-/// A value, and the nearest key above it.
-type Keyed<'a> = (&'a str, &'a Spanned<DeValue<'a>>);
+/// Looks at a value, given the nearest key above it.
+type Probe<'a, T> = &'a dyn Fn(&str, &Spanned<DeValue>) -> Option<T>;
 
-/// The parser limits how deeply values nest.
-fn flatten_table<'a>(table: &'a DeTable<'a>, all: &mut Vec<Keyed<'a>>) {
-    table.iter().for_each(|(key, value)| flatten((key.get_ref(), value), all));
+/// The first thing that `probe` finds. The parser limits how deeply values nest.
+fn search_table<T>(table: &DeTable, probe: Probe<T>) -> Option<T> {
+    table.iter().find_map(|(key, value)| search(key.get_ref(), value, probe))
 }
 
-fn flatten<'a>((key, value): Keyed<'a>, all: &mut Vec<Keyed<'a>>) {
-    all.push((key, value));
-    match value.get_ref() {
-        DeValue::Array(items) => items.iter().for_each(|item| flatten((key, item), all)),
-        DeValue::Table(table) => flatten_table(table, all),
-        _ => {}
-    }
+fn search<T>(key: &str, value: &Spanned<DeValue>, probe: Probe<T>) -> Option<T> {
+    probe(key, value).or_else(|| match value.get_ref() {
+        DeValue::Array(items) => items.iter().find_map(|item| search(key, item, probe)),
+        DeValue::Table(table) => search_table(table, probe),
+        _ => None,
+    })
 }
 
 /// What serde would let pass: a number that is not finite, and a vector that is too long.

@@ -52,6 +52,10 @@ impl Actor {
         let model = assets.model(keys).map_err(within("mesh"))?;
         let bounds = model.geometry.bounds();
         ensure!(keys.fit.is_none_or(|fit| fit > 0.0), "`fit` is not above zero");
+        ensure!(
+            keys.fit.is_none() || bounds.size() != Vec3::ZERO,
+            "`fit`: the mesh is a single point"
+        );
         ensure!(!keys.scale.0.contains(&0.0), "`scale` is zero");
         let world_from_object = keys.world_from_object(bounds, 0.0);
         ensure!(world_from_object.is_finite(), "its transform is not finite");

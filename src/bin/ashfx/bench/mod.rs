@@ -15,7 +15,7 @@ use ashfx::scene::files;
 use crate::cli::{Bench, Device};
 use crate::renderer::Renderer;
 use crate::source::{BUILT_IN, Source};
-use crate::{check_folder, progress_bar, say};
+use crate::{progress_bar, say};
 use results::{Percentiles, Results, SceneResults, table};
 
 /// Scenes advance by this much a frame, so every device does the same work.
@@ -27,7 +27,10 @@ pub fn run(device: &Device, args: &Bench) -> Result<()> {
     let sources = scenes.iter().map(|scene| Source::open(scene, args.model.as_deref()));
     let sources: Vec<Source> = sources.collect::<Result<_>>()?;
     let earlier = args.compare.as_deref().map(read_results).transpose()?;
-    [&args.json, &args.html].into_iter().flatten().try_for_each(|path| check_folder(path))?;
+    [&args.json, &args.html]
+        .into_iter()
+        .flatten()
+        .try_for_each(|path| files::check_writable(path))?;
 
     let mut host = Host::new(&device.host_desc())?;
     host.gpu().set_timing(true);

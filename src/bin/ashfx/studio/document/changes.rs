@@ -136,7 +136,7 @@ impl Document {
     }
 
     fn save(&mut self, host: &mut Host, path: PathBuf) -> Result<()> {
-        crate::check_folder(&path)?;
+        ashfx::scene::files::check_writable(&path)?;
         let camera = self.camera();
         let Some(stage) = &mut self.stage else { return Ok(()) };
         if self.viewpoint.is_some() {
