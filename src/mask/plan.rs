@@ -6,7 +6,8 @@ use glam::{DMat4, Mat4, Vec4};
 use super::params::MaskParams;
 use super::planner::Workspace;
 use super::polygon::Rect;
-use super::steps::Action;
+use super::role::Chore;
+use super::steps::{Action, Step, VIEWPORT};
 use super::{Masks, Phase, Role, Subject};
 use crate::error::ensure;
 use crate::gpu::{Descriptor, Frame, Slice, lock};
@@ -43,6 +44,12 @@ pub struct Draw<'a> {
     plan: &'a Plan<'a>,
     cmd: vk::CommandBuffer,
     params: u32,
+}
+
+/// What the steps so far have left in the command buffer.
+struct Bound {
+    scissor: Rect,
+    disturbed: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -107,44 +114,76 @@ impl<'a> Plan<'a> {
         let buffer =
             |masks: &Masks| (masks.target.samples, masks.target.depth, masks.target.stencil_bits);
         ensure!(buffer(masks) == buffer(self.masks), "the plan was made for another depth buffer");
-        let device = self.frame.gpu().device();
-        let everywhere = Rect::of_view(&self.camera);
-        let (mut scissor, mut disturbed) = (everywhere, true);
+        let (device, everywhere) = (self.frame.gpu().device(), Rect::of_view(&self.camera));
+        let mut bound = Bound { scissor: everywhere, disturbed: true };
+        let mut steps = phases.iter().flat_map(|&phase| self.workspace.steps.phase(phase));
         // SAFETY: the caller's promise; every scissor lies within the view's.
         unsafe {
             device.cmd_set_viewport(cmd, 0, &[self.camera.view.viewport]);
-            device.cmd_set_scissor(cmd, 0, &[scissor.into()]);
-            for step in phases.iter().flat_map(|&phase| self.workspace.steps.phase(phase)) {
-                if std::mem::replace(&mut scissor, step.scissor) != step.scissor {
-                    device.cmd_set_scissor(cmd, 0, &[scissor.into()]);
+            device.cmd_set_scissor(cmd, 0, &[everywhere.into()]);
+            let recorded =
+                steps.try_for_each(|step| self.step(masks, cmd, step, &mut bound, &mut draw));
+            device.cmd_set_scissor(cmd, 0, &[everywhere.into()]);
+            if recorded.is_err() {
+                // The host's error may have come between a mark and its clearing.
+                let clear = Step {
+                    action: Action::Chore(Chore::Clear),
+                    vertices: VIEWPORT,
+                    scissor: everywhere,
+                };
+                self.step(
+                    masks,
+                    cmd,
+                    &clear,
+                    &mut Bound { scissor: everywhere, ..bound },
+                    &mut draw,
+                )?;
+            }
+            recorded
+        }
+    }
+
+    /// # Safety
+    /// As for [`Plan::record_on`].
+    unsafe fn step(
+        &self,
+        masks: &Masks,
+        cmd: vk::CommandBuffer,
+        step: &Step,
+        bound: &mut Bound,
+        draw: &mut impl FnMut(&Draw<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let device = self.frame.gpu().device();
+        let mut ask = |role, subject, params, exposes_inside| {
+            let disturbed = std::mem::take(&mut bound.disturbed);
+            draw(&Draw { role, subject, exposes_inside, disturbed, plan: self, cmd, params })
+        };
+        // SAFETY: the caller's promise.
+        unsafe {
+            if std::mem::replace(&mut bound.scissor, step.scissor) != step.scissor {
+                device.cmd_set_scissor(cmd, 0, &[step.scissor.into()]);
+            }
+            match step.action {
+                Action::Plain(ref run) => run
+                    .clone()
+                    .try_for_each(|item| ask(Role::Plain, Subject::Item(item), 0, false))?,
+                Action::Draw { role, subject, params, exposes_inside } => {
+                    ask(role, subject, params, exposes_inside)?
                 }
-                match step.action {
-                    Action::Chore(chore) => masks.chores[chore as usize].bind(cmd),
-                    Action::Draw { role, subject, params, exposes_inside } => {
-                        draw(&Draw {
-                            role,
-                            subject,
-                            exposes_inside,
-                            disturbed,
-                            plan: self,
-                            cmd,
-                            params,
-                        })?;
-                    }
-                }
-                disturbed = !step.vertices.is_empty() || matches!(step.action, Action::Chore(_));
-                if !step.vertices.is_empty() {
-                    device.cmd_bind_vertex_buffers(
-                        cmd,
-                        0,
-                        &[self.vertices.buffer],
-                        &[self.vertices.offset],
-                    );
-                    device.cmd_draw(cmd, step.vertices.len() as u32, 1, step.vertices.start, 0);
+                Action::Chore(chore) => {
+                    masks.chores[chore as usize].bind(cmd);
+                    bound.disturbed = true;
                 }
             }
-            if scissor != everywhere {
-                device.cmd_set_scissor(cmd, 0, &[everywhere.into()]);
+            if !step.vertices.is_empty() {
+                device.cmd_bind_vertex_buffers(
+                    cmd,
+                    0,
+                    &[self.vertices.buffer],
+                    &[self.vertices.offset],
+                );
+                device.cmd_draw(cmd, step.vertices.len() as u32, 1, step.vertices.start, 0);
+                bound.disturbed = true;
             }
         }
         Ok(())

@@ -10,7 +10,7 @@ use super::content::Shown;
 use super::params::MaskParams;
 use super::polygon::{Polygon, Rect};
 use super::role::Chore;
-use super::steps::{Action, Steps};
+use super::steps::{Action, Steps, VIEWPORT};
 use super::volume::{ItemBox, Side};
 use super::{CAP_STENCIL_BITS, Item, MAX_PANELS, Mode, Phase, Role, Shaders, Subject};
 use crate::cut::Cut;
@@ -59,7 +59,6 @@ pub(super) struct Planner<'a> {
     pub slack_pixels: f64,
     /// Added to a plane with a unit normal, this moves it back by `slack_pixels` at every distance.
     pub slack: DVec4,
-    viewport_vertices: Range<u32>,
 }
 
 impl Workspace {
@@ -77,9 +76,9 @@ impl Workspace {
         windowed.clear();
         let blank = MaskParams::new(camera, rules.samples);
         steps.add_params(blank);
+        steps.add_vertices(Polygon::viewport(camera).triangles());
         let slack_pixels = 2.0 / f64::from(rules.subpixel_bits).exp2();
         let mut planner = Planner {
-            viewport_vertices: steps.add_vertices(Polygon::viewport(camera).triangles()),
             everywhere: Rect::of_view(camera),
             slack: camera.pixel_size() * slack_pixels,
             slack_pixels,
@@ -98,8 +97,7 @@ impl Workspace {
         for (index, item) in items.into_iter().enumerate() {
             item.validate(index, panels.len())?;
             if item.panel.is_none() && item.cut.is_none() {
-                let action = Action::draw(Role::Plain, Subject::Item(index), 0);
-                planner.steps.push(Shown::whole(&item).phase, action, 0..0, planner.everywhere);
+                planner.steps.push_plain(Shown::whole(&item).phase, index, planner.everywhere);
             } else {
                 planner.add_masked(index, &item)?;
             }
@@ -218,7 +216,7 @@ impl Planner<'_> {
 
     /// Zeroes what draws with the scissor `rect` left in stencil.
     pub fn clear_stencil(&mut self, phase: Phase, rect: Rect) {
-        self.chore(phase, Chore::Clear, self.viewport_vertices.clone(), self.around(rect));
+        self.chore(phase, Chore::Clear, VIEWPORT, self.around(rect));
     }
 
     /// A scissor that surely holds all that `rect` lets through. With several samples, lavapipe 22.3

@@ -9,6 +9,9 @@ use super::params::MaskParams;
 use super::polygon::Rect;
 use super::role::Chore;
 
+/// The first of a plan's vertices cover the viewport.
+pub(super) const VIEWPORT: Range<u32> = 0..6;
+
 /// What a target is for, and when its world is drawn.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -79,6 +82,8 @@ pub(super) enum Action {
         params: u32,
         exposes_inside: bool,
     },
+    /// A run of items, each drawn whole.
+    Plain(Range<usize>),
     Chore(Chore),
 }
 
@@ -115,6 +120,15 @@ impl Steps {
 
     pub fn push(&mut self, phase: Phase, action: Action, vertices: Range<u32>, scissor: Rect) {
         self.phases[phase as usize].push(Step { action, vertices, scissor });
+    }
+
+    /// Most items are plain, so those that follow each other share one step.
+    #[inline]
+    pub fn push_plain(&mut self, phase: Phase, item: usize, scissor: Rect) {
+        match self.phases[phase as usize].last_mut() {
+            Some(Step { action: Action::Plain(run), .. }) if run.end == item => run.end += 1,
+            _ => self.push(phase, Action::Plain(item..item + 1), 0..0, scissor),
+        }
     }
 
     pub fn add_params(&mut self, params: MaskParams) -> u32 {

@@ -152,10 +152,7 @@ impl<'a> Recorder<'a> {
         let mut transform = object.world_from_object;
         transform.w_axis -= self.origin.extend(0.0);
         let rows = transform.transpose();
-        // Scaled first, since the determinant of a very small or large object leaves the floats.
-        let linear = Mat3A::from_mat4(transform);
-        let largest = linear.x_axis.abs().max(linear.y_axis.abs()).max_element();
-        let handedness = if (linear * largest.recip()).determinant() < 0.0 { -1.0 } else { 1.0 };
+        let handedness = 1_f32.copysign(Mat3A::from_mat4(transform).determinant());
         Constants {
             relative_from_object: [rows.x_axis, rows.y_axis, rows.z_axis],
             panel_plane: object

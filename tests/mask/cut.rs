@@ -148,6 +148,16 @@ fn no_speck_of_cap_shows_where_its_rectangle_ends_in_front_of_the_mesh() {
 }
 
 #[test]
+fn an_error_between_the_count_and_the_cap_leaves_the_stencil_zero() {
+    with_rig(Setup::ONE_SAMPLE, |rig| {
+        let scene = Scene::new(ABOVE, Vec3::ZERO, vec![unit_cube().capped(below(0.0))]);
+        let picture = rig.render(&scene, Level::FailingAtCaps)?;
+        assert_eq!(picture.count(Label::Background), picture.pixels.len());
+        Ok(())
+    });
+}
+
+#[test]
 fn a_slanted_cut_has_partial_coverage() {
     let cut = Cut {
         cutter: Cutter::plane(Vec3::ZERO, Vec3::Y.rotate_z(5_f32.to_radians())),

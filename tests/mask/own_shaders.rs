@@ -83,12 +83,21 @@ impl OwnShaders {
 
     /// # Safety
     /// `cmd` is recording inside the target's pass.
-    pub unsafe fn draw(&self, frame: &Frame, cmd: vk::CommandBuffer, scene: &Scene) -> Result<()> {
+    pub unsafe fn draw(
+        &self,
+        frame: &Frame,
+        cmd: vk::CommandBuffer,
+        scene: &Scene,
+        fails_at: Option<Role>,
+    ) -> Result<()> {
         let (device, items) =
             (frame.gpu().device(), scene.things.iter().map(item).collect::<Vec<_>>());
         // SAFETY: the caller's promise; each role is drawn with the pipeline that was made for it.
         unsafe {
             self.masks.draw(frame, cmd, &scene.view(), &scene.panels, &items, |draw| {
+                if fails_at == Some(draw.role) {
+                    return Err(ashfx::Error::DeviceLost);
+                }
                 self.pipelines[draw.role as usize].as_ref().expect("no item clips").bind(cmd);
                 if draw.role.reads_mask() {
                     draw.bind(self.layout.raw(), MASK_SET);

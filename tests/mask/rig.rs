@@ -6,7 +6,7 @@ use ashfx::glam::{Vec3, Vec4};
 use ashfx::gpu::DepthOrder;
 use ashfx::host::{Host, HostDesc, Screen, ScreenDesc};
 use ashfx::light::Lights;
-use ashfx::mask::Mode;
+use ashfx::mask::{Mode, Role};
 use ashfx::panel::PanelMask;
 use ashfx::surface::{Material, Mesh, Object, Shading, Surfaces};
 
@@ -38,6 +38,8 @@ impl Setup {
 pub enum Level {
     Material,
     OwnShaders,
+    /// A host whose own draw of a cap is an error.
+    FailingAtCaps,
 }
 
 pub struct Rig<'a> {
@@ -164,7 +166,10 @@ impl Rig<'_> {
                         &scene.panels,
                         &objects,
                     )?,
-                    Level::OwnShaders => self.own.draw(frame, cmd, scene)?,
+                    Level::OwnShaders => self.own.draw(frame, cmd, scene, None)?,
+                    Level::FailingAtCaps => {
+                        assert!(self.own.draw(frame, cmd, scene, Some(Role::Cap)).is_err())
+                    }
                 }
                 self.own.show_stencil(frame, cmd)
             })?;
