@@ -2,6 +2,9 @@
 
 use std::collections::HashSet;
 
+use ashfx::scene::Scene;
+use ashfx::scene::schema::Shading;
+
 use crate::common::models;
 use crate::run::{Folder, difference, success};
 
@@ -27,6 +30,20 @@ fn every_scene_is_valid_moves_and_takes_a_model() {
         assert!(difference(&still, &render("--time 1.5")) > 0.01, "{scene}");
         assert!(difference(&still, &render("--model pyramid.obj")) > 0.005, "{scene}");
     }
+}
+
+#[test]
+fn the_main_object_of_all_has_all_five_effects() {
+    let scene = Scene::parse(include_str!("../../scenes/all.toml")).unwrap();
+    let main = &scene.object[scene.main_object().unwrap()];
+    assert!(main.material == Shading::Crystal && main.panel.is_some());
+    assert!(main.cut.as_ref().is_some_and(|cut| cut.cap.is_some()));
+
+    let folder = Folder::new();
+    folder.succeed("render all -o out.png --report out.json --size 16x9");
+    let stone = &folder.json("out.json")["objects"]["stone"];
+    assert!(stone["closed"] == true && stone["ink"]["coverage"][0].as_f64() > Some(0.01));
+    assert!(stone["scratch"]["progress"].as_f64() > Some(0.01));
 }
 
 #[test]

@@ -66,7 +66,11 @@ impl Source {
 
     /// Makes the stage, and prints its warnings.
     pub fn stage(&self, gpu: &Gpu) -> Result<Stage> {
-        memory::spend_on(self.name.clone());
+        let main = self.scene.main_object().map(|index| &self.scene.object[index]);
+        memory::spend_on(match main.filter(|main| main.has_model()) {
+            Some(main) => format!("{} with {}", self.name, main.mesh),
+            None => self.name.clone(),
+        });
         let stage = Stage::new(gpu, self.scene.clone()).with_context(|| self.name.clone())?;
         stage.warnings().iter().for_each(|warning| log::warn!("{}: {warning}", self.name));
         Ok(stage)
