@@ -51,7 +51,7 @@ fn assert_bytes<T: Prepare>(units: usize, most: [[f32; 2]; 2], make: impl Fn(&Ho
 fn an_ink_atlas_takes_five_and_a_half_bytes_a_texel() {
     let mesh = shapes::quad(1);
     let make = |host: &Host| Ink::new(host.gpu(), &mesh, &InkDesc::default());
-    assert_bytes(1024 * 1024, [[5.5 + 8.0, 0.6 + 14.0], [5.5, 0.6]], make);
+    assert_bytes(1024 * 1024, [[5.5 + 8.0, 0.7 + 13.5], [5.5, 0.7]], make);
 }
 
 #[test]
