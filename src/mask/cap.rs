@@ -145,6 +145,14 @@ impl Planner<'_> {
         self.clear_stencil(solid.phase, all);
     }
 
+    /// Whether any line of sight passes into kept space, and so can look into the wound.
+    pub fn faces_wound(&self, Crossing { near, .. }: &Crossing) -> bool {
+        match &near.shape {
+            Shape::Planes(planes) => !self.entries(planes, near.keeps_inside).is_empty(),
+            Shape::Sphere(_) => true,
+        }
+    }
+
     /// The planes through which lines of sight pass into kept space.
     fn entries(&self, planes: &Planes, keeps_inside: bool) -> Planes {
         let enters = |plane: &DVec4| (plane.dot(self.camera.eye) < 0.0) == keeps_inside;

@@ -144,7 +144,9 @@ impl Planner<'_> {
             }
 
             let params = if role.reads_mask() { self.steps.add_params(params) } else { 0 };
-            let exposes_inside = shown.exposes_inside || (cut.is_some() && cap.is_none());
+            let is_open = cap.is_none()
+                && cut.as_ref().is_some_and(|(_, crossing)| self.faces_wound(crossing));
+            let exposes_inside = shown.exposes_inside || is_open;
             let draw =
                 |role| Action::Draw { role, subject: Subject::Item(index), params, exposes_inside };
             if role == Role::MaskedDepth {
