@@ -26,10 +26,10 @@ const CRYSTAL: usize = 16;
 
 /// The picture of a ball with each set of effects, by its bits. If they are `active` they change it;
 /// otherwise the panel is invisible and behind it, the cutter misses, and nothing is painted.
-fn pictures(host: &mut Host, active: bool) -> Result<Vec<Vec<u8>>> {
+fn pictures(host: &mut Host, samples: u32, active: bool) -> Result<Vec<Vec<u8>>> {
     let gpu = host.gpu().clone();
     let screen =
-        Screen::new(&gpu, &ScreenDesc { size: [96, 96], samples: 4, depth: DepthOrder::Normal })?;
+        Screen::new(&gpu, &ScreenDesc { size: [96, 96], samples, depth: DepthOrder::Normal })?;
     // SAFETY: the target is the screen's.
     let surfaces = unsafe { Surfaces::new(&gpu, screen.target(), Mode::default()) }?;
     let placement = look_at_mat4(vec3(0.3, 0.4, 2.0), Vec3::ZERO, Vec3::Y);
@@ -111,7 +111,7 @@ fn differing_pixels(a: &[u8], b: &[u8]) -> usize {
 
 #[test]
 fn each_effect_shows_in_every_combination() {
-    let pictures = common::with_host(|host| pictures(host, true));
+    let pictures = common::with_host(|host| pictures(host, 4, true));
     for (effects, picture) in pictures.iter().enumerate() {
         for effect in [PANEL, CUT, INK, SCRATCH, CRYSTAL] {
             let changed = differing_pixels(picture, &pictures[effects ^ effect]);
@@ -122,8 +122,16 @@ fn each_effect_shows_in_every_combination() {
 
 #[test]
 fn neutral_effects_leave_the_picture_unchanged() {
-    let pictures = common::with_host(|host| pictures(host, false));
-    for (effects, picture) in pictures.iter().enumerate() {
-        assert_eq!(differing_pixels(picture, &pictures[effects & CRYSTAL]), 0, "{effects:05b}");
+    for samples in [1, 4] {
+        let (device, pictures) = common::with_host(|host| {
+            Ok((host.info().name.clone(), pictures(host, samples, false)?))
+        });
+        // A cover's back faces are drawn, and SwiftShader takes the depth of each sample in the
+        // wrong place, which lets them through along the outline.
+        let alike =
+            if samples > 1 && device.contains("SwiftShader") { CRYSTAL | SCRATCH } else { CRYSTAL };
+        for (effects, picture) in pictures.iter().enumerate() {
+            assert_eq!(differing_pixels(picture, &pictures[effects & alike]), 0, "{effects:05b}");
+        }
     }
 }

@@ -118,9 +118,10 @@ impl Rig<'_> {
         let is_round = |cut: &Cut| matches!(cut.cutter, Cutter::Sphere { .. }) && cut.cap.is_some();
         let is_blurred = scene.things.iter().flat_map(|thing| &thing.cut).any(is_round)
             || self.host.info().name.contains("SwiftShader");
+        let snap = 4.0 / f64::from(self.host.gpu().limits().sub_pixel_precision_bits).exp2();
         Precision {
-            snap: 4.0 / f64::from(self.host.gpu().limits().sub_pixel_precision_bits).exp2(),
-            depth_blur: if self.setup.samples > 1 && is_blurred { 1.0 } else { 0.0 },
+            snap,
+            depth_blur: if self.setup.samples > 1 && is_blurred { 1.0 } else { snap },
         }
     }
 

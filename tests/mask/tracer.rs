@@ -124,11 +124,13 @@ impl<'a> Tracer<'a> {
                     self.label_along(Sight { nudge, ..self.sight(center.as_dvec2() + offset) })
                 })
             });
-            let blurred = (0..324).filter(|_| depth_blur > 0.0).map(|i| {
+            let blurred = (0..324).map(|i| {
                 let step = |i: i32| dvec2(f64::from(i % 3), f64::from(i / 3)) - 1.0;
                 let location = dvec2(-0.125, -0.375)
                     .rotate([DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y][i as usize / 81]);
-                let sample = center.as_dvec2() + location + step(i % 9) * snap / 8.0;
+                let sample = center.as_dvec2()
+                    + location * f64::from(samples > 1)
+                    + step(i % 9) * snap / 8.0;
                 let measured = self.sight(sample + step(i / 9 % 9) * depth_blur).measured;
                 self.label_along(Sight { measured, ..self.sight(sample) })
             });
@@ -137,8 +139,10 @@ impl<'a> Tracer<'a> {
                 let near = (0..9).map(|i| {
                     center.as_dvec2() + dvec2(f64::from(i % 3), f64::from(i / 3)) * 0.6 - 0.6
                 });
-                let inside = near.filter_map(|at| self.crossing(panel, &self.sight(at)));
-                inside.fold(0, |seen, crossing| seen | 1 << u8::from(crossing.on_border)) == 0b11
+                let on_border = |at| {
+                    self.crossing(panel, &self.sight(at)).is_some_and(|crossing| crossing.on_border)
+                };
+                near.fold(0, |seen, at| seen | 1 << u8::from(on_border(at))) == 0b11
             };
             let is_right =
                 (0..25).map(around).chain(finely).chain(nudged).chain(blurred).any(explains)
