@@ -76,10 +76,11 @@ impl Planner<'_> {
                 }
             }
         }
-        // Seen from behind, the slice lies on the card, where depth alone cannot part the two.
+        // Seen from behind, the slice lies on the page's cards, where depth alone cannot part the two.
         let from_behind = card.plane.dot(self.camera.eye) <= 0.0;
         if from_behind && side == Side::Across {
-            self.cards.cones(card).for_each(|cone| occluders.add(cone));
+            let page = self.cards.all.iter().filter(|other| card.is_on_page_with(other));
+            page.flat_map(|other| self.cards.cones(other)).for_each(|cone| occluders.add(cone));
         }
         let (hidden, occluders) = occluders.finish();
 

@@ -124,13 +124,13 @@ impl<'a> Tracer<'a> {
                     self.label_along(Sight { nudge, ..self.sight(center.as_dvec2() + offset) })
                 })
             });
-            let blurred = (0..324).map(|i| {
+            let blurred = (0..1296).map(|i| {
                 let step = |i: i32| dvec2(f64::from(i % 3), f64::from(i / 3)) - 1.0;
                 let location = dvec2(-0.125, -0.375)
-                    .rotate([DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y][i as usize / 81]);
+                    .rotate([DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y][i as usize / 81 % 4]);
                 let sample = center.as_dvec2()
                     + location * f64::from(samples > 1)
-                    + step(i % 9) * snap / 8.0;
+                    + step(i % 9) * snap * f64::from(1 + i / 324) / 8.0;
                 let measured = self.sight(sample + step(i / 9 % 9) * depth_blur).measured;
                 self.label_along(Sight { measured, ..self.sight(sample) })
             });
@@ -238,19 +238,22 @@ impl<'a> Tracer<'a> {
         let kept = |distance| {
             thing.cut.as_ref().is_none_or(|cut| removes(&cut.cutter, point(distance)) == cut.invert)
         };
-        let face = |&(distance, front): &(f64, bool)| {
-            (distance, if front { Label::Front(index) } else { Label::Back(index) })
+        let face = |hit: &Hit| {
+            (hit.measured, if hit.front { Label::Front(index) } else { Label::Back(index) })
         };
-        let mut surfaces: Vec<_> =
-            hits.iter().map(face).filter(|&(distance, _)| kept(distance)).collect();
+        let mut surfaces: Vec<_> = hits.iter().filter(|hit| kept(hit.distance)).map(face).collect();
         if let Some(Cut { cutter, cap: Some(_), .. }) = &thing.cut
             && thing.geometry.is_closed()
         {
-            for distance in boundaries(cutter, sight) {
-                let beyond = hits.iter().filter(|hit| hit.0 > distance);
-                let in_solid = beyond.map(|hit| if hit.1 { 1 } else { -1 }).sum::<i32>() != 0;
+            let [eye, direction] = sight.measured;
+            let measured = boundaries(cutter, &Sight { eye, direction, drawn: 0.0..0.0, ..*sight });
+            for (distance, measured) in boundaries(cutter, sight).into_iter().zip(measured) {
+                let beyond = hits.iter().filter(|hit| hit.distance > distance);
+                let in_solid = beyond.map(|hit| if hit.front { 1 } else { -1 }).sum::<i32>() != 0;
                 if in_solid && !kept(distance * (1.0 - 1e-10)) && kept(distance * (1.0 + 1e-10)) {
-                    surfaces.push((distance, Label::Cap(index)));
+                    // A curved cap's depth is that of the pixel's center.
+                    let is_curved = matches!(cutter, Cutter::Sphere { .. });
+                    surfaces.push((if is_curved { distance } else { measured }, Label::Cap(index)));
                 }
             }
         }
@@ -287,8 +290,14 @@ fn world_triangles(thing: &Thing) -> Vec<[DVec3; 3]> {
     geometry.triangles().iter().map(|triangle| wind(triangle).map(place)).collect()
 }
 
-/// The distance to a triangle, and whether its front was hit.
-fn hit(triangle: &[DVec3; 3], sight: &Sight, thing: usize) -> Option<(f64, bool)> {
+struct Hit {
+    distance: f64,
+    /// The distance that the depth buffer gets.
+    measured: f64,
+    front: bool,
+}
+
+fn hit(triangle: &[DVec3; 3], sight: &Sight, thing: usize) -> Option<Hit> {
     let nudge = if thing.is_multiple_of(2) { sight.nudge } else { -sight.nudge };
     let [a, b, c] = triangle.map(|corner| corner + nudge - sight.eye);
     let side = |from: DVec3, to: DVec3| from.cross(to).dot(sight.direction) < 0.0;
@@ -296,7 +305,8 @@ fn hit(triangle: &[DVec3; 3], sight: &Sight, thing: usize) -> Option<(f64, bool)
     (side(b, c) == front && side(c, a) == front).then(|| {
         let normal = (b - a).cross(c - a);
         let [eye, direction] = sight.measured;
-        ((a + sight.eye - eye).dot(normal) / direction.dot(normal), front)
+        let measured = (a + sight.eye - eye).dot(normal) / direction.dot(normal);
+        Hit { distance: a.dot(normal) / sight.direction.dot(normal), measured, front }
     })
 }
 
