@@ -174,18 +174,21 @@ impl Planner<'_> {
             if card.rect.within(other.rect).is_empty() {
                 continue;
             }
-            // In one plane a front lies over a back, and otherwise the later panel lies on top. A back
-            // has depth of its own, which settles everything else.
-            let nearer = match card.shares_plane_with(other) {
+            // In one plane a front lies over a back, and otherwise the later panel lies on top.
+            let is_coplanar = card.shares_plane_with(other);
+            let nearer = match is_coplanar {
                 true if (other.open, other_index) > (card.open, index) => camera.pixel_size(),
-                false if card.open && other.open => nearer(camera, other.plane, card.plane),
-                _ => continue,
+                true => continue,
+                false => nearer(camera, other.plane, card.plane),
             };
+            // A back has depth of its own, which settles all but what is nearer than the near plane.
+            let has_depth = !is_coplanar && !(card.open && other.open);
+            let undecided = has_depth.then(|| -camera.depth_planes()[0]);
             for cone in other.cones.clone() {
                 // Panels that only share an edge do not cover each other.
                 let covered = Polygon::on_plane(camera, card.plane)
                     .clipped_with_margin(cards.cone(cone), -1e-3)
-                    .clipped([nearer]);
+                    .clipped([nearer].into_iter().chain(undecided));
                 if cards.cones(card).any(|own| !covered.clone().clipped(own).is_empty()) {
                     cards.covers.push((cone, nearer));
                 }

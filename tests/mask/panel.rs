@@ -54,6 +54,24 @@ fn the_rule_holds_inside_the_near_plane_and_with_corners_behind_the_eye() {
 }
 
 #[test]
+fn the_nearer_of_a_front_and_a_back_shows_even_inside_the_near_plane() {
+    let panel = |z: f32, x: f32, turn| Panel {
+        world_from_panel: Mat4::from_translation(vec3(x, 0.0, z)) * Mat4::from_rotation_y(turn),
+        ..Panel::default()
+    };
+    let scene = |back_z| {
+        let panels = [panel(0.0, 0.0, 0.0), panel(back_z, 1.0, std::f32::consts::PI)];
+        Scene::new([0.0, 0.0, 0.05], Vec3::ZERO, Vec::new()).with_panels(panels)
+    };
+    check_all(&[scene(0.02), scene(-0.02)], |scene, picture| {
+        assert_eq!(
+            picture.count(Label::Card(1)) > 0,
+            scene.panels[1].world_from_panel.w_axis.z > 0.0
+        );
+    });
+}
+
+#[test]
 fn from_behind_a_panel_is_a_card_and_only_what_burst_out_shows() {
     let rod = Thing::cube([0.2, 0.2, 3.0], [1.5, 0.0, 0.0]).in_panel(0);
     check_all(&[framed([0.0, 0.0, -5.0], vec![rod])], |scene, picture| {
