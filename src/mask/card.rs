@@ -182,7 +182,7 @@ impl Planner<'_> {
                 false => nearer(camera, other.plane, card.plane),
             };
             // A back has depth of its own, which settles all but what is nearer than the near plane.
-            let has_depth = !is_coplanar && !(card.open && other.open);
+            let has_depth = !(is_coplanar || (card.open && other.open));
             let undecided = has_depth.then(|| -camera.depth_planes()[0]);
             for cone in other.cones.clone() {
                 // Panels that only share an edge do not cover each other.
