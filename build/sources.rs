@@ -19,7 +19,8 @@ impl Sources {
     pub fn read(root: &Path) -> Result<Self> {
         let mut sources = Self(BTreeMap::new());
         for folder in FOLDERS {
-            println!("cargo::rerun-if-changed={folder}");
+            // A full path makes a checkout that has moved run the script again.
+            println!("cargo::rerun-if-changed={}", root.join(folder).display());
             sources.add_folder(root, folder)?;
         }
         Ok(sources)
