@@ -98,8 +98,8 @@ pub fn run(bench: &mut Bench) -> Result<Outcome> {
         frame.prepare(cmd, &mut [])?;
         let (ends, starts) = walk.step();
         if starts {
-            sheets.clear(cmd, from);
-            sheets.clear(cmd, to);
+            from.clear(cmd, Access::SAMPLED, Access::SAMPLED);
+            to.clear(cmd, Access::SAMPLED, Access::SAMPLED);
         }
         let uniforms = frame
             .upload(&[Vec4::from((ends[0], ends[1])), Vec4::new(RADIUS, SIDE as f32, 0.0, 0.0)])?;

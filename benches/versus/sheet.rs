@@ -43,28 +43,10 @@ impl Sheets {
         unsafe {
             let sheet = Offscreen::new(&self.gpu, "baseline", &self.pass, EXTENT, self.format)?;
             host.submit(|_, cmd| {
-                self.clear(cmd, sheet.image());
+                sheet.image().clear(cmd, Access::NONE, Access::SAMPLED);
                 Ok(())
             })?;
             Ok(sheet)
-        }
-    }
-
-    /// # Safety
-    /// `cmd` is recording, outside a render pass.
-    pub unsafe fn clear(&self, cmd: vk::CommandBuffer, image: &Image) {
-        let (write, zero) = (Access::TRANSFER_WRITE, vk::ClearColorValue::default());
-        // SAFETY: the caller's promise.
-        unsafe {
-            image.barrier(cmd, Access::SAMPLED.in_layout(vk::ImageLayout::UNDEFINED), write);
-            self.gpu.device().cmd_clear_color_image(
-                cmd,
-                image.raw(),
-                write.layout,
-                &zero,
-                &[image.whole()],
-            );
-            image.barrier(cmd, write, Access::SAMPLED);
         }
     }
 

@@ -1,5 +1,5 @@
-//! What ink and scratch share: finding what a brush reaches, weighing it by true area, reading
-//! results back without waiting, checkpoints and saved state.
+//! What ink and scratch share: marks that stay on a surface, change with time, and can be undone and
+//! saved.
 
 mod bitmap;
 mod history;
@@ -24,7 +24,49 @@ pub(crate) use tree::{Boxes, Tree};
 
 use crate::Result;
 use crate::error::ensure;
-use crate::gpu::{Access, Buffer, Frame, Gpu, Image, Ticket};
+use crate::gpu::{Access, Buffer, Frame, Gpu, Image, Prepare, Ticket};
+
+/// The marks on one instance of a mesh: an [`Ink`](crate::ink::Ink) or a
+/// [`Scratch`](crate::scratch::Scratch).
+///
+/// Calls take effect in their order, when a frame prepares the canvas, and none of them waits. Those
+/// that replace the marks also end a scratch's strokes.
+pub trait Canvas: Prepare {
+    /// Lets time pass: ink fades, and a cover grows back or is revealed. How the time is split into
+    /// calls does not matter.
+    ///
+    /// # Errors
+    /// If the time is negative or not finite, or too much waits for a frame.
+    fn advance(&mut self, seconds: f32) -> Result<()>;
+
+    /// Takes every mark away: a surface is bare again, and a cover is whole.
+    fn reset(&mut self);
+
+    /// Remembers the marks as they are after every call so far.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    fn checkpoint(&mut self) -> Result<Checkpoint>;
+
+    /// Puts the marks back as they were at a checkpoint.
+    ///
+    /// # Errors
+    /// If another canvas made the checkpoint.
+    fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()>;
+
+    /// Starts to save the marks as they are after every call so far.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    fn save(&mut self) -> Result<Saving>;
+
+    /// Replaces the marks by what [`Saving::bytes`] gave, on this or any other device.
+    ///
+    /// # Errors
+    /// If the bytes are damaged or were saved for another mesh, storage, mapping or resolution, or if
+    /// memory runs out. The marks then stay as they were.
+    fn load(&mut self, bytes: &[u8]) -> Result<()>;
+}
 
 /// The vertex buffer of a canvas's own texture coordinates.
 pub(crate) fn uv_buffer(gpu: &Gpu, uvs: &[Vec2]) -> Result<Buffer> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk::{self, ImageUsageFlags as U};
 use gpu_allocator::vulkan::AllocationScheme;
 
-use super::{Gpu, MemoryLocation, Owned};
+use super::{Access, Gpu, MemoryLocation, Owned};
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -167,6 +167,21 @@ impl Image {
         range: vk::ImageSubresourceRange,
     ) -> Result<Owned<vk::ImageView>> {
         view(gpu, name, &self.0.image, self.desc(), kind, range)
+    }
+
+    /// Sets all of a color image to zero, after its use `before` and ready for its use `after`.
+    ///
+    /// # Safety
+    /// `cmd` is recording, outside a render pass, and the image has the `TRANSFER_DST` usage.
+    pub unsafe fn clear(&self, cmd: vk::CommandBuffer, before: Access, after: Access) {
+        let (write, zero) = (Access::TRANSFER_WRITE, vk::ClearColorValue::default());
+        let whole = [self.whole()];
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.barrier(cmd, before.in_layout(vk::ImageLayout::UNDEFINED), write);
+            self.device().cmd_clear_color_image(cmd, self.raw(), write.layout, &zero, &whole);
+            self.barrier(cmd, write, after);
+        }
     }
 
     pub(super) fn device(&self) -> &ash::Device {

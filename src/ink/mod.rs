@@ -13,6 +13,7 @@ mod samples;
 mod score;
 mod sheet;
 mod splat;
+mod state;
 mod style;
 mod texels;
 mod vertex;
@@ -26,10 +27,7 @@ pub use splat::{Splat, SplatShape};
 pub use style::{InkParams, InkStyle};
 
 use crate::Result;
-use crate::canvas::{
-    Bitmap, Checkpoint, History, Kind, Reach, Saving, Snapshot, Steps, Subject, check_transform,
-};
-use crate::error::check_amount;
+use crate::canvas::{Bitmap, History, Reach, Steps, check_transform};
 use crate::gpu::{Buffer, Encoding, Frame, Gpu, Image, Prepare, Texture, TextureDesc, Ticket};
 use crate::mesh::Geometry;
 use crate::mesh::atlas::proportions;
@@ -43,6 +41,8 @@ use vertex::VertexInk;
 pub const TEAMS: usize = 4;
 
 /// The paint on one instance of a mesh. Instances made from one [`Geometry`] share all else.
+///
+/// It fades, resets, rolls back and saves as a [`Canvas`](crate::canvas::Canvas).
 #[derive(Debug)]
 pub struct Ink {
     gpu: Gpu,
@@ -125,23 +125,6 @@ impl Ink {
         Ok(())
     }
 
-    /// Takes `amount` from the ink everywhere. Fades of any size add up, and a total of 1 leaves
-    /// exactly nothing, so `fade(1.0)` clears the ink.
-    ///
-    /// # Errors
-    /// If the amount is negative or not finite, or more than [`MAX_WAITING_TILES`] wait for a frame.
-    pub fn fade(&mut self, amount: f32) -> Result<()> {
-        check_amount("the fade", amount)?;
-        self.atlas().map_or(Ok(()), AtlasInk::check_room)?;
-        let (steps, params) = (self.fading.take(amount), self.params());
-        match &mut self.storage {
-            _ if steps == 0 => {}
-            Storage::Atlas(ink) => ink.fade(&params, steps),
-            Storage::Vertex(ink) => ink.fade(steps),
-        }
-        Ok(())
-    }
-
     /// The look.
     pub fn style(&self) -> &InkStyle {
         &self.style
@@ -199,78 +182,6 @@ impl Ink {
                 .take_while(|radius| radius.is_finite())
                 .find_map(|radius| score.nearest(samples, &ball(radius)))?
         })
-    }
-
-    /// Remembers the ink as it is after every call so far. An atlas is copied on the device.
-    ///
-    /// # Errors
-    /// If memory runs out.
-    pub fn checkpoint(&mut self) -> Result<Checkpoint> {
-        match &mut self.storage {
-            Storage::Atlas(ink) => {
-                let (checkpoint, snapshot) = self.history.on_device(
-                    &self.gpu,
-                    ink.sheet.snapshot_bytes(),
-                    ink.next_moment(),
-                )?;
-                ink.store(snapshot);
-                Ok(checkpoint)
-            }
-            Storage::Vertex(ink) => Ok(self.history.in_memory(|payload| ink.store(payload))),
-        }
-    }
-
-    /// Puts the ink back as it was at a checkpoint.
-    ///
-    /// # Errors
-    /// If this ink did not make the checkpoint.
-    pub fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        self.history.check(checkpoint)?;
-        let params = self.params();
-        match &mut self.storage {
-            Storage::Atlas(ink) => checkpoint
-                .on_device()
-                .into_iter()
-                .for_each(|from| ink.restore(&params, from.clone())),
-            Storage::Vertex(ink) => {
-                checkpoint.in_memory().into_iter().for_each(|payload| ink.restore(payload))
-            }
-        }
-        Ok(())
-    }
-
-    /// Starts to save the ink as it is after every call so far.
-    ///
-    /// # Errors
-    /// If memory runs out.
-    pub fn save(&mut self) -> Result<Saving> {
-        let subject = self.subject();
-        match &mut self.storage {
-            Storage::Atlas(ink) => {
-                let (saving, snapshot) = Saving::from_device(&self.gpu, subject)?;
-                ink.store(snapshot);
-                Ok(saving)
-            }
-            Storage::Vertex(ink) => {
-                let mut payload = Vec::new();
-                ink.store(&mut payload);
-                Ok(Saving::from_memory(&self.gpu, subject, payload))
-            }
-        }
-    }
-
-    /// Replaces the ink by what [`Saving::bytes`] gave, on this or any other device.
-    ///
-    /// # Errors
-    /// If the bytes are damaged or were saved for another mesh, storage, mapping or resolution, or if
-    /// memory runs out. The ink then stays as it was.
-    pub fn load(&mut self, bytes: &[u8]) -> Result<()> {
-        let (payload, params) = (self.subject().decode(bytes)?, self.params());
-        match &mut self.storage {
-            Storage::Atlas(ink) => ink.restore(&params, Snapshot::staged(&self.gpu, &payload)?),
-            Storage::Vertex(ink) => ink.restore(&payload),
-        }
-        Ok(())
     }
 
     /// The mesh to draw. For [`InkStorage::Atlas`] it is [`Atlas::geometry`](crate::mesh::Atlas::geometry),
@@ -341,33 +252,6 @@ impl Ink {
         match &self.storage {
             Storage::Atlas(ink) => read(&mut ink.results(&self.gpu).score, ink.samples()),
             Storage::Vertex(ink) => read(&mut ink.score(), &ink.vertices.samples),
-        }
-    }
-
-    fn subject(&self) -> Subject {
-        let geometry = self.geometry();
-        let mesh = Subject::of_corners(geometry, geometry.positions());
-        if let Some(AtlasInk { layout, sheet, .. }) = self.atlas() {
-            let mapping = Subject::of_corners(geometry, layout.mapping.uvs());
-            let payload_bytes = sheet.snapshot_bytes() as usize;
-            return Subject {
-                kind: Kind::AtlasInk,
-                size: layout.side,
-                mesh,
-                mapping,
-                payload_bytes,
-            };
-        }
-        let (count, mapping) = (
-            geometry.positions().len(),
-            crc32fast::hash(bytemuck::cast_slice(geometry.triangles())),
-        );
-        Subject {
-            kind: Kind::VertexInk,
-            size: count as u32,
-            mesh,
-            mapping,
-            payload_bytes: vertex::SAVED_BYTES * count,
         }
     }
 }

@@ -119,19 +119,11 @@ impl Sheet {
     /// # Safety
     /// `cmd` is recording outside a render pass, and runs before every other command on the sheet.
     pub unsafe fn initialize(&self, gpu: &Gpu, cmd: vk::CommandBuffer) {
-        let (image, write, zero) = (&self.image, Access::TRANSFER_WRITE, Default::default());
         // SAFETY: the caller's promise.
         unsafe {
-            image.barrier(cmd, Access::NONE, write);
-            gpu.device().cmd_clear_color_image(
-                cmd,
-                image.raw(),
-                write.layout,
-                &zero,
-                &[image.whole()],
-            );
+            self.image.clear(cmd, Access::NONE, Access::SAMPLED);
             gpu.device().cmd_fill_buffer(cmd, self.teams.raw(), 0, vk::WHOLE_SIZE, 0);
-            self.release(gpu, cmd, write);
+            gpu.barrier(cmd, Access::TRANSFER_WRITE, TEAMS_USE);
         }
     }
 

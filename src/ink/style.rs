@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use crate::Result;
-use crate::error::{check_share, ensure};
+use crate::error::{check_amount, check_share, ensure};
 use crate::mesh::Bounds;
 
 /// The look of an ink. Its noise also decides where ink shows, and so what covers and what scores.
@@ -29,6 +29,8 @@ pub struct InkStyle {
     pub roughness: f32,
     /// The slope of the raised edge, as rise over run. 0 is flat.
     pub relief: f32,
+    /// The amount that all of the ink loses each second. A total of 1 leaves exactly nothing.
+    pub fade: f32,
 }
 
 impl Default for InkStyle {
@@ -42,6 +44,7 @@ impl Default for InkStyle {
             mottling: 0.12,
             roughness: 0.22,
             relief: 1.2,
+            fade: 0.0,
         }
     }
 }
@@ -76,6 +79,7 @@ impl InkParams {
         check_share("the ink's band", band)?;
         check_share("the ink's mottling", mottling)?;
         check_share("the ink's roughness", roughness)?;
+        check_amount("the ink's fade", style.fade)?;
         ensure!(threshold > 0.0 && threshold < 1.0, "the ink's threshold is not between 0 and 1");
         ensure!(droplet_threshold > 0.0, "the ink's droplet threshold is zero");
         ensure!(relief.is_finite(), "the ink's relief is not finite");

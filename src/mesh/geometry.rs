@@ -180,7 +180,7 @@ impl Geometry {
     }
 
     /// For each vertex, the first vertex at the same place, to a millionth of the mesh's size.
-    pub fn welded(&self) -> &[u32] {
+    pub(super) fn welded(&self) -> &[u32] {
         self.0.welded.get_or_init(|| weld::weld(self.positions(), self.bounds()))
     }
 

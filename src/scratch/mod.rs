@@ -7,11 +7,12 @@ mod desc;
 mod dirty;
 mod line;
 mod mapping;
-mod masks;
 mod patch;
 mod polygon;
 mod progress;
 mod queue;
+mod sheet;
+mod state;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -23,18 +24,15 @@ pub use line::{Brush, Touch};
 pub use mapping::{Lens, ScratchMapping, ScratchParams};
 pub use queue::MAX_WAITING_MARKS;
 
-use crate::canvas::{
-    self, Checkpoint, History, Kind, Saving, Snapshot, Steps, Subject, check_transform,
-};
-use crate::error::check_amount;
+use crate::canvas::{self, History, Steps, check_transform};
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Ticket, lock};
 use crate::mesh::{Bounds, Geometry};
 use crate::{Error, Result};
 use line::{Pen, Segment, Tip};
 use mapping::Layout;
-use masks::{Action, Side};
 use progress::Progress;
 use queue::Queue;
+use sheet::{Action, Side};
 
 /// The most strokes that a spot can need.
 pub const MAX_WIPES: u32 = 64;
@@ -54,6 +52,8 @@ struct Stroke {
 }
 
 /// The cover on one instance of a mesh. Instances made from one [`Geometry`] share all else.
+///
+/// It grows back, resets, rolls back and saves as a [`Canvas`](crate::canvas::Canvas).
 #[derive(Debug)]
 pub struct Scratch {
     gpu: Gpu,
@@ -181,29 +181,6 @@ impl Scratch {
         stroke.end();
     }
 
-    /// Lets time pass, for [`ScratchDesc::regrowth`] and [`ScratchDesc::reveal`].
-    ///
-    /// # Errors
-    /// If the time is negative or not finite, or more than [`MAX_WAITING_MARKS`] wait for a frame.
-    pub fn advance(&mut self, seconds: f32) -> Result<()> {
-        check_amount("the time that passes", seconds)?;
-        self.queue.check_room()?;
-        match self.reveal.filter(|_| self.is_complete()) {
-            Some(duration) => self.queue.raise(self.revealing.take(if duration > 0.0 {
-                seconds / duration
-            } else {
-                1.0
-            })),
-            None => self.queue.lower(self.regrowing.take(seconds * self.regrowth)),
-        }
-        Ok(())
-    }
-
-    /// Makes the cover whole again, and ends every stroke.
-    pub fn reset(&mut self) {
-        self.replace(None);
-    }
-
     /// The mean of the mask over the true area that can be scratched, under the transform of the
     /// newest stroke. It is 1 exactly when all of that is clear. It never waits, and answers as of the
     /// newest finished frame.
@@ -226,47 +203,6 @@ impl Scratch {
     /// The completion event: true once, the first time that it is called after the cover completes.
     pub fn take_completion(&mut self) -> bool {
         std::mem::take(&mut self.results().has_event)
-    }
-
-    /// Remembers the mask as it is after every call so far. It is copied on the device.
-    ///
-    /// # Errors
-    /// If memory runs out.
-    pub fn checkpoint(&mut self) -> Result<Checkpoint> {
-        let (checkpoint, snapshot) =
-            self.history.on_device(&self.gpu, self.layout.side.pow(2).into(), 0)?;
-        self.queue.store(snapshot);
-        Ok(checkpoint)
-    }
-
-    /// Puts the mask back as it was at a checkpoint, and ends every stroke.
-    ///
-    /// # Errors
-    /// If this scratch did not make the checkpoint.
-    pub fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        self.history.check(checkpoint)?;
-        self.replace(checkpoint.on_device().cloned());
-        Ok(())
-    }
-
-    /// Starts to save the mask as it is after every call so far.
-    ///
-    /// # Errors
-    /// If memory runs out.
-    pub fn save(&mut self) -> Result<Saving> {
-        let (saving, snapshot) = Saving::from_device(&self.gpu, self.subject())?;
-        self.queue.store(snapshot);
-        Ok(saving)
-    }
-
-    /// Replaces the mask by what [`Saving::bytes`] gave, on this or any other device, and ends every stroke.
-    ///
-    /// # Errors
-    /// If the bytes are damaged or were saved for another mesh, mapping or resolution, or if memory
-    /// runs out. The mask then stays as it was.
-    pub fn load(&mut self, bytes: &[u8]) -> Result<()> {
-        self.replace(Some(Snapshot::staged(&self.gpu, &self.subject().decode(bytes)?)?));
-        Ok(())
     }
 
     /// The mesh to draw. For [`ScratchMapping::Atlas`] it is [`Atlas::geometry`](crate::mesh::Atlas::geometry),
@@ -293,12 +229,12 @@ impl Scratch {
     /// The mask, in `R8_UNORM`: 0 is covered and 1 is clear. From the first [`Frame::prepare`] on, and
     /// outside those, it is [`Access::SAMPLED`](crate::gpu::Access::SAMPLED).
     pub fn image(&self) -> &Image {
-        self.queue.masks.image(Side::Now)
+        self.queue.sheet.image(Side::Now)
     }
 
     /// [`Scratch::image`] as a combined image sampler. It stays the same for the scratch's whole life.
     pub fn descriptor(&self) -> vk::DescriptorImageInfo {
-        self.queue.masks.descriptors[Side::Now as usize]
+        self.queue.sheet.descriptors[Side::Now as usize]
     }
 
     /// What `ashfx/scratch.glsl` needs to know. It never changes.
@@ -311,29 +247,10 @@ impl Scratch {
         self.is_ready
     }
 
-    fn replace(&mut self, from: Option<Snapshot>) {
-        self.strokes.iter_mut().for_each(Stroke::end);
-        self.results().replace(from.is_none());
-        self.queue.replace(from);
-    }
-
     fn results(&self) -> MutexGuard<'_, Progress> {
         let mut progress = lock(&self.progress);
         progress.collect(&self.gpu);
         progress
-    }
-
-    fn subject(&self) -> Subject {
-        let Layout { geometry, side, .. } = &*self.layout;
-        let (mesh, mapping) =
-            (Subject::of_corners(geometry, geometry.positions()), self.layout.checksum());
-        Subject {
-            kind: Kind::Scratch,
-            size: *side,
-            mesh,
-            mapping,
-            payload_bytes: side.pow(2) as usize,
-        }
     }
 }
 

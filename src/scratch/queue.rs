@@ -8,9 +8,9 @@ use glam::{UVec2, Vec2, Vec4, Vec4Swizzles};
 use super::dirty::{Dirty, rectangle};
 use super::line::Segment;
 use super::mapping::Layout;
-use super::masks::{Action, Draw, Masks, Side};
 use super::patch::Patch;
 use super::progress::Progress;
+use super::sheet::{Action, Draw, Sheet, Side};
 use crate::canvas::{self, Snapshot, Stamps};
 use crate::error::ensure;
 use crate::gpu::{Frame, Gpu};
@@ -34,7 +34,7 @@ enum Change {
 
 #[derive(Debug)]
 pub(super) struct Queue {
-    pub masks: Masks,
+    pub sheet: Sheet,
     side: u32,
     changes: Vec<Change>,
     patches: Vec<Patch>,
@@ -54,7 +54,7 @@ pub(super) struct Queue {
 impl Queue {
     pub fn new(gpu: &Gpu, side: u32, wipes: u32) -> Result<Self> {
         Ok(Self {
-            masks: Masks::new(gpu, side, wipes)?,
+            sheet: Sheet::new(gpu, side, wipes)?,
             side,
             changes: vec![Change::Clear],
             patches: Vec::new(),
@@ -106,7 +106,7 @@ impl Queue {
 
     /// Ends every stroke, by copying back the tiles that they touched.
     pub fn commit_all(&mut self) {
-        let (first, layers) = (self.copies.len(), self.masks.image(Side::Now).level(0));
+        let (first, layers) = (self.copies.len(), self.sheet.image(Side::Now).level(0));
         self.copies.extend(self.uncommitted.regions().map(|region| vk::ImageCopy {
             src_subresource: layers,
             src_offset: corner(region),
@@ -202,8 +202,8 @@ impl Queue {
         if self.changes.is_empty() {
             return Ok(());
         }
-        let (gpu, image) = (frame.gpu(), self.masks.image(Side::Now));
-        let inputs = self.masks.inputs(frame, &self.patches, &self.stamps)?;
+        let (gpu, image) = (frame.gpu(), self.sheet.image(Side::Now));
+        let inputs = self.sheet.inputs(frame, &self.patches, &self.stamps)?;
         // Some queues need offsets that are multiples of four.
         let bytes = |region: vk::Rect2D| {
             u64::from(region.extent.width * region.extent.height).next_multiple_of(4)
@@ -218,23 +218,23 @@ impl Queue {
             let _timer = frame.time(cmd, "scratch");
             for change in &self.changes {
                 match change {
-                    Change::Clear => self.masks.clear(gpu, cmd),
+                    Change::Clear => self.sheet.clear(cmd),
                     Change::Draw(draw) => {
                         let patches =
                             &self.patches[draw.patches.start as usize..draw.patches.end as usize];
                         let (min, max) = self.whole_texels(
                             patches.iter().map(|patch| patch.bounds).fold(NOWHERE, union),
                         );
-                        self.masks.draw(gpu, cmd, &inputs, draw, rectangle(min, max));
+                        self.sheet.draw(gpu, cmd, &inputs, draw, rectangle(min, max));
                     }
                     Change::CopyBack(copies) => {
-                        self.masks.copy_back(gpu, cmd, &self.copies[copies.clone()])
+                        self.sheet.copy_back(gpu, cmd, &self.copies[copies.clone()])
                     }
                     Change::Store(to) => {
-                        self.masks.read(gpu, cmd, &to.buffer, &[canvas::whole_level(image)]);
+                        self.sheet.read(gpu, cmd, &to.buffer, &[canvas::whole_level(image)]);
                         to.recorded_in(frame.number());
                     }
-                    Change::Restore(from) => self.masks.restore(gpu, cmd, from),
+                    Change::Restore(from) => self.sheet.restore(gpu, cmd, from),
                 }
             }
             if let Some(mut readback) = readback {
@@ -247,7 +247,7 @@ impl Queue {
                         .push(copy.image_offset(corner(region)).image_extent(region.extent.into()));
                     offset += bytes(region);
                 }
-                self.masks.read(gpu, cmd, &readback.buffer, &readback.note.regions);
+                self.sheet.read(gpu, cmd, &readback.buffer, &readback.note.regions);
                 progress.readbacks.expect(frame.number(), readback);
             }
         }

@@ -10,7 +10,7 @@ use ashfx::mesh::shapes;
 
 use crate::canvas::{merged, settle};
 use crate::common::{with_host, with_host_from};
-use crate::{Canvas, KINDS, Kind, quad};
+use crate::{Effect, KINDS, Kind, quad};
 
 thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
 
@@ -34,7 +34,7 @@ unsafe impl GlobalAlloc for Counting {
 static COUNTING: Counting = Counting;
 
 /// Runs a frame, and gives the bytes that it uploaded and whether it recorded any work.
-fn measure(host: &mut Host, effect: &mut dyn Canvas) -> Result<(u64, bool)> {
+fn measure(host: &mut Host, effect: &mut dyn Effect) -> Result<(u64, bool)> {
     assert!(host.gpu().set_timing(true));
     let bytes = host.submit(|frame, cmd| {
         // SAFETY: the host is recording `cmd`, and submits it.
@@ -55,10 +55,10 @@ fn a_frame_in_which_nothing_changed_records_nothing() {
             effect.mark(2)?;
             assert!(measure(host, &mut *effect)?.1);
             assert_eq!(measure(host, &mut *effect)?, (0, false));
-            effect.pass_time(1.0)?;
+            effect.advance(1.0)?;
             assert!(measure(host, &mut *effect)?.1);
             // Nothing is left to fade.
-            effect.pass_time(0.5)?;
+            effect.advance(0.5)?;
             assert_eq!(measure(host, &mut *effect)?, (0, false));
 
             let mut missed = kind.make(host.gpu(), &far_away, 64)?;
@@ -103,7 +103,7 @@ fn a_steady_frame_allocates_nothing() {
                     effect.roll_back(&checkpoint)?;
                     effect.mark(number)?;
                     effect.mark(number + 1)?;
-                    effect.pass_time(0.01)?;
+                    effect.advance(0.01)?;
                     crate::canvas::frame(host, &mut *effect)?;
                     effect.score();
                 }

@@ -10,9 +10,9 @@ mod failure;
 mod saved;
 
 use ashfx::Result;
-use ashfx::canvas::{Checkpoint, Saving};
+use ashfx::canvas::{Canvas, Checkpoint, Saving};
 use ashfx::glam::{Mat4, Vec3, vec3};
-use ashfx::gpu::{Gpu, Prepare};
+use ashfx::gpu::Gpu;
 use ashfx::host::Host;
 use ashfx::ink::{Ink, InkDesc, InkStorage, InkStyle, Splat};
 use ashfx::mesh::{Geometry, shapes};
@@ -33,20 +33,15 @@ fn quad() -> Geometry {
 }
 
 /// What a test does to either effect.
-trait Canvas: Prepare {
+trait Effect: Canvas {
     /// Makes the mark with this number.
     fn mark(&mut self, number: u32) -> Result<()>;
     fn score(&self) -> f32;
-    fn pass_time(&mut self, seconds: f32) -> Result<()>;
-    fn checkpoint(&mut self) -> Result<Checkpoint>;
-    fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()>;
-    fn save(&mut self) -> Result<Saving>;
-    fn load(&mut self, bytes: &[u8]) -> Result<()>;
 }
 
 impl Kind {
-    fn make(self, gpu: &Gpu, geometry: &Geometry, resolution: u32) -> Result<Box<dyn Canvas>> {
-        let style = InkStyle { noise: 0.0, ..Default::default() };
+    fn make(self, gpu: &Gpu, geometry: &Geometry, resolution: u32) -> Result<Box<dyn Effect>> {
+        let style = InkStyle { noise: 0.0, fade: 1.0, ..Default::default() };
         let ink = |storage| {
             Ink::new(gpu, geometry, &InkDesc { storage, resolution, style, ..Default::default() })
         };
@@ -69,24 +64,7 @@ fn place(number: u32) -> Vec3 {
     vec3((number % 4) as f32 * 0.2 - 0.3, (number % 3) as f32 * 0.25 - 0.25, 0.0)
 }
 
-macro_rules! history {
-    () => {
-        fn checkpoint(&mut self) -> Result<Checkpoint> {
-            self.checkpoint()
-        }
-        fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-            self.roll_back(checkpoint)
-        }
-        fn save(&mut self) -> Result<Saving> {
-            self.save()
-        }
-        fn load(&mut self, bytes: &[u8]) -> Result<()> {
-            self.load(bytes)
-        }
-    };
-}
-
-impl Canvas for Ink {
+impl Effect for Ink {
     fn mark(&mut self, number: u32) -> Result<()> {
         let (center, team) = (place(number), (number % 4) as u8);
         self.splat(
@@ -101,13 +79,9 @@ impl Canvas for Ink {
             .map(|(share, weight)| share * weight)
             .sum()
     }
-    fn pass_time(&mut self, seconds: f32) -> Result<()> {
-        self.fade(seconds)
-    }
-    history!();
 }
 
-impl Canvas for Scratch {
+impl Effect for Scratch {
     fn mark(&mut self, number: u32) -> Result<()> {
         self.rub(Mat4::IDENTITY, place(number), &Brush::default())?;
         if number % 3 == 2 {
@@ -118,13 +92,9 @@ impl Canvas for Scratch {
     fn score(&self) -> f32 {
         self.progress()
     }
-    fn pass_time(&mut self, seconds: f32) -> Result<()> {
-        self.advance(seconds)
-    }
-    history!();
 }
 
-fn saved(host: &mut Host, effect: &mut dyn Canvas) -> Result<Vec<u8>> {
+fn saved(host: &mut Host, effect: &mut dyn Effect) -> Result<Vec<u8>> {
     canvas::finish(host, effect.save()?, effect)
 }
 

@@ -1,5 +1,6 @@
 //! Saved state: old files open, and wrong ones change nothing.
 
+use ashfx::canvas::Canvas;
 use ashfx::glam::{Mat4, Vec3};
 use ashfx::ink::{Ink, InkDesc};
 use ashfx::mesh::shapes;
@@ -83,7 +84,7 @@ fn any_payload_of_the_right_size_is_safe() {
                 effect.load(&resealed(good, |bytes| drop(bytes.splice(28.., stream))))?;
                 saved(host, &mut *effect)?;
                 assert!(effect.score() > 0.0 && effect.score() < 4.0);
-                effect.pass_time(1.0)?;
+                effect.advance(1.0)?;
                 saved(host, &mut *effect)?;
                 assert_eq!(effect.score(), 0.0);
             }

@@ -93,8 +93,9 @@ fn made_normals_are_smooth_but_keep_creases() {
         assert!(p.normalize().dot(*n) > 0.9995);
     }
     let cube = shapes::cube();
-    let triangles = cube.triangles().iter().map(|t| t.map(|v| cube.welded()[v as usize])).collect();
     let positions = cube.positions().to_vec();
+    let first = |v: u32| positions.iter().position(|&p| p == positions[v as usize]).unwrap() as u32;
+    let triangles = cube.triangles().iter().map(|t| t.map(first)).collect();
     let made = Geometry::new(GeometryDesc { positions, triangles, ..Default::default() }).unwrap();
     for (&ours, &given) in
         made.triangles().as_flattened().iter().zip(cube.triangles().as_flattened())

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::{Arc, Mutex};
 
+use ashfx::canvas::Canvas;
 use ashfx::gpu::{Allocation, Allocator};
 use ashfx::gpu_allocator::vulkan::AllocationCreateDesc;
 use ashfx::host::{Host, HostDesc};
@@ -50,7 +51,7 @@ fn life(host: &Host, mut run: impl FnMut(Step<'_>) -> Result<()>) -> Result<Outc
         scene.splat(point, 0.02)?;
         scene.rub(point)?;
     }
-    scene.inks[0].fade(0.1)?;
+    scene.inks[0].advance(0.1)?;
     for saves in 1..=2 {
         run(&mut || scene.inks[0].save().map(|made| savings.push(made)))?;
         run(&mut || scene.inks[1].save().map(|made| savings.push(made)))?;

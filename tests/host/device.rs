@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_void};
 
 use ash::vk::{self, Handle};
+use ashfx::canvas::Canvas;
 use ashfx::gpu::{Features, Gpu, GpuDesc, Owned};
 use ashfx::host::Host;
 use ashfx::light::Lights;
@@ -139,7 +140,7 @@ fn once_warmed_no_frame_compiles_a_pipeline() {
             let turn = step as f32 * std::f32::consts::TAU / 24.0;
             let undo = (scene.inks[0].checkpoint()?, scene.scratch.checkpoint()?);
             scene.splat(vec3(0.3 * turn.sin(), 0.0, 0.0), 0.1)?;
-            scene.inks[0].fade(0.1)?;
+            scene.inks[0].advance(0.1)?;
             scene.scratch.reset();
             scene.rub(vec3(0.0, 0.3 * turn.cos(), 0.0))?;
             scene.scratch.release(0);

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use ash::vk;
+use ashfx::canvas::Canvas;
 use ashfx::gpu::{Frame, Gpu, Pass};
 use ashfx::host::Host;
 use ashfx::ink::Ink;

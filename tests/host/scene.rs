@@ -61,7 +61,7 @@ impl Scene {
     /// Makes the scene, with no paint or scratches.
     pub fn bare(gpu: &Gpu, resolution: u32) -> Result<Self> {
         let (quad, cube, ball) = (shapes::quad(1), shapes::cube(), shapes::uv_sphere(32, 16));
-        let style = InkStyle { noise: 0.0, ..InkStyle::default() };
+        let style = InkStyle { noise: 0.0, fade: 1.0, ..InkStyle::default() };
         let desc = InkDesc { resolution, style, ..InkDesc::default() };
         let inks = [
             Ink::new(gpu, &quad, &desc)?,

@@ -1,5 +1,6 @@
 //! Bad values are refused by name, and change nothing.
 
+use ashfx::canvas::Canvas;
 use ashfx::glam::{Mat4, Vec2, Vec3};
 use ashfx::ink::{Ink, InkDesc, InkStorage, InkStyle, MAX_WAITING_TILES, Splat, SplatShape};
 use ashfx::mesh::shapes;
@@ -34,6 +35,11 @@ fn a_bad_description_is_refused() {
                 &cube,
                 InkDesc { style: InkStyle { grain: Some(0.0), ..style }, ..clean(64) },
                 "grain",
+            ),
+            (
+                &cube,
+                InkDesc { style: InkStyle { fade: -0.1, ..style }, ..clean(64) },
+                "fade is negative",
             ),
             (&cube, lightmap(cube.uvs().unwrap()), "lightmap UVs overlap"),
             (&cube, lightmap(&[Vec2::ZERO; 3]), "3 lightmap UVs for 24 vertices"),
@@ -70,8 +76,8 @@ fn a_bad_call_leaves_the_ink_as_it_was() {
                 assert_refused(ink.splat(Mat4::IDENTITY, &splat), words);
             }
             assert_refused(ink.splat(Mat4::NAN, &good), "transform is not finite");
-            assert_refused(ink.fade(-0.1), "fade is negative");
-            assert_refused(ink.fade(f32::NAN), "fade is not finite");
+            assert_refused(ink.advance(-0.1), "time that passes is negative");
+            assert_refused(ink.advance(f32::NAN), "time that passes is not finite");
             assert_refused(
                 ink.roll_back(&Ink::new(host.gpu(), &quad, &desc)?.checkpoint()?),
                 "another ink",

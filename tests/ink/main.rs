@@ -14,6 +14,7 @@ mod samples;
 mod state;
 
 use ashfx::Result;
+use ashfx::canvas::Canvas;
 use ashfx::glam::Vec3;
 use ashfx::host::Host;
 use ashfx::ink::{Ink, InkDesc, InkStorage, InkStyle, Splat};

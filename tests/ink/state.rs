@@ -1,6 +1,7 @@
 //! Batching, fades, checkpoints and saving.
 
 use ashfx::Result;
+use ashfx::canvas::Canvas;
 use ashfx::glam::{Mat4, Vec3, vec3};
 use ashfx::host::Host;
 use ashfx::ink::{Ink, InkDesc, InkStyle, Splat, SplatShape};
@@ -13,7 +14,11 @@ use crate::{blue, clean, quads, red, saved};
 const I: Mat4 = Mat4::IDENTITY;
 
 fn small() -> InkDesc {
-    InkDesc { resolution: 64, ..Default::default() }
+    InkDesc {
+        resolution: 64,
+        style: InkStyle { fade: 1.0, ..Default::default() },
+        ..Default::default()
+    }
 }
 
 /// A splat of any kind on a unit quad, or now and then a fade or a change of style.
@@ -22,7 +27,7 @@ fn anything(ink: &mut Ink, random: &mut fastrand::Rng) -> Result<()> {
     let (center, from, color) = (point(), point(), point() + 0.5);
     let splat = Splat { color, team: random.u8(0..4), ..red(center, 0.02 + 0.1 * random.f32()) };
     match random.u8(0..40) {
-        0 => ink.fade(0.1 * random.f32()),
+        0 => ink.advance(0.1 * random.f32()),
         1 => ink.set_style(&InkStyle { noise: random.f32(), ..*ink.style() }),
         2..6 => ink.splat(I, &Splat { erase: true, ..splat }),
         6..9 => ink.splat(I, &Splat { shape: SplatShape::Stroke { from }, ..splat }),
@@ -78,7 +83,7 @@ fn small_fades_add_up_to_exactly_nothing() {
             let bare = saved(host, &mut ink)?;
             ink.splat(I, &blue(Vec3::ZERO, 0.4))?;
             for count in 1..=300 {
-                ink.fade(1.0 / 300.0)?;
+                ink.advance(1.0 / 300.0)?;
                 frame(host, &mut ink)?;
                 assert!(count != 60 || ink.coverage()[1] > 0.05);
             }
@@ -87,6 +92,24 @@ fn small_fades_add_up_to_exactly_nothing() {
             let picture =
                 Viewer::of_ink(host, &ink, 16, 1)?.draw(host, &mut ink, head_on(1.0, 1.0))?;
             assert_eq!(picture.share(|pixel| pixel == WHITE), 1.0);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_reset_leaves_a_bare_surface() {
+    with_host(|host| {
+        for (quad, desc) in quads(clean(32)) {
+            let mut ink = Ink::new(host.gpu(), &quad, &desc)?;
+            let bare = saved(host, &mut ink)?;
+            ink.splat(I, &blue(Vec3::ZERO, 2.0))?;
+            // By default, time takes nothing.
+            ink.advance(100.0)?;
+            settle(host, &mut ink)?;
+            assert_eq!(ink.coverage()[1], 1.0);
+            ink.reset();
+            assert!(saved(host, &mut ink)? == bare && ink.coverage() == [0.0; 4]);
         }
         Ok(())
     });

@@ -13,6 +13,7 @@ use std::f32::consts::TAU;
 
 use ash::vk;
 use ashfx::Result;
+use ashfx::canvas::Canvas;
 use ashfx::cut::Cutter;
 use ashfx::gpu::DepthOrder;
 use ashfx::host::{Host, HostDesc, Screen, ScreenDesc};
@@ -56,7 +57,7 @@ impl Player {
         let turn = (number % PERIOD) as f32 * TAU / PERIOD as f32;
         let point = 0.4 * vec3(turn.cos(), turn.sin(), 0.0);
         scene.splat(point, 0.1)?;
-        scene.inks.iter_mut().try_for_each(|ink| ink.fade(0.02))?;
+        scene.inks.iter_mut().try_for_each(|ink| ink.advance(0.02))?;
         scene.rub(point)?;
         if number % 8 == 7 {
             scene.scratch.release(0);

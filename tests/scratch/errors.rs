@@ -1,6 +1,6 @@
 //! Bad values are refused by name, and change nothing.
 
-use ashfx::canvas::Bitmap;
+use ashfx::canvas::{Bitmap, Canvas};
 use ashfx::glam::{Mat4, Vec2, Vec3};
 use ashfx::mesh::{Geometry, GeometryDesc, shapes};
 use ashfx::scratch::{Brush, Lens, MAX_POINTERS, Scratch, ScratchDesc, ScratchMapping, Touch};

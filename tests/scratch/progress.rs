@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use ashfx::canvas::Bitmap;
+use ashfx::canvas::{Bitmap, Canvas};
 use ashfx::glam::{Vec2, Vec3, vec3};
 use ashfx::mesh::{Bounds, Geometry, GeometryDesc, shapes};
 use ashfx::scratch::{Scratch, ScratchDesc};

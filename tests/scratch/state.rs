@@ -1,6 +1,7 @@
 //! Batching, checkpoints and saving.
 
 use ashfx::Result;
+use ashfx::canvas::Canvas;
 use ashfx::glam::{Vec3, vec3};
 use ashfx::scratch::{Brush, Scratch, ScratchDesc, Touch};
 

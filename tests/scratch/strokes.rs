@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use ashfx::canvas::Bitmap;
+use ashfx::canvas::{Bitmap, Canvas};
 use ashfx::glam::{Mat4, Quat, Vec2, Vec3, vec3};
 use ashfx::scratch::{Brush, MAX_WIPES, Scratch, Touch};
 

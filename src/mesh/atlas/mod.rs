@@ -29,7 +29,6 @@ pub const MAX_RESOLUTION: u32 = 8192;
 pub struct Atlas {
     split: Arc<Split>,
     uvs: Vec<Vec2>,
-    resolution: u32,
 }
 
 /// A mesh in which no vertex lies in two charts.
@@ -53,7 +52,7 @@ impl Atlas {
         geometry.memo().share((resolution, scale), || {
             let split = geometry.memo().share((), || Split::new(geometry).map(Arc::new))?;
             let uvs = pack::uvs(&split.geometry, &split.charts, resolution, scale)?;
-            Ok(Arc::new(Self { split, uvs, resolution }))
+            Ok(Arc::new(Self { split, uvs }))
         })
     }
 
@@ -72,11 +71,6 @@ impl Atlas {
     /// For each vertex of [`Atlas::geometry`], its place in the image, from 0 to 1.
     pub fn uvs(&self) -> &[Vec2] {
         &self.uvs
-    }
-
-    /// Texels along each side of the image.
-    pub fn resolution(&self) -> u32 {
-        self.resolution
     }
 
     /// For each triangle, the number of its chart.

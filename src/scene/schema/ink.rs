@@ -122,18 +122,17 @@ fn default_color() -> Color {
 impl Ink {
     /// The effect's look.
     pub fn style(&self) -> InkStyle {
-        let Self {
-            noise,
-            grain,
-            threshold,
-            droplet_threshold,
-            band,
-            mottling,
-            roughness,
-            relief,
-            ..
-        } = *self;
-        InkStyle { noise, grain, threshold, droplet_threshold, band, mottling, roughness, relief }
+        InkStyle {
+            noise: self.noise,
+            grain: self.grain,
+            threshold: self.threshold,
+            droplet_threshold: self.droplet_threshold,
+            band: self.band,
+            mottling: self.mottling,
+            roughness: self.roughness,
+            relief: self.relief,
+            fade: self.fade,
+        }
     }
 }
 

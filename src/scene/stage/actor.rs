@@ -107,8 +107,8 @@ impl Actor {
 
     /// Takes the paint that [`Actor::new`] left out.
     pub(super) fn inherit(&mut self, keys: &schema::Object, former: &mut Self) {
-        if let (Some(keys), None) = (&keys.ink, &self.inked) {
-            self.inked = former.inked.take().map(|inked| Inked { fade: keys.fade, ..inked });
+        if keys.ink.is_some() && self.inked.is_none() {
+            self.inked = former.inked.take();
         }
         if keys.scratch.is_some() && self.covered.is_none() {
             self.covered = former.covered.take();

@@ -7,6 +7,7 @@ use glam::{Mat4, Vec3};
 use super::assets::Assets;
 use super::within;
 use crate::Result;
+use crate::canvas::Canvas;
 use crate::error::{check_share, ensure};
 use crate::ink::{Ink, InkDesc, InkStorage, Splat};
 use crate::mesh::{Geometry, Ray};
@@ -58,7 +59,6 @@ pub(super) struct Inked {
     pub ink: Ink,
     pub clock: Clock,
     pub splats: Vec<Splat>,
-    pub fade: f32,
 }
 
 impl Inked {
@@ -92,14 +92,11 @@ impl Inked {
             splat.map_err(within(format_args!("splat {}", index + 1)))
         };
         let splats = keys.splats.iter().enumerate().map(splat).collect::<Result<_>>()?;
-        Ok(Self { ink, clock, splats, fade: keys.fade })
+        Ok(Self { ink, clock, splats })
     }
 
     pub fn pass(&mut self, time: f64) -> Result<()> {
-        match self.clock.pass(time) * self.fade {
-            0.0 => Ok(()),
-            amount => self.ink.fade(amount.min(1.0)),
-        }
+        self.ink.advance(self.clock.pass(time))
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Stage;
 use crate::Result;
-use crate::canvas::Saving;
+use crate::canvas::{Canvas, Saving};
 use crate::scene::{Scene, files};
 
 /// A scene that waits for its paint to come back from the device.

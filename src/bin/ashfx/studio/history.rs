@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
-use ashfx::canvas::Saving;
+use ashfx::canvas::{Canvas, Saving};
 use ashfx::gpu::Image;
 use ashfx::scene::{Actor, Scene, Stage};
 

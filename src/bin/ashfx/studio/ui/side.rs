@@ -1,5 +1,6 @@
 //! The side panel: every key of the scene, and the timings.
 
+use ashfx::canvas::Canvas;
 use ashfx::host::Host;
 use ashfx::scene::Actor;
 use ashfx::scene::schema::{Object, Shading};
@@ -145,8 +146,8 @@ impl Interface {
         let Some(stage) = document.paint(selected, layer)? else { return Ok(()) };
         let actor = &mut stage.actors_mut()[selected];
         match layer {
-            Layer::Ink => actor.ink_mut().map_or(Ok(()), |ink| ink.fade(1.0))?,
-            Layer::Scratch => actor.scratch_mut().into_iter().for_each(|cover| cover.reset()),
+            Layer::Ink => actor.ink_mut().into_iter().for_each(Canvas::reset),
+            Layer::Scratch => actor.scratch_mut().into_iter().for_each(Canvas::reset),
         }
         Ok(())
     }

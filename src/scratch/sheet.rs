@@ -139,7 +139,7 @@ pub(super) struct Inputs {
 
 /// Every command finds both images ready to sample, and leaves them so.
 #[derive(Debug)]
-pub(super) struct Masks {
+pub(super) struct Sheet {
     sides: [Offscreen; 2],
     pub descriptors: [vk::DescriptorImageInfo; 2],
     /// The push constants of `scratch/brush.vert`.
@@ -147,7 +147,7 @@ pub(super) struct Masks {
     brushes: Arc<Brushes>,
 }
 
-impl Masks {
+impl Sheet {
     pub fn new(gpu: &Gpu, side: u32, wipes: u32) -> Result<Self> {
         let brushes = gpu.shared(|| Brushes::new(gpu))?;
         let extent = vk::Extent2D { width: side, height: side };
@@ -215,22 +215,9 @@ impl Masks {
     ///
     /// # Safety
     /// As for [`Frame::prepare`].
-    pub unsafe fn clear(&self, gpu: &Gpu, cmd: vk::CommandBuffer) {
-        let (write, zero) = (Access::TRANSFER_WRITE, vk::ClearColorValue::default());
-        for image in self.sides.iter().map(Offscreen::image) {
-            // SAFETY: the caller's promise.
-            unsafe {
-                image.barrier(cmd, REST.in_layout(vk::ImageLayout::UNDEFINED), write);
-                gpu.device().cmd_clear_color_image(
-                    cmd,
-                    image.raw(),
-                    write.layout,
-                    &zero,
-                    &[image.whole()],
-                );
-                image.barrier(cmd, write, REST);
-            }
-        }
+    pub unsafe fn clear(&self, cmd: vk::CommandBuffer) {
+        // SAFETY: the caller's promise.
+        self.sides.iter().for_each(|side| unsafe { side.image().clear(cmd, REST, REST) });
     }
 
     /// Copies regions of the mask to the side that holds it before a stroke.
@@ -260,7 +247,7 @@ impl Masks {
     /// Copies regions of the mask to a buffer, for the host or for a later copy.
     ///
     /// # Safety
-    /// As for [`Masks::copy_back`], and the regions lie within the buffer.
+    /// As for [`Sheet::copy_back`], and the regions lie within the buffer.
     pub unsafe fn read(
         &self,
         gpu: &Gpu,

@@ -1,0 +1,114 @@
+//! Time, checkpoints and saving.
+
+use super::atlas::AtlasInk;
+use super::{Ink, Storage, vertex};
+use crate::Result;
+use crate::canvas::{Canvas, Checkpoint, Kind, Saving, Snapshot, Subject};
+use crate::error::check_amount;
+
+impl Canvas for Ink {
+    fn advance(&mut self, seconds: f32) -> Result<()> {
+        check_amount("the time that passes", seconds)?;
+        self.atlas().map_or(Ok(()), AtlasInk::check_room)?;
+        let steps = self.fading.take(seconds * self.style.fade);
+        self.fade(steps);
+        Ok(())
+    }
+
+    fn reset(&mut self) {
+        self.fade(u8::MAX);
+    }
+
+    fn checkpoint(&mut self) -> Result<Checkpoint> {
+        match &mut self.storage {
+            Storage::Atlas(ink) => {
+                let (checkpoint, snapshot) = self.history.on_device(
+                    &self.gpu,
+                    ink.sheet.snapshot_bytes(),
+                    ink.next_moment(),
+                )?;
+                ink.store(snapshot);
+                Ok(checkpoint)
+            }
+            Storage::Vertex(ink) => Ok(self.history.in_memory(|payload| ink.store(payload))),
+        }
+    }
+
+    fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        self.history.check(checkpoint)?;
+        let params = self.params();
+        match &mut self.storage {
+            Storage::Atlas(ink) => checkpoint
+                .on_device()
+                .into_iter()
+                .for_each(|from| ink.restore(&params, from.clone())),
+            Storage::Vertex(ink) => {
+                checkpoint.in_memory().into_iter().for_each(|payload| ink.restore(payload))
+            }
+        }
+        Ok(())
+    }
+
+    fn save(&mut self) -> Result<Saving> {
+        let subject = self.subject();
+        match &mut self.storage {
+            Storage::Atlas(ink) => {
+                let (saving, snapshot) = Saving::from_device(&self.gpu, subject)?;
+                ink.store(snapshot);
+                Ok(saving)
+            }
+            Storage::Vertex(ink) => {
+                let mut payload = Vec::new();
+                ink.store(&mut payload);
+                Ok(Saving::from_memory(&self.gpu, subject, payload))
+            }
+        }
+    }
+
+    fn load(&mut self, bytes: &[u8]) -> Result<()> {
+        let (payload, params) = (self.subject().decode(bytes)?, self.params());
+        match &mut self.storage {
+            Storage::Atlas(ink) => ink.restore(&params, Snapshot::staged(&self.gpu, &payload)?),
+            Storage::Vertex(ink) => ink.restore(&payload),
+        }
+        Ok(())
+    }
+}
+
+impl Ink {
+    fn fade(&mut self, steps: u8) {
+        let params = self.params();
+        match &mut self.storage {
+            _ if steps == 0 => {}
+            Storage::Atlas(ink) => ink.fade(&params, steps),
+            Storage::Vertex(ink) => ink.fade(steps),
+        }
+    }
+
+    fn subject(&self) -> Subject {
+        let geometry = self.geometry();
+        let mesh = Subject::of_corners(geometry, geometry.positions());
+        if let Some(AtlasInk { layout, sheet, .. }) = self.atlas() {
+            let mapping = Subject::of_corners(geometry, layout.mapping.uvs());
+            let payload_bytes = sheet.snapshot_bytes() as usize;
+            return Subject {
+                kind: Kind::AtlasInk,
+                size: layout.side,
+                mesh,
+                mapping,
+                payload_bytes,
+            };
+        }
+        let (count, mapping) = (
+            geometry.positions().len(),
+            crc32fast::hash(bytemuck::cast_slice(geometry.triangles())),
+        );
+        Subject {
+            kind: Kind::VertexInk,
+            size: count as u32,
+            mesh,
+            mapping,
+            payload_bytes: vertex::SAVED_BYTES * count,
+        }
+    }
+}
