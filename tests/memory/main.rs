@@ -5,7 +5,7 @@ pub mod common;
 #[path = "../host/scene.rs"]
 pub mod scene;
 
-mod meter;
+pub mod meter;
 mod sizes;
 
 use std::collections::VecDeque;

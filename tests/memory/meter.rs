@@ -13,19 +13,25 @@ use ashfx::host::Host;
 thread_local! {
     static HEAP_ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
     static HEAP_BYTES: Cell<isize> = const { Cell::new(0) };
+    static PEAK_HEAP_BYTES: Cell<isize> = const { Cell::new(0) };
     static DEVICE_ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
 }
 
 /// The allocations so far, and the bytes that are held now.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Reading {
+    /// Blocks taken from the heap, or grown.
     pub heap_allocations: u64,
+    /// Taken by this thread, less those that it freed.
     pub heap_bytes: isize,
+    /// Made through [`wrap`].
     pub device_allocations: u64,
+    /// Held by ashfx.
     pub device_bytes: u64,
 }
 
 impl Reading {
+    /// Reads every meter.
     pub fn now(host: &Host) -> Self {
         Self {
             heap_allocations: HEAP_ALLOCATIONS.get(),
@@ -34,6 +40,13 @@ impl Reading {
             device_bytes: host.gpu().allocated_bytes(),
         }
     }
+}
+
+/// Does some work, and also gives the most heap bytes that it held at once.
+pub fn peak_heap<T>(work: impl FnOnce() -> T) -> (T, u64) {
+    let before = HEAP_BYTES.get();
+    PEAK_HEAP_BYTES.set(before);
+    (work(), PEAK_HEAP_BYTES.get().abs_diff(before) as u64)
 }
 
 struct Counting<A>(A);
@@ -46,6 +59,7 @@ unsafe impl GlobalAlloc for Counting<System> {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         HEAP_ALLOCATIONS.set(HEAP_ALLOCATIONS.get() + 1);
         HEAP_BYTES.set(HEAP_BYTES.get() + layout.size() as isize);
+        PEAK_HEAP_BYTES.set(PEAK_HEAP_BYTES.get().max(HEAP_BYTES.get()));
         // SAFETY: the caller's promise.
         unsafe { self.0.alloc(layout) }
     }
@@ -65,6 +79,7 @@ fn unmetered<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// Counts the allocations of a device allocator.
 pub fn wrap(allocator: Arc<dyn Allocator>) -> Arc<dyn Allocator> {
     Arc::new(Counting(allocator))
 }
