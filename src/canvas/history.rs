@@ -38,10 +38,17 @@ impl Snapshot {
     }
 }
 
+/// A [`Snapshot`] of a canvas that the CPU paints.
+#[derive(Debug, Default)]
+pub(crate) struct Payload {
+    pub bytes: Vec<u8>,
+    pub moment: u64,
+}
+
 #[derive(Debug)]
 enum Place {
     Device(Snapshot),
-    Memory(Vec<u8>),
+    Memory(Payload),
 }
 
 /// An ink or a scratch at one moment, for undo or network prediction. It can be rolled back to any
@@ -58,7 +65,7 @@ impl Checkpoint {
         if let Some(Place::Device(snapshot)) = &self.place { Some(snapshot) } else { None }
     }
 
-    pub(crate) fn in_memory(&self) -> Option<&[u8]> {
+    pub(crate) fn in_memory(&self) -> Option<&Payload> {
         if let Some(Place::Memory(payload)) = &self.place { Some(payload) } else { None }
     }
 }
@@ -70,31 +77,32 @@ impl Drop for Checkpoint {
 }
 
 /// Makes a canvas's checkpoints. It keeps the room of the last one dropped, so that a checkpoint in
-/// every frame allocates nothing.
+/// every frame allocates nothing, and copies only what has changed.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct History(Arc<Mutex<Option<Place>>>);
 
 impl History {
-    /// A checkpoint of `size` bytes, and the snapshot that the canvas has to fill for it.
+    /// A checkpoint of `size` bytes at `moment`, and the snapshot that the canvas has to bring up to date
+    /// for it.
     pub fn on_device(&self, gpu: &Gpu, size: u64, moment: u64) -> Result<(Checkpoint, Snapshot)> {
         let spare = lock(&self.0).take();
         let snapshot = if let Some(Place::Device(snapshot)) = spare {
-            Snapshot { moment, ..snapshot }
+            snapshot
         } else {
             let usage = U::TRANSFER_SRC | U::TRANSFER_DST;
             let buffer = Buffer::new(gpu, "checkpoint", size, usage, MemoryLocation::GpuOnly)?;
-            Snapshot { buffer, filled_by: None, moment }
+            Snapshot { buffer, filled_by: None, moment: 0 }
         };
-        let place = Some(Place::Device(snapshot.clone()));
+        let place = Some(Place::Device(Snapshot { moment, ..snapshot.clone() }));
         Ok((Checkpoint { history: self.clone(), place }, snapshot))
     }
 
-    /// A checkpoint whose payload `fill` writes over whatever the vector holds.
-    pub fn in_memory(&self, fill: impl FnOnce(&mut Vec<u8>)) -> Checkpoint {
+    /// A checkpoint whose payload `update` brings up to date.
+    pub fn in_memory(&self, update: impl FnOnce(&mut Payload)) -> Checkpoint {
         let spare = lock(&self.0).take();
         let mut payload =
-            if let Some(Place::Memory(payload)) = spare { payload } else { Vec::new() };
-        fill(&mut payload);
+            if let Some(Place::Memory(payload)) = spare { payload } else { Payload::default() };
+        update(&mut payload);
         Checkpoint { history: self.clone(), place: Some(Place::Memory(payload)) }
     }
 
@@ -122,7 +130,7 @@ impl Saving {
         Ok((Self { gpu: gpu.clone(), subject, place: Place::Device(snapshot.clone()) }, snapshot))
     }
 
-    pub(crate) fn from_memory(gpu: &Gpu, subject: Subject, payload: Vec<u8>) -> Self {
+    pub(crate) fn from_memory(gpu: &Gpu, subject: Subject, payload: Payload) -> Self {
         Self { gpu: gpu.clone(), subject, place: Place::Memory(payload) }
     }
 
@@ -133,7 +141,7 @@ impl Saving {
     /// If the device's memory cannot be read.
     pub fn bytes(&self) -> Result<Option<Vec<u8>>> {
         let payload = match &self.place {
-            Place::Memory(payload) => payload,
+            Place::Memory(payload) => &payload.bytes,
             Place::Device(Snapshot { buffer, filled_by, .. }) => {
                 let frame = filled_by.as_deref().and_then(OnceLock::get);
                 if !frame.is_some_and(|&number| self.gpu.is_finished(number)) {

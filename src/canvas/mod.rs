@@ -3,8 +3,10 @@
 
 mod bitmap;
 mod history;
+mod journal;
 mod reach;
 mod readback;
+mod regions;
 mod saved;
 mod stretch;
 mod tree;
@@ -15,9 +17,11 @@ use glam::Vec2;
 pub use bitmap::Bitmap;
 pub(crate) use bitmap::Stamps;
 pub use history::{Checkpoint, Saving};
-pub(crate) use history::{History, Snapshot};
+pub(crate) use history::{History, Payload, Snapshot};
+pub(crate) use journal::Journal;
 pub(crate) use reach::{Reach, check_transform};
-pub(crate) use readback::Readbacks;
+pub(crate) use readback::{Readback, Readbacks};
+pub(crate) use regions::{Region, read, release_buffers, write};
 pub(crate) use saved::{Kind, Subject};
 pub(crate) use stretch::Stretch;
 pub(crate) use tree::{Boxes, Tree};
@@ -82,12 +86,6 @@ pub(crate) fn descriptor(gpu: &Gpu, image: &Image) -> Result<vk::DescriptorImage
     })
 }
 
-/// The whole first level of an image, against the start of a buffer.
-pub(crate) fn whole_level(image: &Image) -> vk::BufferImageCopy {
-    let region = vk::BufferImageCopy::default().image_subresource(image.level(0));
-    region.image_extent(image.desc().extent.into())
-}
-
 /// Fails unless `frame` is of the canvas's device, and has recorded the uploads up to `ticket`.
 pub(crate) fn check_frame(frame: &Frame, gpu: &Gpu, ticket: Ticket) -> Result<()> {
     ensure!(frame.gpu() == gpu, "an ink or scratch belongs to another device than the frame");
@@ -105,5 +103,29 @@ impl Steps {
         let steps = (self.0 + 0.5).floor();
         self.0 -= steps;
         steps as u8
+    }
+}
+
+/// The indices of the set bits.
+#[inline]
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let index = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        index
+    })
+}
+
+/// Asks for a value that is needed soon. Little of a large mesh is in the cache, and lines that are
+/// asked for together arrive together.
+#[inline]
+pub(crate) fn prefetch<T: ?Sized>(value: &T) {
+    for offset in (0..size_of_val(value)).step_by(64) {
+        let _line = std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every such processor has the instruction, and it reads nothing.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(_line, std::arch::x86_64::_MM_HINT_T0);
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
+use super::{prefetch, set_bits};
 use crate::mesh::Bounds;
 
 /// Marks a child that is an item, not a node.
@@ -78,13 +79,14 @@ impl Tree {
 
     fn descend(&self, index: u32, touches: &impl Fn(&Boxes) -> u32, visit: &mut impl FnMut(usize)) {
         let node = &self.0[index as usize];
-        let mut touched = touches(&node.boxes) & node.used;
-        while touched != 0 {
-            match node.children[touched.trailing_zeros() as usize] {
+        let touched = touches(&node.boxes) & node.used;
+        let children = || set_bits(touched.into()).map(|child| node.children[child]);
+        children().filter_map(|child| self.0.get(child as usize)).for_each(prefetch);
+        for child in children() {
+            match child {
                 child if child & ITEM != 0 => visit((child ^ ITEM) as usize),
                 child => self.descend(child, touches, visit),
             }
-            touched &= touched - 1;
         }
     }
 }

@@ -1,108 +1,35 @@
 //! Atlas storage: a queue of changes on the CPU, which the device applies tile by tile.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use ash::vk;
-use glam::{Vec2, Vec3};
+use glam::UVec2;
 
 use super::InkParams;
 use super::batch::{Batch, Bins};
 use super::dab::Dab;
+use super::layout::Layout;
 use super::samples::Samples;
 use super::score::{Owners, Score};
-use super::sheet::{Constants, Sheet};
-use super::texels::{TILE, Texels};
-use crate::canvas::{self, Bitmap, Reach, Readbacks, Snapshot};
-use crate::error::ensure;
-use crate::gpu::{Buffer, Frame, Gpu, lock};
-use crate::mesh::atlas::{check_resolution, islands, proportions};
-use crate::mesh::{Atlas, Geometry};
+use super::sheet::{Constants, Sheet, TEXEL_BYTES};
+use super::texels::TILE;
+use crate::canvas::{Bitmap, Journal, Reach, Readbacks, Region, Snapshot};
+use crate::gpu::{Frame, Gpu, lock};
 use crate::{Error, Result};
 
 /// The most tiles that the splats waiting for one frame may touch, each counted once per splat.
 /// A splat over the whole of a 1024 by 1024 atlas touches at most 16,384.
 pub const MAX_WAITING_TILES: usize = 1 << 26;
 
-/// What the instances of a mesh share on one device.
-#[derive(Debug)]
-pub(super) struct Layout {
-    pub mapping: Mapping,
-    pub side: u32,
-    pub uv_buffer: Buffer,
-    pub texels: Texels,
-    tiles: Buffer,
-}
-
-#[derive(Debug)]
-pub(super) enum Mapping {
-    Made(Arc<Atlas>),
-    Lightmap(Arc<[Vec2]>),
-}
-
-impl Mapping {
-    pub fn uvs(&self) -> &[Vec2] {
-        match self {
-            Self::Made(atlas) => atlas.uvs(),
-            Self::Lightmap(uvs) => uvs,
-        }
-    }
-}
-
-impl Layout {
-    pub fn shared(
-        gpu: &Gpu,
-        geometry: &Geometry,
-        resolution: u32,
-        scale: Vec3,
-        lightmap: Option<&Arc<[Vec2]>>,
-    ) -> Result<Arc<Self>> {
-        check_resolution(resolution)?;
-        let (side, limits) = (resolution.next_multiple_of(TILE), gpu.limits());
-        Error::check_limit("the resolution", side.into(), limits.max_image_dimension2_d.into())?;
-        // Each texel takes eight bytes of one storage buffer.
-        let largest = (limits.max_storage_buffer_range / 8).isqrt();
-        Error::check_limit("the resolution of ink on this device", side.into(), largest.into())?;
-
-        geometry.memo().share((gpu.id(), side, proportions(scale)?, lightmap.cloned()), || {
-            let (texels, mapping) = if let Some(uvs) = lightmap {
-                check_lightmap(geometry, uvs)?;
-                (
-                    Texels::new(geometry, uvs, &islands(geometry, uvs), side)?,
-                    Mapping::Lightmap(uvs.clone()),
-                )
-            } else {
-                let atlas = Atlas::new(geometry, side, scale)?;
-                (
-                    Texels::new(atlas.geometry(), atlas.uvs(), atlas.charts(), side)?,
-                    Mapping::Made(atlas),
-                )
-            };
-            let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
-            let tiles = Buffer::with_data(gpu, "ink texels", usage, &texels.samples.tiles)?;
-            let uv_buffer = canvas::uv_buffer(gpu, mapping.uvs())?;
-            Ok(Arc::new(Self { mapping, side, uv_buffer, texels, tiles }))
-        })
-    }
-}
-
-fn check_lightmap(geometry: &Geometry, uvs: &[Vec2]) -> Result<()> {
-    let count = geometry.positions().len();
-    ensure!(uvs.len() == count, "there are {} lightmap UVs for {count} vertices", uvs.len());
-    for (vertex, uv) in uvs.iter().enumerate() {
-        ensure!(uv.is_finite(), "the lightmap UV of vertex {vertex} is not finite");
-        let is_inside = uv.min_element() >= 0.0 && uv.max_element() <= 1.0;
-        ensure!(is_inside, "the lightmap UV of vertex {vertex} lies outside 0 to 1");
-    }
-    Ok(())
-}
-
+/// Each range is of [`AtlasInk::copies`], and is not empty.
 #[derive(Debug)]
 enum Change {
     Initialize,
     Paint(Batch),
-    Store(Snapshot),
-    Restore(Snapshot),
+    Store(Snapshot, Range<usize>),
+    Restore(Snapshot, Range<usize>),
 }
 
 /// The score, and the results that will change it. Each result's note lists its tiles.
@@ -122,9 +49,8 @@ pub(super) struct AtlasInk {
     bins: Bins,
     /// For each tile, an amount that none of its texels exceeds, so that fades skip bare tiles.
     ceilings: Vec<u8>,
-    /// For each tile, the moment of its last change, so that a roll-back repaints only those since.
-    changed_at: Vec<u64>,
-    moment: u64,
+    pub journal: Journal,
+    copies: Vec<vk::BufferImageCopy>,
     results: Mutex<Results>,
 }
 
@@ -144,8 +70,8 @@ impl AtlasInk {
             spare_batches: Vec::new(),
             bins: Bins::new(texels),
             ceilings: vec![0; texels.corners.len()],
-            changed_at: vec![0; texels.corners.len()],
-            moment: 0,
+            journal: Journal::new(texels.corners.len()),
+            copies: Vec::new(),
             results: results.into(),
             layout,
         })
@@ -169,10 +95,11 @@ impl AtlasInk {
     ) {
         let mut batch = self.open_batch(params);
         let (first, ceiling) = (batch.hits.len(), if dab.erases() { 0 } else { u8::MAX });
-        // A tile that comes twice takes the splat twice, which changes nothing.
+        // A tile comes once for each of its islands, and a moment of its own lets the splat take it once.
+        self.journal.tick();
         self.layout.texels.samples.visit(reach, |patch| {
             self.ceilings[patch.tile] |= ceiling;
-            if self.ceilings[patch.tile] > 0 {
+            if self.ceilings[patch.tile] > 0 && self.journal.note(patch.tile) {
                 batch.hits.push(patch.tile as u32);
             }
         });
@@ -188,6 +115,7 @@ impl AtlasInk {
         let first = batch.hits.len();
         for (tile, ceiling) in (0..).zip(&mut self.ceilings).filter(|(_, ceiling)| **ceiling > 0) {
             *ceiling = ceiling.saturating_sub(steps);
+            self.journal.note(tile as usize);
             batch.hits.push(tile);
         }
         self.close_batch(batch, Dab::fade(steps), first);
@@ -196,7 +124,7 @@ impl AtlasInk {
     /// Takes the last batch off the queue if it can grow, or else an empty one.
     fn open_batch(&mut self, params: &InkParams) -> Batch {
         let can_grow = |change: &mut Change| match change {
-            Change::Paint(batch) => !batch.is_full() && batch.params.has_field_of(params),
+            Change::Paint(batch) => !batch.is_full() && batch.params.field() == params.field(),
             _ => false,
         };
         match self.changes.pop_back_if(can_grow) {
@@ -211,9 +139,6 @@ impl AtlasInk {
     /// Ends the dab whose hits start at `first`. One that touches nothing leaves no trace.
     fn close_batch(&mut self, mut batch: Batch, dab: Dab, first: usize) {
         if batch.hits.len() > first {
-            batch.hits[first..]
-                .iter()
-                .for_each(|&tile| self.changed_at[tile as usize] = self.moment);
             self.waiting_tiles += batch.hits.len() - first;
             batch.dabs.push((dab, batch.hits.len() as u32));
         }
@@ -224,25 +149,38 @@ impl AtlasInk {
         }
     }
 
-    /// Parts the changes so far from those to come.
-    pub fn next_moment(&mut self) -> u64 {
-        self.moment += 1;
-        self.moment
-    }
-
+    /// Brings a snapshot up to date.
     pub fn store(&mut self, to: Snapshot) {
-        self.changes.push_back(Change::Store(to));
+        let copies = self.copies_since(to.moment);
+        self.changes.extend(copies.map(|copies| Change::Store(to, copies)));
     }
 
     pub fn restore(&mut self, params: &InkParams, from: Snapshot) {
         let moment = from.moment;
-        self.changes.push_back(Change::Restore(from));
+        let Some(copies) = self.copies_since(moment) else { return };
+        self.changes.push_back(Change::Restore(from, copies));
+        self.journal.note_since(moment);
         let mut batch = self.open_batch(params);
-        for (tile, _) in (0..).zip(&self.changed_at).filter(|&(_, &at)| at >= moment) {
-            self.ceilings[tile as usize] = u8::MAX;
-            batch.hits.push(tile);
+        for tile in self.journal.since(moment) {
+            self.ceilings[tile] = u8::MAX;
+            batch.hits.push(tile as u32);
         }
         self.close_batch(batch, Dab::fade(0), 0);
+    }
+
+    /// Adds the copies of what has changed since a moment, if anything has.
+    fn copies_since(&mut self, moment: u64) -> Option<Range<usize>> {
+        let (first, side) = (self.copies.len(), self.layout.side);
+        let copy = |region: Region| region.in_place(&self.sheet.image, TEXEL_BYTES);
+        if moment == 0 {
+            // A new snapshot also needs the texels that lie in no tile.
+            self.copies.push(copy(Region { min: UVec2::ZERO, size: UVec2::splat(side) }));
+        } else {
+            let corner = |tile: usize| self.layout.texels.corners[tile].as_uvec2();
+            let tiles = self.journal.since(moment).map(corner);
+            self.copies.extend(Region::runs(tiles, TILE, side).map(copy));
+        }
+        (self.copies.len() > first).then_some(first..self.copies.len())
     }
 
     /// The results of every finished frame.
@@ -275,8 +213,12 @@ impl AtlasInk {
             while let Some(change) = self.changes.front() {
                 match change {
                     Change::Initialize => self.sheet.initialize(frame.gpu(), cmd),
-                    Change::Store(to) => self.sheet.store(frame, cmd, to),
-                    Change::Restore(from) => self.sheet.restore(frame.gpu(), cmd, from),
+                    Change::Store(to, copies) => {
+                        self.sheet.store(frame, cmd, to, &self.copies[copies.clone()])
+                    }
+                    Change::Restore(from, copies) => {
+                        self.sheet.restore(frame.gpu(), cmd, from, &self.copies[copies.clone()])
+                    }
                     Change::Paint(batch) => {
                         let (data, first_job) =
                             self.bins.upload(frame, &self.layout.texels, batch)?;
@@ -302,6 +244,7 @@ impl AtlasInk {
                 }
             }
         }
+        self.copies.clear();
         Ok(())
     }
 }

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::bytes_of;
 
-use super::samples::{LANES, Lanes, bits, lanes};
+use super::samples::{LANES, Lanes, bits};
+use crate::canvas::{prefetch, set_bits};
 use crate::gpu::{
     Access, Buffer, Descriptor, Frame, Gpu, Pipeline, PipelineLayout, SetLayout, spirv,
 };
@@ -83,8 +84,17 @@ impl Attribute {
         self.lines.as_flattened()
     }
 
-    /// Gives each of some vertices a new value, made from its old one.
+    /// Asks for the values of some vertices, which are in order, ahead of a change.
     #[inline]
+    pub fn prefetch(&self, vertices: &[u32]) {
+        vertices
+            .iter()
+            .step_by(LINE / 2)
+            .for_each(|&vertex| prefetch(&self.values()[vertex as usize]));
+    }
+
+    /// Gives each of some vertices a new value, made from its old one.
+    #[inline(always)]
     pub fn change(
         &mut self,
         vertices: &[u32],
@@ -94,7 +104,7 @@ impl Attribute {
         let values = self.lines.as_flattened_mut();
         let (stale, stale_pages) =
             (self.stale.as_flattened_mut(), self.stale_pages.as_flattened_mut());
-        for lane in lanes(changed & u64::MAX >> (LANES - vertices.len())) {
+        for lane in set_bits(changed & u64::MAX >> (LANES - vertices.len())) {
             let vertex = vertices[lane] as usize;
             values[vertex] = value(lane, values[vertex]);
             stale[vertex / LINE] = 1;
@@ -106,7 +116,7 @@ impl Attribute {
     /// As for [`Frame::prepare`], once the buffer's first upload is recorded.
     pub unsafe fn prepare(&mut self, frame: &Frame, cmd: vk::CommandBuffer) -> Result<()> {
         let set_in = |index: usize, flags: &Lanes<u8>| {
-            lanes(bits(flags)).map(move |lane| index * LANES + lane)
+            set_bits(bits(flags)).map(move |lane| index * LANES + lane)
         };
         self.places.clear();
         for page in

@@ -1,7 +1,7 @@
 //! Dabs that one dispatch applies, sorted into the tiles that they touch.
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
-use glam::Vec3;
+use glam::{U16Vec2, Vec3};
 
 use super::InkParams;
 use super::dab::Dab;
@@ -15,7 +15,7 @@ use crate::gpu::{Frame, Slice};
 #[repr(C)]
 pub(super) struct Job {
     pub low: Vec3,
-    pub corner: u32,
+    pub corner: U16Vec2,
     pub step: Vec3,
     pub tile: u32,
     pub first: u32,
@@ -39,9 +39,10 @@ impl Batch {
         Self { params, stamps: Stamps::default(), hits: Vec::new(), dabs: Vec::new() }
     }
 
-    /// Whether further dabs belong in another batch: one has to fit the least storage buffer.
+    /// Whether further dabs belong in another batch: one has to fit the least storage buffer, and
+    /// lavapipe ends a shader's loops after 65,535 turns in all, of which a dab takes four.
     pub fn is_full(&self) -> bool {
-        self.hits.len() >= 1 << 22 || self.dabs.len() >= 1 << 16 || self.stamps.is_full()
+        self.hits.len() >= 1 << 22 || self.dabs.len() >= 1 << 13 || self.stamps.is_full()
     }
 
     pub fn clear(&mut self) {

@@ -72,6 +72,7 @@ impl Dab {
     }
 
     /// The amount at each sample of a tile. The plain case is loops that the compiler vectorizes.
+    #[inline(always)]
     pub fn amounts(&self, bitmap: Option<&Bitmap>, grid: &Grid, tile: &Tile) -> Lanes<u8> {
         // Straight from the tile's 16-bit coordinates to brush space.
         let rows = self.brush_from_mesh.map(|[x, y, z, w]| {

@@ -9,6 +9,7 @@ mod batch;
 mod dab;
 mod desc;
 mod field;
+mod layout;
 mod samples;
 mod score;
 mod sheet;
@@ -17,6 +18,7 @@ mod state;
 mod style;
 mod texels;
 mod vertex;
+mod vertices;
 
 use ash::vk;
 use glam::{Mat4, Vec2, Vec3};
@@ -31,8 +33,9 @@ use crate::canvas::{Bitmap, History, Reach, Steps, check_transform};
 use crate::gpu::{Buffer, Encoding, Frame, Gpu, Image, Prepare, Texture, TextureDesc, Ticket};
 use crate::mesh::Geometry;
 use crate::mesh::atlas::proportions;
-use atlas::{AtlasInk, Layout, Mapping};
+use atlas::AtlasInk;
 use dab::Dab;
+use layout::{Layout, Mapping};
 use samples::Samples;
 use score::Score;
 use vertex::VertexInk;
@@ -136,7 +139,7 @@ impl Ink {
     /// If a value is out of range or not finite.
     pub fn set_style(&mut self, style: &InkStyle) -> Result<()> {
         let params = InkParams::new(style, self.geometry.bounds(), self.scale)?;
-        let is_same_field = params.has_field_of(&self.params);
+        let is_same_field = params.field() == self.params.field();
         (self.style, self.params) = (*style, params);
         let params = self.params();
         match &mut self.storage {

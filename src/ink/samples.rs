@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use crate::canvas::{Reach, Tree};
+use crate::canvas::{Reach, Tree, set_bits};
 use crate::mesh::Bounds;
 
 /// The samples in a tile: 8 by 8 texels, or as many neighboring vertices.
@@ -78,7 +78,7 @@ impl Samples {
                 weight[lane] = (sample.weight * (1 << 25) as f32 + 0.5) as u32;
                 left |= 1 << lane;
             }
-            while let Some(first) = lanes(left).next().and_then(|lane| samples[lane]) {
+            while let Some(first) = set_bits(left).next().and_then(|lane| samples[lane]) {
                 let island = || used().filter(|(_, sample)| sample.island == first.island);
                 let patch =
                     Patch { tile: packed.len(), lanes: island().map(|(lane, _)| 1 << lane).sum() };
@@ -104,15 +104,6 @@ impl Samples {
         let (Tile { x, y, z, .. }, Grid { low, step }) = (&self.tiles[tile], self.grids[tile]);
         low + step * Vec3::new(x[lane].into(), y[lane].into(), z[lane].into())
     }
-}
-
-/// The indices of the set bits.
-pub(super) fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
 }
 
 /// 1 for each lane that holds, and 0 for the others.

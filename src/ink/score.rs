@@ -3,8 +3,8 @@
 use glam::{Mat4, Vec3};
 
 use super::TEAMS;
-use super::samples::{Samples, lanes, unpack_normal};
-use crate::canvas::{Reach, Stretch};
+use super::samples::{Samples, unpack_normal};
+use crate::canvas::{Reach, Stretch, set_bits};
 
 /// For each team, the lanes of a tile in which its ink shows.
 pub(super) type Owners = [u64; TEAMS];
@@ -83,7 +83,7 @@ impl Score {
         let mut tally = Tally::default();
         samples.visit(ball, |patch| {
             let is_inside = |&lane: &usize| distance2(samples, ball, patch.tile, lane) <= 1.0;
-            let within = lanes(patch.lanes).filter(is_inside).map(|lane| 1 << lane).sum();
+            let within = set_bits(patch.lanes).filter(is_inside).map(|lane| 1 << lane).sum();
             tally.add(self.owners[patch.tile], within, |bits| {
                 area(samples, &stretch, patch.tile, bits)
             });
@@ -95,7 +95,7 @@ impl Score {
     pub fn nearest(&self, samples: &Samples, ball: &Reach) -> Option<Option<u8>> {
         let (mut least, mut nearest) = (1.0, None);
         samples.visit(ball, |patch| {
-            for lane in lanes(patch.lanes) {
+            for lane in set_bits(patch.lanes) {
                 let distance2 = distance2(samples, ball, patch.tile, lane);
                 if distance2 <= least {
                     (least, nearest) = (distance2, Some((patch.tile, lane)));
@@ -120,11 +120,11 @@ fn distance2(samples: &Samples, ball: &Reach, tile: usize, lane: usize) -> f32 {
 fn area(samples: &Samples, stretch: &Stretch, tile: usize, bits: u64) -> u64 {
     let weights = &samples.weights[tile];
     if *stretch == Stretch::EVEN {
-        return lanes(bits).map(|lane| u64::from(weights[lane])).sum();
+        return set_bits(bits).map(|lane| u64::from(weights[lane])).sum();
     }
     let stretched = |lane: usize| {
         let normal = unpack_normal(samples.tiles[tile].normal[lane]).normalize();
         (weights[lane] as f32 * stretch.of(normal) * 256.0) as u64
     };
-    lanes(bits).map(stretched).sum()
+    set_bits(bits).map(stretched).sum()
 }

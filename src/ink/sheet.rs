@@ -16,8 +16,8 @@ use crate::gpu::{
 
 /// A workgroup has 128 invocations, and a tile takes four.
 const TILES_PER_GROUP: u32 = 32;
-/// How the buffer of teams is used between commands.
-const TEAMS_USE: Access = Access::STORAGE.and(Access::TRANSFER_WRITE).and(Access::TRANSFER_READ);
+/// Of the image, and of its first level in a snapshot.
+pub(super) const TEXEL_BYTES: u64 = 4;
 
 /// The push constants of `ink/paint.comp`.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -67,8 +67,10 @@ pub(super) struct Sheet {
     /// sRGB color and amount.
     pub image: Image,
     pub descriptor: vk::DescriptorImageInfo,
-    /// Two bits a texel.
+    /// Two bits a texel, in blocks of 4 by 4.
     teams: Buffer,
+    /// Working memory.
+    team_copies: Vec<vk::BufferCopy>,
     noise: Option<vk::DescriptorImageInfo>,
     painter: Arc<Painter>,
 }
@@ -100,6 +102,7 @@ impl Sheet {
             descriptor: canvas::descriptor(gpu, &image)?,
             teams: Buffer::new(gpu, "ink teams", size, usage, MemoryLocation::GpuOnly)?,
             painter: painter(gpu)?,
+            team_copies: Vec::new(),
             noise,
             image,
         })
@@ -123,7 +126,7 @@ impl Sheet {
         unsafe {
             self.image.clear(cmd, Access::NONE, Access::SAMPLED);
             gpu.device().cmd_fill_buffer(cmd, self.teams.raw(), 0, vk::WHOLE_SIZE, 0);
-            gpu.barrier(cmd, Access::TRANSFER_WRITE, TEAMS_USE);
+            canvas::release_buffers(gpu, cmd, Access::TRANSFER_WRITE);
         }
     }
 
@@ -162,61 +165,75 @@ impl Sheet {
                 1,
                 1,
             );
-            self.release(frame.gpu(), cmd, Access::STORAGE);
+            self.image.barrier(cmd, Access::STORAGE, Access::SAMPLED);
+            canvas::release_buffers(frame.gpu(), cmd, Access::STORAGE);
         }
         Ok(())
     }
 
+    /// Copies regions of the first level, and their teams, to a snapshot.
+    ///
     /// # Safety
-    /// As for [`Frame::prepare`], on an initialized sheet, with a snapshot of its size.
-    pub unsafe fn store(&self, frame: &Frame, cmd: vk::CommandBuffer, to: &Snapshot) {
-        let (device, read) = (frame.gpu().device(), Access::TRANSFER_READ);
-        let teams = vk::BufferCopy {
-            src_offset: 0,
-            dst_offset: self.level_bytes(),
-            size: self.teams.size(),
-        };
-        let (image, buffer, level) =
-            (self.image.raw(), to.buffer.raw(), canvas::whole_level(&self.image));
-        // SAFETY: the caller's promise; `release` has the barrier to the host.
+    /// As for [`Frame::prepare`], on an initialized sheet, with a snapshot of its size, and at least one
+    /// region of whole tiles.
+    pub unsafe fn store(
+        &mut self,
+        frame: &Frame,
+        cmd: vk::CommandBuffer,
+        to: &Snapshot,
+        regions: &[vk::BufferImageCopy],
+    ) {
+        let (gpu, teams) = (frame.gpu(), self.teams.raw());
+        let copies = self.team_copies(regions, [0, self.level_bytes()]);
+        // SAFETY: the caller's promise; `read` has the barrier to the host.
         unsafe {
-            self.image.barrier(cmd, Access::SAMPLED, read);
-            device.cmd_copy_image_to_buffer(cmd, image, read.layout, buffer, &[level]);
-            device.cmd_copy_buffer(cmd, self.teams.raw(), buffer, &[teams]);
-            self.release(frame.gpu(), cmd, read.and(Access::TRANSFER_WRITE));
+            gpu.device().cmd_copy_buffer(cmd, teams, to.buffer.raw(), copies);
+            canvas::read(gpu, cmd, &self.image, &to.buffer, regions);
             to.recorded_in(frame.number());
         }
     }
 
-    /// Replaces the first level and the teams. The other levels are stale until their tiles are painted.
+    /// Copies them back. The other levels are stale until their tiles are painted.
     ///
     /// # Safety
     /// As for [`Sheet::store`].
-    pub unsafe fn restore(&self, gpu: &Gpu, cmd: vk::CommandBuffer, from: &Snapshot) {
-        let (device, write) = (gpu.device(), Access::TRANSFER_WRITE);
-        let teams = vk::BufferCopy {
-            src_offset: self.level_bytes(),
-            dst_offset: 0,
-            size: self.teams.size(),
-        };
-        let (image, buffer, level) =
-            (self.image.raw(), from.buffer.raw(), canvas::whole_level(&self.image));
+    pub unsafe fn restore(
+        &mut self,
+        gpu: &Gpu,
+        cmd: vk::CommandBuffer,
+        from: &Snapshot,
+        regions: &[vk::BufferImageCopy],
+    ) {
+        let teams = self.teams.raw();
+        let copies = self.team_copies(regions, [self.level_bytes(), 0]);
         // SAFETY: the caller's promise.
         unsafe {
-            self.image.barrier(cmd, Access::SAMPLED, write);
-            device.cmd_copy_buffer_to_image(cmd, buffer, image, write.layout, &[level]);
-            device.cmd_copy_buffer(cmd, buffer, self.teams.raw(), &[teams]);
-            self.release(gpu, cmd, write);
+            gpu.device().cmd_copy_buffer(cmd, from.buffer.raw(), teams, copies);
+            canvas::write(gpu, cmd, &from.buffer, &self.image, regions);
         }
     }
 
-    /// Hands the image to its samplers, and the buffers to the next command and to the host.
-    unsafe fn release(&self, gpu: &Gpu, cmd: vk::CommandBuffer, used: Access) {
-        // SAFETY: promised to each caller.
-        unsafe {
-            self.image.barrier(cmd, used, Access::SAMPLED);
-            gpu.barrier(cmd, used, TEAMS_USE.and(Access::HOST_READ));
+    /// The copies of the regions' teams, between buffers in which the teams start at `from` and `to`.
+    fn team_copies(
+        &mut self,
+        regions: &[vk::BufferImageCopy],
+        [from, to]: [u64; 2],
+    ) -> &[vk::BufferCopy] {
+        // A block is as many texels wide as it has bytes.
+        let row_bytes = u64::from(self.image.desc().extent.width);
+        self.team_copies.clear();
+        for vk::BufferImageCopy { image_offset: corner, image_extent: extent, .. } in regions {
+            let rows = (corner.y as u64 / 4..).take(extent.height as usize / 4);
+            self.team_copies.extend(rows.map(|row| {
+                let at = row * row_bytes + corner.x as u64;
+                vk::BufferCopy {
+                    src_offset: from + at,
+                    dst_offset: to + at,
+                    size: extent.width.into(),
+                }
+            }));
         }
+        &self.team_copies
     }
 }
 

@@ -3,7 +3,7 @@
 use super::atlas::AtlasInk;
 use super::{Ink, Storage, vertex};
 use crate::Result;
-use crate::canvas::{Canvas, Checkpoint, Kind, Saving, Snapshot, Subject};
+use crate::canvas::{Canvas, Checkpoint, Kind, Payload, Saving, Snapshot, Subject};
 use crate::error::check_amount;
 
 impl Canvas for Ink {
@@ -25,7 +25,7 @@ impl Canvas for Ink {
                 let (checkpoint, snapshot) = self.history.on_device(
                     &self.gpu,
                     ink.sheet.snapshot_bytes(),
-                    ink.next_moment(),
+                    ink.journal.tick(),
                 )?;
                 ink.store(snapshot);
                 Ok(checkpoint)
@@ -58,7 +58,7 @@ impl Canvas for Ink {
                 Ok(saving)
             }
             Storage::Vertex(ink) => {
-                let mut payload = Vec::new();
+                let mut payload = Payload::default();
                 ink.store(&mut payload);
                 Ok(Saving::from_memory(&self.gpu, subject, payload))
             }
@@ -69,7 +69,7 @@ impl Canvas for Ink {
         let (payload, params) = (self.subject().decode(bytes)?, self.params());
         match &mut self.storage {
             Storage::Atlas(ink) => ink.restore(&params, Snapshot::staged(&self.gpu, &payload)?),
-            Storage::Vertex(ink) => ink.restore(&payload),
+            Storage::Vertex(ink) => ink.restore(&Payload { bytes: payload, moment: 0 }),
         }
         Ok(())
     }

@@ -101,10 +101,8 @@ impl InkParams {
         })
     }
 
-    /// Whether ink shows in the same places under both.
-    pub(super) fn has_field_of(&self, other: &Self) -> bool {
-        let field =
-            |params: &Self| (params.threshold, params.frequency, params.amplitude, params.dip);
-        field(self) == field(other)
+    /// What decides where ink shows.
+    pub(super) fn field(&self) -> (f32, Vec3, f32, f32) {
+        (self.threshold, self.frequency, self.amplitude, self.dip)
     }
 }

@@ -3,7 +3,7 @@
 //! A texel in a gutter stands for the nearest point of its chart. It is painted like any other, so
 //! filtering across a seam finds the ink that lies on the seam.
 
-use glam::{DVec2, DVec3, IVec2, UVec2, Vec2};
+use glam::{DVec2, DVec3, IVec2, U16Vec2, UVec2, Vec2};
 
 use super::samples::{LANES, Sample, Samples, morton, pack_normal};
 use crate::Result;
@@ -23,8 +23,8 @@ const NONE: u32 = u32::MAX;
 #[derive(Debug)]
 pub(super) struct Texels {
     pub samples: Samples,
-    /// The column and, in the high half, the row of each tile.
-    pub corners: Vec<u32>,
+    /// The column and the row of each tile, row by row.
+    pub corners: Vec<U16Vec2>,
     /// How many mip levels keep the islands apart.
     pub levels: u32,
 }
@@ -73,7 +73,7 @@ impl Texels {
                 }
             }
             samples.iter().any(Option::is_some).then(|| {
-                corners.push(corner.x | corner.y << 16);
+                corners.push(corner.as_u16vec2());
                 samples
             })
         });

@@ -1,68 +1,50 @@
 //! Which parts of a mask have changed, in tiles, so that a diagonal or scattered mark stays cheap.
 
-use ash::vk;
+use std::ops::Range;
+
 use glam::{DVec2, UVec2};
 
+use crate::canvas::{Journal, Region};
 use crate::mesh::atlas::Raster;
 
 /// Texels along the side of a tile.
-const TILE: u32 = 16;
+pub(super) const TILE: u32 = 16;
 
+/// Tiles are numbered row by row.
 #[derive(Debug)]
 pub(super) struct Dirty {
+    pub journal: Journal,
     /// In texels.
     side: u32,
-    is_marked: Vec<bool>,
-    /// Row and column of each marked tile.
-    marked: Vec<[u32; 2]>,
-    is_all: bool,
     raster: Raster,
 }
 
 impl Dirty {
     pub fn new(side: u32) -> Self {
-        let tiles = side.div_ceil(TILE);
-        let is_marked = vec![false; (tiles * tiles) as usize];
-        Self { side, is_marked, marked: Vec::new(), is_all: false, raster: Raster::new(tiles) }
+        let across = side.div_ceil(TILE);
+        Self { journal: Journal::new(across.pow(2) as usize), side, raster: Raster::new(across) }
     }
 
-    /// Marks the tiles under a convex quadrilateral, which is in texels and may leave the mask.
-    pub fn mark(&mut self, corners: [DVec2; 4]) {
-        let tiles = self.side.div_ceil(TILE);
-        self.raster.cover(&corners.map(|corner| corner / f64::from(TILE)), |UVec2 { x, y }, _| {
-            if !std::mem::replace(&mut self.is_marked[(y * tiles + x) as usize], true) {
-                self.marked.push([y, x]);
-            }
+    /// Visits the tiles under a convex quadrilateral, which is in texels and may leave the mask.
+    pub fn under(&mut self, corners: [DVec2; 4], mut visit: impl FnMut(&mut Journal, usize)) {
+        let across = self.side.div_ceil(TILE);
+        self.raster.cover(&corners.map(|corner| corner / f64::from(TILE)), |tile, _| {
+            visit(&mut self.journal, (tile.y * across + tile.x) as usize);
         });
     }
 
-    pub fn mark_all(&mut self) {
-        self.is_all = true;
+    /// Rectangles, without overlap, of the tiles whose last change lies within some moments.
+    pub fn regions(&self, moments: Range<u64>) -> impl Iterator<Item = Region> {
+        let (journal, across) = (&self.journal, self.side.div_ceil(TILE));
+        let tiles = journal.since(moments.start);
+        let tiles = tiles.filter(move |&tile| journal.changed_at(tile) < moments.end);
+        let place = move |tile: usize| UVec2::new(tile as u32 % across, tile as u32 / across);
+        Region::runs(tiles.map(place), TILE, self.side)
     }
 
-    /// Rectangles, without overlap, that hold every marked texel.
-    pub fn regions(&mut self) -> impl Iterator<Item = vk::Rect2D> {
-        self.marked.sort_unstable();
-        let side = self.side;
-        let runs = self.marked.chunk_by(|a, b| *b == [a[0], a[1] + 1]).filter(|_| !self.is_all);
-        let runs = runs.map(move |run| {
-            let min = UVec2::new(run[0][1], run[0][0]) * TILE;
-            rectangle(min, (min + UVec2::new(run.len() as u32, 1) * TILE).min(UVec2::splat(side)))
-        });
-        runs.chain(self.is_all.then(|| rectangle(UVec2::ZERO, UVec2::splat(side))))
-    }
-
-    pub fn clear(&mut self) {
-        let tiles = self.side.div_ceil(TILE);
-        self.marked.drain(..).for_each(|[y, x]| self.is_marked[(y * tiles + x) as usize] = false);
-        self.is_all = false;
-    }
-}
-
-pub(super) fn rectangle(min: UVec2, max: UVec2) -> vk::Rect2D {
-    vk::Rect2D {
-        offset: vk::Offset2D { x: min.x as i32, y: min.y as i32 },
-        extent: vk::Extent2D { width: max.x - min.x, height: max.y - min.y },
+    /// As [`Dirty::regions`], up to now.
+    pub fn since(&self, moment: u64) -> impl Iterator<Item = Region> {
+        self.regions(moment..u64::MAX)
     }
 }
 
@@ -76,22 +58,24 @@ mod tests {
         for _ in 0..200 {
             let side = random.u32(1..150);
             let mut dirty = Dirty::new(side);
-            dirty.mark([DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|p| p * f64::from(side)));
-            dirty.clear();
+            let note = |journal: &mut Journal, tile| _ = journal.note(tile);
+            let all = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|p| p * f64::from(side));
+            dirty.under(all, note);
+            let moment = dirty.journal.tick();
             let mut point =
                 || (DVec2::new(random.f64(), random.f64()) * 1.2 - 0.1) * f64::from(side);
             let lines = [(); 3].map(|()| (point(), point()));
             for (from, to) in lines {
                 let across = (to - from).normalize().perp() * 2.0;
-                dirty.mark([from - across, to - across, to + across, from + across]);
+                dirty.under([from - across, to - across, to + across, from + across], note);
             }
 
             let mut counts = vec![0; (side * side) as usize];
-            for vk::Rect2D { offset, extent } in dirty.regions() {
-                assert!(offset.x as u32 + extent.width <= side);
-                for y in (offset.y as u32..).take(extent.height as usize) {
-                    let row = &mut counts[(y * side + offset.x as u32) as usize..];
-                    row[..extent.width as usize].iter_mut().for_each(|count| *count += 1);
+            for Region { min, size } in dirty.since(moment) {
+                assert!(min.x + size.x <= side);
+                for y in min.y..min.y + size.y {
+                    let row = &mut counts[(y * side + min.x) as usize..];
+                    row[..size.x as usize].iter_mut().for_each(|count| *count += 1);
                 }
             }
             for (index, &count) in (0..).zip(&counts) {

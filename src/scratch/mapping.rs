@@ -155,12 +155,12 @@ impl Layout {
             mask_from_source,
         };
         layout.uv_buffer = layout.uvs().map(|uvs| canvas::uv_buffer(gpu, uvs)).transpose()?;
-        layout.index();
+        layout.find_reached();
         Ok(layout)
     }
 
     /// Finds the triangles that the mapping reaches, and builds the tree over them.
-    fn index(&mut self) {
+    fn find_reached(&mut self) {
         let center = self.geometry.bounds().center();
         let (mut boxes, mut first_normal) = (Vec::new(), None);
         for triangle in 0..self.geometry.triangles().len() as u32 {

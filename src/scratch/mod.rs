@@ -3,6 +3,7 @@
 //! A [`Scratch`] is the mask of one instance of a mesh. Its methods only note what is to happen, in
 //! order; [`Frame::prepare`] records that. A material reads the mask through `ashfx/scratch.glsl`.
 
+mod cover;
 mod desc;
 mod dirty;
 mod line;
@@ -32,7 +33,7 @@ use line::{Pen, Segment, Tip};
 use mapping::Layout;
 use progress::Progress;
 use queue::Queue;
-use sheet::{Action, Side};
+use sheet::Action;
 
 /// The most strokes that a spot can need.
 pub const MAX_WIPES: u32 = 64;
@@ -173,7 +174,7 @@ impl Scratch {
             return;
         };
         if down == 1 {
-            self.queue.commit_all();
+            self.queue.release_all();
         } else {
             // Other strokes may lie in the same tiles, and must not count twice.
             self.queue.brush(&self.layout, Action::Commit, &stroke.segments);
@@ -229,12 +230,12 @@ impl Scratch {
     /// The mask, in `R8_UNORM`: 0 is covered and 1 is clear. From the first [`Frame::prepare`] on, and
     /// outside those, it is [`Access::SAMPLED`](crate::gpu::Access::SAMPLED).
     pub fn image(&self) -> &Image {
-        self.queue.sheet.image(Side::Now)
+        self.queue.sheet.image()
     }
 
     /// [`Scratch::image`] as a combined image sampler. It stays the same for the scratch's whole life.
     pub fn descriptor(&self) -> vk::DescriptorImageInfo {
-        self.queue.sheet.descriptors[Side::Now as usize]
+        self.queue.sheet.descriptor()
     }
 
     /// What `ashfx/scratch.glsl` needs to know. It never changes.

@@ -9,9 +9,11 @@ use glam::{DMat3, DVec2, DVec3, Vec2, Vec4};
 use super::line::Segment;
 use super::mapping::Layout;
 use super::polygon::Polygon;
+use crate::canvas::Region;
 
-/// How far a mark spreads past its triangle, in texels: to each texel that filtering can read.
-const GUTTER: f64 = 1.0;
+/// How far a mark spreads past its triangle, in texels: to each texel that filtering can read, even
+/// once a rasterizer has rounded its corners to sixteenths. Another chart's texels start at 1.5.
+const GUTTER: f64 = 1.125;
 
 /// The instance attributes of `scratch/brush.vert`.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -27,13 +29,13 @@ pub(super) struct Patch {
 }
 
 impl Patch {
-    /// Raises or lowers the mask by `steps` within `bounds`.
-    pub fn shift(bounds: Vec4, steps: u8) -> Self {
-        let (min, max) = (Vec2::new(bounds.x, bounds.y), Vec2::new(bounds.z, bounds.w));
+    /// Raises or lowers a region of the mask by `steps`.
+    pub fn shift(region: Region, steps: u8) -> Self {
+        let (min, max) = (region.min.as_vec2(), (region.min + region.size).as_vec2());
         let half = 0.5 * (max - min);
         Self {
             texel_from_corner: [half * Vec2::X, half * Vec2::Y, min + half],
-            bounds,
+            bounds: (min, max).into(),
             shape: Vec4::X * f32::from(steps) / 255.0,
             ..Self::zeroed()
         }

@@ -3,38 +3,23 @@
 use std::sync::Arc;
 
 use ash::vk;
-use glam::{DVec2, DVec3, Mat4, UVec2, Vec2, Vec4};
+use glam::{Mat4, UVec2};
 
 use super::ScratchDesc;
-use super::mapping::{Facet, Layout};
-use super::polygon::Polygon;
-use crate::canvas::{Bitmap, Boxes, Readbacks, Stretch};
-use crate::gpu::Gpu;
+use super::cover::{Cover, TEXELS, Weights};
+use super::dirty::TILE;
+use super::mapping::Layout;
+use crate::Result;
+use crate::canvas::{Readback, Readbacks, Region};
+use crate::gpu::{Gpu, Image};
 use crate::mesh::Bounds;
-use crate::mesh::atlas::Raster;
 
 /// What one frame reads back.
 #[derive(Debug, Default)]
 pub(super) struct Note {
     pub regions: Vec<vk::BufferImageCopy>,
     /// [`Progress::epoch`] when the frame was prepared.
-    pub epoch: u64,
-}
-
-/// The true area behind each texel, in whole numbers, so that sums never drift.
-#[derive(Debug)]
-struct Weights {
-    texels: Vec<u32>,
-    total: u64,
-}
-
-/// The cover of one instance, as an area.
-#[derive(Debug)]
-struct Cover {
-    layout: Arc<Layout>,
-    opacity: Option<Bitmap>,
-    stretch: Stretch,
-    raster: Raster,
+    epoch: u64,
 }
 
 #[derive(Debug)]
@@ -42,12 +27,15 @@ pub(super) struct Progress {
     pub readbacks: Readbacks<Note>,
     cover: Cover,
     weights: Arc<Weights>,
+    /// In the order of the weights.
     mask: Vec<u8>,
     /// Of the mask times the weights.
     sum: u64,
+    /// Working memory.
+    regions: Vec<vk::BufferImageCopy>,
     threshold: f32,
     /// Counts the times that the mask was replaced. Results from before the last decide nothing.
-    pub epoch: u64,
+    epoch: u64,
     seen_epoch: u64,
     has_completed: bool,
     pub has_event: bool,
@@ -55,12 +43,7 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn new(layout: Arc<Layout>, desc: &ScratchDesc) -> Self {
-        let raster = Raster::new(layout.side);
-        let mut stretch = Stretch::EVEN;
-        if !layout.is_flat {
-            stretch.follow(Mat4::from_scale(desc.scale));
-        }
-        let mut cover = Cover { layout, opacity: desc.opacity.clone(), stretch, raster };
+        let mut cover = Cover::new(layout, desc);
         let weights = cover.weights();
         Self {
             readbacks: Readbacks::default(),
@@ -68,6 +51,7 @@ impl Progress {
             cover,
             weights,
             sum: 0,
+            regions: Vec::new(),
             threshold: desc.completion,
             epoch: 0,
             seen_epoch: 0,
@@ -77,7 +61,7 @@ impl Progress {
     }
 
     pub fn follow(&mut self, world_from_object: Mat4) {
-        if !self.cover.layout.is_flat && self.cover.stretch.follow(world_from_object) {
+        if self.cover.follow(world_from_object) {
             self.weights = self.cover.weights();
             self.sum = weigh(&self.weights.texels, &self.mask);
         }
@@ -90,20 +74,43 @@ impl Progress {
         self.has_event &= !is_fresh;
     }
 
+    /// Where to read regions of whole tiles back to, if there are any.
+    pub fn readback(
+        &mut self,
+        gpu: &Gpu,
+        image: &Image,
+        regions: impl Iterator<Item = Region>,
+    ) -> Result<Option<Readback<Note>>> {
+        let mut size = 0;
+        self.regions.clear();
+        for region in regions {
+            self.regions.push(region.packed(image, size));
+            // Some queues need offsets that are multiples of four.
+            size += u64::from(region.size.element_product()).next_multiple_of(4);
+        }
+        if size == 0 {
+            return Ok(None);
+        }
+        // Frees the buffers of finished frames for this one.
+        self.collect(gpu);
+        let mut readback = self.readbacks.take(gpu, size)?;
+        readback.note.regions.clone_from(&self.regions);
+        readback.note.epoch = self.epoch;
+        Ok(Some(readback))
+    }
+
     /// Takes in the results of every finished frame.
     pub fn collect(&mut self, gpu: &Gpu) {
-        let side = self.cover.layout.side as usize;
         self.readbacks.collect(gpu, |note, bytes| {
             for region in &note.regions {
-                let (vk::Offset3D { x, y, .. }, size) = (region.image_offset, region.image_extent);
-                let rows = bytes[region.buffer_offset as usize..].chunks(size.width as usize);
-                for (y, new) in (y as usize..).zip(rows.take(size.height as usize)) {
-                    let at = y * side + x as usize;
+                let vk::Offset3D { x, y, .. } = region.image_offset;
+                let first = self.cover.layout.index(UVec2::new(x as u32, y as u32));
+                for (at, new) in (first..).step_by(TEXELS).zip(tiles(region, bytes)) {
                     let (old, weights) =
-                        (&mut self.mask[at..][..new.len()], &self.weights.texels[at..]);
-                    if old != new {
-                        self.sum = self.sum + weigh(weights, new) - weigh(weights, old);
-                        old.copy_from_slice(new);
+                        (&mut self.mask[at..][..TEXELS], &self.weights.texels[at..]);
+                    if *old != new {
+                        self.sum = self.sum + weigh(weights, &new) - weigh(weights, old);
+                        old.copy_from_slice(&new);
                     }
                 }
             }
@@ -135,6 +142,23 @@ impl Progress {
     }
 }
 
+/// The tiles of a row that was read back, with zero beyond the edges of the mask.
+fn tiles(region: &vk::BufferImageCopy, bytes: &[u8]) -> impl Iterator<Item = [u8; TEXELS]> {
+    const ROW: usize = TILE as usize;
+    let (width, height) = (region.image_extent.width as usize, region.image_extent.height as usize);
+    let bytes = &bytes[region.buffer_offset as usize..][..width * height];
+    (0..width).step_by(ROW).map(move |x| {
+        let mut tile = [0; TEXELS];
+        for (to, from) in tile.as_chunks_mut::<ROW>().0.iter_mut().zip(bytes.chunks_exact(width)) {
+            match from[x..].first_chunk() {
+                Some(whole) => *to = *whole,
+                None => to[..width - x].copy_from_slice(&from[x..]),
+            }
+        }
+        tile
+    })
+}
+
 fn share(sum: u64, weights: &Weights) -> f32 {
     let whole = 255 * weights.total.max(1);
     let share = (sum as f64 / whole as f64) as f32;
@@ -144,81 +168,4 @@ fn share(sum: u64, weights: &Weights) -> f32 {
 
 fn weigh(weights: &[u32], mask: &[u8]) -> u64 {
     weights.iter().zip(mask).map(|(&weight, &value)| u64::from(weight) * u64::from(value)).sum()
-}
-
-impl Cover {
-    fn weights(&mut self) -> Arc<Weights> {
-        let layout = self.layout.clone();
-        layout.weights.share_ok((self.opacity.clone(), self.stretch), || {
-            let bounds = layout.geometry.bounds();
-            let unit = bounds.size().as_dvec3().length_squared();
-            let mut areas = vec![0.0f32; (layout.side * layout.side) as usize];
-            let everything = bounds.grown(bounds.size().length());
-            self.scan(everything, |texel, area| areas[texel] += (area / unit) as f32);
-            let largest = areas.iter().fold(1e-30, |largest, area| area.max(largest));
-            let whole = |area: f32| (area / largest * (1 << 24) as f32 + 0.5) as u32;
-            let texels: Vec<u32> = areas.into_iter().map(whole).collect();
-            let total = texels.iter().map(|&weight| u64::from(weight)).sum();
-            Arc::new(Weights { texels, total })
-        })
-    }
-
-    /// Visits each piece of the cover within a box of the object, with its texel and its true area.
-    fn scan(&mut self, region: Bounds, mut visit: impl FnMut(usize, f64)) {
-        let Self { layout, opacity, stretch, raster } = self;
-        let center = layout.geometry.bounds().center();
-        let (min, max) = (region.min - center, region.max - center);
-        let touches = |boxes: &Boxes| {
-            let overlaps = |axis: usize| {
-                let (center, half) = (boxes.centers[axis], boxes.half_sizes[axis] * 1.001);
-                (center + half).cmpge(Vec4::splat(min[axis]))
-                    & (center - half).cmple(Vec4::splat(max[axis]))
-            };
-            (overlaps(0) & overlaps(1) & overlaps(2)).bitmask()
-        };
-        layout.tree.visit(touches, |item| {
-            let facet = layout.facet(layout.reached[item]);
-            let piece = Polygon::in_mask(&facet, layout.side).within(
-                facet.mesh,
-                min.as_dvec3(),
-                max.as_dvec3(),
-            );
-            let Some(texels) = piece.projected(&facet) else { return };
-            let start = texels.corners()[0];
-            let in_mask = 0.5
-                * texels.edges().map(|(a, b)| (a - start).perp_dot(b - start)).sum::<f64>().abs();
-            let factor = f64::from(stretch.of(facet.cross().normalize().as_vec3()));
-            // A projector spreads a texel over an area that grows with the cube of w.
-            let area = in_mask * factor * facet.cross().length() / facet.mask.determinant().abs();
-            let depths = piece.corners().iter().map(|&weights| facet.mask.row(2).dot(weights));
-            let (near, far) =
-                depths.fold((f64::INFINITY, 0.0), |(near, far), w| (w.min(near), w.max(far)));
-            let weights_from_texel = facet.mask.inverse();
-            raster.cover(texels.corners(), |texel, share| {
-                let weights =
-                    weights_from_texel * (texel.as_dvec2() + DVec2::splat(0.5)).extend(1.0);
-                if opacity
-                    .as_ref()
-                    .is_none_or(|opacity| is_opaque(layout, &facet, opacity, weights))
-                {
-                    let w = weights.element_sum().max(far.recip()).recip().max(near);
-                    visit((texel.y * layout.side + texel.x) as usize, area * share * w * w * w);
-                }
-            });
-        });
-    }
-}
-
-/// Whether the cover shows at the point of a triangle that is nearest to having these weights.
-fn is_opaque(layout: &Layout, facet: &Facet, opacity: &Bitmap, weights: DVec3) -> bool {
-    let Some(uvs) = layout.geometry.uvs() else { return true };
-    let weights = weights.max(DVec3::splat(1e-9 * weights.abs().element_sum()));
-    let weights = (weights / weights.element_sum()).as_vec3();
-    let uv: Vec2 =
-        (0..3).map(|corner| uvs[facet.vertices[corner] as usize] * weights[corner]).sum();
-    // The image repeats, but its far edge is still its own.
-    let uv = uv.map(|at| if (-1e-6..=1.000_001).contains(&at) { at } else { at - at.floor() });
-    let size = UVec2::from(opacity.size());
-    let texel = (uv * size.as_vec2()).as_uvec2().min(size - 1);
-    opacity.values()[(texel.y * size.x + texel.x) as usize] > 0
 }

@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use ash::vk;
-use glam::{UVec2, Vec2, Vec4, Vec4Swizzles};
+use glam::{UVec2, Vec4, Vec4Swizzles};
 
-use super::dirty::{Dirty, rectangle};
+use super::dirty::{Dirty, TILE};
 use super::line::Segment;
 use super::mapping::Layout;
 use super::patch::Patch;
 use super::progress::Progress;
 use super::sheet::{Action, Draw, Sheet, Side};
-use crate::canvas::{self, Snapshot, Stamps};
+use crate::canvas::{self, Region, Snapshot, Stamps};
 use crate::error::ensure;
 use crate::gpu::{Frame, Gpu};
 use crate::{Error, Result};
@@ -20,16 +20,14 @@ use crate::{Error, Result};
 /// it touches.
 pub const MAX_WAITING_MARKS: usize = 1 << 21;
 
-/// Bounds, as the least x and y and then the greatest, that hold nothing.
-const NOWHERE: Vec4 = Vec4::new(f32::MAX, f32::MAX, f32::MIN, f32::MIN);
-
+/// Each range is of [`Queue::copies`], and is not empty.
 #[derive(Debug)]
 enum Change {
-    Clear,
+    Initialize,
     Draw(Draw),
     CopyBack(Range<usize>),
-    Store(Snapshot),
-    Restore(Snapshot),
+    Store(Snapshot, Range<usize>),
+    Restore(Snapshot, Range<usize>),
 }
 
 #[derive(Debug)]
@@ -39,32 +37,35 @@ pub(super) struct Queue {
     changes: Vec<Change>,
     patches: Vec<Patch>,
     stamps: Stamps,
-    copies: Vec<vk::ImageCopy>,
-    /// Where the two masks may differ.
-    uncommitted: Dirty,
-    /// Where the mask may differ from what the CPU has been sent.
-    unread: Dirty,
-    /// The mask is zero outside these bounds, and from `floor` to `ceiling` everywhere. A cover that
-    /// has grown back, or is revealed, then costs nothing.
-    marked: Vec4,
+    copies: Vec<vk::BufferImageCopy>,
+    dirty: Dirty,
+    /// The moments of strokes that have ended, whose tiles are not yet copied back. That waits until a
+    /// change meets one of them, so strokes that lie apart share a pass.
+    released: Range<u64>,
+    /// The CPU has been sent every change before this moment.
+    sent: u64,
+    /// No texel is above its tile's ceiling, or below the floor. So mist costs only where it grows,
+    /// and a cover that is revealed costs nothing.
+    ceilings: Vec<u8>,
     floor: u8,
-    ceiling: u8,
 }
 
 impl Queue {
     pub fn new(gpu: &Gpu, side: u32, wipes: u32) -> Result<Self> {
+        let mut dirty = Dirty::new(side);
+        let now = dirty.journal.tick();
         Ok(Self {
             sheet: Sheet::new(gpu, side, wipes)?,
             side,
-            changes: vec![Change::Clear],
+            changes: vec![Change::Initialize],
             patches: Vec::new(),
             stamps: Stamps::default(),
             copies: Vec::new(),
-            uncommitted: Dirty::new(side),
-            unread: Dirty::new(side),
-            marked: NOWHERE,
+            dirty,
+            released: now..now,
+            sent: now,
+            ceilings: vec![0; side.div_ceil(TILE).pow(2) as usize],
             floor: 0,
-            ceiling: 0,
         })
     }
 
@@ -84,109 +85,137 @@ impl Queue {
             let stamp = segment.image.as_ref().map_or([0; 2], |image| self.stamps.add(image));
             Patch::each(layout, segment, stamp, |patch| self.patches.push(patch));
         }
-        if self.patches.len() == first {
-            return;
-        }
         let has_image = segments.iter().any(|segment| segment.image.is_some());
         if action == Action::Commit {
             return self.draw(Side::Before, action, has_image, first);
         }
-        for patch in &self.patches[first..] {
-            self.uncommitted.mark(patch.corners());
-            self.unread.mark(patch.corners());
-            self.marked = union(self.marked, patch.bounds);
+        if !self.released.is_empty() && self.meets_released(first) {
+            self.copy_back();
         }
-        if action == Action::Rub {
-            self.ceiling = u8::MAX
-        } else {
-            self.floor = 0
+        let ceiling = if action == Action::Rub { u8::MAX } else { 0 };
+        self.floor &= ceiling;
+        for patch in &self.patches[first..] {
+            self.dirty.under(patch.corners(), |journal, tile| {
+                journal.note(tile);
+                self.ceilings[tile] |= ceiling;
+            });
         }
         self.draw(Side::Now, action, has_image, first);
     }
 
-    /// Ends every stroke, by copying back the tiles that they touched.
-    pub fn commit_all(&mut self) {
-        let (first, layers) = (self.copies.len(), self.sheet.image(Side::Now).level(0));
-        self.copies.extend(self.uncommitted.regions().map(|region| vk::ImageCopy {
-            src_subresource: layers,
-            src_offset: corner(region),
-            dst_subresource: layers,
-            dst_offset: corner(region),
-            extent: region.extent.into(),
-        }));
-        self.uncommitted.clear();
-        self.changes.extend(
-            (self.copies.len() > first).then_some(Change::CopyBack(first..self.copies.len())),
-        );
+    /// Whether the patches from `first` on lie on a tile that is not yet copied back.
+    fn meets_released(&mut self, first: usize) -> bool {
+        let mut meets = false;
+        for patch in &self.patches[first..] {
+            self.dirty.under(patch.corners(), |journal, tile| {
+                meets |= self.released.contains(&journal.changed_at(tile));
+            });
+        }
+        meets
+    }
+
+    /// Ends every stroke.
+    pub fn release_all(&mut self) {
+        self.released.end = self.dirty.journal.tick();
+    }
+
+    fn copy_back(&mut self) {
+        let released = self.released.clone();
+        self.released.start = released.end;
+        if !released.is_empty() {
+            let copies = self.copies_of(released);
+            self.changes.extend(copies.map(Change::CopyBack));
+        }
+    }
+
+    /// Adds the copies of the tiles whose last change lies within some moments, if there are any.
+    fn copies_of(&mut self, moments: Range<u64>) -> Option<Range<usize>> {
+        let (first, image) = (self.copies.len(), self.sheet.image());
+        self.copies.extend(self.dirty.regions(moments).map(|region| region.in_place(image, 1)));
+        (self.copies.len() > first).then_some(first..self.copies.len())
     }
 
     pub fn lower(&mut self, steps: u8) {
-        if steps > 0 && self.ceiling > 0 {
-            (self.floor, self.ceiling) =
-                (self.floor.saturating_sub(steps), self.ceiling.saturating_sub(steps));
-            self.shift(Action::Lower, steps);
-            self.marked = if self.ceiling == 0 { NOWHERE } else { self.marked };
+        if steps > 0 {
+            self.floor = self.floor.saturating_sub(steps);
+            self.shift(Action::Lower, steps, |ceiling| {
+                (ceiling > 0).then_some(ceiling.saturating_sub(steps))
+            });
         }
     }
 
     pub fn raise(&mut self, steps: u8) {
         if steps > 0 && self.floor < u8::MAX {
-            (self.floor, self.ceiling) =
-                (self.floor.saturating_add(steps), self.ceiling.saturating_add(steps));
-            self.marked = self.everywhere();
-            self.shift(Action::Raise, steps);
+            self.floor = self.floor.saturating_add(steps);
+            self.shift(Action::Raise, steps, |ceiling| Some(ceiling.saturating_add(steps)));
         }
     }
 
-    fn shift(&mut self, action: Action, steps: u8) {
-        let (min, max) = self.whole_texels(self.marked);
-        let patch = Patch::shift(Vec4::from((min.as_vec2(), max.as_vec2())), steps);
-        self.unread.mark(patch.corners());
+    /// Raises or lowers both sides, in each tile that `shifted` gives a new ceiling.
+    fn shift(&mut self, action: Action, steps: u8, shifted: impl Fn(u8) -> Option<u8>) {
+        if !self.ceilings.iter().any(|&ceiling| shifted(ceiling).is_some()) {
+            return;
+        }
+        self.copy_back();
+        let now = self.dirty.journal.tick();
+        for (tile, ceiling) in self.ceilings.iter_mut().enumerate() {
+            if let Some(shifted) = shifted(*ceiling) {
+                *ceiling = shifted;
+                self.dirty.journal.note(tile);
+            }
+        }
         for side in [Side::Now, Side::Before] {
-            self.patches.push(patch);
-            self.draw(side, action, false, self.patches.len() - 1);
+            let first = self.patches.len();
+            self.patches.extend(self.dirty.since(now).map(|region| Patch::shift(region, steps)));
+            self.draw(side, action, false, first);
         }
     }
 
     /// Draws the patches from `first` on, in the same pass as the last ones if it can.
     fn draw(&mut self, target: Side, action: Action, has_image: bool, first: usize) {
-        let end = self.patches.len() as u32;
+        let patches = first..self.patches.len();
         match self.changes.last_mut() {
+            _ if patches.is_empty() => {}
             Some(Change::Draw(last)) if (last.target, last.action) == (target, action) => {
-                last.patches.end = end;
+                last.patches.end = patches.end;
                 last.has_image |= has_image;
             }
-            _ => self.changes.push(Change::Draw(Draw {
-                target,
-                action,
-                has_image,
-                patches: first as u32..end,
-            })),
+            _ => self.changes.push(Change::Draw(Draw { target, action, has_image, patches })),
         }
     }
 
+    /// Starts the moment of a checkpoint.
+    pub fn tick(&mut self) -> u64 {
+        self.dirty.journal.tick()
+    }
+
+    /// Brings a snapshot up to date.
     pub fn store(&mut self, to: Snapshot) {
-        self.changes.push(Change::Store(to));
+        let copies = self.copies_of(to.moment..u64::MAX);
+        self.changes.extend(copies.map(|copies| Change::Store(to, copies)));
     }
 
-    /// Replaces both masks by a snapshot, or else by a whole cover.
-    pub fn replace(&mut self, from: Option<Snapshot>) {
-        (self.marked, self.ceiling) =
-            if from.is_some() { (self.everywhere(), u8::MAX) } else { (NOWHERE, 0) };
+    /// Puts a snapshot back, and says whether that can change the mask. No stroke is under way.
+    pub fn restore(&mut self, from: Snapshot) -> bool {
+        let Some(copies) = self.copies_of(from.moment..u64::MAX) else { return false };
+        self.dirty.journal.note_since(from.moment);
+        self.dirty.journal.since(from.moment).for_each(|tile| self.ceilings[tile] = u8::MAX);
         self.floor = 0;
-        self.changes.push(from.map_or(Change::Clear, Change::Restore));
-        self.uncommitted.clear();
-        self.unread.mark_all();
+        self.changes.push(Change::Restore(from, copies));
+        // It reaches the other side as a stroke does.
+        self.release_all();
+        true
     }
 
-    fn everywhere(&self) -> Vec4 {
-        Vec4::from((Vec2::ZERO, Vec2::splat(self.side as f32)))
-    }
-
-    /// The least rectangle of the mask that holds what `bounds` holds of it, and at least one texel.
-    fn whole_texels(&self, bounds: Vec4) -> (UVec2, UVec2) {
-        let min = bounds.xy().as_uvec2().min(UVec2::splat(self.side - 1));
-        (min, bounds.zw().ceil().as_uvec2().clamp(min + 1, UVec2::splat(self.side)))
+    /// The least rectangle of the mask that holds what the patches hold of it, and at least one texel.
+    fn area(&self, patches: &[Patch]) -> Region {
+        let (low, high) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+        let (low, high) = (patches.iter()).fold((low, high), |(low, high), patch| {
+            (low.min(patch.bounds), high.max(patch.bounds))
+        });
+        let min = low.xy().as_uvec2().min(UVec2::splat(self.side - 1));
+        let max = high.zw().ceil().as_uvec2().clamp(min + 1, UVec2::splat(self.side));
+        Region { min, size: max - min }
     }
 
     /// Records every change, and a readback of the regions that they touch; or, on an error, nothing.
@@ -202,68 +231,43 @@ impl Queue {
         if self.changes.is_empty() {
             return Ok(());
         }
-        let (gpu, image) = (frame.gpu(), self.sheet.image(Side::Now));
+        let (gpu, image) = (frame.gpu(), self.sheet.image().clone());
         let inputs = self.sheet.inputs(frame, &self.patches, &self.stamps)?;
-        // Some queues need offsets that are multiples of four.
-        let bytes = |region: vk::Rect2D| {
-            u64::from(region.extent.width * region.extent.height).next_multiple_of(4)
-        };
-        let size: u64 = self.unread.regions().map(bytes).sum();
-        progress.collect(gpu);
-        let readback = (size > 0).then(|| progress.readbacks.take(gpu, size)).transpose()?;
+        let readback = progress.readback(gpu, &image, self.dirty.since(self.sent))?;
 
-        // SAFETY: the caller's promise. The first change of all is a clear, and every area, region and
-        // snapshot was made for these masks.
+        // SAFETY: the caller's promise. The sheet is initialized first, and every area, region and
+        // snapshot was made for it.
         unsafe {
             let _timer = frame.time(cmd, "scratch");
             for change in &self.changes {
                 match change {
-                    Change::Clear => self.sheet.clear(cmd),
+                    Change::Initialize => self.sheet.initialize(cmd),
                     Change::Draw(draw) => {
-                        let patches =
-                            &self.patches[draw.patches.start as usize..draw.patches.end as usize];
-                        let (min, max) = self.whole_texels(
-                            patches.iter().map(|patch| patch.bounds).fold(NOWHERE, union),
-                        );
-                        self.sheet.draw(gpu, cmd, &inputs, draw, rectangle(min, max));
+                        let area = self.area(&self.patches[draw.patches.clone()]);
+                        self.sheet.draw(gpu, cmd, &inputs, draw, area);
                     }
                     Change::CopyBack(copies) => {
-                        self.sheet.copy_back(gpu, cmd, &self.copies[copies.clone()])
+                        self.sheet.copy_back(gpu, cmd, &self.copies[copies.clone()]);
                     }
-                    Change::Store(to) => {
-                        self.sheet.read(gpu, cmd, &to.buffer, &[canvas::whole_level(image)]);
+                    Change::Store(to, copies) => {
+                        canvas::read(gpu, cmd, &image, &to.buffer, &self.copies[copies.clone()]);
                         to.recorded_in(frame.number());
                     }
-                    Change::Restore(from) => self.sheet.restore(gpu, cmd, from),
+                    Change::Restore(from, copies) => {
+                        canvas::write(gpu, cmd, &from.buffer, &image, &self.copies[copies.clone()]);
+                    }
                 }
             }
-            if let Some(mut readback) = readback {
-                let (note, mut offset) = (&mut readback.note, 0);
-                note.epoch = progress.epoch;
-                note.regions.clear();
-                for region in self.unread.regions() {
-                    let copy = canvas::whole_level(image).buffer_offset(offset);
-                    note.regions
-                        .push(copy.image_offset(corner(region)).image_extent(region.extent.into()));
-                    offset += bytes(region);
-                }
-                self.sheet.read(gpu, cmd, &readback.buffer, &readback.note.regions);
+            if let Some(readback) = readback {
+                canvas::read(gpu, cmd, &image, &readback.buffer, &readback.note.regions);
                 progress.readbacks.expect(frame.number(), readback);
             }
         }
+        self.sent = self.dirty.journal.tick();
         self.changes.clear();
         self.patches.clear();
         self.stamps.clear();
         self.copies.clear();
-        self.unread.clear();
         Ok(())
     }
-}
-
-fn union(a: Vec4, b: Vec4) -> Vec4 {
-    Vec4::from((a.xy().min(b.xy()), a.zw().max(b.zw())))
-}
-
-fn corner(region: vk::Rect2D) -> vk::Offset3D {
-    vk::Offset3D { x: region.offset.x, y: region.offset.y, z: 0 }
 }

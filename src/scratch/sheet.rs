@@ -7,9 +7,9 @@ use ash::vk;
 
 use super::patch::Patch;
 use crate::Result;
-use crate::canvas::{self, Snapshot};
+use crate::canvas::{self, Region};
 use crate::gpu::{
-    Access, Blend, Buffer, Descriptor, Frame, Gpu, GraphicsDesc, Image, Offscreen, Pipeline,
+    Access, Blend, Descriptor, Frame, Gpu, GraphicsDesc, Image, Offscreen, Pipeline,
     PipelineLayout, RenderPass, SetLayout, Slice, Stage, spirv,
 };
 
@@ -127,7 +127,7 @@ pub(super) struct Draw {
     pub target: Side,
     pub action: Action,
     pub has_image: bool,
-    pub patches: std::ops::Range<u32>,
+    pub patches: std::ops::Range<usize>,
 }
 
 /// What a frame's draws read.
@@ -141,10 +141,12 @@ pub(super) struct Inputs {
 #[derive(Debug)]
 pub(super) struct Sheet {
     sides: [Offscreen; 2],
-    pub descriptors: [vk::DescriptorImageInfo; 2],
+    descriptors: [vk::DescriptorImageInfo; 2],
     /// The push constants of `scratch/brush.vert`.
     constants: [f32; 2],
     brushes: Arc<Brushes>,
+    /// Working memory.
+    copies: Vec<vk::ImageCopy>,
 }
 
 impl Sheet {
@@ -158,11 +160,22 @@ impl Sheet {
             canvas::descriptor(gpu, sides[0].image())?,
             canvas::descriptor(gpu, sides[1].image())?,
         ];
-        Ok(Self { sides, descriptors, constants: [side as f32, wipes as f32], brushes })
+        Ok(Self {
+            sides,
+            descriptors,
+            constants: [side as f32, wipes as f32],
+            brushes,
+            copies: Vec::new(),
+        })
     }
 
-    pub fn image(&self, side: Side) -> &Image {
-        self.sides[side as usize].image()
+    /// The side that is shown.
+    pub fn image(&self) -> &Image {
+        self.sides[Side::Now as usize].image()
+    }
+
+    pub fn descriptor(&self) -> vk::DescriptorImageInfo {
+        self.descriptors[Side::Now as usize]
     }
 
     pub fn inputs(
@@ -188,44 +201,57 @@ impl Sheet {
     /// Only `area` is loaded and stored, since the mask is unchanged outside the brush.
     ///
     /// # Safety
-    /// As for [`Frame::prepare`], on cleared masks. `area` lies within them, and `inputs` is this frame's.
+    /// As for [`Frame::prepare`], on initialized masks. `area` lies within them, and `inputs` is this frame's.
     pub unsafe fn draw(
         &self,
         gpu: &Gpu,
         cmd: vk::CommandBuffer,
         inputs: &Inputs,
         draw: &Draw,
-        area: vk::Rect2D,
+        area: Region,
     ) {
         let Brushes { pipelines, layout, .. } = &*self.brushes;
         let (target, patches) = (draw.target as usize, inputs.patches);
         // SAFETY: the caller's promise; the pass orders itself against what samples and copies the masks.
         unsafe {
-            let _pass = self.sides[target].begin(cmd, area);
+            let _pass = self.sides[target].begin(cmd, area.into());
             pipelines[draw.action as usize + usize::from(draw.has_image) * Brushes::BLENDS.len()]
                 .bind(cmd);
             layout.bind_set(cmd, vk::PipelineBindPoint::GRAPHICS, 0, inputs.sets[target], &[]);
             layout.push(cmd, &self.constants);
             gpu.device().cmd_bind_vertex_buffers(cmd, 0, &[patches.buffer], &[patches.offset]);
-            gpu.device().cmd_draw(cmd, 4, draw.patches.len() as u32, 0, draw.patches.start);
+            gpu.device().cmd_draw(cmd, 4, draw.patches.len() as u32, 0, draw.patches.start as u32);
         }
     }
 
-    /// Covers both masks, whatever they held.
+    /// Covers both masks.
     ///
     /// # Safety
     /// As for [`Frame::prepare`].
-    pub unsafe fn clear(&self, cmd: vk::CommandBuffer) {
+    pub unsafe fn initialize(&self, cmd: vk::CommandBuffer) {
         // SAFETY: the caller's promise.
-        self.sides.iter().for_each(|side| unsafe { side.image().clear(cmd, REST, REST) });
+        self.sides.iter().for_each(|side| unsafe { side.image().clear(cmd, Access::NONE, REST) });
     }
 
     /// Copies regions of the mask to the side that holds it before a stroke.
     ///
     /// # Safety
-    /// As for [`Frame::prepare`], on cleared masks. The regions lie within them, and do not overlap.
-    pub unsafe fn copy_back(&self, gpu: &Gpu, cmd: vk::CommandBuffer, regions: &[vk::ImageCopy]) {
-        let (from, to) = (self.image(Side::Now), self.image(Side::Before));
+    /// As for [`Frame::prepare`], on initialized masks. The regions lie within them, and do not overlap.
+    pub unsafe fn copy_back(
+        &mut self,
+        gpu: &Gpu,
+        cmd: vk::CommandBuffer,
+        regions: &[vk::BufferImageCopy],
+    ) {
+        self.copies.clear();
+        self.copies.extend(regions.iter().map(|region| vk::ImageCopy {
+            src_subresource: region.image_subresource,
+            src_offset: region.image_offset,
+            dst_subresource: region.image_subresource,
+            dst_offset: region.image_offset,
+            extent: region.image_extent,
+        }));
+        let [from, to] = [Side::Now, Side::Before].map(|side| self.sides[side as usize].image());
         let (read, write) = (Access::TRANSFER_READ, Access::TRANSFER_WRITE);
         // SAFETY: the caller's promise.
         unsafe {
@@ -237,55 +263,10 @@ impl Sheet {
                 read.layout,
                 to.raw(),
                 write.layout,
-                regions,
+                &self.copies,
             );
             from.barrier(cmd, read, REST);
             to.barrier(cmd, write, REST);
-        }
-    }
-
-    /// Copies regions of the mask to a buffer, for the host or for a later copy.
-    ///
-    /// # Safety
-    /// As for [`Sheet::copy_back`], and the regions lie within the buffer.
-    pub unsafe fn read(
-        &self,
-        gpu: &Gpu,
-        cmd: vk::CommandBuffer,
-        to: &Buffer,
-        regions: &[vk::BufferImageCopy],
-    ) {
-        let (image, read, write) =
-            (self.image(Side::Now), Access::TRANSFER_READ, Access::TRANSFER_WRITE);
-        // SAFETY: the caller's promise.
-        unsafe {
-            image.barrier(cmd, REST, read);
-            gpu.device().cmd_copy_image_to_buffer(cmd, image.raw(), read.layout, to.raw(), regions);
-            image.barrier(cmd, read, REST);
-            gpu.barrier(cmd, write, Access::HOST_READ.and(read).and(write));
-        }
-    }
-
-    /// # Safety
-    /// As for [`Frame::prepare`], on cleared masks, with a snapshot of their size.
-    pub unsafe fn restore(&self, gpu: &Gpu, cmd: vk::CommandBuffer, from: &Snapshot) {
-        let (buffer, write) = (from.buffer.raw(), Access::TRANSFER_WRITE);
-        // SAFETY: the caller's promise.
-        unsafe {
-            for image in self.sides.iter().map(Offscreen::image) {
-                image.barrier(cmd, REST, write);
-                let level = [canvas::whole_level(image)];
-                gpu.device().cmd_copy_buffer_to_image(
-                    cmd,
-                    buffer,
-                    image.raw(),
-                    write.layout,
-                    &level,
-                );
-                image.barrier(cmd, write, REST);
-            }
-            // A later checkpoint may write the snapshot's buffer again.
-            gpu.barrier(cmd, Access::TRANSFER_READ, write);
         }
     }
 }

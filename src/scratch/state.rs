@@ -11,30 +11,31 @@ impl Canvas for Scratch {
         check_amount("the time that passes", seconds)?;
         self.queue.check_room()?;
         match self.reveal.filter(|_| self.is_complete()) {
-            Some(duration) => self.queue.raise(self.revealing.take(if duration > 0.0 {
-                seconds / duration
-            } else {
-                1.0
-            })),
+            Some(duration) => {
+                let share = if duration > 0.0 { seconds / duration } else { 1.0 };
+                self.queue.raise(self.revealing.take(share));
+            }
             None => self.queue.lower(self.regrowing.take(seconds * self.regrowth)),
         }
         Ok(())
     }
 
     fn reset(&mut self) {
-        self.replace(None);
+        self.end_strokes();
+        self.queue.lower(u8::MAX);
+        self.results().replace(true);
     }
 
     fn checkpoint(&mut self) -> Result<Checkpoint> {
         let (checkpoint, snapshot) =
-            self.history.on_device(&self.gpu, self.layout.side.pow(2).into(), 0)?;
+            self.history.on_device(&self.gpu, self.layout.side.pow(2).into(), self.queue.tick())?;
         self.queue.store(snapshot);
         Ok(checkpoint)
     }
 
     fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
         self.history.check(checkpoint)?;
-        self.replace(checkpoint.on_device().cloned());
+        checkpoint.on_device().into_iter().for_each(|from| self.restore(from.clone()));
         Ok(())
     }
 
@@ -45,16 +46,22 @@ impl Canvas for Scratch {
     }
 
     fn load(&mut self, bytes: &[u8]) -> Result<()> {
-        self.replace(Some(Snapshot::staged(&self.gpu, &self.subject().decode(bytes)?)?));
+        self.restore(Snapshot::staged(&self.gpu, &self.subject().decode(bytes)?)?);
         Ok(())
     }
 }
 
 impl Scratch {
-    fn replace(&mut self, from: Option<Snapshot>) {
+    fn end_strokes(&mut self) {
         self.strokes.iter_mut().for_each(Stroke::end);
-        self.results().replace(from.is_none());
-        self.queue.replace(from);
+        self.queue.release_all();
+    }
+
+    fn restore(&mut self, from: Snapshot) {
+        self.end_strokes();
+        if self.queue.restore(from) {
+            self.results().replace(false);
+        }
     }
 
     fn subject(&self) -> Subject {

@@ -7,6 +7,7 @@ pub mod common;
 
 mod cost;
 mod failure;
+mod history;
 mod saved;
 
 use ashfx::Result;

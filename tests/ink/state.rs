@@ -76,6 +76,18 @@ fn a_burst_of_splats_is_never_dropped() {
 }
 
 #[test]
+fn the_last_of_a_burst_of_splats_on_one_spot_wins() {
+    with_host(|host| {
+        let mut ink = Ink::new(host.gpu(), &shapes::quad(1), &clean(16))?;
+        (0..30_000).try_for_each(|_| ink.splat(I, &red(Vec3::ZERO, 2.0)))?;
+        ink.splat(I, &blue(Vec3::ZERO, 2.0))?;
+        settle(host, &mut ink)?;
+        assert_eq!(ink.coverage(), [0.0, 1.0, 0.0, 0.0]);
+        Ok(())
+    });
+}
+
+#[test]
 fn small_fades_add_up_to_exactly_nothing() {
     with_host(|host| {
         for (quad, desc) in quads(small()) {

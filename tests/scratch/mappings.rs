@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use ashfx::glam::camera::rh::view::look_at_mat4;
-use ashfx::glam::{Mat4, Vec3, vec3};
+use ashfx::glam::{Mat4, UVec2, Vec3, vec3};
 use ashfx::mesh::{Geometry, GeometryDesc, shapes};
 use ashfx::scratch::{Lens, Scratch, ScratchDesc, ScratchMapping};
 
@@ -11,7 +11,7 @@ use crate::canvas::{
     BLACK, RED, Viewer, WHITE, camera, each_model, head_on, merged, scatter, settle,
 };
 use crate::common::{assert_near, with_host};
-use crate::{I, desc, round, stroke};
+use crate::{I, Mask, desc, round, stroke};
 
 fn mapped(mapping: ScratchMapping, resolution: u32) -> ScratchDesc {
     ScratchDesc { mapping, ..desc(resolution, 1) }
@@ -199,6 +199,16 @@ fn check_atlas(geometry: &Geometry, transform: Mat4, resolution: u32) {
             assert_eq!(picture.share(|pixel| pixel != RED && pixel != BLACK), 0.0);
         }
         assert_eq!(scratch.progress(), 1.0);
+
+        // Few pixels of a picture lie on a chart's corner, so look at each texel that is read there.
+        let Mask(mask) = Mask::of(host, &mut scratch)?;
+        for &vertex in scratch.geometry().triangles().as_flattened() {
+            let first =
+                (scratch.uvs().unwrap()[vertex as usize] * resolution as f32 - 0.5).as_uvec2();
+            for texel in [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| first + step) {
+                assert_eq!(mask[(texel.y * resolution + texel.x) as usize], 255, "at {texel}");
+            }
+        }
         Ok(())
     });
 }
