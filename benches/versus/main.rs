@@ -130,11 +130,11 @@ fn main() -> Result<()> {
     }
     bench.host.close()?;
     if let Some(path) = &args.plot {
-        ashfx::scene::files::write(path, plot::svg(&device, &bars)?.as_bytes())?;
+        std::fs::write(path, plot::svg(&device, &bars)?)?;
     }
     if let Some(path) = &args.json {
         let report = json!({ "device": device, "seed": args.seed, "cases": results });
-        ashfx::scene::files::write(path, format!("{report:#}\n").as_bytes())?;
+        std::fs::write(path, format!("{report:#}\n"))?;
     }
     Ok(())
 }

@@ -5,13 +5,16 @@
 //! can use them on its own device. A [`Model`] is a glTF, GLB, OBJ or STL file as one mesh.
 
 mod color;
-pub mod files;
+mod files;
+mod limits;
 mod model;
+mod outputs;
 mod primitive;
 pub mod schema;
 mod stage;
 
-pub use model::{Material, Model, Part};
-pub use primitive::PRIMITIVES;
+pub use limits::*;
+pub use model::{BaseColor, Model, ModelPart};
+pub use outputs::Outputs;
 pub use schema::Scene;
-pub use stage::{Actor, MAX_EVENTS, SavingScene, Stage};
+pub use stage::{Actor, Assets, SavingScene, Stage};

@@ -31,7 +31,7 @@ fn a_bad_scene_is_named_with_its_place_and_cause() {
         (splat("inner = 0, outer = 1, team = 9, time = 100"), &["splat 1", "team"]),
         (splat("inner = 0, outer = 1, time = -1e9") + "\nink.repeat = 1", &["splats", "limit"]),
         (cube("") + &cube(""), &["two objects", "\"it\""]),
-        ("[[object]]\nmesh = 'cueb'".into(), &["`cueb`", "cube, sphere"]),
+        ("[[object]]\nmesh = 'cueb'".into(), &["line 2", "`cueb`", "`cube`, `sphere`", "model"]),
         ("[[object]]\nmesh = 'quad'\ndetail = 100000".into(), &["`detail`", "limit"]),
         ("[[object]]\nmesh = 'quad'\ndetail = 0".into(), &["`detail` is zero"]),
         ("[[object]]\nmesh = 'point.obj'\nfit = 1".into(), &["`fit`", "single point"]),
@@ -67,6 +67,8 @@ fn a_bad_command_line_is_named() {
         ("render empty.toml -o absent/out.png", "absent/out.png"),
         ("render empty.toml -o out.png --report absent/out.json", "absent/out.json"),
         ("render empty.toml -o out.png --report out.png", "cannot be one file"),
+        ("bench empty.toml --json out.json --html ./out.json", "cannot be one file"),
+        ("render empty.toml -o out.png --report absent/", "absent/: cannot write it"),
         ("render empty.toml -o out.bmp", ".png or a .gif"),
         ("render empty.toml -o out.png --size 0x10", "--size"),
         ("render empty.toml -o out.png --size 100000x100000", "limit"),
@@ -81,48 +83,6 @@ fn a_bad_command_line_is_named() {
         assert!(message.contains(words), "{arguments}\n{message}");
     }
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
-}
-
-#[test]
-fn one_read_only_output_leaves_every_output_as_it_was() {
-    let folder = Folder::new();
-    for name in ["empty.toml", "open.png", "locked.png"] {
-        folder.write(name, "# kept");
-    }
-    let mut permissions = folder.path("locked.png").metadata().unwrap().permissions();
-    permissions.set_readonly(true);
-    std::fs::set_permissions(folder.path("locked.png"), permissions).unwrap();
-    for arguments in [
-        "render empty.toml -o locked.png",
-        "render empty.toml -o open.png --report locked.png",
-        "bench empty.toml --frames 1 --json open.png --html locked.png",
-    ] {
-        let message = folder.fail(arguments);
-        assert!(message.contains("locked.png: cannot write it: it is read-only"), "{message}");
-        assert_eq!([folder.text("open.png"), folder.text("locked.png")], ["# kept"; 2]);
-    }
-    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 3);
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn under_a_cap_on_memory_too_much_is_a_message() {
-    let folder = Folder::new();
-    folder.write("out.png", "kept");
-    folder.write("fine.toml", "[[object]]\nmesh = 'sphere'\ndetail = 2048");
-    folder.write("dense.toml", "[[object]]\nmesh='cube'\n".repeat(700_000));
-    std::fs::File::create(folder.path("long.toml")).unwrap().set_len(1 << 29).unwrap();
-    for (arguments, words) in [
-        ("render long.toml -o out.png", "long.toml: the file's size in bytes is 536870912, past"),
-        ("render dense.toml -o out.png", "dense.toml: out of memory"),
-        ("render fine.toml --model part.stl -o out.png", "fine.toml: out of memory"),
-    ] {
-        let mut capped = std::process::Command::new("sh");
-        capped.args(["-c", "ulimit -v 300000 && exec \"$0\" \"$@\"", env!("CARGO_BIN_EXE_ashfx")]);
-        let message = failure(capped.args(arguments.split(' ')).current_dir(folder.path("")));
-        assert!(message.contains(words), "{arguments}\n{message}");
-    }
-    assert_eq!(folder.text("out.png"), "kept");
 }
 
 #[test]

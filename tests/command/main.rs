@@ -6,6 +6,8 @@ mod built_in;
 #[path = "../common/mod.rs"]
 pub mod common;
 mod errors;
+mod limits;
+mod outputs;
 mod pictures;
 mod reports;
 mod run;

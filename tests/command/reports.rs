@@ -108,6 +108,27 @@ fn progress_follows_strokes_under_every_mapping() {
 }
 
 #[test]
+fn a_complete_cover_is_revealed_by_the_time_of_the_picture() {
+    let folder = Folder::new();
+    // The stroke clears half the cover.
+    for (start, reveal, time, progress) in [
+        ("", 0, 0.0, 1.0),
+        ("", 2, 0.0, 0.5),
+        ("", 2, 1.0, 0.75),
+        ("time = 100", 2, 99.0, 0.0),
+        ("time = 100", 2, 101.0, 0.75),
+        ("time = 100", 2, 5000.0, 1.0),
+    ] {
+        let scene = format!(
+            "{QUAD}[object.scratch]\nresolution = 64\ncompletion = 0.4\nreveal = {reveal}\n\
+             [[object.scratch.strokes]]\npoints = [[-1, 0, 0], [1, 0, 0]]\nradius = 0.25\n{start}"
+        );
+        let card = folder.render(&scene, &format!("--time {time}"));
+        assert_near(card.number("/it/scratch/progress"), progress, 0.02);
+    }
+}
+
+#[test]
 fn a_stroke_with_a_direction_is_cast_onto_the_surface() {
     let stroke = "{ points = [[-2, 0, 3], [2, 0, 3]], radius = 0.1, direction = [0, 0, -1] }";
     let card = Folder::new()

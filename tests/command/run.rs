@@ -52,6 +52,15 @@ impl Folder {
         command
     }
 
+    /// As [`Folder::command`], under the options of `ulimit`.
+    #[cfg(target_os = "linux")]
+    pub fn limited(&self, limit: &str, arguments: &str) -> Command {
+        let mut command = Command::new("sh");
+        let script = format!("ulimit {limit} && exec \"$0\" {arguments}");
+        command.args(["-c", &script, env!("CARGO_BIN_EXE_ashfx")]).current_dir(self.0.path());
+        command
+    }
+
     /// What a run that must succeed prints.
     #[track_caller]
     pub fn succeed(&self, arguments: &str) -> String {

@@ -5,7 +5,7 @@ use ashfx::host::Host;
 use ashfx::ink::Splat;
 use ashfx::mask::Subject;
 use ashfx::mesh::Ray;
-use ashfx::scene::schema::Color;
+use ashfx::scene::schema::{Color, Object};
 use ashfx::scene::{Scene, Stage};
 use ashfx::scratch::Brush;
 use glam::{Mat4, Vec3};
@@ -82,7 +82,7 @@ fn an_edit_keeps_the_paint_and_a_failed_edit_keeps_everything() {
 
         let mut bad = scene.clone();
         bad.object[1].ink.as_mut().unwrap().threshold = 0.9;
-        bad.object.push(Default::default());
+        bad.object.push(Object { fit: Some(0.0), ..Object::default() });
         assert!(stage.edit(bad).is_err());
         assert_eq!(stage.scene(), &scene);
         for time in [1.0, 3.0] {

@@ -49,8 +49,8 @@ pub fn square() -> (Value, Vec<u8>) {
 }
 
 pub fn glb((document, buffer): &(Value, Vec<u8>)) -> Vec<u8> {
-    let text = document.to_string();
-    let text = format!("{text:0$}", text.len().next_multiple_of(4));
+    let mut text = document.to_string();
+    text += &" ".repeat(text.len().next_multiple_of(4) - text.len());
     let word = |value: usize| (value as u32).to_le_bytes();
     let header =
         [*b"glTF", word(2), word(28 + text.len() + buffer.len()), word(text.len()), *b"JSON"];
@@ -83,7 +83,7 @@ fn quantized_attributes_transformed_uvs_and_escaped_uris_load() {
             square.positions().iter().position(|&p| p == Vec3::new(1.0, 1.0, 0.0)).unwrap();
         assert!(square.uvs().unwrap()[corner].abs_diff_eq(Vec2::new(3.5, -2.0), 1e-5));
         assert_eq!(square.colors().unwrap()[corner], Vec4::new(1.0, 0.0, 0.2, 1.0));
-        let material = model.parts[0].material.as_ref().unwrap();
+        let material = model.parts[0].base_color.as_ref().unwrap();
         assert_eq!(material.image.as_ref().unwrap().as_raw(), &[1, 2, 3, 4]);
         assert_eq!(material.wrap[1], ash::vk::SamplerAddressMode::CLAMP_TO_EDGE);
         assert_eq!((material.alpha_cutoff, model.warnings.len()), (Some(0.5), 0));
@@ -156,4 +156,28 @@ fn an_inconsistent_file_is_refused_by_its_cause() {
     }
     let whole = glb(&square());
     assert!(folder.refusal("cut.glb", &whole[..whole.len() - 1]).contains("truncated"));
+}
+
+#[test]
+fn a_small_file_cannot_ask_for_work_without_end() {
+    let lines = json!({ "mode": 1, "attributes": { "POSITION": 0 } });
+    let file = changed(|document| {
+        document["scenes"] = json!([]);
+        document["nodes"] = vec![json!({ "mesh": 0 }); 20_000].into();
+        document["meshes"][0]["primitives"] = vec![lines; 20_000].into();
+    });
+    assert!(Folder::new().refusal("busy.glb", file).contains("elements that its nodes use"));
+}
+
+#[test]
+fn each_primitive_numbers_its_vertices_afresh() {
+    let model = load(|document| {
+        let accessors = document["accessors"].as_array_mut().unwrap();
+        let three = json!({ "bufferView": 0, "componentType": 5122, "count": 3, "type": "VEC3" });
+        accessors.push(three);
+        let strip = json!({ "mode": 5, "attributes": { "POSITION": 0 } });
+        let first = json!({ "attributes": { "POSITION": 3 } });
+        document["meshes"][0]["primitives"] = json!([first, strip, first]);
+    });
+    assert_eq!(areas(&model.geometry).collect::<Vec<_>>(), [Vec3::Z / 2.0; 4]);
 }

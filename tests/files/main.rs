@@ -2,6 +2,7 @@
 #![cfg(feature = "scene")]
 
 mod damage;
+mod encodings;
 mod folder;
 mod geometry;
 mod gltf;

@@ -17,7 +17,7 @@ fn textures_are_found_through_backslashes_spaces_and_options() {
 
     let ranges: Vec<_> = model.parts.iter().map(|part| part.triangles.clone()).collect();
     assert_eq!(ranges, [0..1, 1..2, 2..4]);
-    let red = model.parts[1].material.as_ref().unwrap();
+    let red = model.parts[1].base_color.as_ref().unwrap();
     assert_eq!(red.image.as_ref().unwrap().as_raw(), &[255, 0, 0, 255]);
     assert!(red.color.abs_diff_eq(Vec4::new(1.0, 0.214, 0.0, 1.0), 1e-3));
     let [first, second, _] = model.geometry.triangles()[1].map(|vertex| vertex as usize);

@@ -36,7 +36,7 @@ fn every_sample_has_its_known_triangles_and_closedness() {
         ("1002_tray_bottom.STL", 4520, true, false),
     ] {
         let Model { geometry, parts, .. } = sample(name);
-        let has_image = parts.iter().flat_map(|part| &part.material).any(|m| m.image.is_some());
+        let has_image = parts.iter().flat_map(|part| &part.base_color).any(|m| m.image.is_some());
         let found = (geometry.triangles().len(), geometry.is_closed(), has_image);
         assert_eq!(found, (triangles, closed, textured), "{name}");
         assert_eq!(geometry.is_outward(), closed, "{name}");

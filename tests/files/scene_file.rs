@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
-use ashfx::scene::schema::Object;
-use ashfx::scene::{PRIMITIVES, Scene};
+use ashfx::scene::Scene;
+use ashfx::scene::schema::{Mesh, Object, Primitive};
 
 use crate::damage::{damaged, rounds};
 use crate::folder::Folder;
@@ -32,11 +32,11 @@ fn paths_still_lead_to_their_files_after_saving_elsewhere() {
     let folder = Folder::new();
     let model = folder.write("a/art/part.obj", "");
     let scene =
-        Scene::load(folder.write("a/one.toml", "[[object]]\nmesh = 'art/part.obj'")).unwrap();
+        Scene::load(folder.write("a/one.toml", "[[object]]\nmesh = 'art\\part.obj'")).unwrap();
     for name in ["a/two.toml", "b/three.toml", "four.toml"] {
         let path = folder.write(name, "");
         scene.save(&path).unwrap();
-        assert_eq!(model, std::path::Path::new(&Scene::load(&path).unwrap().object[0].mesh));
+        assert_eq!(Scene::load(&path).unwrap().object[0].mesh, Mesh::Model(model.clone()));
         let is_relative = !std::fs::read_to_string(path).unwrap().contains(model.to_str().unwrap());
         assert_eq!(is_relative, !name.starts_with('b'));
     }
@@ -81,8 +81,10 @@ fn damaged_text_gives_a_scene_or_a_message() {
 #[test]
 fn every_primitive_is_centered_one_unit_across_and_solid_unless_flat() {
     let text = "ABCDEFGHIJKLMNOPQRSTUVWXYZ\n0123456789 !?.-+";
-    for name in PRIMITIVES {
-        let object = Object { mesh: name.into(), text: text.into(), ..Object::default() };
+    for &primitive in Primitive::ALL {
+        let name = &*format!("{primitive:?}").to_lowercase();
+        let object =
+            Object { mesh: Mesh::Primitive(primitive), text: text.into(), ..Object::default() };
         let shape = object.load_model().unwrap().geometry;
         assert!(shape.bounds().center().length() < 1e-6, "{name}");
         assert!((shape.bounds().size().max_element() - 1.0).abs() < 1e-6, "{name}");

@@ -38,12 +38,42 @@ fn a_binary_file_may_begin_with_solid_and_end_with_padding() {
 }
 
 #[test]
+fn a_binary_file_may_leave_its_count_at_zero() {
+    let folder = Folder::new();
+    let mut bytes = binary();
+    bytes[80] = 0;
+    let cube = folder.load("cube.stl", &bytes);
+    assert!(cube.geometry.is_outward() && cube.warnings.is_empty());
+    assert!(folder.refusal("cut.stl", &bytes[..400]).contains("truncated"));
+
+    bytes[80] = 10;
+    let most = folder.load("cube.stl", &bytes);
+    assert!(most.geometry.triangles().len() == 10 && most.warnings[0].contains("left out"));
+}
+
+#[test]
+fn a_file_that_ends_after_a_whole_facet_needs_no_endsolid() {
+    let model = Folder::new().load("open.stl", ASCII.strip_suffix("ENDSOLID second").unwrap());
+    assert_eq!(model.geometry.triangles().len(), 2);
+    assert!(model.warnings[0].contains("`endsolid` is missing"));
+}
+
+#[test]
 fn a_truncated_file_is_refused() {
     let folder = Folder::new();
     assert!(folder.refusal("cut.stl", &binary()[..400]).contains("truncated"));
-    assert!(folder.refusal("cut.stl", &ASCII[..ASCII.len() - 16]).contains("truncated"));
-    assert!(folder.refusal("bad.stl", ASCII.replace("1. 0", "1,5 0")).contains("line 7: `1,5`"));
+    for end in ASCII.find(" 0 0 1 OUTER").unwrap()..ASCII.find("\nENDSOLID").unwrap() {
+        assert!(folder.refusal("cut.stl", &ASCII[..end]).contains("truncated"), "{end}");
+    }
     let mut boastful = binary();
     boastful[80..84].copy_from_slice(&0xff00_0000u32.to_le_bytes());
     assert!(folder.refusal("count.stl", boastful).contains("but it holds 12"));
+}
+
+#[test]
+fn a_bad_line_is_named_however_lines_end() {
+    for end in ["\n", "\r\n", "\r"] {
+        let text = ASCII.replace("1. 0", "1,5 0").replace("\r\n", end);
+        assert!(Folder::new().refusal("bad.stl", text).contains("line 7: `1,5`"));
+    }
 }

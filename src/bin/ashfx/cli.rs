@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use ashfx::host::HostDesc;
+use ashfx::host::{Host, HostDesc, Screen};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+
+pub const DEFAULT_SAMPLES: u32 = 4;
 
 const EXAMPLES: &str = "\
 SCENE is a scene file, or one of: panel, ink, cut, scratch, crystal, all.
@@ -41,6 +43,10 @@ impl Device {
     pub fn host_desc(&self) -> HostDesc<'_> {
         HostDesc { device: self.device.as_deref(), validate: self.validate, ..HostDesc::default() }
     }
+
+    pub fn host(&self) -> ashfx::Result<Host> {
+        Host::new(&self.host_desc())
+    }
 }
 
 #[derive(Subcommand)]
@@ -55,16 +61,17 @@ pub enum Command {
     Devices,
 }
 
-#[derive(Args, Default)]
+#[derive(Parser)]
 pub struct Demo {
     /// A scene file, or a built-in scene: panel, ink, cut, scratch, crystal, all
-    pub scene: Option<PathBuf>,
+    #[arg(default_value = "all")]
+    pub scene: PathBuf,
     /// A glTF, GLB, OBJ or STL file to put in place of the scene's main object
     #[arg(long, value_name = "FILE")]
     pub model: Option<PathBuf>,
-    /// Samples per pixel [default: 4]
-    #[arg(long, value_name = "N")]
-    pub msaa: Option<u32>,
+    /// Samples per pixel
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SAMPLES, value_parser = samples)]
+    pub msaa: u32,
     /// How frames reach the display
     #[arg(long, value_name = "MODE", value_enum, default_value_t)]
     pub present_mode: PresentMode,
@@ -74,6 +81,12 @@ pub struct Demo {
     /// Open with the clock stopped
     #[arg(long)]
     pub paused: bool,
+}
+
+impl Default for Demo {
+    fn default() -> Self {
+        Self::parse_from(["demo"])
+    }
 }
 
 /// In the order of Vulkan's numbers for them.
@@ -100,7 +113,7 @@ pub struct Render {
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: [u32; 2],
     /// Samples per pixel
-    #[arg(long, value_name = "N", default_value_t = 4)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SAMPLES, value_parser = samples)]
     pub msaa: u32,
     /// The scene's clock [default: the scene's own `time`, or 0]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
@@ -128,7 +141,7 @@ pub struct Bench {
     #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = size)]
     pub size: [u32; 2],
     /// Samples per pixel
-    #[arg(long, value_name = "N", default_value_t = 4)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SAMPLES, value_parser = samples)]
     pub msaa: u32,
     /// Frames to time in each scene, after a warm-up [default: 300, or 60 on a software device]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
@@ -144,11 +157,20 @@ pub struct Bench {
     pub compare: Option<PathBuf>,
 }
 
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    let side = |text: &str| text.parse().ok().filter(|&side| side > 0);
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.parse().ok().filter(|&side: &u64| side > 0);
     let sides =
         text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or("expected a width and a height above zero, such as 1920x1080")
+    let sides = sides.ok_or("expected a width and a height above zero, such as 1920x1080")?;
+    let longer = sides[0].max(sides[1]);
+    ashfx::Error::check_limit("the picture's longer side", longer, Screen::MAX_SIDE.into())
+        .map_err(|error| error.to_string())?;
+    Ok(sides.map(|side| side as u32))
+}
+
+fn samples(text: &str) -> Result<u32, &'static str> {
+    let count = text.parse().ok().filter(|count: &u32| count.is_power_of_two() && *count <= 64);
+    count.ok_or("expected a sample count: 1, 2, 4, 8...")
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {

@@ -8,7 +8,7 @@ use crate::cli::Device;
 use crate::say;
 
 pub fn run(device: &Device) -> Result<()> {
-    let host = Host::new(&device.host_desc())?;
+    let host = device.host()?;
     for (index, info) in Host::devices()?.iter().enumerate() {
         let kind = match info.kind {
             Kind::DISCRETE_GPU => "discrete GPU",

@@ -3,9 +3,12 @@
 mod bench;
 mod cli;
 mod devices;
+mod interrupt;
 mod memory;
+mod output;
 mod render;
 mod renderer;
+mod report;
 mod shadows;
 mod source;
 mod studio;
@@ -19,6 +22,7 @@ use clap::Parser;
 use cli::{Cli, Command};
 
 fn main() -> ExitCode {
+    memory::share_one_heap_if_capped();
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("ASHFX_LOG", "ashfx=warn"))
         .format(|out, record| match record.level() {
             log::Level::Warn => writeln!(out, "warning: {}", record.args()),

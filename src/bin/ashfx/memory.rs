@@ -4,6 +4,9 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 use std::sync::Mutex;
 
+/// More than lavapipe takes to compile the largest of the shaders.
+const DRIVER_BYTES: usize = 128 << 20;
+
 /// What the message names.
 static SUBJECT: Mutex<String> = Mutex::new(String::new());
 
@@ -15,6 +18,26 @@ pub fn spend_on(files: String) {
     if let Ok(mut subject) = SUBJECT.lock() {
         *subject = files;
     }
+}
+
+/// glibc sets aside 64 MiB of address space for each thread's own heap. Under `ulimit -v`, the
+/// threads of a software driver would use up the cap with those.
+pub fn share_one_heap_if_capped() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `cap` is valid to write, and no other thread runs yet.
+    unsafe {
+        let mut cap = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+        libc::getrlimit(libc::RLIMIT_AS, &mut cap);
+        if cap.rlim_cur != libc::RLIM_INFINITY {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
+    }
+}
+
+/// Ends the command unless the driver has room to compile shaders: a compiler that runs out crashes.
+pub fn check_room_for_driver() {
+    // The block is never touched, so it costs two system calls.
+    std::hint::black_box(Vec::<u8>::with_capacity(DRIVER_BYTES));
 }
 
 /// The system's allocator, which never returns null.

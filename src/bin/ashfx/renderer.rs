@@ -1,5 +1,7 @@
 //! Draws a stage into an offscreen picture. The window, `render` and `bench` all use it.
 
+use std::ops::Range;
+
 use ash::vk;
 use ashfx::gpu::{DepthOrder, Frame, Gpu};
 use ashfx::host::{Host, Screen, ScreenDesc};
@@ -7,7 +9,9 @@ use ashfx::mask::Mode;
 use ashfx::scene::Stage;
 use ashfx::surface::{Object, Surfaces};
 use ashfx::{Result, View};
+use image::RgbaImage;
 
+use crate::memory;
 use crate::shadows::ShadowMap;
 
 pub struct Renderer {
@@ -72,30 +76,67 @@ impl Renderer {
     /// The name of the timer that spans all the others.
     pub const WHOLE_FRAME: &str = "frame";
 
-    /// Advances the stage to `time`, and submits a frame of it through its own camera.
-    pub fn submit(&mut self, host: &mut Host, stage: &mut Stage, time: f64) -> Result<()> {
-        while !stage.advance(time)? {
-            // SAFETY: the host records `cmd`, outside any pass, and submits it.
-            host.submit(|frame, cmd| unsafe { frame.prepare(cmd, &mut [stage]) })?;
-        }
+    /// Draws the stage through its own camera, and waits for the picture.
+    pub fn picture(&mut self, host: &mut Host, stage: &mut Stage) -> Result<RgbaImage> {
         let view = stage.view(self.screen.extent())?;
-        // SAFETY: as above, and the command has only one device.
-        host.submit(|frame, cmd| unsafe { self.record(frame, cmd, stage, &view) })
+        self.picture_through(host, stage, &view)
     }
 
-    /// As [`Renderer::submit`], then waits for the picture.
-    pub fn picture(
+    /// As [`Renderer::picture`], through a view of the screen's size.
+    pub fn picture_through(
         &mut self,
         host: &mut Host,
         stage: &mut Stage,
-        time: f64,
-    ) -> Result<image::RgbaImage> {
-        self.submit(host, stage, time)?;
+        view: &View,
+    ) -> Result<RgbaImage> {
+        // SAFETY: the host records `cmd`, outside any pass, and the command has only one device.
+        // The frame draws the screen before that is read.
+        let bytes = unsafe {
+            host.submit(|frame, cmd| {
+                self.record(frame, cmd, stage, view).map(|()| memory::check_room_for_driver())
+            })?;
+            self.screen.read(host)?
+        };
         let vk::Extent2D { width, height } = self.screen.extent();
-        // SAFETY: a frame has just drawn it.
-        let bytes = unsafe { self.screen.read(host) }?;
-        Ok(image::RgbaImage::from_raw(width, height, bytes).unwrap_or_default())
+        Ok(RgbaImage::from_raw(width, height, bytes).unwrap_or_default())
     }
+}
+
+/// Takes a stage's paint through a span of time, without drawing it.
+///
+/// A reveal starts once a finished frame has shown that its cover is complete. So a scene that has
+/// one is played in steps: fine ones for as long as a reveal could still be under way at the end.
+pub fn play(host: &mut Host, stage: &mut Stage, span: Range<f64>) -> Result<()> {
+    const STEPS: f64 = 48.0;
+    let covers = stage.scene().object.iter().filter_map(|object| object.scratch.as_ref());
+    if let Some(reveal) = covers.filter_map(|cover| cover.reveal).map(f64::from).reduce(f64::max) {
+        let start = span.start.min(span.end);
+        let last = (span.end - reveal).max(start);
+        for (from, to) in [(start, last), (last, span.end)] {
+            let steps = ((to - from) / reveal * STEPS).ceil().min(STEPS).max(1.0);
+            for step in 0..steps as u32 {
+                catch_up(host, stage, from + (to - from) * f64::from(step) / steps)?;
+                flush(host, stage)?;
+            }
+        }
+    }
+    catch_up(host, stage, span.end)
+}
+
+fn catch_up(host: &mut Host, stage: &mut Stage, time: f64) -> Result<()> {
+    while !stage.advance(time)? {
+        flush(host, stage)?;
+    }
+    Ok(())
+}
+
+/// Runs the stage's waiting work, and waits until its results have come back.
+pub fn flush(host: &mut Host, stage: &mut Stage) -> Result<()> {
+    host.submit(|frame, cmd| {
+        // SAFETY: the host records `cmd`, outside any pass, and submits it.
+        unsafe { frame.prepare(cmd, &mut [stage]) }.map(|()| memory::check_room_for_driver())
+    })?;
+    host.wait()
 }
 
 /// An empty list with the same memory, for objects that borrow something else.

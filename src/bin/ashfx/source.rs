@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use ashfx::gpu::Gpu;
-use ashfx::scene::{Scene, Stage};
+use ashfx::scene::schema::Mesh;
+use ashfx::scene::{Assets, Model, Scene, Stage};
 
 use crate::memory;
 
@@ -18,67 +19,76 @@ pub const BUILT_IN: [(&str, &str); 6] = [
     ("all", include_str!("../../../scenes/all.toml")),
 ];
 
-/// A scene, and what messages call it.
-#[derive(Clone)]
+/// A scene with its files read, and what messages call it.
 pub struct Source {
     pub name: String,
-    pub scene: Scene,
+    scene: Scene,
+    assets: Assets,
 }
 
 impl Source {
-    /// Reads a built-in scene or a scene file, and puts `model` in place of its main object.
-    pub fn open(scene: &Path, model: Option<&Path>) -> Result<Self> {
-        let name = scene.display().to_string();
-        memory::spend_on(name.clone());
-        let scene = match BUILT_IN.iter().find(|(built_in, _)| name == *built_in) {
-            Some((_, text)) => Scene::parse(text)?,
-            None if scene.extension().is_none() && !scene.is_file() => {
-                let names = BUILT_IN.map(|(name, _)| name).join(", ");
-                bail!("{name}: there is no such scene file, and the built-in scenes are {names}")
-            }
-            None if is_model(scene) => {
-                bail!("{name} is a model: name a scene, and add `--model {name}`")
-            }
-            None => Scene::load(scene)?,
-        };
-        let mut source = Self { name, scene };
-        model
-            .map_or(Ok(()), |model| source.swap_model(model))
-            .with_context(|| source.name.clone())?;
-        Ok(source)
+    /// Reads the scene as [`read_scene`] does, and then its models and images.
+    pub fn open(path: &Path, model: Option<&Path>) -> Result<Self> {
+        Self::new(path, read_scene(path, model)?)
     }
 
-    /// Puts a model in place of the main object, at the same size.
-    pub fn swap_model(&mut self, model: &Path) -> Result<()> {
-        ensure!(
-            is_model(model),
-            "{}: a model must be a .gltf, .glb, .obj or .stl file",
-            model.display()
+    /// Reads the models and images of the scene that came from `path`.
+    pub fn new(path: &Path, scene: Scene) -> Result<Self> {
+        let name = path.display().to_string();
+        let model = scene.main_object().and_then(|main| scene.object[main].mesh.path());
+        memory::spend_on(
+            model.map_or(name.clone(), |model| format!("{name} with {}", model.display())),
         );
-        let path = model
-            .to_str()
-            .with_context(|| format!("{}: the path is not Unicode", model.display()))?;
-        let main = self.scene.main_object().context("it has no object for the model to replace")?;
-        let object = &mut self.scene.object[main];
-        object.swap_mesh(object.load_model()?.geometry.bounds(), path.into());
-        Ok(())
+        let assets = Assets::read(&scene).with_context(|| name.clone())?;
+        Ok(Self { name, scene, assets })
     }
 
     /// Makes the stage, and prints its warnings.
-    pub fn stage(&self, gpu: &Gpu) -> Result<Stage> {
-        let main = self.scene.main_object().map(|index| &self.scene.object[index]);
-        memory::spend_on(match main.filter(|main| main.has_model()) {
-            Some(main) => format!("{} with {}", self.name, main.mesh),
-            None => self.name.clone(),
-        });
-        let stage = Stage::new(gpu, self.scene.clone()).with_context(|| self.name.clone())?;
-        stage.warnings().iter().for_each(|warning| log::warn!("{}: {warning}", self.name));
+    pub fn stage(self, gpu: &Gpu) -> Result<Stage> {
+        let Self { name, scene, assets } = self;
+        let stage = Stage::with_assets(gpu, scene, assets).with_context(|| name.clone())?;
+        stage.warnings().iter().for_each(|warning| log::warn!("{name}: {warning}"));
         Ok(stage)
     }
+}
+
+/// Reads a built-in scene or a scene file, and puts `model` in place of its main object.
+pub fn read_scene(path: &Path, model: Option<&Path>) -> Result<Scene> {
+    let name = path.display();
+    memory::spend_on(name.to_string());
+    let mut scene = match built_in(path) {
+        Some(text) => Scene::parse(text)?,
+        None if path.extension().is_none() && !path.exists() => {
+            let names = BUILT_IN.map(|(name, _)| name).join(", ");
+            bail!("{name}: there is no such scene file, and the built-in scenes are {names}")
+        }
+        None if is_model(path) => {
+            bail!("{name} is a model: name a scene, and add `--model {name}`")
+        }
+        None => Scene::load(path)?,
+    };
+    let Some(model) = model else { return Ok(scene) };
+    ensure!(
+        is_model(model),
+        "{}: a model must be a .gltf, .glb, .obj or .stl file",
+        model.display()
+    );
+    let main = scene.main_object();
+    let main =
+        main.with_context(|| format!("{name}: it has no object for the model to replace"))?;
+    let object = &mut scene.object[main];
+    let bounds = object.load_model().with_context(|| name.to_string())?.geometry.bounds();
+    object.swap_mesh(bounds, Mesh::Model(model.into()));
+    Ok(scene)
+}
+
+/// The text of the built-in scene of this name.
+pub fn built_in(name: &Path) -> Option<&'static str> {
+    BUILT_IN.into_iter().find(|(known, _)| name == Path::new(known)).map(|(_, text)| text)
 }
 
 /// Whether a file's name says that it is a model.
 pub fn is_model(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    ashfx::scene::Model::EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    Model::EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -8,39 +8,36 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec4};
 use image::{DynamicImage, RgbaImage};
 
-use super::{Material, Model, Part};
+use super::{BaseColor, Model, ModelPart};
 use crate::mesh::{Geometry, GeometryDesc, MAX_TRIANGLES};
+use crate::scene::MAX_DECODED_BYTES;
 use crate::{Error, Result};
 
 pub(super) struct Builder<'a> {
-    path: &'a Path,
+    /// The model's file.
+    pub path: &'a Path,
     /// What pieces refer to by index.
-    pub materials: Vec<Material>,
+    pub materials: Vec<BaseColor>,
     pieces: Vec<(Option<usize>, GeometryDesc)>,
     warnings: BTreeSet<String>,
-    resource_bytes: u64,
+    decoded_bytes: u64,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(path: &'a Path) -> Self {
         let (materials, pieces, warnings) = Default::default();
-        Self { path, materials, pieces, warnings, resource_bytes: 0 }
-    }
-
-    /// The folder that the model's references are relative to.
-    pub fn folder(&self) -> &'a Path {
-        self.path.parent().unwrap_or(self.path)
+        Self { path, materials, pieces, warnings, decoded_bytes: 0 }
     }
 
     pub fn warn(&mut self, warning: impl Display) {
         self.warnings.insert(format!("{}: {warning}", self.path.display()));
     }
 
-    /// Counts a buffer or an image toward [`Model::MAX_RESOURCE_BYTES`].
+    /// Counts a buffer or an image toward [`MAX_DECODED_BYTES`].
     pub fn spend(&mut self, bytes: usize) -> Result<()> {
-        self.resource_bytes += bytes as u64;
+        self.decoded_bytes += bytes as u64;
         let what = "the size of the model's buffers and images";
-        Error::check_limit(what, self.resource_bytes, Model::MAX_RESOURCE_BYTES)
+        Error::check_limit(what, self.decoded_bytes, MAX_DECODED_BYTES)
     }
 
     /// Keeps a texture. One that could not be read is only a warning.
@@ -75,8 +72,8 @@ impl<'a> Builder<'a> {
             for (_, piece) in &mut *run {
                 append(&mut whole, std::mem::take(piece))?;
             }
-            let material = run[0].0.map(|index| self.materials[index].clone());
-            parts.push(Part { triangles: start..whole.triangles.len() as u32, material });
+            let base_color = run[0].0.map(|index| self.materials[index].clone());
+            parts.push(ModelPart { triangles: start..whole.triangles.len() as u32, base_color });
         }
         let warnings = self.warnings.into_iter().collect();
         Ok(Model { geometry: Geometry::new(whole)?, parts, warnings })
@@ -94,18 +91,24 @@ fn append(whole: &mut GeometryDesc, mut piece: GeometryDesc) -> Result<()> {
         piece = Geometry::new(piece)?.to_desc();
     }
     let first = whole.positions.len() as u32;
-    whole.triangles.extend(piece.triangles.iter().map(|triangle| triangle.map(|v| first + v)));
-    whole.positions.extend(piece.positions);
+    piece.triangles.as_flattened_mut().iter_mut().for_each(|vertex| *vertex += first);
+    join(&mut whole.triangles, piece.triangles);
+    join(&mut whole.positions, piece.positions);
     let count = whole.positions.len();
-    extend(&mut whole.normals, piece.normals, count, Vec3::Y);
-    extend(&mut whole.uvs, piece.uvs, count, Vec2::ZERO);
-    extend(&mut whole.colors, piece.colors, count, Vec4::ONE);
+    fill(&mut whole.normals, piece.normals, count, Vec3::Y);
+    fill(&mut whole.uvs, piece.uvs, count, Vec2::ZERO);
+    fill(&mut whole.colors, piece.colors, count, Vec4::ONE);
     Ok(())
 }
 
-fn extend<T: Clone>(whole: &mut Option<Vec<T>>, piece: Option<Vec<T>>, count: usize, filler: T) {
+/// Most models have one piece, which is not copied.
+fn join<T>(whole: &mut Vec<T>, piece: Vec<T>) {
+    if whole.is_empty() { *whole = piece } else { whole.extend(piece) }
+}
+
+fn fill<T: Clone>(whole: &mut Option<Vec<T>>, piece: Option<Vec<T>>, count: usize, filler: T) {
     if let Some(whole) = whole {
-        whole.extend(piece.unwrap_or_default());
+        join(whole, piece.unwrap_or_default());
         whole.resize(count, filler);
     }
 }

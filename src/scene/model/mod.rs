@@ -16,9 +16,10 @@ use ash::vk;
 use glam::Vec4;
 use image::RgbaImage;
 
-use super::files;
+use super::MAX_FILE_BYTES;
+use super::files::{self, invalid};
+use crate::Result;
 use crate::mesh::Geometry;
-use crate::{Error, Result};
 use builder::Builder;
 
 /// A model in its default scene and rest pose, with its instances flattened into one mesh.
@@ -27,23 +28,23 @@ pub struct Model {
     /// Every triangle that the file holds, once per instance.
     pub geometry: Geometry,
     /// The runs of triangles that share a material. In order, they cover the whole mesh.
-    pub parts: Vec<Part>,
+    pub parts: Vec<ModelPart>,
     /// What was missing or left out, such as a texture, each naming the model's file.
     pub warnings: Vec<String>,
 }
 
 /// A run of a model's triangles.
 #[derive(Debug, Clone)]
-pub struct Part {
+pub struct ModelPart {
     /// Indices into [`Geometry::triangles`].
     pub triangles: Range<u32>,
     /// `None` where the file gives no material.
-    pub material: Option<Material>,
+    pub base_color: Option<BaseColor>,
 }
 
-/// The base color of a [`Part`]: the product of `color`, `image` and the vertex colors.
+/// The base color of a [`ModelPart`]: the product of `color`, `image` and the vertex colors.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Material {
+pub struct BaseColor {
     /// Linear RGBA.
     pub color: Vec4,
     /// sRGB with straight alpha. Parts that use the same image share it.
@@ -54,7 +55,7 @@ pub struct Material {
     pub alpha_cutoff: Option<f32>,
 }
 
-impl Default for Material {
+impl Default for BaseColor {
     fn default() -> Self {
         let wrap = [vk::SamplerAddressMode::REPEAT; 2];
         Self { color: Vec4::ONE, image: None, wrap, alpha_cutoff: None }
@@ -64,25 +65,24 @@ impl Default for Material {
 impl Model {
     /// The extensions that [`Model::load`] knows, in either case.
     pub const EXTENSIONS: [&str; 4] = ["gltf", "glb", "obj", "stl"];
-    /// The most bytes that a model's buffers and decoded images take together.
-    pub const MAX_RESOURCE_BYTES: u64 = 2 << 30;
 
     /// Reads a glTF, GLB, OBJ or STL file.
     ///
     /// # Errors
-    /// [`Error::File`], if the file is unreadable, truncated or inconsistent, has no triangles,
+    /// [`Error::File`](crate::Error::File), if the file is unreadable, truncated or inconsistent, has no triangles,
     /// passes a limit, or requires a glTF extension that is not supported.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = files::read(path)?;
         let mut builder = Builder::new(path);
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let read = match extension.to_str() {
-            Some("gltf" | "glb") => gltf::read(&bytes, &mut builder),
-            Some("obj") => obj::read(&bytes, &mut builder),
-            Some("stl") => stl::read(&bytes, &mut builder),
-            _ => Err(Error::Invalid("a model must be a .gltf, .glb, .obj or .stl file".into())),
-        };
+        let read = files::check_size(path, MAX_FILE_BYTES).and_then(|size| {
+            let bytes = || std::fs::read(path).map_err(invalid);
+            match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+                Some("gltf" | "glb") => gltf::read(&bytes()?, &mut builder),
+                Some("obj") => obj::read(&files::text(&bytes()?), &mut builder),
+                Some("stl") => stl::read(size, &mut builder),
+                _ => Err(invalid("a model must be a .gltf, .glb, .obj or .stl file")),
+            }
+        });
         read.and_then(|()| builder.finish()).map_err(files::blame(path))
     }
 }
@@ -90,7 +90,7 @@ impl Model {
 impl From<Geometry> for Model {
     /// A model of one part, with no material.
     fn from(geometry: Geometry) -> Self {
-        let whole = Part { triangles: 0..geometry.triangles().len() as u32, material: None };
+        let whole = ModelPart { triangles: 0..geometry.triangles().len() as u32, base_color: None };
         Self { geometry, parts: vec![whole], warnings: Vec::new() }
     }
 }

@@ -9,7 +9,7 @@ use image::RgbaImage;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builder::Builder;
-use super::{Material, text};
+use super::{BaseColor, text};
 use crate::Result;
 use crate::scene::color::linear_from_srgb;
 use crate::scene::files;
@@ -17,7 +17,9 @@ use crate::scene::files;
 #[derive(Default)]
 pub(super) struct Library {
     files: FxHashSet<PathBuf>,
-    entries: FxHashMap<String, Entry>,
+    entries: Vec<Entry>,
+    /// The newest entry of each name.
+    names: FxHashMap<String, usize>,
     images: FxHashMap<PathBuf, Option<Arc<RgbaImage>>>,
 }
 
@@ -35,7 +37,7 @@ impl Library {
         // The line holds one name with spaces in it, or several names.
         let is_list = text::words(names).all(|name| name.to_ascii_lowercase().ends_with(".mtl"));
         for name in if is_list { text::words(names).collect() } else { vec![names] } {
-            let path = locate(builder.folder(), name);
+            let path = locate(builder.path, name);
             if self.files.insert(path.clone())
                 && let Err(cause) = self.read_file(&path)
             {
@@ -46,12 +48,14 @@ impl Library {
     }
 
     fn read_file(&mut self, path: &Path) -> Result<()> {
-        let mut name = String::new();
-        text::statements(&text::decode(&files::read(path)?), |keyword, rest| {
-            if keyword == "newmtl" {
-                name = rest.into();
+        let mut entry = None;
+        text::statements(&files::text(&files::read(path)?), |keyword, rest| {
+            if keyword.eq_ignore_ascii_case("newmtl") {
+                entry = Some(self.entries.len());
+                self.entries.push(Entry::default());
+                self.names.insert(rest.into(), self.entries.len() - 1);
             }
-            let entry = self.entries.entry(name.clone()).or_default();
+            let Some(entry) = entry.map(|index| &mut self.entries[index]) else { return Ok(()) };
             match keyword.to_ascii_lowercase().as_str() {
                 "kd" => {
                     let gray = || text::number(&mut text::words(rest)).map(Vec3::splat);
@@ -59,7 +63,7 @@ impl Library {
                 }
                 "map_kd" => {
                     entry.clamp = rest.contains("-clamp on");
-                    entry.map = Some(locate(path.parent().unwrap_or(path), after_options(rest)));
+                    entry.map = Some(locate(path, after_options(rest)));
                 }
                 "map_d" => entry.cut_out = true,
                 _ => {}
@@ -71,7 +75,7 @@ impl Library {
 
     /// Adds the named material to the model, and returns its index.
     pub fn material(&mut self, name: &str, builder: &mut Builder) -> Result<Option<usize>> {
-        let Some(entry) = self.entries.get(name) else {
+        let Some(entry) = self.names.get(name).map(|&index| &self.entries[index]) else {
             builder.warn(format!("the material `{name}` is missing"));
             return Ok(None);
         };
@@ -88,7 +92,7 @@ impl Library {
             true => vk::SamplerAddressMode::CLAMP_TO_EDGE,
             false => vk::SamplerAddressMode::REPEAT,
         };
-        builder.materials.push(Material {
+        builder.materials.push(BaseColor {
             color: diffuse.map_or(Vec3::ONE, linear_from_srgb).extend(1.0),
             image,
             wrap: [wrap; 2],
@@ -114,8 +118,8 @@ fn after_options(mut rest: &str) -> &str {
 
 /// Where a named file is. Exporters write Windows separators, and folders of their own machine
 /// for files that travel beside the model.
-fn locate(folder: &Path, name: &str) -> PathBuf {
-    let written = folder.join(name.trim_matches('"').replace('\\', "/"));
-    let beside = folder.join(written.file_name().unwrap_or_default());
+fn locate(file: &Path, name: &str) -> PathBuf {
+    let written = files::beside(file, name.trim_matches('"'));
+    let beside = file.with_file_name(written.file_name().unwrap_or_default());
     if !written.exists() && beside.is_file() { beside } else { written }
 }

@@ -9,20 +9,18 @@ use super::polygon::Triangulator;
 use super::text;
 use crate::error::ensure;
 use crate::mesh::GeometryDesc;
+use crate::scene::MAX_FACE_CORNERS;
 use crate::scene::color::linear_from_srgb;
 use crate::{Error, Result};
 
-/// Past this, ear cutting a tangled face would take too long.
-const MAX_FACE_CORNERS: u64 = 1 << 14;
-
-pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
+pub(super) fn read(text: &str, builder: &mut Builder) -> Result<()> {
     let mut obj = Obj { groups: vec![Group::default()], ..Obj::default() };
     let mut library = Library::default();
-    text::statements(&text::decode(bytes), |keyword, rest| match keyword {
+    text::statements(text, |keyword, rest| match keyword {
         "mtllib" => library.read(rest, builder),
         _ => obj.statement(keyword, rest),
     })?;
-    for group in &obj.groups {
+    for group in std::mem::take(&mut obj.groups) {
         let material = match &group.material {
             Some(name) if !group.triangles.is_empty() => library.material(name, builder)?,
             _ => None,
@@ -40,8 +38,11 @@ struct Obj {
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
     groups: Vec<Group>,
-    group_of_material: FxHashMap<String, usize>,
-    current: usize,
+    group_of_material: FxHashMap<String, u32>,
+    current: u32,
+    /// For each position, the group and the vertex that first used it. That is most often the only
+    /// one, and a look here is far cheaper than one in a hash table.
+    first_uses: Vec<Option<(u32, u32)>>,
     triangle_count: u64,
     face: Vec<u32>,
     triangulator: Triangulator,
@@ -51,7 +52,8 @@ struct Obj {
 #[derive(Default)]
 struct Group {
     material: Option<String>,
-    vertices: FxHashMap<Corner, u32>,
+    /// The vertices that are not the first use of their position.
+    further: FxHashMap<Corner, u32>,
     corners: Vec<Corner>,
     positions: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
@@ -70,8 +72,12 @@ impl Obj {
         match keyword {
             "v" => {
                 self.positions.push(text::vector(&mut words)?);
+                self.first_uses.push(None);
                 // One more number is a weight; three are a color.
-                if let Ok(color) = text::vector(&mut words) {
+                let mut words = words.peekable();
+                if words.peek().is_some()
+                    && let Ok(color) = text::vector(&mut words)
+                {
                     self.colors.resize(self.positions.len() - 1, Vec3::ONE);
                     self.colors.push(if color.max_element() > 1.0 { color / 255.0 } else { color });
                 }
@@ -87,7 +93,7 @@ impl Obj {
             "usemtl" => {
                 self.current = *self.group_of_material.entry(rest.into()).or_insert_with(|| {
                     self.groups.push(Group { material: Some(rest.into()), ..Group::default() });
-                    self.groups.len() - 1
+                    self.groups.len() as u32 - 1
                 });
             }
             _ => {}
@@ -96,22 +102,29 @@ impl Obj {
     }
 
     fn face<'a>(&mut self, words: impl Iterator<Item = &'a str>) -> Result<()> {
-        let group = &mut self.groups[self.current];
+        let group = &mut self.groups[self.current as usize];
         self.face.clear();
         for word in words {
-            let mut fields = word.split('/');
-            let position = index(fields.next().unwrap_or(word), "vertex", self.positions.len())?;
+            let mut fields = word.as_bytes().split(|&byte| byte == b'/');
+            let position =
+                index(fields.next().unwrap_or_default(), "vertex", self.positions.len())?;
             let mut optional = |what, count| {
                 let field = fields.next().filter(|field| !field.is_empty() && count > 0);
                 field.map(|field| index(field, what, count)).transpose()
             };
             let uv = optional("texture coordinate", self.uvs.len())?;
             let corner = Corner { position, uv, normal: optional("normal", self.normals.len())? };
-            self.face.push(*group.vertices.entry(corner).or_insert_with(|| {
+            let new = group.corners.len() as u32;
+            let (owner, first) =
+                *self.first_uses[position as usize].get_or_insert((self.current, new));
+            let is_first =
+                owner == self.current && (first == new || group.corners[first as usize] == corner);
+            let vertex = if is_first { first } else { *group.further.entry(corner).or_insert(new) };
+            if vertex == new {
                 group.corners.push(corner);
                 group.positions.push(self.positions[position as usize]);
-                group.corners.len() as u32 - 1
-            }));
+            }
+            self.face.push(vertex);
         }
         ensure!(self.face.len() >= 3, "a face needs at least three corners");
         Error::check_limit("a face's corner count", self.face.len() as u64, MAX_FACE_CORNERS)?;
@@ -121,7 +134,7 @@ impl Obj {
         Ok(())
     }
 
-    fn piece(&self, group: &Group) -> GeometryDesc {
+    fn piece(&self, group: Group) -> GeometryDesc {
         let corners = || group.corners.iter();
         let uv = |corner: &Corner| corner.uv.map_or(Vec2::ZERO, |uv| self.uvs[uv as usize]);
         let color = |corner: &Corner| {
@@ -129,8 +142,8 @@ impl Obj {
             color.map_or(Vec4::ONE, |&color| linear_from_srgb(color).extend(1.0))
         };
         GeometryDesc {
-            positions: group.positions.clone(),
-            triangles: group.triangles.clone(),
+            positions: group.positions,
+            triangles: group.triangles,
             normals: corners().map(|c| Some(self.normals[c.normal? as usize])).collect(),
             uvs: corners().any(|c| c.uv.is_some()).then(|| corners().map(uv).collect()),
             colors: (!self.colors.is_empty()).then(|| corners().map(color).collect()),
@@ -139,12 +152,17 @@ impl Obj {
 }
 
 /// Resolves an index that counts from 1, or back from the newest if it is negative.
-fn index(word: &str, what: &str, count: usize) -> Result<u32> {
-    let given: i64 = word.parse().unwrap_or(0);
-    let index = if given < 0 { given + count as i64 } else { given - 1 };
-    ensure!(
-        (0..count as i64).contains(&index),
-        "the face uses {what} `{word:.40}`, but there are {count} so far"
-    );
-    Ok(index as u32)
+fn index(field: &[u8], what: &str, count: usize) -> Result<u32> {
+    let digits = field.strip_prefix(b"-").or(field.strip_prefix(b"+")).unwrap_or(field);
+    let size = digits.iter().try_fold(0_usize, |size, &digit| {
+        size.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)? as usize)
+    });
+    match size.filter(|size| (1..=count).contains(size)) {
+        Some(size) if field.starts_with(b"-") => Ok((count - size) as u32),
+        Some(size) => Ok(size as u32 - 1),
+        None => Err(Error::Invalid(format!(
+            "the face uses {what} `{:.40}`, but there are {count} so far",
+            String::from_utf8_lossy(field)
+        ))),
+    }
 }

@@ -4,12 +4,18 @@ use std::borrow::Cow;
 
 use glam::Vec3;
 
-use crate::scene::files::{invalid, without_bom};
+use crate::scene::files::invalid;
 use crate::{Error, Result};
 
-/// A file as text. Comments and names are often in some other encoding, and do no harm.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    String::from_utf8_lossy(without_bom(bytes))
+/// The lines of a text, whether LF, CRLF or CR ends them.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let Some(end) = memchr::memchr2(b'\n', b'\r', text.as_bytes()) else { return Some(text) };
+        rest = Some(text[end..].strip_prefix("\r\n").unwrap_or(&text[end + 1..]));
+        Some(&text[..end])
+    })
 }
 
 /// Calls `statement` with the keyword and the rest of each line of an OBJ or MTL file. A line
@@ -18,7 +24,7 @@ pub(super) fn statements(
     text: &str,
     mut statement: impl FnMut(&str, &str) -> Result<()>,
 ) -> Result<()> {
-    let mut lines = (1..).zip(text.lines());
+    let mut lines = (1..).zip(lines(text));
     while let Some((number, line)) = lines.next() {
         let mut line = Cow::from(line.trim_ascii());
         while line.ends_with('\\') && !line.starts_with('#') {
@@ -35,13 +41,14 @@ pub(super) fn statements(
 
 /// The first word of a trimmed text, and the rest.
 pub(super) fn first_word(text: &str) -> (&str, &str) {
-    let (word, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
+    let end = text.bytes().position(|byte| byte.is_ascii_whitespace());
+    let (word, rest) = text.split_at(end.unwrap_or(text.len()));
     (word, rest.trim_ascii_start())
 }
 
 /// The words of a line, up to a comment.
 pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split('#').next().unwrap_or_default().split_ascii_whitespace()
+    line[..memchr::memchr(b'#', line.as_bytes()).unwrap_or(line.len())].split_ascii_whitespace()
 }
 
 /// The next word, as a finite number.

@@ -7,48 +7,48 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{Affine3A, Quat, Vec2, vec2};
 
+use super::MAX_TEXT_LENGTH;
+use super::schema::Primitive;
 use crate::error::ensure;
 use crate::mesh::Geometry;
 use crate::mesh::shapes::{self, MAX_DETAIL};
 use crate::{Error, Result};
 use solid::Solid;
 
-/// The names of the primitives. Each is centered on the origin, with its longest side one unit long.
-pub const PRIMITIVES: [&str; 13] = [
-    "quad", "cube", "sphere", "torus", "knot", "gem", "cylinder", "cone", "disc", "star", "quartz",
-    "flange", "text",
-];
+/// Checks `detail`, and returns the triangles that it asks for where those can be many. So a scene
+/// can be refused before any are made.
+pub(super) fn least_triangles(shape: Primitive, detail: Option<u32>) -> Result<u64> {
+    let detail = u64::from(detail.unwrap_or(1));
+    Error::check_limit("`detail`", detail, MAX_DETAIL.into())?;
+    ensure!(detail > 0, "`detail` is zero");
+    Ok(match shape {
+        Primitive::Quad => 2 * detail * detail,
+        Primitive::Sphere => 2 * (2 * detail).min(MAX_DETAIL.into()) * (detail - 1),
+        _ => 0,
+    })
+}
 
-const MAX_TEXT_LENGTH: u64 = 256;
+pub(super) fn make(shape: Primitive, detail: Option<u32>, text: &str) -> Result<Geometry> {
+    use Primitive::*;
 
-/// Makes the primitive of a name.
-pub(super) fn make(name: &str, detail: Option<u32>, text: &str) -> Result<Geometry> {
-    Error::check_limit("`detail`", detail.unwrap_or(1).into(), MAX_DETAIL.into())?;
-    ensure!(detail != Some(0), "`detail` is zero");
+    least_triangles(shape, detail)?;
     let sides = |default: u32| detail.unwrap_or(default).max(3);
     let turned = |profile: &[(f32, f32)], sides| Solid::default().lathe(profile, sides).finish();
-    let geometry = match name {
-        "quad" => shapes::quad(detail.unwrap_or(1)),
-        "cube" => shapes::cube(),
-        "sphere" => detail.map_or_else(shapes::sphere, |n| shapes::uv_sphere(2 * n, n)),
-        "torus" => shapes::torus(),
-        "knot" => shapes::knot(),
-        "gem" => shapes::gem(),
-        "cylinder" => turned(&[(0.0, 1.0), (0.5, 1.0), (0.5, 0.0), (0.0, 0.0)], sides(64))?,
-        "cone" => turned(&[(0.0, 1.0), (0.001, 0.998), (0.5, 0.0), (0.0, 0.0)], sides(64))?,
-        "quartz" => turned(&[(0.0, 1.0), (0.17, 0.76), (0.12, 0.06), (0.0, 0.0)], sides(6))?,
-        "disc" => Solid::default().face(&[circle(Vec2::ZERO, 0.5, sides(96))], 0.0).finish()?,
-        "star" => star(sides(5))?,
-        "flange" => flange()?,
-        "text" => letters(text)?,
-        _ => {
-            let names = PRIMITIVES.join(", ");
-            return Err(Error::Invalid(format!(
-                "`{name}` is neither the path of a model nor one of {names}"
-            )));
-        }
-    };
-    Ok(geometry)
+    match shape {
+        Quad => Ok(shapes::quad(detail.unwrap_or(1))),
+        Cube => Ok(shapes::cube()),
+        Sphere => Ok(detail.map_or_else(shapes::sphere, |n| shapes::uv_sphere(2 * n, n))),
+        Torus => Ok(shapes::torus()),
+        Knot => Ok(shapes::knot()),
+        Gem => Ok(shapes::gem()),
+        Cylinder => turned(&[(0.0, 1.0), (0.5, 1.0), (0.5, 0.0), (0.0, 0.0)], sides(64)),
+        Cone => turned(&[(0.0, 1.0), (0.001, 0.998), (0.5, 0.0), (0.0, 0.0)], sides(64)),
+        Quartz => turned(&[(0.0, 1.0), (0.17, 0.76), (0.12, 0.06), (0.0, 0.0)], sides(6)),
+        Disc => Solid::default().face(&[circle(Vec2::ZERO, 0.5, sides(96))], 0.0).finish(),
+        Star => star(sides(5)),
+        Flange => flange(),
+        Text => letters(text),
+    }
 }
 
 /// A counter-clockwise ring that starts at the top.
@@ -87,6 +87,7 @@ fn flange() -> Result<Geometry> {
 fn letters(text: &str) -> Result<Geometry> {
     const RADIUS: f32 = 0.72;
     Error::check_limit("the length of `text`", text.chars().count() as u64, MAX_TEXT_LENGTH)?;
+    ensure!(!text.trim().is_empty(), "`text` is empty");
     let mut solid = Solid::default();
     for (index, [from, to]) in font::segments(text)?.into_iter().enumerate() {
         let along = to - from;

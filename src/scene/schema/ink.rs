@@ -121,7 +121,7 @@ fn default_color() -> Color {
 
 impl Ink {
     /// The effect's look.
-    pub fn style(&self) -> InkStyle {
+    pub(in crate::scene) fn style(&self) -> InkStyle {
         InkStyle {
             noise: self.noise,
             grain: self.grain,
@@ -138,7 +138,7 @@ impl Ink {
 
 impl Splat {
     /// The effect's value, given the bitmap that `image` names.
-    pub fn make(&self, bitmap: Option<Bitmap>) -> ink::Splat {
+    pub(in crate::scene) fn make(&self, bitmap: Option<Bitmap>) -> ink::Splat {
         let direction = self.direction.map(Vec3::from);
         let normal = direction.map_or(Vec3::Z, |direction| -direction);
         let image = bitmap.map(|bitmap| SplatShape::Image { bitmap, normal, up: self.up.into() });

@@ -8,6 +8,7 @@ mod crystal;
 mod cut;
 mod ink;
 mod light;
+mod mesh;
 mod object;
 mod panel;
 mod scratch;
@@ -22,6 +23,7 @@ pub use crystal::{Crystal, Preset};
 pub use cut::{Axis, BoxCutter, Cut, Edge, Hatch, Plane, Remove, SphereCutter};
 pub use ink::{Ink, Splat, Spray, Storage};
 pub use light::{Ambient, Light};
+pub use mesh::{Mesh, Primitive};
 pub use object::{Anchor, Object, Scale, Shading};
 pub use panel::{Halftone, Mask, Panel, SpeedLines};
 pub use scratch::{Mapping, Scratch, Stroke};
@@ -29,8 +31,6 @@ use table::table;
 
 /// The newest version of the scene file.
 pub const VERSION: u32 = 1;
-/// The most objects in a scene.
-pub const MAX_OBJECTS: usize = 100_000;
 
 /// A point or a direction.
 pub type Xyz = [f32; 3];

@@ -6,8 +6,10 @@ use glam::{Mat4, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::table::{choice, table};
-use super::{Color, Crystal, Cut, Ink, Scratch, Xyz, turn, turned, wave};
+use super::{Color, Crystal, Cut, Ink, Mesh, Scratch, Xyz, turn, turned, wave};
+use crate::Result;
 use crate::mesh::Bounds;
+use crate::scene::{Model, primitive};
 use crate::surface::Material;
 
 table! {
@@ -17,8 +19,8 @@ table! {
         pub name: Option<String> = None,
         /// Whether it is the one that another model can stand in for.
         pub main: bool = false,
-        /// One of [`PRIMITIVES`](crate::scene::PRIMITIVES), or the path of a model.
-        pub mesh: String,
+        /// A primitive or a model.
+        pub mesh: Mesh,
         /// A quad's cells along a side, a sphere's rings, a star's points, or a round shape's sides.
         pub detail: Option<u32> = None,
         /// What the `text` primitive spells.
@@ -144,13 +146,21 @@ impl Object {
         self.name.clone().unwrap_or_else(|| format!("object{}", index + 1))
     }
 
-    /// Whether `mesh` is a path, and so has an extension.
-    pub fn has_model(&self) -> bool {
-        std::path::Path::new(&self.mesh).extension().is_some()
+    /// Reads its model, or makes its primitive.
+    ///
+    /// # Errors
+    /// As for [`Model::load`], or if `detail` or `text` is unusable.
+    pub fn load_model(&self) -> Result<Model> {
+        match self.mesh {
+            Mesh::Model(ref path) => Model::load(path),
+            Mesh::Primitive(shape) => {
+                primitive::make(shape, self.detail, &self.text).map(Model::from)
+            }
+        }
     }
 
     /// The factors from the mesh's units to the world's, given the mesh's bounds.
-    pub fn total_scale(&self, bounds: Bounds) -> Vec3 {
+    pub(in crate::scene) fn total_scale(&self, bounds: Bounds) -> Vec3 {
         Vec3::from(self.scale.0) * self.fit.map_or(1.0, |fit| fit / bounds.size().max_element())
     }
 
@@ -167,12 +177,12 @@ impl Object {
         placement * Mat4::from_translation(self.fit.map_or(Vec3::ZERO, |_| -self.anchor.of(bounds)))
     }
 
-    /// Swaps the mesh, whose bounds are given, for a model of the same size in the same place.
-    pub fn swap_mesh(&mut self, bounds: Bounds, model: String) {
+    /// Swaps the mesh, whose bounds are given, for another of the same size in the same place.
+    pub fn swap_mesh(&mut self, bounds: Bounds, mesh: Mesh) {
         self.position =
             self.world_from_object(bounds, 0.0).transform_point3(self.anchor.of(bounds)).into();
         self.fit = Some((bounds.size() * self.total_scale(bounds).abs()).max_element());
-        (self.mesh, self.scale, self.detail) = (model, Scale::default(), None);
+        (self.mesh, self.scale, self.detail) = (mesh, Scale::default(), None);
         // Saved paint belongs to the mesh that it was made on.
         self.ink.iter_mut().for_each(|ink| ink.saved = None);
         self.scratch.iter_mut().for_each(|scratch| scratch.saved = None);

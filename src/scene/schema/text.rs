@@ -7,8 +7,9 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-use super::{Scene, VERSION};
+use super::{Mesh, Scene, VERSION};
 use crate::scene::files::{self, invalid};
+use crate::scene::{MAX_OBJECTS, MAX_SCENE_BYTES, Outputs};
 use crate::{Error, Result};
 
 /// The keys whose lists hold two numbers. Every other list of numbers holds three.
@@ -22,8 +23,6 @@ const PLAIN_WORDS: [(&str, &str); 6] = [
     ("expected u32", "expected a whole number from 0 up"),
     ("expected u8", "expected a small whole number from 0 up"),
 ];
-/// The largest scene file, in bytes. Parsing takes some fifty times as much memory.
-const MAX_BYTES: u64 = 16 << 20;
 
 impl Scene {
     /// Reads a scene file, and joins the paths in it to the file's folder.
@@ -32,10 +31,12 @@ impl Scene {
     /// [`Error::File`], if it cannot be read or for any fault that [`Scene::parse`] finds.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = files::read_at_most(path, MAX_BYTES)?;
-        let text = String::from_utf8(bytes).map_err(files::at("it is not UTF-8 text"));
-        let mut scene = text.and_then(|text| Self::parse(&text)).map_err(files::blame(path))?;
-        scene.change_paths(|named| path.parent().unwrap_or(path).join(named));
+        let read = files::check_size(path, MAX_SCENE_BYTES).and_then(|_| {
+            let bytes = std::fs::read(path).map_err(invalid)?;
+            Self::parse(&files::text(&bytes))
+        });
+        let mut scene = read.map_err(files::blame(path))?;
+        scene.change_paths(|named| files::beside(path, &named.to_string_lossy()));
         Ok(scene)
     }
 
@@ -44,7 +45,12 @@ impl Scene {
     /// # Errors
     /// [`Error::File`], if it cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
+        let mut outputs = Outputs::default();
+        self.add_to(&mut outputs, path.as_ref()).and_then(|()| outputs.commit())
+    }
+
+    /// Adds the scene's file, with its paths relative to that wherever they lie beneath its folder.
+    pub(in crate::scene) fn add_to(&self, outputs: &mut Outputs, path: &Path) -> Result<()> {
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into());
         let mut folder = absolute(path);
         folder.pop();
@@ -53,7 +59,7 @@ impl Scene {
             let named = absolute(named);
             named.strip_prefix(&folder).unwrap_or(&named).into()
         });
-        files::write(path, scene.to_toml().map_err(files::blame(path))?.as_bytes())
+        outputs.add(path, scene.to_toml().map_err(files::blame(path))?.as_bytes())
     }
 
     /// Reads the text of a scene file. What the values mean is checked when a stage is made.
@@ -62,7 +68,10 @@ impl Scene {
     /// With the line and the key, if the text is not TOML or is of a later version, a key is
     /// unknown or missing, or a value is of the wrong kind or not finite.
     pub fn parse(text: &str) -> Result<Self> {
-        Error::check_limit("the scene's size in bytes", text.len() as u64, MAX_BYTES)?;
+        Error::check_limit("the scene's size in bytes", text.len() as u64, MAX_SCENE_BYTES)?;
+        // Parsing a great many tables could take all the memory that there is.
+        let objects = text.lines().filter(|line| line.trim_start().starts_with("[[object]]"));
+        Error::check_limit("the number of objects", objects.count() as u64, MAX_OBJECTS)?;
         let locate = |span: Option<Range<usize>>, key: &str, cause: &str| {
             let before = span.map(|span| &text.as_bytes()[..span.start.min(text.len())]);
             let line = before.map(|before| before.split(|&byte| byte == b'\n').count());
@@ -119,8 +128,8 @@ impl Scene {
         let mut paths = vec![&mut self.ambient.image];
         paths.extend(self.panel.iter_mut().map(|panel| &mut panel.fill_texture));
         for object in &mut self.object {
-            if object.has_model() {
-                object.mesh = change(object.mesh.as_ref()).to_string_lossy().into();
+            if let Mesh::Model(path) = &mut object.mesh {
+                *path = change(path);
             }
             paths.extend([&mut object.texture, &mut object.back_texture]);
             paths.extend(object.cut.iter_mut().map(|cut| &mut cut.cap_texture));
@@ -153,11 +162,14 @@ fn search<T>(key: &str, value: &Spanned<DeValue>, probe: Probe<T>) -> Option<T> 
     })
 }
 
-/// What serde would let pass: a number that is not finite, and a vector that is too long.
+/// What serde would let pass: a number that is not finite, garbled text, and a vector that is too long.
 fn fault(key: &str, value: &DeValue) -> Option<String> {
     match value {
         DeValue::Float(number) if !number.as_str().parse().is_ok_and(f32::is_finite) => {
             Some(format!("{} is not finite", number.as_str()))
+        }
+        DeValue::String(text) if text.contains(char::REPLACEMENT_CHARACTER) => {
+            Some("the text is not UTF-8; save the file in that encoding".into())
         }
         DeValue::Array(items) if items.len() > if PAIRS.contains(&key) { 2 } else { 3 } => {
             let is_number = items[0].get_ref().is_float() || items[0].get_ref().is_integer();

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use ash::vk::SamplerAddressMode;
 use glam::{Mat4, Vec3};
 
-use super::assets::{self, Assets};
+use super::assets;
 use super::paint::{Covered, Inked};
+use super::uploads::Uploads;
 use super::{look, within};
 use crate::Result;
 use crate::cut::Cut;
@@ -47,9 +48,9 @@ impl Actor {
         keys: &schema::Object,
         scene: &Scene,
         former: Option<Former>,
-        assets: &mut Assets,
+        uploads: &mut Uploads,
     ) -> Result<Self> {
-        let model = assets.model(keys).map_err(within("mesh"))?;
+        let model = uploads.assets.model(keys)?;
         let bounds = model.geometry.bounds();
         ensure!(keys.fit.is_none_or(|fit| fit > 0.0), "`fit` is not above zero");
         ensure!(
@@ -67,11 +68,11 @@ impl Actor {
         });
         let cut = keys.cut.as_ref().map(|cut| {
             let picture =
-                assets.picture_file(cut.cap_texture.as_deref(), SamplerAddressMode::REPEAT)?;
+                uploads.picture_file(cut.cap_texture.as_deref(), SamplerAddressMode::REPEAT)?;
             cut.make(picture.map(|picture| picture.texture))
         });
         let (panel, cut) = (panel.transpose()?, cut.transpose().map_err(within("cut"))?);
-        let (material, shape) = look::material(keys, &model, assets)?;
+        let (material, shape) = look::material(keys, &model, uploads)?;
 
         let former = former.filter(|former| {
             let shape = |keys: &schema::Object| proportions(keys.total_scale(bounds)).ok();
@@ -95,13 +96,13 @@ impl Actor {
         });
         // Whichever has an atlas splits the mesh along its seams, and the other takes that mesh.
         let is_ink_first = keys.ink.as_ref().is_some_and(|ink| ink.storage == Storage::Atlas);
-        let first = is_ink_first.then(|| paint.ink(assets)).transpose().map_err(within("ink"))?;
+        let first = is_ink_first.then(|| paint.ink(uploads)).transpose().map_err(within("ink"))?;
         let covered = paint
-            .cover(world_from_object, opacity.transpose()?, assets)
+            .cover(world_from_object, opacity.transpose()?, uploads)
             .map_err(within("scratch"))?;
-        let inked = first.map_or_else(|| paint.ink(assets).map_err(within("ink")), Ok)?;
+        let inked = first.map_or_else(|| paint.ink(uploads).map_err(within("ink")), Ok)?;
 
-        let mesh = assets.mesh(&paint.geometry)?;
+        let mesh = uploads.mesh(&paint.geometry)?;
         Ok(Self { model, mesh, material, panel, cut, world_from_object, inked, covered })
     }
 
@@ -172,7 +173,7 @@ struct Paint<'a> {
 }
 
 impl Paint<'_> {
-    fn ink(&mut self, assets: &mut Assets) -> Result<Option<Inked>> {
+    fn ink(&mut self, uploads: &mut Uploads) -> Result<Option<Inked>> {
         let Some(keys) = &self.keys.ink else { return Ok(None) };
         ensure!(keys.fade >= 0.0, "`fade` is negative");
         ensure!(keys.repeat.is_none_or(|repeat| repeat > 0.0), "`repeat` is not above zero");
@@ -190,7 +191,7 @@ impl Paint<'_> {
             self.geometry = inked.ink.geometry().clone();
             return Ok(None);
         }
-        let inked = Inked::new(keys, &self.geometry, self.scale, self.time, assets)?;
+        let inked = Inked::new(keys, &self.geometry, self.scale, self.time, uploads)?;
         self.geometry = inked.ink.geometry().clone();
         Ok(Some(inked))
     }
@@ -199,7 +200,7 @@ impl Paint<'_> {
         &mut self,
         world_from_object: Mat4,
         opacity: Option<crate::canvas::Bitmap>,
-        assets: &mut Assets,
+        uploads: &mut Uploads,
     ) -> Result<Option<Covered>> {
         let Some(keys) = &self.keys.scratch else { return Ok(None) };
         ensure!(keys.repeat.is_none_or(|repeat| repeat > 0.0), "`repeat` is not above zero");
@@ -218,7 +219,7 @@ impl Paint<'_> {
             return Ok(None);
         }
         let covered =
-            Covered::new(keys, desc, &self.geometry, world_from_object, self.time, assets)?;
+            Covered::new(keys, desc, &self.geometry, world_from_object, self.time, uploads)?;
         self.geometry = covered.scratch.geometry().clone();
         Ok(Some(covered))
     }

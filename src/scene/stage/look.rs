@@ -3,12 +3,12 @@
 use ash::vk::SamplerAddressMode;
 use glam::Vec3;
 
-use super::assets::{Assets, Picture};
+use super::uploads::{Picture, Uploads};
 use super::within;
 use crate::Result;
 use crate::error::check_share;
 use crate::scene::schema::{self, Color};
-use crate::scene::{self, Model};
+use crate::scene::{BaseColor, Model, ModelPart};
 use crate::surface::{Material, Part, Shading, Skin};
 
 /// A skin, and the picture that it cuts its shape from, if it does.
@@ -18,7 +18,7 @@ type Cutout = (Skin, Option<Picture>);
 pub(super) fn material(
     object: &schema::Object,
     model: &Model,
-    assets: &mut Assets,
+    uploads: &mut Uploads,
 ) -> Result<(Material, Option<(Picture, f32)>)> {
     check_share("`roughness`", object.roughness)?;
     check_share("`opacity`", object.opacity)?;
@@ -31,7 +31,7 @@ pub(super) fn material(
         let repeats = uvs.any(|uv| uv.min_element() < 0.0 || uv.max_element() > 1.0);
         let address =
             if repeats { SamplerAddressMode::REPEAT } else { SamplerAddressMode::CLAMP_TO_EDGE };
-        let picture = assets.picture_file(texture.as_deref(), address)?;
+        let picture = uploads.picture_file(texture.as_deref(), address)?;
         Ok(skin(color.map_or(Vec3::ONE, Color::linear), picture, object.alpha_cutoff))
     };
     let back = (object.back_color.is_some() || object.back_texture.is_some())
@@ -42,8 +42,8 @@ pub(super) fn material(
     } else {
         let plain =
             if model.geometry.colors().is_some() { Color::WHITE } else { object.plain_color };
-        let of_part = |part: &scene::Part| match &part.material {
-            Some(material) => model_skin(material, assets),
+        let of_part = |part: &ModelPart| match &part.base_color {
+            Some(material) => model_skin(material, uploads),
             None => Ok((plain.linear().into(), None)),
         };
         model.parts.iter().map(of_part).collect::<Result<_>>()?
@@ -73,8 +73,8 @@ pub(super) fn shading(object: &schema::Object, time: f64) -> Shading {
     }
 }
 
-fn model_skin(material: &scene::Material, assets: &mut Assets) -> Result<Cutout> {
-    let picture = material.image.as_ref().map(|image| assets.picture(image, material.wrap));
+fn model_skin(material: &BaseColor, uploads: &mut Uploads) -> Result<Cutout> {
+    let picture = material.image.as_ref().map(|image| uploads.picture(image, material.wrap));
     let cutoff =
         material.alpha_cutoff.map_or(0.0, |cutoff| (cutoff / material.color.w.max(0.01)).min(2.0));
     Ok(skin(material.color.truncate(), picture.transpose()?, cutoff))

@@ -2,12 +2,15 @@
 
 mod actor;
 mod assets;
+mod cache;
+mod check;
 mod look;
 mod paint;
 mod play;
 mod saving;
 mod spray;
 mod timeline;
+mod uploads;
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -16,22 +19,21 @@ use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use actor::Actor;
+pub use assets::Assets;
 pub use saving::SavingScene;
-pub use timeline::MAX_EVENTS;
 
-use super::schema::{self, MAX_OBJECTS};
-use super::{Scene, files};
+use super::{Scene, files, schema};
 use crate::error::ensure;
 use crate::gpu::{Frame, Gpu, Prepare};
 use crate::light::Lights;
-use crate::mask::{self, MAX_PANELS, Picked};
+use crate::mask::{self, Picked};
 use crate::mesh::{Bounds, Ray};
 use crate::panel::Panel;
 use crate::surface::Object;
 use crate::{Error, Result, View};
 use actor::Former;
-use assets::Assets;
 use timeline::{Action, Timeline};
+use uploads::Uploads;
 
 /// The meshes, materials, effects and lights of a [`Scene`], at one time.
 ///
@@ -46,7 +48,7 @@ pub struct Stage {
     panels: Vec<Panel>,
     actors: Vec<Actor>,
     timeline: Timeline,
-    assets: Assets,
+    uploads: Uploads,
 }
 
 impl Stage {
@@ -56,10 +58,18 @@ impl Stage {
     /// # Errors
     /// With the table and the cause, if a value is unusable or a file cannot be read.
     pub fn new(gpu: &Gpu, scene: Scene) -> Result<Self> {
+        Self::with_assets(gpu, scene, Assets::default())
+    }
+
+    /// As [`Stage::new`], with files that were read ahead, perhaps before there was a device.
+    ///
+    /// # Errors
+    /// As for [`Stage::new`].
+    pub fn with_assets(gpu: &Gpu, scene: Scene, assets: Assets) -> Result<Self> {
         let (empty, lights, panels, actors, timeline) = Default::default();
-        let assets = Assets::new(gpu);
+        let uploads = Uploads::new(gpu, assets);
         let mut stage =
-            Self { scene: empty, time: scene.time, lights, panels, actors, timeline, assets };
+            Self { scene: empty, time: scene.time, lights, panels, actors, timeline, uploads };
         stage.edit(scene).map(|()| stage)
     }
 
@@ -69,7 +79,7 @@ impl Stage {
     /// # Errors
     /// As for [`Stage::new`]. The stage then stays as it was.
     pub fn edit(&mut self, scene: Scene) -> Result<()> {
-        check(&scene)?;
+        self.uploads.assets.gather(&scene)?;
         let lights = self.make_lights(&scene).map_err(within("light"))?;
         let panels = self.make_panels(&scene)?;
         let formers = self.formers(&scene);
@@ -87,7 +97,7 @@ impl Stage {
             Action::Opening { .. } | Action::Shot { .. } => all_inks,
         });
         (self.scene, self.lights, self.panels, self.actors) = (scene, lights, panels, actors);
-        self.assets.sweep();
+        self.uploads.sweep();
         self.pose(self.time);
         Ok(())
     }
@@ -102,17 +112,12 @@ impl Stage {
         self.time
     }
 
-    /// The scene's camera, orbited to the present time.
-    pub fn camera(&self) -> schema::Camera {
-        self.scene.camera.orbited(&self.scene.orbit, self.time)
-    }
-
-    /// What [`Stage::camera`] sees on a target of this size. Depth is reversed.
+    /// What the scene's camera, orbited to now, sees on a target of this size. Depth is reversed.
     ///
     /// # Errors
     /// If the orbit has made the camera degenerate.
     pub fn view(&self, extent: vk::Extent2D) -> Result<View> {
-        self.camera().view(extent, self.bounds())
+        self.scene.camera.orbited(&self.scene.orbit, self.time).view(extent, self.bounds())
     }
 
     /// The lights. A shadow map is the host's to add.
@@ -201,7 +206,7 @@ impl Stage {
         let schema::Light { direction, color, intensity, softness, .. } = scene.light;
         ensure!(softness >= 0.0, "`softness` is negative");
         ensure!(scene.ambient.intensity >= 0.0, "the ambient `intensity` is negative");
-        let ambient = self.assets.ambient(&scene.ambient)?.scaled(scene.ambient.intensity);
+        let ambient = self.uploads.assets.ambient(&scene.ambient)?.scaled(scene.ambient.intensity);
         let lights = Lights {
             direction: direction.into(),
             color: color.linear() * intensity,
@@ -214,7 +219,7 @@ impl Stage {
     fn make_panels(&mut self, scene: &Scene) -> Result<Vec<Panel>> {
         let make = |(index, keys): (usize, &schema::Panel)| {
             let clamp = vk::SamplerAddressMode::CLAMP_TO_EDGE;
-            let picture = self.assets.picture_file(keys.fill_texture.as_deref(), clamp);
+            let picture = self.uploads.picture_file(keys.fill_texture.as_deref(), clamp);
             let panel = picture
                 .and_then(|picture| keys.make(index, picture.map(|picture| picture.texture)));
             let name =
@@ -245,8 +250,7 @@ impl Stage {
                 keys: &self.scene.object[at],
                 has_same_sprays,
             });
-            let actor = Actor::new(keys, scene, former, &mut self.assets);
-            actor.map_err(|error| within(format_args!("object `{}`", keys.label(index)))(error))
+            Actor::new(keys, scene, former, &mut self.uploads).map_err(within_object(keys, index))
         };
         scene.object.iter().enumerate().map(make).collect()
     }
@@ -279,34 +283,14 @@ fn labels(scene: &Scene) -> impl Iterator<Item = String> {
     scene.object.iter().enumerate().map(|(index, object)| object.label(index))
 }
 
-/// Checks what belongs to no one panel or object.
-fn check(scene: &Scene) -> Result<()> {
-    Error::check_limit("the number of objects", scene.object.len() as u64, MAX_OBJECTS as u64)?;
-    Error::check_limit("the number of panels", scene.panel.len() as u64, MAX_PANELS as u64)?;
-    ensure!(scene.time.is_finite(), "`time` is not finite");
-    check_unique("objects", labels(scene))?;
-    check_unique("panels", scene.panel.iter().filter_map(|panel| panel.name.clone()))?;
-    for (number, keys) in (1..).zip(&scene.spray) {
-        spray::check(keys).map_err(within(format_args!("spray {number}")))?;
-    }
-    let (extent, bounds) =
-        (vk::Extent2D { width: 1, height: 1 }, Bounds::of([scene.camera.target.into()]));
-    scene.camera.view(extent, bounds).map(drop).map_err(within("camera"))
-}
-
-fn check_unique(what: &str, names: impl Iterator<Item = String>) -> Result<()> {
-    let mut seen = FxHashSet::default();
-    for name in names {
-        ensure!(!seen.contains(&name), "two {what} have the `name` \"{name}\"");
-        seen.insert(name);
-    }
-    Ok(())
-}
-
 /// Says where in a scene a fault lies. Failures of the device keep their kind.
 fn within(place: impl Display) -> impl Fn(Error) -> Error {
     move |error| match error {
         Error::OutOfMemory(_) | Error::DeviceLost | Error::Vulkan { .. } => error,
         _ => files::at(&place)(error),
     }
+}
+
+fn within_object(keys: &schema::Object, index: usize) -> impl Fn(Error) -> Error {
+    move |error| within(format_args!("object `{}`", keys.label(index)))(error)
 }

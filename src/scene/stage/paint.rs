@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::{Mat4, Vec3};
 
-use super::assets::Assets;
+use super::uploads::Uploads;
 use super::within;
 use crate::Result;
 use crate::canvas::Canvas;
@@ -67,7 +67,7 @@ impl Inked {
         geometry: &Geometry,
         scale: Vec3,
         time: f64,
-        assets: &mut Assets,
+        uploads: &mut Uploads,
     ) -> Result<Self> {
         let storage = match keys.storage {
             Storage::Atlas => InkStorage::Atlas,
@@ -76,7 +76,7 @@ impl Inked {
                 geometry.uvs().ok_or_else(|| invalid("the mesh has no UVs"))?.into(),
             ),
         };
-        let noise_texture = assets.bitmap(keys.noise_texture.as_deref())?;
+        let noise_texture = uploads.assets.bitmap(keys.noise_texture.as_deref())?;
         let desc = InkDesc {
             storage,
             resolution: keys.resolution,
@@ -84,10 +84,11 @@ impl Inked {
             style: keys.style(),
             noise_texture,
         };
-        let mut ink = Ink::new(&assets.gpu, geometry, &desc)?;
+        let mut ink = Ink::new(&uploads.gpu, geometry, &desc)?;
         let clock = Clock::start(keys.saved.as_deref(), time, |bytes| ink.load(bytes))?;
         let splat = |(index, keys): (usize, &schema::Splat)| {
-            let splat = assets.bitmap(keys.image.as_deref()).map(|bitmap| keys.make(bitmap));
+            let splat =
+                uploads.assets.bitmap(keys.image.as_deref()).map(|bitmap| keys.make(bitmap));
             let splat = splat.and_then(|splat| splat.check().map(|()| splat));
             splat.map_err(within(format_args!("splat {}", index + 1)))
         };
@@ -139,12 +140,12 @@ impl Covered {
         geometry: &Geometry,
         world_from_object: Mat4,
         time: f64,
-        assets: &mut Assets,
+        uploads: &mut Uploads,
     ) -> Result<Self> {
-        let mut scratch = Scratch::new(&assets.gpu, geometry, &desc)?;
+        let mut scratch = Scratch::new(&uploads.gpu, geometry, &desc)?;
         let clock = Clock::start(keys.saved.as_deref(), time, |bytes| scratch.load(bytes))?;
         let line = |(index, stroke)| {
-            Line::new(stroke, geometry, world_from_object, assets)
+            Line::new(stroke, geometry, world_from_object, uploads)
                 .map_err(within(format_args!("stroke {}", index + 1)))
         };
         let lines: Vec<_> = keys.strokes.iter().enumerate().map(line).collect::<Result<_>>()?;
@@ -204,11 +205,15 @@ impl Line {
         keys: &schema::Stroke,
         geometry: &Geometry,
         world_from_object: Mat4,
-        assets: &mut Assets,
+        uploads: &mut Uploads,
     ) -> Result<Self> {
         let schema::Stroke { radius, softness, pressure, duration, restore: restores, .. } = *keys;
-        let brush =
-            Brush { radius, softness, image: assets.bitmap(keys.image.as_deref())?, restores };
+        let brush = Brush {
+            radius,
+            softness,
+            image: uploads.assets.bitmap(keys.image.as_deref())?,
+            restores,
+        };
         let points: Vec<Vec3> = keys.points.iter().copied().map(Vec3::from).collect();
         ensure!(!points.is_empty(), "it has no `points`");
         ensure!(radius > 0.0, "`radius` is not above zero");

@@ -17,10 +17,10 @@ impl Stage {
     /// Returns false if there were too many for one frame: prepare a frame, and call it again.
     ///
     /// # Errors
-    /// If the time is not finite, or more than [`MAX_EVENTS`](super::MAX_EVENTS) are due.
+    /// If the time is not finite, or more than [`MAX_EVENTS`](crate::scene::MAX_EVENTS) are due.
     pub fn advance(&mut self, time: f64) -> Result<bool> {
         ensure!(time.is_finite(), "the time is not finite");
-        self.timeline.check(time)?;
+        self.timeline.check(time, self.actors.len())?;
         self.pose(time);
         for _ in 0..EVENTS_A_FRAME {
             let Some(event) = self.timeline.next(time) else {

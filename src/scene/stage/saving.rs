@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Stage;
 use crate::Result;
 use crate::canvas::{Canvas, Saving};
-use crate::scene::{Scene, files};
+use crate::scene::{Outputs, Scene};
 
 /// A scene that waits for its paint to come back from the device.
 #[derive(Debug)]
@@ -47,13 +47,15 @@ impl SavingScene {
     /// Until then it returns false. It never waits for the device, and any thread can call it.
     ///
     /// # Errors
-    /// If a file cannot be written.
+    /// If a file cannot be written. Every file then stays as it was.
     pub fn finish(&self) -> Result<bool> {
         let bytes = self.paint.iter().map(|(_, saving)| saving.bytes());
         let Some(bytes) = bytes.collect::<Result<Option<Vec<_>>>>()? else { return Ok(false) };
+        let mut outputs = Outputs::default();
         for ((path, _), bytes) in self.paint.iter().zip(bytes) {
-            files::write(path, &bytes)?;
+            outputs.add(path, &bytes)?;
         }
-        self.scene.save(&self.path).map(|()| true)
+        self.scene.add_to(&mut outputs, &self.path)?;
+        outputs.commit().map(|()| true)
     }
 }

@@ -3,11 +3,8 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use crate::scene::Scene;
+use crate::scene::{MAX_EVENTS, MAX_SHOT_TESTS, Scene};
 use crate::{Error, Result};
-
-/// The most splats, strokes and shots that can fall due at once.
-pub const MAX_EVENTS: u64 = 1 << 20;
 
 /// What happens. Of two at the same time, the lesser is first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,14 +114,22 @@ impl Timeline {
         Self(all.into_iter().filter(|series| series.done < series.count).collect())
     }
 
-    /// Fails if too much falls due by `time`.
-    pub fn check(&self, time: f64) -> Result<()> {
+    /// Fails if too much falls due by `time`, in a scene of so many objects.
+    pub fn check(&self, time: f64, objects: usize) -> Result<()> {
         if self.0.peek().is_none_or(|next| next.time() > time) {
             return Ok(());
         }
-        let due = self.0.iter().map(|series| series.count_until(time).saturating_sub(series.done));
-        let what = "the number of splats and strokes that are due";
-        Error::check_limit(what, due.fold(0, u64::saturating_add), MAX_EVENTS)
+        let (mut events, mut shots) = (0_u64, 0_u64);
+        for series in &self.0 {
+            let due = series.count_until(time).saturating_sub(series.done);
+            events = events.saturating_add(due);
+            if matches!(series.action, Action::Opening { .. } | Action::Shot { .. }) {
+                shots = shots.saturating_add(due);
+            }
+        }
+        Error::check_limit("the number of splats and strokes that are due", events, MAX_EVENTS)?;
+        let what = "the number of shots that are due times the number of objects";
+        Error::check_limit(what, shots * objects as u64, MAX_SHOT_TESTS)
     }
 
     /// Takes the next event, if it happens by `time`.

@@ -4,16 +4,18 @@ mod page;
 mod results;
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 use ash::vk;
 use ashfx::host::Host;
-use ashfx::scene::files;
 
 use crate::cli::{Bench, Device};
-use crate::renderer::Renderer;
+use crate::output::Output;
+use crate::renderer::{self, Renderer};
 use crate::source::{BUILT_IN, Source};
 use crate::{progress_bar, say};
 use results::{Percentiles, Results, SceneResults, table};
@@ -24,19 +26,16 @@ const FRAME_SECONDS: f64 = 1.0 / 60.0;
 pub fn run(device: &Device, args: &Bench) -> Result<()> {
     let built_in = BUILT_IN.map(|(name, _)| PathBuf::from(name));
     let scenes = if args.scenes.is_empty() { &built_in[..] } else { &args.scenes };
-    let sources = scenes.iter().map(|scene| Source::open(scene, args.model.as_deref()));
-    let sources: Vec<Source> = sources.collect::<Result<_>>()?;
     let earlier = args.compare.as_deref().map(read_results).transpose()?;
-    [&args.json, &args.html]
-        .into_iter()
-        .flatten()
-        .try_for_each(|path| files::check_writable(path))?;
+    Output::check([args.json.as_deref(), args.html.as_deref()])?;
+    // A fault in the last scene shows before time is spent on the first.
+    scenes.iter().try_for_each(|scene| Source::open(scene, args.model.as_deref()).map(drop))?;
 
-    let mut host = Host::new(&device.host_desc())?;
+    let mut host = device.host()?;
     host.gpu().set_timing(true);
     let software = host.info().kind == vk::PhysicalDeviceType::CPU;
     let frames = args.frames.unwrap_or(if software { 60 } else { 300 });
-    let scenes = sources.iter().map(|source| measure(&mut host, source, args, frames));
+    let scenes = scenes.iter().map(|scene| measure(&mut host, scene, args, frames));
     let scenes = scenes.collect::<Result<_>>()?;
     let results = Results {
         device: host.info().name.clone(),
@@ -50,31 +49,34 @@ pub fn run(device: &Device, args: &Bench) -> Result<()> {
     results.notes(earlier.as_ref()).into_iter().for_each(say);
     say(format_args!("Times are in milliseconds.\n\n{}", table(&results.rows(earlier.as_ref()))));
     say(table(&results.pass_rows()).trim_end());
+    let mut output = Output::default();
     if let Some(path) = &args.json {
-        files::write(path, (serde_json::to_string_pretty(&results)? + "\n").as_bytes())?;
+        output.add(path, (serde_json::to_string_pretty(&results)? + "\n").as_bytes())?;
     }
     if let Some(path) = &args.html {
-        files::write(path, page::page(&results, earlier.as_ref()).as_bytes())?;
+        output.add(path, page::page(&results, earlier.as_ref()).as_bytes())?;
     }
-    Ok(())
+    output.commit()
 }
 
 fn read_results(path: &Path) -> Result<Results> {
-    serde_json::from_slice(&files::read(path)?).with_context(|| {
+    let file = File::open(path).with_context(|| path.display().to_string())?;
+    serde_json::from_reader(BufReader::new(file)).with_context(|| {
         format!("{}: it is not the output of `ashfx bench --json`", path.display())
     })
 }
 
 /// Each frame is waited for, so its time holds the CPU's work and the device's together.
-fn measure(host: &mut Host, source: &Source, args: &Bench, frames: u32) -> Result<SceneResults> {
-    let warm_up = (frames / 10).clamp(2, 30);
-    let bar = progress_bar(&source.name, (warm_up + frames).into());
+fn measure(host: &mut Host, scene: &Path, args: &Bench, frames: u32) -> Result<SceneResults> {
+    let (name, warm_up) = (scene.display().to_string(), (frames / 10).clamp(2, 30));
+    let bar = progress_bar(&name, (warm_up + frames).into());
     let opened = Instant::now();
+    let mut stage = Source::open(scene, args.model.as_deref())?.stage(host.gpu())?;
     let mut renderer = Renderer::new(host.gpu(), args.size, args.msaa)?;
-    let mut stage = source.stage(host.gpu())?;
     let start = stage.time();
-    renderer.submit(host, &mut stage, start).with_context(|| source.name.clone())?;
-    host.wait()?;
+    renderer::play(host, &mut stage, 0.0..start)
+        .and_then(|()| renderer.picture(host, &mut stage))
+        .with_context(|| name.clone())?;
     let start_ms = milliseconds(opened);
     renderer.warm(&stage)?;
 
@@ -84,7 +86,7 @@ fn measure(host: &mut Host, source: &Source, args: &Bench, frames: u32) -> Resul
         let began = Instant::now();
         stage
             .advance(start + f64::from(frame + 1) * FRAME_SECONDS)
-            .with_context(|| source.name.clone())?;
+            .with_context(|| name.clone())?;
         let view = stage.view(renderer.screen.extent())?;
         // The clock stops before the submit, in which a software device may draw the whole frame.
         let recorded = host.submit(|frame, cmd| {
@@ -100,7 +102,7 @@ fn measure(host: &mut Host, source: &Source, args: &Bench, frames: u32) -> Resul
         }
     }
     Ok(SceneResults {
-        name: source.name.clone(),
+        name,
         frames: frame_ms.len(),
         frame_ms: Percentiles::of(&frame_ms),
         cpu_ms: Percentiles::of(&cpu_ms),

@@ -1,7 +1,7 @@
 //! The knobs by which a panel's corners and a cutter are dragged.
 
 use ashfx::cut::Cutter;
-use ashfx::scene::schema::{Cut, Xyz};
+use ashfx::scene::schema::{Cut, Plane, Xyz};
 use ashfx::scene::{Scene, Stage};
 use egui::{Color32, Painter, Pos2, Shape, Stroke, Vec2};
 use glam::{Mat4, Vec3};
@@ -80,11 +80,10 @@ impl Handles {
                 && !placed.iter().any(|other| is_same_cutter(keys, other))
                 && placed.try_push(keys).is_ok()
             {
-                let bounds = actor.model().geometry.bounds();
-                let half = (bounds.size() * stage.scene().object[object].total_scale(bounds))
-                    .abs()
-                    .max_element()
-                    * 0.55;
+                // Unlike its bounds in the world, this stays the same as the object turns.
+                let (size, placed) = (actor.model().geometry.bounds().size(), actor.object());
+                let side = |axis| size[axis] * placed.world_from_object.col(axis).length();
+                let half = 0.55 * side(0).max(side(1)).max(side(2));
                 self.add_cutter(object, &cut.cutter, actor.bounds().center(), half, sight);
             }
         }
@@ -243,7 +242,7 @@ impl Handle {
                 if let Some(axis) = cut.axis.take() {
                     let normal = Vec3::AXES[axis as usize];
                     let point = (normal * std::mem::take(&mut cut.at)).into();
-                    cut.planes = vec![ashfx::scene::schema::Plane { point, normal: normal.into() }];
+                    cut.planes = vec![Plane { point, normal: normal.into() }];
                 }
                 // The plane turns about its point nearest to the knob.
                 let plane = cut.planes.get_mut(index)?;

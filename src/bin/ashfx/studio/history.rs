@@ -6,7 +6,9 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result};
 use ashfx::canvas::{Canvas, Saving};
 use ashfx::gpu::Image;
+use ashfx::ink::Ink;
 use ashfx::scene::{Actor, Scene, Stage};
+use ashfx::scratch::Scratch;
 
 const MAX_STEPS: usize = 100;
 /// The oldest steps are forgotten while all of them hold more paint than this.
@@ -16,6 +18,17 @@ const MAX_BYTES: u64 = 512 << 20;
 pub enum Layer {
     Ink,
     Scratch,
+}
+
+impl Layer {
+    /// An object's ink or cover, if it has that.
+    pub fn of(self, stage: &mut Stage, object: usize) -> Option<&mut dyn Canvas> {
+        let actor = stage.actors_mut().get_mut(object)?;
+        Some(match self {
+            Self::Ink => actor.ink_mut()?,
+            Self::Scratch => actor.scratch_mut()?,
+        })
+    }
 }
 
 /// An object's ink or scratches at one moment. It is saved state rather than a checkpoint, since
@@ -49,12 +62,8 @@ impl Paint {
 
     /// Puts it back on its object.
     pub fn restore(&self, stage: &mut Stage) -> Result<()> {
-        let (bytes, actor) = (self.bytes()?, stage.actors_mut().get_mut(self.object));
-        let loaded = match self.layer {
-            Layer::Ink => actor.and_then(Actor::ink_mut).map(|ink| ink.load(bytes)),
-            Layer::Scratch => actor.and_then(Actor::scratch_mut).map(|cover| cover.load(bytes)),
-        };
-        Ok(loaded.unwrap_or(Ok(()))?)
+        let Some(canvas) = self.layer.of(stage, self.object) else { return Ok(()) };
+        Ok(canvas.load(self.bytes()?)?)
     }
 }
 
@@ -72,28 +81,15 @@ impl Step {
     /// Keeps an object's paint, unless it has none or that is kept already.
     pub fn keep(&mut self, stage: &mut Stage, object: usize, layer: Layer) -> Result<()> {
         let is_kept = self.paint.iter().any(|paint| (paint.object, paint.layer) == (object, layer));
-        let Some(actor) = stage.actors_mut().get_mut(object).filter(|_| !is_kept) else {
-            return Ok(());
-        };
+        let Some(canvas) = layer.of(stage, object).filter(|_| !is_kept) else { return Ok(()) };
+        let (saving, drawn) = (canvas.save()?, stage.actors()[object].object());
         let texels = |image: &Image| u64::from(image.desc().extent.width).pow(2);
-        let vertices = actor.model().geometry.positions().len() as u64;
-        let kept = match layer {
-            Layer::Ink => {
-                actor.ink_mut().map(|ink| (ink.save(), 5 * ink.image().map_or(vertices, texels)))
-            }
-            Layer::Scratch => {
-                actor.scratch_mut().map(|cover| (cover.save(), texels(cover.image())))
-            }
+        let vertices = drawn.mesh.geometry().positions().len() as u64;
+        let size = match layer {
+            Layer::Ink => 5 * drawn.ink.and_then(Ink::image).map_or(vertices, texels),
+            Layer::Scratch => drawn.scratch.map(Scratch::image).map_or(0, texels),
         };
-        if let Some((saving, size)) = kept {
-            self.paint.push(Arc::new(Paint {
-                object,
-                layer,
-                saving: saving?,
-                bytes: OnceLock::new(),
-                size,
-            }));
-        }
+        self.paint.push(Arc::new(Paint { object, layer, saving, bytes: OnceLock::new(), size }));
         Ok(())
     }
 

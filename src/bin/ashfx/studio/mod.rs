@@ -31,11 +31,11 @@ use ashfx::host::{Host, HostDesc};
 use winit::application::ApplicationHandler;
 use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-
 use winit::window::WindowId;
 
 use crate::cli::{Demo, Device};
-use crate::source::Source;
+use crate::interrupt::{self, Deferral};
+use crate::source::read_scene;
 use session::Session;
 use window::Window;
 
@@ -43,8 +43,7 @@ const FRAMES_IN_FLIGHT: usize = 2;
 
 pub fn run(device: &Device, args: &Demo) -> Result<()> {
     const REMEDY: &str = "`ashfx render` draws pictures without one";
-    let scene = args.scene.as_deref().unwrap_or("all".as_ref());
-    let source = Source::open(scene, args.model.as_deref())?;
+    let scene = read_scene(&args.scene, args.model.as_deref())?;
     ensure!(
         crate::has_display(),
         "there is no display for the window: neither DISPLAY nor WAYLAND_DISPLAY is set. {REMEDY}"
@@ -61,7 +60,9 @@ pub fn run(device: &Device, args: &Demo) -> Result<()> {
         frames_in_flight: FRAMES_IN_FLIGHT,
         ..device.host_desc()
     })?;
-    let session = Session::new(&host, scene, source, args)?;
+    let session = Session::new(&host, scene, args)?;
+    // Ctrl-C in the terminal closes the window in the usual way, which keeps unsaved changes.
+    let _deferral = Deferral::begin();
 
     let mut app = App { window: None, session, host, result: Ok(()) };
     let ran = events.run_app(&mut app);
@@ -97,7 +98,10 @@ impl ApplicationHandler for App {
         }
     }
 
-    fn new_events(&mut self, _: &ActiveEventLoop, _: StartCause) {
+    fn new_events(&mut self, events: &ActiveEventLoop, _: StartCause) {
+        if interrupt::is_waiting() {
+            events.exit();
+        }
         if let Some(window) = &mut self.window {
             window.wake_if_due(Instant::now());
         }

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use ash::vk;
 use ashfx::View;
 use ashfx::gpu::{Access, Frame, Gpu};
 use ashfx::host::{Host, Screen};
 use ashfx::scene::Stage;
+use ashfx::scene::schema::Camera;
 
-use crate::render::write_png;
+use super::scene_file::unused_path;
+use crate::output::{Output, png};
 use crate::renderer::Renderer;
 
 /// An adaptive picture shrinks while its frames take longer than this, in milliseconds.
@@ -174,18 +176,13 @@ impl Picture {
         &mut self,
         host: &mut Host,
         stage: &mut Stage,
-        camera: &ashfx::scene::schema::Camera,
+        camera: &Camera,
     ) -> Result<PathBuf> {
         self.resize(host.gpu(), 1.0)?;
         let view = camera.view(self.full, stage.bounds())?;
-        // SAFETY: the host records and submits `cmd`, which draws the screen at its present size.
-        let bytes = unsafe {
-            host.submit(|frame, cmd| self.renderer.record(frame, cmd, stage, &view))?;
-            self.renderer.screen.read(host)?
-        };
-        let picture = image::RgbaImage::from_raw(self.full.width, self.full.height, bytes);
-        let path = super::scene_file::unused_path("ashfx", "png");
-        write_png(&path, picture.context("the picture is incomplete")?)?;
+        let picture = self.renderer.picture_through(host, stage, &view)?;
+        let path = std::path::absolute(unused_path("ashfx", "png"))?;
+        Output::write(&path, &png(picture)?)?;
         Ok(path)
     }
 }

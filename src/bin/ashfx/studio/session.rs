@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use ash::vk;
 use ashfx::gpu::{Frame, Gpu};
 use ashfx::host::Host;
+use ashfx::scene::Scene;
 
 use super::document::{Document, Request, file_name};
 use super::picture::Picture;
@@ -14,7 +15,7 @@ use super::scene_file::SceneFile;
 use super::task::Task;
 use super::timings::Timings;
 use crate::cli::{Demo, PresentMode};
-use crate::source::{BUILT_IN, Source, is_model};
+use crate::source::{Source, built_in, is_model, read_scene};
 
 /// A longer gap between frames is a stall, and the scene's clock does not make it up.
 const LONGEST_STEP: Duration = Duration::from_millis(250);
@@ -75,20 +76,20 @@ pub struct Session {
 }
 
 impl Session {
-    /// Starts to open `source`, which was read from `path` with the model of `args` in it.
-    pub fn new(host: &Host, path: &Path, source: Source, args: &Demo) -> Result<Self> {
+    /// Starts to open the scene that `args` names, which has been read.
+    pub fn new(host: &Host, scene: Scene, args: &Demo) -> Result<Self> {
         host.gpu().set_timing(true);
         Ok(Self {
             documents: Vec::new(),
             current: 0,
-            picture: Picture::new(host.gpu(), args.msaa.unwrap_or(4), !args.full_size)?,
+            picture: Picture::new(host.gpu(), args.msaa, !args.full_size)?,
             present_mode: args.present_mode,
             timings: Timings::default(),
             notices: Notices::default(),
             is_playing: !args.paused,
             is_closing: false,
             wants_screenshot: false,
-            opening: Some(start_opening(host.gpu(), path, args.model.clone(), || Ok(source))),
+            opening: Some(start_opening(host.gpu(), &args.scene, args.model.clone(), Some(scene))),
             model: args.model.clone(),
             opening_frames: 0,
             wanted: None,
@@ -191,7 +192,6 @@ impl Session {
             document.stage_mut().filter(|_| std::mem::take(&mut self.wants_screenshot))
         {
             let path = self.picture.screenshot(host, stage, &camera);
-            let path = path.and_then(|path| Ok(std::path::absolute(path)?));
             let said = path.map(|path| self.notices.say(format!("Saved {}", path.display())));
             self.notices.report(said)?;
         }
@@ -214,7 +214,7 @@ impl Session {
             self.request(Request::Model(path));
             return Ok(());
         }
-        let is_built_in = is_built_in(&path);
+        let is_built_in = built_in(&path).is_some();
         let model = self.model.clone().filter(|_| is_built_in);
         let is_open = |document: &Document| match &document.file {
             Some(file) => !is_built_in && file.is_at(&path),
@@ -239,9 +239,7 @@ impl Session {
                     "{}: it is neither a scene file (.toml) nor a model (.gltf, .glb, .obj, .stl)",
                     path.display()
                 );
-                let (named, swapped) = (path.clone(), model.clone());
-                let read = move || Source::open(&named, swapped.as_deref());
-                self.opening = Some(start_opening(gpu, &path, model, read));
+                self.opening = Some(start_opening(gpu, &path, model, None));
             }
         }
         Ok(())
@@ -344,19 +342,17 @@ impl Session {
     }
 }
 
-fn is_built_in(path: &Path) -> bool {
-    BUILT_IN.iter().any(|(name, _)| path == Path::new(name))
-}
-
+/// Without a `scene`, that is read too.
 fn start_opening(
     gpu: &Gpu,
     path: &Path,
     model: Option<PathBuf>,
-    read: impl FnOnce() -> Result<Source> + Send + 'static,
+    scene: Option<Scene>,
 ) -> Task<Result<Document>> {
-    let (gpu, name) = (gpu.clone(), file_name(path));
-    let file = (!is_built_in(path)).then(|| SceneFile::new(path, false));
+    let (gpu, path, name) = (gpu.clone(), path.to_owned(), file_name(path));
+    let file = built_in(&path).is_none().then(|| SceneFile::new(&path, false));
     Task::start(format!("Opening {name}"), move || {
-        Ok(Document::new(name, file, model, read()?.stage(&gpu)?))
+        let scene = scene.map_or_else(|| read_scene(&path, model.as_deref()), Ok)?;
+        Ok(Document::new(name, file, model, Source::new(&path, scene)?.stage(&gpu)?))
     })
 }

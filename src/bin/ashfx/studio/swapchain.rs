@@ -8,7 +8,6 @@ use ashfx::Error;
 use ashfx::gpu::{Attachment, Frame, Framebuffer, Gpu, Owned, RenderPass, RenderPassDesc};
 use ashfx::host::{Host, Semaphores};
 use clap::ValueEnum;
-
 use winit::window::Window;
 
 use super::FRAMES_IN_FLIGHT;

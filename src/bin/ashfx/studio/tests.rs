@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ashfx::host::{Host, HostDesc};
+use ashfx::scene::Scene;
 use egui::{Event, Pos2, RawInput, Rect, TouchPhase, pos2, vec2};
 use glam::Vec3;
 
@@ -12,7 +13,7 @@ use super::history::Direction;
 use super::session::Session;
 use super::ui::{Interface, Tab};
 use crate::cli::Demo;
-use crate::source::{BUILT_IN, Source};
+use crate::source::BUILT_IN;
 
 /// A cover that fills the middle half of the window, in which a unit is 100 points.
 const CARD: &str = r#"
@@ -45,10 +46,8 @@ impl Rig {
     /// Runs `test` on [`CARD`], with the widgets hidden. A validation message or a leak fails it.
     fn run(test: impl FnOnce(&mut Self)) {
         let host = Host::new(&HostDesc { validate: true, ..HostDesc::default() }).unwrap();
-        let source =
-            Source { name: "card".into(), scene: ashfx::scene::Scene::parse(CARD).unwrap() };
-        let args = Demo { paused: true, msaa: Some(1), ..Demo::default() };
-        let session = Session::new(&host, "card".as_ref(), source, &args).unwrap();
+        let args = Demo { scene: "card".into(), paused: true, msaa: 1, ..Demo::default() };
+        let session = Session::new(&host, Scene::parse(CARD).unwrap(), &args).unwrap();
         let context = egui::Context::default();
         let mut rig = Self {
             interface: Interface::new(&context, Vec::new()),

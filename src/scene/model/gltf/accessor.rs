@@ -8,6 +8,9 @@ use crate::error::ensure;
 use crate::scene::files::{at, invalid};
 use crate::{Error, Result};
 
+/// Noting a sparse element takes about as long as reading so many dense ones.
+const SPARSE_COST: usize = 8;
+
 #[derive(Clone, Copy)]
 enum Component {
     I8,
@@ -39,6 +42,7 @@ impl Component {
         }
     }
 
+    #[inline]
     fn read(self, b: &[u8], normalized: bool) -> f64 {
         let (value, greatest): (f64, f64) = match self {
             Self::I8 => (b[0].cast_signed().into(), i8::MAX.into()),
@@ -64,9 +68,11 @@ pub(super) struct Accessor<'a> {
 }
 
 impl<'a> Accessor<'a> {
-    pub fn new(document: &'a Document, index: usize) -> Result<Self> {
+    /// Opens the accessor that a property names, if that is given.
+    pub fn open(document: &'a Document, index: Option<&usize>) -> Result<Option<Self>> {
+        let Some(&index) = index else { return Ok(None) };
         let json = item(&document.root.accessors, index, "accessor")?;
-        Self::check(document, json).map_err(|cause| at(format!("accessor {index}"))(cause))
+        Self::check(document, json).map(Some).map_err(at(format_args!("accessor {index}")))
     }
 
     fn check(document: &'a Document, json: &super::json::Accessor) -> Result<Self> {
@@ -98,6 +104,7 @@ impl<'a> Accessor<'a> {
             let kind = Component::new(indices.component_type)?;
             let indices = span(indices.buffer_view, indices.byte_offset, *count, kind.size())?;
             let values = span(values.buffer_view, values.byte_offset, *count, size)?;
+            document.spend(count.saturating_mul(SPARSE_COST))?;
             for i in 0..*count {
                 let element = kind.read(&indices.0[i * indices.1..], false) as usize;
                 sparse.insert(element, &values.0[i * values.1..]);
@@ -107,6 +114,7 @@ impl<'a> Accessor<'a> {
     }
 
     /// The first `N` components of an element. Those that it lacks are 1, as alpha is.
+    #[inline]
     pub fn get<const N: usize>(&self, element: usize) -> Result<[f64; N]> {
         ensure!(element < self.count, "element {element} is past an accessor of {}", self.count);
         let dense = || self.dense.map(|(bytes, stride)| &bytes[element * stride..]);

@@ -1,10 +1,12 @@
 //! The glTF container: its JSON, its buffers, and checked access to both.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::cell::Cell;
+use std::path::Path;
 
 use super::json::Root;
 use crate::error::ensure;
+use crate::scene::MAX_GLTF_ELEMENTS;
 use crate::scene::files::{self, at, invalid};
 use crate::scene::model::builder::Builder;
 use crate::{Error, Result};
@@ -21,6 +23,7 @@ pub(super) struct Document<'a> {
     buffers: Vec<Cow<'a, [u8]>>,
     /// The size of all buffers together.
     pub bytes: usize,
+    elements_read: Cell<u64>,
 }
 
 impl<'a> Document<'a> {
@@ -28,7 +31,7 @@ impl<'a> Document<'a> {
         let (json, binary) =
             if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
         let root: Root =
-            serde_json::from_slice(files::without_bom(json)).map_err(at("it is not valid glTF"))?;
+            serde_json::from_str(&files::text(json)).map_err(at("it is not valid glTF"))?;
         let version = &root.asset.version;
         ensure!(version.starts_with("2."), "glTF version `{version}` is not supported; 2.0 is");
         for extension in &root.extensions_required {
@@ -41,14 +44,23 @@ impl<'a> Document<'a> {
         for (index, buffer) in root.buffers.iter().enumerate() {
             let data = match &buffer.uri {
                 Some(uri) => {
-                    fetch(uri, builder.folder()).map_err(at(format!("buffer {index}")))?.into()
+                    fetch(uri, builder.path).map_err(at(format!("buffer {index}")))?.into()
                 }
                 None => Cow::from(binary.filter(|_| index == 0).unwrap_or_default()),
             };
             builder.spend(data.len())?;
             buffers.push(data);
         }
-        Ok(Self { root, bytes: buffers.iter().map(|buffer| buffer.len()).sum(), buffers })
+        let bytes = buffers.iter().map(|buffer| buffer.len()).sum();
+        Ok(Self { root, buffers, bytes, elements_read: Cell::new(0) })
+    }
+
+    /// Counts elements that are about to be read. Nodes share meshes and primitives share
+    /// accessors, so a small file can ask for work without end.
+    pub fn spend(&self, elements: usize) -> Result<()> {
+        self.elements_read.update(|read| read.saturating_add(elements as u64));
+        let what = "the number of elements that its nodes use";
+        Error::check_limit(what, self.elements_read.get(), MAX_GLTF_ELEMENTS)
     }
 
     /// The bytes of a buffer view, and its stride.
@@ -67,12 +79,12 @@ pub(super) fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a
 }
 
 /// The bytes of a data URI, or of the file that a relative URI names.
-pub(super) fn fetch(uri: &str, folder: &Path) -> Result<Vec<u8>> {
+pub(super) fn fetch(uri: &str, model: &Path) -> Result<Vec<u8>> {
     if let Ok(data) = data_url::DataUrl::process(uri) {
         return Ok(data.decode_to_vec().map_err(at("its data URI is damaged"))?.0);
     }
     let relative = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    files::read(&folder.join(PathBuf::from(relative.replace('\\', "/"))))
+    files::read(&files::beside(model, &relative))
 }
 
 /// The JSON and the binary chunk of a GLB file.

@@ -11,7 +11,7 @@ use super::document::{Document, fetch, item};
 use super::json;
 use crate::Result;
 use crate::scene::files::{at, decode_image, invalid};
-use crate::scene::model::Material;
+use crate::scene::model::BaseColor;
 use crate::scene::model::builder::Builder;
 
 /// Blended materials are drawn opaque, except where they are all but invisible.
@@ -40,7 +40,7 @@ impl Materials {
         let pbr = &json.pbr_metallic_roughness;
         let color =
             pbr.base_color_factor.map_or(Vec4::ONE, Vec4::from).clamp(Vec4::ZERO, Vec4::ONE);
-        let mut material = Material { color, ..Material::default() };
+        let mut material = BaseColor { color, ..BaseColor::default() };
         match json.alpha_mode.as_str() {
             "MASK" => {
                 material.alpha_cutoff = Some(json.alpha_cutoff.unwrap_or(0.5).clamp(0.0, 2.0))
@@ -80,8 +80,8 @@ impl Materials {
 
 fn decode(document: &Document, image: &json::Image, builder: &Builder) -> Result<DynamicImage> {
     match (&image.uri, image.buffer_view) {
-        (Some(uri), _) => decode_image(&fetch(uri, builder.folder())?, None),
-        (None, Some(view)) => decode_image(document.view(view)?.0, None),
+        (Some(uri), _) => decode_image(&fetch(uri, builder.path)?),
+        (None, Some(view)) => decode_image(document.view(view)?.0),
         (None, None) => Err(invalid("it has no data")),
     }
 }

@@ -15,7 +15,14 @@ use crate::scene::files::at;
 use accessor::Accessor;
 use document::{Document, item};
 use material::Materials;
-use primitive::Pose;
+use primitive::Reader;
+
+/// The attributes of `EXT_mesh_gpu_instancing` that place a copy.
+const INSTANCED: [&str; 3] = ["TRANSLATION", "ROTATION", "SCALE"];
+/// Each instance of a primitive takes about as long as reading so many elements.
+const PIECE_COST: usize = 128;
+/// The elements of a matrix.
+const MATRIX_COST: usize = 16;
 
 pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
     let document = Document::read(bytes, builder)?;
@@ -23,34 +30,42 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
     let placements = place_nodes(root)?;
 
     // A few bytes can instance a mesh past any limit, so all is counted before anything is read.
-    let mut drawn = Vec::new();
-    let mut total: u64 = 0;
-    for index in scene_nodes(root)? {
-        let node = &root.nodes[index];
-        let Some(mesh) = node.mesh else { continue };
-        let copies = copy_count(root, node)?;
-        for primitive in &item(&root.meshes, mesh, "mesh")?.primitives {
+    let nodes = scene_nodes(root)?.into_iter();
+    let drawn: Vec<_> = nodes.filter_map(|node| Some((node, root.nodes[node].mesh?))).collect();
+    let (mut total, mut has_others) = (0_u64, false);
+    for &(node, mesh) in &drawn {
+        let copies = copy_count(root, &root.nodes[node])?;
+        let primitives = &item(&root.meshes, mesh, "mesh")?.primitives;
+        document
+            .spend(primitives.len().saturating_mul(copies.max(1)).saturating_mul(PIECE_COST))?;
+        for primitive in primitives {
             let count = primitive::triangle_count(&document, primitive)? as u64;
             total = total.saturating_add(count.saturating_mul(copies as u64));
             check_triangles(total)?;
-            match count {
-                0 => builder.warn("points and lines are left out"),
-                _ => drawn.push((index, mesh, primitive)),
-            }
+            has_others |= count == 0;
         }
     }
+    if has_others {
+        builder.warn("points and lines are left out");
+    }
 
-    let mut materials = Materials::default();
-    for (index, mesh, primitive) in drawn {
-        let node = &root.nodes[index];
-        let material = primitive.material.map(|index| materials.add(&document, index, builder));
-        let material = material.transpose()?;
+    let (mut materials, mut reader) = (Materials::default(), Reader::default());
+    for (index, mesh) in drawn {
+        let (node, json::Mesh { primitives, weights }) = (&root.nodes[index], &root.meshes[mesh]);
         let joints = joint_matrices(&document, node, &placements)?;
-        let weights = node.weights.as_ref().unwrap_or(&root.meshes[mesh].weights);
-        for copy in copies(&document, node)? {
-            let pose = Pose { model_from_mesh: placements[index] * copy, joints: &joints, weights };
-            let piece = primitive::read(&document, primitive, &pose);
-            builder.add(material, piece.map_err(at(format!("mesh {mesh}")))?);
+        let weights = node.weights.as_ref().unwrap_or(weights);
+        let copies = copies(&document, node)?;
+        for primitive in primitives {
+            if copies.is_empty() || primitive::triangle_count(&document, primitive)? == 0 {
+                continue;
+            }
+            let material = primitive.material.map(|index| materials.add(&document, index, builder));
+            let material = material.transpose()?;
+            let shape = reader.read(&document, primitive, &joints, weights);
+            let shape = shape.map_err(at(format_args!("mesh {mesh}")))?;
+            for (shape, &copy) in std::iter::repeat_n(shape, copies.len()).zip(&copies) {
+                builder.add(material, shape.place(placements[index] * copy));
+            }
         }
     }
     Ok(())
@@ -121,21 +136,24 @@ fn compose(
 
 /// How many copies of its mesh a node draws, by `EXT_mesh_gpu_instancing`.
 fn copy_count(root: &json::Root, node: &json::Node) -> Result<usize> {
-    let first = node.extensions.instancing.as_ref().and_then(|json| json.attributes.values().min());
+    let Some(json) = &node.extensions.instancing else { return Ok(1) };
+    let first = INSTANCED.iter().find_map(|&name| json.attributes.get(name));
     first.map_or(Ok(1), |&index| Ok(item(&root.accessors, index, "accessor")?.count))
 }
 
 fn copies(document: &Document, node: &json::Node) -> Result<Vec<DMat4>> {
     let Some(json) = &node.extensions.instancing else { return Ok(vec![DMat4::IDENTITY]) };
-    let open = |name| json.attributes.get(name).map(|&i| Accessor::new(document, i)).transpose();
-    let (translations, rotations, scales) =
-        (open("TRANSLATION")?, open("ROTATION")?, open("SCALE")?);
+    let [translations, rotations, scales] =
+        INSTANCED.map(|name| Accessor::open(document, json.attributes.get(name)));
+    let (translations, rotations, scales) = (translations?, rotations?, scales?);
     let copy = |i| {
         let translation = translations.as_ref().map(|all| all.get(i)).transpose()?;
         let rotation = rotations.as_ref().map(|all| all.get(i)).transpose()?;
         Ok(compose(translation, rotation, scales.as_ref().map(|all| all.get(i)).transpose()?))
     };
-    (0..copy_count(&document.root, node)?).map(copy).collect()
+    let count = copy_count(&document.root, node)?;
+    document.spend(count.saturating_mul(MATRIX_COST))?;
+    (0..count).map(copy).collect()
 }
 
 fn joint_matrices(
@@ -145,7 +163,8 @@ fn joint_matrices(
 ) -> Result<Vec<DMat4>> {
     let Some(skin) = node.skin else { return Ok(Vec::new()) };
     let skin = item(&document.root.skins, skin, "skin")?;
-    let binds = skin.inverse_bind_matrices.map(|i| Accessor::new(document, i)).transpose()?;
+    let binds = Accessor::open(document, skin.inverse_bind_matrices.as_ref())?;
+    document.spend(skin.joints.len() * MATRIX_COST)?;
     let matrix = |(i, &joint)| {
         let bind = binds.as_ref().map(|all| all.get(i)).transpose()?;
         let joint_from_mesh = bind.map_or(DMat4::IDENTITY, |bind| DMat4::from_cols_array(&bind));

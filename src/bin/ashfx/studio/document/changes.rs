@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use ashfx::host::Host;
-use ashfx::scene::schema::Orbit;
-use ashfx::scene::{Scene, Stage};
+use ashfx::scene::schema::{Mesh, Orbit};
+use ashfx::scene::{Outputs, Scene, Stage};
 
-use super::{Document, file_name, flush};
+use super::{Document, file_name};
+use crate::renderer::flush;
 use crate::studio::history::{Direction, Paint, Step};
 use crate::studio::scene_file::SceneFile;
 use crate::studio::session::Notices;
@@ -59,11 +60,8 @@ impl Document {
                 let main = scene
                     .main_object()
                     .context("the scene has no object for a model to replace")?;
-                let mesh = path
-                    .to_str()
-                    .with_context(|| format!("{}: the path is not Unicode", path.display()))?;
-                scene.object[main]
-                    .swap_mesh(stage.actors()[main].model().geometry.bounds(), mesh.into());
+                let bounds = stage.actors()[main].model().geometry.bounds();
+                scene.object[main].swap_mesh(bounds, Mesh::Model(path.clone()));
                 self.edit(host, format!("Loading {}", file_name(&path)), scene, Done::Model(path))
             }
             Request::Reload => {
@@ -136,7 +134,7 @@ impl Document {
     }
 
     fn save(&mut self, host: &mut Host, path: PathBuf) -> Result<()> {
-        ashfx::scene::files::check_writable(&path)?;
+        Outputs::check(&path)?;
         let camera = self.camera();
         let Some(stage) = &mut self.stage else { return Ok(()) };
         if self.viewpoint.is_some() {

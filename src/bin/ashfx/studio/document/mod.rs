@@ -17,7 +17,8 @@ use super::history::{History, Layer, Paint};
 use super::scene_file::SceneFile;
 use super::session::Notices;
 use super::task::Task;
-use crate::source::Source;
+use crate::renderer::flush;
+use crate::source::read_scene;
 pub use changes::Request;
 use changes::{Done, Outcome};
 
@@ -107,13 +108,13 @@ impl Document {
     /// The model that stands in for the main object, unless that has been undone.
     pub fn model(&self) -> Option<&Path> {
         let main = &self.draft.object[self.draft.main_object()?];
-        self.model.as_deref().filter(|model| *model == Path::new(&main.mesh))
+        self.model.as_deref().filter(|model| Some(*model) == main.mesh.path())
     }
 
     /// The scene as its file has it now, or as it is built in, with a model in it.
     pub fn read(&self, model: Option<&Path>) -> Result<Scene> {
         let path = self.file.as_ref().map_or(self.name.as_ref(), |file| file.path.as_path());
-        Ok(Source::open(path, model)?.scene)
+        read_scene(path, model)
     }
 
     /// The longest side of the selected object, or 1 if it has none.
@@ -191,7 +192,7 @@ impl Document {
         self.is_caught_up = stage.advance(self.time)?;
         (self.bounds, self.has_changed) = (stage.bounds(), true);
         if !self.is_caught_up {
-            return flush(host, stage);
+            return Ok(flush(host, stage)?);
         }
         for paint in self.restoring.drain(..) {
             if paint.restore(stage).is_err() {
@@ -204,11 +205,4 @@ impl Document {
 
 pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).display().to_string()
-}
-
-/// Runs the stage's waiting work, and waits until what it saves has come back.
-fn flush(host: &mut Host, stage: &mut Stage) -> Result<()> {
-    // SAFETY: the host records `cmd`, outside any pass, and submits it.
-    host.submit(|frame, cmd| unsafe { frame.prepare(cmd, &mut [stage]) })?;
-    Ok(host.wait()?)
 }

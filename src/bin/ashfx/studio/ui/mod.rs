@@ -16,7 +16,6 @@ mod viewport;
 mod world;
 
 use anyhow::Result;
-
 use ashfx::host::Host;
 use egui::{Context, Key, Modifiers, Ui};
 

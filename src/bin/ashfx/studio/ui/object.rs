@@ -1,7 +1,6 @@
 //! The cards of the selected object itself.
 
-use ashfx::scene::PRIMITIVES;
-use ashfx::scene::schema::{Color, Object, Shading};
+use ashfx::scene::schema::{Color, Mesh, Object, Primitive, Shading};
 
 use super::form::Form;
 use crate::studio::document::{Document, file_name};
@@ -24,21 +23,18 @@ pub fn show(form: &mut Form, document: &mut Document) {
     let (object, mut is_main) = (&mut document.draft.object[selected], was_main);
     let start = opened.map(|opened| reset(object, opened));
     form.card("Object", object, start.as_ref(), |form, object| {
-        let meshes = opened
-            .map(|object| object.mesh.clone())
-            .filter(|mesh| !PRIMITIVES.contains(&mesh.as_str()));
+        let model = opened.map(|object| object.mesh.clone()).filter(|mesh| mesh.path().is_some());
+        let meshes = model.into_iter().chain(Primitive::ALL.iter().copied().map(Mesh::Primitive));
         let (mut mesh, size) = (object.mesh.clone(), form.size);
-        form.choice(
-            "Mesh",
-            &mut mesh,
-            meshes.into_iter().chain(PRIMITIVES.map(String::from)),
-            |mesh| file_name(mesh.as_ref()),
-        );
+        form.choice("Mesh", &mut mesh, meshes, |mesh| match mesh {
+            Mesh::Primitive(shape) => format!("{shape:?}"),
+            Mesh::Model(path) => file_name(path),
+        });
         if mesh != object.mesh {
             (object.mesh, object.detail, object.fit, object.scale) =
                 (mesh, None, Some(size), Default::default());
         }
-        if object.mesh == "text" {
+        if object.mesh == Mesh::Primitive(Primitive::Text) {
             if object.text.is_empty() {
                 object.text = "ASHFX".into();
             }

@@ -143,12 +143,8 @@ impl Interface {
             }
         }
         let Some(layer) = cleared else { return Ok(()) };
-        let Some(stage) = document.paint(selected, layer)? else { return Ok(()) };
-        let actor = &mut stage.actors_mut()[selected];
-        match layer {
-            Layer::Ink => actor.ink_mut().into_iter().for_each(Canvas::reset),
-            Layer::Scratch => actor.scratch_mut().into_iter().for_each(Canvas::reset),
-        }
+        let stage = document.paint(selected, layer)?;
+        stage.and_then(|stage| layer.of(stage, selected)).into_iter().for_each(Canvas::reset);
         Ok(())
     }
 
