@@ -70,6 +70,12 @@ pub fn tenfold(bench: &mut Bench) -> Result<Outcome> {
     race_sizes(bench, [(desc(), 2880, RADIUS / 2.88), (desc(), 911, RADIUS / 0.911)])
 }
 
+/// From 100,000 vertices, which fit the cache, to a million. Each splat lies on 1,000 of them. On the
+/// smaller mesh they overlap, so a frame there uploads a third less.
+pub fn tenfold_from_cache(bench: &mut Bench) -> Result<Outcome> {
+    race_sizes(bench, [(desc(), 1000, RADIUS), (desc(), 316, RADIUS / 0.316)])
+}
+
 /// The amounts in a vertex buffer.
 fn read(host: &mut Host, from: &Buffer) -> Result<Vec<u8>> {
     let gpu = host.gpu().clone();

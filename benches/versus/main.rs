@@ -51,6 +51,7 @@ const CASES: &[Case] = &[
     Case { name: "ink-atlas", run: ink_atlas::run, speedup: 20.0, over_floor: None },
     Case { name: "scratch", run: scratch::run, speedup: 30.0, over_floor: None },
     Case { name: "ink-vertex-tenfold", run: ink_vertex::tenfold, speedup: 1.0 / 1.5, over_floor: None },
+    Case { name: "ink-vertex-tenfold-small", run: ink_vertex::tenfold_from_cache, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "ink-atlas-tenfold", run: ink_atlas::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "scratch-tenfold", run: scratch::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "pick", run: pick::run, speedup: 1.3, over_floor: None },

@@ -10,7 +10,9 @@ layout(location = 10) in vec4 shape;
 layout(location = 11) in uvec2 stamp;
 
 layout(push_constant) uniform Constants {
-    float resolution;
+    // The texel of the mask that lies in the corner of the target.
+    uvec2 origin;
+    float target_side;
     float wipes;
 };
 
@@ -18,7 +20,7 @@ layout(location = 0) out vec4 v_brush;
 layout(location = 1) out vec3 v_edges;
 layout(location = 2) out vec4 v_sides;
 layout(location = 3) flat out vec4 v_shape;
-layout(location = 4) flat out uvec2 v_stamp;
+layout(location = 4) flat out uvec4 v_stamp_and_origin;
 layout(location = 5) flat out float v_wipes;
 
 void main() {
@@ -28,7 +30,7 @@ void main() {
     v_edges = (edges_from_corner * corner).xyz;
     v_sides = vec4(texel - bounds.xy, bounds.zw - texel);
     v_shape = shape;
-    v_stamp = stamp;
+    v_stamp_and_origin = uvec4(stamp, origin);
     v_wipes = wipes;
-    gl_Position = vec4(texel * (2.0 / resolution) - 1.0, 0.0, 1.0);
+    gl_Position = vec4((texel - vec2(origin)) * (2.0 / target_side) - 1.0, 0.0, 1.0);
 }

@@ -8,37 +8,25 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::bytes_of;
 
+use super::kernel::Kernel;
 use super::samples::{LANES, Lanes, bits};
 use crate::canvas::{prefetch, set_bits};
-use crate::gpu::{
-    Access, Buffer, Descriptor, Frame, Gpu, Pipeline, PipelineLayout, SetLayout, spirv,
-};
+use crate::gpu::{Access, Buffer, Descriptor, Frame, Gpu, spirv};
 use crate::{Error, Result};
 
 /// `Line` of `ink/scatter.comp`: sRGB color and amount for eight vertices.
 type Line = [[u8; 4]; LINE];
 const LINE: usize = 8;
-const LINES_PER_GROUP: u32 = 128;
 
 #[derive(Debug)]
-struct Scatter {
-    pipeline: Pipeline,
-    layout: PipelineLayout,
-    set_layout: SetLayout,
-}
+struct Scatter(Kernel);
 
 impl Scatter {
     fn new(gpu: &Gpu) -> Result<Self> {
-        let (name, stage) = ("vertex ink upload", vk::ShaderStageFlags::COMPUTE);
-        let set_layout =
-            SetLayout::new(gpu, name, stage, &[vk::DescriptorType::STORAGE_BUFFER; 3])?;
+        let (spirv, bindings) =
+            (spirv!("ink/scatter.comp"), [vk::DescriptorType::STORAGE_BUFFER; 3]);
         // SAFETY: the layouts are those that the shader declares.
-        unsafe {
-            let layout = PipelineLayout::new::<u32>(gpu, name, &[set_layout.raw()], stage)?;
-            let pipeline =
-                Pipeline::compute(gpu, name, &layout, spirv!("ink/scatter.comp").into())?;
-            Ok(Self { pipeline, layout, set_layout })
-        }
+        unsafe { Kernel::new::<u32>(gpu, "vertex ink upload", spirv, &bindings) }.map(Self)
     }
 }
 
@@ -87,10 +75,9 @@ impl Attribute {
     /// Asks for the values of some vertices, which are in order, ahead of a change.
     #[inline]
     pub fn prefetch(&self, vertices: &[u32]) {
-        vertices
-            .iter()
-            .step_by(LINE / 2)
-            .for_each(|&vertex| prefetch(&self.values()[vertex as usize]));
+        for vertices in vertices.as_chunks::<{ LINE / 2 }>().0 {
+            prefetch(&self.values()[vertices[0] as usize]);
+        }
     }
 
     /// Gives each of some vertices a new value, made from its old one.
@@ -134,18 +121,14 @@ impl Attribute {
                 }
             })?;
         let buffers = [frame.upload(&self.places)?, lines, self.buffer.slice()];
-        let (Scatter { pipeline, layout, set_layout }, count) =
-            (&*self.scatter, self.places.len() as u32);
+        let (Scatter(kernel), count) = (&*self.scatter, self.places.len() as u32);
         // SAFETY: the caller's promise; the buffers are those of the shader, and the places lie within the last.
         unsafe {
-            let set = frame.descriptor_set(set_layout, &buffers.map(Descriptor::Buffer))?;
+            kernel.bind(frame, cmd, &buffers.map(Descriptor::Buffer))?;
             let (gpu, _timer) = (frame.gpu(), frame.time(cmd, "ink"));
             // Earlier frames may still be drawing with the buffer.
             gpu.barrier(cmd, Access::VERTEX_INPUT.and(Access::STORAGE), Access::STORAGE);
-            pipeline.bind(cmd);
-            layout.bind_set(cmd, vk::PipelineBindPoint::COMPUTE, 0, set, &[]);
-            layout.push(cmd, &count);
-            gpu.device().cmd_dispatch(cmd, count.div_ceil(LINES_PER_GROUP), 1, 1);
+            kernel.dispatch(gpu, cmd, &count, count);
             gpu.barrier(cmd, Access::STORAGE, Access::VERTEX_INPUT);
         }
         self.places.iter().for_each(|&place| self.stale.as_flattened_mut()[place as usize] = 0);

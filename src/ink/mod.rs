@@ -9,6 +9,7 @@ mod batch;
 mod dab;
 mod desc;
 mod field;
+mod kernel;
 mod layout;
 mod samples;
 mod score;

@@ -47,6 +47,10 @@ impl Score {
         }
     }
 
+    pub fn owners(&self, tile: usize) -> &Owners {
+        &self.owners[tile]
+    }
+
     #[inline]
     pub fn set(&mut self, samples: &Samples, tile: usize, owners: Owners) {
         if let Some(tally) = &mut self.tally {

@@ -6,16 +6,16 @@ use ash::vk;
 use bytemuck::{Pod, Zeroable};
 
 use super::InkParams;
+use super::kernel::Kernel;
 use super::texels::MAX_LEVELS;
 use crate::Result;
 use crate::canvas::{self, Snapshot};
 use crate::gpu::{
-    Access, Buffer, Descriptor, Frame, Gpu, Image, ImageDesc, MemoryLocation, Owned, Pipeline,
-    PipelineLayout, SetLayout, Slice, spirv,
+    Access, Buffer, Descriptor, Frame, Gpu, Image, ImageDesc, MemoryLocation, Owned, Slice, spirv,
 };
 
-/// A workgroup has 128 invocations, and a tile takes four.
-const TILES_PER_GROUP: u32 = 32;
+/// Each owns 4 by 4 texels.
+const INVOCATIONS_PER_TILE: u32 = 4;
 /// Of the image, and of its first level in a snapshot.
 pub(super) const TEXEL_BYTES: u64 = 4;
 
@@ -28,36 +28,20 @@ pub(super) struct Constants {
     pub job_count: u32,
 }
 
-#[derive(Debug)]
-struct Painter {
-    pipeline: Pipeline,
-    layout: PipelineLayout,
-    set_layout: SetLayout,
-}
-
-impl Painter {
-    /// The device's one painter with or without a noise texture.
-    fn shared<const TEXTURED: bool>(gpu: &Gpu) -> Result<Arc<Self>> {
-        struct Variant<const TEXTURED: bool>(Arc<Painter>);
-        let make = || Ok(Variant::<TEXTURED>(Arc::new(Self::new(gpu, TEXTURED)?)));
-        Ok(gpu.shared(make)?.0.clone())
-    }
-
-    fn new(gpu: &Gpu, is_textured: bool) -> Result<Self> {
-        use vk::DescriptorType as T;
-        let (name, stage) = ("ink painter", vk::ShaderStageFlags::COMPUTE);
+/// The device's one painter with or without a noise texture.
+fn painter<const TEXTURED: bool>(gpu: &Gpu) -> Result<Arc<Kernel>> {
+    use vk::DescriptorType as T;
+    struct Painter<const TEXTURED: bool>(Arc<Kernel>);
+    let make = || {
         let mut types = [[T::STORAGE_BUFFER; 4].as_slice(), &[T::STORAGE_IMAGE; 3]].concat();
-        types.extend(is_textured.then_some(T::COMBINED_IMAGE_SAMPLER));
-        let set_layout = SetLayout::new(gpu, name, stage, &types)?;
+        types.extend(TEXTURED.then_some(T::COMBINED_IMAGE_SAMPLER));
         let spirv =
-            if is_textured { spirv!("ink/paint.comp.TEXTURED") } else { spirv!("ink/paint.comp") };
+            if TEXTURED { spirv!("ink/paint.comp.TEXTURED") } else { spirv!("ink/paint.comp") };
         // SAFETY: the layouts are those that the shader declares, within every device's limits.
-        unsafe {
-            let layout = PipelineLayout::new::<Constants>(gpu, name, &[set_layout.raw()], stage)?;
-            let pipeline = Pipeline::compute(gpu, name, &layout, spirv.into())?;
-            Ok(Self { pipeline, layout, set_layout })
-        }
-    }
+        let kernel = unsafe { Kernel::new::<Constants>(gpu, "ink painter", spirv, &types) }?;
+        Ok(Painter::<TEXTURED>(Arc::new(kernel)))
+    };
+    Ok(gpu.shared(make)?.0.clone())
 }
 
 /// Every command finds the image ready to sample, and leaves it so.
@@ -72,7 +56,7 @@ pub(super) struct Sheet {
     /// Working memory.
     team_copies: Vec<vk::BufferCopy>,
     noise: Option<vk::DescriptorImageInfo>,
-    painter: Arc<Painter>,
+    painter: Arc<Kernel>,
 }
 
 impl Sheet {
@@ -95,8 +79,7 @@ impl Sheet {
         };
         let (size, usage) =
             (u64::from(side * side) / 4, B::STORAGE_BUFFER | B::TRANSFER_SRC | B::TRANSFER_DST);
-        let painter =
-            if noise.is_some() { Painter::shared::<true> } else { Painter::shared::<false> };
+        let painter = if noise.is_some() { painter::<true> } else { painter::<false> };
         Ok(Self {
             level_views: (0..levels).map(view).collect::<Result<_>>()?,
             descriptor: canvas::descriptor(gpu, &image)?,
@@ -151,20 +134,12 @@ impl Sheet {
         let noise = Descriptor::Image(self.noise.unwrap_or_default());
         let descriptors = [a, b, c, d, levels[0], levels[1], levels[2], noise];
         let descriptors = &descriptors[..descriptors.len() - usize::from(self.noise.is_none())];
-        let Painter { pipeline, layout, set_layout } = &*self.painter;
-        // SAFETY: the caller's promise.
+        let invocations = INVOCATIONS_PER_TILE * constants.job_count;
+        // SAFETY: the caller's promise. The largest atlas takes 32,768 groups.
         unsafe {
-            let set = frame.descriptor_set(set_layout, descriptors)?;
+            self.painter.bind(frame, cmd, descriptors)?;
             self.image.barrier(cmd, Access::SAMPLED, Access::STORAGE);
-            pipeline.bind(cmd);
-            layout.bind_set(cmd, vk::PipelineBindPoint::COMPUTE, 0, set, &[]);
-            layout.push(cmd, constants);
-            frame.gpu().device().cmd_dispatch(
-                cmd,
-                constants.job_count.div_ceil(TILES_PER_GROUP),
-                1,
-                1,
-            );
+            self.painter.dispatch(frame.gpu(), cmd, constants, invocations);
             self.image.barrier(cmd, Access::STORAGE, Access::SAMPLED);
             canvas::release_buffers(frame.gpu(), cmd, Access::STORAGE);
         }

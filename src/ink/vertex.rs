@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::InkParams;
 use super::attribute::Attribute;
 use super::dab::Dab;
-use super::samples::{Lanes, bits, flags};
+use super::samples::{Lanes, Tile, bits, flags};
 use super::score::{Owners, Score};
 use super::vertices::{Thresholds, Vertices};
 use crate::Result;
@@ -15,7 +15,7 @@ use crate::mesh::Geometry;
 
 /// Bytes per vertex in saved state: color, amount and team.
 pub(super) const SAVED_BYTES: usize = 5;
-/// How many tiles ahead of the one being painted the attribute is asked for.
+/// How many tiles ahead of the one being painted memory is asked for.
 const AHEAD: usize = 3;
 
 /// The ink on one tile. Its colors are only in the attribute.
@@ -70,15 +70,9 @@ impl VertexInk {
 
     pub fn splat(&mut self, dab: &Dab, reach: &Reach, bitmap: Option<&Bitmap>) {
         self.reached.clear();
-        let samples = &self.vertices.samples;
-        samples.visit(reach, |patch| {
-            let (tile, points) = (patch.tile, &samples.tiles[patch.tile]);
-            self.reached.push(tile);
-            prefetch(&samples.grids[tile]);
-            [&points.x, &points.y, &points.z].into_iter().for_each(prefetch);
-            prefetch(self.vertices.of_tile(tile));
-            prefetch(&self.thresholds[tile]);
-            prefetch(&self.cells[tile]);
+        self.vertices.samples.visit(reach, |patch| {
+            self.reached.push(patch.tile);
+            prefetch(self.vertices.of_tile(patch.tile));
         });
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") {
@@ -96,10 +90,9 @@ impl VertexInk {
     #[inline(always)]
     fn paint(&mut self, dab: &Dab, bitmap: Option<&Bitmap>) {
         let [r, g, b, team] = dab.paint.to_le_bytes();
+        (0..AHEAD).for_each(|index| self.prefetch(index));
         for index in 0..self.reached.len() {
-            if let Some(&ahead) = self.reached.get(index + AHEAD) {
-                self.attribute.prefetch(self.vertices.of_tile(ahead));
-            }
+            self.prefetch(index + AHEAD);
             let (tile, samples) = (self.reached[index], &self.vertices.samples);
             let amounts = dab.amounts(bitmap, &samples.grids[tile], &samples.tiles[tile]);
             if dab.erases() {
@@ -119,6 +112,21 @@ impl VertexInk {
                 });
             }
         }
+    }
+
+    /// Asks for what painting one of the reached tiles needs, if there are so many.
+    #[inline(always)]
+    fn prefetch(&mut self, index: usize) {
+        let Some(&tile) = self.reached.get(index) else { return };
+        let samples = &self.vertices.samples;
+        let Tile { x, y, z, .. } = &samples.tiles[tile];
+        [x, y, z].into_iter().for_each(prefetch);
+        prefetch(&samples.grids[tile]);
+        prefetch(&self.thresholds[tile]);
+        prefetch(&self.cells[tile]);
+        prefetch(&self.cells[tile].teams);
+        prefetch(self.score.get_mut().unwrap_or_else(PoisonError::into_inner).owners(tile));
+        self.attribute.prefetch(self.vertices.of_tile(tile));
     }
 
     pub fn fade(&mut self, steps: u8) {

@@ -3,6 +3,7 @@
 //! A [`Scratch`] is the mask of one instance of a mesh. Its methods only note what is to happen, in
 //! order; [`Frame::prepare`] records that. A material reads the mask through `ashfx/scratch.glsl`.
 
+mod brushes;
 mod cover;
 mod desc;
 mod dirty;
@@ -29,11 +30,11 @@ use crate::canvas::{self, History, Steps, check_transform};
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Ticket, lock};
 use crate::mesh::{Bounds, Geometry};
 use crate::{Error, Result};
+use brushes::Action;
 use line::{Pen, Segment, Tip};
 use mapping::Layout;
 use progress::Progress;
 use queue::Queue;
-use sheet::Action;
 
 /// The most strokes that a spot can need.
 pub const MAX_WIPES: u32 = 64;

@@ -1,5 +1,6 @@
 //! The part of a triangle that lies in the mask and in a box.
 
+use arrayvec::ArrayVec;
 use glam::{DMat3, DVec2, DVec3};
 
 use super::mapping::Facet;
@@ -8,39 +9,28 @@ use super::mapping::Facet;
 const MAX_CORNERS: usize = 14;
 
 /// A convex polygon, with no heap memory.
-#[derive(Clone, Copy)]
-pub(super) struct Polygon<T> {
-    corners: [T; MAX_CORNERS],
-    count: usize,
-}
+#[derive(Default)]
+pub(super) struct Polygon<T>(ArrayVec<T, MAX_CORNERS>);
 
-impl<T: Copy + Default> Polygon<T> {
-    fn new() -> Self {
-        Self { corners: [T::default(); MAX_CORNERS], count: 0 }
-    }
-
+impl<T: Copy> Polygon<T> {
     /// Rounding can ask for more corners than there are. Those lie on others, and are left out.
     fn push(&mut self, corner: T) {
-        if let Some(slot) = self.corners.get_mut(self.count) {
-            *slot = corner;
-            self.count += 1;
-        }
+        _ = self.0.try_push(corner);
     }
 
     pub fn corners(&self) -> &[T] {
-        &self.corners[..self.count]
+        &self.0
     }
 
     pub fn edges(&self) -> impl Iterator<Item = (T, T)> {
-        self.corners().iter().copied().zip(self.corners().iter().copied().cycle().skip(1))
+        self.0.iter().copied().zip(self.0.iter().copied().cycle().skip(1))
     }
 }
 
 impl Polygon<DVec3> {
     /// In barycentric weights: the part of a triangle that lies in a mask of `side` texels.
     pub fn in_mask(facet: &Facet, side: u32) -> Self {
-        let mut polygon = Self::new();
-        DVec3::AXES.into_iter().for_each(|corner| polygon.push(corner));
+        let mut polygon = Self(DVec3::AXES.into_iter().collect());
         let [x, y, w] = [0, 1, 2].map(|row| facet.mask.row(row));
         let side = f64::from(side);
         [facet.depths, x, y, side * w - x, side * w - y]
@@ -63,7 +53,7 @@ impl Polygon<DVec3> {
         if distances.min_element() >= 0.0 {
             return;
         }
-        let mut kept = Self::new();
+        let mut kept = Self::default();
         for (from, to) in self.edges() {
             let (near, far) = (from.dot(distances), to.dot(distances));
             if near >= 0.0 {
@@ -78,12 +68,9 @@ impl Polygon<DVec3> {
 
     /// The polygon in texels, if anything is left of it.
     pub fn projected(&self, facet: &Facet) -> Option<Polygon<DVec2>> {
-        let mut texels = Polygon::new();
-        for point in
-            self.corners().iter().map(|&weights| facet.mask * weights).filter(|point| point.z > 0.0)
-        {
-            texels.push(point.truncate() / point.z);
-        }
-        (texels.count >= 3).then_some(texels)
+        let points =
+            self.0.iter().map(|&weights| facet.mask * weights).filter(|point| point.z > 0.0);
+        let texels = Polygon(points.map(|point| point.truncate() / point.z).collect());
+        (texels.0.len() >= 3).then_some(texels)
     }
 }

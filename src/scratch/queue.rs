@@ -5,12 +5,13 @@ use std::ops::Range;
 use ash::vk;
 use glam::{UVec2, Vec4, Vec4Swizzles};
 
+use super::brushes::Action;
 use super::dirty::{Dirty, TILE};
 use super::line::Segment;
 use super::mapping::Layout;
 use super::patch::Patch;
 use super::progress::Progress;
-use super::sheet::{Action, Draw, Sheet, Side};
+use super::sheet::{Draw, Sheet, Side};
 use crate::canvas::{self, Region, Snapshot, Stamps};
 use crate::error::ensure;
 use crate::gpu::{Frame, Gpu};
@@ -232,7 +233,12 @@ impl Queue {
             return Ok(());
         }
         let (gpu, image) = (frame.gpu(), self.sheet.image().clone());
-        let inputs = self.sheet.inputs(frame, &self.patches, &self.stamps)?;
+        let draws_into = |side| {
+            self.changes
+                .iter()
+                .any(|change| matches!(change, Change::Draw(draw) if draw.target == side))
+        };
+        let inputs = self.sheet.inputs(frame, &self.patches, &self.stamps, draws_into)?;
         let readback = progress.readback(gpu, &image, self.dirty.since(self.sent))?;
 
         // SAFETY: the caller's promise. The sheet is initialized first, and every area, region and

@@ -1,21 +1,20 @@
 //! The two R8 attachments on the device, and the commands that change them.
 
-use std::mem::offset_of;
 use std::sync::Arc;
 
 use ash::vk;
+use glam::UVec2;
 
+use super::brushes::{Action, Brushes, Constants, FORMAT};
 use super::patch::Patch;
 use crate::Result;
 use crate::canvas::{self, Region};
-use crate::gpu::{
-    Access, Blend, Descriptor, Frame, Gpu, GraphicsDesc, Image, Offscreen, Pipeline,
-    PipelineLayout, RenderPass, SetLayout, Slice, Stage, spirv,
-};
+use crate::gpu::{Access, Descriptor, Frame, Gpu, Image, Offscreen, Slice};
 
-const FORMAT: vk::Format = vk::Format::R8_UNORM;
-/// How both masks rest between commands.
-const REST: Access = Access::SAMPLED;
+/// Texels along the side of [`Sheet::pad`].
+const PAD: u32 = 256;
+/// The least side of a mask that has one. Below it, the copies cost more than they save.
+const PADDED: u32 = 3072;
 
 /// One of the two attachments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,101 +23,6 @@ pub(super) enum Side {
     Now,
     /// The mask without them.
     Before,
-}
-
-/// What a draw does. The order is that of `scratch/brush.frag`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Action {
-    /// One wipe more than the other side has.
-    Rub,
-    /// One wipe less.
-    Restore,
-    /// Copies the other side, under a brush.
-    Commit,
-    Raise,
-    Lower,
-}
-
-#[derive(Debug)]
-struct Brushes {
-    /// Each action without an image, then those that have a brush with one.
-    pipelines: Vec<Pipeline>,
-    layout: PipelineLayout,
-    set_layout: SetLayout,
-    pass: RenderPass,
-}
-
-impl Brushes {
-    const BLENDS: [Option<vk::BlendOp>; 5] = {
-        use vk::BlendOp as B;
-        [Some(B::MAX), Some(B::MIN), None, Some(B::ADD), Some(B::REVERSE_SUBTRACT)]
-    };
-
-    fn new(gpu: &Gpu) -> Result<Self> {
-        use vk::{DescriptorType as T, Format as F, ShaderStageFlags as S};
-        let name = "scratch brush";
-        let set_layout = SetLayout::new(
-            gpu,
-            name,
-            S::FRAGMENT,
-            &[T::COMBINED_IMAGE_SAMPLER, T::STORAGE_BUFFER],
-        )?;
-        let (stride, input_rate) = (size_of::<Patch>() as u32, vk::VertexInputRate::INSTANCE);
-        let bindings = [vk::VertexInputBindingDescription { binding: 0, stride, input_rate }];
-        let columns =
-            |offset: usize, format, size: usize| (0..3).map(move |i| (offset + i * size, format));
-        let attributes = columns(offset_of!(Patch, brush_from_corner), F::R32G32B32A32_SFLOAT, 16)
-            .chain(columns(offset_of!(Patch, edges_from_corner), F::R32G32B32A32_SFLOAT, 16))
-            .chain(columns(offset_of!(Patch, texel_from_corner), F::R32G32_SFLOAT, 8))
-            .chain([
-                (offset_of!(Patch, bounds), F::R32G32B32A32_SFLOAT),
-                (offset_of!(Patch, shape), F::R32G32B32A32_SFLOAT),
-                (offset_of!(Patch, stamp), F::R32G32_UINT),
-            ]);
-        let attribute = |(location, (offset, format))| vk::VertexInputAttributeDescription {
-            location,
-            binding: 0,
-            format,
-            offset: offset as u32,
-        };
-        let attributes: Vec<_> = (0..).zip(attributes).map(attribute).collect();
-
-        // SAFETY: every device can blend into and sample the format, and the layouts, the vertex input
-        // and the constants are those that the stages declare.
-        unsafe {
-            let pass = Offscreen::render_pass(gpu, FORMAT, REST.layout)?;
-            let layout =
-                PipelineLayout::new::<[f32; 2]>(gpu, name, &[set_layout.raw()], S::VERTEX)?;
-            let pipeline = |(action, has_image): (usize, bool)| {
-                let blend = Self::BLENDS[action].map_or(Blend::REPLACE, |op| {
-                    let one = vk::BlendFactor::ONE;
-                    Blend::OVER
-                        .color_blend_op(op)
-                        .src_color_blend_factor(one)
-                        .dst_color_blend_factor(one)
-                });
-                let constants = &[action as u32, has_image.into()];
-                let fragment = Stage { spirv: spirv!("scratch/brush.frag"), constants };
-                let (pass, vertex) = (pass.pass(), spirv!("scratch/brush.vert").into());
-                let desc = GraphicsDesc {
-                    bindings: &bindings,
-                    attributes: &attributes,
-                    topology: vk::PrimitiveTopology::TRIANGLE_STRIP,
-                    blend: &[blend],
-                    ..GraphicsDesc::new(&pass, &layout, vertex, Some(fragment))
-                };
-                Pipeline::graphics(gpu, name, &desc)
-            };
-            let plain = (0..Self::BLENDS.len()).map(|action| (action, false));
-            let variants = plain.chain((0..=Action::Commit as usize).map(|action| (action, true)));
-            Ok(Self {
-                pipelines: variants.map(pipeline).collect::<Result<_>>()?,
-                layout,
-                set_layout,
-                pass,
-            })
-        }
-    }
 }
 
 /// Patches that one pass draws.
@@ -142,8 +46,10 @@ pub(super) struct Inputs {
 pub(super) struct Sheet {
     sides: [Offscreen; 2],
     descriptors: [vk::DescriptorImageInfo; 2],
-    /// The push constants of `scratch/brush.vert`.
-    constants: [f32; 2],
+    /// A software rasterizer visits every bin from the corner of a target to the end of the area drawn.
+    /// So on a large mask, a small area is copied here, drawn, and copied back.
+    pad: Option<Offscreen>,
+    wipes: u32,
     brushes: Arc<Brushes>,
     /// Working memory.
     copies: Vec<vk::ImageCopy>,
@@ -152,21 +58,21 @@ pub(super) struct Sheet {
 impl Sheet {
     pub fn new(gpu: &Gpu, side: u32, wipes: u32) -> Result<Self> {
         let brushes = gpu.shared(|| Brushes::new(gpu))?;
-        let extent = vk::Extent2D { width: side, height: side };
-        // SAFETY: the pass is for this format.
-        let mask = |name| unsafe { Offscreen::new(gpu, name, &brushes.pass, extent, FORMAT) };
-        let sides = [mask("scratch mask")?, mask("scratch mask before the stroke")?];
+        let target = |name, side| {
+            let extent = vk::Extent2D { width: side, height: side };
+            // SAFETY: the pass is for this format.
+            unsafe { Offscreen::new(gpu, name, &brushes.pass, extent, FORMAT) }
+        };
+        let sides =
+            [target("scratch mask", side)?, target("scratch mask before the stroke", side)?];
+        let is_software = gpu.properties().device_type == vk::PhysicalDeviceType::CPU;
+        let pad =
+            (is_software && side >= PADDED).then(|| target("scratch pad", PAD)).transpose()?;
         let descriptors = [
             canvas::descriptor(gpu, sides[0].image())?,
             canvas::descriptor(gpu, sides[1].image())?,
         ];
-        Ok(Self {
-            sides,
-            descriptors,
-            constants: [side as f32, wipes as f32],
-            brushes,
-            copies: Vec::new(),
-        })
+        Ok(Self { sides, descriptors, pad, wipes, brushes, copies: Vec::new() })
     }
 
     /// The side that is shown.
@@ -183,19 +89,21 @@ impl Sheet {
         frame: &Frame,
         patches: &[Patch],
         stamps: &canvas::Stamps,
+        draws_into: impl Fn(Side) -> bool,
     ) -> Result<Inputs> {
         let stamps = Descriptor::Buffer(
             frame.upload_with(stamps.bytes() as u64, |mapped| stamps.write(mapped))?,
         );
-        let reading = |side: Side| {
-            let descriptors = [Descriptor::Image(self.descriptors[side as usize]), stamps];
-            // SAFETY: a sampled image and a storage buffer, as the layout has them.
-            unsafe { frame.descriptor_set(&self.brushes.set_layout, &descriptors) }
-        };
-        Ok(Inputs {
-            patches: frame.upload(patches)?,
-            sets: [reading(Side::Before)?, reading(Side::Now)?],
-        })
+        let mut sets = [vk::DescriptorSet::null(); 2];
+        for (target, other) in [(Side::Now, Side::Before), (Side::Before, Side::Now)] {
+            if draws_into(target) {
+                let descriptors = [Descriptor::Image(self.descriptors[other as usize]), stamps];
+                // SAFETY: a sampled image and a storage buffer, as the layout has them.
+                sets[target as usize] =
+                    unsafe { frame.descriptor_set(&self.brushes.set_layout, &descriptors) }?;
+            }
+        }
+        Ok(Inputs { patches: frame.upload(patches)?, sets })
     }
 
     /// Only `area` is loaded and stored, since the mask is unchanged outside the brush.
@@ -210,17 +118,28 @@ impl Sheet {
         draw: &Draw,
         area: Region,
     ) {
-        let Brushes { pipelines, layout, .. } = &*self.brushes;
-        let (target, patches) = (draw.target as usize, inputs.patches);
+        let (mask, patches, layout) =
+            (&self.sides[draw.target as usize], inputs.patches, &self.brushes.layout);
         // SAFETY: the caller's promise; the pass orders itself against what samples and copies the masks.
-        unsafe {
-            let _pass = self.sides[target].begin(cmd, area.into());
-            pipelines[draw.action as usize + usize::from(draw.has_image) * Brushes::BLENDS.len()]
-                .bind(cmd);
-            layout.bind_set(cmd, vk::PipelineBindPoint::GRAPHICS, 0, inputs.sets[target], &[]);
-            layout.push(cmd, &self.constants);
+        let draw_into = |target: &Offscreen, origin: UVec2| unsafe {
+            let _pass = target.begin(cmd, Region { min: area.min - origin, ..area }.into());
+            let target_side = target.image().desc().extent.width as f32;
+            let set = inputs.sets[draw.target as usize];
+            self.brushes.pipeline(draw.action, draw.has_image).bind(cmd);
+            layout.bind_set(cmd, vk::PipelineBindPoint::GRAPHICS, 0, set, &[]);
+            layout.push(cmd, &Constants { origin, target_side, wipes: self.wipes as f32 });
             gpu.device().cmd_bind_vertex_buffers(cmd, 0, &[patches.buffer], &[patches.offset]);
             gpu.device().cmd_draw(cmd, 4, draw.patches.len() as u32, 0, draw.patches.start as u32);
+        };
+        let Some(pad) = self.pad.as_ref().filter(|_| area.size.max_element() <= PAD) else {
+            return draw_into(mask, UVec2::ZERO);
+        };
+        let (same, corner) = (same_place(&area.packed(mask.image(), 0)), vk::Offset3D::default());
+        // SAFETY: the caller's promise, and the area fits the pad.
+        unsafe {
+            copy(gpu, cmd, [mask, pad], &[same.dst_offset(corner)]);
+            draw_into(pad, area.min);
+            copy(gpu, cmd, [pad, mask], &[same.src_offset(corner)]);
         }
     }
 
@@ -229,8 +148,10 @@ impl Sheet {
     /// # Safety
     /// As for [`Frame::prepare`].
     pub unsafe fn initialize(&self, cmd: vk::CommandBuffer) {
-        // SAFETY: the caller's promise.
-        self.sides.iter().for_each(|side| unsafe { side.image().clear(cmd, Access::NONE, REST) });
+        for target in self.sides.iter().chain(&self.pad) {
+            // SAFETY: the caller's promise.
+            unsafe { target.image().clear(cmd, Access::NONE, Access::SAMPLED) };
+        }
     }
 
     /// Copies regions of the mask to the side that holds it before a stroke.
@@ -244,29 +165,39 @@ impl Sheet {
         regions: &[vk::BufferImageCopy],
     ) {
         self.copies.clear();
-        self.copies.extend(regions.iter().map(|region| vk::ImageCopy {
-            src_subresource: region.image_subresource,
-            src_offset: region.image_offset,
-            dst_subresource: region.image_subresource,
-            dst_offset: region.image_offset,
-            extent: region.image_extent,
-        }));
-        let [from, to] = [Side::Now, Side::Before].map(|side| self.sides[side as usize].image());
-        let (read, write) = (Access::TRANSFER_READ, Access::TRANSFER_WRITE);
-        // SAFETY: the caller's promise.
-        unsafe {
-            from.barrier(cmd, REST, read);
-            to.barrier(cmd, REST, write);
-            gpu.device().cmd_copy_image(
-                cmd,
-                from.raw(),
-                read.layout,
-                to.raw(),
-                write.layout,
-                &self.copies,
-            );
-            from.barrier(cmd, read, REST);
-            to.barrier(cmd, write, REST);
-        }
+        self.copies.extend(regions.iter().map(same_place));
+        // SAFETY: the caller's promise. The sides are in that order.
+        unsafe { copy(gpu, cmd, self.sides.each_ref(), &self.copies) }
+    }
+}
+
+/// The copy of a region to the same place in another image.
+fn same_place(region: &vk::BufferImageCopy) -> vk::ImageCopy {
+    vk::ImageCopy {
+        src_subresource: region.image_subresource,
+        src_offset: region.image_offset,
+        dst_subresource: region.image_subresource,
+        dst_offset: region.image_offset,
+        extent: region.image_extent,
+    }
+}
+
+/// # Safety
+/// As for [`Frame::prepare`]. Both are ready to sample, and the regions lie within them.
+unsafe fn copy(
+    gpu: &Gpu,
+    cmd: vk::CommandBuffer,
+    targets: [&Offscreen; 2],
+    regions: &[vk::ImageCopy],
+) {
+    let [from, to] = targets.map(Offscreen::image);
+    let (read, write) = (Access::TRANSFER_READ, Access::TRANSFER_WRITE);
+    // SAFETY: the caller's promise.
+    unsafe {
+        from.barrier(cmd, Access::SAMPLED, read);
+        to.barrier(cmd, Access::SAMPLED, write);
+        gpu.device().cmd_copy_image(cmd, from.raw(), read.layout, to.raw(), write.layout, regions);
+        from.barrier(cmd, read, Access::SAMPLED);
+        to.barrier(cmd, write, Access::SAMPLED);
     }
 }

@@ -150,6 +150,28 @@ fn a_line_moves_with_its_object() {
 }
 
 #[test]
+fn a_large_mask_takes_small_strokes_as_a_small_mask_does() {
+    with_host(|host| {
+        let mut corners = Vec::new();
+        for side in [128, 4096] {
+            // Texels are counted from the bottom right corner, and some strokes leave the mask.
+            let at = |x: f32, y: f32| xy(0.5 - x / side as f32, y / side as f32 - 0.5);
+            let (mut scratch, brush) = (card(host, &desc(side, 3))?, round(9.0 / side as f32));
+            for points in [[at(-5.0, 20.0), at(100.0, 70.0)], [at(50.0, 0.0), at(40.0, 99.0)]] {
+                stroke(&mut scratch, I, &points, &brush)?;
+            }
+            let Mask(mask) = Mask::of(host, &mut scratch)?;
+            let rows = mask.rchunks(side as usize).take(128);
+            corners
+                .push(rows.flat_map(|row| row.iter().rev().take(128).copied()).collect::<Vec<_>>());
+        }
+        assert_eq!(corners[1].iter().max(), Some(&170));
+        assert!(corners[0].iter().zip(&corners[1]).all(|(a, b)| a.abs_diff(*b) <= 1));
+        Ok(())
+    });
+}
+
+#[test]
 fn pressure_scales_the_radius_and_softness_fades_the_rim() {
     with_host(|host| {
         let mut scratch = card(host, &desc(256, 1))?;
