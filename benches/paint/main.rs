@@ -7,6 +7,7 @@ pub mod meter;
 
 mod canvas;
 mod mesh;
+mod shading;
 
 use std::time::Instant;
 
@@ -16,11 +17,12 @@ use ashfx::host::{Host, HostDesc};
 /// Runs its jobs at a size of 1 or 10.
 type Group = fn(&mut Bench, u32) -> Result<()>;
 
-const GROUPS: [(&str, &str, Group); 4] = [
+const GROUPS: [(&str, &str, Group); 5] = [
     ("mesh", "100,000 triangles", mesh::jobs),
     ("atlas", "ink on 1024 by 1024 texels", canvas::atlas_ink),
     ("vertex", "ink on 100,000 vertices", canvas::vertex_ink),
     ("scratch", "a mask of 1024 by 1024", canvas::scratch),
+    ("shading", "a picture of 200,000 pixels", shading::jobs),
 ];
 
 struct Cost {

@@ -61,8 +61,10 @@ pub(super) struct Samples {
 }
 
 impl Samples {
-    pub fn new(tiles: impl Iterator<Item = Lanes<Option<Sample>>>) -> Self {
-        let (mut packed, mut grids, mut weights) = (Vec::new(), Vec::new(), Vec::new());
+    pub fn new(tiles: impl ExactSizeIterator<Item = Lanes<Option<Sample>>>) -> Self {
+        let count = tiles.len();
+        let (mut packed, mut grids, mut weights) =
+            (Vec::with_capacity(count), Vec::with_capacity(count), Vec::with_capacity(count));
         let (mut patches, mut boxes) = (Vec::new(), Vec::new());
         for samples in tiles {
             let used =
@@ -90,8 +92,6 @@ impl Samples {
             grids.push(grid);
             weights.push(weight);
         }
-        packed.shrink_to_fit();
-        weights.shrink_to_fit();
         Self { tiles: packed, grids, weights, patches, tree: Tree::new(&boxes) }
     }
 

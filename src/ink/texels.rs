@@ -52,12 +52,17 @@ impl Texels {
             1 + (1..MAX_LEVELS).take_while(|&level| baker.is_clean(&touched, level)).count() as u32;
 
         let largest = baker.areas.iter().fold(f32::MIN_POSITIVE, |a, &b| a.max(b));
-        let mut corners = Vec::new();
+        drop(touched);
+        let is_used = |corner: &UVec2| {
+            squares(TILE).any(|texel| baker.owners[baker.index(corner * TILE + texel)] != NONE)
+        };
+        let corners: Vec<_> =
+            squares(side / TILE).filter(is_used).map(|corner| corner.as_u16vec2()).collect();
         let mut last: Option<(u32, Triangle)> = None;
-        let tiles = squares(side / TILE).filter_map(|corner| {
+        let tiles = corners.iter().map(|corner| {
             let mut samples = [None; LANES];
             for (lane, sample) in samples.iter_mut().enumerate() {
-                let texel = corner * TILE + morton(lane);
+                let texel = corner.as_uvec2() * TILE + morton(lane);
                 let owner = baker.owners[baker.index(texel)];
                 if owner != NONE {
                     last.take_if(|(known, _)| *known != owner);
@@ -72,10 +77,7 @@ impl Texels {
                     });
                 }
             }
-            samples.iter().any(Option::is_some).then(|| {
-                corners.push(corner.as_u16vec2());
-                samples
-            })
+            samples
         });
         Ok(Self { samples: Samples::new(tiles), corners, levels })
     }

@@ -5,10 +5,10 @@ use glam::{Mat4, Vec3};
 use super::{Geometry, Ray};
 
 /// One triangle's use of an edge.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct HalfEdge {
-    /// The edge's two welded vertices, the lesser in the high half.
-    key: u64,
+    /// The edge's two welded vertices, the lesser first.
+    ends: [u32; 2],
     /// The corner that it leaves: three times the triangle, plus 0, 1 or 2.
     pub corner: u32,
     /// +1 if it runs from the lesser vertex to the greater, otherwise -1.
@@ -31,25 +31,37 @@ pub(super) struct Edges(Vec<HalfEdge>);
 
 impl Edges {
     pub fn new(triangles: &[[u32; 3]], welded: &[u32]) -> Self {
-        let mut halves = Vec::with_capacity(3 * triangles.len());
-        for (triangle, vertices) in (0..).zip(triangles) {
-            let [a, b, c] = vertices.map(|vertex| u64::from(welded[vertex as usize]));
-            if a != b && b != c && c != a {
-                let sides = (3 * triangle..).zip([(a, b), (b, c), (c, a)]);
-                halves.extend(sides.map(|(corner, (from, to))| HalfEdge {
-                    key: from.min(to) << 32 | from.max(to),
-                    corner,
-                    direction: if from < to { 1 } else { -1 },
-                }));
+        let each = |visit: &mut dyn FnMut(HalfEdge)| {
+            for (triangle, vertices) in (0..).zip(triangles) {
+                let [a, b, c] = vertices.map(|vertex| welded[vertex as usize]);
+                if a != b && b != c && c != a {
+                    for (corner, (from, to)) in (3 * triangle..).zip([(a, b), (b, c), (c, a)]) {
+                        let direction = if from < to { 1 } else { -1 };
+                        visit(HalfEdge { ends: [from.min(to), from.max(to)], corner, direction });
+                    }
+                }
             }
+        };
+        // A counting sort by the lesser vertex leaves only each vertex's few edges to compare.
+        let mut places = vec![0u32; welded.len()];
+        each(&mut |half| places[half.ends[0] as usize] += 1);
+        let count =
+            places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+        let mut halves = vec![HalfEdge::default(); count as usize];
+        each(&mut |half| {
+            let place = &mut places[half.ends[0] as usize];
+            halves[*place as usize] = half;
+            *place += 1;
+        });
+        for around in halves.chunk_by_mut(|a, b| a.ends[0] == b.ends[0]) {
+            around.sort_unstable_by_key(|half| half.ends[1]);
         }
-        halves.sort_unstable_by_key(|half| half.key);
         Self(halves)
     }
 
     /// Each edge, as the list of its uses.
     fn iter(&self) -> impl Iterator<Item = &[HalfEdge]> {
-        self.0.chunk_by(|a, b| a.key == b.key)
+        self.0.chunk_by(|a, b| a.ends == b.ends)
     }
 
     /// The edges that join exactly two triangles, facing the same way.
@@ -113,7 +125,7 @@ pub(super) fn faces_outward(geometry: &Geometry) -> bool {
     let shell_of = |half: &HalfEdge| shells[half.triangle()] as usize;
 
     // Where solids share faces, the shells are not closed on their own and have no volume.
-    for uses in edges.0.chunk_by_mut(|a, b| a.key == b.key) {
+    for uses in edges.0.chunk_by_mut(|a, b| a.ends == b.ends) {
         uses.sort_unstable_by_key(shell_of);
         if !uses.chunk_by(|a, b| shell_of(a) == shell_of(b)).all(is_balanced) {
             return false;
