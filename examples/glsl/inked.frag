@@ -13,8 +13,9 @@ layout(set = 1, binding = 1, std140) uniform Material { AshfxInk ink; };
 layout(set = 1, binding = 2) uniform sampler2D atlas;
 
 void main() {
-    AshfxInkSample paint = ashfx_ink_atlas(ink, atlas, uv, uv);
-    AshfxInkSurface wet = ashfx_ink(ink, paint, rest_position, position, normalize(normal));
+    AshfxInkSample paint = ashfx_ink_atlas(atlas, uv, uv);
+    vec3 point = ashfx_ink_point(ink, rest_position);
+    AshfxInkSurface wet = ashfx_ink(ink, paint, point, position, normalize(normal));
     vec3 albedo = mix(object.color, wet.color, wet.coverage);
     float roughness = mix(object.roughness, wet.roughness, wet.coverage);
     store_lit(albedo, roughness, wet.normal, object.receives_shadow);

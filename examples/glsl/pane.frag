@@ -17,7 +17,8 @@ layout(location = 0) out vec4 out_picture;
 const float MIST_OPACITY = 0.8;
 
 void main() {
-    float mist = ashfx_scratch(scratch, wiped, rest_position, rest_normal, uv, gl_FrontFacing);
+    mat3x4 point = ashfx_scratch_point(scratch, rest_position, rest_normal, uv);
+    float mist = ashfx_scratch(wiped, point, gl_FrontFacing);
     out_picture = vec4(object.color, MIST_OPACITY * mist);
     // What blends cannot be masked by its depth, so it masks itself.
     ashfx_mask();

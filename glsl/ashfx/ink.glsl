@@ -1,7 +1,8 @@
 // Wet, raised paint on a surface. For the fragment stage; call these in uniform control flow.
 //
-//     AshfxInkSample paint = ashfx_ink_atlas(ink, atlas, uv, centroid_uv);  // or ashfx_ink_vertex
-//     AshfxInkSurface wet = ashfx_ink(ink, paint, rest_position, position, normal);
+//     vec3 point = ashfx_ink_point(ink, rest_position);  // in either stage
+//     AshfxInkSample paint = ashfx_ink_atlas(atlas, uv, centroid_uv);  // or ashfx_ink_vertex
+//     AshfxInkSurface wet = ashfx_ink(ink, paint, point, position, normal);
 //     color = mix(color, wet.color, wet.coverage);
 //     roughness = mix(roughness, wet.roughness, wet.coverage);
 //     normal = wet.normal;
@@ -35,8 +36,9 @@ struct AshfxInkSurface {
 // `centroid`, since a pixel's center can lie outside its triangle, and so outside its chart.
 //
 // It filters by hand, to weight colors by amount: bare texels leave no dark fringe.
-AshfxInkSample ashfx_ink_atlas(AshfxInk ink, sampler2D atlas, vec2 uv, vec2 centroid_uv) {
-    mat2 per_pixel = mat2(dFdx(uv), dFdy(uv)) * ink.resolution;
+AshfxInkSample ashfx_ink_atlas(sampler2D atlas, vec2 uv, vec2 centroid_uv) {
+    float resolution = float(textureSize(atlas, 0).x), last_level = float(textureQueryLevels(atlas) - 1);
+    mat2 per_pixel = mat2(dFdx(uv), dFdy(uv)) * resolution;
     float footprint2 = max(dot(per_pixel[0], per_pixel[0]), dot(per_pixel[1], per_pixel[1]));
     float wanted = step(4.0, footprint2) + step(16.0, footprint2);
     // lavapipe fetches a whole quad from its first pixel's level, so all four take that one. A coarse
@@ -44,12 +46,12 @@ AshfxInkSample ashfx_ink_atlas(AshfxInk ink, sampler2D atlas, vec2 uv, vec2 cent
     vec2 in_quad = vec2(ivec2(gl_FragCoord.xy) & 1);
     wanted -= in_quad.x * dFdxFine(wanted);
     wanted -= in_quad.y * dFdyFine(wanted);
-    int level = int(clamp(wanted, 0.0, ink.last_level));
+    int level = int(clamp(wanted, 0.0, last_level));
     float shrink = 1.0 / float(1 << level);
 
-    vec2 at = centroid_uv * (ink.resolution * shrink) - 0.5;
+    vec2 at = centroid_uv * (resolution * shrink) - 0.5;
     vec2 f = fract(at);
-    ivec4 box = clamp(ivec2(floor(at)).xyxy + ivec4(0, 0, 1, 1), 0, (int(ink.resolution) >> level) - 1);
+    ivec4 box = clamp(ivec2(floor(at)).xyxy + ivec4(0, 0, 1, 1), 0, (int(resolution) >> level) - 1);
     mat4 texels = mat4(
         texelFetch(atlas, box.xy, level), texelFetch(atlas, box.zy, level),
         texelFetch(atlas, box.xw, level), texelFetch(atlas, box.zw, level));
@@ -64,9 +66,9 @@ AshfxInkSample ashfx_ink_atlas(AshfxInk ink, sampler2D atlas, vec2 uv, vec2 cent
     float amount = dot(amounts, bilinear);
     vec2 gradient = vec2(across.y - across.x, down.y - down.x) * shrink;
     // Seen close, eight-bit steps would stripe the gloss. A gutter is as wide as these taps reach.
-    vec4 taps = (floor(at).xyxy + 1.0 + vec4(ink.last_level, 0.0, 0.0, ink.last_level)) / ink.resolution;
+    vec4 taps = (floor(at).xyxy + 1.0 + vec4(last_level, 0.0, 0.0, last_level)) / resolution;
     vec2 ahead = bilinear * mat2x4(textureGather(atlas, taps.xy, 3).wzxy, textureGather(atlas, taps.zw, 3).wzxy);
-    gradient = level == 0 && ink.last_level > 0.0 ? (ahead - amount) / ink.last_level : gradient;
+    gradient = level == 0 && last_level > 0.0 ? (ahead - amount) / last_level : gradient;
 
     vec4 weights = amounts * bilinear;
     // Seen close, the color with most weight wins, so two inks meet in a line and not in a blur.
@@ -136,12 +138,9 @@ AshfxInkSurface ashfx_ink_shade(
         ink.roughness);
 }
 
-// The ink over a surface. `rest_position` is the vertex position as `Ink::geometry` has it, before
-// any skinning. `position` and the unit `normal` of the side that is seen share any one space.
-AshfxInkSurface ashfx_ink(
-    AshfxInk ink, AshfxInkSample paint, vec3 rest_position, vec3 position, vec3 normal
-) {
-    vec3 p = ashfx_ink_noise_space(ink, rest_position);
+// The ink over a surface. `p` is from `ashfx_ink_point`. `position` and the unit `normal` of the side
+// that is seen share any one space.
+AshfxInkSurface ashfx_ink(AshfxInk ink, AshfxInkSample paint, vec3 p, vec3 position, vec3 normal) {
     mat2x3 per_pixel = mat2x3(dFdx(p), dFdy(p));
     mat2x3 steps = mat2x3(dFdx(position), dFdy(position));
     if (ashfx_ink_is_bare(ink, paint)) {
@@ -153,9 +152,8 @@ AshfxInkSurface ashfx_ink(
 
 // The same for an ink that has a noise texture, which is `Ink::noise_descriptor`.
 AshfxInkSurface ashfx_ink(
-    AshfxInk ink, AshfxInkSample paint, vec3 rest_position, vec3 position, vec3 normal, sampler2D noise
+    AshfxInk ink, AshfxInkSample paint, vec3 p, vec3 position, vec3 normal, sampler2D noise
 ) {
-    vec3 p = ashfx_ink_noise_space(ink, rest_position);
     mat2x3 per_pixel = mat2x3(dFdx(p), dFdy(p));
     mat2x3 steps = mat2x3(dFdx(position), dFdy(position));
     float value = ashfx_ink_noise(p, noise);

@@ -20,9 +20,6 @@ struct AshfxInk {
     float mottling;
     float roughness;
     float relief;
-    // Of the atlas: texels along a side, and its last mip level.
-    float resolution;
-    float last_level;
 };
 
 // Rotations that keep the noise's lattices off the planes in which meshes tend to lie.
@@ -41,7 +38,9 @@ vec4 ashfx_ink_varying(vec4 stored) {
     return vec4(stored.rgb * stored.a, stored.a);
 }
 
-vec3 ashfx_ink_noise_space(AshfxInk ink, vec3 rest_position) {
+// A point of the surface in noise space. It is linear in `rest_position`, which is as `Ink::geometry`
+// has it, before any skinning; so a vertex stage can work it out and pass it on.
+vec3 ashfx_ink_point(AshfxInk ink, vec3 rest_position) {
     return (rest_position - ink.origin) * ink.frequency;
 }
 

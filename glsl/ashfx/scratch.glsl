@@ -1,6 +1,7 @@
 // A cover that is rubbed away. Nothing here takes a derivative.
 //
-//     color.a *= ashfx_scratch(scratch, mask, rest_position, rest_normal, uv, gl_FrontFacing);
+//     mat3x4 point = ashfx_scratch_point(scratch, rest_position, rest_normal, uv);  // in either stage
+//     color.a *= ashfx_scratch(mask, point, gl_FrontFacing);
 //
 // A 2D user interface needs none of this: its cover's alpha is `1.0 - texture(mask, uv).r`.
 
@@ -23,27 +24,33 @@ struct AshfxScratch {
 // A surface that is closer to edge-on than this cosine stays covered, and shows no streaks.
 const float ASHFX_SCRATCH_GRAZING = 0.02;
 
-// How much of the cover is left: 1 untouched, 0 cleared.
+// A point of the surface as the mask sees it. It is linear in its arguments, so a vertex stage can
+// work it out and pass it on; under MSAA, interpolate it with `centroid`.
 //
 // A projector reads the position and normal as `Scratch::geometry` has them, before any skinning.
-// The other mappings read `uv`, which is `Scratch::uvs`; under MSAA, interpolate it with
-// `centroid`. `is_front` says whether the side that is seen is the one that the normal leaves.
-float ashfx_scratch(
-    AshfxScratch scratch, sampler2D mask, vec3 rest_position, vec3 rest_normal, vec2 uv, bool is_front
-) {
+// The other mappings read `uv`, which is `Scratch::uvs`.
+mat3x4 ashfx_scratch_point(AshfxScratch scratch, vec3 rest_position, vec3 rest_normal, vec2 uv) {
     bool is_projected = scratch.is_projected != 0u;
-    bool through = scratch.through != 0u;
-    vec4 point = scratch.mask_from_source * vec4(is_projected ? rest_position : vec3(uv, 0.0), 1.0);
-    vec2 at = point.xy / max(point.w, 1e-30);
-    bool is_inside = point.z >= 0.0 && all(lessThanEqual(abs(at - 0.5), vec2(0.5)));
-
     vec3 to_eye = scratch.eye.xyz - rest_position * scratch.eye.w;
-    float facing = dot(rest_normal, to_eye);
-    float grazing = ASHFX_SCRATCH_GRAZING * length(rest_normal) * length(to_eye);
-    bool is_reached = !is_projected || (through ? abs(facing) : facing) > grazing;
+    return mat3x4(
+        scratch.mask_from_source * vec4(is_projected ? rest_position : vec3(uv, 0.0), 1.0),
+        vec4(is_projected ? rest_normal : vec3(1.0), scratch.through),
+        vec4(is_projected ? to_eye : vec3(1.0), scratch.is_bounded));
+}
+
+// How much of the cover is left: 1 untouched, 0 cleared. `is_front` says whether the side that is seen
+// is the one that the normal leaves.
+float ashfx_scratch(sampler2D mask, mat3x4 point, bool is_front) {
+    vec3 normal = point[1].xyz, to_eye = point[2].xyz;
+    bool through = point[1].w > 0.0, is_bounded = point[2].w > 0.0;
+    vec2 at = point[0].xy / max(point[0].w, 1e-30);
+    bool is_inside = point[0].z >= 0.0 && all(lessThanEqual(abs(at - 0.5), vec2(0.5)));
+
+    float facing = dot(normal, to_eye);
+    bool is_reached = (through ? abs(facing) : facing) > ASHFX_SCRATCH_GRAZING * length(normal) * length(to_eye);
 
     float cleared = textureLod(mask, clamp(at, 0.0, 1.0), 0.0).r;
-    bool shows = (is_inside || scratch.is_bounded == 0u) && is_reached && (is_front || through);
+    bool shows = (is_inside || !is_bounded) && is_reached && (is_front || through);
     return shows ? 1.0 - cleared : 1.0;
 }
 

@@ -40,6 +40,9 @@ layout(push_constant) uniform Constants {
     AshfxInk ink;
     uint first_job;
     uint job_count;
+    // Of the atlas: texels along a side, and mip levels.
+    int side;
+    int levels;
 };
 
 layout(binding = 0) readonly buffer Tiles { Tile tiles[]; };
@@ -140,7 +143,7 @@ void main() {
     Job job = jobs[first_job + (id >> 2u)];
     uint block = id & 3u;
     ivec2 block_at = ivec2(job.corner & 0xffffu, job.corner >> 16u) * 2 + morton(block);
-    uint block_index = uint(block_at.y * (int(ink.resolution) >> 2) + block_at.x);
+    uint block_index = uint(block_at.y * (side >> 2) + block_at.x);
     uint old_teams = teams[block_index];
 
     uint new_teams = 0u;
@@ -194,7 +197,7 @@ void main() {
 
         vec4 sum = vec4(amount * rgb, dot(amount, vec4(1.0)));
         float count = dot(is_used, vec4(1.0));
-        if (ink.last_level >= 1.0) {
+        if (levels > 1) {
             imageStore(level1, quad_at, filtered(sum, count));
         }
         block_sum += sum;
@@ -208,7 +211,7 @@ void main() {
         uvec4 low = bits - high;
         shown |= uvec2(low.x | low.y | low.z | low.w, high.x | high.y | high.z | high.w);
     }
-    if (ink.last_level >= 2.0) {
+    if (levels > 2) {
         imageStore(level2, block_at, filtered(block_sum, block_count));
     }
     teams[block_index] = new_teams;

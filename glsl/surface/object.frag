@@ -51,11 +51,12 @@ vec4 skin(bool is_front) {
 
 AshfxInkSurface ink_layer(vec3 normal) {
     AshfxInkSample paint = INK == INK_ATLAS
-        ? ashfx_ink_atlas(effects.ink, ink_atlas, v_ink.xy, v_centroid_uvs.xy / v_centroid_one)
+        ? ashfx_ink_atlas(ink_atlas, v_ink.xy, v_centroid_uvs.xy / v_centroid_one)
         : ashfx_ink_vertex(v_ink);
+    vec3 point = ashfx_ink_point(effects.ink, v_rest_position);
     return INK_NOISE_IMAGE
-        ? ashfx_ink(effects.ink, paint, v_rest_position, v_relative, normal, ink_noise)
-        : ashfx_ink(effects.ink, paint, v_rest_position, v_relative, normal);
+        ? ashfx_ink(effects.ink, paint, point, v_relative, normal, ink_noise)
+        : ashfx_ink(effects.ink, paint, point, v_relative, normal);
 }
 
 vec3 crystal_base(vec3 color, vec3 normal, bool is_front, float shadow) {
@@ -113,8 +114,9 @@ void main() {
     vec4 base = skin(is_front);
     float alpha = ALPHA == ALPHA_ALL ? 1.0 : base.a * object.opacity;
     if (SCRATCHED) {
+        vec2 uv = v_centroid_uvs.zw / v_centroid_one;
         alpha *= ashfx_scratch(
-            effects.scratch, scratch_mask, v_rest_position, v_rest_normal, v_centroid_uvs.zw / v_centroid_one, is_front);
+            scratch_mask, ashfx_scratch_point(effects.scratch, v_rest_position, v_rest_normal, uv), is_front);
     }
 
     if (SHADING != SHADING_NONE) {

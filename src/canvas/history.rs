@@ -5,9 +5,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use ash::vk::BufferUsageFlags as U;
 
 use super::Subject;
-use crate::Result;
-use crate::error::ensure;
 use crate::gpu::{Buffer, Gpu, MemoryLocation, lock};
+use crate::{Error, Result};
 
 /// The whole state of a canvas, laid out as the payload of a saved file.
 #[derive(Debug, Clone)]
@@ -60,16 +59,6 @@ pub struct Checkpoint {
     place: Option<Place>,
 }
 
-impl Checkpoint {
-    pub(crate) fn on_device(&self) -> Option<&Snapshot> {
-        if let Some(Place::Device(snapshot)) = &self.place { Some(snapshot) } else { None }
-    }
-
-    pub(crate) fn in_memory(&self) -> Option<&Payload> {
-        if let Some(Place::Memory(payload)) = &self.place { Some(payload) } else { None }
-    }
-}
-
 impl Drop for Checkpoint {
     fn drop(&mut self) {
         *lock(&self.history.0) = self.place.take();
@@ -106,11 +95,25 @@ impl History {
         Checkpoint { history: self.clone(), place: Some(Place::Memory(payload)) }
     }
 
-    pub fn check(&self, checkpoint: &Checkpoint) -> Result<()> {
-        let is_ours = Arc::ptr_eq(&self.0, &checkpoint.history.0);
-        ensure!(is_ours, "the checkpoint was made by another ink or scratch");
-        Ok(())
+    /// What a checkpoint from [`History::on_device`] holds.
+    pub fn snapshot(&self, checkpoint: &Checkpoint) -> Result<Snapshot> {
+        let Some(Place::Device(snapshot)) = self.own(checkpoint) else { return Err(foreign()) };
+        Ok(snapshot.clone())
     }
+
+    /// What a checkpoint from [`History::in_memory`] holds.
+    pub fn payload<'a>(&self, checkpoint: &'a Checkpoint) -> Result<&'a Payload> {
+        let Some(Place::Memory(payload)) = self.own(checkpoint) else { return Err(foreign()) };
+        Ok(payload)
+    }
+
+    fn own<'a>(&self, checkpoint: &'a Checkpoint) -> Option<&'a Place> {
+        checkpoint.place.as_ref().filter(|_| Arc::ptr_eq(&self.0, &checkpoint.history.0))
+    }
+}
+
+fn foreign() -> Error {
+    Error::Invalid("the checkpoint was made by another ink or scratch".into())
 }
 
 /// Saved state that is on its way from the device.

@@ -230,6 +230,8 @@ impl AtlasInk {
                             params: batch.params,
                             first_job,
                             job_count: tiles.len() as u32,
+                            side: self.layout.side,
+                            levels: self.layout.texels.levels,
                         };
                         let buffers = [self.layout.tiles.slice(), data, owners.buffer.slice()];
                         self.sheet.paint(frame, cmd, buffers, &constants)?;

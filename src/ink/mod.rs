@@ -117,11 +117,10 @@ impl Ink {
         check_transform(world_from_object)?;
         splat.check()?;
         let (dab, reach) = Dab::new(world_from_object, self.params.origin, splat);
-        let params = self.params();
         match &mut self.storage {
             Storage::Atlas(ink) => {
                 ink.check_room()?;
-                ink.splat(&params, dab, &reach, splat.bitmap());
+                ink.splat(&self.params, dab, &reach, splat.bitmap());
             }
             Storage::Vertex(ink) => ink.splat(&dab, &reach, splat.bitmap()),
         }
@@ -142,7 +141,6 @@ impl Ink {
         let params = InkParams::new(style, self.geometry.bounds(), self.scale)?;
         let is_same_field = params.field() == self.params.field();
         (self.style, self.params) = (*style, params);
-        let params = self.params();
         match &mut self.storage {
             _ if is_same_field => {}
             Storage::Atlas(ink) => ink.fade(&params, 0),
@@ -231,12 +229,7 @@ impl Ink {
 
     /// What `ashfx/ink.glsl` needs to know. It changes only with the style.
     pub fn params(&self) -> InkParams {
-        let mut params = self.params;
-        if let Some(AtlasInk { layout, .. }) = self.atlas() {
-            (params.resolution, params.last_level) =
-                (layout.side as f32, (layout.texels.levels - 1) as f32);
-        }
-        params
+        self.params
     }
 
     /// Whether a frame has prepared it, so that it can be drawn.

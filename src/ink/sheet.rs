@@ -26,6 +26,8 @@ pub(super) struct Constants {
     pub params: InkParams,
     pub first_job: u32,
     pub job_count: u32,
+    pub side: u32,
+    pub levels: u32,
 }
 
 /// The device's one painter with or without a noise texture.
@@ -223,7 +225,12 @@ mod tests {
     #[test]
     fn structs_match_the_shader() {
         let spirv = spirv!("ink/paint.comp");
-        assert_layout!(spirv, Block::PushConstants, [], Constants { params, first_job, job_count });
+        assert_layout!(
+            spirv,
+            Block::PushConstants,
+            [],
+            Constants { params, first_job, job_count, side, levels }
+        );
         assert_layout!(
             spirv,
             Block::PushConstants,
@@ -237,9 +244,7 @@ mod tests {
                 band,
                 mottling,
                 roughness,
-                relief,
-                resolution,
-                last_level
+                relief
             }
         );
         assert_layout!(spirv, Block::Binding(0, 0), [0], Tile { x, y, z, normal });

@@ -35,16 +35,9 @@ impl Canvas for Ink {
     }
 
     fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        self.history.check(checkpoint)?;
-        let params = self.params();
         match &mut self.storage {
-            Storage::Atlas(ink) => checkpoint
-                .on_device()
-                .into_iter()
-                .for_each(|from| ink.restore(&params, from.clone())),
-            Storage::Vertex(ink) => {
-                checkpoint.in_memory().into_iter().for_each(|payload| ink.restore(payload))
-            }
+            Storage::Atlas(ink) => ink.restore(&self.params, self.history.snapshot(checkpoint)?),
+            Storage::Vertex(ink) => ink.restore(self.history.payload(checkpoint)?),
         }
         Ok(())
     }
@@ -66,9 +59,11 @@ impl Canvas for Ink {
     }
 
     fn load(&mut self, bytes: &[u8]) -> Result<()> {
-        let (payload, params) = (self.subject().decode(bytes)?, self.params());
+        let payload = self.subject().decode(bytes)?;
         match &mut self.storage {
-            Storage::Atlas(ink) => ink.restore(&params, Snapshot::staged(&self.gpu, &payload)?),
+            Storage::Atlas(ink) => {
+                ink.restore(&self.params, Snapshot::staged(&self.gpu, &payload)?)
+            }
             Storage::Vertex(ink) => ink.restore(&Payload { bytes: payload, moment: 0 }),
         }
         Ok(())
@@ -77,10 +72,9 @@ impl Canvas for Ink {
 
 impl Ink {
     fn fade(&mut self, steps: u8) {
-        let params = self.params();
         match &mut self.storage {
             _ if steps == 0 => {}
-            Storage::Atlas(ink) => ink.fade(&params, steps),
+            Storage::Atlas(ink) => ink.fade(&self.params, steps),
             Storage::Vertex(ink) => ink.fade(steps),
         }
     }

@@ -62,13 +62,11 @@ pub struct InkParams {
     pub(super) mottling: f32,
     pub(super) roughness: f32,
     pub(super) relief: f32,
-    pub(super) resolution: f32,
-    pub(super) last_level: f32,
-    padding: f32,
+    padding: [f32; 3],
 }
 
 impl InkParams {
-    /// Checks a style. The fields that describe the atlas are left zero.
+    /// Checks a style.
     pub(super) fn new(style: &InkStyle, bounds: Bounds, scale: Vec3) -> Result<Self> {
         let InkStyle {
             noise, threshold, droplet_threshold, band, mottling, roughness, relief, ..
@@ -97,7 +95,7 @@ impl InkParams {
             mottling: noise * mottling,
             roughness,
             relief,
-            ..Self::zeroed()
+            padding: [0.0; 3],
         })
     }
 

@@ -174,11 +174,15 @@ impl Scratch {
         else {
             return;
         };
-        if down == 1 {
+        // Other strokes may lie in the same tiles, and must not count twice, so it takes only its own
+        // footprint back. With no room for that in the frame, they count as ended here too.
+        let commit = |segment| {
+            self.queue.check_room()?;
+            self.queue.brush(&self.layout, Action::Commit, std::slice::from_ref(segment));
+            Ok::<_, Error>(())
+        };
+        if down == 1 || stroke.segments.iter().try_for_each(commit).is_err() {
             self.queue.release_all();
-        } else {
-            // Other strokes may lie in the same tiles, and must not count twice.
-            self.queue.brush(&self.layout, Action::Commit, &stroke.segments);
         }
         stroke.end();
     }

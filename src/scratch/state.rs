@@ -34,8 +34,7 @@ impl Canvas for Scratch {
     }
 
     fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        self.history.check(checkpoint)?;
-        checkpoint.on_device().into_iter().for_each(|from| self.restore(from.clone()));
+        self.restore(self.history.snapshot(checkpoint)?);
         Ok(())
     }
 

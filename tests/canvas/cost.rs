@@ -1,8 +1,5 @@
 //! Work that must not happen.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use ashfx::Result;
 use ashfx::glam::{Mat4, Vec3};
 use ashfx::host::{Host, HostDesc};
@@ -10,28 +7,8 @@ use ashfx::mesh::shapes;
 
 use crate::canvas::{merged, settle};
 use crate::common::{with_host, with_host_from};
+use crate::meter::Reading;
 use crate::{Effect, KINDS, Kind, quad};
-
-thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: the system's allocator does the work.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static COUNTING: Counting = Counting;
 
 /// Runs a frame, and gives the bytes that it uploaded and whether it recorded any work.
 fn measure(host: &mut Host, effect: &mut dyn Effect) -> Result<(u64, bool)> {
@@ -107,7 +84,7 @@ fn a_steady_frame_allocates_nothing() {
                     crate::canvas::frame(host, &mut *effect)?;
                     effect.score();
                 }
-                Ok((ALLOCATIONS.get(), host.gpu().allocated_bytes()))
+                Ok(Reading::now(host))
             };
             assert_eq!(run(host)?, run(host)?, "{kind:?}");
         }

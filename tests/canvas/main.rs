@@ -4,6 +4,8 @@
 pub mod canvas;
 #[path = "../common/mod.rs"]
 pub mod common;
+#[path = "../memory/meter.rs"]
+pub mod meter;
 
 mod cost;
 mod failure;

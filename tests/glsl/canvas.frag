@@ -31,19 +31,20 @@ layout(location = 0) out vec4 color;
 void main() {
     vec2 centroid_uv = v_centroid_uv.xy / v_centroid_uv.z;
 #ifdef SCRATCH
-    float cover = ashfx_scratch(scratch, image, v_position, v_normal, centroid_uv, gl_FrontFacing);
+    float cover = ashfx_scratch(image, ashfx_scratch_point(scratch, v_position, v_normal, centroid_uv), gl_FrontFacing);
     color = vec4(1.0, cover, cover, 1.0);
 #else
 #ifdef VERTEX
     AshfxInkSample paint = ashfx_ink_vertex(v_ink);
 #else
-    AshfxInkSample paint = ashfx_ink_atlas(ink, image, v_uv, centroid_uv);
+    AshfxInkSample paint = ashfx_ink_atlas(image, v_uv, centroid_uv);
 #endif
+    vec3 point = ashfx_ink_point(ink, v_position);
     vec3 normal = normalize(gl_FrontFacing ? v_normal : -v_normal);
 #ifdef TEXTURED
-    AshfxInkSurface wet = ashfx_ink(ink, paint, v_position, v_position, normal, noise);
+    AshfxInkSurface wet = ashfx_ink(ink, paint, point, v_position, normal, noise);
 #else
-    AshfxInkSurface wet = ashfx_ink(ink, paint, v_position, v_position, normal);
+    AshfxInkSurface wet = ashfx_ink(ink, paint, point, v_position, normal);
 #endif
     // The normal goes into alpha, so that every variant reads the same varyings.
     color = vec4(mix(vec3(1.0), wet.color, wet.coverage), wet.normal.z);

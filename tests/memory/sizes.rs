@@ -59,7 +59,7 @@ fn vertex_ink_takes_four_bytes_a_vertex() {
     let (mesh, desc) =
         (shapes::quad(127), InkDesc { storage: InkStorage::Vertex, ..InkDesc::default() });
     let make = |host: &Host| Ink::new(host.gpu(), &mesh, &desc);
-    assert_bytes(128 * 128, [[4.0, 9.0 + 18.0], [4.0, 9.0]], make);
+    assert_bytes(128 * 128, [[4.0, 6.0 + 20.0], [4.0, 6.0]], make);
 }
 
 #[test]

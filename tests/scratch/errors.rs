@@ -5,7 +5,7 @@ use ashfx::glam::{Mat4, Vec2, Vec3};
 use ashfx::mesh::{Geometry, GeometryDesc, shapes};
 use ashfx::scratch::{Brush, Lens, MAX_POINTERS, Scratch, ScratchDesc, ScratchMapping, Touch};
 
-use crate::canvas::{assert_refused, merged};
+use crate::canvas::{assert_refused, frame, merged};
 use crate::common::with_host;
 use crate::{I, Mask, card, desc, round, stroke};
 
@@ -84,6 +84,25 @@ fn a_bad_call_leaves_the_cover_as_it_was() {
         (0..MAX_POINTERS as u64).try_for_each(&mut press)?;
         assert_refused(press(u64::MAX), "pointers");
         assert_eq!(Mask::of(host, &mut scratch)?.greatest(), 0);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_stroke_of_more_images_than_one_buffer_holds_can_be_released() {
+    with_host(|host| {
+        let mut scratch = card(host, &desc(16, 2))?;
+        scratch.rub(I, Touch { pointer: 1, ..Vec3::splat(9.0).into() }, &round(0.1))?;
+        for step in 0..9 {
+            let image = Bitmap::new([4096; 2], vec![255; 1 << 24]).ok();
+            scratch.rub(I, Vec3::X * 0.06 * step as f32, &Brush { image, ..round(0.2) })?;
+            frame(host, &mut scratch)?;
+        }
+        scratch.release(0);
+        frame(host, &mut scratch)?;
+        stroke(&mut scratch, I, &[Vec3::ZERO], &round(1.0))?;
+        let mask = Mask::of(host, &mut scratch)?;
+        assert_eq!([-0.4, 0.0, 0.45].map(|x| mask.at(x, 0.0)), [128, 255, 255]);
         Ok(())
     });
 }
