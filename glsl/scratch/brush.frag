@@ -2,7 +2,7 @@
 // Draws into one of the two masks, and reads the other. Blending keeps the furthest that a stroke
 // has taken a texel, so a stroke counts once however often it passes.
 
-// `scratch::brushes::Action`.
+// `scratch::pipelines::Action`.
 const uint RUB = 0u;
 const uint RESTORE = 1u;
 const uint COMMIT = 2u;

@@ -4,10 +4,12 @@
 mod bitmap;
 mod history;
 mod journal;
+mod loops;
 mod reach;
 mod readback;
 mod regions;
 mod saved;
+mod stamps;
 mod stretch;
 mod tree;
 
@@ -15,14 +17,15 @@ use ash::vk;
 use glam::Vec2;
 
 pub use bitmap::Bitmap;
-pub(crate) use bitmap::Stamps;
 pub use history::{Checkpoint, Saving};
 pub(crate) use history::{History, Payload, Snapshot};
 pub(crate) use journal::Journal;
+pub(crate) use loops::{prefetch, set_bits};
 pub(crate) use reach::{Reach, check_transform};
 pub(crate) use readback::{Readback, Readbacks};
 pub(crate) use regions::{Region, read, release_buffers, write};
 pub(crate) use saved::{Kind, Subject};
+pub(crate) use stamps::Stamps;
 pub(crate) use stretch::Stretch;
 pub(crate) use tree::{Boxes, Tree};
 
@@ -103,29 +106,5 @@ impl Steps {
         let steps = (self.0 + 0.5).floor();
         self.0 -= steps;
         steps as u8
-    }
-}
-
-/// The indices of the set bits.
-#[inline]
-pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let index = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        index
-    })
-}
-
-/// Asks for a value that is needed soon. Little of a large mesh is in the cache, and lines that are
-/// asked for together arrive together.
-#[inline]
-pub(crate) fn prefetch<T: ?Sized>(value: &T) {
-    for offset in (0..size_of_val(value)).step_by(64) {
-        let _line = std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every such processor has the instruction, and it reads nothing.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch(_line, std::arch::x86_64::_MM_HINT_T0);
-        }
     }
 }

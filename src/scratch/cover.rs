@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Mat4, UVec2, Vec2, Vec4};
 
 use super::ScratchDesc;
 use super::dirty::TILE;
-use super::mapping::{Facet, Layout};
+use super::layout::{Facet, Layout};
 use super::polygon::Polygon;
 use crate::canvas::{Bitmap, Boxes, Stretch};
 use crate::mesh::Bounds;

@@ -2,10 +2,9 @@
 
 use glam::{DMat3, DVec3, Mat4, Vec3};
 
-use super::mapping::{Facet, Layout};
-use crate::Result;
+use super::layout::{Facet, Layout};
+use super::{Brush, Touch};
 use crate::canvas::{Bitmap, Reach, Stretch};
-use crate::error::{check_share, ensure};
 use crate::mesh::Ray;
 
 /// How often a line is halved to follow a curved surface.
@@ -17,52 +16,6 @@ const SPACING: f32 = 0.25;
 const MAX_PRINTS: f32 = 4096.0;
 /// A triangle is on the far side if the cosine to the surface under the pointer is below this.
 const FAR_SIDE: f32 = -0.05;
-
-/// What rubs a cover.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Brush {
-    /// The radius at full pressure, in world units.
-    pub radius: f32,
-    /// The share of the radius over which the brush fades out, from 0 (hard) to 1.
-    pub softness: f32,
-    /// A shape to print along the line in place of the disc, on a square of side `2 * radius`, with
-    /// its top towards the object's +Y. 255 is a whole wipe.
-    pub image: Option<Bitmap>,
-    /// Whether it puts a wipe's worth of the cover back instead.
-    pub restores: bool,
-}
-
-impl Default for Brush {
-    fn default() -> Self {
-        Self { radius: 0.05, softness: 0.0, image: None, restores: false }
-    }
-}
-
-/// Where a pointer is.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Touch {
-    /// Any number that tells this pointer from the others that are down.
-    pub pointer: u64,
-    /// A point on the surface, in world space.
-    pub point: Vec3,
-    /// Scales the brush's radius, from 0 to 1.
-    pub pressure: f32,
-}
-
-impl From<Vec3> for Touch {
-    /// Pointer 0, at full pressure.
-    fn from(point: Vec3) -> Self {
-        Self { pointer: 0, point, pressure: 1.0 }
-    }
-}
-
-pub(super) fn check(touch: Touch, brush: &Brush) -> Result<()> {
-    ensure!(touch.point.is_finite(), "the stroke's point is not finite");
-    ensure!(brush.radius.is_finite(), "the brush's radius is not finite");
-    ensure!(brush.radius > 0.0, "the brush's radius is not above zero");
-    check_share("the stroke's pressure", touch.pressure)?;
-    check_share("the brush's softness", brush.softness)
-}
 
 /// A straight piece of a stroke, or one print of an image brush.
 #[derive(Debug, Clone)]
@@ -80,16 +33,6 @@ impl Segment {
     pub fn is_on_side_of(&self, facet: &Facet) -> bool {
         let normal = facet.cross().normalize().as_vec3();
         self.sides.iter().any(|side| side.dot(normal) >= FAR_SIDE)
-    }
-}
-
-impl Facet {
-    /// The corners in brush space.
-    pub fn in_brush(&self, reach: &Reach) -> DMat3 {
-        let affine = reach.brush_from_mesh.as_daffine3();
-        let DMat3 { x_axis, y_axis, z_axis } = self.mesh;
-        let [a, b, c] = [x_axis, y_axis, z_axis].map(|corner| affine.transform_point3(corner));
-        DMat3::from_cols(a, b, c)
     }
 }
 

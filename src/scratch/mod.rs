@@ -3,13 +3,15 @@
 //! A [`Scratch`] is the mask of one instance of a mesh. Its methods only note what is to happen, in
 //! order; [`Frame::prepare`] records that. A material reads the mask through `ashfx/scratch.glsl`.
 
-mod brushes;
+mod brush;
 mod cover;
 mod desc;
 mod dirty;
+mod layout;
 mod line;
 mod mapping;
 mod patch;
+mod pipelines;
 mod polygon;
 mod progress;
 mod queue;
@@ -21,8 +23,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use ash::vk;
 use glam::{Mat4, Vec2};
 
+pub use brush::{Brush, Touch};
 pub use desc::ScratchDesc;
-pub use line::{Brush, Touch};
 pub use mapping::{Lens, ScratchMapping, ScratchParams};
 pub use queue::MAX_WAITING_MARKS;
 
@@ -30,9 +32,9 @@ use crate::canvas::{self, History, Steps, check_transform};
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Ticket, lock};
 use crate::mesh::{Bounds, Geometry};
 use crate::{Error, Result};
-use brushes::Action;
+use layout::Layout;
 use line::{Pen, Segment, Tip};
-use mapping::Layout;
+use pipelines::Action;
 use progress::Progress;
 use queue::Queue;
 
@@ -124,7 +126,7 @@ impl Scratch {
     ) -> Result<()> {
         let touch = touch.into();
         check_transform(world_from_object)?;
-        line::check(touch, brush)?;
+        brush::check(touch, brush)?;
         self.queue.check_room()?;
         let place_of = |pointer| self.strokes.iter().position(|stroke| stroke.pointer == pointer);
         let index =

@@ -6,8 +6,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DVec2, DVec3, Vec2, Vec4};
 
+use super::layout::Layout;
 use super::line::Segment;
-use super::mapping::Layout;
 use super::polygon::Polygon;
 use crate::canvas::Region;
 

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::{DMat3, DVec2, DVec3};
 
-use super::mapping::Facet;
+use super::layout::Facet;
 
 /// Three corners, and one for each of the eleven planes that can cut them.
 const MAX_CORNERS: usize = 14;

@@ -8,7 +8,7 @@ use glam::{Mat4, UVec2};
 use super::ScratchDesc;
 use super::cover::{Cover, TEXELS, Weights};
 use super::dirty::TILE;
-use super::mapping::Layout;
+use super::layout::Layout;
 use crate::Result;
 use crate::canvas::{Readback, Readbacks, Region};
 use crate::gpu::{Gpu, Image};

@@ -5,11 +5,11 @@ use std::ops::Range;
 use ash::vk;
 use glam::{UVec2, Vec4, Vec4Swizzles};
 
-use super::brushes::Action;
 use super::dirty::{Dirty, TILE};
+use super::layout::Layout;
 use super::line::Segment;
-use super::mapping::Layout;
 use super::patch::Patch;
+use super::pipelines::Action;
 use super::progress::Progress;
 use super::sheet::{Draw, Sheet, Side};
 use crate::canvas::{self, Region, Snapshot, Stamps};

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use ash::vk;
 use glam::UVec2;
 
-use super::brushes::{Action, Brushes, Constants, FORMAT};
 use super::patch::Patch;
+use super::pipelines::{Action, Constants, FORMAT, Pipelines};
 use crate::Result;
 use crate::canvas::{self, Region};
 use crate::gpu::{Access, Descriptor, Frame, Gpu, Image, Offscreen, Slice};
@@ -50,18 +50,18 @@ pub(super) struct Sheet {
     /// So on a large mask, a small area is copied here, drawn, and copied back.
     pad: Option<Offscreen>,
     wipes: u32,
-    brushes: Arc<Brushes>,
+    pipelines: Arc<Pipelines>,
     /// Working memory.
     copies: Vec<vk::ImageCopy>,
 }
 
 impl Sheet {
     pub fn new(gpu: &Gpu, side: u32, wipes: u32) -> Result<Self> {
-        let brushes = gpu.shared(|| Brushes::new(gpu))?;
+        let pipelines = gpu.shared(|| Pipelines::new(gpu))?;
         let target = |name, side| {
             let extent = vk::Extent2D { width: side, height: side };
             // SAFETY: the pass is for this format.
-            unsafe { Offscreen::new(gpu, name, &brushes.pass, extent, FORMAT) }
+            unsafe { Offscreen::new(gpu, name, &pipelines.pass, extent, FORMAT) }
         };
         let sides =
             [target("scratch mask", side)?, target("scratch mask before the stroke", side)?];
@@ -72,7 +72,7 @@ impl Sheet {
             canvas::descriptor(gpu, sides[0].image())?,
             canvas::descriptor(gpu, sides[1].image())?,
         ];
-        Ok(Self { sides, descriptors, pad, wipes, brushes, copies: Vec::new() })
+        Ok(Self { sides, descriptors, pad, wipes, pipelines, copies: Vec::new() })
     }
 
     /// The side that is shown.
@@ -100,7 +100,7 @@ impl Sheet {
                 let descriptors = [Descriptor::Image(self.descriptors[other as usize]), stamps];
                 // SAFETY: a sampled image and a storage buffer, as the layout has them.
                 sets[target as usize] =
-                    unsafe { frame.descriptor_set(&self.brushes.set_layout, &descriptors) }?;
+                    unsafe { frame.descriptor_set(&self.pipelines.set_layout, &descriptors) }?;
             }
         }
         Ok(Inputs { patches: frame.upload(patches)?, sets })
@@ -119,13 +119,13 @@ impl Sheet {
         area: Region,
     ) {
         let (mask, patches, layout) =
-            (&self.sides[draw.target as usize], inputs.patches, &self.brushes.layout);
+            (&self.sides[draw.target as usize], inputs.patches, &self.pipelines.layout);
         // SAFETY: the caller's promise; the pass orders itself against what samples and copies the masks.
         let draw_into = |target: &Offscreen, origin: UVec2| unsafe {
             let _pass = target.begin(cmd, Region { min: area.min - origin, ..area }.into());
             let target_side = target.image().desc().extent.width as f32;
             let set = inputs.sets[draw.target as usize];
-            self.brushes.pipeline(draw.action, draw.has_image).bind(cmd);
+            self.pipelines.pipeline(draw.action, draw.has_image).bind(cmd);
             layout.bind_set(cmd, vk::PipelineBindPoint::GRAPHICS, 0, set, &[]);
             layout.push(cmd, &Constants { origin, target_side, wipes: self.wipes as f32 });
             gpu.device().cmd_bind_vertex_buffers(cmd, 0, &[patches.buffer], &[patches.offset]);

@@ -1,6 +1,6 @@
 //! Time, checkpoints and saving.
 
-use super::mapping::Layout;
+use super::layout::Layout;
 use super::{Scratch, Stroke};
 use crate::Result;
 use crate::canvas::{Canvas, Checkpoint, Kind, Saving, Snapshot, Subject};

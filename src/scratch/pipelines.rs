@@ -38,7 +38,7 @@ pub(super) struct Constants {
 }
 
 #[derive(Debug)]
-pub(super) struct Brushes {
+pub(super) struct Pipelines {
     /// Each action without an image, then those that have a brush with one.
     pipelines: Vec<Pipeline>,
     pub layout: PipelineLayout,
@@ -46,7 +46,7 @@ pub(super) struct Brushes {
     pub pass: RenderPass,
 }
 
-impl Brushes {
+impl Pipelines {
     const BLENDS: [Option<vk::BlendOp>; 5] = {
         use vk::BlendOp as B;
         [Some(B::MAX), Some(B::MIN), None, Some(B::ADD), Some(B::REVERSE_SUBTRACT)]

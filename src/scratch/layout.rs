@@ -1,0 +1,177 @@
+//! A mesh's triangles as they lie in a mask.
+
+use std::sync::Arc;
+
+use glam::{DMat3, DMat4, DVec3, DVec4, Vec2};
+
+use super::{Lens, ScratchDesc, ScratchMapping, ScratchParams};
+use crate::canvas::{self, Reach, Subject, Tree};
+use crate::gpu::{Buffer, Gpu};
+use crate::mesh::atlas::{check_resolution, proportions};
+use crate::mesh::{Atlas, Bounds, Geometry, Memo};
+use crate::{Error, Result};
+
+/// `ASHFX_SCRATCH_GRAZING` of `ashfx/scratch.glsl`.
+const GRAZING: f64 = 0.02;
+
+/// A mesh under a mapping, which its instances share.
+#[derive(Debug)]
+pub(super) struct Layout {
+    pub geometry: Geometry,
+    pub atlas: Option<Arc<Atlas>>,
+    pub uv_buffer: Option<Buffer>,
+    pub side: u32,
+    pub params: ScratchParams,
+    /// The triangles that can be scratched, which are the items of `tree`.
+    pub reached: Vec<u32>,
+    pub tree: Tree,
+    /// Whether those all face one way, so that no transform changes their shares of the area.
+    pub is_flat: bool,
+    pub weights: Memo,
+    mapping: ScratchMapping,
+    mask_from_source: DMat4,
+}
+
+/// One triangle. Barycentric weights are the source of each matrix.
+pub(super) struct Facet {
+    pub vertices: [u32; 3],
+    /// To the mesh, from the center of its bounds.
+    pub mesh: DMat3,
+    /// To homogeneous texels.
+    pub mask: DMat3,
+    /// Negative behind a projector.
+    pub depths: DVec3,
+}
+
+impl Facet {
+    /// The corners in brush space.
+    pub fn in_brush(&self, reach: &Reach) -> DMat3 {
+        let affine = reach.brush_from_mesh.as_daffine3();
+        let DMat3 { x_axis, y_axis, z_axis } = self.mesh;
+        let [a, b, c] = [x_axis, y_axis, z_axis].map(|corner| affine.transform_point3(corner));
+        DMat3::from_cols(a, b, c)
+    }
+
+    /// The normal, as long as twice the area.
+    pub fn cross(&self) -> DVec3 {
+        (self.mesh.y_axis - self.mesh.x_axis).cross(self.mesh.z_axis - self.mesh.x_axis)
+    }
+}
+
+impl Layout {
+    pub fn shared(gpu: &Gpu, geometry: &Geometry, desc: &ScratchDesc) -> Result<Arc<Self>> {
+        check_resolution(desc.resolution)?;
+        let limits = gpu.limits();
+        let largest = limits
+            .max_image_dimension2_d
+            .min(limits.max_framebuffer_width)
+            .min(limits.max_framebuffer_height);
+        Error::check_limit("the resolution", desc.resolution.into(), largest.into())?;
+        let key = (gpu.id(), desc.mapping, desc.resolution, proportions(desc.scale)?, desc.through);
+        geometry.memo().share(key, || Self::new(gpu, geometry, desc).map(Arc::new))
+    }
+
+    fn new(gpu: &Gpu, geometry: &Geometry, desc: &ScratchDesc) -> Result<Self> {
+        let ScratchDesc { mapping, resolution, scale, through, .. } = *desc;
+        let atlas =
+            (mapping == ScratchMapping::Atlas).then(|| Atlas::new(geometry, resolution, scale));
+        let atlas = atlas.transpose()?;
+        let (mask_from_source, eye) = mapping.matrix_and_eye(geometry)?;
+        let params = ScratchParams {
+            mask_from_source: mask_from_source.as_mat4(),
+            eye: eye.as_vec4(),
+            is_projected: (eye != DVec4::ZERO).into(),
+            is_bounded: matches!(mapping, ScratchMapping::Projector { .. }).into(),
+            through: through.into(),
+            padding: 0,
+        };
+        let mut layout = Self {
+            geometry: atlas.as_ref().map_or(geometry, |atlas| atlas.geometry()).clone(),
+            atlas,
+            uv_buffer: None,
+            side: resolution,
+            params,
+            reached: Vec::new(),
+            tree: Tree::new(&[]),
+            is_flat: true,
+            weights: Memo::default(),
+            mapping,
+            mask_from_source,
+        };
+        layout.uv_buffer = layout.uvs().map(|uvs| canvas::uv_buffer(gpu, uvs)).transpose()?;
+        layout.find_reached();
+        Ok(layout)
+    }
+
+    /// Finds the triangles that the mapping reaches, and builds the tree over them.
+    fn find_reached(&mut self) {
+        let center = self.geometry.bounds().center();
+        let (mut boxes, mut first_normal) = (Vec::new(), None);
+        for triangle in 0..self.geometry.triangles().len() as u32 {
+            let facet = self.facet(triangle);
+            let Some(normal) = facet.cross().try_normalize() else { continue };
+            let middle = (facet.mesh * DVec3::splat(1.0 / 3.0)) + center.as_dvec3();
+            // The middle of a large triangle can be edge-on to a near projector while its rest is not.
+            let least = if self.params.eye.w == 0.0 { GRAZING } else { 0.0 };
+            let faces = self.to_eye(middle).is_none_or(|to_eye| {
+                let facing = normal.dot(to_eye);
+                (if self.is_through() { facing.abs() } else { facing }) > least
+            });
+            if faces && facet.mask.inverse().is_finite() {
+                self.is_flat &= first_normal.get_or_insert(normal).dot(normal).abs() > 1.0 - 1e-9;
+                self.reached.push(triangle);
+                boxes.push(Bounds::of(self.geometry.corners(facet.vertices).map(|p| p - center)));
+            }
+        }
+        self.tree = Tree::new(&boxes);
+    }
+
+    pub fn is_through(&self) -> bool {
+        self.params.through != 0
+    }
+
+    /// With a projector: the unit vector towards it from a point of the object.
+    pub fn to_eye(&self, position: DVec3) -> Option<DVec3> {
+        let eye = self.params.eye.as_dvec4();
+        (self.params.is_projected != 0)
+            .then(|| (eye.truncate() - position * eye.w).normalize_or_zero())
+    }
+
+    pub fn uvs(&self) -> Option<&[Vec2]> {
+        let own = self.geometry.uvs().filter(|_| self.mapping == ScratchMapping::Uv);
+        self.atlas.as_deref().map(Atlas::uvs).or(own)
+    }
+
+    pub fn facet(&self, triangle: u32) -> Facet {
+        let vertices = self.geometry.triangles()[triangle as usize];
+        let positions = self.geometry.corners(vertices);
+        let sources = self
+            .uvs()
+            .map_or(positions, |uvs| vertices.map(|vertex| uvs[vertex as usize].extend(0.0)));
+        let points = sources.map(|source| self.mask_from_source * source.as_dvec3().extend(1.0));
+        let (center, side) = (self.geometry.bounds().center().as_dvec3(), f64::from(self.side));
+        let columns = |[a, b, c]: [DVec3; 3]| DMat3::from_cols(a, b, c);
+        Facet {
+            vertices,
+            mesh: columns(positions.map(|position| position.as_dvec3() - center)),
+            mask: columns(points.map(|point| DVec3::new(point.x * side, point.y * side, point.w))),
+            depths: points.map(|point| point.z).into(),
+        }
+    }
+
+    /// The checksum by which saved state knows the mapping.
+    pub fn checksum(&self) -> u32 {
+        if let Some(uvs) = self.uvs() {
+            return Subject::of_corners(&self.geometry, uvs);
+        }
+        let ScratchMapping::Projector { view_from_object, lens } = self.mapping else { return 0 };
+        let lens = match lens {
+            Lens::Orthographic { height } => [height, 0.0],
+            Lens::Perspective { fov } => [0.0, fov],
+        };
+        // Adding zero turns -0 into 0.
+        let values =
+            view_from_object.to_cols_array().into_iter().chain(lens).map(|value| value + 0.0);
+        crc32fast::hash(bytemuck::cast_slice(&values.collect::<Vec<_>>()))
+    }
+}
