@@ -49,7 +49,8 @@ fn the_main_object_of_all_has_all_five_effects() {
 #[test]
 fn with_no_display_the_scenes_are_rendered_under_the_current_folder() {
     let folder = Folder::new();
-    let said = folder.succeed("");
+    // Remote shells and containers often inherit the name of a display that they cannot reach.
+    let said = success(folder.command("").env("DISPLAY", "not a display"));
     for scene in SCENES {
         assert!(said.contains(&format!("{scene}.png")), "{said}");
         assert_eq!(

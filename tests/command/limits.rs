@@ -39,6 +39,7 @@ fn each_limit_is_named_before_there_is_a_device() {
         (one("mesh = 'quad'\nscratch.resolution = 8193"), "scratch: `resolution` is 8193"),
         ("[[panel]]\ncorners = []\n".repeat(1025), "the number of panels is 1025"),
         (objects(600_000, |_| "mesh='gem'".into()), "the number of objects is 600000"),
+        (format!("object = [{}]", "{mesh='gem'},".repeat(999_000)), "objects is 999000"),
         (objects(2000, |_| "mesh = 'cube'\nink = {}".into()), "of all inks and covers"),
         (objects(9, |i| format!("mesh = 'quad'\ndetail = {}", 2048 - i)), "of all meshes"),
         (objects(200, |_| "mesh = 'sphere'\ndetail = 2048".into()), "of all objects"),
@@ -67,6 +68,17 @@ fn running_out_of_memory_is_a_message() {
     let message = refusal(&folder, "render fine.toml -o out.png");
     assert!(message.contains("fine.toml: out of memory"), "{message}");
     assert_eq!(folder.text("out.png"), "kept");
+}
+
+#[test]
+fn the_driver_is_never_left_to_run_out() {
+    let folder = Folder::new();
+    for megabytes in (200..560).step_by(15) {
+        let mut command =
+            folder.limited(&format!("-v {megabytes}000"), "render cut -o out.png --size 8x8");
+        let run = command.output().unwrap();
+        assert!(matches!(run.status.code(), Some(0 | 1)), "{megabytes} MB: {run:?}");
+    }
 }
 
 #[test]

@@ -51,6 +51,10 @@ fn a_full_disk_leaves_every_output_as_it_was() {
         assert!(folder.fail(arguments).contains("/dev/full: cannot write it"));
         assert_untouched(&folder, &["open.png"]);
     }
+    let mut capped = folder.limited("-f 1", "render empty.toml -o open.png");
+    let message = crate::run::failure(capped.env("MESA_SHADER_CACHE_DISABLE", "true"));
+    assert!(message.contains("open.png: cannot write it"), "{message}");
+    assert_untouched(&folder, &["open.png"]);
 }
 
 #[test]
@@ -59,8 +63,8 @@ fn ctrl_c_in_an_animation_leaves_every_frame_as_it_was() {
     use std::os::unix::process::ExitStatusExt;
 
     let folder = folder_with(&["frame-0001.png"]);
-    let mut child =
-        folder.command("render empty.toml -o frame.png --duration 399").spawn().unwrap();
+    let mut command = folder.command("render empty.toml -o frame.png --duration 399");
+    let mut child = command.stderr(std::process::Stdio::null()).spawn().unwrap();
     while count(&folder) < 5 {
         assert_eq!(child.try_wait().unwrap(), None);
         std::thread::sleep(std::time::Duration::from_millis(5));

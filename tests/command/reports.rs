@@ -22,6 +22,21 @@ fn the_report_names_the_device_and_counts_each_object() {
 }
 
 #[test]
+fn a_key_that_has_no_effect_is_a_warning() {
+    for (keys, words) in [
+        ("detail = 9", "takes no `detail`"),
+        ("anchor = 'base'", "`anchor` needs `fit`"),
+        ("cut = { sphere.radius = 1, at = 2 }", "`at` needs `axis`"),
+        ("scratch = { mapping = 'uv', projector = {} }", "`projector` needs"),
+    ] {
+        let report = Folder::new().render(&format!("[[object]]\nmesh = 'cube'\n{keys}"), "").report;
+        assert!(report["warnings"][0].as_str().unwrap().contains(words), "{report}");
+    }
+    let empty = Folder::new().render("", "").report;
+    assert_eq!(empty["warnings"], json!(["the scene has no objects and no panels"]));
+}
+
+#[test]
 fn coverage_is_by_team_and_by_true_area() {
     let splats = "noise = 0\nsplats = [{ at = [0, 0, 0], inner = 0.05, outer = 0.15, team = 2 }]";
     for (keys, storage, share) in

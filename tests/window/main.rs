@@ -243,7 +243,8 @@ fn files_reload_and_bad_ones_leave_the_scene_as_it_is() {
     assert_eq!(fs::read_to_string(desk.path("scene.toml")).unwrap(), damaged);
     desk.drag(1, &[button.at(50, 50)]);
     desk.see_title("scene.toml - ashfx");
-    assert!(Scene::load(desk.path("scene.toml")).unwrap().object[3].mesh.ends_with("good.obj"));
+    let saved = Scene::load(desk.path("scene.toml")).unwrap();
+    assert_eq!(saved.object[3].mesh.path(), Some(&*desk.path("good.obj")));
 
     fs::write(desk.path("ashfx-1.png"), "mine").unwrap();
     desk.key("F12");
@@ -276,7 +277,13 @@ fn failures_to_start_name_their_cause() {
     let desk = Desk::new();
     let no_display = desk.ashfx().arg("demo").env_remove("DISPLAY").output();
     let no_model = desk.ashfx().args(["demo", "cut", "--model", "absent.stl"]).output();
-    for (output, cause) in [(no_display, "no display"), (no_model, "absent.stl")] {
+    for name in ["libxkbcommon-x11.so", "libxkbcommon-x11.so.0"] {
+        fs::write(desk.path(name), "not a library").unwrap();
+    }
+    let no_library = desk.ashfx().arg("demo").env("LD_LIBRARY_PATH", desk.path("")).output();
+    for (output, cause) in
+        [(no_display, "no display"), (no_model, "absent.stl"), (no_library, "apt install")]
+    {
         let output = output.unwrap();
         let message = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(1) && message.contains(cause), "{message}");

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ashfx::host::{Host, HostDesc, Screen};
+use ashfx::host::{HostDesc, Screen};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
 pub const DEFAULT_SAMPLES: u32 = 4;
@@ -32,20 +32,16 @@ pub struct Cli {
 #[derive(Args)]
 pub struct Device {
     /// The GPU: its number in `ashfx devices`, or a part of its name
-    #[arg(long, global = true)]
+    #[arg(long, global = true, value_name = "NAME", display_order = 100)]
     pub device: Option<String>,
     /// Run the validation layer, with synchronization checks, and fail on any message
-    #[arg(long, global = true)]
+    #[arg(long, global = true, display_order = 101)]
     pub validate: bool,
 }
 
 impl Device {
     pub fn host_desc(&self) -> HostDesc<'_> {
         HostDesc { device: self.device.as_deref(), validate: self.validate, ..HostDesc::default() }
-    }
-
-    pub fn host(&self) -> ashfx::Result<Host> {
-        Host::new(&self.host_desc())
     }
 }
 
@@ -116,10 +112,10 @@ pub struct Render {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SAMPLES, value_parser = samples)]
     pub msaa: u32,
     /// The scene's clock [default: the scene's own `time`, or 0]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     pub time: Option<f64>,
     /// Animate for this long: into one .gif, or into OUT-0001.png, OUT-0002.png and so on
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     pub duration: Option<f64>,
     /// Frames a second of the animation
     #[arg(long, value_name = "N", default_value_t = 25, requires = "duration", value_parser = value_parser!(u32).range(1..=240))]

@@ -5,10 +5,10 @@ use ash::vk::{self, PhysicalDeviceType as Kind};
 use ashfx::host::Host;
 
 use crate::cli::Device;
-use crate::say;
+use crate::{driver, say};
 
 pub fn run(device: &Device) -> Result<()> {
-    let host = device.host()?;
+    let host = driver::host(&device.host_desc())?;
     for (index, info) in Host::devices()?.iter().enumerate() {
         let kind = match info.kind {
             Kind::DISCRETE_GPU => "discrete GPU",

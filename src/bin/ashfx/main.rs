@@ -3,6 +3,7 @@
 mod bench;
 mod cli;
 mod devices;
+mod driver;
 mod interrupt;
 mod memory;
 mod output;
@@ -16,10 +17,11 @@ mod studio;
 use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Parser;
 
-use cli::{Cli, Command};
+use cli::{Cli, Command, Demo};
+use source::read_scene;
 
 fn main() -> ExitCode {
     memory::share_one_heap_if_capped();
@@ -40,20 +42,25 @@ fn main() -> ExitCode {
 
 fn run(Cli { command, device }: Cli) -> Result<()> {
     match command {
-        None if !has_display() => render::gallery(&device),
-        None => studio::run(&device, &cli::Demo::default()),
-        Some(Command::Demo(demo)) => studio::run(&device, &demo),
+        None => match studio::connect() {
+            Ok(events) => {
+                let demo = Demo::default();
+                studio::run(events, read_scene(&demo.scene, None)?, &device, &demo)
+            }
+            Err(cause) => {
+                say(format_args!("There is no display: {cause}."));
+                render::gallery(&device)
+            }
+        },
+        Some(Command::Demo(demo)) => {
+            let scene = read_scene(&demo.scene, demo.model.as_deref())?;
+            let remedy = "there is no display (`ashfx render` draws pictures without one)";
+            studio::run(studio::connect().context(remedy)?, scene, &device, &demo)
+        }
         Some(Command::Render(render)) => render::run(&device, &render),
         Some(Command::Bench(bench)) => bench::run(&device, &bench),
         Some(Command::Devices) => devices::run(&device),
     }
-}
-
-/// Whether a window can open. Only on X11 and Wayland can there be no display.
-fn has_display() -> bool {
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    cfg!(any(windows, target_vendor = "apple"))
-        || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
 }
 
 /// Prints to standard output. A reader that has gone away is no failure.

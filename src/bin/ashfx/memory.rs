@@ -4,9 +4,6 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 use std::sync::Mutex;
 
-/// More than lavapipe takes to compile the largest of the shaders.
-const DRIVER_BYTES: usize = 128 << 20;
-
 /// What the message names.
 static SUBJECT: Mutex<String> = Mutex::new(String::new());
 
@@ -32,12 +29,6 @@ pub fn share_one_heap_if_capped() {
             libc::mallopt(libc::M_ARENA_MAX, 1);
         }
     }
-}
-
-/// Ends the command unless the driver has room to compile shaders: a compiler that runs out crashes.
-pub fn check_room_for_driver() {
-    // The block is never touched, so it costs two system calls.
-    std::hint::black_box(Vec::<u8>::with_capacity(DRIVER_BYTES));
 }
 
 /// The system's allocator, which never returns null.

@@ -6,10 +6,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::cli::{DEFAULT_SAMPLES, Device, Render};
 use crate::output::{Output, gif, png};
-use crate::renderer::{self, Renderer};
+use crate::renderer::Renderer;
 use crate::report::Report;
 use crate::source::{BUILT_IN, Source};
-use crate::{progress_bar, say};
+use crate::{driver, progress_bar, say};
 
 const MAX_FRAMES: f64 = 9999.0;
 /// Viewers slow down a GIF whose frames are shorter than a fiftieth of a second.
@@ -30,7 +30,7 @@ pub fn run(device: &Device, args: &Render) -> Result<()> {
     let source = Source::open(&args.scene, args.model.as_deref())?;
     let name = source.name.clone();
 
-    let mut host = device.host()?;
+    let mut host = driver::host(&device.host_desc())?;
     let mut renderer = Renderer::new(host.gpu(), args.size, args.msaa)?;
     let mut stage = source.stage(host.gpu())?;
     let (start, mut played) = (args.time.unwrap_or(stage.time()), 0.0);
@@ -39,7 +39,7 @@ pub fn run(device: &Device, args: &Render) -> Result<()> {
         let time = start + f64::from(frame) / f64::from(args.fps);
         let span = std::mem::replace(&mut played, time)..time;
         bar.iter().for_each(|bar| bar.set_position(frame.into()));
-        renderer::play(&mut host, &mut stage, span)
+        driver::play(&mut host, &mut stage, span)
             .and_then(|()| renderer.picture(&mut host, &mut stage))
             .with_context(|| name.clone())
     };
@@ -65,13 +65,13 @@ pub fn run(device: &Device, args: &Render) -> Result<()> {
 /// Renders every built-in scene into the current folder.
 pub fn gallery(device: &Device) -> Result<()> {
     const FOLDER: &str = "ashfx-pictures";
-    say("There is no display, so the built-in scenes are rendered to files.");
-    let mut host = device.host()?;
+    say("The built-in scenes are rendered to files instead.");
+    let mut host = driver::host(&device.host_desc())?;
     std::fs::create_dir_all(FOLDER).with_context(|| format!("{FOLDER}: cannot make the folder"))?;
     let mut renderer = Renderer::new(host.gpu(), [1280, 720], DEFAULT_SAMPLES)?;
     for (name, _) in BUILT_IN {
         let mut stage = Source::open(name.as_ref(), None)?.stage(host.gpu())?;
-        renderer::play(&mut host, &mut stage, 0.0..0.0)?;
+        driver::play(&mut host, &mut stage, 0.0..0.0)?;
         let path = std::path::absolute(Path::new(FOLDER).join(format!("{name}.png")))?;
         Output::write(&path, &png(renderer.picture(&mut host, &mut stage)?)?)?;
         say(path.display());

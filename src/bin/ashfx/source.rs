@@ -92,3 +92,8 @@ pub fn is_model(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     Model::EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
+
+/// Whether a file's name says that it is a scene.
+pub fn is_scene(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}

@@ -19,6 +19,7 @@ use image::RgbaImage;
 use super::MAX_FILE_BYTES;
 use super::files::{self, invalid};
 use crate::Result;
+use crate::error::ensure;
 use crate::mesh::Geometry;
 use builder::Builder;
 
@@ -75,6 +76,7 @@ impl Model {
         let path = path.as_ref();
         let mut builder = Builder::new(path);
         let read = files::check_size(path, MAX_FILE_BYTES).and_then(|size| {
+            ensure!(size > 0, "the file is empty");
             let bytes = || std::fs::read(path).map_err(invalid);
             match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
                 Some("gltf" | "glb") => gltf::read(&bytes()?, &mut builder),

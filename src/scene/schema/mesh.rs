@@ -54,6 +54,11 @@ impl Mesh {
     pub fn path(&self) -> Option<&Path> {
         if let Self::Model(path) = self { Some(path) } else { None }
     }
+
+    pub(in crate::scene) fn has_detail(&self) -> bool {
+        use Primitive::*;
+        matches!(self, Self::Primitive(Quad | Sphere | Cylinder | Cone | Disc | Star | Quartz))
+    }
 }
 
 impl Default for Mesh {

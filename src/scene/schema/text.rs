@@ -69,8 +69,8 @@ impl Scene {
     /// unknown or missing, or a value is of the wrong kind or not finite.
     pub fn parse(text: &str) -> Result<Self> {
         Error::check_limit("the scene's size in bytes", text.len() as u64, MAX_SCENE_BYTES)?;
-        // Parsing a great many tables could take all the memory that there is.
-        let objects = text.lines().filter(|line| line.trim_start().starts_with("[[object]]"));
+        // Parsing a great many objects could take all the memory that there is. Each has a `mesh`.
+        let objects = text.split("mesh").skip(1).filter(|rest| rest.trim_start().starts_with('='));
         Error::check_limit("the number of objects", objects.count() as u64, MAX_OBJECTS)?;
         let locate = |span: Option<Range<usize>>, key: &str, cause: &str| {
             let before = span.map(|span| &text.as_bytes()[..span.start.min(text.len())]);

@@ -6,7 +6,8 @@ use ash::vk::SamplerAddressMode;
 use glam::{Mat4, Vec3};
 
 use super::assets;
-use super::paint::{Covered, Inked};
+use super::covered::Covered;
+use super::inked::Inked;
 use super::uploads::Uploads;
 use super::{look, within};
 use crate::Result;

@@ -15,9 +15,9 @@ use ashfx::host::Host;
 
 use crate::cli::{Bench, Device};
 use crate::output::Output;
-use crate::renderer::{self, Renderer};
+use crate::renderer::Renderer;
 use crate::source::{BUILT_IN, Source};
-use crate::{progress_bar, say};
+use crate::{driver, progress_bar, say};
 use results::{Percentiles, Results, SceneResults, table};
 
 /// Scenes advance by this much a frame, so every device does the same work.
@@ -31,7 +31,7 @@ pub fn run(device: &Device, args: &Bench) -> Result<()> {
     // A fault in the last scene shows before time is spent on the first.
     scenes.iter().try_for_each(|scene| Source::open(scene, args.model.as_deref()).map(drop))?;
 
-    let mut host = device.host()?;
+    let mut host = driver::host(&device.host_desc())?;
     host.gpu().set_timing(true);
     let software = host.info().kind == vk::PhysicalDeviceType::CPU;
     let frames = args.frames.unwrap_or(if software { 60 } else { 300 });
@@ -74,11 +74,11 @@ fn measure(host: &mut Host, scene: &Path, args: &Bench, frames: u32) -> Result<S
     let mut stage = Source::open(scene, args.model.as_deref())?.stage(host.gpu())?;
     let mut renderer = Renderer::new(host.gpu(), args.size, args.msaa)?;
     let start = stage.time();
-    renderer::play(host, &mut stage, 0.0..start)
+    driver::play(host, &mut stage, 0.0..start)
         .and_then(|()| renderer.picture(host, &mut stage))
         .with_context(|| name.clone())?;
     let start_ms = milliseconds(opened);
-    renderer.warm(&stage)?;
+    renderer.warm(host.gpu(), &stage)?;
 
     let (mut frame_ms, mut cpu_ms) = (Vec::new(), Vec::new());
     let mut passes = BTreeMap::<&str, Vec<f64>>::new();

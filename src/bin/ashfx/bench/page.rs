@@ -4,10 +4,10 @@ use super::results::{Results, SceneResults, time};
 
 const STYLE: &str = "
 :root { color-scheme: light dark; --faint: #8884; --frame: #e0457b; --pass: #2a9dd6 }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
-th, td { padding: .2rem .6rem; text-align: right; border-bottom: 1px solid var(--faint) }
-tr > :first-child { text-align: left; overflow-wrap: anywhere }
+th, td { padding: .2rem .5rem; text-align: right; white-space: nowrap; border-bottom: 1px solid var(--faint) }
+tr > :first-child { text-align: left; white-space: normal; overflow-wrap: anywhere; min-width: 5rem }
 svg { width: 100%; margin: .5rem 0; font-size: 13px; fill: currentColor }
 line { stroke: var(--faint) }
 polyline { fill: none; stroke: var(--frame); stroke-width: 1.5; stroke-linejoin: round }
@@ -19,8 +19,7 @@ const LEFT: f64 = 130.0;
 const SPAN: f64 = 680.0;
 
 pub fn page(results: &Results, earlier: Option<&Results>) -> String {
-    let notes: String =
-        results.notes(earlier).iter().map(|note| format!("<p>{}</p>\n", escape(note))).collect();
+    let notes: String = results.notes(earlier).iter().map(|note| escape(note) + "<br>\n").collect();
     let table = table(&results.rows(earlier));
     let mut medians = Vec::new();
     for scene in &results.scenes {
@@ -34,7 +33,7 @@ pub fn page(results: &Results, earlier: Option<&Results>) -> String {
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width\">\n\
          <title>ashfx frame times</title>\n<style>{STYLE}</style>\n<h1>ashfx frame times</h1>\n\
-         {notes}<p>Times are in milliseconds.</p>\n{table}<h2>Median frame time</h2>\n\
+         <p>{notes}Times are in milliseconds.</p>\n{table}<h2>Median frame time</h2>\n\
          {medians}{scenes}</html>\n"
     )
 }
@@ -69,7 +68,7 @@ fn bars(bars: &[(&str, f64, &str)]) -> String {
              <rect width=\"{length:.1}\" height=\"18\" rx=\"2\" style=\"fill: {color}\"/>\
              <text x=\"{length:.1}\" dx=\"8\" y=\"14\">{} ms</text></g>\n",
             row as f64 * ROW,
-            escape(label),
+            escape(&tail(label)),
             time(value),
             length = value / longest * SPAN,
         )
@@ -80,22 +79,37 @@ fn bars(bars: &[(&str, f64, &str)]) -> String {
 /// Times in order, over an axis from zero.
 fn curve(times: &[f64]) -> String {
     const HEIGHT: f64 = 150.0;
-    let longest = times.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-    let y = |value: f64| 10.0 + HEIGHT * (1.0 - value / longest);
+    let top = round_up(times.iter().copied().fold(1e-3, f64::max));
+    let y = |value: f64| 10.0 + HEIGHT * (1.0 - value / top);
     let rule = |value: f64| {
         format!(
             "<g transform=\"translate({LEFT} {:.1})\"><line x2=\"{SPAN}\"/>\
              <text x=\"-8\" y=\"4\" text-anchor=\"end\">{} ms</text></g>\n",
             y(value),
-            time(value),
+            value as f32,
         )
     };
     let step = SPAN / (times.len().max(2) - 1) as f64;
     let point =
         |(i, &value): (usize, &f64)| format!("{:.1},{:.1} ", LEFT + i as f64 * step, y(value));
     let points: String = times.iter().enumerate().map(point).collect();
-    let rules = [0.0, longest / 2.0, longest].map(rule).concat();
+    let rules = [0.0, top / 2.0, top].map(rule).concat();
     svg(HEIGHT + 20.0, &format!("{rules}<polyline points=\"{points}\"/>\n"))
+}
+
+/// The next round number, for the end of an axis.
+fn round_up(value: f64) -> f64 {
+    let power = 10_f64.powf(value.log10().floor());
+    let steps = [1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0].map(|step| step * power);
+    steps.into_iter().find(|&step| step >= value).unwrap_or(10.0 * power)
+}
+
+/// As much of a label as fits beside a plot. The end of a path says the most.
+fn tail(label: &str) -> String {
+    match label.chars().count().saturating_sub(16) {
+        0 => label.into(),
+        spare => ['…'].into_iter().chain(label.chars().skip(spare + 1)).collect(),
+    }
 }
 
 fn svg(height: f64, marks: &str) -> String {

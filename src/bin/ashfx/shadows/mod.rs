@@ -11,7 +11,7 @@ use ashfx::light::{Cascades, Lights, Shadows};
 use ashfx::mask::Mode;
 use ashfx::mesh::Bounds;
 use ashfx::scene::Stage;
-use ashfx::surface::{Object, Shading, Surfaces};
+use ashfx::surface::{Object, Surfaces};
 use ashfx::{Result, View};
 use glam::{Mat4, Vec3};
 
@@ -69,21 +69,12 @@ impl ShadowMap {
     /// Makes every pipeline that the stage's casters can need. Returns lights to warm its
     /// receivers with.
     pub fn warm(&self, stage: &Stage) -> Result<Lights> {
-        if !Self::is_needed(stage) {
-            return Ok(stage.lights());
-        }
         self.surfaces.warm(
             &stage.lights(),
             stage.panels(),
             &stage.casters().collect::<Vec<_>>(),
         )?;
         Ok(self.lights(stage, Cascades::new(&[Mat4::IDENTITY])?))
-    }
-
-    /// Whether the stage asks for shadows, and has a surface that can show one.
-    pub fn is_needed(stage: &Stage) -> bool {
-        stage.scene().light.shadows
-            && stage.objects().any(|object| object.material.shading != Shading::Unlit)
     }
 
     /// Draws the shadows of `casters` that `view` can see. Returns the stage's lights with them.

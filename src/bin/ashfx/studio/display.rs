@@ -1,9 +1,37 @@
-//! The handles that a surface is made from.
+//! The connection to the display, and the handles that a surface is made from.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use winit::event_loop::EventLoop;
 use winit::raw_window_handle::{
     HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle, XcbWindowHandle,
 };
+
+/// Connects to the display.
+pub fn connect() -> Result<EventLoop<()>> {
+    #[cfg(all(unix, not(target_vendor = "apple")))]
+    {
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        let is_wayland = is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET");
+        anyhow::ensure!(
+            is_wayland || is_set("DISPLAY"),
+            "neither DISPLAY nor WAYLAND_DISPLAY is set"
+        );
+        // winit panics without the keyboard's libraries, and does not say which other one it lacks.
+        let has_x11 = || {
+            xkbcommon_dl::x11::xkbcommon_x11_option().is_some()
+                && x11_dl::xcursor::Xcursor::open().is_ok()
+                && x11_dl::xinput2::XInput2::open().is_ok()
+        };
+        anyhow::ensure!(
+            xkbcommon_dl::xkbcommon_option().is_some() && (is_wayland || has_x11()),
+            "the window needs libxkbcommon, and on X11 libxkbcommon-x11, libXcursor and libXi \
+             (on Debian or Ubuntu: apt install libxkbcommon-x11-0 libxcursor1 libxi6)"
+        );
+    }
+    // winit's message starts with a place in its own source.
+    EventLoop::new()
+        .map_err(|error| anyhow!("{}", error.to_string().rsplit(": ").next().unwrap_or_default()))
+}
 
 /// On X11, winit gives Xlib's handles. Some drivers, such as SwiftShader, take only XCB's, and all
 /// take those.

@@ -9,6 +9,7 @@ mod display;
 mod document;
 mod handles;
 mod history;
+mod notices;
 mod painter;
 mod picture;
 mod pointers;
@@ -26,36 +27,30 @@ mod window;
 use std::ffi::CStr;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use ashfx::host::{Host, HostDesc};
+use ashfx::scene::Scene;
 use winit::application::ApplicationHandler;
 use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use crate::cli::{Demo, Device};
+use crate::driver;
 use crate::interrupt::{self, Deferral};
-use crate::source::read_scene;
+pub use display::connect;
 use session::Session;
 use window::Window;
 
 const FRAMES_IN_FLIGHT: usize = 2;
 
-pub fn run(device: &Device, args: &Demo) -> Result<()> {
-    const REMEDY: &str = "`ashfx render` draws pictures without one";
-    let scene = read_scene(&args.scene, args.model.as_deref())?;
-    ensure!(
-        crate::has_display(),
-        "there is no display for the window: neither DISPLAY nor WAYLAND_DISPLAY is set. {REMEDY}"
-    );
-    let events =
-        EventLoop::new().with_context(|| format!("the display cannot be reached, and {REMEDY}"))?;
-
+/// Shows the scene that `args` names, which has been read.
+pub fn run(events: EventLoop<()>, scene: Scene, device: &Device, args: &Demo) -> Result<()> {
     let extensions = ash_window::enumerate_required_extensions(display::display_handle(&events)?)?;
     // SAFETY: these point to static C strings.
     let extensions: Vec<_> =
         extensions.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect();
-    let host = Host::new(&HostDesc {
+    let host = driver::host(&HostDesc {
         window_extensions: &extensions,
         frames_in_flight: FRAMES_IN_FLIGHT,
         ..device.host_desc()

@@ -1,4 +1,4 @@
-//! The open scenes, the one that shows, and what the window has to say.
+//! The open scenes, and the one that shows.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -10,47 +10,18 @@ use ashfx::host::Host;
 use ashfx::scene::Scene;
 
 use super::document::{Document, Request, file_name};
+use super::notices::Notices;
 use super::picture::Picture;
 use super::scene_file::SceneFile;
 use super::task::Task;
 use super::timings::Timings;
 use crate::cli::{Demo, PresentMode};
-use crate::source::{Source, built_in, is_model, read_scene};
+use crate::source::{Source, built_in, is_model, is_scene, read_scene};
 
 /// A longer gap between frames is a stall, and the scene's clock does not make it up.
 const LONGEST_STEP: Duration = Duration::from_millis(250);
 /// Scores come back from the device this many frames late.
 const LAG: usize = super::FRAMES_IN_FLIGHT + 2;
-
-/// The one message that the window shows.
-#[derive(Default)]
-pub struct Notices(pub Option<Notice>);
-
-pub struct Notice {
-    pub text: String,
-    pub is_error: bool,
-    pub since: Instant,
-}
-
-impl Notices {
-    pub fn say(&mut self, text: impl Into<String>) {
-        self.0 = Some(Notice { text: text.into(), is_error: false, since: Instant::now() });
-    }
-
-    /// Shows a failure. Only one that the window cannot outlive is passed on.
-    pub fn report(&mut self, result: Result<()>) -> Result<()> {
-        let Err(error) = result else { return Ok(()) };
-        if error.downcast_ref() == Some(&ashfx::Error::DeviceLost) {
-            return Err(error);
-        }
-        let text = format!("{error:#}");
-        if self.0.as_ref().is_none_or(|notice| notice.text != text) {
-            log::warn!("{text}");
-        }
-        self.0 = Some(Notice { text, is_error: true, since: Instant::now() });
-        Ok(())
-    }
-}
 
 pub struct Session {
     /// Every scene that was opened stays as it was left.
@@ -235,7 +206,7 @@ impl Session {
             }
             None => {
                 ensure!(
-                    path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("toml")),
+                    is_scene(&path) || path.extension().is_none(),
                     "{}: it is neither a scene file (.toml) nor a model (.gltf, .glb, .obj, .stl)",
                     path.display()
                 );

@@ -12,10 +12,10 @@ use ashfx::scene::schema::{Mesh, Orbit};
 use ashfx::scene::{Outputs, Scene, Stage};
 
 use super::{Document, file_name};
-use crate::renderer::flush;
+use crate::driver::flush;
 use crate::studio::history::{Direction, Paint, Step};
+use crate::studio::notices::Notices;
 use crate::studio::scene_file::SceneFile;
-use crate::studio::session::Notices;
 use crate::studio::task::Task;
 
 pub enum Request {

@@ -14,10 +14,10 @@ use ashfx::scene::schema::Camera;
 use ashfx::scene::{Scene, Stage};
 
 use super::history::{History, Layer, Paint};
+use super::notices::Notices;
 use super::scene_file::SceneFile;
-use super::session::Notices;
 use super::task::Task;
-use crate::renderer::flush;
+use crate::driver::flush;
 use crate::source::read_scene;
 pub use changes::Request;
 use changes::{Done, Outcome};

@@ -19,6 +19,14 @@ const TOOLS: [(Tool, &str, &str); 6] = [
     (Tool::Restore, "Restore", "Put a cover back"),
 ];
 
+/// From right to left.
+const ACTIONS: [(&str, &str, Command); 4] = [
+    ("Help", "The controls (F1)", Command::Help),
+    ("Screenshot", "Write the scene to a new PNG (F12)", Command::Screenshot),
+    ("Save", "Save the scene with its paint (Ctrl+Shift+S)", Command::SaveAs),
+    ("Open", "Open your own model or scene (Ctrl+O)", Command::Open),
+];
+
 pub fn top(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
     let mut add = |ui: &mut Ui, button: Button, tip: &str, command| {
         if ui.add(button).on_hover_text(tip).clicked() {
@@ -28,25 +36,9 @@ pub fn top(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
     Panel::top("scenes").frame(theme::bar()).show(ui, |ui| {
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                add(ui, Button::new("Help"), "The controls (F1)", Command::Help);
-                add(
-                    ui,
-                    Button::new("Screenshot"),
-                    "Write the scene to a new PNG (F12)",
-                    Command::Screenshot,
-                );
-                add(
-                    ui,
-                    Button::new("Save"),
-                    "Save the scene with its paint (Ctrl+S)",
-                    Command::SaveAs,
-                );
-                add(
-                    ui,
-                    Button::new("Open"),
-                    "Open your own model or scene (Ctrl+O)",
-                    Command::Open,
-                );
+                for (text, tip, command) in ACTIONS {
+                    add(ui, Button::new(text), tip, command);
+                }
                 if let Some(model) = &session.model {
                     let button =
                         Button::new(file_name(model)).right_text("×").frame_when_inactive(false);

@@ -3,13 +3,14 @@
 use ashfx::crystal::MAX_FACETS;
 use ashfx::scene::schema::{Color, Crystal, Object, Preset, Shading};
 
-use super::form::{self, Form};
+use super::card;
+use super::form::Form;
 
 fn stone(preset: Preset) -> Crystal {
     Crystal { preset, ..Crystal::default() }
 }
 
-const PRESETS: [form::Preset<Crystal>; 5] = [
+const PRESETS: [card::Preset<Crystal>; 5] = [
     ("Emerald", |keys, _| *keys = stone(Preset::Emerald)),
     ("Amber", |keys, _| *keys = stone(Preset::Amber)),
     ("Aquamarine", |keys, _| *keys = stone(Preset::Aquamarine)),

@@ -7,7 +7,8 @@ use ashfx::scene::schema::{
 };
 use glam::Vec3;
 
-use super::form::{Form, Preset};
+use super::card::Preset;
+use super::form::Form;
 
 const CAP: Color = Color([255, 178, 36]);
 

@@ -2,17 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::text::{CCursor, CCursorRange};
-use egui::{Button, Grid, Id, Key, Modal, RichText, ScrollArea, TextEdit, Ui};
+use egui::{Button, Grid, Id, Key, Modal, RichText, ScrollArea, Ui};
 
+use super::browser::Browser;
 use super::theme;
-use crate::source::is_model;
-use crate::studio::document::{Document, Request, file_name};
+use crate::source::is_scene;
+use crate::studio::document::{Document, Request};
 use crate::studio::scene_file::{first_replaced, unused_path};
 use crate::studio::session::Session;
 
 const WIDTH: f32 = 460.0;
-const MAX_LISTED: usize = 2000;
 const HELP: [(&str, &str); 18] = [
     ("Drag", "Spray what takes ink, rub a cover, move a knob, or else orbit"),
     ("Click", "Throw one splat, or select an object"),
@@ -29,7 +28,7 @@ const HELP: [(&str, &str); 18] = [
     ("[ and ]", "A smaller or a larger brush"),
     ("H, U", "Hide the knobs, or the widgets"),
     ("Ctrl+Z, Ctrl+Shift+Z", "Undo, redo"),
-    ("Ctrl+O, Ctrl+S", "Open, save"),
+    ("Ctrl+O, Ctrl+S", "Open, save; with Shift, save as"),
     ("F12", "Save a screenshot"),
     ("Ctrl+Q", "Quit"),
 ];
@@ -40,14 +39,6 @@ pub enum Dialog {
     /// Asks before a save at the first path replaces the second.
     Replace(PathBuf, PathBuf),
     Help,
-}
-
-/// A field for a path, above what its folder holds.
-pub struct Browser {
-    text: String,
-    /// The folder that was last read, and its folders, scenes and models: each with whether it is a file.
-    listed: Option<(PathBuf, Vec<(bool, PathBuf)>)>,
-    is_new: bool,
 }
 
 impl Dialog {
@@ -110,12 +101,8 @@ fn save(mut path: PathBuf, session: &mut Session) -> Option<Dialog> {
     None
 }
 
-fn is_scene(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-}
-
 /// Returns whether the user agrees, once they have answered.
-fn buttons(ui: &mut Ui, verb: &str) -> Option<bool> {
+pub fn buttons(ui: &mut Ui, verb: &str) -> Option<bool> {
     ui.add_space(6.0);
     let clicked = ui.horizontal(|ui| {
         let verb = RichText::new(verb).color(egui::Color32::WHITE);
@@ -137,91 +124,4 @@ fn help(ui: &mut Ui) -> Option<bool> {
         });
     });
     (ui.button("Close").clicked() || ui.input(|input| input.key_pressed(Key::F1))).then_some(true)
-}
-
-impl Browser {
-    fn new(path: &Path) -> Self {
-        Self { text: path.display().to_string(), listed: None, is_new: true }
-    }
-
-    fn path(&self) -> PathBuf {
-        let path = Path::new(self.text.trim());
-        let from_home = path.strip_prefix("~").ok().zip(std::env::home_dir());
-        from_home.map_or_else(|| path.into(), |(rest, home)| home.join(rest))
-    }
-
-    /// Returns whether the user has chosen a file, once they have answered.
-    fn show(&mut self, ui: &mut Ui, verb: &str, what: &str) -> Option<bool> {
-        ui.heading(verb);
-        ui.weak(what);
-        let id = Id::new("path");
-        if std::mem::take(&mut self.is_new) {
-            let mut state = egui::text_edit::TextEditState::default();
-            let end = CCursor::new(self.text.chars().count());
-            state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), end)));
-            state.store(ui.ctx(), id);
-        }
-        ui.memory_mut(|memory| memory.request_focus(id));
-        let field =
-            TextEdit::singleline(&mut self.text).id(id).hint_text("Type a path, or pick a file");
-        ui.add(field.desired_width(f32::INFINITY).return_key(None));
-        let is_picked = self.list(ui) || ui.input(|input| input.key_pressed(Key::Enter));
-        let answer = buttons(ui, verb).or(is_picked.then_some(true));
-        answer.filter(|&agrees| !agrees || !(self.text.trim().is_empty() || self.path().is_dir()))
-    }
-
-    /// Lists the folder that the path is in. Returns whether a file was double-clicked.
-    fn list(&mut self, ui: &mut Ui) -> bool {
-        let path = std::path::absolute(Path::new(".").join(self.path())).unwrap_or_default();
-        let folder = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
-        self.listed.take_if(|(listed, _)| listed != folder);
-        let (folder, entries) = self.listed.get_or_insert_with(|| (folder.into(), entries(folder)));
-        ui.add(
-            egui::Label::new(RichText::new(folder.display().to_string()).small().weak()).truncate(),
-        );
-        let mut is_picked = false;
-        egui::Frame::new().fill(theme::WELL).corner_radius(4).inner_margin(4).show(ui, |ui| {
-            let rows = ScrollArea::vertical()
-                .auto_shrink(false)
-                .min_scrolled_height(220.0)
-                .max_height(220.0);
-            rows.show(ui, |ui| {
-                ui.spacing_mut().item_spacing.y = 0.0;
-                let parent = folder.parent().map(|parent| ("🗁  ..".into(), false, parent));
-                let named = entries.iter().map(|(is_file, path)| {
-                    (
-                        format!("{}  {}", if *is_file { "🗋" } else { "🗁" }, file_name(path)),
-                        *is_file,
-                        &**path,
-                    )
-                });
-                for (name, is_file, entry) in parent.into_iter().chain(named) {
-                    let row = Button::selectable(entry == path, name).right_text("").truncate();
-                    let row = ui.add(row.min_size(egui::vec2(ui.available_width(), 0.0)));
-                    if row.clicked() {
-                        self.text = if is_file { entry.into() } else { entry.join("") }
-                            .display()
-                            .to_string();
-                        let mut state = egui::text_edit::TextEditState::default();
-                        state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(
-                            self.text.chars().count(),
-                        ))));
-                        state.store(ui.ctx(), Id::new("path"));
-                    }
-                    is_picked |= is_file && row.double_clicked();
-                }
-            });
-        });
-        is_picked
-    }
-}
-
-fn entries(folder: &Path) -> Vec<(bool, PathBuf)> {
-    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let visible =
-        paths.filter(|path| !file_name(path).starts_with('.')).map(|path| (!path.is_dir(), path));
-    let known = visible.filter(|(is_file, path)| !is_file || is_scene(path) || is_model(path));
-    let mut entries: Vec<_> = known.take(MAX_LISTED).collect();
-    entries.sort();
-    entries
 }

@@ -5,21 +5,18 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use ashfx::scene::schema::{Color, Xyz};
-use egui::collapsing_header::CollapsingState;
 use egui::emath::Numeric;
 use egui::{
-    Align, ComboBox, DragValue, Label, Layout, RichText, Slider, SliderClamping, TextEdit, Ui,
-    UiBuilder, vec2,
+    Align, ComboBox, DragValue, Label, Layout, RichText, Sense, Slider, SliderClamping, TextEdit,
+    Ui, UiBuilder, vec2,
 };
 
 use super::theme;
+use crate::studio::painter::Content;
 
 const LABEL_WIDTH: f32 = 96.0;
 const NUMBER_WIDTH: f32 = 58.0;
 const GAP: f32 = 4.0;
-
-/// A named way to set a table's keys, given the size of what they belong to.
-pub type Preset<T> = (&'static str, fn(&mut T, f32));
 
 pub struct Form<'a> {
     pub ui: &'a mut Ui,
@@ -244,6 +241,16 @@ impl Form<'_> {
         }
     }
 
+    /// A square for an image of the device.
+    pub fn preview(&mut self, label: &str, content: Content) {
+        self.row(label, |ui| {
+            let side = ui.available_width().min(128.0);
+            let (rect, _) = ui.allocate_exact_size(vec2(side, side), Sense::hover());
+            ui.painter().rect_filled(rect.expand(1.0), 2, theme::WELL);
+            content.paint(ui.painter(), rect);
+        });
+    }
+
     pub fn heading(&mut self, text: &str) {
         self.ui.add_space(3.0);
         self.ui.label(RichText::new(text.to_uppercase()).small().weak());
@@ -252,96 +259,6 @@ impl Form<'_> {
     pub fn note(&mut self, text: &str) {
         self.ui.add(Label::new(RichText::new(text).small().weak()).wrap());
     }
-
-    /// A card that folds. With `opened`, it has a button that resets `value` to that.
-    pub fn card<T: Clone + PartialEq>(
-        &mut self,
-        title: &str,
-        value: &mut T,
-        opened: Option<&T>,
-        add: impl FnOnce(&mut Form, &mut T),
-    ) {
-        let header = |ui: &mut Ui, value: &mut T| {
-            ui.label(RichText::new(title).size(15.0).strong());
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| reset(ui, value, opened));
-            true
-        };
-        self.folding(title, value, header, add);
-    }
-
-    /// The card of an effect, which is switched on and off by its title. It starts as `opened`, or
-    /// else as `first`.
-    pub fn effect<T: Clone + PartialEq>(
-        &mut self,
-        title: &str,
-        value: &mut Option<T>,
-        (opened, first): (Option<&T>, impl Fn() -> T),
-        presets: &[Preset<T>],
-        add: impl FnOnce(&mut Form, &mut T),
-    ) {
-        let (size, start) = (self.size, opened.cloned().unwrap_or_else(first));
-        let header = |ui: &mut Ui, value: &mut Option<T>| {
-            let mut is_on = value.is_some();
-            if ui.checkbox(&mut is_on, RichText::new(title).size(15.0).strong()).changed() {
-                *value = is_on.then(|| start.clone());
-            }
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let Some(value) = value else { return };
-                reset(ui, value, Some(&start));
-                ui.menu_button(RichText::new("Presets").small(), |ui| {
-                    for (name, apply) in presets {
-                        if ui.button(*name).clicked() {
-                            apply(value, size);
-                        }
-                    }
-                });
-            });
-            is_on
-        };
-        self.folding(title, value, header, |form, value| {
-            value.iter_mut().zip([add]).for_each(|(value, add)| add(form, value))
-        });
-    }
-
-    /// Folds the card of this title, unless it has been shown before.
-    pub fn start_folded(&self, title: &str) {
-        let (context, id) = (self.ui.ctx(), self.ui.id().with((title, "fold")));
-        CollapsingState::load_with_default_open(context, id, false).store(context);
-    }
-
-    /// `header` returns whether there is anything to unfold.
-    fn folding<T>(
-        &mut self,
-        title: &str,
-        value: &mut T,
-        header: impl FnOnce(&mut Ui, &mut T) -> bool,
-        add: impl FnOnce(&mut Form, &mut T),
-    ) {
-        let id = self.ui.id().with((title, "fold"));
-        self.ui.push_id(title, |ui| {
-            theme::card().show(ui, |ui| {
-                ui.set_width(ui.available_width());
-                let mut state = CollapsingState::load_with_default_open(ui.ctx(), id, true);
-                let has_rows = ui.horizontal(|ui| {
-                    let arrow = ui.allocate_response(vec2(14.0, 20.0), egui::Sense::click());
-                    let has_rows = header(ui, value);
-                    if has_rows {
-                        egui::collapsing_header::paint_default_icon(
-                            ui,
-                            state.openness(ui.ctx()),
-                            &arrow.clone().with_new_rect(arrow.rect.shrink2(vec2(1.0, 4.0))),
-                        );
-                    }
-                    state.set_open(!has_rows || state.is_open() != arrow.clicked());
-                    has_rows
-                });
-                if has_rows.inner && state.is_open() {
-                    add(&mut Form { ui, size: self.size }, value);
-                }
-                state.store(ui.ctx());
-            });
-        });
-    }
 }
 
 fn switch<T>(ui: &mut Ui, value: &mut Option<T>, first: impl FnOnce() -> T) {
@@ -349,24 +266,4 @@ fn switch<T>(ui: &mut Ui, value: &mut Option<T>, first: impl FnOnce() -> T) {
     if ui.checkbox(&mut is_on, ()).changed() {
         *value = is_on.then(first);
     }
-}
-
-fn reset<T: Clone + PartialEq>(ui: &mut Ui, value: &mut T, opened: Option<&T>) {
-    let Some(opened) = opened else { return };
-    let button = ui.add_enabled(value != opened, egui::Button::new(RichText::new("Reset").small()));
-    if button.on_hover_text("Back to how the scene opened").clicked() {
-        *value = opened.clone();
-    }
-}
-
-/// A square for an image of the device, as wide as a row's controls.
-pub fn preview(form: &mut Form, label: &str, content: crate::studio::painter::Content) {
-    form.row(label, |ui| {
-        let (rect, _) = ui.allocate_exact_size(
-            egui::Vec2::splat(ui.available_width().min(128.0)),
-            egui::Sense::hover(),
-        );
-        ui.painter().rect_filled(rect.expand(1.0), 2, theme::WELL);
-        content.paint(ui.painter(), rect);
-    });
 }

@@ -4,7 +4,8 @@ use ashfx::ink::TEAMS;
 use ashfx::scene::schema::{Color, Ink, Object, Storage};
 use egui::{Rect, RichText, Sense, vec2};
 
-use super::form::{Form, Preset, preview};
+use super::card::Preset;
+use super::form::Form;
 use super::theme;
 use crate::studio::painter::Content;
 use crate::studio::tools::Tools;
@@ -38,7 +39,7 @@ pub fn show(
     form.effect("Ink", &mut object.ink, (opened, Ink::default), &PRESETS, |form, ink| {
         score(form, coverage.unwrap_or_default(), colors);
         if ink.storage != Storage::Vertex {
-            preview(form, "Atlas", Content::Atlas);
+            form.preview("Atlas", Content::Atlas);
         }
         clears = form.row("", |ui| ui.button("Clear the ink").clicked());
         let label = format!("Team {} color", tools.team);

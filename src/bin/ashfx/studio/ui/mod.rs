@@ -1,12 +1,15 @@
 //! The widgets: bars above and below the scene, and the side panel beside it.
 
 mod bars;
+mod browser;
+mod card;
 mod crystal;
 mod cut;
 mod dialogs;
 mod form;
 mod graph;
 mod ink;
+mod messages;
 mod object;
 mod panel;
 mod scratch;

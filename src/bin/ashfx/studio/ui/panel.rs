@@ -6,7 +6,8 @@ use ashfx::scene::Scene;
 use ashfx::scene::schema::{Color, Halftone, Mask, Panel, SpeedLines};
 use glam::Vec3;
 
-use super::form::{Form, Preset};
+use super::card::Preset;
+use super::form::Form;
 
 fn dots(size: f32) -> Halftone {
     Halftone { spacing: size / 28.0, ..Halftone::default() }

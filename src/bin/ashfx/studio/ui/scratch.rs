@@ -4,7 +4,8 @@ use ashfx::scene::schema::{Camera, Mapping, Object, Scratch};
 use ashfx::scratch::MAX_WIPES;
 use egui::ProgressBar;
 
-use super::form::{Form, Preset, preview};
+use super::card::Preset;
+use super::form::Form;
 use super::world;
 use crate::studio::painter::Content;
 use crate::studio::tools::Tools;
@@ -37,7 +38,7 @@ pub fn show(
         let (share, is_complete) = progress.unwrap_or_default();
         let text = format!("{:.1}%{}", 100.0 * share, if is_complete { ", complete" } else { "" });
         form.row("Progress", |ui| ui.add(ProgressBar::new(share).text(text).corner_radius(3)));
-        preview(form, "R8 mask", Content::Mask);
+        form.preview("R8 mask", Content::Mask);
         resets = form.row("", |ui| ui.button("Cover it again").clicked());
         form.share("Brush softness", &mut tools.softness);
 

@@ -49,6 +49,8 @@ pub fn apply(context: &Context) {
             (look.bg_fill, look.weak_bg_fill, look.fg_stroke.color) = (fill, fill, text);
             look.corner_radius = CornerRadius::same(4);
         }
+        // An empty checkbox has nothing else to show it.
+        widgets.inactive.bg_fill = lighter;
     });
 }
 

@@ -1,14 +1,9 @@
 //! The scene's place in the window: its input, and what is drawn over it.
 
-use std::time::Duration;
-
 use anyhow::Result;
-use egui::{
-    Align2, Area, Color32, CursorIcon, FontId, Id, Order, Painter, Pos2, Rect, RichText, Stroke,
-    Ui, vec2,
-};
+use egui::{Color32, CursorIcon, FontId, Order, Painter, Pos2, Rect, Stroke, Ui, vec2};
 
-use super::theme;
+use super::{messages, theme};
 use crate::studio::camera::Sight;
 use crate::studio::document::Document;
 use crate::studio::handles::Handles;
@@ -16,11 +11,6 @@ use crate::studio::painter::Content;
 use crate::studio::pointers::{self, Pointers, Scope};
 use crate::studio::session::Session;
 use crate::studio::tools::{Spot, Tool, Tools};
-
-/// A change quicker than this goes unmentioned.
-const BLINK: Duration = Duration::from_millis(200);
-/// How long a notice stays. An error stays until it is clicked, or a change succeeds.
-const NOTICE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Viewport {
@@ -89,7 +79,7 @@ impl Viewport {
             painter.rect_filled(rect, 0, Color32::from_black_alpha(140));
             pill(&painter, rect.center(), "Drop a model or a scene file to open it", 20.0);
         }
-        messages(ui, rect, session);
+        messages::show(ui, rect, session);
     }
 
     /// Draws the handles and the brush, and returns what a drag would do.
@@ -170,59 +160,4 @@ fn pill(painter: &Painter, center: Pos2, text: &str, size: f32) {
     let rect = Rect::from_center_size(center, text.size());
     painter.rect_filled(rect.expand2(vec2(12.0, 5.0)), 12, Color32::from_black_alpha(170));
     painter.galley(rect.min, text, Color32::WHITE);
-}
-
-/// What the window is waiting for, and its latest notice.
-fn messages(ui: &Ui, rect: Rect, session: &mut Session) {
-    let area =
-        |name: &str, pivot, at| Area::new(Id::new(name)).pivot(pivot).fixed_pos(at).fade_in(false);
-    if let Some((label, since)) = session.waiting() {
-        ui.ctx().request_repaint_after(Duration::from_millis(40));
-        if session.is_opening() || since.elapsed() > BLINK {
-            area("waiting", Align2::CENTER_CENTER, rect.center()).interactable(false).show(
-                ui.ctx(),
-                |ui| {
-                    theme::card().inner_margin(16).show(ui, |ui| {
-                        ui.set_width(260.0);
-                        ui.add(
-                            egui::Label::new(format!(
-                                "{label}…  {:.0} s",
-                                since.elapsed().as_secs_f32()
-                            ))
-                            .truncate(),
-                        );
-                        // How long a file takes is not known beforehand, so the bar sweeps.
-                        let (track, _) =
-                            ui.allocate_exact_size(vec2(260.0, 4.0), egui::Sense::hover());
-                        let head = track.lerp_inside([
-                            1.3 * (since.elapsed().as_secs_f32() / 1.5).fract(),
-                            1.0,
-                        ]);
-                        let bar = Rect::from_two_pos(head, head - track.size() * vec2(0.3, 1.0));
-                        ui.painter().rect_filled(track, 2, theme::WELL);
-                        ui.painter().rect_filled(bar.intersect(track), 2, theme::ACCENT);
-                    });
-                },
-            );
-        }
-    }
-    let mut is_dismissed = false;
-    if let Some(notice) = &session.notices.0 {
-        area("notice", Align2::CENTER_TOP, rect.center_top() + vec2(0.0, 14.0)).show(
-            ui.ctx(),
-            |ui| {
-                ui.set_max_width((rect.width() - 60.0).clamp(100.0, 640.0));
-                let text = RichText::new(notice.text.as_str()).color(Color32::WHITE);
-                let button = egui::Button::new(text).right_text("×").wrap().corner_radius(6);
-                ui.spacing_mut().button_padding = vec2(12.0, 8.0);
-                is_dismissed = ui
-                    .add(button.fill(if notice.is_error { theme::ERROR } else { theme::CARD }))
-                    .clicked();
-            },
-        );
-    }
-    session
-        .notices
-        .0
-        .take_if(|notice| is_dismissed || (!notice.is_error && notice.since.elapsed() > NOTICE));
 }

@@ -26,7 +26,7 @@ pub fn show(form: &mut Form, document: &mut Document) {
         form.color("Color", &mut light.color);
         form.number("Intensity", &mut light.intensity, 0.0..=3.0);
         form.toggle("Shadows", &mut light.shadows);
-        form.number("Softness", &mut light.softness, 0.0..=6.0);
+        form.number("Softness", &mut light.softness, 0.0..=2.0);
     });
 
     let mut around = (scene.background, scene.ambient.clone());

@@ -1,105 +1,16 @@
-//! An object's ink and scratch cover, with the splats and strokes that its scene gives them.
-
-use std::path::Path;
+//! An object's scratch cover, with the strokes that its scene gives it.
 
 use glam::{Mat4, Vec3};
 
+use super::clock::Clock;
 use super::uploads::Uploads;
 use super::within;
 use crate::Result;
 use crate::canvas::Canvas;
 use crate::error::{check_share, ensure};
-use crate::ink::{Ink, InkDesc, InkStorage, Splat};
 use crate::mesh::{Geometry, Ray};
-use crate::scene::files::{self, invalid};
-use crate::scene::schema::{self, Storage};
+use crate::scene::schema;
 use crate::scratch::{Brush, Scratch, ScratchDesc, Touch};
-
-/// How far through its scene's time some paint is.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Clock {
-    /// Fading and regrowth have run up to here.
-    passed: f64,
-    /// The paint holds every event up to here, and none after. `None` while it catches up.
-    pub settled: Option<f64>,
-}
-
-impl Clock {
-    /// Loads a saved file, if there is one, which is as of `time`.
-    fn start(
-        saved: Option<&Path>,
-        time: f64,
-        load: impl FnOnce(&[u8]) -> Result<()>,
-    ) -> Result<Self> {
-        let Some(path) = saved else { return Ok(Self::default()) };
-        load(&files::read(path)?).map_err(files::blame(path))?;
-        Ok(Self { passed: time, settled: Some(time) })
-    }
-
-    /// Moves on to `time`, and returns the seconds that have passed.
-    fn pass(&mut self, time: f64) -> f32 {
-        let seconds = (time - self.passed).max(0.0);
-        self.passed += seconds;
-        seconds as f32
-    }
-
-    /// Whether an event at `time` is still to be applied, which the caller then does.
-    pub fn admit(&mut self, time: f64) -> bool {
-        self.settled.take_if(|settled| *settled < time);
-        self.settled.is_none()
-    }
-
-    pub fn settle(&mut self, time: f64) {
-        self.settled = Some(self.settled.map_or(time, |settled| settled.max(time)));
-    }
-}
-
-#[derive(Debug)]
-pub(super) struct Inked {
-    pub ink: Ink,
-    pub clock: Clock,
-    pub splats: Vec<Splat>,
-}
-
-impl Inked {
-    pub fn new(
-        keys: &schema::Ink,
-        geometry: &Geometry,
-        scale: Vec3,
-        time: f64,
-        uploads: &mut Uploads,
-    ) -> Result<Self> {
-        let storage = match keys.storage {
-            Storage::Atlas => InkStorage::Atlas,
-            Storage::Vertex => InkStorage::Vertex,
-            Storage::Uv => InkStorage::Lightmap(
-                geometry.uvs().ok_or_else(|| invalid("the mesh has no UVs"))?.into(),
-            ),
-        };
-        let noise_texture = uploads.assets.bitmap(keys.noise_texture.as_deref())?;
-        let desc = InkDesc {
-            storage,
-            resolution: keys.resolution,
-            scale,
-            style: keys.style(),
-            noise_texture,
-        };
-        let mut ink = Ink::new(&uploads.gpu, geometry, &desc)?;
-        let clock = Clock::start(keys.saved.as_deref(), time, |bytes| ink.load(bytes))?;
-        let splat = |(index, keys): (usize, &schema::Splat)| {
-            let splat =
-                uploads.assets.bitmap(keys.image.as_deref()).map(|bitmap| keys.make(bitmap));
-            let splat = splat.and_then(|splat| splat.check().map(|()| splat));
-            splat.map_err(within(format_args!("splat {}", index + 1)))
-        };
-        let splats = keys.splats.iter().enumerate().map(splat).collect::<Result<_>>()?;
-        Ok(Self { ink, clock, splats })
-    }
-
-    pub fn pass(&mut self, time: f64) -> Result<()> {
-        self.ink.advance(self.clock.pass(time))
-    }
-}
 
 #[derive(Debug)]
 pub(super) struct Covered {
@@ -143,7 +54,7 @@ impl Covered {
         uploads: &mut Uploads,
     ) -> Result<Self> {
         let mut scratch = Scratch::new(&uploads.gpu, geometry, &desc)?;
-        let clock = Clock::start(keys.saved.as_deref(), time, |bytes| scratch.load(bytes))?;
+        let clock = Clock::start(&mut scratch, keys.saved.as_deref(), time)?;
         let line = |(index, stroke)| {
             Line::new(stroke, geometry, world_from_object, uploads)
                 .map_err(within(format_args!("stroke {}", index + 1)))

@@ -1,0 +1,107 @@
+//! Brings a stage in line with a scene, and keeps the paint that still fits.
+
+use ash::vk;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::actor::Former;
+use super::timeline::{Action, Timeline};
+use super::{Actor, Stage, labels, within, within_object};
+use crate::Result;
+use crate::error::ensure;
+use crate::light::Lights;
+use crate::panel::Panel;
+use crate::scene::{Scene, schema};
+
+impl Stage {
+    /// Changes the scene, at the same time. It is quick enough for every frame of a drag: no file
+    /// is read again, and paint stays unless its mesh, storage, mapping, splats or strokes change.
+    ///
+    /// # Errors
+    /// As for [`Stage::new`]. The stage then stays as it was.
+    pub fn edit(&mut self, scene: Scene) -> Result<()> {
+        self.uploads.assets.gather(&scene)?;
+        let lights = self.make_lights(&scene).map_err(within("light"))?;
+        let panels = self.make_panels(&scene)?;
+        let formers = self.formers(&scene);
+        let mut actors =
+            self.make_actors(&scene, &formers).inspect_err(|_| self.restore_styles())?;
+
+        for ((actor, keys), former) in actors.iter_mut().zip(&scene.object).zip(formers) {
+            former.into_iter().for_each(|former| actor.inherit(keys, &mut self.actors[former]));
+        }
+        let inks = || actors.iter().filter_map(|actor| Some(actor.inked.as_ref()?.clock.settled));
+        let all_inks = inks().try_fold(f64::MAX, |least, settled| Some(least.min(settled?)));
+        self.timeline = Timeline::new(&scene, |action| match action {
+            Action::Splat { object, .. } => actors[object].inked.as_ref()?.clock.settled,
+            Action::Stroke { object, .. } => actors[object].covered.as_ref()?.clock.settled,
+            Action::Opening { .. } | Action::Shot { .. } => all_inks,
+        });
+        (self.scene, self.lights, self.panels, self.actors) = (scene, lights, panels, actors);
+        self.uploads.sweep();
+        self.pose(self.time);
+        Ok(())
+    }
+
+    fn make_lights(&mut self, scene: &Scene) -> Result<Lights> {
+        let schema::Light { direction, color, intensity, softness, .. } = scene.light;
+        ensure!(softness >= 0.0, "`softness` is negative");
+        ensure!(scene.ambient.intensity >= 0.0, "the ambient `intensity` is negative");
+        let ambient = self.uploads.assets.ambient(&scene.ambient)?.scaled(scene.ambient.intensity);
+        let lights = Lights {
+            direction: direction.into(),
+            color: color.linear() * intensity,
+            ambient,
+            shadows: None,
+        };
+        lights.params(glam::Vec3::ZERO).map(|_| lights)
+    }
+
+    fn make_panels(&mut self, scene: &Scene) -> Result<Vec<Panel>> {
+        let make = |(index, keys): (usize, &schema::Panel)| {
+            let clamp = vk::SamplerAddressMode::CLAMP_TO_EDGE;
+            let picture = self.uploads.picture_file(keys.fill_texture.as_deref(), clamp);
+            let panel = picture
+                .and_then(|picture| keys.make(index, picture.map(|picture| picture.texture)));
+            let name =
+                keys.name.as_ref().map_or((index + 1).to_string(), |name| format!("`{name}`"));
+            panel.map_err(within(format_args!("panel {name}")))
+        };
+        scene.panel.iter().enumerate().map(make).collect()
+    }
+
+    /// For each object of a new scene, the present one that it replaces: the one of the same name,
+    /// or else the one in the same place if its name is gone.
+    fn formers(&self, scene: &Scene) -> Vec<Option<usize>> {
+        let mut old: FxHashMap<String, usize> = labels(&self.scene).zip(0..).collect();
+        let named: Vec<_> = labels(scene).map(|label| old.remove(&label)).collect();
+        let unclaimed: FxHashSet<usize> = old.into_values().collect();
+        named
+            .into_iter()
+            .zip(0..)
+            .map(|(former, index)| former.or(unclaimed.get(&index).copied()))
+            .collect()
+    }
+
+    fn make_actors(&mut self, scene: &Scene, formers: &[Option<usize>]) -> Result<Vec<Actor>> {
+        let has_same_sprays = scene.spray == self.scene.spray;
+        let make = |(index, keys): (usize, &schema::Object)| {
+            let former = formers[index].map(|at| Former {
+                actor: &mut self.actors[at],
+                keys: &self.scene.object[at],
+                has_same_sprays,
+            });
+            Actor::new(keys, scene, former, &mut self.uploads).map_err(within_object(keys, index))
+        };
+        scene.object.iter().enumerate().map(make).collect()
+    }
+
+    /// Undoes the one thing that a failed edit changes.
+    fn restore_styles(&mut self) {
+        for (actor, keys) in self.actors.iter_mut().zip(&self.scene.object) {
+            if let (Some(ink), Some(keys)) = (actor.ink_mut(), &keys.ink) {
+                // The ink has had this style, so it is valid.
+                _ = ink.set_style(&keys.style());
+            }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Where a stage departs from its scene.
+
+use std::collections::BTreeSet;
+
+use super::{Actor, Stage};
+use crate::scene::schema::{Anchor, Crystal, Mapping, Object, Shading};
+
+impl Stage {
+    /// What is drawn otherwise than the scene asks, such as a missing texture or a cap on an open
+    /// mesh, and keys that have no effect.
+    pub fn warnings(&self) -> BTreeSet<String> {
+        let mut warnings = BTreeSet::new();
+        if self.actors.is_empty() && self.panels.is_empty() {
+            warnings.insert("the scene has no objects and no panels".into());
+        }
+        for (index, (keys, actor)) in self.scene.object.iter().zip(&self.actors).enumerate() {
+            let named = |fault| format!("object `{}`: {fault}", keys.label(index));
+            warnings.extend(faults(keys, actor).map(named));
+            warnings.extend(actor.model().warnings.iter().cloned());
+        }
+        warnings
+    }
+}
+
+fn faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static str> {
+    let (geometry, cut) = (&actor.model().geometry, actor.object().cut);
+    let faults = [
+        (
+            cut.is_some_and(|cut| cut.cap.is_some()) && !geometry.is_closed(),
+            "the mesh is not closed, so its cut shows back faces and no cap",
+        ),
+        (
+            (keys.texture.is_some() || keys.back_texture.is_some()) && geometry.uvs().is_none(),
+            "the mesh has no UVs, so its texture is left out",
+        ),
+        (
+            keys.crystal != Crystal::default() && keys.material != Shading::Crystal,
+            "`crystal` needs `material = \"crystal\"`",
+        ),
+        (keys.detail.is_some() && !keys.mesh.has_detail(), "this mesh takes no `detail`"),
+        (keys.anchor != Anchor::Center && keys.fit.is_none(), "`anchor` needs `fit`"),
+        (keys.cut.iter().any(|cut| cut.at != 0.0 && cut.axis.is_none()), "`at` needs `axis`"),
+        (
+            keys.scratch
+                .iter()
+                .any(|it| it.projector.is_some() && it.mapping != Mapping::Projector),
+            "`projector` needs `mapping = \"projector\"`",
+        ),
+    ];
+    faults.into_iter().filter_map(|(holds, fault)| holds.then_some(fault))
+}
