@@ -73,7 +73,7 @@ fn running_out_of_memory_is_a_message() {
 #[test]
 fn the_driver_is_never_left_to_run_out() {
     let folder = Folder::new();
-    for megabytes in (200..560).step_by(15) {
+    for megabytes in (200..640).step_by(20) {
         let mut command =
             folder.limited(&format!("-v {megabytes}000"), "render cut -o out.png --size 8x8");
         let run = command.output().unwrap();

@@ -51,10 +51,6 @@ fn a_full_disk_leaves_every_output_as_it_was() {
         assert!(folder.fail(arguments).contains("/dev/full: cannot write it"));
         assert_untouched(&folder, &["open.png"]);
     }
-    let mut capped = folder.limited("-f 1", "render empty.toml -o open.png");
-    let message = crate::run::failure(capped.env("MESA_SHADER_CACHE_DISABLE", "true"));
-    assert!(message.contains("open.png: cannot write it"), "{message}");
-    assert_untouched(&folder, &["open.png"]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use ashfx::host::{Host, HostDesc};
 use ashfx::scene::Stage;
 
 /// More than lavapipe takes to load, in MiB, and for the stacks of its threads on each core.
-const TO_START: usize = 256;
+const TO_START: usize = 352;
 const FOR_EACH_CORE: usize = 16;
 /// More than it takes to compile the largest of the shaders.
 const TO_COMPILE: usize = 128;
