@@ -3,10 +3,10 @@
 use ash::vk;
 use glam::{DMat4, DVec3, DVec4, Mat4, Vec2, Vec3, Vec4, dvec3};
 
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{check_share, ensure};
 use crate::gpu::DepthOrder;
 use crate::mesh::Ray;
+use crate::{Error, Result};
 
 /// One view of a frame.
 #[derive(Debug, Clone, Copy)]
@@ -33,6 +33,22 @@ impl View {
     /// Both matrices in one.
     pub fn clip_from_world(&self) -> Mat4 {
         (self.clip_from_view.as_dmat4() * self.view_from_world.as_dmat4()).as_mat4()
+    }
+
+    /// Fails unless Vulkan accepts the viewport and the scissor.
+    pub(crate) fn check_limits(&self, limits: &vk::PhysicalDeviceLimits) -> Result<()> {
+        let vk::Viewport { x, y, width, height, min_depth, max_depth } = self.viewport;
+        let [widest, tallest] = limits.max_viewport_dimensions.map(u64::from);
+        Error::check_limit("the viewport's width", width.ceil() as u64, widest)?;
+        Error::check_limit("the viewport's height", height.abs().ceil() as u64, tallest)?;
+        let [low, high] = limits.viewport_bounds_range;
+        let fits = [x, y, x + width, y + height].iter().all(|edge| (low..=high).contains(edge));
+        ensure!(fits, "the viewport reaches outside {low} to {high}");
+        check_share("the viewport's least depth", min_depth)?;
+        check_share("the viewport's greatest depth", max_depth)?;
+        let vk::Offset2D { x, y } = self.scissor.offset;
+        ensure!(x.min(y) >= 0, "the scissor's offset is negative");
+        Ok(())
     }
 
     /// The line of sight through a point of the target, in pixels. Its direction has unit length.

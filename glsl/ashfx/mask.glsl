@@ -182,13 +182,14 @@ struct AshfxFill {
 
 // The paper at this fragment, with its point in the plane and that point's change per pixel.
 AshfxFill ashfx_paper(out vec2 point, out mat2 step) {
-    AshfxFragment fragment = ashfx_fragment();
-    vec4 relative = vec4(ashfx_relative_position(fragment), 1.0);
-    point = vec2(dot(ashfx_draw.panel.right, relative), dot(ashfx_draw.panel.up, relative));
+    vec3 pixel = vec3(gl_FragCoord.xy, 1.0);
+    AshfxFragment fragment = ashfx_fragment_at(dot(ashfx_draw.depth_row.xyw, pixel));
+    vec3 projected = ashfx_draw.panel.plane_from_pixel * pixel;
+    point = projected.xy / projected.z;
     step = mat2(dFdx(point), dFdy(point));
     vec2 uv = 0.5 + vec2(point.x, -point.y) / ashfx_draw.panel.size;
     vec3 color = ashfx_draw.panel.fill_color;
-    return AshfxFill(relative.xyz, color, color, 0.0, uv, ashfx_panel_samples(fragment));
+    return AshfxFill(ashfx_relative_position(fragment), color, color, 0.0, uv, ashfx_panel_samples(fragment));
 }
 
 // The surface in the role `Fill`.
@@ -209,10 +210,8 @@ AshfxFill ashfx_border() {
     mat2 step;
     AshfxFill fill = ashfx_paper(point, step);
     fill.ink_color = ashfx_draw.panel.border_color;
-    for (uint i = ashfx_draw.strokes.x; i < ashfx_draw.strokes.y; i += 2u) {
-        float ink = ashfx_border_coverage(ashfx_draw.panel, ashfx_list[i], ashfx_list[i + 1u], point, step);
-        fill.ink = max(fill.ink, ink);
-    }
+    uint stroke = ashfx_draw.first_stroke + 2u * uint(1.0 / gl_FragCoord.w - 0.5);
+    fill.ink = ashfx_border_coverage(ashfx_draw.panel, ashfx_list[stroke], ashfx_list[stroke + 1u], point, step);
     return fill;
 }
 

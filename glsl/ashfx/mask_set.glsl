@@ -30,8 +30,8 @@ struct AshfxMask {
     // occluder. Each of those is a convex volume: a count, then that many planes of screen points.
     uvec2 windows;
     uvec2 occluders;
-    // The edges of a border, two entries each.
-    uvec2 strokes;
+    // Where the edges of a border start in the list. Each has two entries.
+    uint first_stroke;
     AshfxCut cut;
     AshfxPanel panel;
 };

@@ -13,9 +13,8 @@ const uint ASHFX_PATTERN_HALFTONE = 1u;
 const uint ASHFX_PATTERN_SPEED_LINES = 2u;
 
 struct AshfxPanel {
-    // Linear functions that take a relative position into the plane.
-    vec4 right;
-    vec4 up;
+    // Between homogeneous points.
+    mat3 plane_from_pixel;
     vec3 fill_color;
     uint pattern;
     vec3 pattern_color;

@@ -1,11 +1,12 @@
 #version 450
 
-// Caps, fills, borders and stencil shapes arrive projected and clipped.
+// Caps, fills, borders and stencil shapes arrive projected and clipped. w is 1, except in a border,
+// where it counts the edges: gl_FragCoord.w then names one with no varying for a host to declare.
 
-layout(location = 0) in vec3 ndc;
+layout(location = 0) in vec4 clip;
 
 invariant gl_Position;
 
 void main() {
-    gl_Position = vec4(ndc, 1.0);
+    gl_Position = clip;
 }

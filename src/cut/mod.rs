@@ -8,7 +8,7 @@ mod region;
 use glam::{Quat, Vec3};
 
 pub(crate) use params::CutParams;
-pub(crate) use region::{Region, Shape, Sphere};
+pub(crate) use region::{Planes, Region, Shape, Sphere};
 
 use crate::Result;
 use crate::error::{check_amount, check_share, ensure};

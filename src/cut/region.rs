@@ -10,6 +10,8 @@ use super::{Cut, Cutter, MAX_PLANES, Plane, Remove};
 use crate::Result;
 use crate::error::ensure;
 
+pub(crate) type Planes = ArrayVec<DVec4, MAX_PLANES>;
+
 #[derive(Debug, Clone)]
 pub(crate) struct Region {
     pub shape: Shape,
@@ -19,7 +21,7 @@ pub(crate) struct Region {
 #[derive(Debug, Clone)]
 pub(crate) enum Shape {
     /// The points where no plane is negative. Normals have unit length.
-    Planes(ArrayVec<DVec4, MAX_PLANES>),
+    Planes(Planes),
     Sphere(Sphere),
 }
 
@@ -108,7 +110,7 @@ fn half_spaces(planes: &[Plane], remove: Remove, origin: DVec3) -> Result<Shape>
         count <= MAX_PLANES,
         "a cut has too many planes: {count}, past the limit of {MAX_PLANES}"
     );
-    let mut distinct = ArrayVec::<DVec4, MAX_PLANES>::new();
+    let mut distinct = Planes::new();
     for Plane { point, normal } in planes {
         ensure!(point.is_finite() && normal.is_finite(), "a cut's plane is not finite");
         ensure!(*normal != glam::Vec3::ZERO, "a cut's plane has a zero normal");

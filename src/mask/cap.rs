@@ -14,9 +14,7 @@ use super::steps::Action;
 use super::volume::{ItemBox, Side};
 use super::{Phase, Role, Subject};
 use crate::Result;
-use crate::cut::{Cap, Cut, CutParams, MAX_PLANES, Region, Shape, Sphere};
-
-type Planes = ArrayVec<DVec4, MAX_PLANES>;
+use crate::cut::{Cap, Cut, CutParams, MAX_PLANES, Planes, Region, Shape, Sphere};
 
 /// A cutter, as it meets one item.
 pub(super) struct Crossing {
@@ -57,8 +55,7 @@ impl Planner<'_> {
                 planes.iter_mut().for_each(|plane| *plane += self.slack);
                 // A solid that only touches what is kept would leave a cap with nothing behind it.
                 let touch = if capped && keeps_inside { 2.0 * self.slack } else { DVec4::ZERO };
-                let misses =
-                    planes.iter().any(|&plane| bounds.side(plane - touch) == Side::Outside);
+                let misses = bounds.misses(planes.iter().map(|plane| plane - touch));
                 let mut across = planes.clone();
                 across.retain(|plane| bounds.side(*plane) == Side::Across);
                 let side = match across.len() {

@@ -209,8 +209,8 @@ impl Planner<'_> {
         let look = if card.open { PanelParams::front } else { PanelParams::back };
         let params = self.steps.add_params(MaskParams {
             occluders,
-            strokes: [first_stroke, self.steps.list.len() as u32],
-            panel: look(panel, &card.outline, camera.origin),
+            first_stroke,
+            panel: look(panel, &card.outline, camera, card.plane),
             ..self.blank.on_plane(camera, card.plane)
         });
         if !card.open {
@@ -229,13 +229,15 @@ impl Planner<'_> {
         for cone in self.cards.cones(card) {
             // Rounding must not let the fill peep out around the border.
             let piece = Polygon::on_plane(camera, card.plane).grown_to(cone, self.slack_pixels);
-            for (a, b) in card.outline.edges() {
+            for ((a, b), number) in card.outline.edges().zip(1_u8..) {
                 let along = (b - a).normalize_or(DVec2::X) * reach;
                 let (a, b, across) = (a - along, b + along, along.perp());
                 let band = [a - across, b - across, b + across, a + across];
                 let sides = edges(&band).map(|(from, to)| self.side_plane(&card.outline, from, to));
                 let polygon = piece.clone().clipped_with_margin(sides, 1.0);
-                self.steps.vertices.extend(polygon.clamped_triangles());
+                // Scaling a vertex does not move it, and tells `ashfx_border` its edge.
+                let numbered = polygon.clamped_triangles().map(|vertex| vertex * f32::from(number));
+                self.steps.vertices.extend(numbered);
             }
         }
         let vertices = first_vertex..self.steps.vertices.len() as u32;

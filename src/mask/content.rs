@@ -4,15 +4,18 @@ use super::card::nearer;
 use super::planner::Planner;
 use super::volume::{ItemBox, Side, VolumeList};
 use super::{Item, Phase};
+use crate::cut::Planes;
 
 /// A part of an item that panels do not hide altogether.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(super) struct Shown {
     pub phase: Phase,
     pub windows: [u32; 2],
     pub occluders: [u32; 2],
     /// The panel whose frame alone decides what shows, so that a stencil mark can.
     pub frame: Option<usize>,
+    /// The planes that bound what shows, if the frame decides and is convex around the item.
+    pub convex: Option<Planes>,
     /// Whether the item is seen from behind the plane that slices it.
     pub exposes_inside: bool,
 }
@@ -20,7 +23,14 @@ pub(super) struct Shown {
 impl Shown {
     pub fn whole(item: &Item<'_>) -> Self {
         let phase = if item.blended { Phase::Blended } else { Phase::World };
-        Self { phase, windows: [0; 2], occluders: [0; 2], frame: None, exposes_inside: false }
+        Self {
+            phase,
+            windows: [0; 2],
+            occluders: [0; 2],
+            frame: None,
+            convex: None,
+            exposes_inside: false,
+        }
     }
 
     pub fn is_masked(&self) -> bool {
@@ -85,11 +95,17 @@ impl Planner<'_> {
         let (hidden, occluders) = occluders.finish();
 
         let frame_decides = !burst && phase == Phase::Content && hidden == Side::Outside;
+        let mut pieces = self.cards.cones(card).filter(|cone| !bounds.misses(cone.clone()));
+        let convex = match frame_decides.then(|| (pieces.next(), pieces.next())) {
+            Some((Some(cone), None)) => bounds.crossing(cone.chain(drawn)),
+            _ => None,
+        };
         (hidden != Side::Inside).then_some(Shown {
             phase,
             windows,
             occluders,
             frame: frame_decides.then_some(panel),
+            convex,
             exposes_inside: side == Side::Across && (from_behind || phase == Phase::BlendedContent),
         })
     }

@@ -55,7 +55,7 @@ impl Masks {
     pub const FLAT_BINDINGS: &[vk::VertexInputBindingDescription] =
         &[vk::VertexInputBindingDescription {
             binding: 0,
-            stride: 12,
+            stride: 16,
             input_rate: vk::VertexInputRate::VERTEX,
         }];
     /// The vertex attribute of [`Masks::FLAT_SPIRV`].
@@ -63,7 +63,7 @@ impl Masks {
         &[vk::VertexInputAttributeDescription {
             location: 0,
             binding: 0,
-            format: vk::Format::R32G32B32_SFLOAT,
+            format: vk::Format::R32G32B32A32_SFLOAT,
             offset: 0,
         }];
 
@@ -144,6 +144,7 @@ impl Masks {
         items: impl IntoIterator<Item = Item<'i>>,
     ) -> Result<Plan<'a>> {
         let camera = Camera::new(view)?;
+        view.check_limits(frame.gpu().limits())?;
         let (projection, target) = (camera.depth_order, self.target.depth);
         ensure!(
             projection == target,

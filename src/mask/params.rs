@@ -20,7 +20,8 @@ pub(super) struct MaskParams {
     pub depth_range: Vec2,
     pub windows: [u32; 2],
     pub occluders: [u32; 2],
-    pub strokes: [u32; 2],
+    pub first_stroke: u32,
+    pub padding: u32,
     pub cut: CutParams,
     pub panel: PanelParams,
 }
@@ -41,7 +42,7 @@ impl MaskParams {
         }
     }
 
-    /// For flat geometry, whose `gl_FragCoord.w` is 1: fragments lie on `plane`, whatever their depth.
+    /// For flat geometry: fragments lie on `plane`, whatever their depth.
     pub fn on_plane(self, camera: &Camera, plane: DVec4) -> Self {
         let plane = camera.screen_plane(plane);
         Self { depth_row: (plane.with_z(0.0) / -plane.z).as_vec4(), ..self }
@@ -71,7 +72,7 @@ mod tests {
                 depth_range,
                 windows,
                 occluders,
-                strokes,
+                first_stroke,
                 cut,
                 panel,
             }
@@ -104,8 +105,7 @@ mod tests {
             block,
             [0, 11],
             PanelParams {
-                right,
-                up,
+                plane_from_pixel,
                 fill_color,
                 pattern,
                 pattern_color,

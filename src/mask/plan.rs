@@ -19,6 +19,7 @@ pub struct Plan<'a> {
     masks: &'a Masks,
     frame: &'a Frame,
     camera: Camera,
+    clip_from_world: Mat4,
     workspace: Workspace,
     set: vk::DescriptorSet,
     params_step: u32,
@@ -68,7 +69,8 @@ impl<'a> Plan<'a> {
         // SAFETY: the layout is a dynamic uniform buffer and a storage buffer.
         let set = unsafe { frame.descriptor_set(&masks.set_layout.0, &descriptors) }?;
         let vertices = frame.upload(&steps.vertices)?;
-        Ok(Self { masks, frame, camera, workspace, set, params_step, vertices })
+        let clip_from_world = camera.view.clip_from_world();
+        Ok(Self { masks, frame, camera, clip_from_world, workspace, set, params_step, vertices })
     }
 
     /// The camera of the plan's view. Its origin is `ashfx_draw.origin`.
@@ -212,16 +214,16 @@ impl Draw<'_> {
 
     /// The matrix to draw with. It is the view's own, except in a counting role for an item that
     /// reaches past the far plane. A vertex shader has it as `ashfx_draw.clip_from_relative` too.
+    #[inline]
     pub fn clip_from_world(&self) -> Mat4 {
-        let camera = &self.plan.camera;
-        let shift = DMat4::from_translation(-camera.origin);
-        let squeezed = (self.params().clip_from_relative.as_dmat4() * shift).as_mat4();
-        if self.params().clip_from_relative == camera.clip_from_relative.as_mat4() {
-            return camera.view.clip_from_world();
+        let (camera, usual) = (&self.plan.camera, self.plan.clip_from_world);
+        if self.params == 0 || self.params().clip_from_relative == camera.clip_from_relative() {
+            return usual;
         }
         // Only depth may differ, or the count would not cover the same samples as the surface.
-        let mut rows = camera.view.clip_from_world().transpose();
-        rows.z_axis = squeezed.row(2);
+        let shift = DMat4::from_translation(-camera.origin);
+        let mut rows = usual.transpose();
+        rows.z_axis = (self.params().clip_from_relative.as_dmat4() * shift).row(2).as_vec4();
         rows.transpose()
     }
 

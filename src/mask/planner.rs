@@ -13,7 +13,7 @@ use super::role::Chore;
 use super::steps::{Action, Steps, VIEWPORT};
 use super::volume::{ItemBox, Side};
 use super::{CAP_STENCIL_BITS, Item, MAX_PANELS, Mode, Phase, Role, Shaders, Subject};
-use crate::cut::Cut;
+use crate::cut::{Cut, CutParams};
 use crate::panel::{Panel, PanelMask};
 use crate::view::Camera;
 use crate::{Error, Result};
@@ -37,12 +37,18 @@ pub(super) struct Workspace {
     windowed: Vec<Windowed>,
 }
 
-/// An item that waits to be drawn with all others behind the same frame.
+/// An item that waits to be drawn with the others behind the same frame.
 #[derive(Debug, Clone, Copy)]
 struct Windowed {
     panel: usize,
     item: usize,
     rect: Rect,
+}
+
+impl Windowed {
+    fn rect_of(items: &[Self]) -> Rect {
+        items.iter().map(|item| item.rect).fold(Rect::EMPTY, Rect::union)
+    }
 }
 
 pub(super) struct Planner<'a> {
@@ -129,7 +135,7 @@ impl Planner<'_> {
         }
         for shown in self.shown(item, &bounds).into_iter().flatten() {
             let role = self.role(item, &shown, cut.as_ref().map(|(_, crossing)| crossing));
-            let params = self.params(&shown, cut.as_ref());
+            let params = self.params(role, &shown, cut.as_ref());
             if let (Some(cap), Some((_, crossing))) = (cap, &cut) {
                 // The count must cut the mesh exactly as its surface is cut, or the two would part.
                 let count_role =
@@ -139,6 +145,7 @@ impl Planner<'_> {
                 self.add_cap(crossing, &solid);
             }
             if let (Role::Windowed, Some(panel)) = (role, shown.frame) {
+                let rect = rect.within(self.cards.all[panel].rect);
                 self.windowed.push(Windowed { panel, item: index, rect });
                 continue;
             }
@@ -178,6 +185,7 @@ impl Planner<'_> {
         let clips = self.rules.clip_distances && item.shaders == Shaders::Clipping;
         match cut {
             None if !shown.is_masked() => Role::Plain,
+            None if clips && shown.convex.is_some() => Role::Clipped,
             None if stencil && shown.frame.is_some() => Role::Windowed,
             Some(cut) if clips && cut.is_convex() && !shown.is_masked() => Role::Clipped,
             _ if self.masks_itself(item) => Role::Masked,
@@ -185,31 +193,40 @@ impl Planner<'_> {
         }
     }
 
-    fn params(&self, shown: &Shown, cut: Option<&(&Cut, Crossing)>) -> MaskParams {
-        let cut = cut.map(|(cut, crossing)| self.cut_params(crossing).with_edge(cut.edge));
-        let Shown { windows, occluders, .. } = *shown;
-        MaskParams { windows, occluders, cut: cut.unwrap_or(self.blank.cut), ..self.blank }
+    fn params(&self, role: Role, shown: &Shown, cut: Option<&(&Cut, Crossing)>) -> MaskParams {
+        let cut = match (cut, &shown.convex) {
+            (Some((cut, crossing)), _) => self.cut_params(crossing).with_edge(cut.edge),
+            (None, Some(frame)) if role.clips() => CutParams::planes(self.camera, frame, false),
+            _ => self.blank.cut,
+        };
+        MaskParams { windows: shown.windows, occluders: shown.occluders, cut, ..self.blank }
     }
 
-    /// For each frame: marks it where its windowed items may be, draws them, and clears the mark.
+    /// Draws the windowed items of each frame together, or one by one if that marks fewer pixels.
     fn add_windows(&mut self) {
         let mut windowed = std::mem::take(self.windowed);
         windowed.sort_unstable_by_key(|waiting| (waiting.panel, waiting.item));
         for group in windowed.chunk_by(|a, b| a.panel == b.panel) {
-            let card = &self.cards.all[group[0].panel];
-            let rect = group.iter().map(|waiting| waiting.rect).fold(Rect::EMPTY, Rect::union);
-            let (rect, vertices) = (rect.within(card.rect), card.far_vertices.clone());
-            if rect.is_empty() {
-                continue;
-            }
-            self.chore(Phase::Content, Chore::Window, vertices, rect);
-            for waiting in group {
-                let action = Action::draw(Role::Windowed, Subject::Item(waiting.item), 0);
-                self.steps.push(Phase::Content, action, 0..0, rect);
-            }
-            self.clear_stencil(Phase::Content, rect);
+            let apart: i64 = group.iter().map(|waiting| waiting.rect.area()).sum();
+            let size = if apart < Windowed::rect_of(group).area() { 1 } else { group.len() };
+            group.chunks(size).for_each(|together| self.add_window(together));
         }
         *self.windowed = windowed;
+    }
+
+    /// Marks a frame where these items of its own may be, draws them, and clears the mark.
+    fn add_window(&mut self, items: &[Windowed]) {
+        let rect = Windowed::rect_of(items);
+        if rect.is_empty() {
+            return;
+        }
+        let frame = self.cards.all[items[0].panel].far_vertices.clone();
+        self.chore(Phase::Content, Chore::Window, frame, rect);
+        for waiting in items {
+            let action = Action::draw(Role::Windowed, Subject::Item(waiting.item), 0);
+            self.steps.push(Phase::Content, action, 0..0, rect);
+        }
+        self.clear_stencil(Phase::Content, rect);
     }
 
     pub fn chore(&mut self, phase: Phase, chore: Chore, vertices: Range<u32>, scissor: Rect) {

@@ -5,7 +5,7 @@
 
 use arrayvec::ArrayVec;
 use ash::vk;
-use glam::{DVec2, DVec3, DVec4, IVec2, Vec3, dvec2, dvec3};
+use glam::{DVec2, DVec3, DVec4, IVec2, Vec4, dvec2, dvec3};
 
 use crate::panel::{MAX_CORNERS, edges};
 use crate::view::Camera;
@@ -42,6 +42,10 @@ impl Rect {
 
     pub fn is_empty(self) -> bool {
         self.min.cmpge(self.max).any()
+    }
+
+    pub fn area(self) -> i64 {
+        if self.is_empty() { 0 } else { (self.max - self.min).as_i64vec2().element_product() }
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -158,16 +162,16 @@ impl<'a> Polygon<'a> {
     }
 
     /// The polygon as a list of triangles, with depth clamped to the range that is drawn.
-    pub fn triangles(self) -> impl Iterator<Item = Vec3> + use<> {
+    pub fn triangles(self) -> impl Iterator<Item = Vec4> + use<> {
         let Self { corners, depth, .. } = self;
         (2..corners.len()).flat_map(|last| [0, last - 1, last]).map(move |index| {
             let corner = corners[index];
-            corner.extend(depth.dot(corner.extend(1.0)).clamp(0.0, 1.0)).as_vec3()
+            corner.extend(depth.dot(corner.extend(1.0)).clamp(0.0, 1.0)).extend(1.0).as_vec4()
         })
     }
 
     /// As `triangles`, but what is nearer than the near plane is drawn on it.
-    pub fn clamped_triangles(self) -> impl Iterator<Item = Vec3> + use<> {
+    pub fn clamped_triangles(self) -> impl Iterator<Item = Vec4> + use<> {
         let near = self.camera.depth_planes()[0];
         self.clone().clipped([near]).triangles().chain(self.clipped([-near]).triangles())
     }

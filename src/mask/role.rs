@@ -27,7 +27,7 @@ pub enum Role {
     Equal,
     /// An item that masks itself.
     Masked,
-    /// An item that is cut by clip distances.
+    /// An item that clip distances cut, or confine to its frame.
     Clipped,
     /// Counts an item's surfaces beyond the cutter, to find where its cap is. It is two-sided, and
     /// projects with [`Draw::clip_from_world`](super::Draw::clip_from_world).

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 
 use super::Role;
 use super::params::MaskParams;
@@ -102,8 +102,8 @@ pub(super) struct Steps {
     pub params: Vec<MaskParams>,
     /// `ashfx_list`.
     pub list: Vec<Vec4>,
-    /// Triangles in normalized device coordinates.
-    pub vertices: Vec<Vec3>,
+    /// Triangles in clip space.
+    pub vertices: Vec<Vec4>,
 }
 
 impl Steps {
@@ -136,7 +136,7 @@ impl Steps {
         self.params.len() as u32 - 1
     }
 
-    pub fn add_vertices(&mut self, vertices: impl IntoIterator<Item = Vec3>) -> Range<u32> {
+    pub fn add_vertices(&mut self, vertices: impl IntoIterator<Item = Vec4>) -> Range<u32> {
         let first = self.vertices.len() as u32;
         self.vertices.extend(vertices);
         first..self.vertices.len() as u32

@@ -71,6 +71,34 @@ fn only_content_that_crosses_the_plane_at_the_outline_is_drawn_twice() {
 }
 
 #[test]
+fn clip_distances_confine_content_to_a_convex_frame() {
+    let content = Item { panel: Some(0), shaders: Shaders::Clipping, ..cube(vec3(1.2, 0.0, -1.0)) };
+    let mut panel = [Panel::default()];
+    assert_eq!(roles(RULES, &panel, content).unwrap(), [Role::Clipped]);
+    let unclipped = Rules { clip_distances: false, ..RULES };
+    assert_eq!(roles(unclipped, &panel, content).unwrap(), [Role::Windowed]);
+    // A notch parts the frame beside the item.
+    panel[0].corners.insert(2, vec3(0.9, 0.0, 0.0));
+    assert_eq!(roles(RULES, &panel, content).unwrap(), [Role::Windowed]);
+}
+
+#[test]
+fn a_frame_is_marked_only_around_its_content() {
+    let marked = |heights: &[f32]| {
+        let place = |&y: &f32| Item { panel: Some(0), ..cube(vec3(1.2 * y.signum(), y, -1.0)) };
+        let mut workspace = Workspace::default();
+        workspace
+            .plan(&camera(EYE), RULES, &[Panel::default()], heights.iter().map(place))
+            .unwrap();
+        let steps = workspace.steps.phase(Phase::Content).iter();
+        let marks = steps.filter(|step| step.action == Action::Chore(Chore::Window));
+        marks.map(|step| step.scissor.area()).collect::<Vec<_>>()
+    };
+    assert_eq!(marked(&[0.8, -0.8]), [marked(&[0.8])[0], marked(&[-0.8])[0]]);
+    assert_eq!(marked(&[0.8, 0.7]).len(), 1);
+}
+
+#[test]
 fn one_count_serves_every_plane_and_only_a_cap_that_can_show() {
     use Role::*;
     let planes = Vec3::AXES.map(|axis| Plane { point: axis * -0.1, normal: -axis }).into();
@@ -143,7 +171,7 @@ fn any_plan_clears_the_stencil_that_it_sets_and_stays_within_the_view() {
 
         let steps = &workspace.steps;
         assert!(
-            steps.vertices.iter().all(|v| v.abs().max_element() <= 1.0 + 1e-6 && v.z >= 0.0),
+            steps.vertices.iter().all(|v| v.abs().max_element() / v.w <= 1.0 + 1e-6 && v.z >= 0.0),
             "seed {seed}"
         );
         assert!(steps.list.iter().all(|entry| entry.is_finite()), "seed {seed}");

@@ -4,6 +4,7 @@ use glam::{DVec3, DVec4, Vec4};
 
 use super::Item;
 use super::polygon::Rect;
+use crate::cut::Planes;
 use crate::view::Camera;
 
 /// An item's bounds as a slanted box in relative space.
@@ -38,6 +39,20 @@ impl ItemBox {
             reach if middle < -reach => Side::Outside,
             _ => Side::Across,
         }
+    }
+
+    /// Whether the box lies wholly outside one of the planes.
+    pub fn misses(&self, planes: impl IntoIterator<Item = DVec4>) -> bool {
+        planes.into_iter().any(|plane| self.side(plane) == Side::Outside)
+    }
+
+    /// Those of the planes that cross the box, unless they are more than a draw can clip by.
+    pub fn crossing(&self, planes: impl IntoIterator<Item = DVec4>) -> Option<Planes> {
+        let mut crossing = Planes::new();
+        for plane in planes.into_iter().filter(|&plane| self.side(plane) == Side::Across) {
+            crossing.try_push(plane / plane.truncate().length()).ok()?;
+        }
+        Some(crossing)
     }
 
     /// How far the box reaches from its center along `direction`.

@@ -3,10 +3,11 @@
 use std::f64::consts::TAU;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, Vec2, Vec3, Vec4, dvec2, vec4};
+use glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec4, dvec2, vec4};
 
 use super::jitter::random;
 use super::{Outline, Panel, Pattern};
+use crate::Camera;
 
 /// The length of one swell of the brush, in border widths.
 const SWELL_LENGTH: f64 = 26.0;
@@ -15,8 +16,7 @@ const SWELL_LENGTH: f64 = 26.0;
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct PanelParams {
-    pub right: Vec4,
-    pub up: Vec4,
+    pub plane_from_pixel: [Vec4; 3],
     pub fill_color: Vec3,
     pub pattern: u32,
     pub pattern_color: Vec3,
@@ -30,13 +30,20 @@ pub(crate) struct PanelParams {
 }
 
 impl PanelParams {
-    /// The front of a panel, for positions relative to `origin`.
-    pub fn front(panel: &Panel, outline: &Outline, origin: DVec3) -> Self {
-        let axis = |axis: DVec3| axis.extend(axis.dot(origin - outline.center)).as_vec4();
+    /// The front of a panel, whose `plane` in relative space does not pass through the eye.
+    pub fn front(panel: &Panel, outline: &Outline, camera: &Camera, plane: DVec4) -> Self {
+        let axis = |axis: DVec3| axis.extend(axis.dot(camera.origin - outline.center));
+        let rows = [axis(outline.right), axis(outline.up), DVec4::W];
+        let on_screen = camera.screen_plane(plane);
+        // A step across the screen, with the step in depth that keeps it on the plane.
+        let column = |step: DVec4| {
+            let step =
+                camera.relative_from_screen * step.with_z(step.dot(on_screen) / -on_screen.z);
+            DVec3::from(rows.map(|row| row.dot(step))).extend(0.0).as_vec4()
+        };
         let size = outline.size.as_vec2();
         let plain = Self {
-            right: axis(outline.right),
-            up: axis(outline.up),
+            plane_from_pixel: [DVec4::X, DVec4::Y, DVec4::W].map(column),
             fill_color: panel.fill.color,
             border_color: panel.border.color,
             border_width: panel.border.width,
@@ -68,8 +75,8 @@ impl PanelParams {
     }
 
     /// The back of a panel: a plain card.
-    pub fn back(panel: &Panel, outline: &Outline, origin: DVec3) -> Self {
-        Self { fill_color: panel.back, pattern: 0, ..Self::front(panel, outline, origin) }
+    pub fn back(panel: &Panel, outline: &Outline, camera: &Camera, plane: DVec4) -> Self {
+        Self { fill_color: panel.back, pattern: 0, ..Self::front(panel, outline, camera, plane) }
     }
 }
 

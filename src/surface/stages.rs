@@ -61,10 +61,13 @@ pub(super) fn fragment(variant: Variant) -> Option<Spirv> {
 pub(super) fn vertex_input(
     variant: Variant,
 ) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
+    if variant.role.is_flat() {
+        return (Masks::FLAT_BINDINGS.into(), Masks::FLAT_ATTRIBUTES.into());
+    }
     let (vec2, vec3) = ((Format::R32G32_SFLOAT, 8), (Format::R32G32B32_SFLOAT, 12));
     let ink = if variant.ink == InkKind::Vertex { (Format::R8G8B8A8_UNORM, 4) } else { vec2 };
     let count = match variant.base {
-        _ if variant.role.is_flat() || variant.is_shape() => 1,
+        _ if variant.is_shape() => 1,
         Base::None => 5,
         _ if variant.has_layers() => 6,
         _ => 3,

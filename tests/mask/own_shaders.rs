@@ -32,9 +32,10 @@ pub struct OwnShaders {
 impl OwnShaders {
     pub fn new(gpu: &Gpu, target: &Target, mode: Mode) -> Result<Self> {
         let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT;
-        let binding =
-            |binding| vk::VertexInputBindingDescription { binding, ..Masks::FLAT_BINDINGS[0] };
-        let attribute = |i| Masks::FLAT_ATTRIBUTES[0].location(i).binding(i);
+        let binding = |i| vk::VertexInputBindingDescription::default().binding(i).stride(12);
+        let vec3 =
+            vk::VertexInputAttributeDescription::default().format(vk::Format::R32G32B32_SFLOAT);
+        let attribute = |i| vec3.location(i).binding(i);
         let (bindings, attributes) = ([0, 1].map(binding), [0, 1].map(attribute));
         let mask_stage = Masks::depth_spirv(Role::Count, MASK_SET).expect("counting discards");
         // SAFETY: the target is the screen's, and each stage matches the layout and its vertices.
@@ -49,11 +50,10 @@ impl OwnShaders {
             )?;
             let make = |fragment: &[u8], is_flat, depth_stencil, blend| {
                 let vertex = if is_flat { Masks::FLAT_SPIRV } else { spirv!("mask/item.vert") };
-                let streams = if is_flat { 1 } else { 2 };
                 let desc = GraphicsDesc {
                     samples: target.samples,
-                    bindings: &bindings[..streams],
-                    attributes: &attributes[..streams],
+                    bindings: if is_flat { Masks::FLAT_BINDINGS } else { &bindings },
+                    attributes: if is_flat { Masks::FLAT_ATTRIBUTES } else { &attributes },
                     depth_stencil,
                     blend: &[blend],
                     ..GraphicsDesc::new(&target.pass, &layout, vertex.into(), Some(fragment.into()))
