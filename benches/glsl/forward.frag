@@ -1,7 +1,6 @@
 #version 450
 
 // variant: DISCARD
-// variant: UNLIT
 // variant: SHAPE.DISCARD
 
 #include "forward.glsl"
@@ -9,6 +8,8 @@
 layout(location = 0) in vec3 v_position;
 #ifndef SHAPE
 layout(location = 1) in vec3 v_normal;
+#define VARYING in
+#include "forward_ambient.glsl"
 layout(location = 0) out vec4 target;
 #endif
 
@@ -18,11 +19,12 @@ void main() {
         discard;
     }
 #endif
-#if defined(UNLIT)
-    // Naming the inputs keeps the stages' interfaces alike; the constant removes the work.
-    target = vec4(TWO_SIDED ? v_position + v_normal : color, 1.0);
-#elif !defined(SHAPE)
-    vec3 normal = normalize(TWO_SIDED && !gl_FrontFacing ? -v_normal : v_normal);
-    target = vec4(ashfx_lit(lights, color, roughness, normal, normalize(eye - v_position), 1.0), 1.0);
+#ifndef SHAPE
+    vec3 way = eye - v_position, along_eye = vec3(v_along_eye_x, v_along_eye_y, v_along_eye_z);
+    float eye_scale = inversesqrt(dot(way, way));
+    float normal_scale = inversesqrt(dot(v_normal, v_normal)) * (TWO_SIDED && !gl_FrontFacing ? -1.0 : 1.0);
+    AshfxAmbient ambient = AshfxAmbient(v_even, v_along_normal * normal_scale, along_eye * eye_scale);
+    vec3 lit = ashfx_lit(lights, ambient, color, roughness, v_normal * normal_scale, way * eye_scale, 1.0);
+    target = vec4(LIT ? lit : color, 1.0);
 #endif
 }

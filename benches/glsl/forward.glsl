@@ -18,6 +18,7 @@ layout(push_constant) uniform Object {
 // Which of `planes` clip, one bit each.
 layout(constant_id = 0) const uint CLIPS = 0u;
 layout(constant_id = 1) const bool TWO_SIDED = false;
+layout(constant_id = 2) const bool LIT = true;
 
 bool is_clipped(vec3 position) {
     vec4 point = vec4(position, 1.0);

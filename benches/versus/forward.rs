@@ -5,7 +5,7 @@ use ashfx::glam::camera::rh::{proj::vulkan, view::look_at_mat4};
 use ashfx::glam::{Mat4, Quat, Vec3, Vec4};
 use ashfx::gpu::{
     Blend, Buffer, Descriptor, Frame, Gpu, GraphicsDesc, Pipeline, PipelineLayout, SetLayout,
-    Stage, Target,
+    Shader, Target,
 };
 use ashfx::host::Screen;
 use ashfx::light::{Lights, LightsParams};
@@ -141,17 +141,16 @@ impl Forward {
     pub fn pipeline(&self, pass: Pass) -> Result<Pipeline> {
         let (vertex, fragment) = match pass.output {
             Output::Nothing => (spirv!("forward.vert.SHAPE"), spirv!("forward.frag.SHAPE.DISCARD")),
-            Output::Unlit => (spirv!("forward.vert"), spirv!("forward.frag.UNLIT")),
-            Output::Lit if pass.clips == 0 => (spirv!("forward.vert"), spirv!("forward.frag")),
-            Output::Lit => (spirv!("forward.vert"), spirv!("forward.frag.DISCARD")),
+            _ if pass.clips == 0 => (spirv!("forward.vert"), spirv!("forward.frag")),
+            _ => (spirv!("forward.vert"), spirv!("forward.frag.DISCARD")),
         };
         let streams = if pass.output == Output::Nothing { 1 } else { 2 };
         let stencil = pass.stencil.map(|(compare_op, reference, pass_op)| {
             let test = vk::StencilOpState { compare_op, reference, pass_op, ..Default::default() };
             test.compare_mask(0xff).write_mask(if pass_op == StencilOp::KEEP { 0 } else { 0xff })
         });
-        let fragment =
-            Stage { spirv: fragment, constants: &[pass.clips, (pass.cull == Cull::NONE).into()] };
+        let [two_sided, lit] = [pass.cull == Cull::NONE, pass.output == Output::Lit].map(u32::from);
+        let fragment = Shader { spirv: fragment, constants: &[pass.clips, two_sided, lit] };
         let desc = GraphicsDesc {
             bindings: &Buffers::bindings()[..streams],
             attributes: &Buffers::attributes()[..streams],
@@ -200,17 +199,23 @@ impl Forward {
         mesh: &Buffers,
         objects: impl IntoIterator<Item = &'a Placed>,
     ) {
-        let device = self.gpu.device();
         // SAFETY: see above.
         unsafe {
             pipeline.bind(cmd);
             let indices = mesh.bind(&self.gpu, cmd);
-            for Placed { transform, material } in objects {
-                let (rows, look) =
-                    (transform.transpose(), material.front.color.extend(material.roughness));
-                self.layout.push(cmd, &[rows.x_axis, rows.y_axis, rows.z_axis, look]);
-                device.cmd_draw_indexed(cmd, indices, 1, 0, 0, 0);
-            }
+            objects.into_iter().for_each(|object| self.draw_bound(cmd, indices, object));
+        }
+    }
+
+    /// Draws with the pipeline and the mesh that are bound.
+    #[inline]
+    pub unsafe fn draw_bound(&self, cmd: vk::CommandBuffer, indices: u32, object: &Placed) {
+        let (rows, material) = (object.transform.transpose(), &object.material);
+        let look = material.front.color.extend(material.roughness);
+        // SAFETY: see above.
+        unsafe {
+            self.layout.push(cmd, &[rows.x_axis, rows.y_axis, rows.z_axis, look]);
+            self.gpu.device().cmd_draw_indexed(cmd, indices, 1, 0, 0, 0);
         }
     }
 }

@@ -87,17 +87,18 @@ AshfxCrystalSurface ashfx_crystal(AshfxCrystal crystal, AshfxFacet facet, vec3 c
     vec3 level = shards * (0.55 + 0.9 * band + 0.25 * faded);
     // Dark shards sink, and bright ones run to white.
     vec3 white = max(level - 0.8, 0.0);
-    vec3 brilliant_shards = color * level * (0.5 + 2.4 * level) + 1.2 * white * white;
+    vec3 tinted_shards = mix(shards, level * (0.5 + 2.4 * level), crystal.brilliance);
+    vec3 white_shards = 1.2 * white * white;
     // So does the rim, which the shards show through.
     float rim3 = rim * rim * rim;
-    vec3 brilliant_rim = color * (0.3 * rim + 4.0 * rim3) * (0.3 + 1.2 * level)
-        + 3.5 * rim3 * rim3 * (0.3 * rim3 + 1.1 * level) + facet.ridge * (color + 0.5);
+    vec3 tinted_rim = mix(vec3(rim), (0.3 * rim + 4.0 * rim3) * (0.3 + 1.2 * level) + facet.ridge, crystal.brilliance);
+    vec3 white_rim = 3.5 * rim3 * rim3 * (0.3 * rim3 + 1.1 * level) + 0.5 * facet.ridge;
     // The brighter a shard, the wider the angle from which it catches the light.
     float brilliant_alpha = 4.0 * crystal.roughness * layers.g * layers.g + 0.5 * max(layers.g - 0.4, 0.0);
 
     return AshfxCrystalSurface(
-        mix(color * shards, brilliant_shards, crystal.brilliance),
-        mix(color * rim, brilliant_rim, crystal.brilliance),
+        color * tinted_shards + white_shards * crystal.brilliance,
+        color * tinted_rim + white_rim * crystal.brilliance,
         facet.frame[2],
         min(mix(crystal.roughness, brilliant_alpha, crystal.brilliance), 1.0),
         facet.beyond);

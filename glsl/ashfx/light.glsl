@@ -16,27 +16,42 @@ struct AshfxLights {
     vec3 ambient[9];
     // `vec4(position, 1) * cascades[i]` is the position in the map: u, v and depth.
     mat3x4 cascades[4];
+    // The ambient light's mean over all directions.
+    vec3 ambient_mean;
     float shadow_bias;
     // The sign of a step in depth towards the light.
     float shadow_nearer;
 };
 
-// The ambient light that a white matte surface facing along `n` gives back.
-vec3 ashfx_ambient(AshfxLights lights, vec3 n) {
-    vec3 linear = lights.ambient[1] * n.x + lights.ambient[2] * n.y + lights.ambient[3] * n.z;
+// The ambient light's first band, which is linear in `v`.
+vec3 ashfx_ambient_odd(AshfxLights lights, vec3 v) {
+    return lights.ambient[1] * v.x + lights.ambient[2] * v.y + lights.ambient[3] * v.z;
+}
+
+// Its other two bands, which are the same along `n` and against it.
+vec3 ashfx_ambient_even(AshfxLights lights, vec3 n) {
     vec3 mixed = lights.ambient[4] * (n.x * n.y) + lights.ambient[5] * (n.y * n.z)
         + lights.ambient[6] * (n.z * n.x);
     vec3 square = lights.ambient[7] * (n.z * n.z) + lights.ambient[8] * (n.x * n.x - n.y * n.y);
-    return max(lights.ambient[0] + linear + mixed + square, 0.0);
+    return lights.ambient[0] + mixed + square;
 }
 
-// The surroundings as a mirror shows them along `direction`: the first two bands of the ambient
-// light, without the 2/3 by which a matte surface blurs the second.
-vec3 ashfx_surroundings(AshfxLights lights, vec3 direction) {
-    vec3 d = 1.5 * direction;
-    vec3 mean = lights.ambient[0] + lights.ambient[7] * (1.0 / 3.0);
-    vec3 linear = lights.ambient[1] * d.x + lights.ambient[2] * d.y + lights.ambient[3] * d.z;
-    return max(mean + linear, 0.0);
+// The ambient light that a white matte surface facing along `n` gives back.
+vec3 ashfx_ambient(AshfxLights lights, vec3 n) {
+    return max(ashfx_ambient_even(lights, n) + ashfx_ambient_odd(lights, n), 0.0);
+}
+
+// The ambient light at a point, in terms that a vertex stage can work out. The last two are linear,
+// so they interpolate exactly: scale each by whatever normalizes its vector.
+struct AshfxAmbient {
+    vec3 even;
+    vec3 along_normal;
+    vec3 along_eye;
+};
+
+AshfxAmbient ashfx_ambient_terms(AshfxLights lights, vec3 normal, vec3 to_eye) {
+    return AshfxAmbient(
+        ashfx_ambient_even(lights, normal), ashfx_ambient_odd(lights, normal), ashfx_ambient_odd(lights, to_eye));
 }
 
 // The GGX lobe of width `alpha`, with Kelemen's visibility term. Finite for all unit or zero vectors.
@@ -55,7 +70,7 @@ float ashfx_highlight(vec3 normal, vec3 to_eye, vec3 to_light, float alpha) {
 // A lit dielectric. `roughness` runs from 0 (wet) to 1 (matte), as in glTF. `shadow` is 1 where
 // the main light arrives.
 vec3 ashfx_lit(
-    AshfxLights lights, vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow
+    AshfxLights lights, AshfxAmbient ambient, vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow
 ) {
     const float REFLECTANCE = 0.04;
     // A directional light has no size, so a narrower lobe than this would miss every pixel.
@@ -70,9 +85,16 @@ vec3 ashfx_lit(
     float gloss = 1.0 - roughness;
     grazing *= grazing;
     float mirror = gloss * mix(REFLECTANCE, gloss, grazing * grazing);
-    vec3 mirrored = ashfx_surroundings(lights, 2.0 * facing * normal - to_eye);
+    // A mirror shows the first two bands, without the 2/3 by which a matte surface blurs the second.
+    vec3 mirrored = max(lights.ambient_mean + 3.0 * facing * ambient.along_normal - 1.5 * ambient.along_eye, 0.0);
 
-    return color * (ashfx_ambient(lights, normal) + direct) + direct * highlight + mirrored * mirror;
+    vec3 matte = max(ambient.even + ambient.along_normal, 0.0);
+    return color * (matte + direct) + direct * highlight + mirrored * mirror;
+}
+
+// The same, with the ambient light worked out on the spot.
+vec3 ashfx_lit(AshfxLights lights, vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow) {
+    return ashfx_lit(lights, ashfx_ambient_terms(lights, normal, to_eye), color, roughness, normal, to_eye, shadow);
 }
 
 // How much of the main light reaches a point: 1 where lit. Outside every cascade, nothing casts

@@ -7,7 +7,8 @@ void shade(AshfxCap cap) {
     color = PATTERN != 0u ? mix(color, cap.hatch_color, cap.hatch) : color;
     if (SHADING > SHADING_UNLIT) {
         float shadow = shadow_at(cap.relative, cap.normal);
-        color = ashfx_lit(view.lights, color, object.roughness, cap.normal, direction_to_eye(cap.relative), shadow);
+        vec3 to_eye = normalize(way_to_eye(cap.relative));
+        color = ashfx_lit(view.lights, color, object.roughness, cap.normal, to_eye, shadow);
     }
     write(color, 1.0);
 }

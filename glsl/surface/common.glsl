@@ -33,8 +33,9 @@ const uint PATTERN_BORDER = 3u;
 #define VERTEX_COLORS WITH_VERTEX_COLORS
 #define SCRATCHED WITH_SCRATCHED
 #define INK WITH_INK
+const bool HAS_LAYERS = true;
 #else
-const bool VERTEX_COLORS = false, SCRATCHED = false;
+const bool HAS_LAYERS = false, VERTEX_COLORS = false, SCRATCHED = false;
 const uint INK = INK_NONE;
 #endif
 #ifdef CRYSTAL
@@ -73,3 +74,8 @@ layout(push_constant) uniform Constants {
     float handedness;
     float winding;
 } object;
+
+// From a relative position to the eye, at any length.
+vec3 way_to_eye(vec3 relative) {
+    return view.eye.xyz - relative * view.eye.w;
+}

@@ -12,7 +12,6 @@ layout(set = 2, binding = 0, std140) uniform Effects {
 } effects;
 
 void pass_crystal(vec3 relative, vec3 normal) {
-    normal = ashfx_facet_unit(normal);
     mat3 frame = effects.stone.axes;
     vec3 position = ashfx_stone_position(effects.stone, relative);
     if (FLAT_SHADED) {
@@ -23,7 +22,10 @@ void pass_crystal(vec3 relative, vec3 normal) {
         v_stone_normal = normal * frame;
     }
     v_stone_position = position;
-    v_stone_to_eye = (view.eye.xyz - relative * view.eye.w) * frame;
+    v_stone_to_eye = way_to_eye(relative) * frame;
     v_stone_to_light = view.lights.to_light * frame;
-    v_through = ashfx_ambient(view.lights, -normal);
+
+    AshfxCrystal c = effects.crystal;
+    v_crystal = mat4(c.scale, c.depth, c.angle, c.tint, c.ior, c.strength, c.rim_power, c.roughness, c.brilliance);
+    v_light_color = view.lights.color;
 }

@@ -37,13 +37,14 @@ layout(set = 2, binding = 5) uniform sampler2D scratch_mask;
 // The color of the side that is seen, and whether it survives its alpha cut-off.
 vec4 skin(bool is_front) {
     bool is_back = BACK_SKIN && !is_front;
+    vec2 uv = vec2(v_spare_x, v_spare_y);
     vec4 side = is_back ? object.back : object.front;
-    vec4 texel = TEXTURED ? texture(front_texture, v_uv) : vec4(1.0);
+    vec4 texel = TEXTURED ? texture(front_texture, uv) : vec4(1.0);
     if (VERTEX_COLORS) {
         texel.rgb *= v_color;
     }
     if (BACK_SKIN) {
-        vec4 back_texel = TEXTURED ? texture(back_texture, v_uv) : vec4(1.0);
+        vec4 back_texel = TEXTURED ? texture(back_texture, uv) : vec4(1.0);
         texel = is_back ? back_texel : texel;
     }
     return vec4(side.rgb * texel.rgb, texel.a >= side.a);
@@ -59,24 +60,42 @@ AshfxInkSurface ink_layer(vec3 normal) {
         : ashfx_ink(effects.ink, paint, point, v_relative, normal);
 }
 
-vec3 crystal_base(vec3 color, vec3 normal, bool is_front, float shadow) {
+// The ambient light's first band along the normal, which is `v_normal * normal_scale` unless a layer bends it.
+vec3 ambient_along(vec3 normal, float normal_scale) {
+    return HAS_LAYERS ? ashfx_ambient_odd(view.lights, normal) : v_ambient_along_normal.xyz * normal_scale;
+}
+
+vec3 lit(vec3 color, float roughness, vec3 normal, float normal_scale, float shadow) {
+    vec3 way = way_to_eye(v_relative);
+    float scale = inversesqrt(dot(way, way));
+    vec3 along_eye = SPARE_IS_AMBIENT
+        ? vec3(v_spare_x, v_spare_y, v_ambient_along_normal.w)
+        : ashfx_ambient_odd(view.lights, way);
+    AshfxAmbient ambient = AshfxAmbient(v_ambient_even, ambient_along(normal, normal_scale), along_eye * scale);
+    return ashfx_lit(view.lights, ambient, color, roughness, normal, way * scale, shadow);
+}
+
+vec3 crystal_base(vec3 color, bool is_front, float shadow) {
     AshfxCrystal crystal = effects.crystal;
+    if (!HAS_LAYERS) {
+        mat4 c = v_crystal;
+        crystal = AshfxCrystal(
+            c[0], c[1].xy, c[1].zw, c[2].rgb, c[2].w, crystal.dispersion, c[3].x, c[3].y, c[3].z, crystal.facets, c[3].w);
+    }
     crystal.dispersion = DISPERSES ? crystal.dispersion : 0.0;
     AshfxFacet facet = FLAT_SHADED
         ? ashfx_facet(mat3(1.0), v_stone_position.xy)
         : ashfx_facet(crystal.facets, v_stone_position, v_stone_normal);
-    // A sliver's values are extrapolated to pixel centers that it does not cover.
-    vec3 through = max(v_through, 0.0);
-    if (TWO_SIDED && !is_front) {
-        facet.frame[2] = -facet.frame[2];
-        through = ashfx_ambient(view.lights, -normal);
-    }
+    float side = is_front ? 1.0 : -1.0;
+    facet.frame[2] *= side;
+    vec3 through = max(v_ambient_even - ambient_along(v_normal * side, side), 0.0);
     vec3 to_eye = ashfx_facet_unit(v_stone_to_eye);
     AshfxCrystalSurface surface = ashfx_crystal(crystal, facet, color, to_eye);
-    return ashfx_crystal_lit(through, view.lights.color, v_stone_to_light, surface, to_eye, shadow);
+    vec3 light_color = HAS_LAYERS ? view.lights.color : v_light_color;
+    return ashfx_crystal_lit(through, light_color, v_stone_to_light, surface, to_eye, shadow);
 }
 
-vec3 shade(vec3 color, vec3 normal, bool is_front) {
+vec3 shade(vec3 color, vec3 normal, float normal_scale, bool is_front) {
     AshfxInkSurface ink = AshfxInkSurface(color, 0.0, normal, 0.0);
     if (INK != INK_NONE) {
         ink = ink_layer(normal);
@@ -86,17 +105,16 @@ vec3 shade(vec3 color, vec3 normal, bool is_front) {
         return inked;
     }
 
-    vec3 to_eye = direction_to_eye(v_relative);
     float shadow = shadow_at(v_relative, normal);
     if (!IS_CRYSTAL) {
         float roughness = INK != INK_NONE ? mix(object.roughness, ink.roughness, ink.coverage) : object.roughness;
-        return ashfx_lit(view.lights, inked, roughness, ink.normal, to_eye, shadow);
+        return lit(inked, roughness, ink.normal, normal_scale, shadow);
     }
-    vec3 stone = crystal_base(color, normal, is_front, shadow);
+    vec3 stone = crystal_base(color, is_front, shadow);
     if (INK == INK_NONE) {
         return stone;
     }
-    return mix(stone, ashfx_lit(view.lights, ink.color, ink.roughness, ink.normal, to_eye, shadow), ink.coverage);
+    return mix(stone, lit(ink.color, ink.roughness, ink.normal, normal_scale, shadow), ink.coverage);
 }
 
 bool is_kept(float alpha) {
@@ -110,7 +128,8 @@ bool is_kept(float alpha) {
 
 void main() {
     bool is_front = !TWO_SIDED || gl_FrontFacing == (object.winding > 0.0);
-    vec3 normal = v_normal * (inversesqrt(max(dot(v_normal, v_normal), 1e-30)) * (is_front ? 1.0 : -1.0));
+    float normal_scale = inversesqrt(max(dot(v_normal, v_normal), 1e-30)) * (is_front ? 1.0 : -1.0);
+    vec3 normal = v_normal * normal_scale;
     vec4 base = skin(is_front);
     float alpha = ALPHA == ALPHA_ALL ? 1.0 : base.a * object.opacity;
     if (SCRATCHED) {
@@ -120,7 +139,7 @@ void main() {
     }
 
     if (SHADING != SHADING_NONE) {
-        vec3 color = shade(base.rgb, normal, is_front);
+        vec3 color = shade(base.rgb, normal, normal_scale, is_front);
         if (EDGE) {
             color = ashfx_with_edge(color, v_relative, normal);
         }

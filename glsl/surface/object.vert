@@ -36,14 +36,19 @@ void main() {
         vec3 x = transform[0].xyz, y = transform[1].xyz, z = transform[2].xyz;
         vec3 turned = normal * mat3(cross(y, z), cross(z, x), cross(x, y));
         turned *= object.handedness / max(max(abs(turned.x), abs(turned.y)), max(abs(turned.z), 1e-37));
-        v_normal = turned;
+        v_normal = ashfx_facet_unit(turned);
         v_relative = relative;
-        if (IS_CRYSTAL) {
-            pass_crystal(relative, turned);
-        }
     }
-    if (TEXTURED) {
-        v_uv = uv;
+    vec2 spare = uv;
+    if (SHADING > SHADING_UNLIT) {
+        AshfxAmbient ambient = ashfx_ambient_terms(view.lights, v_normal, way_to_eye(relative));
+        v_ambient_even = ambient.even;
+        v_ambient_along_normal = vec4(ambient.along_normal, ambient.along_eye.z);
+        spare = SPARE_IS_AMBIENT ? ambient.along_eye.xy : spare;
+    }
+    v_spare_x = spare.x, v_spare_y = spare.y;
+    if (IS_CRYSTAL) {
+        pass_crystal(relative, v_normal);
     }
     if (VERTEX_COLORS) {
         v_color = color;

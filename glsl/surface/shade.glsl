@@ -11,10 +11,6 @@ layout(set = 2, binding = 1) uniform sampler2D front_texture;
 layout(location = 0) out vec4 target;
 #endif
 
-vec3 direction_to_eye(vec3 relative) {
-    return normalize(view.eye.xyz - relative * view.eye.w);
-}
-
 float shadow_at(vec3 relative, vec3 normal) {
     if (!SHADOWED) {
         return 1.0;

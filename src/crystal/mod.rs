@@ -107,7 +107,8 @@ impl Crystal {
         })
     }
 
-    fn validate(&self) -> Result<()> {
+    /// Checks every value, as [`Crystal::params`] and drawing do.
+    pub fn validate(&self) -> Result<()> {
         let any = || 0.0..=MAX_VALUE;
         for layer in &self.layers {
             check("density", &[layer.density], any())?;

@@ -35,7 +35,7 @@ pub use memory::{Allocation, Allocator};
 pub(crate) use module::Module;
 pub use owned::{Destroy, Owned};
 pub use pass::{ActivePass, Attachment, Framebuffer, Offscreen, RenderPass, RenderPassDesc};
-pub use pipeline::{Blend, GraphicsDesc, Pipeline, PipelineLayout, Stage};
+pub use pipeline::{Blend, GraphicsDesc, Pipeline, PipelineLayout, Shader};
 pub use target::{DepthOrder, Encoding, Pass, Target};
 pub use texture::{Texture, TextureDesc};
 pub use timer::{Timer, Timing};

@@ -70,14 +70,14 @@ impl PipelineLayout {
 
 /// A shader stage whose entry point is `main`.
 #[derive(Debug, Clone, Copy)]
-pub struct Stage<'a> {
+pub struct Shader<'a> {
     /// The SPIR-V module.
     pub spirv: &'a [u8],
     /// The values of its 32-bit specialization constants, whose IDs count from 0.
     pub constants: &'a [u32],
 }
 
-impl<'a> From<&'a [u8]> for Stage<'a> {
+impl<'a> From<&'a [u8]> for Shader<'a> {
     fn from(spirv: &'a [u8]) -> Self {
         Self { spirv, constants: &[] }
     }
@@ -120,9 +120,9 @@ pub struct GraphicsDesc<'a> {
     /// The pipeline layout.
     pub layout: vk::PipelineLayout,
     /// The vertex stage.
-    pub vertex: Stage<'a>,
+    pub vertex: Shader<'a>,
     /// The fragment stage, if there is one.
-    pub fragment: Option<Stage<'a>>,
+    pub fragment: Option<Shader<'a>>,
     /// The vertex buffers.
     pub bindings: &'a [vk::VertexInputBindingDescription],
     /// The vertex attributes.
@@ -142,8 +142,8 @@ impl<'a> GraphicsDesc<'a> {
     pub fn new(
         pass: &'a Pass,
         layout: &PipelineLayout,
-        vertex: Stage<'a>,
-        fragment: Option<Stage<'a>>,
+        vertex: Shader<'a>,
+        fragment: Option<Shader<'a>>,
     ) -> Self {
         Self {
             pass,
@@ -251,7 +251,7 @@ impl Pipeline {
         gpu: &Gpu,
         name: &str,
         layout: &PipelineLayout,
-        stage: Stage<'_>,
+        stage: Shader<'_>,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
         unsafe {
@@ -291,7 +291,7 @@ impl Pipeline {
     }
 }
 
-impl Stage<'_> {
+impl Shader<'_> {
     /// # Safety
     /// The SPIR-V is valid.
     unsafe fn module(self, gpu: &Gpu, name: &str) -> Result<Owned<vk::ShaderModule>> {

@@ -62,6 +62,8 @@ impl Lights {
             to_light: -self.direction.as_dvec3().normalize().as_vec3(),
             color: self.color,
             ambient: ambient.map(|term| term.extend(0.0)),
+            // zz averages a third over the sphere, and every other term but the first nothing.
+            ambient_mean: ambient[0] + ambient[7] / 3.0,
             ..LightsParams::zeroed()
         };
         if let Some(shadows) = &self.shadows {
@@ -86,9 +88,10 @@ pub struct LightsParams {
     shadow_softness: f32,
     ambient: [Vec4; 9],
     cascades: [[Vec4; 3]; MAX_CASCADES],
+    ambient_mean: Vec3,
     shadow_bias: f32,
     shadow_nearer: f32,
-    padding: [f32; 2],
+    padding: [f32; 3],
 }
 
 #[cfg(test)]
@@ -110,6 +113,7 @@ mod tests {
                 shadow_softness,
                 ambient,
                 cascades,
+                ambient_mean,
                 shadow_bias,
                 shadow_nearer
             }

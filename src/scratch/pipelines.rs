@@ -10,7 +10,7 @@ use super::patch::Patch;
 use crate::Result;
 use crate::gpu::{
     Access, Blend, Gpu, GraphicsDesc, Offscreen, Pipeline, PipelineLayout, RenderPass, SetLayout,
-    Stage, spirv,
+    Shader, spirv,
 };
 
 pub(super) const FORMAT: vk::Format = vk::Format::R8_UNORM;
@@ -96,7 +96,7 @@ impl Pipelines {
                         .dst_color_blend_factor(one)
                 });
                 let constants = &[action as u32, has_image.into()];
-                let fragment = Stage { spirv: spirv!("scratch/brush.frag"), constants };
+                let fragment = Shader { spirv: spirv!("scratch/brush.frag"), constants };
                 let (pass, vertex) = (pass.pass(), spirv!("scratch/brush.vert").into());
                 let desc = GraphicsDesc {
                     bindings: &bindings,

@@ -9,6 +9,7 @@ mod material;
 mod mesh;
 mod object;
 mod pipelines;
+mod plan;
 mod recorder;
 mod stages;
 mod surfaces;
@@ -17,6 +18,7 @@ mod variant;
 pub use material::{Material, Part, Shading, Skin};
 pub use mesh::Mesh;
 pub use object::Object;
+pub use plan::SurfacePlan;
 pub use surfaces::Surfaces;
 
 /// The most objects in one call of [`Surfaces::draw`].

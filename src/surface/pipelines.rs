@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::stages::{fragment, vertex, vertex_input};
 use super::variant::{Base, Variant};
 use crate::Result;
-use crate::gpu::{Blend, Gpu, GraphicsDesc, Pipeline, PipelineLayout, Stage, Target};
+use crate::gpu::{Blend, Gpu, GraphicsDesc, Pipeline, PipelineLayout, Shader, Target};
 use crate::mask::Masks;
 
 #[derive(Debug)]
@@ -39,7 +39,7 @@ impl Pipelines {
 
     fn make(&self, masks: &Masks, variant: Variant) -> Result<Pipeline> {
         let constants = variant.constants(&self.target);
-        let stage = |spirv| Stage { spirv, constants: &constants };
+        let stage = |spirv| Shader { spirv, constants: &constants };
         let (bindings, attributes) = vertex_input(variant);
         let mut state = masks.state(variant.role);
         if variant.base == Base::None {

@@ -8,6 +8,7 @@ mod command;
 mod facets;
 mod formula;
 mod lighting;
+mod lit;
 mod material;
 mod probe;
 mod reference;

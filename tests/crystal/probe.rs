@@ -5,7 +5,7 @@ use ashfx::Result;
 use ashfx::crystal::{Crystal, CrystalParams, Stone};
 use ashfx::gpu::{
     Access, Descriptor, GraphicsDesc, Offscreen, Pipeline, PipelineLayout, RenderPass, SetLayout,
-    Stage,
+    Shader,
 };
 use ashfx::host::Host;
 use ashfx::light::{Lights, LightsParams};
@@ -95,7 +95,8 @@ impl<'a> Probe<'a> {
         let types = [vk::DescriptorType::UNIFORM_BUFFER, vk::DescriptorType::STORAGE_BUFFER];
         let set_layout = SetLayout::new(&gpu, "probe", stage, &types)?;
         let vertex = spirv!("crystal_probe.vert").into();
-        let fragment = Stage { spirv: spirv!("crystal_probe.frag"), constants: &[function as u32] };
+        let fragment =
+            Shader { spirv: spirv!("crystal_probe.frag"), constants: &[function as u32] };
         // SAFETY: every device can draw to the format, and the stages match the layouts.
         unsafe {
             let pass = Offscreen::render_pass(&gpu, FORMAT, Access::TRANSFER_READ.layout)?;

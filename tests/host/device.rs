@@ -1,7 +1,7 @@
 //! Which Vulkan calls ashfx makes, as seen through a device whose entry points are watched.
 
 use std::cell::{Cell, RefCell};
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_char, c_void};
 
 use ash::vk::{self, Handle};
 use ashfx::canvas::Canvas;
@@ -172,6 +172,64 @@ fn a_lost_device_is_an_error_that_says_so() {
         );
         Ok(())
     });
+}
+
+#[test]
+fn every_kind_of_object_has_a_debug_name() {
+    thread_local! {
+        static NAMES: RefCell<Vec<(vk::ObjectType, String)>> = const { RefCell::new(Vec::new()) };
+    }
+    unsafe extern "system" fn set_name(
+        _: vk::Device,
+        info: &vk::DebugUtilsObjectNameInfoEXT<'_>,
+    ) -> vk::Result {
+        // SAFETY: the name is a C string, as Vulkan demands.
+        let name = unsafe { info.object_name_as_c_str() }.unwrap().to_str().unwrap();
+        NAMES.with_borrow_mut(|names| names.push((info.object_type, name.into())));
+        vk::Result::SUCCESS
+    }
+    unsafe extern "system" fn load(_: vk::Device, name: *const c_char) -> *const c_void {
+        // SAFETY: as above.
+        let is_naming = unsafe { CStr::from_ptr(name) } == c"vkSetDebugUtilsObjectNameEXT";
+        if is_naming { set_name as *const c_void } else { std::ptr::null() }
+    }
+    with_host(|host| {
+        // SAFETY: the description is true, and the timeline waits before the `Gpu` is destroyed.
+        unsafe {
+            let real = host.instance().handle();
+            let functions = |name: &CStr| match host
+                .entry()
+                .get_instance_proc_addr(real, name.as_ptr())
+            {
+                _ if name == c"vkGetDeviceProcAddr" => load as *const c_void,
+                function => function.map_or(std::ptr::null(), |function| function as *const c_void),
+            };
+            let instance = &ash::Instance::load_with(functions, real);
+            let gpu = Gpu::new(&GpuDesc { instance, ..describe(host) })?;
+            Timeline::new(host, &gpu, 2, Submit::Early).picture(
+                &Stage::new(&gpu, &StageDesc::default())?,
+                &mut Scene::new(&gpu)?,
+                &orbit(0.0, EXTENT),
+            )?;
+            gpu.destroy()
+        }
+    });
+    let names = NAMES.take();
+    assert!(
+        names.iter().all(|(_, name)| name.strip_prefix("ashfx ").is_some_and(|n| !n.is_empty()))
+    );
+    use vk::ObjectType as T;
+    for kind in [
+        T::BUFFER,
+        T::IMAGE,
+        T::IMAGE_VIEW,
+        T::SAMPLER,
+        T::PIPELINE,
+        T::PIPELINE_LAYOUT,
+        T::DESCRIPTOR_POOL,
+    ] {
+        assert!(names.iter().any(|(named, _)| *named == kind), "no {kind:?} was named");
+    }
 }
 
 #[test]

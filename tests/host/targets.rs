@@ -214,6 +214,51 @@ fn an_offset_viewport_moves_the_picture_and_a_scissor_confines_it() {
 }
 
 #[test]
+fn a_viewport_or_scissor_that_vulkan_forbids_is_refused_in_words() {
+    with_host(|host| {
+        let (mut studio, View { viewport, scissor, .. }) = (Studio::new(host, &front())?, front());
+        let before = vk::Rect2D { offset: vk::Offset2D { x: -1, y: 0 }, ..scissor };
+        for (viewport, scissor, cause) in [
+            (vk::Viewport { width: 1e6, ..viewport }, scissor, "width is 1000000"),
+            (vk::Viewport { height: -1e6, ..viewport }, scissor, "height is 1000000"),
+            (vk::Viewport { x: -1e6, ..viewport }, scissor, "reaches outside"),
+            (vk::Viewport { max_depth: 2.0, ..viewport }, scissor, "greatest depth is 2"),
+            (viewport, before, "offset is negative"),
+        ] {
+            let refusal = studio.shoot(&plain(), &View { viewport, scissor, ..front() }).err();
+            assert!(refusal.is_some_and(|error| error.to_string().contains(cause)), "{cause}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_plan_recorded_phase_by_phase_gives_the_same_picture() {
+    with_host(|host| {
+        let Studio { mut timeline, scene, reference, .. } = Studio::new(host, &front())?;
+        let stage = Stage::new(host.gpu(), &plain())?;
+        let (capture, objects) = (stage.capture()?, scene.objects());
+        // SAFETY: `cmd` is recording and is submitted, and the capture is read after its frame.
+        let picture = unsafe {
+            timeline.frame(|frame, cmd| {
+                frame.prepare(cmd, &mut [])?;
+                let (surfaces, lights) = (stage.surfaces(), Default::default());
+                let plan = surfaces.plan(frame, &front(), &lights, &scene.panels, &objects)?;
+                stage.record(cmd, vk::SubpassContents::INLINE, || {
+                    plain().mode.phases().chunks(1).try_for_each(|phase| plan.record(cmd, phase))
+                })?;
+                stage.copy(cmd, 0, &capture);
+                Ok(())
+            })?;
+            timeline.wait();
+            capture.picture()?
+        };
+        assert!(picture.0 == reference.0);
+        Ok(())
+    });
+}
+
+#[test]
 fn a_vulkan_1_1_device_with_no_feature_gives_the_same_picture() {
     let pictures = |optional_features| {
         with_host_from(HostDesc { optional_features, ..Default::default() }, |host| {

@@ -4,7 +4,7 @@ use ash::vk;
 use ashfx::Result;
 use ashfx::gpu::{
     Blend, Descriptor, Encoding, Frame, Gpu, GraphicsDesc, Pipeline, PipelineLayout, RenderPass,
-    SetLayout, Stage, Texture, TextureDesc,
+    SetLayout, Shader, Texture, TextureDesc,
 };
 use egui::epaint::{ImageData, Mesh, Primitive};
 use egui::{ClippedPrimitive, ColorImage, Rect, TextureId, TexturesDelta, Vec2};
@@ -60,7 +60,7 @@ impl Painter {
         };
         let pass = pass.pass();
         let pipeline = |content: u32| {
-            let fragment = Stage { spirv: FRAGMENT, constants: &[content, target_encodes.into()] };
+            let fragment = Shader { spirv: FRAGMENT, constants: &[content, target_encodes.into()] };
             let blend = Blend::OVER
                 .src_color_blend_factor(vk::BlendFactor::ONE)
                 .blend_enable(content != Content::Scene as u32);
