@@ -55,7 +55,8 @@ const CASES: &[Case] = &[
     Case { name: "ink-atlas-tenfold", run: ink_atlas::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "scratch-tenfold", run: scratch::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "pick", run: pick::run, speedup: 1.3, over_floor: None },
-    Case { name: "record", run: record::run, speedup: 1.0 / 1.5, over_floor: None },
+    Case { name: "record", run: record::material, speedup: 1.0 / 1.5, over_floor: None },
+    Case { name: "record-level-2", run: record::own_shaders, speedup: 1.0 / 1.5, over_floor: None },
 ];
 
 #[derive(Parser)]

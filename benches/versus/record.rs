@@ -1,4 +1,4 @@
-//! The CPU time to record 10,000 objects, against a bare loop of push constants and draws.
+//! The CPU time to record 10,000 objects at each level, against a bare loop of push constants and draws.
 
 use std::time::Instant;
 
@@ -6,14 +6,24 @@ use anyhow::Result;
 use ashfx::glam::{Vec3, Vec4};
 use ashfx::gpu::Frame;
 use ashfx::light::Lights;
-use ashfx::mask::Mode;
+use ashfx::mask::{Masks, Mode, Subject};
 use ashfx::mesh::shapes;
-use ashfx::surface::{Mesh, Surfaces};
+use ashfx::surface::{Mesh, Object, Surfaces};
 
 use crate::forward::{self, Buffers, Forward, Pass, Placed};
 use crate::harness::{Bench, Outcome, Painter};
 
-pub fn run(bench: &mut Bench) -> Result<Outcome> {
+/// Through the built-in material.
+pub fn material(bench: &mut Bench) -> Result<Outcome> {
+    run(bench, false)
+}
+
+/// Through `Masks`, with the baseline's own shaders and draws.
+pub fn own_shaders(bench: &mut Bench) -> Result<Outcome> {
+    run(bench, true)
+}
+
+fn run(bench: &mut Bench, own_shaders: bool) -> Result<Outcome> {
     let (gpu, screen) = (bench.host.gpu().clone(), bench.screen()?);
     let (view, lights) = (forward::view(&screen, Vec3::Z * 10.0, Vec3::ZERO), Lights::default());
     let place = |_| {
@@ -30,9 +40,26 @@ pub fn run(bench: &mut Bench) -> Result<Outcome> {
         (Forward::new(&gpu, screen.target())?, Buffers::new(&gpu, &shapes::cube())?);
     let pipeline = forward.pipeline(Pass::LIT)?;
 
+    // SAFETY: the target is the screen's.
+    let masks = unsafe { Masks::new(&gpu, screen.target(), Mode::default()) }?;
+    let items: Vec<_> = objects.iter().map(Object::item).collect();
+
     let painters: [Painter<'_>; 3] = [
         // SAFETY: each painter is called inside the screen's pass.
-        &|frame, cmd| unsafe { surfaces.draw(frame, cmd, &view, &lights, &[], &objects) },
+        &|frame, cmd| unsafe {
+            if !own_shaders {
+                return surfaces.draw(frame, cmd, &view, &lights, &[], &objects);
+            }
+            forward.set_scene(frame, cmd, &view, [Vec4::ZERO; 3])?;
+            pipeline.bind(cmd);
+            let indices = cube.bind(&gpu, cmd);
+            masks.draw(frame, cmd, &view, &[], &items, |draw| {
+                if let Subject::Item(index) = draw.subject {
+                    forward.draw_bound(cmd, indices, &cubes[index]);
+                }
+                Ok(())
+            })
+        },
         // SAFETY: as above.
         &|frame, cmd| unsafe {
             forward.set_scene(frame, cmd, &view, [Vec4::ZERO; 3])?;

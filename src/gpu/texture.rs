@@ -1,5 +1,7 @@
 //! Color textures with mipmaps.
 
+use std::sync::Arc;
+
 use ash::vk;
 
 use super::{Encoding, Gpu, Image, ImageDesc, Ticket};
@@ -29,7 +31,10 @@ impl<'a> TextureDesc<'a> {
 /// An RGBA8 image with mipmaps and a linear sampler, usable from the next prepared frame on.
 /// Clones are the same texture.
 #[derive(Debug, Clone)]
-pub struct Texture {
+pub struct Texture(Arc<Parts>);
+
+#[derive(Debug)]
+struct Parts {
     image: Image,
     sampler: vk::Sampler,
     ticket: Ticket,
@@ -56,31 +61,31 @@ impl Texture {
         let sampler = gpu.sampler(vk::Filter::LINEAR, desc.address)?;
         // SAFETY: the size was checked, and every device can blit both formats linearly.
         let image = unsafe { Image::with_data(gpu, "texture", &image, desc.rgba) }?;
-        Ok(Self { image, sampler, ticket: gpu.ticket() })
+        Ok(Self(Arc::new(Parts { image, sampler, ticket: gpu.ticket() })))
     }
 
     /// The image.
     pub fn image(&self) -> &Image {
-        &self.image
+        &self.0.image
     }
 
     /// The contents of a combined image sampler for this texture.
     pub fn descriptor(&self) -> vk::DescriptorImageInfo {
         vk::DescriptorImageInfo {
-            sampler: self.sampler,
-            image_view: self.image.view(),
+            sampler: self.0.sampler,
+            image_view: self.0.image.view(),
             image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
         }
     }
 
     /// The texture's place in the queue of uploads.
     pub fn ticket(&self) -> Ticket {
-        self.ticket
+        self.0.ticket
     }
 }
 
 impl PartialEq for Texture {
     fn eq(&self, other: &Self) -> bool {
-        self.image.raw() == other.image.raw()
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }

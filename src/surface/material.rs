@@ -11,9 +11,9 @@ use crate::gpu::Texture;
 
 /// How an object looks. Surfaces are two-sided.
 #[derive(Debug, Clone, PartialEq)]
+// Recording is bound by memory, so what every draw reads lies together, before a crystal's values.
+#[repr(C)]
 pub struct Material {
-    /// How light acts on it.
-    pub shading: Shading,
     /// The front of the whole mesh, unless there are `parts`.
     pub front: Skin,
     /// The back faces, if they differ from the front.
@@ -26,6 +26,8 @@ pub struct Material {
     pub roughness: f32,
     /// From 0, clear, to 1, opaque. Under a half, it casts no shadow.
     pub opacity: f32,
+    /// How light acts on it.
+    pub shading: Shading,
 }
 
 /// How light acts on a surface.
@@ -90,6 +92,16 @@ impl Material {
     /// A material of one linear color.
     pub fn new(shading: Shading, color: Vec3) -> Self {
         Self { shading, front: color.into(), ..Self::default() }
+    }
+
+    /// Whether it is one opaque color, lit or not.
+    #[inline]
+    pub(super) fn is_plain(&self) -> bool {
+        self.parts.is_empty()
+            && self.back.is_none()
+            && self.front.texture.is_none()
+            && self.opacity == 1.0
+            && !matches!(self.shading, Shading::Crystal(_))
     }
 
     /// Whether `test` holds for every skin that it draws with.

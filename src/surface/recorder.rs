@@ -7,10 +7,10 @@ use glam::{Mat3A, Mat4, Vec3A, Vec4};
 
 use super::bindings::Constants;
 use super::variant::{Purpose, Variant};
-use super::{Object, Shading, Skin, Surfaces};
+use super::{Mesh, Object, Shading, Skin, Surfaces};
 use crate::Result;
 use crate::gpu::{Frame, Texture};
-use crate::mask::{Draw, Plan};
+use crate::mask::{Draw, Plan, Role};
 use crate::panel::Panel;
 
 pub(super) struct Recorder<'a> {
@@ -35,9 +35,36 @@ struct Bound {
     textures: Option<[vk::Image; 2]>,
     /// The mesh, ink and scratch vertex buffers.
     buffers: [vk::Buffer; 3],
+    /// The kind of the last draw, if it was of a plain object.
+    plain: Option<Plain>,
 }
 
-// Every `unsafe fn` here is called with what was promised to `Surfaces::draw`.
+/// All that the bindings depend on, for an object with a plain material and no effect. Most objects
+/// are such, and one that is like the last needs only its constants.
+#[derive(Clone, Copy, PartialEq)]
+struct Plain {
+    mesh: *const Mesh,
+    cull: Cull,
+    is_lit: bool,
+    vertex_colors: bool,
+}
+
+impl Plain {
+    #[inline]
+    fn of(object: &Object<'_>, role: Role, cull: Cull) -> Option<Self> {
+        let Object { mesh, material, panel, ink, scratch, .. } = *object;
+        let has_effect =
+            role != Role::Plain || panel.is_some() || ink.is_some() || scratch.is_some();
+        (!has_effect && material.is_plain()).then_some(Self {
+            mesh,
+            cull,
+            is_lit: matches!(material.shading, Shading::Lit),
+            vertex_colors: material.vertex_colors,
+        })
+    }
+}
+
+// Every `unsafe fn` here is called with what was promised to `SurfacePlan::record`.
 impl<'a> Recorder<'a> {
     pub fn new(
         surfaces: &'a Surfaces,
@@ -66,7 +93,7 @@ impl<'a> Recorder<'a> {
     #[inline]
     pub unsafe fn begin(&mut self, draw: &Draw<'_>) {
         if draw.disturbed {
-            (self.bound.variant, self.bound.buffers) = Default::default();
+            (self.bound.variant, self.bound.buffers, self.bound.plain) = Default::default();
         }
         if draw.role.reads_mask() || !self.bound.blank_mask {
             // SAFETY: the layout has the mask's set at 1.
@@ -76,6 +103,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// With `blended`, this is the second draw of a translucent object.
+    #[inline]
     pub unsafe fn object(
         &mut self,
         draw: &Draw<'_>,
@@ -99,13 +127,34 @@ impl<'a> Recorder<'a> {
         } else {
             &[Cull::NONE]
         };
+        let plain = Plain::of(object, draw.role, culls[0]);
+        // SAFETY: see above.
+        unsafe {
+            if std::mem::replace(&mut self.bound.plain, plain) == plain && plain.is_some() {
+                let front = object.material.front.color.extend(0.0);
+                self.draw(&Constants { front, ..constants }, 0..object.mesh.triangle_count());
+                return Ok(());
+            }
+            self.bind_and_draw(object, draw.role, &constants, culls, blended)
+        }
+    }
+
+    unsafe fn bind_and_draw(
+        &mut self,
+        object: &Object<'_>,
+        role: Role,
+        constants: &Constants,
+        culls: &[Cull],
+        blended: bool,
+    ) -> Result<()> {
         // SAFETY: see above.
         unsafe {
             self.bind_buffers(object);
-            if !draw.role.writes_color() {
+            if !role.writes_color() {
                 self.bind_textures([None; 2], None)?;
-                let triangles = 0..object.mesh.triangle_count();
-                return self.draw(Variant::mask(object, draw.role), &constants, triangles);
+                self.bind_pipeline(Variant::mask(object, role))?;
+                self.draw(constants, 0..object.mesh.triangle_count());
+                return Ok(());
             }
             if !blended && object.material.opacity < 1.0 && self.purpose != Purpose::ShadowMap {
                 // None of it is opaque.
@@ -113,15 +162,16 @@ impl<'a> Recorder<'a> {
             }
             for &cull in culls {
                 for (triangles, skin) in object.parts() {
-                    let variant = Variant::surface(object, skin, draw.role, self.purpose, blended)
-                        .culling(cull);
+                    let variant =
+                        Variant::surface(object, skin, role, self.purpose, blended).culling(cull);
                     let skins = [skin, object.material.back.as_ref().unwrap_or(skin)];
                     let textures =
                         skins.map(|skin| skin.texture.as_ref().filter(|_| variant.textured));
                     self.bind_textures(textures, Some(object))?;
                     let [front, back] =
                         skins.map(|skin: &Skin| skin.color.extend(skin.alpha_cutoff));
-                    self.draw(variant, &Constants { front, back, ..constants }, triangles)?;
+                    self.bind_pipeline(variant)?;
+                    self.draw(&Constants { front, back, ..*constants }, triangles);
                 }
             }
         }
@@ -129,6 +179,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub unsafe fn cap(&mut self, draw: &Draw<'_>, object: &Object<'_>) -> Result<()> {
+        self.bound.plain = None;
         let texture = object.cut.and_then(|cut| cut.cap.as_ref()?.texture.as_ref());
         // SAFETY: see above.
         unsafe {
@@ -140,6 +191,7 @@ impl<'a> Recorder<'a> {
 
     /// The front of `panel`, or with none the back of one.
     pub unsafe fn card(&mut self, draw: &Draw<'_>, panel: Option<&Panel>) -> Result<()> {
+        self.bound.plain = None;
         // SAFETY: see above.
         unsafe {
             self.bind_textures([panel.and_then(|panel| panel.fill.texture.as_ref()), None], None)?;
@@ -244,20 +296,13 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    #[inline(always)]
-    unsafe fn draw(
-        &mut self,
-        variant: Variant,
-        constants: &Constants,
-        triangles: Range<u32>,
-    ) -> Result<()> {
+    #[inline]
+    unsafe fn draw(&self, constants: &Constants, triangles: Range<u32>) {
         let (device, count) = (self.frame.gpu().device(), triangles.len() as u32);
         // SAFETY: see above; the range was checked against the mesh.
         unsafe {
-            self.bind_pipeline(variant)?;
             self.surfaces.pipelines.layout.push(self.cmd, constants);
             device.cmd_draw_indexed(self.cmd, 3 * count, 1, 3 * triangles.start, 0, 0);
         }
-        Ok(())
     }
 }
