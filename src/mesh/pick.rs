@@ -4,13 +4,13 @@
 //! Wald, "Watertight Ray/Triangle Intersection" (2013), with ties broken so that a ray through a
 //! shared edge or vertex crosses the surface exactly once.
 
-use std::time::Duration;
-
 use glam::{Mat3A, Mat4, Vec2, Vec3, Vec3A};
 use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
+use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
 use obvhs::cwbvh::CwBvh;
-use obvhs::cwbvh::builder::build_cwbvh;
+use obvhs::cwbvh::bvh2_to_cwbvh::bvh2_to_cwbvh;
+use obvhs::ploc::PlocBuilder;
 use obvhs::ray::RayHit;
 
 use super::Geometry;
@@ -103,7 +103,18 @@ impl Tree {
             .map(|[a, b, c]| (a.min(b).min(c) - margin, a.max(b).max(c) + margin))
             .map(|(min, max)| Aabb::new(min.into(), max.into()))
             .collect();
-        let bvh = build_cwbvh(&boxes, BvhBuildParams::very_fast_build(), &mut Duration::default());
+        // These are the steps of `build_cwbvh`, whose own check in a debug build assumes a unit size.
+        let fast = BvhBuildParams::very_fast_build();
+        let mut binary = PlocBuilder::with_capacity(boxes.len()).build(
+            fast.ploc_search_distance,
+            &boxes,
+            (0..boxes.len() as u32).collect(),
+            fast.sort_precision,
+            fast.search_depth_threshold,
+        );
+        drop(boxes);
+        ReinsertionOptimizer::default().run(&mut binary, fast.reinsertion_batch_ratio, None);
+        let bvh = bvh2_to_cwbvh(&binary, fast.max_prims_per_leaf.clamp(1, 3), true, false);
         let in_order = bvh.primitive_indices.iter().map(|&i| &geometry.triangles()[i as usize]);
         Self { corners: in_order.map(corners_of).collect(), bvh }
     }

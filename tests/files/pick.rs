@@ -48,6 +48,32 @@ fn a_ray_through_edges_and_vertices_enters_and_leaves_once() {
 }
 
 #[test]
+fn every_triangle_of_a_soup_is_found_at_any_size_and_spread() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut point = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
+    // Evenly spread, crowding towards the origin, and all in one place.
+    for (shrink, spread) in [(1.0, 1.0), (0.99, 1.0), (1.0, 0.0)] {
+        for size in [1e-6, 1.0, 1e3, 1e6, 1e11] {
+            let corners = |index| {
+                let (at, size) = (point() * spread, size * f32::powi(shrink, index));
+                Vec3::AXES.map(|axis| (at + 0.1 * (axis + 0.3 * spread * point())) * size)
+            };
+            let positions: Vec<_> = (0..600).flat_map(corners).collect();
+            let triangles = (0..600).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
+            let desc = GeometryDesc { positions, triangles, ..Default::default() };
+            let soup = Geometry::new(desc).unwrap();
+            for (index, &triangle) in (0..).zip(soup.triangles()) {
+                let middle = soup.corners(triangle).iter().sum::<Vec3>() / 3.0;
+                let (ray, mut is_found) =
+                    (Ray { origin: middle + size, direction: -Vec3::ONE }, false);
+                soup.for_each_hit(Mat4::IDENTITY, ray, |hit| is_found |= hit.triangle == index);
+                assert!(is_found, "triangle {index}, at {:?}", (size, shrink, spread));
+            }
+        }
+    }
+}
+
+#[test]
 fn a_degenerate_ray_or_transform_meets_nothing() {
     let cube = shapes::cube();
     let ray = Ray { origin: Vec3::Z, direction: -Vec3::Z };
