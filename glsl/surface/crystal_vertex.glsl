@@ -3,14 +3,6 @@
 // It hands on the eye and the light in the stone's space, so the fragment stage reads no matrix.
 // On a flat-shaded mesh it also finds the facet, and hands them on in the facet's own frame.
 
-#include <ashfx/crystal.glsl>
-
-// The start of `Effects` in object.frag.
-layout(set = 2, binding = 0, std140) uniform Effects {
-    AshfxCrystal crystal;
-    AshfxStone stone;
-} effects;
-
 void pass_crystal(vec3 relative, vec3 normal) {
     mat3 frame = effects.stone.axes;
     vec3 position = ashfx_stone_position(effects.stone, relative);

@@ -15,17 +15,10 @@
 // variant: DEPTH.LAYERS
 
 #include "shade.glsl"
+#include "effects.glsl"
 
-#include <ashfx/crystal.glsl>
 #include <ashfx/ink.glsl>
-#include <ashfx/scratch.glsl>
 
-layout(set = 2, binding = 0, std140) uniform Effects {
-    AshfxCrystal crystal;
-    AshfxStone stone;
-    AshfxInk ink;
-    AshfxScratch scratch;
-} effects;
 layout(set = 2, binding = 2) uniform sampler2D back_texture;
 layout(set = 2, binding = 3) uniform sampler2D ink_atlas;
 layout(set = 2, binding = 4) uniform sampler2D ink_noise;
@@ -52,12 +45,11 @@ vec4 skin(bool is_front) {
 
 AshfxInkSurface ink_layer(vec3 normal) {
     AshfxInkSample paint = INK == INK_ATLAS
-        ? ashfx_ink_atlas(ink_atlas, v_ink.xy, v_centroid_uvs.xy / v_centroid_one)
+        ? ashfx_ink_atlas(ink_atlas, v_ink.xy, v_ink_centroid.xy / v_ink_centroid.z)
         : ashfx_ink_vertex(v_ink);
-    vec3 point = ashfx_ink_point(effects.ink, v_rest_position);
     return INK_NOISE_IMAGE
-        ? ashfx_ink(effects.ink, paint, point, v_relative, normal, ink_noise)
-        : ashfx_ink(effects.ink, paint, point, v_relative, normal);
+        ? ashfx_ink(effects.ink, paint, v_ink_point, v_relative, normal, ink_noise)
+        : ashfx_ink(effects.ink, paint, v_ink_point, v_relative, normal);
 }
 
 // The ambient light's first band along the normal, which is `v_normal * normal_scale` unless a layer bends it.
@@ -133,9 +125,7 @@ void main() {
     vec4 base = skin(is_front);
     float alpha = ALPHA == ALPHA_ALL ? 1.0 : base.a * object.opacity;
     if (SCRATCHED) {
-        vec2 uv = v_centroid_uvs.zw / v_centroid_one;
-        alpha *= ashfx_scratch(
-            scratch_mask, ashfx_scratch_point(effects.scratch, v_rest_position, v_rest_normal, uv), is_front);
+        alpha *= ashfx_scratch(scratch_mask, v_scratch_point, is_front);
     }
 
     if (SHADING != SHADING_NONE) {

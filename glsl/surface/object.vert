@@ -13,8 +13,7 @@
 // variant: CLIP.DEPTH.LAYERS
 
 #include "place.glsl"
-
-#include <ashfx/ink_field.glsl>
+#include "effects.glsl"
 
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec2 uv;
@@ -53,18 +52,15 @@ void main() {
     if (VERTEX_COLORS) {
         v_color = color;
     }
-    if (INK != INK_NONE || SCRATCHED) {
-        v_rest_position = position;
-    }
     if (INK != INK_NONE) {
+        v_ink_point = ashfx_ink_point(effects.ink, position);
         v_ink = INK == INK_VERTEX ? ashfx_ink_varying(ink) : ink;
     }
-    if (INK == INK_ATLAS || SCRATCHED) {
-        v_centroid_uvs = vec4(ink.xy, scratch_uv);
+    if (INK == INK_ATLAS) {
         // A constant would be folded away.
-        v_centroid_one = abs(object.handedness);
+        v_ink_centroid = vec3(ink.xy, abs(object.handedness));
     }
     if (SCRATCHED) {
-        v_rest_normal = normal;
+        v_scratch_point = ashfx_scratch_point(effects.scratch, position, normal, scratch_uv);
     }
 }

@@ -37,15 +37,14 @@ WITHOUT_LAYERS(3) vec4 v_ambient_along_normal;
 layout(location = 0, component = 3) VARYING float v_spare_x;
 layout(location = 1, component = 3) VARYING float v_spare_y;
 
-FOR_LAYERS(3, smooth) vec3 v_rest_position;
-FOR_LAYERS(4, smooth) vec3 v_rest_normal;
-// The ink's atlas UVs, and the scratch mask's.
-FOR_LAYERS(5, centroid) vec4 v_centroid_uvs;
-// A 1 to divide them by: lavapipe 22.3 corrects centroids by the perspective at the pixel's center.
-FOR_LAYERS(6, centroid) float v_centroid_one;
+FOR_LAYERS(3, centroid) mat3x4 v_scratch_point;
+FOR_LAYER_COLOR(6) vec3 v_ink_point;
 FOR_LAYER_COLOR(7) vec3 v_color;
 // Atlas UVs, or the paint itself with vertex storage.
 FOR_LAYER_COLOR(8) vec4 v_ink;
+// Atlas UVs, and a 1 to divide them by: lavapipe 22.3 corrects centroids by the perspective at the
+// pixel's center.
+FOR_LAYERS(13, centroid) vec3 v_ink_centroid;
 
 // From crystal_vertex.glsl. With FLAT_SHADED, the position is the facet's UV.
 FOR_CRYSTAL(9, smooth) vec3 v_stone_position;
