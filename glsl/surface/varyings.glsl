@@ -44,7 +44,10 @@ FOR_LAYER_COLOR(7) vec3 v_color;
 FOR_LAYER_COLOR(8) vec4 v_ink;
 // Atlas UVs, and a 1 to divide them by: lavapipe 22.3 corrects centroids by the perspective at the
 // pixel's center.
-FOR_LAYERS(13, centroid) vec3 v_ink_centroid;
+#ifndef DEPTH
+FOR_LAYERS(13, centroid)
+#endif
+vec3 v_ink_centroid;
 
 // From crystal_vertex.glsl. With FLAT_SHADED, the position is the facet's UV.
 FOR_CRYSTAL(9, smooth) vec3 v_stone_position;

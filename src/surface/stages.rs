@@ -66,13 +66,14 @@ pub(super) fn vertex_input(
     }
     let (vec2, vec3) = ((Format::R32G32_SFLOAT, 8), (Format::R32G32B32_SFLOAT, 12));
     let ink = if variant.ink == InkKind::Vertex { (Format::R8G8B8A8_UNORM, 4) } else { vec2 };
-    let count = match variant.base {
-        _ if variant.is_shape() => 1,
-        Base::None => 5,
-        _ if variant.has_layers() => 6,
-        _ => 3,
+    let read: &[u32] = match variant.base {
+        _ if variant.is_shape() => &[0],
+        Base::None => &[0, 1, 2, 4],
+        _ if variant.has_layers() => &[0, 1, 2, 3, 4, 5],
+        _ => &[0, 1, 2],
     };
-    let stream = |(index, (format, stride))| {
+    let stream = |&index: &u32| {
+        let (format, stride) = [vec3, vec3, vec2, ink, vec2, vec3][index as usize];
         let binding = vk::VertexInputBindingDescription::default().binding(index).stride(stride);
         (
             binding,
@@ -84,5 +85,5 @@ pub(super) fn vertex_input(
             },
         )
     };
-    (0..count).zip([vec3, vec3, vec2, ink, vec2, vec3]).map(stream).unzip()
+    read.iter().map(stream).unzip()
 }
