@@ -59,7 +59,9 @@ fn a_fault_is_named_with_its_line_and_key() {
             "line 3: `scale`: expected a number, or a list of three",
         ),
         ("version = 2\nnew_key = 1", "reads only `version` 1"),
-        ("a = 1\nb = = 2", "line 2"),
+        ("a = 1\nb = = 2", "line 2: `b = = 2`"),
+        ("time = 1\ntime = 2", "line 2: `time = 2`: duplicate key"),
+        ("[object]\nmesh = 'cube'", "line 1: `object`: expected a list, whose heading has `[[`"),
     ] {
         let message = Scene::parse(text).unwrap_err().to_string();
         assert!(message.contains(words), "{message}");

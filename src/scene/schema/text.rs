@@ -15,7 +15,9 @@ use crate::{Error, Result};
 /// The keys whose lists hold two numbers. Every other list of numbers holds three.
 const PAIRS: [&str; 7] = ["angle", "density", "depth", "focus", "pressure", "tiling", "tone"];
 /// What serde's messages say, and what a scene's author would.
-const PLAIN_WORDS: [(&str, &str); 6] = [
+const PLAIN_WORDS: [(&str, &str); 8] = [
+    ("invalid type: map, expected a sequence", "expected a list, whose heading has `[[` and `]]`"),
+    ("expected a sequence", "expected a list"),
     (" field `", " key `"),
     (" variant `", " choice `"),
     ("expected f32", "expected a number"),
@@ -72,19 +74,12 @@ impl Scene {
         // Parsing a great many objects could take all the memory that there is. Each has a `mesh`.
         let objects = text.split("mesh").skip(1).filter(|rest| rest.trim_start().starts_with('='));
         Error::check_limit("the number of objects", objects.count() as u64, MAX_OBJECTS)?;
-        let locate = |span: Option<Range<usize>>, key: &str, cause: &str| {
-            let before = span.map(|span| &text.as_bytes()[..span.start.min(text.len())]);
-            let line = before.map(|before| before.split(|&byte| byte == b'\n').count());
-            let line = line.map_or(String::new(), |line| format!("line {line}: "));
-            let key = if key.is_empty() || cause.contains(&format!("`{key}`")) { "" } else { key };
-            let key = if key.is_empty() { String::new() } else { format!("`{key}`: ") };
-            let cause = PLAIN_WORDS
-                .iter()
-                .fold(cause.to_owned(), |text, (from, to)| text.replace(from, to));
-            invalid(format!("{line}{key}{cause}"))
-        };
-        let root =
-            DeTable::parse(text).map_err(|error| locate(error.span(), "", error.message()))?;
+        let locate = |span, key: &str, cause: &str| located(text, span, key, cause);
+        let root = DeTable::parse(text).map_err(|error| {
+            // No key is known yet, so the line itself shows the place.
+            let line = error.span().map_or("", |span| line_at(text, span.start).1);
+            locate(error.span(), &format!("{line:.60}"), error.message())
+        })?;
 
         // A later version may have keys that this one lacks, so its number is looked at first.
         if let Some(version) = root.get_ref().get("version")
@@ -144,6 +139,23 @@ impl Scene {
         }
         paths.into_iter().flatten().for_each(|path| *path = change(path));
     }
+}
+
+/// The number of the line that holds a byte, and its text.
+fn line_at(text: &str, offset: usize) -> (usize, &str) {
+    let before = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+    (before + 1, text.lines().nth(before).unwrap_or_default().trim())
+}
+
+/// An error that gives the line, the key unless the cause does, and the cause in plain words.
+fn located(text: &str, span: Option<Range<usize>>, key: &str, cause: &str) -> Error {
+    let mut message =
+        span.map_or(String::new(), |span| format!("line {}: ", line_at(text, span.start).0));
+    if !key.is_empty() && !cause.contains(&format!("`{key}`")) {
+        message += &format!("`{}`: ", key.replace(char::is_control, " "));
+    }
+    let plain = |cause: String, (from, to): &(&str, &str)| cause.replace(from, to);
+    invalid(message + &PLAIN_WORDS.iter().fold(cause.into(), plain))
 }
 
 /// Looks at a value, given the nearest key above it.

@@ -11,6 +11,7 @@ use super::inked::Inked;
 use super::uploads::Uploads;
 use super::{look, within};
 use crate::Result;
+use crate::canvas::Bitmap;
 use crate::cut::Cut;
 use crate::error::ensure;
 use crate::ink::Ink;
@@ -176,7 +177,6 @@ struct Paint<'a> {
 impl Paint<'_> {
     fn ink(&mut self, uploads: &mut Uploads) -> Result<Option<Inked>> {
         let Some(keys) = &self.keys.ink else { return Ok(None) };
-        ensure!(keys.fade >= 0.0, "`fade` is negative");
         ensure!(keys.repeat.is_none_or(|repeat| repeat > 0.0), "`repeat` is not above zero");
         if let Some(Former {
             actor,
@@ -200,7 +200,7 @@ impl Paint<'_> {
     fn cover(
         &mut self,
         world_from_object: Mat4,
-        opacity: Option<crate::canvas::Bitmap>,
+        opacity: Option<Bitmap>,
         uploads: &mut Uploads,
     ) -> Result<Option<Covered>> {
         let Some(keys) = &self.keys.scratch else { return Ok(None) };

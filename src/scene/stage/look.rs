@@ -1,5 +1,7 @@
 //! An object's material, from its keys and its model.
 
+use std::path::PathBuf;
+
 use ash::vk::SamplerAddressMode;
 use glam::Vec3;
 
@@ -23,9 +25,7 @@ pub(super) fn material(
     check_share("`roughness`", object.roughness)?;
     check_share("`opacity`", object.opacity)?;
     let is_replaced = object.color.is_some() || object.texture.is_some();
-    let mut given = |color: Option<Color>,
-                     texture: &Option<std::path::PathBuf>|
-     -> Result<Cutout> {
+    let mut given = |color: Option<Color>, texture: &Option<PathBuf>| -> Result<Cutout> {
         // Repeating an image that is used once would bleed each edge into the opposite one.
         let mut uvs = model.geometry.uvs().filter(|_| texture.is_some()).into_iter().flatten();
         let repeats = uvs.any(|uv| uv.min_element() < 0.0 || uv.max_element() > 1.0);
