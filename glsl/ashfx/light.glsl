@@ -97,35 +97,22 @@ vec3 ashfx_lit(AshfxLights lights, vec3 color, float roughness, vec3 normal, vec
     return ashfx_lit(lights, ashfx_ambient_terms(lights, normal, to_eye), color, roughness, normal, to_eye, shadow);
 }
 
-// How much of the main light reaches a point: 1 where lit. Outside every cascade, nothing casts
-// a shadow on it.
-//
-// `position` is relative to the origin given to `Lights::params`. `normal` is that of the surface
-// as it was drawn into the map, not a bumped one. `map` is `Shadows::descriptor`.
-float ashfx_shadow(AshfxLights lights, sampler2DArrayShadow map, vec3 position, vec3 normal) {
+// Whether a cascade holds the whole filter around a point.
+bool ashfx_cascade_holds(AshfxLights lights, sampler2DArrayShadow map, mat3x4 cascade, vec3 position) {
+    vec2 reach = (lights.shadow_softness + lights.shadow_bias + 1.0) / vec2(textureSize(map, 0).xy);
+    return all(lessThan(abs(vec4(position, 1.0) * cascade - 0.5), vec3(0.5 - reach, 0.5)));
+}
+
+// `ashfx_shadow` in one cascade, which is that of `layer`.
+float ashfx_shadow_in(
+    AshfxLights lights, sampler2DArrayShadow map, mat3x4 cascade, uint layer, vec3 position, vec3 normal
+) {
     // Beyond this slope, about 83 degrees, a surface fades into its own shadow and shows no acne.
     const float MAX_SLOPE = 8.0;
     // Two steps of a 16-bit depth format.
     const float DEPTH_STEP = 2.0 / 65535.0;
 
     vec2 texel = 1.0 / vec2(textureSize(map, 0).xy);
-    vec4 point = vec4(position, 1.0);
-
-    // The finest cascade that holds the whole filter. Constant indices keep the matrices out of
-    // scratch memory, and the unused ones repeat the last.
-    vec3 inner = vec3(0.5 - (lights.shadow_softness + lights.shadow_bias + 1.0) * texel, 0.5);
-    mat3x4 cascade = lights.cascades[3];
-    float layer = 3.0;
-#define ASHFX_TRY_CASCADE(i) \
-    if (all(lessThan(abs(point * lights.cascades[i] - 0.5), inner))) { \
-        cascade = lights.cascades[i]; \
-        layer = float(i); \
-    }
-    ASHFX_TRY_CASCADE(2)
-    ASHFX_TRY_CASCADE(1)
-    ASHFX_TRY_CASCADE(0)
-#undef ASHFX_TRY_CASCADE
-    layer = min(layer, float(lights.cascade_count) - 1.0);
 
     // Map units per world unit, and the normal along the map's axes.
     vec3 scale = vec3(length(cascade[0].xyz), length(cascade[1].xyz), length(cascade[2].xyz));
@@ -135,24 +122,43 @@ float ashfx_shadow(AshfxLights lights, sampler2DArrayShadow map, vec3 position, 
 
     // Each tap compares with the receiver's own plane, so the bias need not grow with the filter.
     float lift = lights.shadow_bias * max(texel_size.x, texel_size.y);
-    vec3 center = point * cascade + n * scale * lift;
+    vec3 center = vec4(position, 1.0) * cascade + n * scale * lift;
     vec2 rise = -n.xy / max(facing, 1.0 / MAX_SLOPE) * texel_size * scale.z;
     float margin = 0.5 * (abs(rise.x) + abs(rise.y)) + DEPTH_STEP;
 
-    float lit = 0.0;
-#define ASHFX_TAP(i, j, weight) { \
-        vec2 offset = vec2(i, j) * lights.shadow_softness; \
-        float depth = center.z + lights.shadow_nearer * (max(dot(rise, offset), 0.0) + margin); \
-        vec4 at = vec4(center.xy + offset * texel, layer, clamp(depth, 0.0, 1.0)); \
-        lit += weight * textureGrad(map, at, vec2(0.0), vec2(0.0)); \
-    }
-    ASHFX_TAP(-1, -1, 1.0) ASHFX_TAP(0, -1, 2.0) ASHFX_TAP(1, -1, 1.0)
-    ASHFX_TAP(-1, 0, 2.0) ASHFX_TAP(0, 0, 4.0) ASHFX_TAP(1, 0, 2.0)
-    ASHFX_TAP(-1, 1, 1.0) ASHFX_TAP(0, 1, 2.0) ASHFX_TAP(1, 1, 1.0)
+    // Nine taps, weighted 1 2 1 each way. Where the center and the corners agree, that settles it.
+#define ASHFX_TAP(offset) textureGrad(map, vec4(center.xy + (offset) * texel, layer, \
+    clamp(center.z + lights.shadow_nearer * (max(dot(rise, offset), 0.0) + margin), 0.0, 1.0)), vec2(0.0), vec2(0.0))
+    float lit = 4.0 * ASHFX_TAP(vec2(0.0)), weight = 4.0;
+    vec2 arm = vec2(lights.shadow_softness);
+    do {
+        float share = weight / 4.0;
+        vec2 turned = vec2(-arm.y, arm.x);
+        lit += share * (ASHFX_TAP(arm) + ASHFX_TAP(turned) + ASHFX_TAP(-arm) + ASHFX_TAP(-turned));
+        weight *= 2.0;
+        arm.y = 0.0;
+    } while (weight < 16.0 && lit > 0.0 && lit < weight && facing > 0.0);
 #undef ASHFX_TAP
 
-    lit = all(lessThanEqual(abs(center.xy - 0.5), vec2(0.5))) ? lit / 16.0 : 1.0;
-    return lights.cascade_count > 0u ? lit * clamp(facing * MAX_SLOPE, 0.0, 1.0) : 1.0;
+    lit = all(lessThanEqual(abs(center.xy - 0.5), vec2(0.5))) ? lit / weight : 1.0;
+    return lit * clamp(facing * MAX_SLOPE, 0.0, 1.0);
 }
+
+// Sets `shadow` to how much of the main light reaches a point: 1 where lit. It reads the finest
+// cascade that holds the point. Outside them all, nothing casts a shadow on it.
+//
+// `position` is relative to the origin given to `Lights::params`. `normal` is that of the surface
+// as it was drawn into the map, not a bumped one. `map` is `Shadows::descriptor`.
+//
+// It is a macro, since a function would copy every cascade to scratch memory in order to index them.
+#define ashfx_shadow(shadow, lights, map, position, normal) do { \
+        mat3x4 ashfx_cascade; \
+        uint ashfx_tried = 0u; \
+        do { \
+            ashfx_cascade = lights.cascades[ashfx_tried++]; \
+        } while (ashfx_tried < lights.cascade_count && !ashfx_cascade_holds(lights, map, ashfx_cascade, position)); \
+        float ashfx_reaching = ashfx_shadow_in(lights, map, ashfx_cascade, ashfx_tried - 1u, position, normal); \
+        shadow = lights.cascade_count > 0u ? ashfx_reaching : 1.0; \
+    } while (false)
 
 #endif

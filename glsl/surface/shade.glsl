@@ -15,7 +15,8 @@ float shadow_at(vec3 relative, vec3 normal) {
     if (!SHADOWED) {
         return 1.0;
     }
-    float shadow = ashfx_shadow(view.lights, shadow_map, relative, normal);
+    float shadow;
+    ashfx_shadow(shadow, view.lights, shadow_map, relative, normal);
     // Behind its panel, content is in a world of its own.
     return PANEL && dot(object.panel_plane, vec4(relative, 1.0)) < 0.0 ? 1.0 : shadow;
 }
