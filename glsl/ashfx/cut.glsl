@@ -49,18 +49,18 @@ float ashfx_along_surface(float distance, vec3 cutter_normal, vec3 normal) {
     return distance / max(length(cross(cutter_normal, normal)), 0.2);
 }
 
-// How strongly `cut.edge_color` shows at a point that is kept, from 0 to 1. `pixel` is the width
-// of a pixel there, in world units.
-float ashfx_edge_strength(AshfxCut cut, vec3 position, vec3 normal, float pixel) {
+// How far along a surface a point lies within the cut's side of its sphere. With none, very far.
+float ashfx_within_sphere(AshfxCut cut, vec3 position, vec3 normal) {
     vec3 outward = position - cut.sphere.xyz;
     float from_center = length(outward);
     float inside = ashfx_along_surface(
         cut.sphere_side * (cut.sphere.w - from_center), outward / max(from_center, 1e-30), normal);
-    inside = cut.sphere_side != 0.0 ? inside : 1e30;
-    for (uint i = 0u; i < cut.plane_count; i++) {
-        vec4 plane = cut.planes[i];
-        inside = min(inside, ashfx_along_surface(dot(plane, vec4(position, 1.0)), plane.xyz, normal));
-    }
+    return cut.sphere_side != 0.0 ? inside : 1e30;
+}
+
+// How strongly `cut.edge_color` shows, from 0 to 1, at a point that is `inside` the cutter by this
+// much along the surface. `pixel` is the width of a pixel there, in world units.
+float ashfx_edge_strength(AshfxCut cut, float inside, float pixel) {
     float distance = abs(inside);
     float fade = clamp((1.0 - distance / cut.edge_width) / max(cut.edge_glow, 1e-6), 0.0, 1.0);
     float strength = ashfx_coverage(cut.edge_width - distance, pixel);

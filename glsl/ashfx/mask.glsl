@@ -100,8 +100,12 @@ uint ashfx_mask_samples() {
 // Lays the cut's edge line or glow over a lit color, in the roles `Masked` and `Clipped`.
 vec3 ashfx_with_edge(vec3 color, vec3 relative, vec3 normal) {
     float pixel = max(length(dFdx(relative)), length(dFdy(relative)));
-    float strength = ashfx_edge_strength(ashfx_draw.cut, relative, normal, pixel);
-    return mix(color, ashfx_draw.cut.edge_color, strength);
+    float inside = ashfx_within_sphere(ashfx_draw.cut, relative, normal);
+    for (uint i = 0u; i < ashfx_draw.cut.plane_count; i++) {
+        vec4 plane = ashfx_draw.cut.planes[i];
+        inside = min(inside, ashfx_along_surface(dot(plane, vec4(relative, 1.0)), plane.xyz, normal));
+    }
+    return mix(color, ashfx_draw.cut.edge_color, ashfx_edge_strength(ashfx_draw.cut, inside, pixel));
 }
 
 // A point of a cap, for the host to light.

@@ -46,7 +46,8 @@ const bool IS_CRYSTAL = false;
 
 #define ASHFX_MASK_SET 1
 #define ASHFX_SAMPLES SAMPLES
-#define ASHFX_PLANE_COUNT PLANES
+// Of several planes, only those that cross the object are tested.
+#define ASHFX_PLANE_COUNT (PLANES > 1u ? ashfx_draw.cut.plane_count : PLANES)
 #define ASHFX_HAS_SPHERE SPHERE
 #define ASHFX_HAS_PANEL PANEL
 #define ASHFX_PATTERN PATTERN

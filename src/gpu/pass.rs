@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk::{self, AccessFlags as A, ImageLayout as L, PipelineStageFlags as S};
 
 use super::{Access, Gpu, Image, ImageDesc, Owned, Pass};
-use crate::Result;
+use crate::{Error, Result};
 
 /// One attachment of a [`RenderPass`]. Its stencil, if any, is loaded and stored like its depth.
 #[derive(Debug, Clone, Copy)]
@@ -144,6 +144,9 @@ impl Framebuffer {
         views: &[vk::ImageView],
         extent: vk::Extent2D,
     ) -> Result<Self> {
+        let (width, height, limits) = (extent.width.into(), extent.height.into(), gpu.limits());
+        Error::check_limit("a framebuffer's width", width, limits.max_framebuffer_width.into())?;
+        Error::check_limit("a framebuffer's height", height, limits.max_framebuffer_height.into())?;
         let info = vk::FramebufferCreateInfo::default()
             .render_pass(pass.raw())
             .attachments(views)

@@ -58,6 +58,7 @@ pub(super) struct Variant {
     scratched: bool,
     disperses: bool,
     flat_shaded: bool,
+    /// The planes that the fragment stage tests: none, one, or 2 for any number.
     planes: u8,
     sphere: bool,
     panel: bool,
@@ -151,8 +152,8 @@ impl Variant {
         let tested = object.cut.filter(|_| matches!(role, Role::Masked | Role::Count));
         let (planes, sphere) = match tested.map(|cut| &cut.cutter) {
             None => (0, false),
-            Some(Cutter::Planes { planes, .. }) => (planes.len() as u8, false),
-            Some(Cutter::Box { .. }) => (6, false),
+            Some(Cutter::Planes { planes, .. }) => (planes.len().min(2) as u8, false),
+            Some(Cutter::Box { .. }) => (2, false),
             Some(Cutter::Sphere { .. }) => (u8::from(role == Role::Count), true),
         };
         Self {
