@@ -79,14 +79,7 @@ fn each_object_of_a_run_looks_as_it_does_alone() {
             })
             .collect();
         let camera = (Mat4::IDENTITY, orthographic(-4.0, 4.0, -4.0, 4.0, 0.1, 4.0));
-        let mut draw = |objects| rig.shoot(host, &Shot { camera, objects, ..Shot::default() });
-
-        let together = draw(&objects)?;
-        let mut apart = vec![Vec3::ZERO; together.len()];
-        for object in objects.chunks(1) {
-            apart.iter_mut().zip(draw(object)?).for_each(|(sum, color)| *sum += color);
-        }
-        assert!(together == apart);
+        let together = rig.together_as_apart(host, camera, &objects)?;
         assert!(together.iter().filter(|&&color| color != Vec3::ZERO).count() > together.len() / 5);
         Ok(())
     });

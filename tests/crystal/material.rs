@@ -168,14 +168,7 @@ fn each_stone_of_a_frame_has_its_own_angle() {
             .map(|(material, place)| Object::new(&mesh, material, place))
             .collect();
         let camera = (Mat4::IDENTITY, orthographic(-1.0, 1.0, -1.0, 1.0, 0.1, 4.0));
-        let mut draw = |objects| rig.shoot(host, &Shot { camera, objects, ..Shot::default() });
-
-        let together = draw(&objects)?;
-        let mut apart = vec![Vec3::ZERO; together.len()];
-        for object in objects.chunks(1) {
-            apart.iter_mut().zip(draw(object)?).for_each(|(sum, color)| *sum += color);
-        }
-        assert!(together == apart);
+        let together = rig.together_as_apart(host, camera, &objects)?;
         let (top, bottom) = together.split_at(together.len() / 2);
         assert!(difference(top, bottom) > 0.1);
         Ok(())

@@ -70,6 +70,23 @@ impl Rig {
         }
     }
 
+    /// The picture of objects that do not overlap, which has to be the sum of one picture for each.
+    pub fn together_as_apart(
+        &self,
+        host: &mut Host,
+        camera: Camera,
+        objects: &[Object<'_>],
+    ) -> Result<Vec<Vec3>> {
+        let mut draw = |objects| self.shoot(host, &Shot { camera, objects, ..Shot::default() });
+        let together = draw(objects)?;
+        let mut apart = vec![Vec3::ZERO; together.len()];
+        for object in objects.chunks(1) {
+            apart.iter_mut().zip(draw(object)?).for_each(|(sum, color)| *sum += color);
+        }
+        assert!(together == apart);
+        Ok(together)
+    }
+
     /// The picture's linear colors, row by row.
     pub fn shoot(&self, host: &mut Host, shot: &Shot<'_>) -> Result<Vec<Vec3>> {
         let gpu = host.gpu().clone();
