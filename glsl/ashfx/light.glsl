@@ -151,14 +151,15 @@ float ashfx_shadow_in(
 // as it was drawn into the map, not a bumped one. `map` is `Shadows::descriptor`.
 //
 // It is a macro, since a function would copy every cascade to scratch memory in order to index them.
+// The cascade is read again after the loop: SwiftShader loses what early leavers loaded inside it.
 #define ashfx_shadow(shadow, lights, map, position, normal) do { \
-        mat3x4 ashfx_cascade; \
-        uint ashfx_tried = 0u; \
-        do { \
-            ashfx_cascade = lights.cascades[ashfx_tried++]; \
-        } while (ashfx_tried < lights.cascade_count && !ashfx_cascade_holds(lights, map, ashfx_cascade, position)); \
-        float ashfx_reaching = ashfx_shadow_in(lights, map, ashfx_cascade, ashfx_tried - 1u, position, normal); \
-        shadow = lights.cascade_count > 0u ? ashfx_reaching : 1.0; \
+        uint ashfx_layer = 0u; \
+        while (ashfx_layer + 1u < lights.cascade_count \
+            && !ashfx_cascade_holds(lights, map, lights.cascades[ashfx_layer], position)) { \
+            ashfx_layer++; \
+        } \
+        shadow = lights.cascade_count == 0u \
+            ? 1.0 : ashfx_shadow_in(lights, map, lights.cascades[ashfx_layer], ashfx_layer, position, normal); \
     } while (false)
 
 #endif

@@ -39,9 +39,11 @@ fn a_large_glossy_face_is_lit_as_the_include_lights_each_pixel() {
             let camera = (Mat4::IDENTITY, perspective(1.2, 1.0, 0.1, 100.0));
             let objects = &[Object::new(&quad, material, place)];
             let drawn = rig.shoot(host, &Shot { camera, lights, objects, ..Shot::default() })?;
-            let errors = drawn.iter().zip(&expected).map(|(a, b)| (a - b).abs().max_element());
-            let worst = errors.fold(0.0, f32::max);
-            assert!(worst < 0.004, "a pixel is off by {worst}, turned by {turn}");
+            let steps = |color: &Vec3| color.powf(1.0 / 2.4) * (1.055 * 255.0);
+            let errors = drawn.iter().zip(&expected).map(|(a, b)| (steps(a) - steps(b)).abs());
+            let worst = errors.fold(Vec3::ZERO, Vec3::max).max_element();
+            // Rounding to eight bits, by a driver whose sRGB curve can be most of a step off.
+            assert!(worst < 1.5, "a pixel is off by {worst} steps, turned by {turn}");
         }
         Ok(())
     });

@@ -156,6 +156,19 @@ fn a_cube_casts_its_shadow_through_any_cascades_and_depth_order() {
 }
 
 #[test]
+fn no_line_shows_where_a_cascade_ends() {
+    with_yard(|host, mut yard| {
+        (yard.light, yard.cascades) = (Vec3::new(0.4, -1.0, 0.3), vec![0.3, 0.7, 1.3, 3.5]);
+        let roof =
+            Mat4::from_translation(0.5 * Vec3::Y) * Mat4::from_scale(Vec3::new(6.0, 0.1, 6.0));
+        assert!(yard.shadow(host, &[], &[])?.0.iter().all(|&lit| lit == 1.0));
+        let roofed = yard.shadow(host, &[], &[yard.object(&yard.cube, roof)])?;
+        assert!(roofed.0.iter().all(|&lit| lit == 0.0));
+        Ok(())
+    });
+}
+
+#[test]
 fn shadows_are_the_same_at_any_scale_and_far_from_the_origin() {
     with_yard(|host, mut yard| {
         yard.light = SLANTED;
