@@ -43,8 +43,9 @@ vec3 ashfx_relative_position(AshfxFragment fragment) {
 
 // The samples in any of the volumes in a range of the list.
 uint ashfx_volume_samples(uvec2 range, AshfxFragment fragment) {
-    uint in_any = 0u;
-    for (uint i = range.x; i < range.y;) {
+    // In a pile of panels, one of the first few hides nearly every fragment.
+    uint in_any = 0u, unused = 32u - min(fragment.samples, 32u);
+    for (uint i = range.x; i < range.y && ~in_any << unused != 0u;) {
         uint end = i + 1u + uint(ashfx_list[i].x);
         uint in_all = ASHFX_ALL_SAMPLES;
         for (i++; i < end; i++) {
