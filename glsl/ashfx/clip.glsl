@@ -1,5 +1,6 @@
 // For the vertex stage of the roles `Clipped` and `ClippedCount`: plane cuts by clip distances.
 // The module needs the feature shaderClipDistance. See `ashfx/mask_set.glsl` for the set.
+// If the stage redeclares gl_PerVertex, it does so before this, with `float gl_ClipDistance[];` in it.
 
 #ifndef ASHFX_CLIP_GLSL
 #define ASHFX_CLIP_GLSL
