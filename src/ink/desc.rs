@@ -11,6 +11,7 @@ use crate::canvas::Bitmap;
 
 /// Where an [`Ink`] keeps its color and amount.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub enum InkStorage {
     /// In an image, through an atlas that is made for the mesh. It works on any mesh.
     #[default]

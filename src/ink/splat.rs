@@ -34,6 +34,7 @@ pub struct Splat {
 
 /// The form of a [`Splat`].
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub enum SplatShape {
     /// A ball around the center.
     #[default]

@@ -25,12 +25,12 @@ pub struct Item<'a> {
     /// shader calls `ashfx_mask()`.
     pub blended: bool,
     /// What its shaders can do.
-    pub shaders: Shaders,
+    pub shaders: MaskSupport,
 }
 
 /// How much an item's shaders know of masks. The more they do, the fewer draws it takes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Shaders {
+pub enum MaskSupport {
     /// Nothing. They are masked with stencil and depth.
     #[default]
     Unmodified,
@@ -52,7 +52,7 @@ impl Item<'_> {
             cut: None,
             closed: false,
             blended: false,
-            shaders: Shaders::Unmodified,
+            shaders: MaskSupport::Unmodified,
         }
     }
 

@@ -24,7 +24,7 @@ mod steps;
 mod tests;
 mod volume;
 
-pub use item::{Item, Shaders};
+pub use item::{Item, MaskSupport};
 pub use masks::{Masks, set_layout};
 pub use pick::{Picked, pick};
 pub use plan::{Draw, Plan};

@@ -12,7 +12,7 @@ use super::polygon::{Polygon, Rect};
 use super::role::Chore;
 use super::steps::{Action, Steps, VIEWPORT};
 use super::volume::{ItemBox, Side};
-use super::{CAP_STENCIL_BITS, Item, MAX_PANELS, Mode, Phase, Role, Shaders, Subject};
+use super::{CAP_STENCIL_BITS, Item, MAX_PANELS, MaskSupport, Mode, Phase, Role, Subject};
 use crate::cut::{Cut, CutParams};
 use crate::panel::{Panel, PanelMask};
 use crate::view::Camera;
@@ -169,7 +169,7 @@ impl Planner<'_> {
     }
 
     fn masks_itself(&self, item: &Item<'_>) -> bool {
-        item.shaders >= Shaders::Masking
+        item.shaders >= MaskSupport::Masking
             || item.blended
             || self.panel_mask(item) == Some(PanelMask::Shader)
     }
@@ -182,7 +182,7 @@ impl Planner<'_> {
     fn role(&self, item: &Item<'_>, shown: &Shown, cut: Option<&Crossing>) -> Role {
         let stencil =
             self.panel_mask(item) == Some(PanelMask::Stencil) && self.rules.stencil_bits != 0;
-        let clips = self.rules.clip_distances && item.shaders == Shaders::Clipping;
+        let clips = self.rules.clip_distances && item.shaders == MaskSupport::Clipping;
         match cut {
             None if !shown.is_masked() => Role::Plain,
             None if clips && shown.convex.is_some() => Role::Clipped,

@@ -8,7 +8,7 @@ use super::planner::{Rules, Workspace};
 use super::polygon::Rect;
 use super::role::Chore;
 use super::steps::Action;
-use super::{Item, Mode, Phase, Role, Shaders};
+use super::{Item, MaskSupport, Mode, Phase, Role};
 use crate::cut::{Cut, Cutter, Plane, Remove};
 use crate::mesh::Bounds;
 use crate::panel::{Jitter, Panel, PanelMask};
@@ -72,7 +72,8 @@ fn only_content_that_crosses_the_plane_at_the_outline_is_drawn_twice() {
 
 #[test]
 fn clip_distances_confine_content_to_a_convex_frame() {
-    let content = Item { panel: Some(0), shaders: Shaders::Clipping, ..cube(vec3(1.2, 0.0, -1.0)) };
+    let content =
+        Item { panel: Some(0), shaders: MaskSupport::Clipping, ..cube(vec3(1.2, 0.0, -1.0)) };
     let mut panel = [Panel::default()];
     assert_eq!(roles(RULES, &panel, content).unwrap(), [Role::Clipped]);
     let unclipped = Rules { clip_distances: false, ..RULES };
@@ -105,7 +106,7 @@ fn one_count_serves_every_plane_and_only_a_cap_that_can_show() {
     let corner = Cut { cutter: Cutter::Planes { planes, remove: Remove::Any }, ..Cut::default() };
     let away = Cut { cutter: Cutter::axis(Vec3::Z, 0.0), ..Cut::default() };
     let drawn = |cut, center| {
-        roles(RULES, &[], Item { cut: Some(cut), shaders: Shaders::Clipping, ..cube(center) })
+        roles(RULES, &[], Item { cut: Some(cut), shaders: MaskSupport::Clipping, ..cube(center) })
     };
     assert_eq!(drawn(&corner, Vec3::ZERO).unwrap(), [ClippedCount, Cap, Cap, Cap, Clipped]);
     assert_eq!(drawn(&corner, Vec3::NEG_ONE).unwrap(), [Plain]);
@@ -124,7 +125,7 @@ fn too_few_stencil_bits_are_an_error_wherever_the_item_is() {
     let none = Rules { stencil_bits: 0, mode: Mode::PanelsFirst, ..RULES };
     let content = Item { panel: Some(0), ..out_of_sight };
     assert!(roles(none, &panel, content).unwrap_err().to_string().contains("one stencil bit"));
-    assert!(roles(none, &panel, Item { shaders: Shaders::Masking, ..content }).is_ok());
+    assert!(roles(none, &panel, Item { shaders: MaskSupport::Masking, ..content }).is_ok());
     assert!(roles(none, &[], content).unwrap_err().to_string().contains("there are 0 panels"));
 }
 

@@ -82,6 +82,7 @@ pub struct Fill {
 
 /// A printed pattern in a fill.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub enum Pattern {
     /// A screen of dots that grow across the panel.
     Halftone(Halftone),

@@ -9,6 +9,7 @@ use crate::{Error, Result};
 
 /// How a [`Scratch`](super::Scratch) maps its surface into the mask. Each moves with the object.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
 pub enum ScratchMapping {
     /// An orthographic projector that looks along the object's -Z, fitted to its bounds.
     #[default]

@@ -32,6 +32,7 @@ pub struct Material {
 
 /// How light acts on a surface.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
 pub enum Shading {
     /// Not at all: the color reaches the target unchanged.
     Unlit,

@@ -10,7 +10,7 @@ use crate::cut::Cut;
 use crate::error::ensure;
 use crate::gpu::Frame;
 use crate::ink::Ink;
-use crate::mask::{Item, Shaders};
+use crate::mask::{Item, MaskSupport};
 use crate::scratch::Scratch;
 
 /// One mesh to draw. It only borrows, so a host builds these anew each frame.
@@ -45,7 +45,7 @@ impl<'a> Object<'a> {
             panel: self.panel,
             cut: self.cut,
             closed: self.mesh.is_closed,
-            shaders: Shaders::Clipping,
+            shaders: MaskSupport::Clipping,
             ..Item::new(self.world_from_object, self.mesh.geometry().bounds())
         }
     }
