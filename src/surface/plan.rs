@@ -46,21 +46,30 @@ impl Surfaces {
         let purpose = self.purpose(lights);
         let mut blended = lock(&self.idle).pop().unwrap_or_default();
         blended.clear();
-        for (index, object) in objects.iter().enumerate() {
-            object.validate(frame, index)?;
-            if purpose != Purpose::ShadowMap && object.is_translucent() {
-                let view_from_object = view.view_from_world * object.world_from_object;
-                let center = object.mesh.geometry().bounds().center();
-                blended.push((view_from_object.transform_point3(center).z, index));
+        // Planning is bound by memory, so objects are checked as the planner comes to them.
+        let mut fault = None;
+        let items = (0..).map_while(|index| match objects.get(index) {
+            Some(object) => {
+                if let Err(error) = object.validate(frame, index) {
+                    fault = Some(error);
+                    return None;
+                }
+                if purpose != Purpose::ShadowMap && object.is_translucent() {
+                    blended.push((depth_of(object, view), index));
+                }
+                Some(object.item())
             }
-        }
-        blended.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-
-        // A translucent object is two items: its opaque part with its cap, then the rest.
-        let again =
-            |&(_, index): &Blended| Item { blended: true, closed: false, ..objects[index].item() };
-        let items = objects.iter().map(Object::item).chain(blended.iter().map(again));
+            // A translucent object is two items: its opaque part with its cap, then the rest.
+            None => {
+                if index == objects.len() {
+                    blended.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+                }
+                let (_, again) = *blended.get(index - objects.len())?;
+                Some(Item { blended: true, closed: false, ..objects[again].item() })
+            }
+        });
         let plan = self.masks.plan(frame, view, panels, items)?;
+        fault.map_or(Ok(()), Err)?;
         let lights = if purpose == Purpose::ShadowMap { &Lights::default() } else { lights };
         // SAFETY: the caller's promise.
         let view_set = unsafe { self.bindings.view_set(frame, plan.camera(), lights) }?;
@@ -104,4 +113,11 @@ impl Drop for SurfacePlan<'_> {
     fn drop(&mut self) {
         lock(&self.surfaces.idle).push(std::mem::take(&mut self.blended));
     }
+}
+
+/// The z of an object's middle in view space.
+fn depth_of(object: &Object<'_>, view: &View) -> f32 {
+    let center =
+        object.world_from_object.transform_point3(object.mesh.geometry().bounds().center());
+    view.view_from_world.transform_point3(center).z
 }
