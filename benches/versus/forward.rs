@@ -21,6 +21,9 @@ pub fn view(screen: &Screen, eye: Vec3, target: Vec3) -> View {
     View::new(look_at_mat4(eye, target, Vec3::Y), projection, screen.extent())
 }
 
+/// All that a baseline reads of an object: its transform, and its color and roughness.
+pub type Bare = (Mat4, Vec4);
+
 /// A lit object. It is evenly scaled.
 pub struct Placed {
     pub transform: Mat4,
@@ -38,6 +41,10 @@ impl Placed {
             ),
             material: Material::new(Shading::Lit, color.into()),
         }
+    }
+
+    pub fn bare(&self) -> Bare {
+        (self.transform, self.material.front.color.extend(self.material.roughness))
     }
 
     pub fn object<'a>(&'a self, mesh: &'a Mesh) -> Object<'a> {
@@ -203,15 +210,19 @@ impl Forward {
         unsafe {
             pipeline.bind(cmd);
             let indices = mesh.bind(&self.gpu, cmd);
-            objects.into_iter().for_each(|object| self.draw_bound(cmd, indices, object));
+            objects.into_iter().for_each(|object| self.draw_bound(cmd, indices, &object.bare()));
         }
     }
 
     /// Draws with the pipeline and the mesh that are bound.
     #[inline]
-    pub unsafe fn draw_bound(&self, cmd: vk::CommandBuffer, indices: u32, object: &Placed) {
-        let (rows, material) = (object.transform.transpose(), &object.material);
-        let look = material.front.color.extend(material.roughness);
+    pub unsafe fn draw_bound(
+        &self,
+        cmd: vk::CommandBuffer,
+        indices: u32,
+        &(transform, look): &Bare,
+    ) {
+        let rows = transform.transpose();
         // SAFETY: see above.
         unsafe {
             self.layout.push(cmd, &[rows.x_axis, rows.y_axis, rows.z_axis, look]);

@@ -44,6 +44,8 @@ fn run(bench: &mut Bench, own_shaders: bool) -> Result<Outcome> {
     let masks = unsafe { Masks::new(&gpu, screen.target(), Mode::default()) }?;
     let items: Vec<_> = objects.iter().map(Object::item).collect();
 
+    let bare: Vec<_> = cubes.iter().map(Placed::bare).collect();
+
     let painters: [Painter<'_>; 3] = [
         // SAFETY: each painter is called inside the screen's pass.
         &|frame, cmd| unsafe {
@@ -55,7 +57,7 @@ fn run(bench: &mut Bench, own_shaders: bool) -> Result<Outcome> {
             let indices = cube.bind(&gpu, cmd);
             masks.draw(frame, cmd, &view, &[], &items, |draw| {
                 if let Subject::Item(index) = draw.subject {
-                    forward.draw_bound(cmd, indices, &cubes[index]);
+                    forward.draw_bound(cmd, indices, &bare[index]);
                 }
                 Ok(())
             })
@@ -63,7 +65,9 @@ fn run(bench: &mut Bench, own_shaders: bool) -> Result<Outcome> {
         // SAFETY: as above.
         &|frame, cmd| unsafe {
             forward.set_scene(frame, cmd, &view, [Vec4::ZERO; 3])?;
-            forward.draw(cmd, &pipeline, &cube, &cubes);
+            pipeline.bind(cmd);
+            let indices = cube.bind(&gpu, cmd);
+            bare.iter().for_each(|object| forward.draw_bound(cmd, indices, object));
             Ok(())
         },
         &|_, _| Ok(()),
