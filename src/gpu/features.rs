@@ -5,7 +5,7 @@ use ash::vk;
 /// Optional device features. ashfx needs none of them, and `Features::default()` has none.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Features {
-    /// `shaderClipDistance`: plane cuts keep early depth tests, and shade nothing that they remove.
+    /// `shaderClipDistance`: plane cuts and framed content keep early depth tests, and shade nothing hidden.
     pub clip_distance: bool,
     /// `independentBlend`: the built-in material can draw in a pass with several color attachments.
     pub independent_blend: bool,
