@@ -154,6 +154,10 @@ impl Pointers {
         scope: &mut Scope,
     ) -> Result<()> {
         let Scope { document, tools, handles, sight } = scope;
+        // The last gesture may have ended in this same frame.
+        if self.drags.is_empty() && document.is_settled() {
+            document.history.close();
+        }
         let spot = document.stage().and_then(|stage| Spot::under(stage, sight, at));
         let object = spot.as_ref().map(|spot| spot.object);
         let action = match (source, handles.at(at, sight), tools.for_spot(spot.as_ref())) {
