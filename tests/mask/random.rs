@@ -159,14 +159,10 @@ fn seeds(first: u64) -> Range<u64> {
 
 fn scenes_match_the_tracer(first_seed: u64, setup: Setup) {
     with_rig(setup, |rig| {
-        // In this scene SwiftShader draws four pixels of a triangle that it clips, far outside it.
-        let is_swiftshader = rig.host.info().name.contains("SwiftShader");
-        seeds(first_seed).filter(|&seed| !(is_swiftshader && seed == 200_009)).try_for_each(
-            |seed| {
-                let scene = Random(fastrand::Rng::with_seed(seed)).scene(setup.depth);
-                rig.check(&scene, &format!("seed-{seed}"), |_, _| ())
-            },
-        )
+        seeds(first_seed).try_for_each(|seed| {
+            let scene = Random(fastrand::Rng::with_seed(seed)).scene(setup.depth);
+            rig.check(&scene, &format!("seed-{seed}"), |_, _| ())
+        })
     });
 }
 
