@@ -13,12 +13,10 @@
 #define FOR_LAYERS(index, how) layout(location = index) how VARYING
 #define FOR_LAYER_COLOR(index) FOR_COLOR(index)
 #define WITHOUT_LAYERS(index)
-#define SPARE_IS_AMBIENT false
 #else
 #define FOR_LAYERS(index, how)
 #define FOR_LAYER_COLOR(index)
 #define WITHOUT_LAYERS(index) FOR_COLOR(index)
-#define SPARE_IS_AMBIENT !TEXTURED
 #endif
 #ifdef CRYSTAL
 #define FOR_CRYSTAL(index, how) layout(location = index) how VARYING
@@ -36,6 +34,7 @@ WITHOUT_LAYERS(3) vec4 v_ambient_along_normal;
 // the ambient light along the eye.
 layout(location = 0, component = 3) VARYING float v_spare_x;
 layout(location = 1, component = 3) VARYING float v_spare_y;
+const bool SPARE_IS_AMBIENT = !HAS_LAYERS && !TEXTURED;
 
 FOR_LAYERS(3, centroid) mat3x4 v_scratch_point;
 FOR_LAYER_COLOR(6) vec3 v_ink_point;

@@ -63,8 +63,11 @@ impl Module {
                 (CONSTANT | SPEC_CONSTANT, &[ty, id, default]) => {
                     emit(CONSTANT, &[ty, id, *known.entry(id).or_insert(default)]);
                 }
-                (SPEC_CONSTANT_TRUE | SPEC_CONSTANT_FALSE, &[ty, id]) => {
-                    let default = u32::from(opcode == SPEC_CONSTANT_TRUE);
+                (
+                    CONSTANT_TRUE | CONSTANT_FALSE | SPEC_CONSTANT_TRUE | SPEC_CONSTANT_FALSE,
+                    &[ty, id],
+                ) => {
+                    let default = u32::from(matches!(opcode, CONSTANT_TRUE | SPEC_CONSTANT_TRUE));
                     emit(truth(*known.entry(id).or_insert(default)), &[ty, id]);
                 }
                 (SPEC_CONSTANT_OP, &[ty, id, operation, ref inputs @ ..]) => {
