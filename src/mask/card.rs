@@ -12,7 +12,8 @@ use super::role::Chore;
 use super::steps::Action;
 use super::volume::VolumeList;
 use super::{Mode, Phase, Role, Subject};
-use crate::panel::{MAX_CORNERS, Outline, Panel, PanelParams, edges};
+use crate::mesh::edges;
+use crate::panel::{MAX_CORNERS, Outline, Panel, PanelParams};
 use crate::{Camera, Result};
 
 #[derive(Debug)]

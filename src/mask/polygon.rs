@@ -7,7 +7,8 @@ use arrayvec::ArrayVec;
 use ash::vk;
 use glam::{DVec2, DVec3, DVec4, IVec2, Vec4, dvec2, dvec3};
 
-use crate::panel::{MAX_CORNERS, edges};
+use crate::mesh::edges;
+use crate::panel::MAX_CORNERS;
 use crate::view::Camera;
 
 /// Each clip adds at most one corner. The most are a piece of a panel, clipped by another.

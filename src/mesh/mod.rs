@@ -15,3 +15,8 @@ pub use bounds::Bounds;
 pub use geometry::{Geometry, GeometryDesc, MAX_COORDINATE, MAX_TRIANGLES, MAX_VERTICES};
 pub(crate) use memo::Memo;
 pub use pick::{Hit, Ray};
+
+/// The two ends of each edge of a closed polygon.
+pub(crate) fn edges<T: Copy>(corners: &[T]) -> impl Iterator<Item = (T, T)> {
+    corners.iter().copied().zip(corners.iter().copied().cycle().skip(1))
+}

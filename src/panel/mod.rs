@@ -11,7 +11,7 @@ mod params;
 use glam::{Mat4, Vec2, Vec3, vec3};
 
 pub use jitter::Jitter;
-pub(crate) use outline::{Outline, edges};
+pub(crate) use outline::Outline;
 pub(crate) use params::PanelParams;
 
 use crate::Result;

@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3, Vec4, dvec2};
 
 use super::{MAX_CORNERS, Panel};
 use crate::error::ensure;
+use crate::mesh::edges;
 use crate::{Error, Result};
 
 /// How far from their plane corners may lie, as a share of the panel's size. It forgives corners
@@ -135,11 +136,6 @@ impl Outline {
         })
         .filter(|piece: &Piece| edges(piece).map(|(a, b)| a.perp_dot(b)).sum::<f64>() > 0.0)
     }
-}
-
-/// The two ends of each edge of a closed polygon.
-pub(crate) fn edges<T: Copy>(corners: &[T]) -> impl Iterator<Item = (T, T)> {
-    corners.iter().copied().zip(corners.iter().copied().cycle().skip(1))
 }
 
 /// Positive if `c` is to the left of the line from `a` to `b`.

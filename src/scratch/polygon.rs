@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use glam::{DMat3, DVec2, DVec3};
 
 use super::layout::Facet;
+use crate::mesh::edges;
 
 /// Three corners, and one for each of the eleven planes that can cut them.
 const MAX_CORNERS: usize = 14;
@@ -23,7 +24,7 @@ impl<T: Copy> Polygon<T> {
     }
 
     pub fn edges(&self) -> impl Iterator<Item = (T, T)> {
-        self.0.iter().copied().zip(self.0.iter().copied().cycle().skip(1))
+        edges(&self.0)
     }
 }
 

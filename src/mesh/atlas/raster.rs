@@ -4,6 +4,8 @@
 
 use glam::{DVec2, UVec2};
 
+use crate::mesh::edges;
+
 /// Areas below this, in texels, are rounding error.
 const NOTHING: f64 = 1e-11;
 
@@ -25,17 +27,17 @@ impl Raster {
         let side = self.row.len() - 1;
         let index = |coordinate: f64| (coordinate as usize).min(side - 1);
         let texel = |p: DVec2| UVec2::new(index(p.x) as u32, index(p.y) as u32);
-        let edges = || polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1));
         let min = polygon.iter().copied().fold(DVec2::INFINITY, DVec2::min);
         let max = polygon.iter().copied().fold(DVec2::NEG_INFINITY, DVec2::max);
-        let area = 0.5 * edges().map(|(a, b)| (a - min).perp_dot(b - min)).sum::<f64>().abs();
+        let area =
+            0.5 * edges(polygon).map(|(a, b)| (a - min).perp_dot(b - min)).sum::<f64>().abs();
         if texel(min) == texel(max) || area < 1e3 * NOTHING {
             return visit(texel(polygon.iter().sum::<DVec2>() / polygon.len() as f64), 1.0);
         }
 
         for y in index(min.y)..=index(max.y) {
             let (mut first, mut last) = (side, 0);
-            for (a, b) in edges() {
+            for (a, b) in edges(polygon) {
                 let [y0, y1] = [a.y, b.y].map(|end| end.clamp(y as f64, y as f64 + 1.0));
                 if y0 == y1 {
                     continue;

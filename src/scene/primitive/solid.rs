@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use glam::{Affine3A, Vec2, Vec3};
 
 use crate::Result;
-use crate::mesh::{Bounds, Geometry, GeometryDesc};
+use crate::mesh::{Bounds, Geometry, GeometryDesc, edges};
 
 #[derive(Default)]
 pub(super) struct Solid {
@@ -74,7 +74,7 @@ impl Solid {
 
     /// Two flat-shaded pyramids on a counter-clockwise outline, with their tips on Z.
     pub fn spindle(mut self, outline: &[Vec2], height: f32) -> Self {
-        for (a, b) in outline.iter().zip(outline.iter().cycle().skip(1)) {
+        for (a, b) in edges(outline) {
             let (a, b) = (a.extend(0.0), b.extend(0.0));
             for corners in [[a, b, Vec3::Z * height], [b, a, Vec3::Z * -height]] {
                 let first = self.vertices(corners);
