@@ -9,6 +9,7 @@ mod errors;
 mod limits;
 mod outputs;
 mod pictures;
+mod released;
 mod reports;
 mod run;
 mod stage;
