@@ -35,7 +35,7 @@ impl Hue {
             brightest if brightest == red => Self::Red,
             brightest if brightest == blue => Self::Blue,
             // Half of the light, in sRGB: the middle of a scratch's soft edge.
-            ..188 => Self::Black,
+            32..188 => Self::Black,
             _ => Self::Green,
         }
     }
