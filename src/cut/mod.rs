@@ -24,7 +24,7 @@ pub struct Cut {
     pub cutter: Cutter,
     /// Keeps what the cutter would remove, and removes the rest.
     pub invert: bool,
-    /// Closes the wound with a solid face. A mesh that is not closed shows its back faces instead.
+    /// Closes the wound with a solid face. A sheet, which encloses nothing, shows its back faces.
     pub cap: Option<Cap>,
     /// A line or glow on the surface, along the cut.
     pub edge: Option<Edge>,

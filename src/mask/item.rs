@@ -18,8 +18,8 @@ pub struct Item<'a> {
     pub panel: Option<usize>,
     /// What is cut from it.
     pub cut: Option<&'a Cut>,
-    /// Whether its mesh is closed, as [`Geometry::is_closed`](crate::mesh::Geometry::is_closed)
-    /// finds. Only a closed mesh is capped.
+    /// Whether the triangles that it draws in the `Count` roles are closed, as those of a
+    /// [`Solid`](crate::mesh::Solid) that is not empty are. Only then is it capped.
     pub closed: bool,
     /// Whether it blends. It is then drawn in a blended phase, in the order given, and its fragment
     /// shader calls `ashfx_mask()`.

@@ -88,18 +88,19 @@ pub fn pick<'a>(
         let region = item.cut.map(|cut| Region::new(cut, eye)).transpose()?;
         let capped = item.closed && item.cut.is_some_and(|cut| cut.cap.is_some());
         let entry = region.as_ref().filter(|_| capped).and_then(|region| region.entry(direction));
-        let mut count = 0;
         geometry.for_each_hit(item.world_from_object, ray, |hit| {
             let distance = f64::from(hit.distance);
-            if entry.is_some_and(|(entry, _)| distance > entry) {
-                count += if hit.front { 1 } else { -1 };
-            }
             let kept = region.as_ref().is_none_or(|region| region.keeps(direction * distance));
             if let Some(rank) = rank(distance).filter(|_| kept) {
                 offer(rank, Subject::Item(index), distance, hit.normal, Some(hit));
             }
         });
-        if let Some((distance, normal)) = entry.filter(|_| count != 0)
+        let is_in_solid = |distance: f64| {
+            let object_from_world = item.world_from_object.as_dmat4().inverse();
+            let point = object_from_world.transform_point3(eye + direction * distance);
+            geometry.solid().contains(point.as_vec3())
+        };
+        if let Some((distance, normal)) = entry.filter(|&(distance, _)| is_in_solid(distance))
             && let Some(rank) = rank(distance)
         {
             offer(rank, Subject::Cap(index), distance, normal.as_vec3(), None);

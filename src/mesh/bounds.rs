@@ -30,6 +30,12 @@ impl Bounds {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
+    /// Whether the boxes have a point in common.
+    #[inline]
+    pub fn touches(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
     /// The middle of the box.
     pub fn center(self) -> Vec3 {
         self.min.midpoint(self.max)

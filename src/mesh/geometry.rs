@@ -7,7 +7,8 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::memo::Memo;
 use super::pick::Tree;
-use super::topology::{self, Edges};
+use super::solid::{Shells, Solid};
+use super::topology::Edges;
 use super::{Bounds, normals, weld};
 use crate::error::ensure;
 use crate::{Error, Result};
@@ -82,7 +83,7 @@ fn check_attribute<T: Copy>(
 
 /// An immutable triangle mesh on the CPU. Clones share their data.
 ///
-/// Closedness and the tree for picking are worked out on first use, and kept.
+/// Its solid and the tree for picking are worked out on first use, and kept.
 #[derive(Clone)]
 pub struct Geometry(Arc<Shared>);
 
@@ -96,6 +97,7 @@ struct Shared {
     welded: OnceLock<Vec<u32>>,
     closed: OnceLock<bool>,
     outward: OnceLock<bool>,
+    shells: OnceLock<Shells>,
     tree: OnceLock<Tree>,
     memo: Memo,
 }
@@ -128,6 +130,7 @@ impl Geometry {
             welded: OnceLock::new(),
             closed: OnceLock::new(),
             outward: OnceLock::new(),
+            shells: OnceLock::new(),
             tree: OnceLock::new(),
             memo: Memo::default(),
         }))
@@ -184,8 +187,31 @@ impl Geometry {
         self.0.welded.get_or_init(|| weld::weld(self.positions(), self.bounds()))
     }
 
-    /// Whether every edge, once welded, is used equally often in each direction. Only a closed
-    /// mesh has an inside that a cut can cap.
+    /// A triangle with each vertex replaced by the first at the same place.
+    #[inline]
+    pub(super) fn weld(&self, triangle: [u32; 3]) -> [u32; 3] {
+        let welded = self.welded();
+        triangle.map(|vertex| welded[vertex as usize])
+    }
+
+    /// Whether two of a triangle's corners lie at the same place.
+    #[inline]
+    pub(super) fn is_collapsed(&self, triangle: [u32; 3]) -> bool {
+        let [a, b, c] = self.weld(triangle);
+        a == b || b == c || c == a
+    }
+
+    /// What the mesh encloses, which is what a cut caps. Cracks are bridged, holes closed, doubled
+    /// faces dropped and flipped ones turned. A shell whose holes come to a third of its area or
+    /// more is a sheet, and is left out.
+    ///
+    /// The first call takes time in proportion to the mesh; later ones are free.
+    pub fn solid(&self) -> Solid<'_> {
+        Solid::new(self, self.0.shells.get_or_init(|| Shells::new(self)))
+    }
+
+    /// Whether every edge, once welded, is used equally often in each direction. A mesh need not be
+    /// closed to have a [`solid`](Geometry::solid).
     pub fn is_closed(&self) -> bool {
         *self.0.closed.get_or_init(|| Edges::new(self.triangles(), self.welded()).are_balanced())
     }
@@ -193,7 +219,7 @@ impl Geometry {
     /// Whether back faces can be culled when the mesh is seen from outside its bounds: it is
     /// closed, and each shell either faces outward or is a cavity within one that does.
     pub fn is_outward(&self) -> bool {
-        *self.0.outward.get_or_init(|| self.is_closed() && topology::faces_outward(self))
+        *self.0.outward.get_or_init(|| self.solid().hides_back_faces())
     }
 
     pub(crate) fn memo(&self) -> &Memo {

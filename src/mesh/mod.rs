@@ -2,11 +2,13 @@
 
 pub(crate) mod atlas;
 mod bounds;
+mod box_tree;
 mod geometry;
 mod memo;
 mod normals;
 mod pick;
 pub mod shapes;
+mod solid;
 mod topology;
 mod weld;
 
@@ -15,6 +17,7 @@ pub use bounds::Bounds;
 pub use geometry::{Geometry, GeometryDesc, MAX_COORDINATE, MAX_TRIANGLES, MAX_VERTICES};
 pub(crate) use memo::Memo;
 pub use pick::{Hit, Ray};
+pub use solid::{Shell, Solid};
 
 /// The two ends of each edge of a closed polygon.
 pub(crate) fn edges<T: Copy>(corners: &[T]) -> impl Iterator<Item = (T, T)> {

@@ -1,14 +1,10 @@
-//! How triangles join: shared edges, closedness and shells.
-
-use glam::{Mat4, Vec3};
-
-use super::{Geometry, Ray};
+//! How triangles join: shared edges, closedness and connected sets.
 
 /// One triangle's use of an edge.
 #[derive(Clone, Copy, Default)]
 pub(super) struct HalfEdge {
     /// The edge's two welded vertices, the lesser first.
-    ends: [u32; 2],
+    pub ends: [u32; 2],
     /// The corner that it leaves: three times the triangle, plus 0, 1 or 2.
     pub corner: u32,
     /// +1 if it runs from the lesser vertex to the greater, otherwise -1.
@@ -60,7 +56,7 @@ impl Edges {
     }
 
     /// Each edge, as the list of its uses.
-    fn iter(&self) -> impl Iterator<Item = &[HalfEdge]> {
+    pub fn iter(&self) -> impl Iterator<Item = &[HalfEdge]> {
         self.0.chunk_by(|a, b| a.ends == b.ends)
     }
 
@@ -90,7 +86,8 @@ impl Sets {
         Self((0..count as u32).collect())
     }
 
-    fn root(&mut self, mut member: u32) -> u32 {
+    /// The least member of the set that holds `member`.
+    pub fn root(&mut self, mut member: u32) -> u32 {
         while self.0[member as usize] != member {
             self.0[member as usize] = self.0[self.0[member as usize] as usize];
             member = self.0[member as usize];
@@ -113,50 +110,30 @@ impl Sets {
     }
 }
 
-/// Whether each shell of a closed mesh has a positive volume, or lies within shells that do.
-pub(super) fn faces_outward(geometry: &Geometry) -> bool {
-    let triangles = geometry.triangles();
-    let mut edges = Edges::new(triangles, geometry.welded());
-    let mut sets = Sets::new(triangles.len());
-    for (a, b) in edges.manifold() {
-        sets.join(a.triangle() as u32, b.triangle() as u32);
-    }
-    let shells = sets.into_roots();
-    let shell_of = |half: &HalfEdge| shells[half.triangle()] as usize;
+/// The numbers below a count, grouped by a label that each has.
+pub(super) struct Groups {
+    members: Vec<u32>,
+    ends: Vec<u32>,
+}
 
-    // Where solids share faces, the shells are not closed on their own and have no volume.
-    for uses in edges.0.chunk_by_mut(|a, b| a.ends == b.ends) {
-        uses.sort_unstable_by_key(shell_of);
-        if !uses.chunk_by(|a, b| shell_of(a) == shell_of(b)).all(is_balanced) {
-            return false;
-        }
+impl Groups {
+    /// Each group that has members, by ascending label. Its members ascend too.
+    pub fn iter(&self) -> impl Iterator<Item = &[u32]> {
+        let starts = [0].into_iter().chain(self.ends.iter().copied());
+        let ranges = starts.zip(&self.ends).map(|(start, &end)| start as usize..end as usize);
+        ranges.filter(|range| !range.is_empty()).map(|range| &self.members[range])
     }
+}
 
-    let mut volumes = vec![0.0; triangles.len()];
-    for (&triangle, &shell) in triangles.iter().zip(&shells) {
-        let apex = geometry.corners(triangles[shell as usize])[0].as_dvec3();
-        let [a, b, c] = geometry.corners(triangle).map(|corner| corner.as_dvec3() - apex);
-        volumes[shell as usize] += a.dot(b.cross(c));
+/// Groups the indices of `labels` in linear time, by a counting sort.
+pub(super) fn group_by(labels: &[u32]) -> Groups {
+    let mut ends = vec![0; labels.iter().max().map_or(0, |&last| last as usize + 1)];
+    labels.iter().for_each(|&label| ends[label as usize] += 1);
+    ends.iter_mut().fold(0, |start, end| start + std::mem::replace(end, start));
+    let mut members = vec![0; labels.len()];
+    for (member, &label) in (0..).zip(labels) {
+        members[ends[label as usize] as usize] = member;
+        ends[label as usize] += 1;
     }
-    let is_solid = |triangle: usize| volumes[shells[triangle] as usize] > 0.0;
-
-    // Strictly inside: a point on a solid's surface passes for only one of two opposite rays.
-    let is_within_solid = |origin: Vec3| {
-        [1.0, -1.0].into_iter().all(|sign| {
-            let ray = Ray { origin, direction: sign * Vec3::new(0.53, 0.71, 0.47) };
-            let mut exits = 0;
-            geometry.for_each_hit(Mat4::IDENTITY, ray, |hit| {
-                if hit.distance > 0.0 && is_solid(hit.triangle as usize) {
-                    exits += if hit.front { -1 } else { 1 };
-                }
-            });
-            exits > 0
-        })
-    };
-    let mut tested = vec![false; geometry.positions().len()];
-    edges.0.iter().filter(|half| !is_solid(half.triangle())).all(|half| {
-        let vertex = triangles.as_flattened()[half.corner as usize] as usize;
-        std::mem::replace(&mut tested[vertex], true)
-            || is_within_solid(geometry.positions()[vertex])
-    })
+    Groups { members, ends }
 }

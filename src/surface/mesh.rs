@@ -1,5 +1,7 @@
 //! A mesh in device memory.
 
+use std::ops::Range;
+
 use ash::vk;
 use bytemuck::cast_slice;
 
@@ -16,7 +18,7 @@ pub struct Mesh {
     pub(super) streams: [u64; 4],
     pub(super) indices: u64,
     pub(super) ticket: Ticket,
-    pub(super) is_closed: bool,
+    counted: Range<u32>,
     pub(super) is_outward: bool,
     /// Whether each triangle has one normal at all its corners.
     pub(super) is_flat_shaded: bool,
@@ -45,13 +47,20 @@ impl Mesh {
         ]
         .map(&mut append);
         let indices = append(Some(cast_slice(geometry.triangles())));
+        let (solid, drawn) = (geometry.solid(), geometry.triangles().len() as u32);
+        let counted = if solid.is_own() {
+            0..drawn
+        } else {
+            append(Some(cast_slice(solid.triangles())));
+            drawn..drawn + solid.triangles().len() as u32
+        };
         let usage = vk::BufferUsageFlags::VERTEX_BUFFER | vk::BufferUsageFlags::INDEX_BUFFER;
         Ok(Self {
             buffer: Buffer::with_data(gpu, "mesh", usage, &bytes)?,
             streams,
             indices,
             ticket: gpu.ticket(),
-            is_closed: geometry.is_closed(),
+            counted,
             is_outward: geometry.is_outward(),
             is_flat_shaded: geometry.triangles().iter().all(|corners| {
                 let [a, b, c] = corners.map(|corner| geometry.normals()[corner as usize]);
@@ -64,6 +73,12 @@ impl Mesh {
     /// The geometry that it was made from.
     pub fn geometry(&self) -> &Geometry {
         &self.geometry
+    }
+
+    /// The triangles of the index buffer that the `Count` roles draw: those of the geometry's
+    /// [`solid`](Geometry::solid). The range is empty if the mesh takes no cap.
+    pub(super) fn counted(&self) -> Range<u32> {
+        self.counted.clone()
     }
 
     pub(super) fn triangle_count(&self) -> u32 {

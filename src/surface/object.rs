@@ -44,7 +44,7 @@ impl<'a> Object<'a> {
         Item {
             panel: self.panel,
             cut: self.cut,
-            closed: self.mesh.is_closed,
+            closed: !self.mesh.counted().is_empty(),
             shaders: MaskSupport::Clipping,
             ..Item::new(self.world_from_object, self.mesh.geometry().bounds())
         }

@@ -153,7 +153,7 @@ impl<'a> Recorder<'a> {
             if !role.writes_color() {
                 self.bind_textures([None; 2], None)?;
                 self.bind_pipeline(Variant::mask(object, role))?;
-                self.draw(constants, 0..object.mesh.triangle_count());
+                self.draw(constants, object.mesh.counted());
                 return Ok(());
             }
             if !blended && object.material.opacity < 1.0 && self.purpose != Purpose::ShadowMap {

@@ -3,6 +3,7 @@
 
 mod bench;
 mod built_in;
+mod caps;
 #[path = "../common/mod.rs"]
 pub mod common;
 mod errors;
@@ -12,4 +13,6 @@ mod pictures;
 mod released;
 mod reports;
 mod run;
+#[path = "../files/soup.rs"]
+pub mod soup;
 mod stage;

@@ -1,13 +1,11 @@
 use ashfx::mesh::{Geometry, GeometryDesc, shapes};
 use glam::{Mat4, Vec3};
 
+use crate::soup;
+
 /// Copies of a shape as one mesh with no shared vertices. A mirrored copy is inside out.
 fn soup(shape: &Geometry, copies: &[Mat4]) -> GeometryDesc {
-    let corners = || shape.triangles().iter().flat_map(|&t| shape.corners(t));
-    let positions: Vec<Vec3> =
-        copies.iter().flat_map(|m| corners().map(|p| m.transform_point3(p))).collect();
-    let triangles = (0..positions.len() as u32).step_by(3).map(|i| [i, i + 1, i + 2]).collect();
-    GeometryDesc { positions, triangles, ..Default::default() }
+    soup::desc(&copies.iter().flat_map(|&copy| soup::soup(shape, copy)).collect::<Vec<_>>())
 }
 
 fn solids() -> Vec<(&'static str, Geometry)> {

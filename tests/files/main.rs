@@ -10,4 +10,6 @@ mod obj;
 mod pick;
 mod samples;
 mod scene_file;
+mod solid;
+mod soup;
 mod stl;

@@ -7,6 +7,7 @@ use ashfx::scene::Model;
 use glam::{Mat4, Vec3};
 
 use crate::folder::areas;
+use crate::solid::against_the_winding_number;
 
 fn sample(name: &str) -> Model {
     Model::load(PathBuf::from(std::env::var_os("ASHFX_TEST_MODELS").unwrap()).join(name)).unwrap()
@@ -54,4 +55,13 @@ fn the_concave_polygon_is_a_ring_with_an_open_middle() {
     let direction = areas(&ring).sum();
     let ray = Ray { origin: ring.bounds().center() - direction, direction };
     assert_eq!(ring.pick(Mat4::IDENTITY, ray), None);
+}
+
+#[test]
+#[ignore = "needs ASHFX_TEST_MODELS"]
+fn open_samples_enclose_nearly_what_the_generalized_winding_number_does() {
+    for (name, points) in [("Suzanne/Suzanne.gltf", 5000), ("plane_holes.obj", 10_000)] {
+        let (inside, differ) = against_the_winding_number(&sample(name).geometry, points);
+        assert!(inside > 200 && differ * 25 <= inside, "{name}: {differ} of {inside}");
+    }
 }

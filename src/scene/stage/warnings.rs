@@ -26,8 +26,8 @@ fn faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static str> {
     let (geometry, cut) = (&actor.model().geometry, actor.object().cut);
     let faults = [
         (
-            cut.is_some_and(|cut| cut.cap.is_some()) && !geometry.is_closed(),
-            "the mesh is not closed, so its cut shows back faces and no cap",
+            cut.is_some_and(|cut| cut.cap.is_some()) && geometry.solid().is_empty(),
+            "the mesh is not closed and encloses nothing, so its cut shows back faces and no cap",
         ),
         (
             (keys.texture.is_some() || keys.back_texture.is_some()) && geometry.uvs().is_none(),

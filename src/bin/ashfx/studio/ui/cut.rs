@@ -92,7 +92,7 @@ pub fn show(
 
         form.heading("Cap");
         if is_open_mesh {
-            form.note("This mesh is not closed, so its cut shows back faces and no cap.");
+            form.note("This mesh encloses nothing, so its cut shows back faces and no cap.");
         }
         let had_cap = cut.cap.is_some();
         form.some_color("Cap", &mut cut.cap, CAP);

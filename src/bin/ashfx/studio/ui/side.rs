@@ -113,7 +113,7 @@ impl Interface {
         let progress = live
             .and_then(|object| object.scratch)
             .map(|cover| (cover.progress(), cover.is_complete()));
-        let is_open_mesh = live.is_some_and(|object| !object.mesh.geometry().is_closed());
+        let is_open_mesh = live.is_some_and(|object| object.mesh.geometry().solid().is_empty());
         let opened = document.opened.object.get(selected);
         let mut cleared = None;
 

@@ -1,0 +1,262 @@
+//! What a mesh encloses, even where the mesh is imperfect.
+//!
+//! The generalized winding number (Jacobson, Kavan and Sorkine-Hornung, 2013) gives an inside to
+//! any mesh, but a stencil buffer can count only whole crossings. So the mesh is mended into closed
+//! shells whose plain winding number is close to it:
+//!
+//! 1. [`cracks`] bridges T-junctions and narrow gaps with slivers.
+//! 2. [`sorting`] sorts the triangles into shells, and turns each to agree with its neighbors.
+//! 3. [`holes`] closes each shell, or finds it to be a sheet.
+//! 4. [`nesting`] drops doubled shells, and tells cavities from shells that are inside out.
+//!
+//! No step adds or moves a vertex.
+
+mod cracks;
+mod holes;
+mod inside;
+mod nesting;
+mod sorting;
+mod surface;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use glam::Vec3;
+
+use super::topology::group_by;
+use super::{Bounds, Geometry};
+use inside::Search;
+use surface::Surface;
+
+/// Stands for no triangle and no shell.
+const NONE: u32 = u32::MAX;
+/// A shell encloses nothing if its volume over its area is less than this fraction of the mesh's
+/// diagonal. That is about the precision of the vertices.
+const FLAT: f64 = 2e-7;
+
+/// The closed shells of a [`Geometry`], in its own space. See [`Geometry::solid`].
+#[derive(Debug, Clone, Copy)]
+pub struct Solid<'a> {
+    geometry: &'a Geometry,
+    shells: &'a Shells,
+}
+
+/// A closed, connected surface of a [`Solid`].
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Shell {
+    /// Its range of [`Solid::triangles`].
+    pub triangles: Range<u32>,
+    /// The least box that holds it.
+    pub bounds: Bounds,
+    /// The volume that it encloses, which is negative for a cavity.
+    pub volume: f64,
+    /// For a cavity, the index of the shell that it hollows. Cavities directly follow that shell.
+    pub cavity_of: Option<u32>,
+}
+
+impl<'a> Solid<'a> {
+    pub(super) fn new(geometry: &'a Geometry, shells: &'a Shells) -> Self {
+        Self { geometry, shells }
+    }
+
+    /// The triangles to count with, shell by shell, over the geometry's own vertices. They are the
+    /// geometry's, less sheets and doubles, facing out of the solid, and further ones that close
+    /// holes and are not meant to be seen.
+    pub fn triangles(self) -> &'a [[u32; 3]] {
+        &self.shells.triangles
+    }
+
+    /// Whether the mesh encloses nothing, and so takes no cap.
+    pub fn is_empty(self) -> bool {
+        self.shells.list.is_empty()
+    }
+
+    /// Whether [`Solid::triangles`] are exactly [`Geometry::triangles`], so that one list of
+    /// indices serves to draw and to count.
+    pub fn is_own(self) -> bool {
+        self.shells.is_own
+    }
+
+    /// The shells, which may overlap.
+    pub fn shells(self) -> &'a [Shell] {
+        &self.shells.list
+    }
+
+    /// The shell that one of the geometry's triangles belongs to. There is none for a triangle of a
+    /// sheet, one that doubles another, or one with two corners in one place.
+    pub fn shell_of(self, triangle: u32) -> Option<u32> {
+        let place = self.place_of(triangle)?;
+        Some(self.shells().partition_point(|shell| shell.triangles.end <= place) as u32)
+    }
+
+    /// Whether the front of one of the geometry's triangles faces into the solid.
+    pub fn is_turned(self, triangle: u32) -> bool {
+        self.place_of(triangle).is_some_and(|place| {
+            self.triangles()[place as usize] != self.geometry.triangles()[triangle as usize]
+        })
+    }
+
+    /// Whether one of the geometry's triangles lies back to back with another, in a shell or not.
+    pub fn is_doubled(self, triangle: u32) -> bool {
+        let find = || Surface::new(self.geometry, Vec::new()).back_to_back();
+        self.shells.doubled.get_or_init(find).get(triangle as usize) == Some(&true)
+    }
+
+    /// The geometry's triangle that one of [`Solid::triangles`] is. There is none for one that
+    /// closes a hole or a crack.
+    pub fn source_of(self, triangle: u32) -> Option<u32> {
+        self.shells.sources.get(triangle as usize).copied().filter(|&source| source != NONE)
+    }
+
+    fn place_of(self, triangle: u32) -> Option<u32> {
+        let places = self.shells.places.get_or_init(|| {
+            let mut places = vec![NONE; self.geometry.triangles().len()];
+            for (place, &source) in (0..).zip(&self.shells.sources).filter(|it| *it.1 != NONE) {
+                places[source as usize] = place;
+            }
+            places
+        });
+        places.get(triangle as usize).copied().filter(|&place| place != NONE)
+    }
+
+    fn triangles_of(self, shell: &Shell) -> &'a [[u32; 3]] {
+        &self.triangles()[shell.triangles.start as usize..shell.triangles.end as usize]
+    }
+
+    /// Whether the mesh is closed, its triangles all face out of the solid, and no cavity pokes out of it.
+    pub(super) fn hides_back_faces(self) -> bool {
+        let is_sound = |(triangle, &corners): (u32, &[u32; 3])| match self.place_of(triangle) {
+            Some(_) => !self.is_turned(triangle),
+            None => self.geometry.is_collapsed(corners),
+        };
+        let is_enclosed = |point: Vec3| {
+            let mut is_enclosed = false;
+            self.shells_at(point, |shell| {
+                is_enclosed |= self.shells()[shell as usize].cavity_of.is_none();
+            });
+            is_enclosed
+        };
+        let mut tested = vec![false; self.geometry.positions().len()];
+        let cavities = self.shells().iter().filter(|shell| shell.cavity_of.is_some());
+        let is_whole = || {
+            !self.is_empty()
+                && (0..).zip(self.geometry.triangles()).all(is_sound)
+                && self.geometry.is_closed()
+        };
+        (self.is_own() || is_whole())
+            && cavities.flat_map(|shell| self.triangles_of(shell).as_flattened()).all(|&vertex| {
+                std::mem::replace(&mut tested[vertex as usize], true)
+                    || is_enclosed(self.geometry.positions()[vertex as usize])
+            })
+    }
+}
+
+/// What a [`Geometry`] keeps of its solid.
+#[derive(Debug, Default)]
+pub(super) struct Shells {
+    list: Vec<Shell>,
+    triangles: Vec<[u32; 3]>,
+    /// For each of `triangles`, the geometry's triangle that it is, or [`NONE`].
+    sources: Vec<u32>,
+    /// The inverse of `sources`.
+    places: OnceLock<Vec<u32>>,
+    /// For each of the geometry's triangles.
+    doubled: OnceLock<Vec<bool>>,
+    is_own: bool,
+    search: OnceLock<Search>,
+}
+
+impl Shells {
+    pub fn new(geometry: &Geometry) -> Self {
+        let closed = Self::closed(geometry);
+        let plan = nesting::plan(Solid::new(geometry, &closed));
+        let mut shells = closed.rearranged(&plan);
+        shells.is_own = shells.triangles == geometry.triangles();
+        shells
+    }
+
+    /// The shells that enclose something, each closed, and facing as most of its area did.
+    fn closed(geometry: &Geometry) -> Self {
+        let mut surface = Surface::new(geometry, Vec::new());
+        let slivers = cracks::slivers(&surface);
+        if !slivers.is_empty() {
+            surface = Surface::new(geometry, slivers);
+        }
+        let sorted = sorting::sort(&surface);
+        let rims = holes::rims(&surface, &sorted);
+        let mut closer = holes::Closer::new(geometry);
+
+        let own_count = geometry.triangles().len() as u32;
+        let flat = FLAT * f64::from(geometry.bounds().size().length());
+        let mut all = Self::default();
+        let mut rims = &rims[..];
+        for members in group_by(&sorted.shells).iter() {
+            let shell = sorted.shells[members[0] as usize];
+            let area = sorted.areas[shell as usize];
+            let rim_count = rims.iter().take_while(|edge| edge.shell == shell).count();
+            let rim = rims.split_off(..rim_count).unwrap_or_default();
+            let Some(patches) = closer.close(rim, area) else { continue };
+
+            let start = all.triangles.len();
+            for &member in members {
+                let triangle = surface.triangles[member as usize];
+                if !geometry.is_collapsed(triangle) {
+                    all.triangles.push(turned_if(sorted.turned[member as usize], triangle));
+                    all.sources.push(if member < own_count { member } else { NONE });
+                }
+            }
+            all.triangles.extend(patches);
+            let (bounds, volume) = measure(geometry, &all.triangles[start..]);
+            if volume.abs() > flat * area {
+                let triangles = start as u32..all.triangles.len() as u32;
+                all.list.push(Shell { triangles, bounds, volume, cavity_of: None });
+            } else {
+                all.triangles.truncate(start);
+            }
+            all.sources.resize(all.triangles.len(), NONE);
+        }
+        all
+    }
+
+    /// The shells that `plan` names, in its order, with only cavities facing inward.
+    fn rearranged(self, plan: &[nesting::Kept]) -> Self {
+        let mut all = Self::default();
+        let mut latest_outer = None;
+        for kept in plan {
+            let shell = &self.list[kept.shell as usize];
+            let range = shell.triangles.start as usize..shell.triangles.end as usize;
+            let turn = (shell.volume < 0.0) != kept.is_cavity;
+            let start = all.triangles.len() as u32;
+            all.triangles.extend(self.triangles[range.clone()].iter().map(|&t| turned_if(turn, t)));
+            all.sources.extend(&self.sources[range]);
+            if !kept.is_cavity {
+                latest_outer = Some(all.list.len() as u32);
+            }
+            all.list.push(Shell {
+                triangles: start..all.triangles.len() as u32,
+                bounds: shell.bounds,
+                volume: if turn { -shell.volume } else { shell.volume },
+                cavity_of: latest_outer.filter(|_| kept.is_cavity),
+            });
+        }
+        all
+    }
+}
+
+fn turned_if(turn: bool, [a, b, c]: [u32; 3]) -> [u32; 3] {
+    if turn { [a, c, b] } else { [a, b, c] }
+}
+
+/// The bounds and the signed volume of a closed surface.
+fn measure(geometry: &Geometry, triangles: &[[u32; 3]]) -> (Bounds, f64) {
+    let (mut bounds, mut volume) = (Bounds::EMPTY, 0.0);
+    for &triangle in triangles {
+        let corners = geometry.corners(triangle);
+        let apex = geometry.positions()[triangles[0][0] as usize].as_dvec3();
+        let [a, b, c] = corners.map(|corner| corner.as_dvec3() - apex);
+        bounds = bounds.union(Bounds::of(corners));
+        volume += a.dot(b.cross(c));
+    }
+    (bounds, volume / 6.0)
+}
