@@ -1,4 +1,4 @@
-//! Each effect against the best known technique, and against the same scene without it.
+//! Each effect against a baseline, and against the same scene without it.
 //!
 //! `cargo bench --bench versus -- [CASE...] [--json OUT.json] [--seed N]`
 
