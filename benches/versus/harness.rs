@@ -52,7 +52,7 @@ impl Bench {
         let host = Host::new(&HostDesc {
             device: args.device.as_deref(),
             validate: args.validate,
-            wrap_device: Some(counts::counting),
+            count_commands: true,
             ..HostDesc::default()
         })?;
         Ok(Self {

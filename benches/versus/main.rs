@@ -156,8 +156,8 @@ fn print(case: &Case, outcome: &Outcome) {
     }
     println!("\n  {}", outcome.agreement);
     println!(
-        "  {:9}{:>10}{:>8}{:>12}{:>12}{:>12}{:>12}",
-        "", "ms", "draws", "vertices", "fragments", "computed", "bytes"
+        "  {:9}{:>10}{:>8}{:>8}{:>10}{:>12}{:>12}{:>12}{:>12}",
+        "", "ms", "draws", "binds", "barriers", "vertices", "fragments", "computed", "bytes"
     );
     for (name, lap) in [
         ("ashfx", Some(outcome.ours)),
@@ -165,9 +165,10 @@ fn print(case: &Case, outcome: &Outcome) {
         ("floor", outcome.floor),
     ] {
         if let Some(harness::Lap { ms, counts }) = lap {
-            let counts::Counts { draws, vertices, fragments, computed, bytes } = counts;
+            let counts::Counts { draws, binds, barriers, vertices, fragments, computed, bytes } =
+                counts;
             println!(
-                "  {name:9}{ms:>10.3}{draws:>8}{vertices:>12}{fragments:>12}{computed:>12}{bytes:>12}"
+                "  {name:9}{ms:>10.3}{draws:>8}{binds:>8}{barriers:>10}{vertices:>12}{fragments:>12}{computed:>12}{bytes:>12}"
             );
         }
     }

@@ -11,7 +11,7 @@ use super::owned::Owner;
 use super::timer::Timing;
 use super::transient::Transient;
 use super::upload::Uploads;
-use super::{Allocator, Features, lock};
+use super::{Allocator, Features, Quirks, lock};
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -48,6 +48,7 @@ pub(super) struct State {
     physical_device: vk::PhysicalDevice,
     properties: vk::PhysicalDeviceProperties,
     enabled: Features,
+    quirks: Quirks,
     shared: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
     pub pipeline_cache: vk::PipelineCache,
     pub timestamp_bits: u32,
@@ -66,9 +67,10 @@ impl Gpu {
     pub unsafe fn new(desc: &GpuDesc<'_>) -> Result<Self> {
         let GpuDesc { instance, physical_device, device, .. } = *desc;
         // SAFETY: the caller's promise.
-        let (properties, families) = unsafe {
+        let (properties, memory, families) = unsafe {
             (
                 instance.get_physical_device_properties(physical_device),
+                instance.get_physical_device_memory_properties(physical_device),
                 instance.get_physical_device_queue_family_properties(physical_device),
             )
         };
@@ -81,21 +83,28 @@ impl Gpu {
             "queue family {} does not support both graphics and compute",
             desc.queue_family
         );
+        let lazy = vk::MemoryPropertyFlags::LAZILY_ALLOCATED;
+        let lazy_memory_types = (0..)
+            .zip(memory.memory_types_as_slice())
+            .fold(0, |bits, (bit, ty)| bits | u32::from(ty.property_flags.contains(lazy)) << bit);
         let debug_utils = || ash::ext::debug_utils::Device::new(instance, device);
         Ok(Self(Arc::new(State {
             owner: Arc::new(Owner {
                 device: device.clone(),
                 allocator: desc.allocator.clone(),
                 debug_utils: desc.debug_utils.then(debug_utils),
+                lazy_memory_types,
                 begun: AtomicU64::new(0),
                 finished: AtomicU64::new(0),
                 allocated_bytes: AtomicU64::new(0),
+                destroyed_descriptors: AtomicU64::new(0),
                 retired: Mutex::default(),
             }),
             instance: instance.clone(),
             physical_device,
             properties,
             enabled: desc.enabled,
+            quirks: Quirks::of(&properties),
             shared: Mutex::default(),
             pipeline_cache: desc.pipeline_cache,
             timestamp_bits: family.timestamp_valid_bits,
@@ -124,6 +133,18 @@ impl Gpu {
     /// The optional features that the host enabled.
     pub fn enabled(&self) -> Features {
         self.0.enabled
+    }
+
+    /// The workarounds that are on for this device.
+    pub fn quirks(&self) -> Quirks {
+        self.0.quirks
+    }
+
+    /// Nanoseconds to a tick of a timestamp. It is asked anew, since MoltenVK refines it as it runs.
+    pub(super) fn timestamp_period(&self) -> f32 {
+        let State { instance, physical_device, .. } = &*self.0;
+        // SAFETY: both handles outlive `self`.
+        unsafe { instance.get_physical_device_properties(*physical_device) }.limits.timestamp_period
     }
 
     /// The device memory that ashfx holds now, in bytes, with what waits to be freed.

@@ -163,6 +163,21 @@ impl Frame {
         unsafe { lock(&self.transient).descriptors.set(&self.gpu, layout, descriptors) }
     }
 
+    /// A descriptor set of up to 8 images, for this frame. A set that an earlier frame made with the
+    /// same contents is used again, so a steady frame allocates none.
+    ///
+    /// # Safety
+    /// Each image is valid for its binding in `layout`. Views and samplers are destroyed only by
+    /// dropping an [`Owned`](super::Owned).
+    pub unsafe fn image_set(
+        &self,
+        layout: &SetLayout,
+        images: &[vk::DescriptorImageInfo],
+    ) -> Result<vk::DescriptorSet> {
+        // SAFETY: the caller's promise.
+        unsafe { lock(&self.transient).image_sets.get(&self.gpu, layout, images) }
+    }
+
     /// Times what is recorded until the result is dropped, if [`Gpu::set_timing`] is on and the
     /// frame is prepared. A frame has room for 128 timers.
     ///

@@ -10,6 +10,7 @@ mod device;
 mod features;
 mod frame;
 mod image;
+mod image_sets;
 #[cfg(test)]
 pub(crate) mod layout;
 mod memory;
@@ -17,6 +18,7 @@ mod module;
 mod owned;
 mod pass;
 mod pipeline;
+mod quirks;
 mod target;
 mod texture;
 mod timer;
@@ -34,8 +36,11 @@ pub use image::{Image, ImageDesc};
 pub use memory::{Allocation, Allocator};
 pub(crate) use module::Module;
 pub use owned::{Destroy, Owned};
-pub use pass::{ActivePass, Attachment, Framebuffer, Offscreen, RenderPass, RenderPassDesc};
+pub use pass::{
+    ActivePass, Attachment, Framebuffer, NextUse, Offscreen, RenderPass, RenderPassDesc,
+};
 pub use pipeline::{Blend, GraphicsDesc, Pipeline, PipelineLayout, Shader};
+pub use quirks::Quirks;
 pub use target::{DepthOrder, Encoding, Pass, Target};
 pub use texture::{Texture, TextureDesc};
 pub use timer::{Timer, Timing};

@@ -49,8 +49,7 @@ impl Module {
     /// The module with plain constants in place of its specialization constants, whose IDs index
     /// `values`, and in place of comparisons between them.
     ///
-    /// `VkSpecializationInfo` would mean the same, but SwiftShader keeps all the code that such
-    /// constants switch off.
+    /// `VkSpecializationInfo` means the same: see `Quirks::freeze_specialization`.
     pub fn specialized(self, values: &[u32]) -> Self {
         // By result ID: the values that were given, and then every scalar constant so far.
         let mut known = FxHashMap::default();

@@ -57,17 +57,22 @@ pub(super) struct Owner {
     pub device: ash::Device,
     pub allocator: Arc<dyn Allocator>,
     pub debug_utils: Option<ash::ext::debug_utils::Device>,
+    /// The memory types that are `LAZILY_ALLOCATED`, one bit each.
+    pub lazy_memory_types: u32,
     /// One more than the number of the newest frame begun.
     pub begun: AtomicU64,
     /// One more than the number of the newest frame finished.
     pub finished: AtomicU64,
     pub allocated_bytes: AtomicU64,
+    /// How many objects have been destroyed that a kept descriptor set can refer to.
+    pub destroyed_descriptors: AtomicU64,
     pub retired: Mutex<VecDeque<Retired>>,
 }
 
 pub(super) struct Retired {
     /// The value of `Owner::begun` at the drop.
     begun: u64,
+    kind: vk::ObjectType,
     raw: u64,
     destroy: unsafe fn(&ash::Device, u64),
     memory: Option<(Allocation, u64)>,
@@ -79,6 +84,11 @@ impl Owner {
         let finished = self.finished.load(Ordering::Acquire);
         let mut retired = lock(&self.retired);
         while let Some(object) = retired.pop_front_if(|object| object.begun <= finished) {
+            use vk::ObjectType as Kind;
+            if matches!(object.kind, Kind::IMAGE_VIEW | Kind::SAMPLER | Kind::DESCRIPTOR_SET_LAYOUT)
+            {
+                self.destroyed_descriptors.fetch_add(1, Ordering::Release);
+            }
             // SAFETY: the object has no owner, and every frame that could use it has finished.
             unsafe { (object.destroy)(&self.device, object.raw) };
             if let Some((allocation, size)) = object.memory {
@@ -129,10 +139,16 @@ impl<H: Destroy> Owned<H> {
         let mut wish = vk::MemoryDedicatedRequirements::default();
         let mut needs = vk::MemoryRequirements2::default().push_next(&mut wish);
         query(&mut needs);
-        let requirements = needs.memory_requirements;
+        let mut requirements = needs.memory_requirements;
+        // Only a transient attachment is offered such memory. A tiling GPU then never backs it.
+        let lazy_types = requirements.memory_type_bits & self.owner.lazy_memory_types;
+        if lazy_types != 0 {
+            requirements.memory_type_bits = lazy_types;
+        }
         // Drivers prefer dedicated memory for any attachment, but allow only 4,096 allocations.
         let large = requirements.size >= 16 << 20;
-        let alone = wish.requires_dedicated_allocation == vk::TRUE
+        let alone = lazy_types != 0
+            || wish.requires_dedicated_allocation == vk::TRUE
             || (wish.prefers_dedicated_allocation == vk::TRUE && large);
         let allocation = self.owner.allocator.allocate(&AllocationCreateDesc {
             name,
@@ -155,7 +171,7 @@ impl<H: Destroy> Drop for Owned<H> {
         let (raw, memory) = (self.raw.as_raw(), self.memory.take());
         let mut retired = lock(&self.owner.retired);
         let begun = self.owner.begun.load(Ordering::Acquire);
-        retired.push_back(Retired { begun, raw, destroy: H::destroy, memory });
+        retired.push_back(Retired { begun, kind: H::TYPE, raw, destroy: H::destroy, memory });
         drop(retired);
         self.owner.collect();
     }

@@ -33,8 +33,31 @@ pub struct RenderPassDesc<'a> {
     pub samples: vk::SampleCountFlags,
 }
 
-/// A render pass of one subpass. It is ordered after earlier passes, shader reads and transfers on
-/// its attachments, and before later ones, so it needs no barrier around it. Clones are the same.
+/// What is done with the attachments of a [`RenderPass`] between its runs. The less, the more of the
+/// work around the pass can overlap with it.
+#[derive(Debug, Clone, Copy)]
+pub struct NextUse {
+    /// Every use but as an attachment. Its layout is ignored.
+    pub access: Access,
+    /// Whether stencil is stored wherever depth is.
+    pub stencil: bool,
+}
+
+impl NextUse {
+    /// Shaders of every stage, and transfers.
+    pub const ANY: Self = Self {
+        access: Access::SAMPLED.and(Access::TRANSFER_READ).and(Access::TRANSFER_WRITE),
+        stencil: true,
+    };
+    /// Fragment shaders alone, which read no stencil: a shadow map, or a picture.
+    pub const FRAGMENT_SHADERS: Self = Self {
+        access: Access::new(S::FRAGMENT_SHADER, A::SHADER_READ, L::UNDEFINED),
+        stencil: false,
+    };
+}
+
+/// A render pass of one subpass. It is ordered after earlier passes and its [`NextUse`], and before
+/// later ones, so it needs no barrier around it. Clones are the same.
 #[derive(Debug, Clone)]
 pub struct RenderPass {
     owned: Arc<Owned<vk::RenderPass>>,
@@ -42,15 +65,29 @@ pub struct RenderPass {
 }
 
 impl RenderPass {
-    /// Makes the render pass.
+    /// Makes the render pass, for [`NextUse::ANY`].
     ///
     /// # Safety
     /// The formats, layouts and sample count suit their attachments on this device.
     pub unsafe fn new(gpu: &Gpu, name: &str, desc: &RenderPassDesc<'_>) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::for_use(gpu, name, desc, NextUse::ANY) }
+    }
+
+    /// Makes the render pass, ordered against `next` alone.
+    ///
+    /// # Safety
+    /// As for [`RenderPass::new`].
+    pub unsafe fn for_use(
+        gpu: &Gpu,
+        name: &str,
+        desc: &RenderPassDesc<'_>,
+        next: NextUse,
+    ) -> Result<Self> {
         let mut attachments = Vec::new();
         let mut add = |group: &[Attachment], samples, layout| -> Vec<_> {
             let first = attachments.len() as u32;
-            attachments.extend(group.iter().map(|attachment| attachment.describe(samples)));
+            attachments.extend(group.iter().map(|attachment| attachment.describe(samples, next)));
             (first..attachments.len() as u32)
                 .map(|attachment| vk::AttachmentReference { attachment, layout })
                 .collect()
@@ -75,8 +112,7 @@ impl RenderPass {
                 | A::DEPTH_STENCIL_ATTACHMENT_WRITE,
             L::UNDEFINED,
         );
-        let outside =
-            inside.and(Access::SAMPLED).and(Access::TRANSFER_READ).and(Access::TRANSFER_WRITE);
+        let outside = inside.and(next.access);
         let dependency = |src_subpass, before: Access, dst_subpass, after: Access| {
             vk::SubpassDependency { src_subpass, dst_subpass, ..Default::default() }
                 .src_stage_mask(before.stages)
@@ -110,7 +146,7 @@ impl RenderPass {
 }
 
 impl Attachment {
-    fn describe(&self, samples: vk::SampleCountFlags) -> vk::AttachmentDescription {
+    fn describe(&self, samples: vk::SampleCountFlags, next: NextUse) -> vk::AttachmentDescription {
         let loads = self.load == vk::AttachmentLoadOp::LOAD;
         vk::AttachmentDescription::default()
             .format(self.format)
@@ -118,7 +154,11 @@ impl Attachment {
             .load_op(self.load)
             .store_op(self.store)
             .stencil_load_op(self.load)
-            .stencil_store_op(self.store)
+            .stencil_store_op(if next.stencil {
+                self.store
+            } else {
+                vk::AttachmentStoreOp::DONT_CARE
+            })
             .initial_layout(if loads { self.layout } else { L::UNDEFINED })
             .final_layout(self.layout)
     }

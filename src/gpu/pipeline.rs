@@ -187,14 +187,13 @@ impl Pipeline {
         }
 
         let kinds = [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT];
-        let modules = [Some(desc.vertex), desc.fragment].into_iter().flatten();
+        let shaders = [Some(desc.vertex), desc.fragment].into_iter().flatten();
         // SAFETY: the caller's promise.
-        let modules = modules.map(|stage| unsafe { stage.module(gpu, name) });
-        let modules = modules.collect::<Result<Vec<_>>>()?;
-        let stages: Vec<_> = kinds
-            .into_iter()
-            .zip(&modules)
-            .map(|(kind, module)| stage_info(kind, module))
+        let loaded = shaders.map(|shader| unsafe { LoadedShader::new(gpu, name, shader) });
+        let loaded = loaded.collect::<Result<Vec<_>>>()?;
+        let constants: Vec<_> = loaded.iter().map(LoadedShader::specialization).collect();
+        let stages: Vec<_> = (kinds.into_iter().zip(&loaded).zip(&constants))
+            .map(|((kind, shader), constants)| shader.stage(kind).specialization_info(constants))
             .collect();
 
         let input = vk::PipelineVertexInputStateCreateInfo::default()
@@ -255,9 +254,10 @@ impl Pipeline {
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
         unsafe {
-            let module = stage.module(gpu, name)?;
+            let shader = LoadedShader::new(gpu, name, stage)?;
+            let constants = shader.specialization();
             let info = vk::ComputePipelineCreateInfo::default()
-                .stage(stage_info(vk::ShaderStageFlags::COMPUTE, &module))
+                .stage(shader.stage(vk::ShaderStageFlags::COMPUTE).specialization_info(&constants))
                 .layout(layout.raw());
             let created =
                 gpu.device().create_compute_pipelines(gpu.0.pipeline_cache, &[info], None);
@@ -291,20 +291,38 @@ impl Pipeline {
     }
 }
 
-impl Shader<'_> {
-    /// # Safety
-    /// The SPIR-V is valid.
-    unsafe fn module(self, gpu: &Gpu, name: &str) -> Result<Owned<vk::ShaderModule>> {
-        let Module(words) = Module::read(name, self.spirv)?.specialized(self.constants);
-        let info = vk::ShaderModuleCreateInfo::default().code(&words);
-        // SAFETY: the caller's promise.
-        unsafe { Owned::new(gpu, name, gpu.device().create_shader_module(&info, None)) }
-    }
+/// A [`Shader`] as Vulkan takes it.
+struct LoadedShader<'a> {
+    module: Owned<vk::ShaderModule>,
+    constants: &'a [u32],
+    entries: Vec<vk::SpecializationMapEntry>,
 }
 
-fn stage_info(
-    kind: vk::ShaderStageFlags,
-    module: &Owned<vk::ShaderModule>,
-) -> vk::PipelineShaderStageCreateInfo<'static> {
-    vk::PipelineShaderStageCreateInfo::default().stage(kind).name(c"main").module(module.raw())
+impl<'a> LoadedShader<'a> {
+    /// # Safety
+    /// The SPIR-V is valid.
+    unsafe fn new(gpu: &Gpu, name: &str, Shader { spirv, constants }: Shader<'a>) -> Result<Self> {
+        let mut module = Module::read(name, spirv)?;
+        if gpu.quirks().freeze_specialization {
+            module = module.specialized(constants);
+        }
+        let info = vk::ShaderModuleCreateInfo::default().code(&module.0);
+        // SAFETY: the caller's promise.
+        let module =
+            unsafe { Owned::new(gpu, name, gpu.device().create_shader_module(&info, None)) }?;
+        let entry = |id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
+        Ok(Self { module, constants, entries: (0..constants.len() as u32).map(entry).collect() })
+    }
+
+    fn specialization(&self) -> vk::SpecializationInfo<'_> {
+        let values = bytemuck::cast_slice(self.constants);
+        vk::SpecializationInfo::default().map_entries(&self.entries).data(values)
+    }
+
+    fn stage(&self, kind: vk::ShaderStageFlags) -> vk::PipelineShaderStageCreateInfo<'_> {
+        vk::PipelineShaderStageCreateInfo::default()
+            .stage(kind)
+            .name(c"main")
+            .module(self.module.raw())
+    }
 }

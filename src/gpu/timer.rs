@@ -100,8 +100,8 @@ impl Queries {
                 && unsafe { gpu.device().get_query_pool_results(pool.raw(), 0, ticks, flags) }
                     .is_ok()
         });
+        let period = if ready { gpu.timestamp_period() } else { 0.0 };
         for (&name, pair) in self.names.iter().zip(ticks.chunks(2)).filter(|_| ready) {
-            let period = gpu.limits().timestamp_period;
             let ms = elapsed_ms(pair[0], pair[1], gpu.0.timestamp_bits, period);
             match timings.iter_mut().find(|timing| (timing.frame, timing.name) == (frame, name)) {
                 Some(timing) => timing.ms += ms,

@@ -3,17 +3,22 @@
 use ash::vk::BufferUsageFlags as U;
 
 use super::descriptor::Pools;
+use super::image_sets::ImageSets;
 use super::timer::Queries;
+use super::upload::STAGING;
 use super::{Buffer, Gpu, MemoryLocation, Slice};
 use crate::Result;
 
 const FIRST_BUFFER_BYTES: u64 = 64 << 10;
+/// A larger buffer is one for bulk copies, and leaves the device's host-visible memory to others.
+const LARGEST_DEVICE_LOCAL_BYTES: u64 = 16 << 20;
 
 #[derive(Default)]
 pub(super) struct Transient {
     /// The frame that uses it, until that frame has finished.
     pub frame: Option<u64>,
     pub descriptors: Pools,
+    pub image_sets: ImageSets,
     pub queries: Queries,
     buffer: Option<Buffer>,
     used: u64,
@@ -37,8 +42,11 @@ impl Transient {
                     | U::VERTEX_BUFFER
                     | U::INDEX_BUFFER
                     | U::TRANSFER_SRC;
-                let larger =
-                    Buffer::new(gpu, "frame data", bytes, usage, MemoryLocation::CpuToGpu)?;
+                let location = match bytes {
+                    ..=LARGEST_DEVICE_LOCAL_BYTES => MemoryLocation::CpuToGpu,
+                    _ => STAGING,
+                };
+                let larger = Buffer::new(gpu, "frame data", bytes, usage, location)?;
                 self.outgrown.extend(slot.take());
                 slot.insert(larger)
             }
@@ -57,7 +65,10 @@ impl Transient {
     /// The frame that used it has finished.
     pub unsafe fn reset(&mut self, gpu: &Gpu) {
         // SAFETY: the caller's promise.
-        unsafe { self.descriptors.reset(gpu) };
+        unsafe {
+            self.descriptors.reset(gpu);
+            self.image_sets.trim(gpu);
+        }
         self.outgrown.clear();
         (self.frame, self.used) = (None, 0);
     }

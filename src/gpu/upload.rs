@@ -5,6 +5,10 @@ use ash::vk;
 use super::{Access, Buffer, Gpu, Image, MemoryLocation, lock};
 use crate::Result;
 
+/// Memory of the host. `CpuToGpu` prefers device memory that the host can write, of which many GPUs
+/// have only 256 MiB, and a buffer that is copied once gains nothing from it.
+pub(super) const STAGING: MemoryLocation = MemoryLocation::GpuToCpu;
+
 /// A place in the queue of uploads. [`Frame::has`](super::Frame::has) says whether it has passed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ticket(u64);
@@ -66,7 +70,7 @@ impl Gpu {
     fn upload(&self, name: &str, bytes: &[u8], destination: Destination) -> Result<()> {
         let (size, usage) = (bytes.len() as u64, vk::BufferUsageFlags::TRANSFER_SRC);
         let name = format!("{name} staging");
-        let staging = Buffer::new(self, &name, size, usage, MemoryLocation::CpuToGpu)?;
+        let staging = Buffer::new(self, &name, size, usage, STAGING)?;
         // SAFETY: the buffer is new.
         unsafe { staging.write(0, size, |mapped| mapped.copy_from_slice(bytes)) }?;
         let mut uploads = lock(&self.0.uploads);

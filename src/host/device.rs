@@ -1,4 +1,4 @@
-//! Choosing a device, making it, and tearing it down.
+//! Making a device, and tearing it down.
 
 use std::ffi::CStr;
 use std::sync::{Arc, Mutex};
@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex};
 use ash::{khr, vk};
 use gpu_allocator::vulkan::{self, AllocatorCreateDesc};
 
-use super::instance::{DRIVER_REMEDY, Instance};
+use super::choice::{CanPresent, DeviceInfo, choose, list};
+use super::commands::counting;
+use super::instance::Instance;
 use super::queue::Queue;
 use crate::error::ensure;
 use crate::gpu::{Allocation, Allocator, Features, Gpu, GpuDesc, lock};
@@ -26,11 +28,17 @@ pub struct HostDesc<'a> {
     pub dynamic_rendering: bool,
     /// The instance extensions that a window needs. With any, swapchains are enabled too.
     pub window_extensions: &'a [&'a CStr],
+    /// Says whether a device's queue family can present to the window. One that cannot is not chosen.
+    pub can_present: Option<&'a CanPresent<'a>>,
+    /// Whether to keep the [`CommandCounts`](super::CommandCounts) of each thread that records.
+    pub count_commands: bool,
+    /// Whether to enable `VK_KHR_pipeline_executable_properties`, which gives the compiler's figures.
+    pub shader_statistics: bool,
     /// How many frames may be in flight before [`Host::submit`] waits.
     pub frames_in_flight: usize,
     /// Puts another allocator in front of the host's, to watch it or to make it fail.
     pub wrap_allocator: Option<&'a WrapAllocator<'a>>,
-    /// Replaces the device's functions, to count calls or to make them fail.
+    /// Replaces the device's functions, to watch calls or to make them fail.
     pub wrap_device: Option<fn(ash::Device) -> ash::Device>,
 }
 
@@ -44,26 +52,14 @@ impl Default for HostDesc<'_> {
             optional_features: true,
             dynamic_rendering: false,
             window_extensions: &[],
+            can_present: None,
+            count_commands: false,
+            shader_statistics: false,
             frames_in_flight: 2,
             wrap_allocator: None,
             wrap_device: None,
         }
     }
-}
-
-/// A device that can run ashfx.
-#[derive(Debug, Clone)]
-pub struct DeviceInfo {
-    /// The name that its driver gives.
-    pub name: String,
-    /// Its kind. `CPU` is a software device.
-    pub kind: vk::PhysicalDeviceType,
-    /// The newest Vulkan version that it supports.
-    pub api_version: u32,
-    /// The handle, valid while the host that listed it lives.
-    pub physical_device: vk::PhysicalDevice,
-    /// The family of a queue for graphics and compute.
-    pub queue_family: u32,
 }
 
 /// An instance, a device, one queue, and the [`Gpu`] that borrows them.
@@ -121,7 +117,12 @@ impl Host {
     /// Makes the instance and the device.
     pub fn new(desc: &HostDesc<'_>) -> Result<Self> {
         let instance = Instance::new(desc.api_version(), desc.validate, desc.window_extensions)?;
-        let info = choose(list(&instance)?, desc.device)?;
+        let presents = |device: &DeviceInfo| {
+            desc.can_present.is_none_or(|ask| {
+                ask(&instance.entry, &instance.raw, device.physical_device, device.queue_family)
+            })
+        };
+        let info = choose(&list(&instance)?, desc.device, presents)?;
         if info.api_version < desc.api_version() {
             let cause = format!("dynamic rendering needs Vulkan 1.3, which {} lacks", info.name);
             return Err(Error::Unsupported(cause));
@@ -238,9 +239,17 @@ impl RawDevice {
             features.pipeline_statistics_query = supported.pipeline_statistics_query;
         }
         let subset = khr::portability_subset::NAME;
-        let is_portable = offered.iter().any(|e| e.extension_name_as_c_str() == Ok(subset));
-        let extensions =
-            [(khr::swapchain::NAME, !desc.window_extensions.is_empty()), (subset, is_portable)];
+        let statistics = khr::pipeline_executable_properties::NAME;
+        let offers = |name| offered.iter().any(|e| e.extension_name_as_c_str() == Ok(name));
+        if desc.shader_statistics && !offers(statistics) {
+            return Err(Error::Unsupported(format!("{} lacks {statistics:?}", info.name)));
+        }
+        let is_portable = offers(subset);
+        let extensions = [
+            (khr::swapchain::NAME, !desc.window_extensions.is_empty()),
+            (subset, is_portable),
+            (statistics, desc.shader_statistics),
+        ];
         let extensions: Vec<_> =
             extensions.iter().filter(|(_, on)| *on).map(|(name, _)| name.as_ptr()).collect();
         let queue = [vk::DeviceQueueCreateInfo::default()
@@ -255,6 +264,11 @@ impl RawDevice {
         if desc.dynamic_rendering {
             create = create.push_next(&mut dynamic);
         }
+        let mut executables = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default()
+            .pipeline_executable_info(true);
+        if desc.shader_statistics {
+            create = create.push_next(&mut executables);
+        }
         // On a driver such as MoltenVK, the sampler of a shadow map is a feature.
         let mut portable = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default()
             .mutable_comparison_samplers(true);
@@ -263,7 +277,10 @@ impl RawDevice {
         }
         // SAFETY: the description is complete.
         let device = unsafe { raw.create_device(physical_device, &create, None) };
-        let device = device.map_err(|result| Error::vulkan(&info.name, result))?;
+        let mut device = device.map_err(|result| Error::vulkan(&info.name, result))?;
+        if desc.count_commands {
+            device = counting(&instance.entry, raw, &device);
+        }
         let device = desc.wrap_device.unwrap_or(|device| device)(device);
         Ok((Self { device, instance }, features.into()))
     }
@@ -274,50 +291,4 @@ impl Drop for RawDevice {
         // SAFETY: the allocator, and with it everything made from the device, is gone.
         unsafe { self.device.destroy_device(None) };
     }
-}
-
-fn list(instance: &Instance) -> Result<Vec<DeviceInfo>> {
-    let raw = &instance.raw;
-    // SAFETY: these only list what the instance offers.
-    let handles = unsafe { raw.enumerate_physical_devices() }.unwrap_or_default();
-    let describe = |physical_device| {
-        // SAFETY: as above.
-        let (properties, families) = unsafe {
-            (
-                raw.get_physical_device_properties(physical_device),
-                raw.get_physical_device_queue_family_properties(physical_device),
-            )
-        };
-        let work = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
-        Some(DeviceInfo {
-            name: properties.device_name_as_c_str().ok()?.to_string_lossy().into_owned(),
-            kind: properties.device_type,
-            api_version: Some(properties.api_version).filter(|&v| v >= vk::API_VERSION_1_1)?,
-            physical_device,
-            queue_family: families.iter().position(|f| f.queue_flags.contains(work))? as u32,
-        })
-    };
-    let devices: Vec<_> = handles.into_iter().filter_map(describe).collect();
-    if devices.is_empty() {
-        return Err(Error::Unsupported(format!("no Vulkan 1.1 device was found. {DRIVER_REMEDY}")));
-    }
-    Ok(devices)
-}
-
-fn choose(devices: Vec<DeviceInfo>, wish: Option<&str>) -> Result<DeviceInfo> {
-    use vk::PhysicalDeviceType as Kind;
-    let fastest_first = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU, Kind::OTHER];
-    let rank = |kind| fastest_first.iter().position(|&k| k == kind).unwrap_or(usize::MAX);
-    let chosen = match wish {
-        None => devices.iter().min_by_key(|device| rank(device.kind)),
-        Some(wish) => match wish.parse::<usize>() {
-            Ok(index) if index < devices.len().max(10) => devices.get(index),
-            _ => devices.iter().find(|d| d.name.to_lowercase().contains(&wish.to_lowercase())),
-        },
-    };
-    chosen.cloned().ok_or_else(|| {
-        let names = devices.iter().enumerate().map(|(i, device)| format!("{i}: {}", device.name));
-        let (wish, names) = (wish.unwrap_or_default(), names.collect::<Vec<_>>().join("; "));
-        Error::Invalid(format!("no device matches \"{wish}\". The devices are {names}"))
-    })
 }

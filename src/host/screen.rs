@@ -7,7 +7,7 @@ use super::Host;
 use crate::error::ensure;
 use crate::gpu::{
     Access, ActivePass, Attachment, DepthOrder, Encoding, Framebuffer, Gpu, Image, ImageDesc,
-    RenderPass, RenderPassDesc, Target,
+    NextUse, RenderPass, RenderPassDesc, Target,
 };
 use crate::{Error, Result};
 
@@ -69,8 +69,9 @@ impl Screen {
         };
         let depth = Some(passing(depth_format, vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL));
         let pass = RenderPassDesc { colors: &colors, depth, resolves, samples };
+        let next = NextUse { access: Access::TRANSFER_READ, stencil: false };
         // SAFETY: the images were made with these formats and this sample count.
-        let pass = unsafe { RenderPass::new(gpu, "screen", &pass) }?;
+        let pass = unsafe { RenderPass::for_use(gpu, "screen", &pass, next) }?;
         let target = Target {
             pass: pass.pass(),
             samples,
@@ -99,7 +100,8 @@ impl Screen {
         self.picture().desc().extent
     }
 
-    /// The finished picture, which the pass leaves as [`Access::TRANSFER_READ`]. It can be sampled.
+    /// The finished picture, which the pass leaves as [`Access::TRANSFER_READ`]. After a barrier
+    /// from that, it can be sampled.
     pub fn picture(&self) -> &Image {
         self.images.get(2).unwrap_or(&self.images[0])
     }
@@ -144,14 +146,17 @@ fn attachments(
         let desc = ImageDesc::new(vk::Extent2D { width, height }, format, usage);
         Image::new(gpu, name, &ImageDesc { samples, ..desc })
     };
-    let (one, shown) = (vk::SampleCountFlags::TYPE_1, U::COLOR_ATTACHMENT | U::TRANSFER_SRC);
-    let sampled = if samples == one { U::SAMPLED } else { U::empty() };
+    let (one, shown) = (vk::SampleCountFlags::TYPE_1, U::TRANSFER_SRC | U::SAMPLED);
+    // What the pass does not store need never leave a tiling GPU's own memory.
+    let transient = U::TRANSIENT_ATTACHMENT;
+    let drawn = if samples == one { shown } else { transient };
     let mut images = vec![
-        image("the picture", Screen::FORMAT, shown | sampled, samples)?,
-        image("the depth buffer", depth_format, U::DEPTH_STENCIL_ATTACHMENT, samples)?,
+        image("the picture", Screen::FORMAT, U::COLOR_ATTACHMENT | drawn, samples)?,
+        image("the depth buffer", depth_format, U::DEPTH_STENCIL_ATTACHMENT | transient, samples)?,
     ];
     if samples != one {
-        images.push(image("the resolved picture", Screen::FORMAT, shown | U::SAMPLED, one)?);
+        let usage = U::COLOR_ATTACHMENT | shown;
+        images.push(image("the resolved picture", Screen::FORMAT, usage, one)?);
     }
     Ok(images)
 }

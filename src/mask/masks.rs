@@ -94,7 +94,8 @@ impl Masks {
                 mode,
                 samples,
                 stencil_bits: target.stencil_bits,
-                clip_distances: gpu.enabled().clip_distance && !is_swiftshader(gpu),
+                clip_distances: gpu.enabled().clip_distance && !gpu.quirks().avoid_clip_distances,
+                scissor_margin: if gpu.quirks().widen_scissors { 2 } else { 0 },
                 subpixel_bits: gpu.limits().sub_pixel_precision_bits.min(8),
             },
             set_layout: MaskLayout::shared(gpu)?,
@@ -172,10 +173,4 @@ impl Masks {
         // SAFETY: the caller's promise.
         unsafe { plan.record(cmd, &self.mode().phases(), &mut draw) }
     }
-}
-
-/// SwiftShader applies clip distances by the pixel and not by the sample, and not at all in a
-/// pipeline with no fragment stage.
-fn is_swiftshader(gpu: &Gpu) -> bool {
-    (gpu.properties().vendor_id, gpu.properties().device_id) == (0x1ae0, 0xc0de)
 }

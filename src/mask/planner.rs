@@ -25,6 +25,8 @@ pub(super) struct Rules {
     pub samples: u32,
     pub stencil_bits: u8,
     pub clip_distances: bool,
+    /// How many pixels the edge of a scissor can be off.
+    pub scissor_margin: i32,
     /// The rasterizer's `subPixelPrecisionBits`.
     pub subpixel_bits: u32,
 }
@@ -238,10 +240,10 @@ impl Planner<'_> {
         self.chore(phase, Chore::Clear, VIEWPORT, self.around(rect));
     }
 
-    /// A scissor that surely holds all that `rect` lets through. With several samples, lavapipe 22.3
-    /// puts the edge of a scissor up to a pixel off, and not alike for every triangle.
+    /// A scissor that surely holds all that `rect` lets through.
     pub fn around(&self, rect: Rect) -> Rect {
-        Rect { min: rect.min - 2, max: rect.max + 2 }.within(self.everywhere)
+        let margin = self.rules.scissor_margin;
+        Rect { min: rect.min - margin, max: rect.max + margin }.within(self.everywhere)
     }
 
     fn need_mark(&self, task: &str, otherwise: &str) -> Result<()> {

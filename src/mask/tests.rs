@@ -19,6 +19,7 @@ const RULES: Rules = Rules {
     samples: 1,
     stencil_bits: 0xff,
     clip_distances: true,
+    scissor_margin: 0,
     subpixel_bits: 8,
 };
 const EYE: Vec3 = vec3(0.0, 0.0, 5.0);

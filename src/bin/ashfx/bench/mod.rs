@@ -11,14 +11,14 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use ash::vk;
-use ashfx::host::Host;
+use ashfx::host::{CommandCounts, Host, HostDesc};
 
 use crate::cli::{Bench, Device};
 use crate::output::Output;
 use crate::renderer::Renderer;
 use crate::source::{BUILT_IN, Source};
 use crate::{driver, progress_bar, say};
-use results::{Percentiles, Results, SceneResults, table};
+use results::{Commands, Percentiles, Results, SceneResults, table};
 
 /// Scenes advance by this much a frame, so every device does the same work.
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
@@ -31,7 +31,7 @@ pub fn run(device: &Device, args: &Bench) -> Result<()> {
     // A fault in the last scene shows before time is spent on the first.
     scenes.iter().try_for_each(|scene| Source::open(scene, args.model.as_deref()).map(drop))?;
 
-    let mut host = driver::host(&device.host_desc())?;
+    let mut host = driver::host(&HostDesc { count_commands: true, ..device.host_desc() })?;
     host.gpu().set_timing(true);
     let software = host.info().kind == vk::PhysicalDeviceType::CPU;
     let frames = args.frames.unwrap_or(if software { 60 } else { 300 });
@@ -81,8 +81,10 @@ fn measure(host: &mut Host, scene: &Path, args: &Bench, frames: u32) -> Result<S
     renderer.warm(host.gpu(), &stage)?;
 
     let (mut frame_ms, mut cpu_ms) = (Vec::new(), Vec::new());
+    let mut commands = Vec::new();
     let mut passes = BTreeMap::<&str, Vec<f64>>::new();
     for frame in bar.wrap_iter(0..warm_up + frames) {
+        CommandCounts::take();
         let began = Instant::now();
         stage
             .advance(start + f64::from(frame + 1) * FRAME_SECONDS)
@@ -97,6 +99,7 @@ fn measure(host: &mut Host, scene: &Path, args: &Bench, frames: u32) -> Result<S
         if frame >= warm_up {
             frame_ms.push(milliseconds(began));
             cpu_ms.push(recorded);
+            commands.push(Commands::from(CommandCounts::take()));
             host.gpu()
                 .take_timings(|timing| passes.entry(timing.name).or_default().push(timing.ms));
         }
@@ -111,6 +114,8 @@ fn measure(host: &mut Host, scene: &Path, args: &Bench, frames: u32) -> Result<S
         start_ms,
         memory_bytes: host.gpu().allocated_bytes(),
         frame_times_ms: frame_ms,
+        commands: Commands::most(&commands),
+        frame_commands: commands,
     })
 }
 

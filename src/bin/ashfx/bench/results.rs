@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use ashfx::host::CommandCounts;
 use serde::{Deserialize, Serialize};
 
 /// One run over some scenes.
@@ -36,6 +37,37 @@ pub struct SceneResults {
     pub memory_bytes: u64,
     /// Every frame's time, in order.
     pub frame_times_ms: Vec<f64>,
+    /// The most of each kind in any one frame.
+    pub commands: Commands,
+    /// Every frame's commands, in order.
+    pub frame_commands: Vec<Commands>,
+}
+
+/// The commands of a frame that cost a GPU most. A render pass counts as a barrier.
+#[derive(Debug, Default, Clone, Copy, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Commands {
+    pub draws: u64,
+    pub dispatches: u64,
+    pub binds: u64,
+    pub barriers: u64,
+}
+
+impl Commands {
+    pub fn most(frames: &[Self]) -> Self {
+        frames.iter().fold(Self::default(), |most, frame| Self {
+            draws: most.draws.max(frame.draws),
+            dispatches: most.dispatches.max(frame.dispatches),
+            binds: most.binds.max(frame.binds),
+            barriers: most.barriers.max(frame.barriers),
+        })
+    }
+}
+
+impl From<CommandCounts> for Commands {
+    fn from(CommandCounts { draws, dispatches, binds, barriers, .. }: CommandCounts) -> Self {
+        Self { draws, dispatches, binds, barriers }
+    }
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -79,7 +111,7 @@ impl Results {
     /// A heading and a row for each scene. Times are in milliseconds.
     pub fn rows(&self, earlier: Option<&Self>) -> Vec<Vec<String>> {
         let mut heading = vec!["scene", "frame p50", "p95", "p99", "CPU p50", "p95", "p99"];
-        heading.extend(["GPU p50", "start", "MiB"]);
+        heading.extend(["GPU p50", "start", "MiB", "draws", "binds", "barriers"]);
         heading.extend(earlier.map(|_| ["earlier p50", "change"]).into_iter().flatten());
         let row = |scene: &SceneResults| {
             let (frame, cpu) = (scene.frame_ms, scene.cpu_ms);
@@ -88,6 +120,8 @@ impl Results {
             row.push(scene.gpu_ms.map_or("-".into(), |gpu| time(gpu.p50)));
             row.push(format!("{:.0}", scene.start_ms));
             row.push(format!("{:.1}", scene.memory_bytes as f64 / f64::from(1 << 20)));
+            let Commands { draws, binds, barriers, .. } = scene.commands;
+            row.extend([draws, binds, barriers].map(|count| count.to_string()));
             row.extend(earlier.into_iter().flat_map(|earlier| match earlier.median(&scene.name) {
                 Some(was) => [time(was), format!("{:+.1}%", (frame.p50 / was - 1.0) * 100.0)],
                 None => ["-".into(), "-".into()],

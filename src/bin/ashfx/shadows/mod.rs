@@ -4,8 +4,8 @@ mod fit;
 
 use ash::vk;
 use ashfx::gpu::{
-    Access, Attachment, DepthOrder, Encoding, Frame, Framebuffer, Gpu, Image, ImageDesc, Owned,
-    RenderPass, RenderPassDesc, Target,
+    Access, Attachment, DepthOrder, Encoding, Frame, Framebuffer, Gpu, Image, ImageDesc, NextUse,
+    Owned, RenderPass, RenderPassDesc, Target,
 };
 use ashfx::light::{Cascades, Lights, Shadows};
 use ashfx::mask::Mode;
@@ -42,7 +42,7 @@ impl ShadowMap {
         // SAFETY: the pass and views are made for the image, and are kept with it.
         unsafe {
             let desc = RenderPassDesc { colors: &[], depth, resolves: &[], samples };
-            let pass = RenderPass::new(gpu, NAME, &desc)?;
+            let pass = RenderPass::for_use(gpu, NAME, &desc, NextUse::FRAGMENT_SHADERS)?;
             let layer = |layer| {
                 let range = image.whole().base_array_layer(layer).layer_count(1);
                 let view = image.view_of(gpu, NAME, vk::ImageViewType::TYPE_2D, range)?;

@@ -1,6 +1,7 @@
 //! The connection to the display, and the handles that a surface is made from.
 
 use anyhow::{Result, anyhow};
+use ash::vk;
 use winit::event_loop::EventLoop;
 use winit::raw_window_handle::{
     HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle, XcbWindowHandle,
@@ -52,6 +53,61 @@ pub fn display_handle(of: &impl HasDisplayHandle) -> Result<RawDisplayHandle> {
         }
         other => other,
     })
+}
+
+/// Whether a queue family can present to `display`, which came from [`display_handle`]. Only X11
+/// and Wayland have devices that cannot.
+///
+/// # Safety
+/// The display is open, and `instance` has the extensions that a window on it needs.
+pub unsafe fn can_present(
+    display: RawDisplayHandle,
+    entry: &ash::Entry,
+    instance: &ash::Instance,
+    device: vk::PhysicalDevice,
+    family: u32,
+) -> bool {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match display {
+            RawDisplayHandle::Wayland(wayland) => {
+                let (loader, display) =
+                    (ash::khr::wayland_surface::Instance::new(entry, instance), wayland.display);
+                loader.get_physical_device_wayland_presentation_support(
+                    device,
+                    family,
+                    &mut *display.as_ptr(),
+                )
+            }
+            #[cfg(all(unix, not(target_vendor = "apple")))]
+            RawDisplayHandle::Xcb(xcb) => {
+                xcb.connection.zip(default_visual()).is_none_or(|(connection, visual)| {
+                    let loader = ash::khr::xcb_surface::Instance::new(entry, instance);
+                    loader.get_physical_device_xcb_presentation_support(
+                        device,
+                        family,
+                        &mut *connection.as_ptr(),
+                        visual,
+                    )
+                })
+            }
+            _ => true,
+        }
+    }
+}
+
+/// The ID of the visual that a new X11 window gets.
+#[cfg(all(unix, not(target_vendor = "apple")))]
+fn default_visual() -> Option<u32> {
+    let xlib = x11_dl::xlib::Xlib::open().ok()?;
+    // SAFETY: the display is used only between its opening and its closing.
+    unsafe {
+        let display = std::ptr::NonNull::new((xlib.XOpenDisplay)(std::ptr::null()))?.as_ptr();
+        let visual = (xlib.XDefaultVisual)(display, (xlib.XDefaultScreen)(display));
+        let id = (xlib.XVisualIDFromVisual)(visual);
+        (xlib.XCloseDisplay)(display);
+        id.try_into().ok()
+    }
 }
 
 /// The handle that goes with [`display_handle`].

@@ -46,12 +46,17 @@ const FRAMES_IN_FLIGHT: usize = 2;
 
 /// Shows the scene that `args` names, which has been read.
 pub fn run(events: EventLoop<()>, scene: Scene, device: &Device, args: &Demo) -> Result<()> {
-    let extensions = ash_window::enumerate_required_extensions(display::display_handle(&events)?)?;
+    let display = display::display_handle(&events)?;
+    let extensions = ash_window::enumerate_required_extensions(display)?;
     // SAFETY: these point to static C strings.
     let extensions: Vec<_> =
         extensions.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect();
     let host = driver::host(&HostDesc {
         window_extensions: &extensions,
+        // SAFETY: `events` keeps the display open, and the host's instance has those extensions.
+        can_present: Some(&|entry, instance, device, family| unsafe {
+            display::can_present(display, entry, instance, device, family)
+        }),
         frames_in_flight: FRAMES_IN_FLIGHT,
         ..device.host_desc()
     })?;

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use ash::{khr, vk};
 use ashfx::Error;
-use ashfx::gpu::{Attachment, Frame, Framebuffer, Gpu, Owned, RenderPass, RenderPassDesc};
+use ashfx::gpu::{
+    Access, Attachment, Frame, Framebuffer, Gpu, NextUse, Owned, RenderPass, RenderPassDesc,
+};
 use ashfx::host::{Host, Semaphores};
 use clap::ValueEnum;
 use winit::window::Window;
@@ -114,6 +116,8 @@ impl Swapchain {
             .find(|&(format, _)| offered.contains(&vk::SurfaceFormatKHR { format, color_space }))
             .with_context(|| format!("the display offers no usable format, only {offered:?}"))?;
 
+        // Semaphores order the presentation.
+        let next = NextUse { access: Access::NONE, stencil: false };
         let desc = RenderPassDesc {
             colors: &[Attachment {
                 format,
@@ -135,7 +139,7 @@ impl Swapchain {
             made_for: None,
             format,
             // SAFETY: every format of a surface can be a color attachment.
-            pass: unsafe { RenderPass::new(gpu, "window", &desc) }?,
+            pass: unsafe { RenderPass::for_use(gpu, "window", &desc, next) }?,
             encodes,
             present_modes: present_modes.filter(|&mode| modes.contains(&raw_mode(mode))).collect(),
             surface,

@@ -1,0 +1,52 @@
+//! Workarounds for single drivers. All other code is written for GPUs.
+
+use ash::vk;
+
+/// The workarounds that one device needs. `Quirks::default()` has none, as for a conformant GPU.
+///
+/// Each flag names its driver, the symptom and the remedy.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Quirks {
+    /// SwiftShader applies clip distances by the pixel and not by the sample, and ignores them in a
+    /// pipeline with no fragment stage. Cuts are made in the fragment stage instead.
+    pub avoid_clip_distances: bool,
+    /// With several samples, lavapipe 22.3 puts the edge of a scissor up to a pixel off, and not
+    /// alike for every triangle. Scissors that have to hold another one are made wider.
+    pub widen_scissors: bool,
+    /// lavapipe 22.3 divides a `centroid` varying by the w of the pixel's center, not by that of the
+    /// centroid. The built-in material interpolates a 1 as well, and divides by that.
+    pub correct_centroids: bool,
+    /// For speed. SwiftShader runs the code that a specialization constant switches off. The values
+    /// are written into the module as plain constants.
+    pub freeze_specialization: bool,
+}
+
+impl Quirks {
+    /// The workarounds for a device.
+    pub fn of(device: &vk::PhysicalDeviceProperties) -> Self {
+        let is_software = device.device_type == vk::PhysicalDeviceType::CPU;
+        let is_lavapipe = device.vendor_id == vk::VendorId::MESA.as_raw() as u32;
+        let is_swiftshader = (device.vendor_id, device.device_id) == (0x1ae0, 0xc0de);
+        Self {
+            avoid_clip_distances: is_swiftshader,
+            widen_scissors: is_lavapipe,
+            correct_centroids: is_lavapipe,
+            freeze_specialization: is_software && is_swiftshader,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_gpu_has_a_quirk() {
+        for vendor_id in [0x1002, 0x10de, 0x8086, 0x106b] {
+            let device_type = vk::PhysicalDeviceType::DISCRETE_GPU;
+            let gpu = vk::PhysicalDeviceProperties { vendor_id, device_type, ..Default::default() };
+            assert_eq!(Quirks::of(&gpu), Quirks::default());
+        }
+    }
+}
