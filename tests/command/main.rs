@@ -13,6 +13,7 @@ mod pictures;
 mod released;
 mod reports;
 mod run;
+mod saving;
 #[path = "../files/soup.rs"]
 pub mod soup;
 mod stage;

@@ -4,10 +4,9 @@ use ashfx::scene::Scene;
 use ashfx::scene::schema::{Mesh, Object, Primitive};
 
 use crate::damage::{damaged, rounds};
-use crate::folder::Folder;
 
 const MANUAL: &str = include_str!("../../docs/scene-file.md");
-const BUILT_IN: [&str; 6] = [
+pub const BUILT_IN: [&str; 6] = [
     include_str!("../../scenes/panel.toml"),
     include_str!("../../scenes/ink.toml"),
     include_str!("../../scenes/cut.toml"),
@@ -25,21 +24,6 @@ fn a_written_scene_reads_back_unchanged() {
     let plain =
         Scene::parse("[[object]]\nmesh = 'cube'\nscale = [0.1, 0.1, 0.1]\nshadow = true").unwrap();
     assert_eq!(plain.to_toml().unwrap(), "[[object]]\nmesh = \"cube\"\nscale = 0.1\n");
-}
-
-#[test]
-fn paths_still_lead_to_their_files_after_saving_elsewhere() {
-    let folder = Folder::new();
-    let model = folder.write("a/art/part.obj", "");
-    let scene =
-        Scene::load(folder.write("a/one.toml", "[[object]]\nmesh = 'art\\part.obj'")).unwrap();
-    for name in ["a/two.toml", "b/three.toml", "four.toml"] {
-        let path = folder.write(name, "");
-        scene.save(&path).unwrap();
-        assert_eq!(Scene::load(&path).unwrap().object[0].mesh, Mesh::Model(model.clone()));
-        let is_relative = !std::fs::read_to_string(path).unwrap().contains(model.to_str().unwrap());
-        assert_eq!(is_relative, !name.starts_with('b'));
-    }
 }
 
 #[test]

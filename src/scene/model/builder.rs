@@ -8,6 +8,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec4};
 use image::{DynamicImage, RgbaImage};
 
+use super::root::Root;
 use super::{BaseColor, Model, ModelPart};
 use crate::mesh::{Geometry, GeometryDesc, MAX_TRIANGLES};
 use crate::scene::MAX_DECODED_BYTES;
@@ -16,6 +17,8 @@ use crate::{Error, Result};
 pub(super) struct Builder<'a> {
     /// The model's file.
     pub path: &'a Path,
+    /// The way to every other file.
+    pub root: Root<'a>,
     /// What pieces refer to by index.
     pub materials: Vec<BaseColor>,
     pieces: Vec<(Option<usize>, GeometryDesc)>,
@@ -24,9 +27,9 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(path: &'a Path) -> Self {
+    pub fn new(path: &'a Path, root: Root<'a>) -> Self {
         let (materials, pieces, warnings) = Default::default();
-        Self { path, materials, pieces, warnings, decoded_bytes: 0 }
+        Self { path, root, materials, pieces, warnings, decoded_bytes: 0 }
     }
 
     pub fn warn(&mut self, warning: impl Display) {
@@ -76,7 +79,8 @@ impl<'a> Builder<'a> {
             parts.push(ModelPart { triangles: start..whole.triangles.len() as u32, base_color });
         }
         let warnings = self.warnings.into_iter().collect();
-        Ok(Model { geometry: Geometry::new(whole)?, parts, warnings })
+        let files = self.root.named.into_iter().collect();
+        Ok(Model { geometry: Geometry::new(whole)?, parts, warnings, files })
     }
 }
 

@@ -14,6 +14,9 @@ use crate::Result;
 use crate::scene::color::linear_from_srgb;
 use crate::scene::files;
 
+/// The statements that name an image, apart from those that start with `map_`.
+const OTHER_MAPS: [&str; 5] = ["bump", "decal", "disp", "norm", "refl"];
+
 #[derive(Default)]
 pub(super) struct Library {
     files: FxHashSet<PathBuf>,
@@ -26,7 +29,8 @@ pub(super) struct Library {
 #[derive(Default)]
 struct Entry {
     diffuse: Option<Vec3>,
-    map: Option<PathBuf>,
+    /// The library that names the texture, and the name.
+    map: Option<(PathBuf, String)>,
     clamp: bool,
     cut_out: bool,
 }
@@ -37,17 +41,18 @@ impl Library {
         // The line holds one name with spaces in it, or several names.
         let is_list = text::words(names).all(|name| name.to_ascii_lowercase().ends_with(".mtl"));
         for name in if is_list { text::words(names).collect() } else { vec![names] } {
-            let path = locate(builder.path, name);
-            if self.files.insert(path.clone())
-                && let Err(cause) = self.read_file(&path)
-            {
+            let path = builder.root.resource(builder.path, name.trim_matches('"'));
+            if let Err(cause) = path.and_then(|path| self.read_file(&path, builder)) {
                 builder.warn(format!("materials are left out: {cause}"));
             }
         }
         Ok(())
     }
 
-    fn read_file(&mut self, path: &Path) -> Result<()> {
+    fn read_file(&mut self, path: &Path, builder: &mut Builder) -> Result<()> {
+        if !self.files.insert(path.into()) {
+            return Ok(());
+        }
         let mut entry = None;
         text::statements(&files::text(&files::read(path)?), |keyword, rest| {
             if keyword.eq_ignore_ascii_case("newmtl") {
@@ -56,14 +61,19 @@ impl Library {
                 self.names.insert(rest.into(), self.entries.len() - 1);
             }
             let Some(entry) = entry.map(|index| &mut self.entries[index]) else { return Ok(()) };
-            match keyword.to_ascii_lowercase().as_str() {
+            let keyword = keyword.to_ascii_lowercase();
+            let image = after_options(rest).trim_matches('"');
+            if keyword.starts_with("map_") || OTHER_MAPS.contains(&keyword.as_str()) {
+                builder.root.note(path, image);
+            }
+            match keyword.as_str() {
                 "kd" => {
                     let gray = || text::number(&mut text::words(rest)).map(Vec3::splat);
                     entry.diffuse = text::vector(&mut text::words(rest)).or_else(|_| gray()).ok();
                 }
                 "map_kd" => {
                     entry.clamp = rest.contains("-clamp on");
-                    entry.map = Some(locate(path, after_options(rest)));
+                    entry.map = Some((path.into(), image.into()));
                 }
                 "map_d" => entry.cut_out = true,
                 _ => {}
@@ -79,13 +89,15 @@ impl Library {
             builder.warn(format!("the material `{name}` is missing"));
             return Ok(None);
         };
-        let mut image = None;
-        if let Some(path) = &entry.map {
-            if !self.images.contains_key(path) {
-                self.images.insert(path.clone(), builder.texture(files::read_image(path))?);
+        let image = match entry.map.as_ref().map(|(file, name)| builder.root.resource(file, name)) {
+            None => None,
+            Some(Err(cause)) => builder.texture(Err(cause))?,
+            Some(Ok(path)) if let Some(image) = self.images.get(&path) => image.clone(),
+            Some(Ok(path)) => {
+                let image = builder.texture(files::read_image(&path))?;
+                self.images.entry(path).or_insert(image).clone()
             }
-            image = self.images[path].clone();
-        }
+        };
         // Some exporters write black to say that the texture alone gives the color.
         let diffuse = entry.diffuse.filter(|&color| entry.map.is_none() || color != Vec3::ZERO);
         let wrap = match entry.clamp {
@@ -114,12 +126,4 @@ fn after_options(mut rest: &str) -> &str {
         }
         rest = after;
     }
-}
-
-/// Where a named file is. Exporters write Windows separators, and folders of their own machine
-/// for files that travel beside the model.
-fn locate(file: &Path, name: &str) -> PathBuf {
-    let written = files::beside(file, name.trim_matches('"'));
-    let beside = file.with_file_name(written.file_name().unwrap_or_default());
-    if !written.exists() && beside.is_file() { beside } else { written }
 }

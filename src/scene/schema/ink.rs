@@ -38,8 +38,10 @@ table! {
         pub fade: f32 = 0.0,
         /// Throws the splats that have a `time` again, this much later, without end.
         pub repeat: Option<f64> = None,
-        /// A file of saved ink. It stands for every splat up to the scene's `time`.
+        /// A file of saved ink. It is as of the scene's `time`.
         pub saved: Option<PathBuf> = None,
+        /// A checksum of each splat and spray that `saved` holds. Saving writes it.
+        pub baked: Option<Vec<String>> = None,
         /// What is thrown at the object, in its place at rest.
         pub splats: Vec<Splat> = Vec::new(),
     }

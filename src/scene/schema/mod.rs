@@ -11,9 +11,13 @@ mod light;
 mod mesh;
 mod object;
 mod panel;
+mod paths;
+mod revise;
 mod scratch;
 mod table;
 mod text;
+
+use std::path::PathBuf;
 
 use glam::{EulerRot, Quat};
 
@@ -44,6 +48,8 @@ table! {
         pub background: Color = Color::default(),
         /// The clock when the scene opens. Saved paint is as of this time.
         pub time: f64 = 0.0,
+        /// The color that each team sprays by hand in the studio, from team 0 on.
+        pub team_colors: Vec<Color> = Vec::new(),
         /// Where the scene is seen from.
         pub camera: Camera = Camera::default(),
         /// How the camera moves.
@@ -58,6 +64,11 @@ table! {
         pub object: Vec<Object> = Vec::new(),
         /// What shoots ink at the objects.
         pub spray: Vec<Spray> = Vec::new(),
+    }
+    unsaved {
+        /// The file that it was loaded from. Saving elsewhere keeps that file's comments, and keeps
+        /// relative the paths that were relative to it.
+        pub file: Option<PathBuf>,
     }
 }
 

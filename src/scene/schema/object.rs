@@ -21,6 +21,8 @@ table! {
         pub main: bool = false,
         /// A primitive or a model.
         pub mesh: Mesh,
+        /// A folder from which the model may read files, besides its own.
+        pub model_root: Option<PathBuf> = None,
         /// A quad's cells along a side, a sphere's rings, a star's points, or a round shape's sides.
         pub detail: Option<u32> = None,
         /// What the `text` primitive spells.
@@ -152,7 +154,7 @@ impl Object {
     /// As for [`Model::load`], or if `detail` or `text` is unusable.
     pub fn load_model(&self) -> Result<Model> {
         match self.mesh {
-            Mesh::Model(ref path) => Model::load(path),
+            Mesh::Model(ref path) => Model::load_within(path, self.model_root.as_deref()),
             Mesh::Primitive(shape) => {
                 primitive::make(shape, self.detail, &self.text).map(Model::from)
             }
@@ -183,8 +185,14 @@ impl Object {
             self.world_from_object(bounds, 0.0).transform_point3(self.anchor.of(bounds)).into();
         self.fit = Some((bounds.size() * self.total_scale(bounds).abs()).max_element());
         (self.mesh, self.scale, self.detail) = (mesh, Scale::default(), None);
-        // Saved paint belongs to the mesh that it was made on.
-        self.ink.iter_mut().for_each(|ink| ink.saved = None);
-        self.scratch.iter_mut().for_each(|scratch| scratch.saved = None);
+        // The trust was given to the former model, and the paint was made on it.
+        self.model_root = None;
+        self.forget_saved_paint();
+    }
+
+    /// Makes its ink and its cover start from their splats and strokes, and not from saved files.
+    pub fn forget_saved_paint(&mut self) {
+        self.ink.iter_mut().for_each(|ink| (ink.saved, ink.baked) = (None, None));
+        self.scratch.iter_mut().for_each(|cover| (cover.saved, cover.baked) = (None, None));
     }
 }

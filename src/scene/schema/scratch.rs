@@ -30,8 +30,10 @@ table! {
         pub regrowth: f32 = 0.0,
         /// Makes the strokes that have a `time` again, this much later, without end.
         pub repeat: Option<f64> = None,
-        /// A file of saved scratches. It stands for every stroke up to the scene's `time`.
+        /// A file of saved scratches. It is as of the scene's `time`.
         pub saved: Option<PathBuf> = None,
+        /// A checksum of each stroke that `saved` holds. Saving writes it.
+        pub baked: Option<Vec<String>> = None,
         /// What rubs the object, in its place at rest.
         pub strokes: Vec<Stroke> = Vec::new(),
     }

@@ -1,23 +1,31 @@
 //! How the tables of a scene file are declared.
 
 /// Declares a table. A field written `name: Type = default` may be left out, and is not saved while
-/// it has its default; any other is required. An unknown key is an error.
+/// it has its default; any other is required. An unknown key is an error. The fields after `unsaved` are
+/// no keys: a file neither gives nor gets them.
 macro_rules! table {
     (
         $(#[$meta:meta])*
         pub struct $name:ident {
             $($(#[doc = $doc:literal])* pub $field:ident: $type:ty $(= $default:expr)?,)*
         }
+        $(unsaved {
+            $($(#[doc = $extra_doc:literal])* pub $extra:ident: $extra_type:ty,)*
+        })?
     ) => {
         $(#[$meta])*
         #[derive(Debug, Clone, PartialEq)]
         pub struct $name {
             $($(#[doc = $doc])* pub $field: $type,)*
+            $($($(#[doc = $extra_doc])* pub $extra: $extra_type,)*)?
         }
 
         impl Default for $name {
             fn default() -> Self {
-                Self { $($field: table!(@default $type $(= $default)?).unwrap_or_default(),)* }
+                Self {
+                    $($field: table!(@default $type $(= $default)?).unwrap_or_default(),)*
+                    $($($extra: Default::default(),)*)?
+                }
             }
         }
 
@@ -29,7 +37,10 @@ macro_rules! table {
                     $($field: table!(@given $type $(= $default)?),)*
                 }
                 let given = Given::deserialize(from)?;
-                Ok(Self { $($field: given.$field $(.unwrap_or_else(|| $default))?,)* })
+                Ok(Self {
+                    $($field: given.$field $(.unwrap_or_else(|| $default))?,)*
+                    $($($extra: Default::default(),)*)?
+                })
             }
         }
 

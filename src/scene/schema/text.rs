@@ -1,13 +1,14 @@
 //! Scenes to and from TOML.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-use super::{Mesh, Scene, VERSION};
+use super::revise::revise;
+use super::{Scene, VERSION};
 use crate::scene::files::{self, invalid};
 use crate::scene::{MAX_OBJECTS, MAX_SCENE_BYTES, Outputs};
 use crate::{Error, Result};
@@ -33,16 +34,16 @@ impl Scene {
     /// [`Error::File`], if it cannot be read or for any fault that [`Scene::parse`] finds.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let read = files::check_size(path, MAX_SCENE_BYTES).and_then(|_| {
-            let bytes = std::fs::read(path).map_err(invalid)?;
-            Self::parse(&files::text(&bytes))
-        });
+        let read = read_text(path).and_then(|text| Self::parse(&text));
         let mut scene = read.map_err(files::blame(path))?;
-        scene.change_paths(|named| files::beside(path, &named.to_string_lossy()));
+        scene.anchor(path);
         Ok(scene)
     }
 
     /// Writes a scene file, in one step. [`Stage::save`](crate::scene::Stage::save) keeps paint too.
+    ///
+    /// The file keeps the comments and the layout of the scene that it replaces, or else of the one
+    /// that this scene was loaded from.
     ///
     /// # Errors
     /// [`Error::File`], if it cannot be written.
@@ -51,17 +52,19 @@ impl Scene {
         self.add_to(&mut outputs, path.as_ref()).and_then(|()| outputs.commit())
     }
 
-    /// Adds the scene's file, with its paths relative to that wherever they lie beneath its folder.
+    /// As [`Scene::save`], as one of several files.
     pub(in crate::scene) fn add_to(&self, outputs: &mut Outputs, path: &Path) -> Result<()> {
-        let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into());
-        let mut folder = absolute(path);
-        folder.pop();
         let mut scene = Self { version: Some(VERSION), ..self.clone() };
-        scene.change_paths(|named| {
-            let named = absolute(named);
-            named.strip_prefix(&folder).unwrap_or(&named).into()
+        scene.relate_to(path);
+        let earlier = [Some(path), self.file.as_deref()].into_iter().flatten().find_map(|file| {
+            let text = read_text(file).ok()?;
+            Some((Self::parse(&text).ok()?, text))
         });
-        outputs.add(path, scene.to_toml().map_err(files::blame(path))?.as_bytes())
+        let text = match earlier {
+            Some((old, text)) => revise(&text, &old, &scene),
+            None => scene.to_toml(),
+        };
+        outputs.add(path, text.map_err(files::blame(path))?.as_bytes())
     }
 
     /// Reads the text of a scene file. What the values mean is checked when a stage is made.
@@ -117,28 +120,11 @@ impl Scene {
     pub fn to_toml(&self) -> Result<String> {
         toml::to_string(self).map_err(invalid)
     }
+}
 
-    /// Calls `change` on every path that the scene names.
-    fn change_paths(&mut self, change: impl Fn(&Path) -> PathBuf) {
-        let mut paths = vec![&mut self.ambient.image];
-        paths.extend(self.panel.iter_mut().map(|panel| &mut panel.fill_texture));
-        for object in &mut self.object {
-            if let Mesh::Model(path) = &mut object.mesh {
-                *path = change(path);
-            }
-            paths.extend([&mut object.texture, &mut object.back_texture]);
-            paths.extend(object.cut.iter_mut().map(|cut| &mut cut.cap_texture));
-            if let Some(ink) = &mut object.ink {
-                paths.extend([&mut ink.saved, &mut ink.noise_texture]);
-                paths.extend(ink.splats.iter_mut().map(|splat| &mut splat.image));
-            }
-            if let Some(scratch) = &mut object.scratch {
-                paths.push(&mut scratch.saved);
-                paths.extend(scratch.strokes.iter_mut().map(|stroke| &mut stroke.image));
-            }
-        }
-        paths.into_iter().flatten().for_each(|path| *path = change(path));
-    }
+fn read_text(path: &Path) -> Result<String> {
+    files::check_size(path, MAX_SCENE_BYTES)?;
+    Ok(files::text(&std::fs::read(path).map_err(invalid)?).into())
 }
 
 /// The number of the line that holds a byte, and its text.

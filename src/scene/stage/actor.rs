@@ -87,7 +87,7 @@ impl Actor {
             former,
             geometry: model.geometry.clone(),
             scale: keys.total_scale(bounds),
-            time: scene.time,
+            scene,
         };
         let opacity = shape.filter(|_| keys.scratch.is_some() && model.geometry.uvs().is_some());
         let opacity = opacity.map(|(picture, cutoff)| {
@@ -171,7 +171,7 @@ struct Paint<'a> {
     /// The mesh to draw, so far.
     geometry: Geometry,
     scale: Vec3,
-    time: f64,
+    scene: &'a Scene,
 }
 
 impl Paint<'_> {
@@ -186,13 +186,13 @@ impl Paint<'_> {
             && let Some(inked) = actor.inked.as_mut().filter(|inked| inked.clock.settled.is_some())
             && (old.storage, old.resolution, &old.noise_texture)
                 == (keys.storage, keys.resolution, &keys.noise_texture)
-            && (&old.splats, &old.saved) == (&keys.splats, &keys.saved)
+            && (&old.splats, &old.saved, &old.baked) == (&keys.splats, &keys.saved, &keys.baked)
         {
             inked.ink.set_style(&keys.style())?;
             self.geometry = inked.ink.geometry().clone();
             return Ok(None);
         }
-        let inked = Inked::new(keys, &self.geometry, self.scale, self.time, uploads)?;
+        let inked = Inked::new(keys, &self.geometry, self.scale, self.scene, uploads)?;
         self.geometry = inked.ink.geometry().clone();
         Ok(Some(inked))
     }
@@ -214,13 +214,14 @@ impl Paint<'_> {
             &self.former
             && let Some(covered) =
                 actor.covered.as_ref().filter(|covered| covered.clock.settled.is_some())
-            && (&covered.desc, &old.strokes, &old.saved) == (&desc, &keys.strokes, &keys.saved)
+            && (&covered.desc, &old.strokes) == (&desc, &keys.strokes)
+            && (&old.saved, &old.baked) == (&keys.saved, &keys.baked)
         {
             self.geometry = covered.scratch.geometry().clone();
             return Ok(None);
         }
         let covered =
-            Covered::new(keys, desc, &self.geometry, world_from_object, self.time, uploads)?;
+            Covered::new(keys, desc, &self.geometry, world_from_object, self.scene.time, uploads)?;
         self.geometry = covered.scratch.geometry().clone();
         Ok(Some(covered))
     }

@@ -15,10 +15,13 @@ use crate::light::Ambient;
 use crate::scene::color::linear_from_srgb;
 use crate::scene::{Model, Scene, files, schema};
 
+/// An object's `mesh`, `model_root`, `detail` and `text`.
+type ModelKey = (schema::Mesh, Option<PathBuf>, Option<u32>, String);
+
 /// The models and images that a scene names, read and within every limit. It needs no device.
 #[derive(Debug, Default)]
 pub struct Assets {
-    models: Cache<(schema::Mesh, Option<u32>, String), Arc<Model>>,
+    models: Cache<ModelKey, Arc<Model>>,
     images: Cache<PathBuf, Arc<RgbaImage>>,
     bitmaps: Cache<PathBuf, Bitmap>,
     panoramas: Cache<PathBuf, Ambient>,
@@ -32,6 +35,11 @@ impl Assets {
     pub fn read(scene: &Scene) -> Result<Self> {
         let mut assets = Self::default();
         assets.gather(scene).map(|()| assets)
+    }
+
+    /// The files that the models name. [`Scene::paths`] has those that the scene itself names.
+    pub fn model_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.models.values().flat_map(|model| &model.files)
     }
 
     /// Checks a scene, and reads whatever of it is not here yet.
@@ -60,7 +68,8 @@ impl Assets {
     }
 
     pub(super) fn model(&mut self, object: &schema::Object) -> Result<Arc<Model>> {
-        let key = (object.mesh.clone(), object.detail, object.text.clone());
+        let key =
+            (object.mesh.clone(), object.model_root.clone(), object.detail, object.text.clone());
         self.models.get(key, || object.load_model().map(Arc::new))
     }
 

@@ -27,6 +27,10 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
         Ok(value.clone())
     }
 
+    pub fn values(&self) -> impl Iterator<Item = &V> {
+        self.0.values().map(|(value, _)| value)
+    }
+
     pub fn sweep(&mut self) {
         self.0.retain(|_, (_, is_wanted)| std::mem::take(is_wanted));
     }

@@ -1,5 +1,6 @@
 //! What can be said against a scene without a device.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use ash::vk;
@@ -8,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::{labels, spray, within, within_object};
 use crate::error::ensure;
+use crate::ink::TEAMS;
 use crate::mask::MAX_PANELS;
 use crate::mesh::Bounds;
 use crate::mesh::atlas::MAX_RESOLUTION;
@@ -21,6 +23,8 @@ pub(super) fn scene(scene: &Scene) -> Result<()> {
     Error::check_limit("the number of objects", scene.object.len() as u64, MAX_OBJECTS)?;
     Error::check_limit("the number of panels", scene.panel.len() as u64, MAX_PANELS as u64)?;
     ensure!(scene.time.is_finite(), "`time` is not finite");
+    let colors = scene.team_colors.len() as u64;
+    Error::check_limit("the number of `team_colors`", colors, TEAMS as u64)?;
     unique("objects", labels(scene))?;
     unique("panels", scene.panel.iter().filter_map(|panel| panel.name.clone()))?;
     for (number, keys) in (1..).zip(&scene.spray) {
@@ -67,7 +71,7 @@ fn unique(what: &str, names: impl Iterator<Item = String>) -> Result<()> {
 /// What a scene's parts add up to. Each part may be within its own limit, and the sum not.
 #[derive(Default)]
 pub(super) struct Totals<'a> {
-    meshes: FxHashSet<(&'a Mesh, Option<u32>, &'a str)>,
+    meshes: FxHashSet<(&'a Mesh, Option<&'a Path>, Option<u32>, &'a str)>,
     /// By their addresses, which the assets keep unique.
     images: FxHashSet<*const RgbaImage>,
     stored: u64,
@@ -96,7 +100,8 @@ impl<'a> Totals<'a> {
 
     /// Returns whether the object is the first with its mesh.
     fn add(&mut self, keys: &'a Object, triangles: u64, vertices: u64) -> Result<bool> {
-        let is_first = self.meshes.insert((&keys.mesh, keys.detail, &keys.text));
+        let mesh = (&keys.mesh, keys.model_root.as_deref(), keys.detail, keys.text.as_str());
+        let is_first = self.meshes.insert(mesh);
         self.stored += if is_first { triangles } else { 0 };
         self.drawn += triangles;
         self.texels += resolutions(keys).map(|(_, side)| u64::from(side).pow(2)).sum::<u64>();

@@ -4,7 +4,7 @@ use glam::{Mat4, Vec3};
 
 use super::clock::Clock;
 use super::uploads::Uploads;
-use super::within;
+use super::{baked, within};
 use crate::Result;
 use crate::canvas::Canvas;
 use crate::error::{check_share, ensure};
@@ -54,7 +54,8 @@ impl Covered {
         uploads: &mut Uploads,
     ) -> Result<Self> {
         let mut scratch = Scratch::new(&uploads.gpu, geometry, &desc)?;
-        let clock = Clock::start(&mut scratch, keys.saved.as_deref(), time)?;
+        let (saved, marks) = (keys.saved.as_deref(), || baked::scratch_marks(keys));
+        let clock = Clock::start(&mut scratch, saved, keys.baked.as_deref(), marks, time)?;
         let line = |(index, stroke)| {
             Line::new(stroke, geometry, world_from_object, uploads)
                 .map_err(within(format_args!("stroke {}", index + 1)))
@@ -73,12 +74,34 @@ impl Covered {
         self.pass(time)
     }
 
+    /// Takes up a stroke that began at `start`, if the paint was saved while it was under way.
+    pub fn resume(&mut self, index: usize, start: f64) -> Result<()> {
+        let (line, Some(now)) = (&self.lines[index], self.clock.settled) else { return Ok(()) };
+        let done = line.knots.partition_point(|&(share, _)| line.time_at(start, share) <= now);
+        let is_pressed = |press: &Press| press.line == index && press.start >= start;
+        if !(1..line.knots.len()).contains(&done) || self.pressed.iter().any(is_pressed) {
+            return Ok(());
+        }
+        // The line goes on from its last knot. To the cover that is a new stroke, which would count
+        // as a second wipe of the spot under the brush, so the first is taken back there.
+        let pointer = Self::FIRST_POINTER + index as u64;
+        self.scratch.release(pointer);
+        if let Some(touch) = line.touch(pointer, done - 1) {
+            let opposite = Brush { restores: !line.brush.restores, ..line.brush.clone() };
+            self.scratch.rub(self.world_from_object, touch, &opposite)?;
+            self.scratch.release(pointer);
+        }
+        self.pressed.retain(|press| press.line != index);
+        self.pressed.push(Press { line: index, start, next_knot: done - 1 });
+        self.step(self.pressed.len() - 1)
+    }
+
     /// Moves the strokes that are under way, and lets mist grow between their steps.
     pub fn pass(&mut self, time: f64) -> Result<()> {
         loop {
             let due = |(index, press): (usize, &Press)| {
                 let line = &self.lines[press.line];
-                (index, press.start + line.duration * f64::from(line.knots[press.next_knot].0))
+                (index, line.time_at(press.start, line.knots[press.next_knot].0))
             };
             let next = self.pressed.iter().enumerate().map(due).min_by(|a, b| a.1.total_cmp(&b.1));
             let Some((index, due)) = next.filter(|&(_, due)| due <= time) else { break };
@@ -91,13 +114,9 @@ impl Covered {
     fn step(&mut self, index: usize) -> Result<()> {
         let press = &mut self.pressed[index];
         let (line, pointer) = (&self.lines[press.line], Self::FIRST_POINTER + press.line as u64);
-        match line.knots[press.next_knot] {
-            (share, Some(point)) => {
-                let pressure = line.pressure[0] + (line.pressure[1] - line.pressure[0]) * share;
-                let touch = Touch { pointer, point, pressure: pressure.clamp(0.0, 1.0) };
-                self.scratch.rub(self.world_from_object, touch, &line.brush)?;
-            }
-            (_, None) => self.scratch.leave(pointer),
+        match line.touch(pointer, press.next_knot) {
+            Some(touch) => self.scratch.rub(self.world_from_object, touch, &line.brush)?,
+            None => self.scratch.leave(pointer),
         }
         press.next_knot += 1;
         if press.next_knot == line.knots.len() {
@@ -111,6 +130,18 @@ impl Covered {
 impl Line {
     /// The most pieces that one stroke is cut into, beyond those between its own points.
     const MAX_PIECES: f32 = 2048.0;
+
+    /// When a stroke that begins at `start` has gone this share of its length.
+    fn time_at(&self, start: f64, share: f32) -> f64 {
+        start + self.duration * f64::from(share)
+    }
+
+    /// Where the pointer is at a knot, unless that misses the surface.
+    fn touch(&self, pointer: u64, knot: usize) -> Option<Touch> {
+        let ((share, point), [first, last]) = (self.knots[knot], self.pressure);
+        let pressure = (first + (last - first) * share).clamp(0.0, 1.0);
+        Some(Touch { pointer, point: point?, pressure })
+    }
 
     fn new(
         keys: &schema::Stroke,

@@ -4,11 +4,12 @@ use glam::Vec3;
 
 use super::clock::Clock;
 use super::uploads::Uploads;
-use super::within;
+use super::{baked, within};
 use crate::Result;
 use crate::canvas::Canvas;
 use crate::ink::{Ink, InkDesc, InkStorage, Splat};
 use crate::mesh::Geometry;
+use crate::scene::Scene;
 use crate::scene::files::invalid;
 use crate::scene::schema::{self, Storage};
 
@@ -24,7 +25,7 @@ impl Inked {
         keys: &schema::Ink,
         geometry: &Geometry,
         scale: Vec3,
-        time: f64,
+        scene: &Scene,
         uploads: &mut Uploads,
     ) -> Result<Self> {
         let storage = match keys.storage {
@@ -43,7 +44,8 @@ impl Inked {
             noise_texture,
         };
         let mut ink = Ink::new(&uploads.gpu, geometry, &desc)?;
-        let clock = Clock::start(&mut ink, keys.saved.as_deref(), time)?;
+        let (saved, marks) = (keys.saved.as_deref(), || baked::ink_marks(keys, &scene.spray));
+        let clock = Clock::start(&mut ink, saved, keys.baked.as_deref(), marks, scene.time)?;
         let splat = |(index, keys): (usize, &schema::Splat)| {
             let splat =
                 uploads.assets.bitmap(keys.image.as_deref()).map(|bitmap| keys.make(bitmap));

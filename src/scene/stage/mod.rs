@@ -2,6 +2,7 @@
 
 mod actor;
 mod assets;
+mod baked;
 mod cache;
 mod check;
 mod clock;

@@ -63,17 +63,18 @@ impl Stage {
                 let at_rest = self.scene.object[object]
                     .world_from_object(actor.model().geometry.bounds(), 0.0);
                 if let Some(inked) = &mut actor.inked
-                    && inked.clock.admit(time)
+                    && inked.clock.admit_listed(index, time)
                 {
                     inked.pass(time)?;
                     inked.ink.splat(at_rest, &inked.splats[index])?;
                 }
             }
             Action::Stroke { object, index } => {
-                if let Some(covered) = &mut self.actors[object].covered
-                    && covered.clock.admit(time)
-                {
+                let Some(covered) = &mut self.actors[object].covered else { return Ok(()) };
+                if covered.clock.admit_listed(index, time) {
                     covered.press(index, time)?;
+                } else {
+                    covered.resume(index, time)?;
                 }
             }
             Action::Opening { spray } => self.shoot(spray, !event.done, time)?,

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Stage;
+use super::{Stage, baked};
 use crate::Result;
 use crate::canvas::{Canvas, Saving};
+use crate::error::ensure;
 use crate::scene::{Outputs, Scene};
 
 /// A scene that waits for its paint to come back from the device.
@@ -20,8 +21,11 @@ impl Stage {
     /// `duel.3.ink` and `duel.3.scratch`.
     ///
     /// # Errors
-    /// If memory runs out.
+    /// If memory runs out, or if [`Stage::advance`] has more splats and strokes left than one frame takes.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<SavingScene> {
+        // The file will say that the paint holds everything up to now.
+        let is_caught_up = self.advance(self.time)?;
+        ensure!(is_caught_up, "the stage cannot be saved until `advance` has returned true");
         let path = path.as_ref();
         let mut scene = Scene { time: self.time, ..self.scene.clone() };
         let mut paint = Vec::new();
@@ -33,9 +37,11 @@ impl Stage {
             };
             if let (Some(keys), Some(ink)) = (&mut keys.ink, actor.ink_mut()) {
                 keys.saved = keep("ink", ink.save()?);
+                keys.baked = Some(baked::list(baked::ink_marks(keys, &scene.spray), self.time));
             }
             if let (Some(keys), Some(scratch)) = (&mut keys.scratch, actor.scratch_mut()) {
                 keys.saved = keep("scratch", scratch.save()?);
+                keys.baked = Some(baked::list(baked::scratch_marks(keys), self.time));
             }
         }
         Ok(SavingScene { scene, path: path.into(), paint })

@@ -38,6 +38,7 @@ fn faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static str> {
             "`crystal` needs `material = \"crystal\"`",
         ),
         (keys.detail.is_some() && !keys.mesh.has_detail(), "this mesh takes no `detail`"),
+        (keys.model_root.is_some() && keys.mesh.path().is_none(), "`model_root` needs a model"),
         (keys.anchor != Anchor::Center && keys.fit.is_none(), "`anchor` needs `fit`"),
         (keys.cut.iter().any(|cut| cut.at != 0.0 && cut.axis.is_none()), "`at` needs `axis`"),
         (
@@ -47,5 +48,8 @@ fn faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static str> {
             "`projector` needs `mapping = \"projector\"`",
         ),
     ];
-    faults.into_iter().filter_map(|(holds, fault)| holds.then_some(fault))
+    let inked = actor.inked.iter().map(|inked| &inked.clock);
+    let clocks = inked.chain(actor.covered.iter().map(|covered| &covered.clock));
+    let saved_paint = clocks.filter_map(|clock| clock.since_saving.warning);
+    faults.into_iter().filter_map(|(holds, fault)| holds.then_some(fault)).chain(saved_paint)
 }

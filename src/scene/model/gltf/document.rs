@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::path::Path;
+
+use data_url::DataUrl;
 
 use super::json::Root;
 use crate::error::ensure;
@@ -40,12 +41,15 @@ impl<'a> Document<'a> {
                 "it requires the extension {extension}, which is not supported; export it without"
             );
         }
+        for uri in root.images.iter().filter_map(|image| image.uri.as_deref()) {
+            if let Uri::File(name) = Uri::new(uri) {
+                builder.root.note(builder.path, &name);
+            }
+        }
         let mut buffers = Vec::new();
         for (index, buffer) in root.buffers.iter().enumerate() {
             let data = match &buffer.uri {
-                Some(uri) => {
-                    fetch(uri, builder.path).map_err(at(format!("buffer {index}")))?.into()
-                }
+                Some(uri) => fetch(uri, builder).map_err(at(format!("buffer {index}")))?.into(),
                 None => Cow::from(binary.filter(|_| index == 0).unwrap_or_default()),
             };
             builder.spend(data.len())?;
@@ -78,13 +82,30 @@ pub(super) fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a
     list.get(index).ok_or_else(|| Error::Invalid(format!("there is no {what} {index}")))
 }
 
-/// The bytes of a data URI, or of the file that a relative URI names.
-pub(super) fn fetch(uri: &str, model: &Path) -> Result<Vec<u8>> {
-    if let Ok(data) = data_url::DataUrl::process(uri) {
-        return Ok(data.decode_to_vec().map_err(at("its data URI is damaged"))?.0);
+/// Where a buffer or an image is.
+pub(super) enum Uri<'a> {
+    Data(DataUrl<'a>),
+    /// Its path, relative to the model.
+    File(Cow<'a, str>),
+}
+
+impl<'a> Uri<'a> {
+    pub fn new(uri: &'a str) -> Self {
+        let file = |_| Self::File(percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
+        DataUrl::process(uri).map_or_else(file, Self::Data)
     }
-    let relative = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    files::read(&files::beside(model, &relative))
+}
+
+pub(super) fn unpack(data: &DataUrl) -> Result<Vec<u8>> {
+    Ok(data.decode_to_vec().map_err(at("its data URI is damaged"))?.0)
+}
+
+/// The bytes of the buffer at a URI.
+fn fetch(uri: &str, builder: &mut Builder) -> Result<Vec<u8>> {
+    match Uri::new(uri) {
+        Uri::Data(data) => unpack(&data),
+        Uri::File(name) => files::read(&builder.root.buffer(&name)?),
+    }
 }
 
 /// The JSON and the binary chunk of a GLB file.

@@ -7,10 +7,10 @@ use glam::{Affine2, Vec2, Vec4};
 use image::{DynamicImage, RgbaImage};
 use rustc_hash::FxHashMap;
 
-use super::document::{Document, fetch, item};
+use super::document::{Document, Uri, item, unpack};
 use super::json;
 use crate::Result;
-use crate::scene::files::{at, decode_image, invalid};
+use crate::scene::files::{at, decode_image, invalid, read_image};
 use crate::scene::model::BaseColor;
 use crate::scene::model::builder::Builder;
 
@@ -78,9 +78,10 @@ impl Materials {
     }
 }
 
-fn decode(document: &Document, image: &json::Image, builder: &Builder) -> Result<DynamicImage> {
-    match (&image.uri, image.buffer_view) {
-        (Some(uri), _) => decode_image(&fetch(uri, builder.path)?),
+fn decode(document: &Document, image: &json::Image, builder: &mut Builder) -> Result<DynamicImage> {
+    match (image.uri.as_deref().map(Uri::new), image.buffer_view) {
+        (Some(Uri::Data(data)), _) => decode_image(&unpack(&data)?),
+        (Some(Uri::File(name)), _) => read_image(&builder.root.resource(builder.path, &name)?),
         (None, Some(view)) => decode_image(document.view(view)?.0),
         (None, None) => Err(invalid("it has no data")),
     }
