@@ -4,6 +4,7 @@ mod bench;
 mod cli;
 mod devices;
 mod driver;
+mod guard;
 mod interrupt;
 mod memory;
 mod output;

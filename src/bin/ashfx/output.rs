@@ -1,33 +1,28 @@
-//! The files that a command writes. A failure, or Ctrl-C, leaves every one as it was.
+//! The files that a command writes. A failure, or a signal, leaves every one as it was.
 
-use std::io::Cursor;
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use ashfx::scene::Outputs;
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, DynamicImage, ImageFormat, RgbaImage};
 
 use crate::interrupt::{self, Deferral};
 
+/// Files that are replaced together.
+///
+/// Until [`Output::commit`], their contents wait in one file with no name. The system frees that
+/// however the command ends, so an animation that is killed or crashes leaves nothing behind.
 #[derive(Default)]
 pub struct Output {
-    // Fields drop in this order, so nothing is left behind when a signal takes effect.
-    files: Outputs,
-    deferral: Option<Deferral>,
+    spool: Option<File>,
+    /// Each file, and where its contents start in the spool.
+    waiting: Vec<(PathBuf, u64)>,
 }
 
 impl Output {
-    /// Fails if the two files could not be written, before time is spent on their contents.
-    pub fn check(paths: [Option<&Path>; 2]) -> Result<()> {
-        let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-        if let [Some(first), Some(second)] = paths {
-            let is_one_file = real(first) == real(second) && (first.is_file() || !first.exists());
-            ensure!(!is_one_file, "{}: two outputs cannot be one file", first.display());
-        }
-        Ok(paths.into_iter().flatten().try_for_each(Outputs::check)?)
-    }
-
     /// Replaces one file.
     pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         let mut output = Self::default();
@@ -35,16 +30,53 @@ impl Output {
         output.commit()
     }
 
+    /// A pipe or a device is written to at once. That can block, so no signal is put off meanwhile.
     pub fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
-        self.deferral.get_or_insert_with(Deferral::begin);
-        self.files.add(path, bytes)?;
-        ensure!(!interrupt::is_waiting(), "interrupted");
-        Ok(())
+        let is_stream = path.exists() && !path.is_file();
+        if is_stream { std::fs::write(path, bytes) } else { self.push(path, bytes) }
+            .with_context(|| unwritable(path))
     }
 
-    pub fn commit(self) -> Result<()> {
-        Ok(self.files.commit()?)
+    fn push(&mut self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        let _deferral = Deferral::begin();
+        let spool = match &mut self.spool {
+            Some(spool) => spool,
+            // The system's temporary folder is often in memory, or small.
+            None => {
+                let target = path.canonicalize().unwrap_or_else(|_| path.into());
+                self.spool.insert(tempfile::tempfile_in(target.with_file_name("."))?)
+            }
+        };
+        self.waiting.push((path.into(), spool.stream_position()?));
+        spool.write_all(bytes)
     }
+
+    /// A signal that comes before the first file is replaced calls the whole off.
+    pub fn commit(self) -> Result<()> {
+        let Some(mut spool) = self.spool else { return Ok(()) };
+        // This is dropped last, so `files` has cleaned up before a signal takes effect.
+        let _deferral = Deferral::begin();
+        let mut files = Outputs::default();
+        // Taking from the end lets the spool shrink, so the disk never holds everything twice.
+        for (path, start) in self.waiting.into_iter().rev() {
+            let bytes = split_off(&mut spool, start).with_context(|| unwritable(&path))?;
+            files.add(&path, &bytes)?;
+            ensure!(!interrupt::is_waiting(), "interrupted");
+        }
+        Ok(files.commit()?)
+    }
+}
+
+/// Cuts a file short, and returns what followed.
+fn split_off(file: &mut File, start: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(start))?;
+    file.read_to_end(&mut bytes)?;
+    file.set_len(start).map(|()| bytes)
+}
+
+fn unwritable(path: &Path) -> String {
+    format!("{}: cannot write it", path.display())
 }
 
 /// A picture as an opaque PNG.

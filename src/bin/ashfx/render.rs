@@ -9,9 +9,9 @@ use crate::output::{Output, gif, png};
 use crate::renderer::Renderer;
 use crate::report::Report;
 use crate::source::{BUILT_IN, Source};
-use crate::{driver, progress_bar, say};
+use crate::{driver, guard, progress_bar, say};
 
-const MAX_FRAMES: f64 = 9999.0;
+const MAX_FRAMES: u32 = 9999;
 /// Viewers slow down a GIF whose frames are shorter than a fiftieth of a second.
 const MAX_GIF_FPS: u32 = 50;
 
@@ -25,9 +25,14 @@ enum Format {
 
 pub fn run(device: &Device, args: &Render) -> Result<()> {
     let (format, frames) = (format(args)?, frame_count(args)?);
-    let first = if format == Format::Series { &numbered(&args.output, 1) } else { &args.output };
-    Output::check([Some(first), args.report.as_deref()])?;
+    let pictures = match format {
+        Format::Series => (1..=frames).map(|number| numbered(&args.output, number)).collect(),
+        Format::Png | Format::Gif => vec![args.output.clone()],
+    };
+    let outputs: Vec<&Path> = pictures.iter().chain(&args.report).map(PathBuf::as_path).collect();
+    guard::check_outputs(&outputs)?;
     let source = Source::open(&args.scene, args.model.as_deref())?;
+    guard::spare_inputs(&outputs, &source.inputs)?;
     let name = source.name.clone();
 
     let mut host = driver::host(&device.host_desc())?;
@@ -45,11 +50,10 @@ pub fn run(device: &Device, args: &Render) -> Result<()> {
     };
     let mut output = Output::default();
     match format {
-        Format::Png => output.add(first, &png(picture(0)?)?)?,
-        Format::Gif => output.add(first, &gif((0..frames).map(picture), args.fps)?)?,
-        Format::Series => (0..frames).try_for_each(|frame| {
-            output.add(&numbered(&args.output, frame + 1), &png(picture(frame)?)?)
-        })?,
+        Format::Gif => output.add(&args.output, &gif((0..frames).map(picture), args.fps)?)?,
+        Format::Png | Format::Series => (0..)
+            .zip(&pictures)
+            .try_for_each(|(frame, path)| output.add(path, &png(picture(frame)?)?))?,
     }
     let report = args.report.as_ref().map(|path| (path, Report::new(&host.info().name, &stage)));
 
@@ -59,7 +63,23 @@ pub fn run(device: &Device, args: &Render) -> Result<()> {
     if let Some((path, report)) = report {
         output.add(path, (serde_json::to_string_pretty(&report)? + "\n").as_bytes())?;
     }
-    output.commit()
+    output.commit()?;
+    if format == Format::Series {
+        warn_of_older_frames(&args.output, frames);
+    }
+    Ok(())
+}
+
+/// Frames of a longer animation stay, and a program that reads the series would play on into them.
+fn warn_of_older_frames(output: &Path, frames: u32) {
+    let later = (frames + 1..=MAX_FRAMES).map(|number| numbered(output, number));
+    let older: Vec<_> = later.filter(|path| path.exists()).collect();
+    let which = match &older[..] {
+        [] => return,
+        [only] => format!("{} is", only.display()),
+        [first, .., last] => format!("{} to {} are", first.display(), last.display()),
+    };
+    log::warn!("{which} left from an earlier, longer animation; this one ends at frame {frames}");
 }
 
 /// Renders every built-in scene into the current folder.
@@ -96,7 +116,7 @@ fn format(args: &Render) -> Result<Format> {
 fn frame_count(args: &Render) -> Result<u32> {
     let frames = (args.duration.unwrap_or(0.0) * f64::from(args.fps)).round().max(1.0);
     ensure!(
-        frames <= MAX_FRAMES,
+        frames <= f64::from(MAX_FRAMES),
         "the animation has {frames} frames, past the limit of {MAX_FRAMES}"
     );
     Ok(frames as u32)

@@ -1,6 +1,6 @@
 //! Finds the scene that the command line names.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ashfx::gpu::Gpu;
@@ -22,6 +22,8 @@ pub const BUILT_IN: [(&str, &str); 6] = [
 /// A scene with its files read, and what messages call it.
 pub struct Source {
     pub name: String,
+    /// Every file that it was made from, and those that its models name and we do not read.
+    pub inputs: Vec<PathBuf>,
     scene: Scene,
     assets: Assets,
 }
@@ -29,7 +31,10 @@ pub struct Source {
 impl Source {
     /// Reads the scene as [`read_scene`] does, and then its models and images.
     pub fn open(path: &Path, model: Option<&Path>) -> Result<Self> {
-        Self::new(path, read_scene(path, model)?)
+        let (scene, replaced) = read_and_swap(path, model)?;
+        let mut source = Self::new(path, scene)?;
+        source.inputs.extend(replaced);
+        Ok(source)
     }
 
     /// Reads the models and images of the scene that came from `path`.
@@ -40,12 +45,14 @@ impl Source {
             model.map_or(name.clone(), |model| format!("{name} with {}", model.display())),
         );
         let assets = Assets::read(&scene).with_context(|| name.clone())?;
-        Ok(Self { name, scene, assets })
+        let mut inputs = scene.paths();
+        inputs.extend(scene.file.iter().chain(assets.model_files()).cloned());
+        Ok(Self { name, inputs, scene, assets })
     }
 
     /// Makes the stage, and prints its warnings.
     pub fn stage(self, gpu: &Gpu) -> Result<Stage> {
-        let Self { name, scene, assets } = self;
+        let Self { name, scene, assets, .. } = self;
         let stage = Stage::with_assets(gpu, scene, assets).with_context(|| name.clone())?;
         stage.warnings().iter().for_each(|warning| log::warn!("{name}: {warning}"));
         Ok(stage)
@@ -54,6 +61,11 @@ impl Source {
 
 /// Reads a built-in scene or a scene file, and puts `model` in place of its main object.
 pub fn read_scene(path: &Path, model: Option<&Path>) -> Result<Scene> {
+    read_and_swap(path, model).map(|(scene, _)| scene)
+}
+
+/// As [`read_scene`]. It also returns the files that the scene stood on before the model came.
+fn read_and_swap(path: &Path, model: Option<&Path>) -> Result<(Scene, Vec<PathBuf>)> {
     let name = path.display();
     memory::spend_on(name.to_string());
     let mut scene = match built_in(path) {
@@ -67,7 +79,7 @@ pub fn read_scene(path: &Path, model: Option<&Path>) -> Result<Scene> {
         }
         None => Scene::load(path)?,
     };
-    let Some(model) = model else { return Ok(scene) };
+    let Some(model) = model else { return Ok((scene, Vec::new())) };
     ensure!(
         is_model(model),
         "{}: a model must be a .gltf, .glb, .obj or .stl file",
@@ -76,10 +88,10 @@ pub fn read_scene(path: &Path, model: Option<&Path>) -> Result<Scene> {
     let main = scene.main_object();
     let main =
         main.with_context(|| format!("{name}: it has no object for the model to replace"))?;
-    let object = &mut scene.object[main];
-    let bounds = object.load_model().with_context(|| name.to_string())?.geometry.bounds();
-    object.swap_mesh(bounds, Mesh::Model(model.into()));
-    Ok(scene)
+    let former = scene.object[main].load_model().with_context(|| name.to_string())?;
+    let replaced = [scene.paths(), former.files].concat();
+    scene.object[main].swap_mesh(former.geometry.bounds(), Mesh::Model(model.into()));
+    Ok((scene, replaced))
 }
 
 /// The text of the built-in scene of this name.

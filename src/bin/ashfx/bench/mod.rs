@@ -17,7 +17,7 @@ use crate::cli::{Bench, Device};
 use crate::output::Output;
 use crate::renderer::Renderer;
 use crate::source::{BUILT_IN, Source};
-use crate::{driver, progress_bar, say};
+use crate::{driver, guard, progress_bar, say};
 use results::{Commands, Percentiles, Results, SceneResults, table};
 
 /// Scenes advance by this much a frame, so every device does the same work.
@@ -27,9 +27,13 @@ pub fn run(device: &Device, args: &Bench) -> Result<()> {
     let built_in = BUILT_IN.map(|(name, _)| PathBuf::from(name));
     let scenes = if args.scenes.is_empty() { &built_in[..] } else { &args.scenes };
     let earlier = args.compare.as_deref().map(read_results).transpose()?;
-    Output::check([args.json.as_deref(), args.html.as_deref()])?;
+    let outputs: Vec<&Path> = args.json.iter().chain(&args.html).map(PathBuf::as_path).collect();
+    guard::check_outputs(&outputs)?;
+    guard::spare_inputs(&outputs, args.compare.as_slice())?;
     // A fault in the last scene shows before time is spent on the first.
-    scenes.iter().try_for_each(|scene| Source::open(scene, args.model.as_deref()).map(drop))?;
+    for scene in scenes {
+        guard::spare_inputs(&outputs, &Source::open(scene, args.model.as_deref())?.inputs)?;
+    }
 
     let mut host = driver::host(&HostDesc { count_commands: true, ..device.host_desc() })?;
     host.gpu().set_timing(true);
