@@ -71,9 +71,10 @@ fn real_path(path: &Path) -> PathBuf {
 /// Whether a file is a scene or a model, or belongs to one. A scene file can have any name.
 fn is_authored(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    let has_keys = |scene: Scene| Scene { file: None, ..scene } != Scene::default();
+    // Thousands of frames are not read just to find that out.
+    let is_picture = extension.eq_ignore_ascii_case("png");
     is_scene(path)
         || is_model(path)
         || COMPANIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
-        || (!extension.eq_ignore_ascii_case("png") && Scene::load(path).is_ok_and(has_keys))
+        || (!is_picture && Scene::load(path).is_ok_and(|scene| scene != Scene::default()))
 }

@@ -81,9 +81,10 @@ fn revise_item(written: &mut Item, old: Option<&Value>, new: &Value) -> Result<(
 /// A new value, with a heading of its own if it is a table or a list of tables. Within braces,
 /// `toml_edit` turns those back.
 fn item(value: &Value) -> Result<Item> {
-    let item = Item::from(inline(value)?);
-    let table = item.into_table().map(Item::Table);
-    Ok(table.or_else(|item| item.into_array_of_tables().map(Item::from)).unwrap_or_else(|it| it))
+    Ok(match Item::from(inline(value)?).into_table() {
+        Ok(table) => table.into(),
+        Err(item) => item.into_array_of_tables().map_or_else(|item| item, Item::from),
+    })
 }
 
 fn inline(value: &Value) -> Result<toml_edit::Value> {

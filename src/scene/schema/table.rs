@@ -2,7 +2,7 @@
 
 /// Declares a table. A field written `name: Type = default` may be left out, and is not saved while
 /// it has its default; any other is required. An unknown key is an error. The fields after `unsaved` are
-/// no keys: a file neither gives nor gets them.
+/// no keys: a file neither gives nor gets them, and comparisons pass them over.
 macro_rules! table {
     (
         $(#[$meta:meta])*
@@ -14,10 +14,16 @@ macro_rules! table {
         })?
     ) => {
         $(#[$meta])*
-        #[derive(Debug, Clone, PartialEq)]
+        #[derive(Debug, Clone)]
         pub struct $name {
             $($(#[doc = $doc])* pub $field: $type,)*
             $($($(#[doc = $extra_doc])* pub $extra: $extra_type,)*)?
+        }
+
+        impl PartialEq for $name {
+            fn eq(&self, other: &Self) -> bool {
+                $(self.$field == other.$field)&&*
+            }
         }
 
         impl Default for $name {
