@@ -22,6 +22,7 @@ mod plot;
 mod record;
 mod scratch;
 mod sheet;
+mod slice;
 mod splats;
 
 use std::path::PathBuf;
@@ -55,6 +56,7 @@ const CASES: &[Case] = &[
     Case { name: "ink-atlas-tenfold", run: ink_atlas::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "scratch-tenfold", run: scratch::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "pick", run: pick::run, speedup: 1.3, over_floor: None },
+    Case { name: "slice", run: slice::run, speedup: 2.0, over_floor: None },
     Case { name: "record", run: record::material, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "record-level-2", run: record::own_shaders, speedup: 1.0 / 1.5, over_floor: None },
 ];

@@ -37,14 +37,18 @@ pub struct GeometryDesc {
 }
 
 impl GeometryDesc {
-    fn validate(&self) -> Result<()> {
-        let count = self.positions.len();
+    fn check_limits(&self) -> Result<()> {
         Error::check_limit(
             "the triangle count",
             self.triangles.len() as u64,
             MAX_TRIANGLES as u64,
         )?;
-        Error::check_limit("the vertex count", count as u64, MAX_VERTICES as u64)?;
+        Error::check_limit("the vertex count", self.positions.len() as u64, MAX_VERTICES as u64)
+    }
+
+    fn validate(&self) -> Result<()> {
+        self.check_limits()?;
+        let count = self.positions.len();
         ensure!(!self.triangles.is_empty(), "the mesh has no triangles");
         check_attribute("position", Some(&self.positions), count, Vec3::is_finite)?;
         check_attribute("normal", self.normals.as_deref(), count, Vec3::is_finite)?;
@@ -111,6 +115,15 @@ impl Geometry {
     pub fn new(desc: GeometryDesc) -> Result<Self> {
         desc.validate()?;
         Ok(Self::from_valid(desc))
+    }
+
+    /// A mesh that is valid unless it is too large, whose welds and solid are known.
+    pub(super) fn with_solid(desc: GeometryDesc, welded: Vec<u32>, shells: Shells) -> Result<Self> {
+        desc.check_limits()?;
+        let geometry = Self::from_valid(desc);
+        geometry.0.welded.get_or_init(|| welded);
+        geometry.0.shells.get_or_init(|| shells);
+        Ok(geometry)
     }
 
     pub(super) fn from_valid(mut desc: GeometryDesc) -> Self {

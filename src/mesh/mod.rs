@@ -8,6 +8,7 @@ mod memo;
 mod normals;
 mod pick;
 pub mod shapes;
+mod slice;
 mod solid;
 mod topology;
 mod weld;
@@ -17,7 +18,8 @@ pub use bounds::Bounds;
 pub use geometry::{Geometry, GeometryDesc, MAX_COORDINATE, MAX_TRIANGLES, MAX_VERTICES};
 pub(crate) use memo::Memo;
 pub use pick::{Hit, Ray};
-pub use solid::{Shell, Solid};
+pub use slice::{Origin, Piece};
+pub use solid::{MassProperties, Shell, Solid};
 
 /// The two ends of each edge of a closed polygon.
 pub(crate) fn edges<T: Copy>(corners: &[T]) -> impl Iterator<Item = (T, T)> {

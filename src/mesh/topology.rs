@@ -1,5 +1,8 @@
 //! How triangles join: shared edges, closedness and connected sets.
 
+/// Stands for no vertex, triangle or other index.
+pub(super) const NONE: u32 = u32::MAX;
+
 /// One triangle's use of an edge.
 #[derive(Clone, Copy, Default)]
 pub(super) struct HalfEdge {
@@ -84,6 +87,12 @@ pub(super) struct Sets(Vec<u32>);
 impl Sets {
     pub fn new(count: usize) -> Self {
         Self((0..count as u32).collect())
+    }
+
+    /// Adds the next number, in a set of its own.
+    pub fn add(&mut self) -> u32 {
+        self.0.push(self.0.len() as u32);
+        self.0.len() as u32 - 1
     }
 
     /// The least member of the set that holds `member`.

@@ -12,6 +12,7 @@ mod roots;
 mod samples;
 mod saving;
 mod scene_file;
+mod slice;
 mod solid;
 mod soup;
 mod stl;

@@ -9,9 +9,9 @@ use std::collections::BinaryHeap;
 
 use glam::DVec3;
 
-use super::NONE;
 use super::sorting::Sorted;
 use super::surface::Surface;
+use crate::mesh::topology::NONE;
 use crate::mesh::{Geometry, edges};
 
 /// A shell is a sheet if its holes come to this fraction of its area: a third, less rounding.

@@ -72,16 +72,20 @@ impl<'a> Solid<'a> {
         } else {
             let tree = self.search().trees[shell as usize]
                 .get_or_init(|| BoxTree::new(triangles.iter().map(corners).map(Bounds::of)));
-            let ray = Bounds { min: point, max: point.with_z(f32::INFINITY) };
-            tree.for_each(ray, |triangle| count(&triangles[triangle as usize]));
+            tree.for_each(ray_from(point), |triangle| count(&triangles[triangle as usize]));
         }
         winding != 0
     }
 }
 
+/// The box of the ray that [`crossing`] follows.
+pub fn ray_from(point: Vec3) -> Bounds {
+    Bounds { min: point, max: point.with_z(f32::INFINITY) }
+}
+
 /// +1 or -1 if the ray from `point` along +Z passes through a triangle, by the way that it faces.
 /// A ray through an edge or a vertex passes through just one of the triangles there.
-fn crossing(corners: [Vec3; 3], point: Vec3) -> i32 {
+pub fn crossing(corners: [Vec3; 3], point: Vec3) -> i32 {
     let [a, b, c] = corners.map(|corner| corner.as_dvec3() - point.as_dvec3());
     let side = |p: DVec3, q: DVec3| {
         let area = p.x * q.y - p.y * q.x;

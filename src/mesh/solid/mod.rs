@@ -14,6 +14,7 @@
 mod cracks;
 mod holes;
 mod inside;
+mod mass;
 mod nesting;
 mod sorting;
 mod surface;
@@ -23,16 +24,18 @@ use std::sync::OnceLock;
 
 use glam::Vec3;
 
-use super::topology::group_by;
+use super::topology::{NONE, group_by};
 use super::{Bounds, Geometry};
 use inside::Search;
+pub(super) use inside::{crossing, ray_from};
+pub use mass::MassProperties;
 use surface::Surface;
 
-/// Stands for no triangle and no shell.
-const NONE: u32 = u32::MAX;
 /// A shell encloses nothing if its volume over its area is less than this fraction of the mesh's
 /// diagonal. That is about the precision of the vertices.
 const FLAT: f64 = 2e-7;
+/// A point this fraction of the mesh's diagonal from a triangle is clearly on one side of it.
+const BESIDE: f32 = 2e-5;
 
 /// The closed shells of a [`Geometry`], in its own space. See [`Geometry::solid`].
 #[derive(Debug, Clone, Copy)]
@@ -75,7 +78,7 @@ impl<'a> Solid<'a> {
     /// Whether [`Solid::triangles`] are exactly [`Geometry::triangles`], so that one list of
     /// indices serves to draw and to count.
     pub fn is_own(self) -> bool {
-        self.shells.is_own
+        *self.shells.is_own.get_or_init(|| self.triangles() == self.geometry.triangles())
     }
 
     /// The shells, which may overlap.
@@ -120,8 +123,32 @@ impl<'a> Solid<'a> {
         places.get(triangle as usize).copied().filter(|&place| place != NONE)
     }
 
-    fn triangles_of(self, shell: &Shell) -> &'a [[u32; 3]] {
+    pub(super) fn triangles_of(self, shell: &Shell) -> &'a [[u32; 3]] {
         &self.triangles()[shell.triangles.start as usize..shell.triangles.end as usize]
+    }
+
+    /// The geometry's triangles that are in no shell, less those that add nothing to the solid: any
+    /// that is collapsed, doubles a face of a shell or is a wall within one.
+    pub(super) fn sheets(self) -> Vec<u32> {
+        if self.is_own() {
+            return Vec::new();
+        }
+        let geometry = self.geometry;
+        let mut is_in_shell = vec![false; geometry.positions().len()];
+        for vertex in self.triangles().iter().flat_map(|&triangle| geometry.weld(triangle)) {
+            is_in_shell[vertex as usize] = true;
+        }
+        let step = BESIDE * geometry.bounds().size().length();
+        let is_spare = |triangle: [u32; 3]| {
+            let [a, b, c] = geometry.corners(triangle).map(|corner| corner.as_dvec3());
+            let beside = (b - a).cross(c - a).normalize_or_zero().as_vec3() * step;
+            let middle = ((a + b + c) / 3.0).as_vec3();
+            geometry.weld(triangle).iter().all(|&vertex| is_in_shell[vertex as usize])
+                && (self.contains(middle + beside) || self.contains(middle - beside))
+        };
+        let loose = (0..).zip(geometry.triangles()).filter(|it| self.place_of(it.0).is_none());
+        let sheets = loose.filter(|it| !geometry.is_collapsed(*it.1) && !is_spare(*it.1));
+        sheets.map(|(index, _)| index).collect()
     }
 
     /// Whether the mesh is closed, its triangles all face out of the solid, and no cavity pokes out of it.
@@ -163,16 +190,22 @@ pub(super) struct Shells {
     places: OnceLock<Vec<u32>>,
     /// For each of the geometry's triangles.
     doubled: OnceLock<Vec<bool>>,
-    is_own: bool,
+    is_own: OnceLock<bool>,
     search: OnceLock<Search>,
 }
 
 impl Shells {
     pub fn new(geometry: &Geometry) -> Self {
         let closed = Self::closed(geometry);
-        let plan = nesting::plan(Solid::new(geometry, &closed));
-        let mut shells = closed.rearranged(&plan);
-        shells.is_own = shells.triangles == geometry.triangles();
+        let mut shells = Self::default();
+        for nesting::Kept { shell, is_cavity } in nesting::plan(Solid::new(geometry, &closed)) {
+            let Shell { triangles, bounds, volume, .. } = closed.list[shell as usize].clone();
+            let turn = (volume < 0.0) != is_cavity;
+            let triangles = triangles.map(|index| {
+                (turned_if(turn, closed.triangles[index as usize]), closed.sources[index as usize])
+            });
+            shells.push(triangles, bounds, volume, is_cavity);
+        }
         shells
     }
 
@@ -207,7 +240,8 @@ impl Shells {
                 }
             }
             all.triangles.extend(patches);
-            let (bounds, volume) = measure(geometry, &all.triangles[start..]);
+            let (bounds, volume) =
+                measure(all.triangles[start..].iter().map(|&t| geometry.corners(t)));
             if volume.abs() > flat * area {
                 let triangles = start as u32..all.triangles.len() as u32;
                 all.list.push(Shell { triangles, bounds, volume, cavity_of: None });
@@ -219,44 +253,39 @@ impl Shells {
         all
     }
 
-    /// The shells that `plan` names, in its order, with only cavities facing inward.
-    fn rearranged(self, plan: &[nesting::Kept]) -> Self {
-        let mut all = Self::default();
-        let mut latest_outer = None;
-        for kept in plan {
-            let shell = &self.list[kept.shell as usize];
-            let range = shell.triangles.start as usize..shell.triangles.end as usize;
-            let turn = (shell.volume < 0.0) != kept.is_cavity;
-            let start = all.triangles.len() as u32;
-            all.triangles.extend(self.triangles[range.clone()].iter().map(|&t| turned_if(turn, t)));
-            all.sources.extend(&self.sources[range]);
-            if !kept.is_cavity {
-                latest_outer = Some(all.list.len() as u32);
-            }
-            all.list.push(Shell {
-                triangles: start..all.triangles.len() as u32,
-                bounds: shell.bounds,
-                volume: if turn { -shell.volume } else { shell.volume },
-                cavity_of: latest_outer.filter(|_| kept.is_cavity),
-            });
-        }
-        all
+    /// Appends a closed shell, from its triangles and their sources. It faces outward, or inward if
+    /// it is a cavity, which hollows the latest shell that is not.
+    pub fn push(
+        &mut self,
+        triangles: impl Iterator<Item = ([u32; 3], u32)> + Clone,
+        bounds: Bounds,
+        volume: f64,
+        is_cavity: bool,
+    ) {
+        let start = self.triangles.len() as u32;
+        self.triangles.extend(triangles.clone().map(|(triangle, _)| triangle));
+        self.sources.extend(triangles.map(|(_, source)| source));
+        let latest = self.list.last().filter(|_| is_cavity);
+        self.list.push(Shell {
+            triangles: start..self.triangles.len() as u32,
+            bounds,
+            volume: if is_cavity { -volume.abs() } else { volume.abs() },
+            cavity_of: latest.map(|it| it.cavity_of.unwrap_or(self.list.len() as u32 - 1)),
+        });
     }
 }
 
-fn turned_if(turn: bool, [a, b, c]: [u32; 3]) -> [u32; 3] {
+pub(super) fn turned_if(turn: bool, [a, b, c]: [u32; 3]) -> [u32; 3] {
     if turn { [a, c, b] } else { [a, b, c] }
 }
 
 /// The bounds and the signed volume of a closed surface.
-fn measure(geometry: &Geometry, triangles: &[[u32; 3]]) -> (Bounds, f64) {
-    let (mut bounds, mut volume) = (Bounds::EMPTY, 0.0);
-    for &triangle in triangles {
-        let corners = geometry.corners(triangle);
-        let apex = geometry.positions()[triangles[0][0] as usize].as_dvec3();
-        let [a, b, c] = corners.map(|corner| corner.as_dvec3() - apex);
-        bounds = bounds.union(Bounds::of(corners));
-        volume += a.dot(b.cross(c));
+pub(super) fn measure(triangles: impl Iterator<Item = [Vec3; 3]>) -> (Bounds, f64) {
+    let (mut bounds, mut volume, mut apex) = (Bounds::EMPTY, 0.0, None);
+    for [a, b, c] in triangles {
+        bounds = bounds.union(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) });
+        let apex = *apex.get_or_insert(a.as_dvec3());
+        volume += (a.as_dvec3() - apex).dot((b.as_dvec3() - apex).cross(c.as_dvec3() - apex));
     }
     (bounds, volume / 6.0)
 }

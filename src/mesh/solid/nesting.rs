@@ -8,8 +8,9 @@ use std::hash::BuildHasher;
 use glam::Vec3;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{NONE, Shell, Solid};
+use super::{Shell, Solid};
 use crate::mesh::Bounds;
+use crate::mesh::topology::NONE;
 
 /// The fewest and the most points of a shell that are tested. Between them it is one a triangle.
 const SAMPLES: (usize, usize) = (16, 64);

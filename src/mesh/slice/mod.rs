@@ -1,0 +1,130 @@
+//! Slices a mesh by a plane into pieces.
+//!
+//! 1. [`split`] divides the triangles that the plane crosses, shell by shell, and caps each shell
+//!    with the triangles that [`section`] finds.
+//! 2. [`parts`] gathers what is still connected, and [`contact`] which of those parts touch.
+//! 3. [`pieces`] makes a mesh of each such cluster.
+//!
+//! What joins what is decided by vertex numbers and never by rounded positions, and a piece inherits
+//! those decisions. So it is exactly closed however often it is sliced again.
+
+mod contact;
+mod parts;
+mod pieces;
+mod section;
+mod split;
+mod vertices;
+
+use std::ops::{Add, Mul, Range};
+
+use glam::{DVec2, DVec3, Vec3};
+
+use super::Geometry;
+use crate::Result;
+use crate::error::ensure;
+
+/// A vertex counts as on the plane within this fraction of the mesh's diagonal, so that a plane
+/// that is meant to pass through it leaves no sliver.
+const ON_PLANE: f64 = 1e-5;
+
+/// One of the pieces that [`Geometry::slice`] gives.
+///
+/// Its triangles are those of [`surface`](Piece::surface), then of [`patches`](Piece::patches), and
+/// then of [`cap`](Piece::cap).
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Piece {
+    /// Its mesh, in the space of the original. Its [`solid`](Geometry::solid) is known already, and
+    /// gives its [`mass_properties`](super::Solid::mass_properties).
+    pub geometry: Geometry,
+    /// Whether it lies on the side that the plane's normal points to.
+    pub is_in_front: bool,
+    /// The triangles that come from the original's, in the same order, and facing out of the solid.
+    pub surface: Range<u32>,
+    /// The triangles that close the original's holes and cracks. To keep its look, do not draw them.
+    pub patches: Range<u32>,
+    /// The triangles on the plane. They have vertices of their own, which are white, and whose UVs
+    /// are lengths along the plane. If the original has no UVs, those of the other vertices are zero.
+    pub cap: Range<u32>,
+    /// For each triangle, the original's triangle that it is part of. For a patch or a cap, it is
+    /// the first triangle of the shell that it closes.
+    pub sources: Vec<u32>,
+    /// For each vertex, where on the original it lies.
+    pub origins: Vec<Origin>,
+}
+
+/// A point of a mesh, as a blend of the vertices of one triangle.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Origin {
+    /// The vertices. Any that is not needed has no weight.
+    pub vertices: [u32; 3],
+    /// Their weights, which add up to 1.
+    pub weights: Vec3,
+}
+
+impl Origin {
+    /// The value at this point of an attribute that has one for each of the original's vertices.
+    ///
+    /// # Panics
+    /// If `values` is too short for the original.
+    pub fn blend<T: Copy + Add<Output = T> + Mul<f32, Output = T>>(&self, values: &[T]) -> T {
+        let [a, b, c] = [0, 1, 2].map(|k| values[self.vertices[k] as usize] * self.weights[k]);
+        a + b + c
+    }
+}
+
+impl Geometry {
+    /// Slices the mesh by the plane through `point`, in its own space, into connected pieces. Shells
+    /// that overlap or touch stay in one piece. Each piece of the [`solid`](Geometry::solid) is
+    /// closed and capped; sheets are only divided, and doubled faces of the solid are left out.
+    ///
+    /// The pieces in front of the plane come first. If the plane misses, all lie on one side.
+    ///
+    /// # Errors
+    /// If the plane is not finite or has no normal, or a piece would pass a limit of this module.
+    pub fn slice(&self, point: Vec3, normal: Vec3) -> Result<Vec<Piece>> {
+        let plane = Plane::new(self, point, normal)?;
+        let split = split::split(self, &plane)?;
+        let parts = parts::parts(&split, plane.tolerance);
+        pieces::pieces(&split, &parts)
+    }
+}
+
+struct Plane {
+    point: DVec3,
+    normal: DVec3,
+    /// To the right and up, for one who looks at the plane's front with Y up.
+    axes: [DVec3; 2],
+    /// What lies this close to the plane is on it.
+    tolerance: f64,
+}
+
+impl Plane {
+    fn new(geometry: &Geometry, point: Vec3, normal: Vec3) -> Result<Self> {
+        ensure!(point.is_finite() && normal.is_finite(), "the slicing plane is not finite");
+        ensure!(normal != Vec3::ZERO, "the slicing plane has no normal");
+        let normal = normal.as_dvec3().normalize();
+        let right = DVec3::Y.cross(normal).normalize_or(DVec3::X);
+        // Far from the origin, the rounding of the vertices matters more than the mesh's size.
+        let bounds = geometry.bounds();
+        let farthest = bounds.min.abs().max(bounds.max.abs()).as_dvec3();
+        let rounding = 2.0 * f64::from(f32::EPSILON) * farthest.dot(normal.abs());
+        let tolerance = (ON_PLANE * bounds.size().as_dvec3().length()).max(rounding);
+        Ok(Self { point: point.as_dvec3(), normal, axes: [right, normal.cross(right)], tolerance })
+    }
+
+    /// How far a point is in front of the plane, which is exactly zero if it counts as on it.
+    fn height(&self, position: Vec3) -> f64 {
+        let height = (position.as_dvec3() - self.point).dot(self.normal);
+        if height.abs() <= self.tolerance { 0.0 } else { height }
+    }
+
+    fn nearest(&self, position: Vec3) -> Vec3 {
+        let position = position.as_dvec3();
+        (position - self.normal * (position - self.point).dot(self.normal)).as_vec3()
+    }
+
+    fn project(&self, position: Vec3) -> DVec2 {
+        self.axes.map(|axis| axis.dot(position.as_dvec3())).into()
+    }
+}

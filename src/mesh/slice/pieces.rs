@@ -1,0 +1,104 @@
+//! Makes a mesh of each cluster of parts.
+
+use super::Piece;
+use super::parts::Part;
+use super::split::{Kind, Split};
+use crate::Result;
+use crate::mesh::solid::{Shells, turned_if};
+use crate::mesh::topology::{NONE, group_by};
+use crate::mesh::{Geometry, GeometryDesc};
+
+pub(super) fn pieces(split: &Split<'_>, parts: &[Part]) -> Result<Vec<Piece>> {
+    let none = vec![NONE; split.vertices.count() as usize];
+    let mut builder = Builder { split, parts, index_of_vertex: none.clone(), first_at_place: none };
+    let clusters = group_by(&parts.iter().map(|part| part.piece).collect::<Vec<_>>());
+    let mut pieces = clusters.iter().map(|it| builder.piece(it)).collect::<Result<Vec<_>>>()?;
+    pieces.sort_by_key(|piece| !piece.is_in_front);
+    Ok(pieces)
+}
+
+struct Builder<'a> {
+    split: &'a Split<'a>,
+    parts: &'a [Part],
+    /// By the split's vertices and places: their index in the piece at hand, or [`NONE`].
+    index_of_vertex: Vec<u32>,
+    first_at_place: Vec<u32>,
+}
+
+impl Builder<'_> {
+    fn piece(&mut self, cluster: &[u32]) -> Result<Piece> {
+        let mut cluster = cluster.to_vec();
+        cluster.sort_by_key(|&index| {
+            let cavity_of = self.parts[index as usize].cavity_of;
+            (cavity_of.unwrap_or(index), cavity_of.is_some())
+        });
+        let parts: Vec<&Part> = cluster.iter().map(|&index| &self.parts[index as usize]).collect();
+        let mut faces = Vec::with_capacity(parts.iter().map(|part| part.faces.len()).sum());
+        for (label, part) in (0u32..).zip(&parts) {
+            faces.extend(part.faces.iter().map(|&face| (self.split.faces[face as usize], label)));
+        }
+        // They are nearly in order already, which this sort makes use of.
+        faces.sort_by_key(|(face, _)| (face.kind, face.source));
+        let end_of = |kind| faces.partition_point(|(face, _)| face.kind <= kind) as u32;
+        let [surface, patches, cap] = [Kind::Surface, Kind::Patch, Kind::Cap].map(end_of);
+
+        let mut used = Vec::with_capacity(faces.len());
+        let mut index_of = |vertex: u32| {
+            let index = &mut self.index_of_vertex[vertex as usize];
+            if *index == NONE {
+                *index = used.len() as u32;
+                used.push(vertex);
+            }
+            *index
+        };
+        let triangles: Vec<[u32; 3]> = (faces.iter())
+            .map(|&(face, label)| {
+                let [a, b, c] = turned_if(parts[label as usize].is_inside_out(), face.vertices);
+                [index_of(a), index_of(b), index_of(c)]
+            })
+            .collect();
+
+        let mut shells = Shells::default();
+        let members = group_by(&faces.iter().map(|&(_, label)| label).collect::<Vec<_>>());
+        for (part, members) in parts.iter().zip(members.iter()).filter(|it| !it.0.is_sheet()) {
+            let own = members.iter().map(|&member| (triangles[member as usize], member));
+            shells.push(own, part.bounds, part.volume, part.cavity_of.is_some());
+        }
+
+        let original = self.split.vertices.geometry;
+        let count = used.len();
+        let mut desc = GeometryDesc {
+            positions: Vec::with_capacity(count),
+            triangles,
+            normals: Some(Vec::with_capacity(count)),
+            uvs: (original.uvs().is_some() || cap > patches).then(|| Vec::with_capacity(count)),
+            colors: original.colors().map(|_| Vec::with_capacity(count)),
+        };
+        let (mut welded, mut origins) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for (index, &vertex) in (0..).zip(&used) {
+            desc.positions.push(self.split.vertices.position(vertex));
+            let vertex = self.split.vertices.get(vertex);
+            let first = &mut self.first_at_place[vertex.place as usize];
+            *first = index.min(*first);
+            welded.push(*first);
+            origins.push(vertex.origin);
+            desc.normals.iter_mut().for_each(|normals| normals.push(vertex.normal));
+            desc.uvs.iter_mut().for_each(|uvs| uvs.push(vertex.uv));
+            desc.colors.iter_mut().for_each(|colors| colors.push(vertex.color));
+        }
+        for vertex in used {
+            self.index_of_vertex[vertex as usize] = NONE;
+            self.first_at_place[self.split.vertices.place(vertex) as usize] = NONE;
+        }
+
+        Ok(Piece {
+            geometry: Geometry::with_solid(desc, welded, shells)?,
+            is_in_front: parts[0].is_in_front,
+            surface: 0..surface,
+            patches: surface..patches,
+            cap: patches..cap,
+            sources: faces.iter().map(|(face, _)| face.source).collect(),
+            origins,
+        })
+    }
+}
