@@ -79,7 +79,7 @@ team_colors = [\"#010203\"]
 mesh = 'quad'
 shadow = true
 scale = 1_000
-ink = { noise = 0.25 }
+ink = { noise = 0.25, fade = 1.0 }
 
 [[object]]
 mesh = \"quad\"
@@ -94,7 +94,7 @@ mesh = \"quad\"
 
     (scene.background, scene.team_colors) = (Color::WHITE, vec![Color([1, 2, 3])]);
     scene.object[0].opacity = 1.0;
-    scene.object[0].ink = Some(Ink { noise: 0.25, ..Ink::default() });
+    scene.object[0].ink = Some(Ink { noise: 0.25, fade: 1.0, ..Ink::default() });
     scene.object.push(Object::default());
     for file in [file.with_file_name("copy.toml"), file] {
         scene.save(&file).unwrap();

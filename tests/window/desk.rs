@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use glam::{IVec2, ivec2};
@@ -98,14 +98,29 @@ impl Desk {
     /// Quits, checks that the studio ends well, and returns what it printed.
     pub fn quit(&mut self) -> String {
         self.key("ctrl+q");
+        // With `--validate`, any message or leak makes it fail.
+        assert!(self.end().success(), "{}", self.log());
+        self.log()
+    }
+
+    /// Sends signals, each by its name, and returns the copy of unsaved changes that the studio names.
+    pub fn kill(&mut self, signals: &[&str]) -> String {
+        let studio = self.studio.as_ref().unwrap().0.id();
+        let script: String = signals.iter().map(|name| format!("kill -{name} {studio};")).collect();
+        assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+        assert_eq!(self.end().code(), None, "{}", self.log());
+        let log = self.log();
+        log.trim().strip_prefix("Unsaved changes are kept in ").expect(&log).into()
+    }
+
+    /// Waits until the studio has ended.
+    pub fn end(&mut self) -> ExitStatus {
         let (mut studio, started) = (self.studio.take().unwrap(), Instant::now());
         while studio.0.try_wait().unwrap().is_none() {
             assert!(started.elapsed() < PATIENCE, "the studio does not quit:\n{}", self.log());
             std::thread::sleep(Duration::from_millis(20));
         }
-        // With `--validate`, any message or leak makes it fail.
-        assert!(studio.0.wait().unwrap().success(), "{}", self.log());
-        self.log()
+        studio.0.wait().unwrap()
     }
 
     pub fn log(&self) -> String {

@@ -106,7 +106,7 @@ fn splats_scratches_and_drags_survive_resizing_saving_and_reopening() {
     check_paint(&mut desk);
 
     desk.on_window("windowfocus", &[]);
-    enter_path(&mut desk, "ctrl+s", "tuned");
+    enter_path(&mut desk, "ctrl+shift+s", "tuned");
     desk.see_title("tuned.toml - ashfx");
     assert_eq!(desk.quit(), "");
     assert_eq!(fs::read_to_string(desk.path("scene.toml")).unwrap(), SCENE);
@@ -126,7 +126,7 @@ fn splats_scratches_and_drags_survive_resizing_saving_and_reopening() {
 
     reopen(&mut desk, "tuned.toml", 1);
     check_paint(&mut desk);
-    enter_path(&mut desk, "ctrl+s", "again.toml");
+    enter_path(&mut desk, "ctrl+shift+s", "again.toml");
     desk.see_title("again.toml - ashfx");
     assert_eq!(desk.quit(), "");
     for paint in ["1.ink", "2.scratch"] {
@@ -169,9 +169,11 @@ fn undo_and_redo_step_through_paint_and_keys() {
     desk.key("ctrl+z");
     desk.see("the ink from before the restart", WALL, is_sprayed);
 
-    let log = desk.quit();
-    let kept = log.trim().strip_prefix("Unsaved changes are kept in ").expect(&log);
-    assert!(scores(&desk, kept).iter().all(|&share| share > 0.1));
+    desk.key("ctrl+q");
+    desk.see("the question", ERROR, |discard| discard.area > 0);
+    desk.key("Return");
+    assert!(desk.end().success(), "{}", desk.log());
+    assert!(scores(&desk, "scene.toml").iter().all(|&share| share > 0.1));
 }
 
 #[test]
@@ -236,8 +238,8 @@ fn files_reload_and_bad_ones_leave_the_scene_as_it_is() {
     desk.see("the model", BLOCK, |patch| is_near(patch.area, block.area as f32 / 4.0, 0.15));
     assert!(desk.patch(0xffff80).area > 0);
 
-    // A file that the studio did not write is replaced only if the user agrees.
-    enter_path(&mut desk, "ctrl+s", "scene.toml");
+    // The damaged file holds something that the studio has not taken in, so a save has to ask.
+    desk.key("ctrl+s");
     let is_question = |button: Patch| button.area > 0 && button.min.y > 300 && button.max.y < 400;
     let button = desk.see("the question", ACCENT, is_question);
     assert_eq!(fs::read_to_string(desk.path("scene.toml")).unwrap(), damaged);
@@ -267,9 +269,32 @@ fn keys_switch_scenes_and_each_stays_as_it_was_left() {
         desk.key(&key.to_string());
         desk.see_title(&format!("{name} - ashfx"));
     }
-    let log = desk.quit();
-    let kept = log.trim().strip_prefix("Unsaved changes are kept in ").expect(&log);
-    assert!(scores(&desk, kept)[0] > 0.05);
+    desk.key("ctrl+q");
+    let discard = desk.see("the question", ERROR, |button| button.area > 0);
+    desk.see_title("scene.toml* - ashfx");
+    desk.drag(1, &[discard.at(50, 50)]);
+    assert!(desk.end().success(), "{}", desk.log());
+    assert_eq!(
+        (desk.log(), fs::read_to_string(desk.path("scene.toml")).unwrap()),
+        ("".into(), SCENE.into())
+    );
+}
+
+#[test]
+fn signals_keep_unsaved_changes_and_the_next_window_says_where() {
+    let (mut desk, wall) = start(1);
+    desk.drag(1, &[wall.at(50, 50)]);
+    desk.see_title("scene.toml* - ashfx");
+    let background = desk.patch(BACKGROUND).area;
+    let kept = desk.kill(&["HUP", "INT", "TERM"]);
+    assert!(scores(&desk, &kept)[0] > 0.05);
+
+    reopen(&mut desk, "scene.toml", 1);
+    desk.see("the banner", BACKGROUND, |patch| patch.area < background - 5000);
+    desk.quit();
+    reopen(&mut desk, "scene.toml", 1);
+    desk.see("no banner", BACKGROUND, |patch| patch.area > background - 5000);
+    desk.quit();
 }
 
 #[test]

@@ -44,7 +44,15 @@ fn revise_table(written: &mut dyn TableLike, old: &Table, new: &Table) -> Result
     for (key, value) in new.iter().filter(|&(key, value)| old.get(key) != Some(value)) {
         match written.get_mut(key) {
             Some(item) => revise_item(item, old.get(key), value)?,
-            None => _ = written.insert(key, item(value)?),
+            None => {
+                // The space before a closing brace belongs to the last value, and would part it
+                // from the comma that now follows.
+                let last = written.iter_mut().last().and_then(|(_, item)| item.as_value_mut());
+                if let Some(last) = last.filter(|it| it.decor().suffix() == Some(&" ".into())) {
+                    last.decor_mut().set_suffix("");
+                }
+                written.insert(key, item(value)?);
+            }
         }
     }
     Ok(())

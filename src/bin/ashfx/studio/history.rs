@@ -1,12 +1,14 @@
 //! Undo and redo, of a scene's keys and of its paint.
 
 use std::collections::VecDeque;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
 use ashfx::canvas::{Canvas, Saving};
 use ashfx::gpu::Image;
 use ashfx::ink::Ink;
+use ashfx::scene::schema::Object;
 use ashfx::scene::{Actor, Scene, Stage};
 use ashfx::scratch::Scratch;
 
@@ -21,6 +23,23 @@ pub enum Layer {
 }
 
 impl Layer {
+    pub const ALL: [Self; 2] = [Self::Ink, Self::Scratch];
+
+    pub fn is_on(self, keys: &Object) -> bool {
+        match self {
+            Self::Ink => keys.ink.is_some(),
+            Self::Scratch => keys.scratch.is_some(),
+        }
+    }
+
+    /// The file of saved paint that an object's keys name.
+    pub fn saved(self, keys: &Object) -> Option<&Path> {
+        match self {
+            Self::Ink => keys.ink.as_ref()?.saved.as_deref(),
+            Self::Scratch => keys.scratch.as_ref()?.saved.as_deref(),
+        }
+    }
+
     /// An object's ink or cover, if it has that.
     pub fn of(self, stage: &mut Stage, object: usize) -> Option<&mut dyn Canvas> {
         let actor = stage.actors_mut().get_mut(object)?;

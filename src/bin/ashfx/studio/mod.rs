@@ -13,6 +13,7 @@ mod notices;
 mod painter;
 mod picture;
 mod pointers;
+mod rescue;
 mod scene_file;
 mod session;
 mod swapchain;
@@ -27,7 +28,7 @@ mod window;
 use std::ffi::CStr;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ashfx::host::{Host, HostDesc};
 use ashfx::scene::Scene;
 use winit::application::ApplicationHandler;
@@ -60,16 +61,23 @@ pub fn run(events: EventLoop<()>, scene: Scene, device: &Device, args: &Demo) ->
         frames_in_flight: FRAMES_IN_FLIGHT,
         ..device.host_desc()
     })?;
-    let session = Session::new(&host, scene, args)?;
-    // Ctrl-C in the terminal closes the window in the usual way, which keeps unsaved changes.
-    let _deferral = Deferral::begin();
+    let mut session = Session::new(&host, scene, args)?;
+    session.rescued = rescue::take_unannounced(&rescue::folder());
+    // A signal closes the window, and takes effect once unsaved changes are kept.
+    let deferral = Deferral::begin();
 
     let mut app = App { window: None, session, host, result: Ok(()) };
     let ran = events.run_app(&mut app);
-    let App { session, mut host, result, .. } = app;
-    let closed = session.close(&mut host);
+    let App { mut session, mut host, result, .. } = app;
+    // This is logged here, because a signal or an earlier error would keep it from being returned.
+    let rescued = session.rescue(&mut host, &rescue::folder());
+    let is_kept = rescued.inspect_err(|error| log::error!("{error:#}")).is_ok();
+    drop(deferral);
+    session.close();
     ran?;
-    result.and(closed).and_then(|()| Ok(host.close()?))
+    result?;
+    ensure!(is_kept, "unsaved changes were lost");
+    Ok(host.close()?)
 }
 
 struct App {

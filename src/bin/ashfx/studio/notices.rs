@@ -10,13 +10,27 @@ pub struct Notices(pub Option<Notice>);
 
 pub struct Notice {
     pub text: String,
-    pub is_error: bool,
+    pub kind: Kind,
     pub since: Instant,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// It goes by itself.
+    News,
+    /// It stays until it is clicked.
+    Reminder,
+    /// It stays until it is clicked, or a change succeeds.
+    Error,
 }
 
 impl Notices {
     pub fn say(&mut self, text: impl Into<String>) {
-        self.0 = Some(Notice { text: text.into(), is_error: false, since: Instant::now() });
+        self.show(Kind::News, text.into());
+    }
+
+    pub fn show(&mut self, kind: Kind, text: String) {
+        self.0 = Some(Notice { text, kind, since: Instant::now() });
     }
 
     /// Shows a failure. Only one that the window cannot outlive is passed on.
@@ -29,7 +43,7 @@ impl Notices {
         if self.0.as_ref().is_none_or(|notice| notice.text != text) {
             log::warn!("{text}");
         }
-        self.0 = Some(Notice { text, is_error: true, since: Instant::now() });
+        self.show(Kind::Error, text);
         Ok(())
     }
 }

@@ -181,7 +181,7 @@ impl Pointers {
             return Ok(());
         }
         // The scene has to hold still under the pointer.
-        document.camera_mut();
+        document.hold_camera();
         document.selected = match drag.action {
             Action::Hold(Handle { part: Part::Cutter { object, .. }, .. }) => object,
             Action::Hold(_) => document.selected,

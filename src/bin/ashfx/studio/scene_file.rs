@@ -1,44 +1,63 @@
-//! A document's file on disk: who last wrote it, and what a save would replace.
+//! A document's file on disk: whether another program has changed it, and what a save would replace.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use ashfx::scene::Scene;
 
+use super::history::Layer;
+
 /// How often the file is looked at.
 const POLL: Duration = Duration::from_millis(200);
 
+/// Tells one version of a file from another. A missing file has none.
 type Stamp = Option<(SystemTime, u64)>;
 
+/// A scene file as the studio last read or wrote it.
 pub struct SceneFile {
     pub path: PathBuf,
-    /// The file as it was last read or written.
-    known: Stamp,
-    /// The file at the last look, and when that was.
+    /// What it said then, with the paint files that it named.
+    pub scene: Scene,
+    stamp: Stamp,
+    paint: Vec<(PathBuf, Stamp)>,
+    /// The version that [`SceneFile::has_changed`] last reported.
+    reported: Stamp,
+    /// The version at the last look, and when that was.
     seen: (Stamp, Instant),
-    is_own: bool,
-}
-
-fn stamp(path: &Path) -> Stamp {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
 }
 
 impl SceneFile {
-    /// A file that is about to be read, or with `is_own`, that the studio has just written.
-    pub fn new(path: &Path, is_own: bool) -> Self {
-        let known = stamp(path);
-        Self { path: path.into(), known, seen: (known, Instant::now()), is_own }
+    /// The file as it is now.
+    pub fn new(path: &Path) -> Self {
+        let now = stamp(path);
+        // Whoever opens the scene reports what is wrong with it.
+        let scene = Scene::load(path).unwrap_or_default();
+        let layers = scene.object.iter().flat_map(|object| Layer::ALL.map(|it| it.saved(object)));
+        let paint = layers.flatten().map(|file| (real(file), stamp(file))).collect();
+        Self {
+            path: path.into(),
+            scene,
+            stamp: now,
+            paint,
+            reported: now,
+            seen: (now, Instant::now()),
+        }
     }
 
     pub fn is_at(&self, path: &Path) -> bool {
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
         real(&self.path) == real(path)
     }
 
-    /// Whether it holds only what the studio wrote, so that writing it again loses nothing.
-    pub fn is_own(&self) -> bool {
-        self.is_own && stamp(&self.path) == self.known
+    /// Whether two versions name the same paint files, with the same contents.
+    pub fn has_same_paint(&self, other: &Self) -> bool {
+        let is_within = |a: &Self, b: &Self| a.paint.iter().all(|file| b.paint.contains(file));
+        is_within(self, other) && is_within(other, self)
+    }
+
+    /// Whether `path` is this file or some of its paint, and holds nothing that the studio has not seen.
+    fn accounts_for(&self, path: &Path) -> bool {
+        let now = stamp(path);
+        (self.is_at(path) && now == self.stamp) || self.paint.contains(&(real(path), now))
     }
 
     /// True once for each change by another program, when that has stopped writing.
@@ -48,22 +67,29 @@ impl SceneFile {
         }
         let now = stamp(&self.path);
         let (before, _) = std::mem::replace(&mut self.seen, (now, Instant::now()));
-        let has_changed = now.is_some() && now == before && now != self.known;
-        if has_changed {
-            (self.known, self.is_own) = (now, false);
-        }
-        has_changed
+        now.is_some() && now == before && std::mem::replace(&mut self.reported, now) != now
     }
 }
 
-/// The first file that saving `scene` at `path` would replace.
-pub fn first_replaced(scene: &Scene, path: &Path) -> Option<PathBuf> {
+fn stamp(path: &Path) -> Stamp {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+/// The first file that saving `scene` at `path` would replace, apart from those of the scene's `own`.
+pub fn first_replaced(scene: &Scene, path: &Path, own: Option<&SceneFile>) -> Option<PathBuf> {
     let paint = (1..).zip(&scene.object).flat_map(|(number, object)| {
         let kinds =
             [object.ink.as_ref().map(|_| "ink"), object.scratch.as_ref().map(|_| "scratch")];
         kinds.into_iter().flatten().map(move |kind| path.with_extension(format!("{number}.{kind}")))
     });
-    std::iter::once(path.to_owned()).chain(paint).find(|path| path.exists())
+    let own = own.filter(|own| own.is_at(path));
+    let mut written = std::iter::once(path.to_owned()).chain(paint);
+    written.find(|file| file.exists() && !own.is_some_and(|own| own.accounts_for(file)))
 }
 
 /// The first of `stem-1.extension`, `stem-2.extension` and so on that the current folder lacks.

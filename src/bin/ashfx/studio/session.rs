@@ -10,8 +10,9 @@ use ashfx::host::Host;
 use ashfx::scene::Scene;
 
 use super::document::{Document, Request, file_name};
-use super::notices::Notices;
+use super::notices::{Kind, Notices};
 use super::picture::Picture;
+use super::rescue;
 use super::scene_file::SceneFile;
 use super::task::Task;
 use super::timings::Timings;
@@ -23,6 +24,9 @@ const LONGEST_STEP: Duration = Duration::from_millis(250);
 /// Scores come back from the device this many frames late.
 const LAG: usize = super::FRAMES_IN_FLIGHT + 2;
 
+/// Reads a scene into a document. That comes with its first warning, if it has any.
+type Opening = Task<Result<(Document, Option<String>)>>;
+
 pub struct Session {
     /// Every scene that was opened stays as it was left.
     pub documents: Vec<Document>,
@@ -32,11 +36,15 @@ pub struct Session {
     pub timings: Timings,
     pub notices: Notices,
     pub is_playing: bool,
+    /// Whether the user wants to quit. They are then asked about each scene with unsaved changes.
+    pub is_quitting: bool,
     pub is_closing: bool,
+    /// Copies of unsaved changes from earlier runs, to tell of once a scene shows.
+    pub rescued: Vec<PathBuf>,
     pub wants_screenshot: bool,
     /// The user's model, which follows them through the built-in scenes.
     pub model: Option<PathBuf>,
-    opening: Option<Task<Result<Document>>>,
+    opening: Option<Opening>,
     opening_frames: usize,
     /// What to open next.
     wanted: Option<PathBuf>,
@@ -58,7 +66,9 @@ impl Session {
             timings: Timings::default(),
             notices: Notices::default(),
             is_playing: !args.paused,
+            is_quitting: false,
             is_closing: false,
+            rescued: Vec::new(),
             wants_screenshot: false,
             opening: Some(start_opening(host.gpu(), &args.scene, args.model.clone(), Some(scene))),
             model: args.model.clone(),
@@ -105,10 +115,31 @@ impl Session {
     }
 
     pub fn title(&self) -> String {
-        let Some(Document { name, is_modified, .. }) = self.document() else {
-            return "ashfx".into();
+        let Some(document) = self.document() else { return "ashfx".into() };
+        format!("{}{} - ashfx", document.name, if document.is_modified() { "*" } else { "" })
+    }
+
+    /// The first scene whose changes quitting would lose without the user's word.
+    pub fn first_unsaved(&self) -> Option<usize> {
+        self.documents.iter().position(|document| document.is_modified() && !document.is_discarded)
+    }
+
+    /// Takes quitting one step on. Returns whether the scene that now shows has to be asked about.
+    pub fn show_next_unsaved(&mut self) -> bool {
+        let Some(index) = self.first_unsaved() else {
+            self.is_closing = true;
+            return false;
         };
-        format!("{name}{} - ashfx", if *is_modified { "*" } else { "" })
+        if index != self.current {
+            self.show(index);
+        }
+        // It may be in the middle of being saved.
+        !self.documents[index].is_busy()
+    }
+
+    pub fn cancel_quitting(&mut self) {
+        self.is_quitting = false;
+        self.documents.iter_mut().for_each(|document| document.is_discarded = false);
     }
 
     /// Whether the next frame should follow at once.
@@ -173,16 +204,23 @@ impl Session {
         // A new scene's first frame can be slow, so the window first says what it waits for.
         self.opening_frames = if self.opening.is_some() { self.opening_frames + 1 } else { 0 };
         let is_announced = self.opening_frames > LAG;
+        // While the user is asked about one scene, no other may take its place.
+        if self.is_quitting {
+            return Ok(());
+        }
         if let Some(task) =
             self.opening.take_if(|task| is_announced && task.ends_within(Duration::ZERO))
         {
-            self.documents.push(task.finish()?);
+            let (document, warning) = task.finish()?;
+            self.documents.push(document);
             self.show(self.documents.len() - 1);
             self.notices.0 = None;
+            warning.into_iter().for_each(|warning| self.notices.say(warning));
+            self.tell_of_rescued();
         }
         let Some(path) = self.wanted.take_if(|_| self.opening.is_none()) else { return Ok(()) };
         if is_model(&path) {
-            self.request(Request::Model(path));
+            self.request(Request::Model(Some(path)));
             return Ok(());
         }
         let is_built_in = built_in(&path).is_some();
@@ -192,17 +230,13 @@ impl Session {
             None => path == Path::new(&document.name),
         };
         match self.documents.iter().position(is_open) {
-            Some(index) if is_built_in => {
-                self.show(index);
-                match model {
-                    _ if self.documents[index].model() == model.as_deref() => {}
-                    Some(model) => self.request(Request::Model(model)),
-                    None => self.restart_with(None)?,
-                }
-            }
             Some(index) => {
                 self.show(index);
-                self.restart_with(None)?;
+                // Another mesh would cost the scene its paint.
+                let document = &self.documents[index];
+                if is_built_in && !document.is_painted() && document.model() != model.as_deref() {
+                    self.request(Request::Model(model));
+                }
             }
             None => {
                 ensure!(
@@ -216,26 +250,20 @@ impl Session {
         Ok(())
     }
 
-    /// Starts the present scene again as its file has it, or as it is built in.
-    pub fn restart(&mut self) -> Result<()> {
-        let model = self.document().and_then(Document::model).map(Path::to_owned);
-        self.restart_with(model.as_deref())
-    }
-
-    /// Gives the built-in scenes their own main objects back.
-    pub fn forget_model(&mut self) -> Result<()> {
-        self.model = None;
-        match self.document() {
-            Some(document) if document.file.is_none() => self.restart_with(None),
-            _ => Ok(()),
+    fn tell_of_rescued(&mut self) {
+        let paths: Vec<_> = self.rescued.drain(..).map(|path| path.display().to_string()).collect();
+        if !paths.is_empty() {
+            let text = "The studio was ended before you had saved. Your changes are kept in";
+            self.notices.show(Kind::Reminder, format!("{text}\n{}", paths.join("\n")));
         }
     }
 
-    fn restart_with(&mut self, model: Option<&Path>) -> Result<()> {
-        let Some(document) = self.document() else { return Ok(()) };
-        let scene = document.read(model)?;
-        self.request(Request::Restart(scene.into()));
-        Ok(())
+    /// Gives the built-in scenes their own main objects back.
+    pub fn forget_model(&mut self) {
+        self.model = None;
+        if self.document().is_some_and(|it| it.file.is_none() && it.model().is_some()) {
+            self.request(Request::Model(None));
+        }
     }
 
     /// Draws the scene if it has changed. Then `widgets` gets the image of each
@@ -285,45 +313,29 @@ impl Session {
         self.timings.collect(gpu);
     }
 
-    /// Ends all work. Scenes with unsaved changes are written to a new temporary folder.
-    pub fn close(mut self, host: &mut Host) -> Result<()> {
+    /// Writes each scene whose changes are neither saved nor given up to a new folder in `parent`.
+    pub fn rescue(&mut self, host: &mut Host, parent: &Path) -> Result<()> {
+        let keep = |document| {
+            rescue::keep(document, host, parent).map(|said| said.into_iter().for_each(crate::say))
+        };
+        let kept: Vec<Result<()>> = self.documents.iter_mut().map(keep).collect();
+        kept.into_iter().collect::<Result<()>>().context("unsaved changes could not be kept")
+    }
+
+    /// Waits for a scene that is still being opened, and frees everything.
+    pub fn close(mut self) {
         drop(self.opening.take().map(Task::finish));
-        let mut notices = Notices::default();
-        let mut settle = |document: &mut Document| {
-            while !document.is_settled() {
-                document.update(host, 0.0, false, &mut notices)?;
-                document.task().inspect(|task| _ = task.ends_within(Duration::MAX));
-            }
-            anyhow::Ok(())
-        };
-        let mut rescue = |document: &mut Document| {
-            settle(document)?;
-            if document.is_modified {
-                let folder = tempfile::Builder::new().prefix("ashfx-unsaved-").tempdir()?.keep();
-                let path = folder.join(&document.name).with_extension("toml");
-                document.requests.push_back(Request::Save(path.clone()));
-                settle(document)?;
-                ensure!(!document.is_modified, "{}: it could not be written", path.display());
-                crate::say(format_args!("Unsaved changes are kept in {}", path.display()));
-            }
-            Ok(())
-        };
-        let rescued: Vec<_> = self.documents.iter_mut().map(&mut rescue).collect();
-        rescued.into_iter().collect::<Result<()>>().context("unsaved changes could not be kept")
     }
 }
 
 /// Without a `scene`, that is read too.
-fn start_opening(
-    gpu: &Gpu,
-    path: &Path,
-    model: Option<PathBuf>,
-    scene: Option<Scene>,
-) -> Task<Result<Document>> {
+fn start_opening(gpu: &Gpu, path: &Path, model: Option<PathBuf>, scene: Option<Scene>) -> Opening {
     let (gpu, path, name) = (gpu.clone(), path.to_owned(), file_name(path));
-    let file = built_in(&path).is_none().then(|| SceneFile::new(&path, false));
     Task::start(format!("Opening {name}"), move || {
+        let file = built_in(&path).is_none().then(|| SceneFile::new(&path));
         let scene = scene.map_or_else(|| read_scene(&path, model.as_deref()), Ok)?;
-        Ok(Document::new(name, file, model, Source::new(&path, scene)?.stage(&gpu)?))
+        let stage = Source::new(&path, scene)?.stage(&gpu)?;
+        let warning = stage.warnings().pop_first();
+        Ok((Document::new(name, file, model, stage), warning))
     })
 }

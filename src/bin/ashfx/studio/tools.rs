@@ -31,8 +31,6 @@ pub enum Tool {
 pub struct Tools {
     pub tool: Tool,
     pub team: usize,
-    /// The user's own colors for the teams.
-    pub own_colors: [Option<Color>; TEAMS],
     /// The radius of a splat or a stroke as it shows, in points.
     pub radius: f32,
     /// The share of a stroke's radius over which it fades out.
@@ -65,14 +63,7 @@ impl Spot {
 
 impl Default for Tools {
     fn default() -> Self {
-        Self {
-            tool: Tool::Auto,
-            team: 0,
-            own_colors: [None; TEAMS],
-            radius: 26.0,
-            softness: 0.0,
-            thrown: 0,
-        }
+        Self { tool: Tool::Auto, team: 0, radius: 26.0, softness: 0.0, thrown: 0 }
     }
 }
 
@@ -87,25 +78,6 @@ impl Tools {
             (Tool::Auto, _) => Tool::Orbit,
             (tool, _) => tool,
         }
-    }
-
-    /// Each team's color: the user's, or the first that the scene gives it, or else a spare one.
-    pub fn colors(&self, scene: &Scene) -> [Color; TEAMS] {
-        let inks = scene.object.iter().filter_map(|object| object.ink.as_ref());
-        let splats = inks.flat_map(|ink| &ink.splats).filter(|splat| !splat.erase);
-        let sprays = scene.spray.iter().map(|spray| (spray.team, spray.color));
-        let given = sprays.chain(splats.map(|splat| (splat.team, splat.color)));
-        let given: [_; TEAMS] = std::array::from_fn(|team| {
-            given.clone().find(|&(of, _)| usize::from(of) == team).map(|(_, color)| color)
-        });
-        let is_distinct = |spare: &Color| {
-            given.iter().flatten().all(|color| color.linear().distance(spare.linear()) > 0.55)
-        };
-        let mut spares = SPARE_COLORS.map(Color).into_iter().filter(is_distinct);
-        std::array::from_fn(|team| {
-            let color = given[team].or_else(|| spares.next()).unwrap_or(Color::WHITE);
-            self.own_colors[team].unwrap_or(color)
-        })
     }
 
     /// Throws one splat at what shows under a pointer, and at its neighbors.
@@ -128,7 +100,7 @@ impl Tools {
             center: spot.point,
             inner: radius * if erase { 0.9 } else { 0.5 },
             outer: radius * if erase { 1.2 } else { 1.9 },
-            color: self.colors(&document.draft)[self.team].linear(),
+            color: team_colors(&document.draft)[self.team].linear(),
             team: self.team as u8,
             direction: Some(ray.direction),
             erase,
@@ -178,6 +150,23 @@ impl Tools {
             .map(|cover| cover.rub(world_from_object, Touch { point, ..touch }, &brush));
         Ok(rubbed.unwrap_or(Ok(()))?)
     }
+}
+
+/// Each team's color: the scene's `team_colors`, or that of its first spray or splat, or a spare one.
+pub fn team_colors(scene: &Scene) -> [Color; TEAMS] {
+    let inks = scene.object.iter().filter_map(|object| object.ink.as_ref());
+    let splats = inks.flat_map(|ink| &ink.splats).filter(|splat| !splat.erase);
+    let sprays = scene.spray.iter().map(|spray| (spray.team, spray.color));
+    let listed = (0..=u8::MAX).zip(scene.team_colors.iter().copied());
+    let given = listed.chain(sprays).chain(splats.map(|splat| (splat.team, splat.color)));
+    let given: [_; TEAMS] = std::array::from_fn(|team| {
+        given.clone().find(|&(of, _)| usize::from(of) == team).map(|(_, color)| color)
+    });
+    let is_distinct = |spare: &Color| {
+        given.iter().flatten().all(|color| color.linear().distance(spare.linear()) > 0.55)
+    };
+    let mut spares = SPARE_COLORS.map(Color).into_iter().filter(is_distinct);
+    given.map(|color| color.or_else(|| spares.next()).unwrap_or(Color::WHITE))
 }
 
 /// The points after `from`, toward `to` and not past it, that are `step` apart.

@@ -79,6 +79,12 @@ impl Window {
     ) -> Result<()> {
         match event {
             WindowEvent::RedrawRequested => return self.frame(host, session),
+            WindowEvent::CloseRequested if session.first_unsaved().is_some() => {
+                self.interface.quit(session);
+                // The question has to be seen, also if the window was closed from a task bar.
+                self.raw.set_minimized(false);
+                self.raw.focus_window();
+            }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => session.is_closing = true,
             WindowEvent::Occluded(is_occluded) => self.is_occluded = *is_occluded,
             _ => {}

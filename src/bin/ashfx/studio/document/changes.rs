@@ -8,24 +8,29 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use ashfx::host::Host;
-use ashfx::scene::schema::{Mesh, Orbit};
+use ashfx::scene::schema::{Mesh, Object};
 use ashfx::scene::{Outputs, Scene, Stage};
 
+use super::carry::{Shelf, keeps_all_paint};
 use super::{Document, file_name};
 use crate::driver::flush;
-use crate::studio::history::{Direction, Paint, Step};
-use crate::studio::notices::Notices;
+use crate::studio::history::{Direction, Layer, Paint, Step};
+use crate::studio::notices::{Kind, Notices};
 use crate::studio::scene_file::SceneFile;
 use crate::studio::task::Task;
 
+const UPDATING: &str = "Updating the scene";
+
 pub enum Request {
     Travel(Direction),
-    /// Puts a model in place of the main object.
-    Model(PathBuf),
-    /// Follows the scene's file, and keeps the paint that it leaves alone.
+    /// Puts a model in place of the main object, or with none, gives that its own mesh back.
+    Model(Option<PathBuf>),
+    /// Reloads a file that has changed, unless that would lose unsaved changes.
+    Follow,
+    /// Takes the scene's keys from its file, and keeps the paint that those leave alone.
     Reload,
-    /// Starts again from a scene, with none of the present paint.
-    Restart(Box<Scene>),
+    /// Starts again as the file has it, or as it is built in, with none of the present paint.
+    Restart,
     Save(PathBuf),
 }
 
@@ -33,9 +38,10 @@ pub enum Request {
 pub enum Done {
     /// With the draft that was followed.
     Edit(Box<Scene>),
-    Model(PathBuf),
-    Reload(Box<Scene>),
-    Restart,
+    Model(Option<PathBuf>),
+    /// With the version of the file that was read.
+    Reload(Option<Box<SceneFile>>),
+    Restart(Option<Box<SceneFile>>),
     Travel(Direction, Box<Step>),
     Save(PathBuf),
 }
@@ -49,43 +55,69 @@ impl Document {
         let Some(stage) = &mut self.stage else { return Ok(()) };
         if *stage.scene() != self.draft {
             let done = Done::Edit(self.draft.clone().into());
-            let started = self.edit(host, "Updating the scene".into(), self.draft.clone(), done);
+            let started = self.edit(host, UPDATING.into(), self.draft.clone(), done);
             return started.inspect_err(|_| self.follow_stage());
         }
         let Some(request) = self.requests.pop_front_if(|_| !is_held) else { return Ok(()) };
         self.history.close();
         match request {
-            Request::Model(path) => {
-                let mut scene = self.draft.clone();
-                let main = scene
-                    .main_object()
-                    .context("the scene has no object for a model to replace")?;
-                let bounds = stage.actors()[main].model().geometry.bounds();
-                scene.object[main].swap_mesh(bounds, Mesh::Model(path.clone()));
-                self.edit(host, format!("Loading {}", file_name(&path)), scene, Done::Model(path))
-            }
-            Request::Reload => {
-                let scene = self.read(self.model())?;
-                self.edit(
-                    host,
-                    format!("Reloading {}", self.name),
-                    scene.clone(),
-                    Done::Reload(scene.into()),
-                )
-            }
-            Request::Restart(scene) => {
-                self.history.step(stage).keep_for(stage, None)?;
-                flush(host, stage)?;
-                let gpu = host.gpu().clone();
-                self.send(format!("Opening {}", self.name), Done::Restart, move |stage| {
-                    *stage = Stage::new(&gpu, *scene)?;
-                    Ok(Vec::new())
-                });
-                Ok(())
-            }
+            Request::Model(model) => self.swap_model(host, model),
+            Request::Follow | Request::Reload | Request::Restart => self.reread(host, &request),
             Request::Travel(direction) => self.travel(host, direction),
             Request::Save(path) => self.save(host, path),
         }
+    }
+
+    fn swap_model(&mut self, host: &mut Host, model: Option<PathBuf>) -> Result<()> {
+        let Some(stage) = &self.stage else { return Ok(()) };
+        let mut scene = self.draft.clone();
+        let main = scene.main_object().context("the scene has no object for a model to replace")?;
+        let object = &mut scene.object[main];
+        let label = if let Some(path) = &model {
+            let bounds = stage.actors()[main].model().geometry.bounds();
+            object.swap_mesh(bounds, Mesh::Model(path.clone()));
+            format!("Loading {}", file_name(path))
+        } else {
+            let own = self.read(None)?.object.into_iter().nth(main);
+            let Object { mesh, detail, fit, scale, position, .. } =
+                own.context("the object is gone")?;
+            *object = Object { mesh, detail, fit, scale, position, ..object.clone() };
+            UPDATING.into()
+        };
+        self.edit(host, label, scene, Done::Model(model))
+    }
+
+    /// Reads the scene again, for one of the three requests that do.
+    fn reread(&mut self, host: &mut Host, request: &Request) -> Result<()> {
+        let file = self.file.as_ref().map(|file| Box::new(SceneFile::new(&file.path)));
+        let scene = self.read(self.model())?;
+        // If another program has saved other paint, or taken `saved` out, none of ours belongs.
+        let restarts = matches!(request, Request::Restart)
+            || self.file.iter().zip(&file).any(|(old, new)| !old.has_same_paint(new));
+        let loses_paint = self.is_painted && (restarts || !keeps_all_paint(&self.draft, &scene));
+        if matches!(request, Request::Follow) && (loses_paint || self.draft != self.clean) {
+            // New comments are no reason to ask, as a save keeps them.
+            let has_same_keys =
+                self.file.iter().zip(&file).all(|(old, new)| old.scene == new.scene);
+            self.is_in_conflict = restarts || !has_same_keys;
+            if !self.is_in_conflict {
+                self.file = file.map(|file| *file);
+            }
+            return Ok(());
+        }
+        self.is_in_conflict = false;
+        if !restarts {
+            return self.edit(host, format!("Reloading {}", self.name), scene, Done::Reload(file));
+        }
+        let Some(stage) = &mut self.stage else { return Ok(()) };
+        self.history.step(stage).keep_for(stage, None)?;
+        flush(host, stage)?;
+        let gpu = host.gpu().clone();
+        self.send(format!("Opening {}", self.name), Done::Restart(file), move |stage| {
+            *stage = Stage::new(&gpu, scene)?;
+            Ok(Vec::new())
+        });
+        Ok(())
     }
 
     /// Starts to change the stage to `scene`. Paint is carried over to any ink or cover that the
@@ -99,11 +131,10 @@ impl Document {
             flush(host, stage)?;
         }
         let is_from_file = matches!(done, Done::Reload(_));
-        let mut paint = step.paint.clone();
-        paint.retain(|paint| {
-            let (old, new) = (stage.scene(), &scene);
-            has_same_script(old, new, paint.object) && (!is_from_file || old.spray == new.spray)
-        });
+        let mut paint = self.shelf.carry(stage.scene(), &scene, &step.paint);
+        if is_from_file && stage.scene().spray != scene.spray {
+            paint.retain(|paint| paint.layer != Layer::Ink);
+        }
         self.send(label, done, move |stage| {
             if is_from_file {
                 stage.edit(scene)?
@@ -125,21 +156,19 @@ impl Document {
         way_back.keep_for(stage, Some(&scene))?;
         paint.iter().try_for_each(|paint| way_back.keep(stage, paint.object, paint.layer))?;
         flush(host, stage)?;
-        self.send(
-            "Updating the scene".into(),
-            Done::Travel(direction, way_back.into()),
-            move |stage| edit_past_saved_paint(stage, scene).map(|()| paint),
-        );
+        self.send(UPDATING.into(), Done::Travel(direction, way_back.into()), move |stage| {
+            edit_past_saved_paint(stage, scene).map(|()| paint)
+        });
         Ok(())
     }
 
     fn save(&mut self, host: &mut Host, path: PathBuf) -> Result<()> {
         Outputs::check(&path)?;
-        let camera = self.camera();
+        let camera = self.camera_to_save(self.time);
         let Some(stage) = &mut self.stage else { return Ok(()) };
-        if self.viewpoint.is_some() {
-            stage.edit(Scene { camera, orbit: Orbit::default(), ..self.draft.clone() })?;
-            self.draft = stage.scene().clone();
+        if camera != self.draft.camera {
+            stage.edit(Scene { camera, ..self.draft.clone() })?;
+            self.draft.camera = camera;
         }
         let saving = stage.save(&path)?;
         flush(host, stage)?;
@@ -173,39 +202,60 @@ impl Document {
         done: Done,
         notices: &mut Notices,
     ) -> Result<()> {
-        let warnings = stage.warnings();
-        if matches!(done, Done::Restart) {
-            self.time = stage.time();
-        }
+        let (warning, scene) = (stage.warnings().pop_first(), stage.scene().clone());
+        let (time, was_clean) = (stage.time(), self.draft == self.clean);
+        let was_modified = self.is_modified();
         (self.stage, self.is_caught_up) = (Some(stage), false);
         // What the user has changed in the meantime is the next edit.
-        let is_overtaken = matches!(&done, Done::Edit(draft) if **draft != self.draft);
+        let is_overtaken = match &done {
+            Done::Edit(draft) => **draft != self.draft,
+            Done::Save(_) => true,
+            _ => false,
+        };
         if !is_overtaken {
             self.follow_stage();
         }
         self.restoring = paint?;
+        notices.0.take_if(|notice| notice.kind == Kind::Error);
         self.history.confirm();
-        notices.0.take_if(|notice| notice.is_error);
-        self.is_modified = matches!(done, Done::Edit(_) | Done::Travel(..))
-            || (self.is_modified && matches!(done, Done::Model(_) | Done::Reload(_)));
         match done {
             Done::Edit(_) => {}
-            Done::Travel(direction, way_back) => self.history.travel(direction, *way_back),
-            Done::Restart => (self.opened, self.viewpoint) = (self.draft.clone(), None),
-            Done::Model(path) => {
-                warnings.into_iter().take(1).for_each(|warning| notices.say(warning));
-                self.selected = self.draft.main_object().unwrap_or(0);
-                self.model = Some(path);
+            Done::Travel(direction, way_back) => {
+                self.is_painted |= !self.restoring.is_empty();
+                self.history.travel(direction, *way_back);
             }
-            Done::Reload(scene) => {
-                notices.say(format!("Reloaded {}", self.name));
-                self.viewpoint.take_if(|_| scene.camera != self.opened.camera);
-                self.opened = *scene;
+            Done::Model(model) => {
+                warning.into_iter().for_each(|warning| notices.say(warning));
+                (self.selected, self.model) = (scene.main_object().unwrap_or(0), model);
+                // Trying a model in a built-in scene makes nothing that needs saving.
+                if was_clean && self.file.is_none() {
+                    self.clean = scene;
+                }
+            }
+            Done::Reload(file) => {
+                notices.say(warning.unwrap_or_else(|| format!("Reloaded {}", self.name)));
+                if scene.camera != self.clean.camera {
+                    self.release_camera();
+                }
+                (self.file, self.opened, self.clean) =
+                    (file.map(|file| *file), scene.clone(), scene);
+            }
+            Done::Restart(file) => {
+                if was_modified {
+                    notices.say("The scene has started again. Undo brings your changes back.");
+                }
+                self.release_camera();
+                (self.file, self.opened, self.clean) =
+                    (file.map(|file| *file), scene.clone(), scene);
+                (self.time, self.is_painted, self.shelf) = (time, false, Shelf::default());
             }
             Done::Save(path) => {
                 notices.say(format!("Saved {}", std::path::absolute(&path)?.display()));
-                (self.name, self.file) = (file_name(&path), Some(SceneFile::new(&path, true)));
-                (self.opened.camera, self.model) = (self.draft.camera, None);
+                (self.name, self.file) = (file_name(&path), Some(SceneFile::new(&path)));
+                // A change that was noticed while the save went on was the save itself.
+                self.requests.retain(|request| !matches!(request, Request::Follow));
+                (self.opened.camera, self.model) = (scene.camera, None);
+                (self.clean, self.is_painted, self.is_in_conflict) = (scene, false, false);
             }
         }
         Ok(())
@@ -217,16 +267,6 @@ impl Document {
             self.selected = self.selected.min(self.draft.object.len().saturating_sub(1));
         }
     }
-}
-
-/// Whether two scenes give an object the same mesh, splats and strokes.
-fn has_same_script(old: &Scene, new: &Scene, object: usize) -> bool {
-    old.object.get(object).zip(new.object.get(object)).is_some_and(|(old, new)| {
-        let [splats, new_splats] = [old, new].map(|keys| keys.ink.as_ref().map(|ink| &ink.splats));
-        let [strokes, new_strokes] =
-            [old, new].map(|keys| keys.scratch.as_ref().map(|cover| &cover.strokes));
-        (&old.name, &old.mesh, splats, strokes) == (&new.name, &new.mesh, new_splats, new_strokes)
-    })
 }
 
 /// Files of saved paint fit one layout only, so an edit that fails on them goes on without them.

@@ -1,6 +1,8 @@
 //! One open scene: its stage, the draft that the stage follows, and its history.
 
+mod carry;
 mod changes;
+mod framing;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -10,7 +12,7 @@ use std::time::Duration;
 use anyhow::Result;
 use ashfx::host::Host;
 use ashfx::mesh::Bounds;
-use ashfx::scene::schema::Camera;
+use ashfx::scene::schema::Object;
 use ashfx::scene::{Scene, Stage};
 
 use super::history::{History, Layer, Paint};
@@ -19,8 +21,10 @@ use super::scene_file::SceneFile;
 use super::task::Task;
 use crate::driver::flush;
 use crate::source::read_scene;
+use carry::{Shelf, has_same_layout};
 pub use changes::Request;
 use changes::{Done, Outcome};
+use framing::Framing;
 
 /// A frame waits this long for a change before it goes on without the stage.
 const PATIENCE: Duration = Duration::from_millis(100);
@@ -34,13 +38,19 @@ pub struct Document {
     pub opened: Scene,
     /// The scene as the user wants it.
     pub draft: Scene,
-    /// Where the user has put the camera. Until then it moves as the scene says.
-    pub viewpoint: Option<Camera>,
+    /// The draft as it was last opened, reloaded or saved.
+    clean: Scene,
+    /// Whether it has been painted on since it was last opened or saved.
+    is_painted: bool,
+    /// Whether its file has changed, and following that would lose unsaved changes.
+    pub is_in_conflict: bool,
+    /// Whether the user has agreed to quit without saving it.
+    pub is_discarded: bool,
+    framing: Framing,
+    shelf: Shelf,
     pub selected: usize,
     pub history: History,
     pub requests: VecDeque<Request>,
-    /// Whether it differs from what was opened or saved.
-    pub is_modified: bool,
     /// Whether it looks different from when it was last drawn.
     pub has_changed: bool,
     /// What the stage fills now.
@@ -70,11 +80,15 @@ impl Document {
             model,
             opened: scene.clone(),
             draft: scene.clone(),
-            viewpoint: None,
+            clean: scene.clone(),
+            is_painted: false,
+            is_in_conflict: false,
+            is_discarded: false,
+            framing: Framing::default(),
+            shelf: Shelf::default(),
             selected: scene.main_object().unwrap_or(0),
             history: History::default(),
             requests: VecDeque::new(),
-            is_modified: false,
             has_changed: true,
             bounds: stage.bounds(),
             selection: stage.bounds(),
@@ -105,6 +119,60 @@ impl Document {
         self.requests.is_empty() && self.stage().is_some_and(|stage| *stage.scene() == self.draft)
     }
 
+    /// Whether a change or a request is on its way to being done.
+    pub fn is_busy(&self) -> bool {
+        self.task.is_some() || (self.stage().is_some() && !self.is_settled())
+    }
+
+    /// Works through the draft and the requests, and waits until they are done.
+    pub fn settle(&mut self, host: &mut Host) -> Result<()> {
+        while !self.is_settled() {
+            self.update(host, 0.0, false, &mut Notices::default())?;
+            self.task().inspect(|task| _ = task.ends_within(Duration::MAX));
+        }
+        Ok(())
+    }
+
+    /// Whether it differs from what was opened or saved.
+    pub fn is_modified(&self) -> bool {
+        self.is_painted || self.draft != self.clean
+    }
+
+    pub fn is_painted(&self) -> bool {
+        self.is_painted
+    }
+
+    /// Reloads the changed file, or else goes on without it. A save then asks before it replaces that.
+    pub fn resolve_conflict(&mut self, reloads: bool) {
+        self.is_in_conflict = false;
+        self.requests.extend(reloads.then_some(Request::Reload));
+    }
+
+    /// All that can be saved with no device: the keys, and the paint of the last save where it fits.
+    pub fn scene_without_device(&self) -> Scene {
+        let mut scene = Scene { time: self.time, ..self.draft.clone() };
+        scene.object.iter_mut().for_each(Object::forget_saved_paint);
+        if let Some(SceneFile { scene: saved, .. }) = &self.file {
+            for (keys, old) in scene.object.iter_mut().zip(&saved.object) {
+                let fits =
+                    |layer: Layer| layer.saved(old).is_some() && has_same_layout(old, keys, layer);
+                let [ink_fits, cover_fits] = Layer::ALL.map(fits);
+                if let (Some(ink), Some(old), true) = (&mut keys.ink, &old.ink, ink_fits) {
+                    (ink.saved, ink.baked) = (old.saved.clone(), old.baked.clone());
+                }
+                if let (Some(cover), Some(old), true) =
+                    (&mut keys.scratch, &old.scratch, cover_fits)
+                {
+                    (cover.saved, cover.baked) = (old.saved.clone(), old.baked.clone());
+                }
+                if ink_fits || cover_fits {
+                    scene.time = saved.time;
+                }
+            }
+        }
+        Scene { camera: self.camera_to_save(scene.time), ..scene }
+    }
+
     /// The model that stands in for the main object, unless that has been undone.
     pub fn model(&self) -> Option<&Path> {
         let main = &self.draft.object[self.draft.main_object()?];
@@ -112,7 +180,7 @@ impl Document {
     }
 
     /// The scene as its file has it now, or as it is built in, with a model in it.
-    pub fn read(&self, model: Option<&Path>) -> Result<Scene> {
+    fn read(&self, model: Option<&Path>) -> Result<Scene> {
         let path = self.file.as_ref().map_or(self.name.as_ref(), |file| file.path.as_path());
         read_scene(path, model)
     }
@@ -122,22 +190,6 @@ impl Document {
         Some(self.selection.size().max_element()).filter(|size| size.is_normal()).unwrap_or(1.0)
     }
 
-    pub fn camera(&self) -> Camera {
-        let own = self.draft.camera;
-        match self.viewpoint {
-            Some(Camera { eye, target, height, .. }) => {
-                Camera { eye, target, height: own.height.map(|own| height.unwrap_or(own)), ..own }
-            }
-            None => own.orbited(&self.draft.orbit, self.time),
-        }
-    }
-
-    /// Takes the camera over from the scene.
-    pub fn camera_mut(&mut self) -> &mut Camera {
-        self.has_changed = true;
-        self.viewpoint.insert(self.camera())
-    }
-
     /// The stage, to paint on one object as a part of the present gesture.
     pub fn paint(&mut self, object: usize, layer: Layer) -> Result<Option<&mut Stage>> {
         let Some(stage) = self.stage.as_mut().filter(|_| self.is_caught_up) else {
@@ -145,7 +197,7 @@ impl Document {
         };
         self.history.step(stage).keep(stage, object, layer)?;
         self.history.confirm();
-        (self.is_modified, self.has_changed) = (true, true);
+        (self.is_painted, self.has_changed) = (true, true);
         Ok(Some(stage))
     }
 
@@ -159,7 +211,7 @@ impl Document {
         notices: &mut Notices,
     ) -> Result<()> {
         if self.file.as_mut().is_some_and(SceneFile::has_changed) {
-            self.requests.push_back(Request::Reload);
+            self.requests.push_back(Request::Follow);
         }
         let mut patience = Duration::ZERO;
         if self.stage().is_some() {

@@ -5,10 +5,10 @@ use egui::{Align, Button, Color32, Layout, Panel, RichText, Sense, Slider, Strok
 
 use super::{Command, theme};
 use crate::source::BUILT_IN;
-use crate::studio::document::file_name;
+use crate::studio::document::{Document, file_name};
 use crate::studio::history::Direction;
 use crate::studio::session::Session;
-use crate::studio::tools::{Tool, Tools};
+use crate::studio::tools::{Tool, Tools, team_colors};
 
 const TOOLS: [(Tool, &str, &str); 6] = [
     (Tool::Auto, "Auto", "Spray what takes ink, rub a cover, and orbit elsewhere"),
@@ -20,10 +20,11 @@ const TOOLS: [(Tool, &str, &str); 6] = [
 ];
 
 /// From right to left.
-const ACTIONS: [(&str, &str, Command); 4] = [
+const ACTIONS: [(&str, &str, Command); 5] = [
     ("Help", "The controls (F1)", Command::Help),
     ("Screenshot", "Write the scene to a new PNG (F12)", Command::Screenshot),
-    ("Save", "Save the scene with its paint (Ctrl+Shift+S)", Command::SaveAs),
+    ("Save as", "Save the scene under another name (Ctrl+Shift+S)", Command::SaveAs),
+    ("Save", "Save the scene with its paint (Ctrl+S)", Command::Save),
     ("Open", "Open your own model or scene (Ctrl+O)", Command::Open),
 ];
 
@@ -53,26 +54,35 @@ pub fn top(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
                     ui.label(RichText::new("ashfx").size(19.0).color(Color32::WHITE));
                     ui.add_space(12.0);
                     egui::ScrollArea::horizontal().show(ui, |ui| {
-                        let built_in =
-                            session.document().filter(|document| document.file.is_none());
-                        for (index, (name, _)) in BUILT_IN.iter().enumerate() {
-                            let is_shown = built_in.is_some_and(|document| document.name == *name);
-                            let button = Button::selectable(is_shown, theme::capitalized(name));
-                            add(ui, button, &format!("Key {}", index + 1), Command::Scene(index));
-                        }
-                        for (index, document) in session.documents.iter().enumerate() {
-                            let Some(file) = &document.file else { continue };
-                            let button = Button::selectable(
-                                index == session.current,
-                                document.name.as_str(),
-                            );
-                            add(ui, button, &file.path.display().to_string(), Command::Show(index));
+                        for (button, tip, command) in tabs(session) {
+                            add(ui, button, &tip, command);
                         }
                     });
                 });
             });
         });
     });
+}
+
+/// The tab of each built-in scene and of each open file, with its tip and what a click does.
+fn tabs(session: &Session) -> impl Iterator<Item = (Button<'_>, String, Command)> {
+    let tab = |name: String, tip: String, document: Option<usize>, command| {
+        let is_shown = document == Some(session.current);
+        match document.is_some_and(|index| session.documents[index].is_modified()) {
+            true => (Button::selectable(is_shown, name + "*"), tip + " (not saved)", command),
+            false => (Button::selectable(is_shown, name), tip, command),
+        }
+    };
+    let built_in = BUILT_IN.iter().enumerate().map(move |(index, (name, _))| {
+        let is_this = |document: &Document| document.file.is_none() && document.name == *name;
+        let document = session.documents.iter().position(is_this);
+        tab(theme::capitalized(name), format!("Key {}", index + 1), document, Command::Scene(index))
+    });
+    let files = session.documents.iter().enumerate().filter_map(move |(index, document)| {
+        let path = document.file.as_ref()?.path.display().to_string();
+        Some(tab(document.name.clone(), path, Some(index), Command::Show(index)))
+    });
+    built_in.chain(files)
 }
 
 pub fn bottom(ui: &mut Ui, session: &Session, tools: &mut Tools, commands: &mut Vec<Command>) {
@@ -105,8 +115,9 @@ pub fn bottom(ui: &mut Ui, session: &Session, tools: &mut Tools, commands: &mut 
                 ui.selectable_value(&mut tools.tool, tool, name).on_hover_text(tip);
             }
             ui.separator();
-            let colors = tools
-                .colors(session.document().map_or(&Scene::default(), |document| &document.draft));
+            let colors = team_colors(
+                session.document().map_or(&Scene::default(), |document| &document.draft),
+            );
             for (team, color) in colors.into_iter().enumerate() {
                 let (rect, swatch) = ui.allocate_exact_size(vec2(22.0, 22.0), Sense::click());
                 ui.painter().circle_filled(rect.center(), 8.0, theme::color(color));

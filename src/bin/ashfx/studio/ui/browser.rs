@@ -7,7 +7,7 @@ use egui::text::{CCursor, CCursorRange};
 use egui::text_edit::TextEditState;
 use egui::{Button, Id, Key, RichText, ScrollArea, TextEdit, Ui};
 
-use super::dialogs::buttons;
+use super::dialogs::{Answer, CANCEL, buttons};
 use super::theme;
 use crate::source::{is_model, is_scene};
 use crate::studio::document::file_name;
@@ -35,7 +35,7 @@ impl Browser {
     }
 
     /// Returns whether the user has chosen a file, once they have answered.
-    pub fn show(&mut self, ui: &mut Ui, verb: &str, what: &str) -> Option<bool> {
+    pub fn show(&mut self, ui: &mut Ui, verb: &str, what: &str) -> Option<Answer> {
         ui.heading(verb);
         ui.weak(what);
         let id = Id::new(FIELD);
@@ -47,8 +47,10 @@ impl Browser {
             TextEdit::singleline(&mut self.text).id(id).hint_text("Type a path, or pick a file");
         ui.add(field.desired_width(f32::INFINITY).return_key(None));
         let is_picked = self.list(ui) || ui.input(|input| input.key_pressed(Key::Enter));
-        let answer = buttons(ui, verb).or(is_picked.then_some(true));
-        answer.filter(|&agrees| !agrees || !(self.text.trim().is_empty() || self.path().is_dir()))
+        let answer =
+            buttons(ui, &[(verb, Answer::Agree), CANCEL]).or(is_picked.then_some(Answer::Agree));
+        let names_a_file = || !self.text.trim().is_empty() && !self.path().is_dir();
+        answer.filter(|&answer| answer == Answer::Cancel || names_a_file())
     }
 
     /// Lists the folder that the path is in. Returns whether a file was double-clicked.

@@ -26,9 +26,9 @@ impl Form<'_> {
         self.folding(title, value, header, add);
     }
 
-    /// The card of an effect, which is switched on and off by its title. It starts as `opened`, or
-    /// else as `first`.
-    pub fn effect<T: Clone + PartialEq>(
+    /// The card of an effect, which is switched on and off by its title. It comes on as it was
+    /// when it was switched off, or else as `opened`, or else as `first`.
+    pub fn effect<T: Clone + PartialEq + Send + Sync + 'static>(
         &mut self,
         title: &str,
         value: &mut Option<T>,
@@ -37,10 +37,14 @@ impl Form<'_> {
         add: impl FnOnce(&mut Form, &mut T),
     ) {
         let (size, start) = (self.size, opened.cloned().unwrap_or_else(first));
+        let switched_off = self.ui.id().with((title, "switched off"));
         let header = |ui: &mut Ui, value: &mut Option<T>| {
             let mut is_on = value.is_some();
             if ui.checkbox(&mut is_on, RichText::new(title).size(15.0).strong()).changed() {
-                *value = is_on.then(|| start.clone());
+                ui.data_mut(|memory| match value.take() {
+                    Some(keys) => _ = memory.insert_temp(switched_off, keys),
+                    None => *value = memory.get_temp(switched_off).or(Some(start.clone())),
+                });
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let Some(value) = value else { return };

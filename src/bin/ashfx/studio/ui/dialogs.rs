@@ -1,8 +1,8 @@
-//! The dialogs: open, save, replace and help.
+//! The dialogs: open, save and help, and the questions that come before anything is lost.
 
 use std::path::{Path, PathBuf};
 
-use egui::{Button, Grid, Id, Key, Modal, RichText, ScrollArea, Ui};
+use egui::{Button, Color32, Grid, Id, Key, Modal, RichText, ScrollArea, Ui};
 
 use super::browser::Browser;
 use super::theme;
@@ -11,6 +11,7 @@ use crate::studio::document::{Document, Request};
 use crate::studio::scene_file::{first_replaced, unused_path};
 use crate::studio::session::Session;
 
+pub const CANCEL: (&str, Answer) = ("Cancel", Answer::Cancel);
 const WIDTH: f32 = 460.0;
 const HELP: [(&str, &str); 18] = [
     ("Drag", "Spray what takes ink, rub a cover, move a knob, or else orbit"),
@@ -38,7 +39,21 @@ pub enum Dialog {
     Save(Browser),
     /// Asks before a save at the first path replaces the second.
     Replace(PathBuf, PathBuf),
+    /// Asks, on quitting, what to do with the changes to the scene that shows.
+    Unsaved,
+    /// Asks whether to follow a scene's file at the cost of unsaved changes.
+    Conflict,
     Help,
+}
+
+/// What the user has said to a dialog.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Answer {
+    /// What it proposes.
+    Agree,
+    /// To give up unsaved changes.
+    Discard,
+    Cancel,
 }
 
 impl Dialog {
@@ -46,9 +61,27 @@ impl Dialog {
         Self::Open(Browser::new(Path::new("")))
     }
 
-    pub fn save(document: &Document) -> Self {
+    pub fn save_as(document: &Document) -> Self {
         let path = document.file.as_ref().map(|file| file.path.clone());
         Self::Save(Browser::new(&path.unwrap_or_else(|| unused_path(&document.name, "toml"))))
+    }
+
+    /// Saves the scene that shows to its own file, or returns what has to be asked first.
+    pub fn save(session: &mut Session) -> Option<Self> {
+        let document = session.document()?;
+        match &document.file {
+            Some(file) => save_at(file.path.clone(), session),
+            None => Some(Self::save_as(document)),
+        }
+    }
+
+    /// The question that the session is waiting to have answered.
+    pub fn due(session: &mut Session) -> Option<Self> {
+        if session.is_quitting {
+            return session.show_next_unsaved().then_some(Self::Unsaved);
+        }
+        let document = session.document()?;
+        (document.is_in_conflict && !document.is_busy()).then_some(Self::Conflict)
     }
 
     /// Returns the dialog to show in the next frame.
@@ -56,63 +89,101 @@ impl Dialog {
         let frame = egui::Frame::window(ui.style()).inner_margin(18);
         let modal = Modal::new(Id::new("dialog")).frame(frame).show(ui.ctx(), |ui| {
             ui.set_width(WIDTH.min(ui.ctx().content_rect().width() - 60.0).max(100.0));
-            match &mut self {
-                Self::Open(browser) => {
-                    browser.show(ui, "Open", "A scene file, or a glTF, GLB, OBJ or STL model")
-                }
-                Self::Save(browser) => {
-                    browser.show(ui, "Save", "A scene file. Its paint goes into files beside it.")
-                }
-                Self::Replace(_, replaced) => {
-                    ui.heading("Replace it?");
-                    ui.label(format!(
-                        "{} exists already. What it holds now, comments too, will be lost.",
-                        replaced.display()
-                    ));
-                    buttons(ui, "Replace")
-                }
-                Self::Help => help(ui),
-            }
+            self.ask(ui, session.document().map_or("", |document| &document.name))
         });
-        if modal.inner != Some(true) {
-            return (modal.inner.is_none() && !modal.should_close()).then_some(self);
-        }
-        match self {
-            Self::Open(browser) => session.open(browser.path()),
-            Self::Save(browser) => return save(browser.path(), session),
-            Self::Replace(path, _) => session.request(Request::Save(path)),
-            Self::Help => {}
+        let Some(answer) = modal.inner.or(modal.should_close().then_some(Answer::Cancel)) else {
+            return Some(self);
+        };
+        match (self, answer) {
+            (Self::Conflict, _) => {
+                session.document_mut()?.resolve_conflict(answer == Answer::Discard)
+            }
+            (_, Answer::Cancel) => session.cancel_quitting(),
+            (Self::Unsaved, Answer::Discard) => session.document_mut()?.is_discarded = true,
+            (Self::Unsaved, _) => return Self::save(session),
+            (Self::Open(browser), _) => session.open(browser.path()),
+            (Self::Save(browser), _) => {
+                let mut path = browser.path();
+                // So a save can never replace a model.
+                if !is_scene(&path) {
+                    path.add_extension("toml");
+                }
+                return save_at(path, session);
+            }
+            (Self::Replace(path, _), _) => session.request(Request::Save(path)),
+            (Self::Help, _) => {}
         }
         None
     }
+
+    /// `name` is that of the scene that shows.
+    fn ask(&mut self, ui: &mut Ui, name: &str) -> Option<Answer> {
+        let is_entered = ui.input(|input| input.key_pressed(Key::Enter))
+            && ui.memory(|memory| memory.focused().is_none());
+        match self {
+            Self::Open(browser) => {
+                browser.show(ui, "Open", "A scene file, or a glTF, GLB, OBJ or STL model")
+            }
+            Self::Save(browser) => {
+                browser.show(ui, "Save", "A scene file. Its paint goes into files beside it.")
+            }
+            Self::Replace(_, replaced) => {
+                ui.heading("Replace it?");
+                ui.label(format!(
+                    "{} holds something that is not in this scene, and that will be lost.",
+                    replaced.display()
+                ));
+                buttons(ui, &[("Replace", Answer::Agree), CANCEL])
+            }
+            Self::Unsaved => {
+                ui.heading("Save before quitting?");
+                ui.label(format!("{name} has changes that are not saved."));
+                let choices = [("Save", Answer::Agree), ("Discard", Answer::Discard), CANCEL];
+                buttons(ui, &choices).or(is_entered.then_some(Answer::Agree))
+            }
+            Self::Conflict => {
+                ui.heading("The file has changed");
+                ui.label(format!(
+                    "Another program has changed {name}, and you have unsaved changes here. \
+                     Reloading drops yours, and Undo brings them back."
+                ));
+                buttons(ui, &[("Keep mine", Answer::Agree), ("Reload", Answer::Discard)])
+            }
+            Self::Help => help(ui),
+        }
+    }
 }
 
-fn save(mut path: PathBuf, session: &mut Session) -> Option<Dialog> {
-    // So a save can never replace a model.
-    if !is_scene(&path) {
-        path.add_extension("toml");
-    }
+fn save_at(path: PathBuf, session: &mut Session) -> Option<Dialog> {
     let document = session.document()?;
-    let is_own = document.file.as_ref().is_some_and(|file| file.is_at(&path) && file.is_own());
-    match first_replaced(&document.draft, &path).filter(|_| !is_own) {
+    match first_replaced(&document.draft, &path, document.file.as_ref()) {
         Some(replaced) => return Some(Dialog::Replace(path, replaced)),
         None => session.request(Request::Save(path)),
     }
     None
 }
 
-/// Returns whether the user agrees, once they have answered.
-pub fn buttons(ui: &mut Ui, verb: &str) -> Option<bool> {
+/// A row of buttons. Returns the answer of the one that is clicked.
+pub fn buttons(ui: &mut Ui, choices: &[(&str, Answer)]) -> Option<Answer> {
     ui.add_space(6.0);
-    let clicked = ui.horizontal(|ui| {
-        let verb = RichText::new(verb).color(egui::Color32::WHITE);
-        [ui.add(Button::new(verb).fill(theme::ACCENT)).clicked(), ui.button("Cancel").clicked()]
+    let mut answer = None;
+    ui.horizontal(|ui| {
+        for &(label, choice) in choices {
+            let filled = |fill| Button::new(RichText::new(label).color(Color32::WHITE)).fill(fill);
+            let button = match choice {
+                Answer::Agree => filled(theme::ACCENT),
+                Answer::Discard => filled(theme::ERROR),
+                Answer::Cancel => Button::new(label),
+            };
+            if ui.add(button).clicked() {
+                answer = Some(choice);
+            }
+        }
     });
-    let [agrees, cancels] = clicked.inner;
-    (agrees || cancels).then_some(agrees)
+    answer
 }
 
-fn help(ui: &mut Ui) -> Option<bool> {
+fn help(ui: &mut Ui) -> Option<Answer> {
     ui.heading("Controls");
     ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 160.0).show(ui, |ui| {
         Grid::new("controls").num_columns(2).spacing([16.0, 2.0]).show(ui, |ui| {
@@ -123,5 +194,6 @@ fn help(ui: &mut Ui) -> Option<bool> {
             }
         });
     });
-    (ui.button("Close").clicked() || ui.input(|input| input.key_pressed(Key::F1))).then_some(true)
+    let closes = ui.button("Close").clicked() || ui.input(|input| input.key_pressed(Key::F1));
+    closes.then_some(Answer::Cancel)
 }

@@ -8,7 +8,6 @@ use super::card::Preset;
 use super::form::Form;
 use super::theme;
 use crate::studio::painter::Content;
-use crate::studio::tools::Tools;
 
 /// Sets the keys of the look to their defaults, and then `[noise, mottling, roughness, relief]`.
 fn restyle(ink: &mut Ink, look: Option<[f32; 4]>) {
@@ -32,20 +31,17 @@ pub fn show(
     object: &mut Object,
     opened: Option<&Object>,
     coverage: Option<[f32; TEAMS]>,
-    colors: [Color; TEAMS],
-    tools: &mut Tools,
+    colors: &mut [Color; TEAMS],
+    team: usize,
 ) -> bool {
     let (opened, mut clears) = (opened.and_then(|object| object.ink.as_ref()), false);
     form.effect("Ink", &mut object.ink, (opened, Ink::default), &PRESETS, |form, ink| {
-        score(form, coverage.unwrap_or_default(), colors);
+        score(form, coverage.unwrap_or_default(), *colors);
         if ink.storage != Storage::Vertex {
             form.preview("Atlas", Content::Atlas);
         }
         clears = form.row("", |ui| ui.button("Clear the ink").clicked());
-        let label = format!("Team {} color", tools.team);
-        form.or_default(&mut tools.own_colors[tools.team], colors[tools.team], |form, color| {
-            form.color(&label, color)
-        });
+        form.color(&format!("Team {team} color"), &mut colors[team]);
 
         form.heading("Look");
         form.share("Noise", &mut ink.noise);

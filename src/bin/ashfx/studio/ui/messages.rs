@@ -5,12 +5,12 @@ use std::time::Duration;
 use egui::{Align2, Area, Button, Color32, Id, Label, Pos2, Rect, RichText, Sense, Ui, vec2};
 
 use super::theme;
-use crate::studio::notices::Notice;
+use crate::studio::notices::{Kind, Notice};
 use crate::studio::session::Session;
 
 /// A change quicker than this goes unmentioned.
 const BLINK: Duration = Duration::from_millis(200);
-/// How long a notice stays. An error stays until it is clicked, or a change succeeds.
+/// How long news stays.
 const NOTICE: Duration = Duration::from_secs(5);
 
 pub fn show(ui: &Ui, rect: Rect, session: &mut Session) {
@@ -24,7 +24,7 @@ pub fn show(ui: &Ui, rect: Rect, session: &mut Session) {
     session.notices.0.take_if(|notice| {
         let area = area("notice", Align2::CENTER_TOP, rect.center_top() + vec2(0.0, 14.0));
         let is_dismissed = area.show(ui.ctx(), |ui| banner(ui, notice, rect.width())).inner;
-        is_dismissed || (!notice.is_error && notice.since.elapsed() > NOTICE)
+        is_dismissed || (notice.kind == Kind::News && notice.since.elapsed() > NOTICE)
     });
 }
 
@@ -52,5 +52,6 @@ fn banner(ui: &mut Ui, notice: &Notice, room: f32) -> bool {
     ui.spacing_mut().button_padding = vec2(12.0, 8.0);
     let text = RichText::new(notice.text.as_str()).color(Color32::WHITE);
     let button = Button::new(text).right_text("×").wrap().corner_radius(6);
-    ui.add(button.fill(if notice.is_error { theme::ERROR } else { theme::CARD })).clicked()
+    ui.add(button.fill(if notice.kind == Kind::Error { theme::ERROR } else { theme::CARD }))
+        .clicked()
 }

@@ -22,7 +22,7 @@ use anyhow::Result;
 use ashfx::host::Host;
 use egui::{Context, Key, Modifiers, Ui};
 
-use super::document::Request;
+use super::document::{Document, Request};
 use super::history::Direction;
 use super::session::Session;
 use super::tools::Tools;
@@ -128,10 +128,10 @@ impl Interface {
             session.notices.report(followed)?;
         }
         for command in std::mem::take(&mut self.commands) {
-            let done = self.run(command, session);
-            session.notices.report(done)?;
+            self.run(command, session);
         }
-        self.dialog = self.dialog.take().and_then(|dialog| dialog.show(ui, session));
+        let dialog = self.dialog.take().or_else(|| Dialog::due(session));
+        self.dialog = dialog.and_then(|dialog| dialog.show(ui, session));
 
         let pointers = &self.viewport.pointers;
         let is_held = pointers.is_dragging() || ui.input(|input| input.pointer.any_down());
@@ -145,8 +145,21 @@ impl Interface {
         Ok(())
     }
 
+    /// Starts to quit. That ends once every scene is saved, or its changes are given up.
+    pub fn quit(&mut self, session: &mut Session) {
+        if !std::mem::replace(&mut session.is_quitting, true) {
+            self.dialog = None;
+        }
+        if let Some(document) = session.document_mut() {
+            self.viewport.pointers.cancel(document);
+        }
+    }
+
     fn read_keys(&mut self, ui: &Ui) {
-        let is_typing = ui.ctx().text_edit_focused() || self.dialog.is_some();
+        let (is_typing, has_dialog) = (ui.ctx().text_edit_focused(), self.dialog.is_some());
+        let is_heard = |command: &Command| {
+            !has_dialog && (!is_typing || matches!(command, Command::Save | Command::SaveAs))
+        };
         ui.input_mut(|input| {
             if input.consume_key(Modifiers::COMMAND, Key::Q) {
                 self.commands.push(Command::Quit);
@@ -156,38 +169,37 @@ impl Interface {
                 let &egui::Event::Key { key, modifiers, pressed: true, .. } = event else {
                     return true;
                 };
-                let mut shortcuts = SHORTCUTS.iter().filter(|_| !is_typing);
+                let mut shortcuts = SHORTCUTS.iter().filter(|(.., command)| is_heard(command));
                 let found = shortcuts
                     .find(|(wanted, of, _)| key == *of && modifiers.matches_logically(*wanted));
                 found.map(|&(.., command)| self.commands.push(command)).is_none()
             });
         });
+        // A field hands over its text when it loses the focus, and a save has to include that.
+        if is_typing && !has_dialog && !self.commands.is_empty() {
+            ui.memory_mut(|memory| memory.stop_text_input());
+        }
     }
 
-    fn run(&mut self, command: Command, session: &mut Session) -> Result<()> {
+    fn run(&mut self, command: Command, session: &mut Session) {
         if let (Command::Scene(_) | Command::Show(_), Some(document)) =
             (command, session.document_mut())
         {
             self.viewport.pointers.cancel(document);
         }
-        let file = session.document().and_then(|document| document.file.as_ref());
         match command {
             Command::Scene(index) => session.open(BUILT_IN[index].0.into()),
             Command::Show(index) => session.show(index),
             Command::Play => session.is_playing ^= true,
             Command::Travel(direction) => session.request(Request::Travel(direction)),
-            Command::Restart => session.restart()?,
-            Command::ForgetModel => session.forget_model()?,
+            Command::Restart => session.request(Request::Restart),
+            Command::ForgetModel => session.forget_model(),
             Command::Open => self.dialog = Some(Dialog::open()),
-            Command::Save if let Some(file) = file.filter(|file| file.is_own()) => {
-                session.request(Request::Save(file.path.clone()));
-            }
-            Command::Save | Command::SaveAs => self.dialog = session.document().map(Dialog::save),
+            Command::Save => self.dialog = Dialog::save(session),
+            Command::SaveAs => self.dialog = session.document().map(Dialog::save_as),
             Command::Screenshot => session.wants_screenshot = true,
             Command::ResetView => {
-                if let Some(document) = session.document_mut() {
-                    (document.viewpoint, document.has_changed) = (None, true);
-                }
+                session.document_mut().into_iter().for_each(Document::release_camera)
             }
             Command::Handles => self.viewport.hides_handles ^= true,
             Command::Widgets => self.has_widgets ^= true,
@@ -197,8 +209,7 @@ impl Interface {
                     (self.tools.radius * factor).clamp(*Tools::RADII.start(), *Tools::RADII.end());
             }
             Command::Help => self.dialog = Some(Dialog::Help),
-            Command::Quit => session.is_closing = true,
+            Command::Quit => self.quit(session),
         }
-        Ok(())
     }
 }

@@ -11,6 +11,7 @@ use super::{Interface, crystal, cut, graph, ink, object, panel, scratch, theme, 
 use crate::studio::document::Document;
 use crate::studio::history::Layer;
 use crate::studio::session::Session;
+use crate::studio::tools::team_colors;
 
 const WIDTH: f32 = 330.0;
 /// A window narrower than this has no room for the panel beside the scene.
@@ -106,7 +107,7 @@ impl Interface {
 
     fn effects(&mut self, form: &mut Form, document: &mut Document) -> anyhow::Result<()> {
         let (selected, bounds) = (document.selected, document.selection);
-        let colors = self.tools.colors(&document.draft);
+        let mut colors = team_colors(&document.draft);
         let live =
             document.stage().and_then(|stage| stage.actors().get(selected)).map(Actor::object);
         let coverage = live.and_then(|object| object.ink).map(|ink| ink.coverage());
@@ -136,11 +137,16 @@ impl Interface {
                 Effect::Scratch if scratch::show(form, object, opened, progress, tools) => {
                     cleared = Some(Layer::Scratch)
                 }
-                Effect::Ink if ink::show(form, object, opened, coverage, colors, tools) => {
+                Effect::Ink
+                    if ink::show(form, object, opened, coverage, &mut colors, tools.team) =>
+                {
                     cleared = Some(Layer::Ink)
                 }
                 Effect::Scratch | Effect::Ink => {}
             }
+        }
+        if colors != team_colors(&document.draft) {
+            document.draft.team_colors = colors.into();
         }
         let Some(layer) = cleared else { return Ok(()) };
         let stage = document.paint(selected, layer)?;

@@ -10,7 +10,7 @@ use crate::studio::handles::Handles;
 use crate::studio::painter::Content;
 use crate::studio::pointers::{self, Pointers, Scope};
 use crate::studio::session::Session;
-use crate::studio::tools::{Spot, Tool, Tools};
+use crate::studio::tools::{Spot, Tool, Tools, team_colors};
 
 #[derive(Default)]
 pub struct Viewport {
@@ -117,7 +117,7 @@ impl Viewport {
         let is_looking = self.pointers.is_dragging() && !self.pointers.is_painting();
         let tool = if is_looking { Tool::Orbit } else { tools.for_spot(spot.as_ref()) };
         if let Some(at) = hover.filter(|_| tool != Tool::Orbit) {
-            let team = theme::color(tools.colors(&document.draft)[tools.team]);
+            let team = theme::color(team_colors(&document.draft)[tools.team]);
             painter.circle_stroke(
                 at,
                 tools.radius - 0.5,

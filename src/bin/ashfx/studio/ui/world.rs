@@ -9,7 +9,7 @@ use super::panel;
 use crate::studio::document::Document;
 
 pub fn show(form: &mut Form, document: &mut Document) {
-    let Document { draft: scene, opened, viewpoint, .. } = document;
+    let Document { draft: scene, opened, .. } = document;
     let distance = Vec3::from(scene.camera.eye).distance(scene.camera.target.into());
     let form = &mut Form { ui: form.ui, size: distance / 2.0 };
 
@@ -58,10 +58,9 @@ pub fn show(form: &mut Form, document: &mut Document) {
             form.period(&mut orbit.period);
         },
     );
-    // A new motion shows only if the scene has the camera.
-    viewpoint.take_if(|_| view.1 != scene.orbit || view.0.height != scene.camera.height);
-    (scene.camera, scene.orbit) = view;
+    document.set_camera(view.0, view.1);
 
+    let Document { draft: scene, opened, .. } = document;
     for (index, keys) in scene.spray.iter_mut().enumerate() {
         form.card(&format!("Spray {}", index + 1), keys, opened.spray.get(index), spray);
     }

@@ -1,0 +1,5 @@
+//! The studio without a window, for the input and the failures that a virtual display cannot give.
+
+mod input;
+mod keeping;
+mod rig;
