@@ -167,6 +167,12 @@ fn cavities_stay_hollow() {
 }
 
 #[test]
+fn an_inverted_hull_is_an_outline_but_a_thin_wall_is_a_wall() {
+    assert_solid(&[&cube(1.0), &reversed(&cube(1.05))], 1.0, 1.0);
+    assert_solid(&[&cube(1.0), &reversed(&cube(0.9))], 0.19, 0.271);
+}
+
+#[test]
 fn parts_that_share_walls_are_all_solid() {
     let cell = |x: f32, y: f32| block([x, y, -0.5], [x + 1.0, y + 1.0, 0.5]);
     let (left, right) = (cell(0.0, 0.0), cell(1.0, 0.0));

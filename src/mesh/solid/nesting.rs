@@ -1,7 +1,8 @@
 //! Decides what each closed shell is: matter, a cavity, or a double of another.
 //!
 //! A shell is a cavity if it lies within matter, and faces the other way than the shell around it.
-//! So a hollow box stays hollow even when all of it is inside out. Any other shell is matter.
+//! So a hollow box stays hollow even when all of it is inside out. Any other shell is matter,
+//! except the inverted hull that draws a toon model's outline.
 
 use std::hash::BuildHasher;
 
@@ -19,6 +20,8 @@ const STRAYS: usize = 10;
 /// How far within its shell a point is tested, as a fraction of the shell's diagonal. It lets a
 /// cavity be flush with the surface around it.
 const INSET: f32 = 1e-4;
+/// An inward shell is an outline if an outward one of as many triangles fills this much of it.
+const OUTLINED: f64 = 0.7;
 /// The most shells that one point is tested against. No stencil buffer can count more.
 const MOST_TRIED: usize = 256;
 
@@ -63,18 +66,28 @@ pub(super) fn plan(solid: Solid<'_>) -> Vec<Kept> {
             && (original == shell
                 || is_inward(shell) == is_inward(original)
                 || around.is_none_or(|outer| is_two_sided[outer as usize]));
+        let is_outline = |outer: u32| {
+            let [inner, outer] = [shell, outer].map(|index| &shells[index as usize]);
+            inner.triangles.len() == outer.triangles.len()
+                && inner.volume.min(-outer.volume) > OUTLINED * outer.volume.abs()
+        };
         kinds[shell as usize] = match around {
             _ if is_double => Kind::Nothing,
+            Some(outer) if is_outline(outer) && !is_two_sided[outer as usize] => {
+                kinds[outer as usize] = Kind::Nothing;
+                Kind::Matter
+            }
             Some(outer) if is_inward(outer) != is_inward(shell) => Kind::CavityOf(outer),
             _ => Kind::Matter,
         };
     }
 
-    let mut kept: Vec<_> = (numbers().zip(kinds))
-        .filter_map(|(shell, kind)| match kind {
+    let is_matter = |shell: u32| kinds[shell as usize] == Kind::Matter;
+    let mut kept: Vec<_> = (numbers().zip(&kinds))
+        .filter_map(|(shell, &kind)| match kind {
             Kind::Nothing => None,
             Kind::Matter => Some((shell, false, shell)),
-            Kind::CavityOf(outer) => Some((outer, true, shell)),
+            Kind::CavityOf(outer) => is_matter(outer).then_some((outer, true, shell)),
         })
         .collect();
     kept.sort_unstable();
