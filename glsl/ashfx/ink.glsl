@@ -1,11 +1,18 @@
-// Wet, raised paint on a surface. For the fragment stage; call these in uniform control flow.
+// Wet, raised paint on a surface. In a fragment shader, in uniform control flow:
 //
 //     vec3 point = ashfx_ink_point(ink, rest_position);  // in either stage
-//     AshfxInkSample paint = ashfx_ink_atlas(atlas, uv, centroid_uv);  // or ashfx_ink_vertex
+//     AshfxInkSample paint = ashfx_ink_atlas(atlas, uv, centroid_uv);  // or ashfx_ink_level, ashfx_ink_vertex
 //     AshfxInkSurface wet = ashfx_ink(ink, paint, point, position, normal);
 //     color = mix(color, wet.color, wet.coverage);
 //     roughness = mix(roughness, wet.roughness, wet.coverage);
 //     normal = wet.normal;
+//
+// Each function has a form that ends in `_grad`, for any stage. That form takes the change of its
+// inputs per pixel, as a matrix with one column for the screen's x and one for its y.
+//
+// An ink's image is a distance field with many colors. A texel holds the sRGB color that shows on it,
+// or black for bare surface. Its alpha is a half on the nearest border with another color, and moves
+// away from a half with the distance: upward in the ink that lies on top there, and downward beside it.
 
 #ifndef ASHFX_INK_GLSL
 #define ASHFX_INK_GLSL
@@ -16,9 +23,15 @@
 struct AshfxInkSample {
     // sRGB-encoded.
     vec3 color;
+    // From vertices, the amount. From an image, the distance inside the upper ink, up to a half.
     float amount;
-    // The change of the amount per pixel, along the screen's x and y.
+    // Its change per pixel, along the screen's x and y.
     vec2 slope;
+    // From an image: how much of the pixel any ink covers, and how much the upper ink does.
+    float coverage;
+    float raised;
+    // Vertices have the noise still to be applied. An image has it painted in.
+    bool needs_noise;
 };
 
 struct AshfxInkSurface {
@@ -32,69 +45,152 @@ struct AshfxInkSurface {
     float roughness;
 };
 
-// Reads atlas storage. Both UVs are `Ink::uvs`; under MSAA the second is interpolated with
-// `centroid`, since a pixel's center can lie outside its triangle, and so outside its chart.
-//
-// It filters by hand, to weight colors by amount: bare texels leave no dark fringe.
-AshfxInkSample ashfx_ink_atlas(sampler2D atlas, vec2 uv, vec2 centroid_uv) {
-    float resolution = float(textureSize(atlas, 0).x), last_level = float(textureQueryLevels(atlas) - 1);
-    mat2 per_pixel = mat2(dFdx(uv), dFdy(uv)) * resolution;
-    float footprint2 = max(dot(per_pixel[0], per_pixel[0]), dot(per_pixel[1], per_pixel[1]));
-    float wanted = step(4.0, footprint2) + step(16.0, footprint2);
-    // lavapipe fetches a whole quad from its first pixel's level, so all four take that one. A coarse
-    // derivative would give the last pixel a level that none of them wants.
-    vec2 in_quad = vec2(ivec2(gl_FragCoord.xy) & 1);
-    wanted -= in_quad.x * dFdxFine(wanted);
-    wanted -= in_quad.y * dFdyFine(wanted);
-    int level = int(clamp(wanted, 0.0, last_level));
-    float shrink = 1.0 / float(1 << level);
+// Private: the 3 by 3 texels around a pixel.
+struct AshfxInkFootprint_ {
+    float level;
+    // The UV of the nearest texel, and the step from there to the next on the pixel's side.
+    vec2 nearest;
+    vec2 step;
+    // How far along that step the pixel lies, up to a half, and the change of that per pixel.
+    vec2 along;
+    mat2 per_pixel;
+    // 1 to filter with a quadratic B-spline, whose borders and slopes have no kinks. That reads half
+    // a texel further than a linear filter, which 0 gives, so it needs the gutter of a coarser level.
+    float smoothing;
+};
 
-    vec2 at = centroid_uv * (resolution * shrink) - 0.5;
-    vec2 f = fract(at);
-    ivec4 box = clamp(ivec2(floor(at)).xyxy + ivec4(0, 0, 1, 1), 0, (int(resolution) >> level) - 1);
-    mat4 texels = mat4(
-        texelFetch(atlas, box.xy, level), texelFetch(atlas, box.zy, level),
-        texelFetch(atlas, box.xw, level), texelFetch(atlas, box.zw, level));
-    vec4 amounts = vec4(texels[0].a, texels[1].a, texels[2].a, texels[3].a);
-    if (amounts == vec4(0.0)) {
-        return AshfxInkSample(vec3(0.0), 0.0, vec2(0.0));
+float ashfx_ink_wanted_level_(float resolution, mat2 uv_per_pixel) {
+    float squared = max(dot(uv_per_pixel[0], uv_per_pixel[0]), dot(uv_per_pixel[1], uv_per_pixel[1]));
+    squared *= resolution * resolution;
+    return squared >= 16.0 ? 2.0 : squared >= 4.0 ? 1.0 : 0.0;
+}
+
+AshfxInkFootprint_ ashfx_ink_footprint_(float resolution, float wanted_level, float last_level, vec2 uv, mat2 uv_per_pixel) {
+    float level = min(wanted_level, last_level), side = resolution * exp2(-level);
+    vec2 offset = fract(uv * side) - 0.5;
+    vec2 toward = vec2(offset.x < 0.0 ? -side : side, offset.y < 0.0 ? -side : side);
+    return AshfxInkFootprint_(
+        level, uv - offset / side, toward / (side * side), abs(offset),
+        mat2(uv_per_pixel[0] * toward, uv_per_pixel[1] * toward), level < last_level ? 1.0 : 0.0);
+}
+
+// The texel that is so many steps from the nearest. Index 0 is one step back, 1 none and 2 one ahead.
+vec2 ashfx_ink_tap_(AshfxInkFootprint_ footprint, int x, int y) {
+    return footprint.nearest + footprint.step * vec2(x - 1, y - 1);
+}
+
+// Filters three values in a row. Returns the result and its change per step.
+vec2 ashfx_ink_filter_(vec3 values, float along, float smoothing) {
+    float rise = values[2] - values[1], bend = rise + values[0] - values[1];
+    float before = smoothing * (0.5 - along);
+    return vec2(values[1] + along * rise + 0.5 * before * before * bend, rise - before * bend);
+}
+
+AshfxInkSample ashfx_ink_resolve_(AshfxInkFootprint_ footprint, vec4 texels[9]) {
+    vec4 own = texels[4];
+    float side = own.a > 0.5 ? 1.0 : -1.0, own_distance = abs(own.a - 0.5);
+    // Distances count as positive in the nearest texel's color, and as negative in any other. A texel
+    // of that color which measures from the other side of another border says nothing of this one.
+    mat3 distances;
+    bool is_other[9];
+    for (int i = 0; i < 9; i++) {
+        float distance = side * texels[i].a - 0.5 * side;
+        is_other[i] = texels[i].rgb != own.rgb;
+        distances[i / 3][i % 3] = is_other[i] ? -abs(distance) : distance > 0.0 ? distance : own_distance;
     }
+    mat3x2 rows;
+    for (int y = 0; y < 3; y++) {
+        rows[y] = ashfx_ink_filter_(distances[y], footprint.along.x, footprint.smoothing);
+    }
+    mat2x3 columns = transpose(rows);
+    vec2 inside = ashfx_ink_filter_(columns[0], footprint.along.y, footprint.smoothing);
+    float across = ashfx_ink_filter_(columns[1], footprint.along.y, footprint.smoothing).x;
+    vec2 slope = vec2(across, inside.y) * footprint.per_pixel;
 
-    vec2 across = mix(amounts.xy, amounts.zw, f.y);
-    vec2 down = mix(amounts.xz, amounts.yw, f.x);
-    vec4 bilinear = vec4(1.0 - f.x, f.x, 1.0 - f.x, f.x) * vec4(1.0 - f.yy, f.yy);
-    float amount = dot(amounts, bilinear);
-    vec2 gradient = vec2(across.y - across.x, down.y - down.x) * shrink;
-    // Seen close, eight-bit steps would stripe the gloss. A gutter is as wide as these taps reach.
-    vec4 taps = (floor(at).xyxy + 1.0 + vec4(last_level, 0.0, 0.0, last_level)) / resolution;
-    vec2 ahead = bilinear * mat2x4(textureGather(atlas, taps.xy, 3).wzxy, textureGather(atlas, taps.zw, 3).wzxy);
-    gradient = level == 0 && last_level > 0.0 ? (ahead - amount) / last_level : gradient;
-
-    vec4 weights = amounts * bilinear;
-    // Seen close, the color with most weight wins, so two inks meet in a line and not in a blur.
-    vec4 keys = vec4(65025.0, 255.0, 1.0, 0.0) * texels;
-    vec4 votes = weights + weights.yzwx * vec4(equal(keys, keys.yzwx))
-        + weights.zwxy * vec4(equal(keys, keys.zwxy)) + weights.wxyz * vec4(equal(keys, keys.wxyz));
-    votes /= max(max(max(votes.x, votes.y), max(votes.z, votes.w)), 1e-9);
-    weights *= max(1.0 - (1.0 - votes) * inversesqrt(clamp(4.0 * footprint2, 0.25, 1.0)), 0.0);
-    vec3 color = (texels * weights).rgb / max(dot(weights, vec4(1.0)), 1e-9);
-    return AshfxInkSample(color, amount, gradient * per_pixel);
+    vec3 other = is_other[5] ? texels[5].rgb : is_other[7] ? texels[7].rgb : texels[8].rgb;
+    float own_part = clamp(0.5 + inside.x * inversesqrt(dot(slope, slope) + 1e-12), 0.0, 1.0);
+    vec2 inked = vec2(own.rgb != vec3(0.0) ? own_part : 0.0, other != vec3(0.0) ? 1.0 - own_part : 0.0);
+    float coverage = inked.x + inked.y;
+    vec3 color = mix(other, own.rgb, own_part) / max(coverage, 1e-6);
+    return AshfxInkSample(color, side * inside.x, side * slope, coverage, side > 0.0 ? inked.x : inked.y, false);
 }
 
-// Reads vertex storage, from the varying that `ashfx_ink_varying` made.
-AshfxInkSample ashfx_ink_vertex(vec4 weighted) {
+AshfxInkSample ashfx_ink_atlas_(sampler2D atlas, vec2 uv, mat2 uv_per_pixel, float wanted_level) {
+    float resolution = float(textureSize(atlas, 0).x), last_level = float(textureQueryLevels(atlas) - 1);
+    AshfxInkFootprint_ footprint = ashfx_ink_footprint_(resolution, wanted_level, last_level, uv, uv_per_pixel);
+    vec4 texels[9];
+    for (int i = 0; i < 9; i++) {
+        texels[i] = textureLod(atlas, ashfx_ink_tap_(footprint, i % 3, i / 3), footprint.level);
+    }
+    return ashfx_ink_resolve_(footprint, texels);
+}
+
+AshfxInkSample ashfx_ink_level_(AshfxInk ink, sampler2DArray image, vec2 uv, mat2 uv_per_pixel, float wanted_level) {
+    AshfxInkFootprint_ footprint = ashfx_ink_footprint_(
+        float(textureSize(image, 0).x), wanted_level, ink.last_level,
+        uv * ink.uv_scale + ink.uv_offset, uv_per_pixel * ink.uv_scale);
+    vec4 texels[9];
+    for (int i = 0; i < 9; i++) {
+        texels[i] = textureLod(image, vec3(ashfx_ink_tap_(footprint, i % 3, i / 3), ink.layer), footprint.level);
+    }
+    return ashfx_ink_resolve_(footprint, texels);
+}
+
+// Reads the image of an `Ink`, at a point of `Ink::uvs`.
+AshfxInkSample ashfx_ink_atlas_grad(sampler2D atlas, vec2 uv, mat2 uv_per_pixel) {
+    float level = ashfx_ink_wanted_level_(float(textureSize(atlas, 0).x), uv_per_pixel);
+    return ashfx_ink_atlas_(atlas, uv, uv_per_pixel, level);
+}
+
+// Reads the image of a `Level`, at a point of a member's `uvs`. `ink` is that member's.
+AshfxInkSample ashfx_ink_level_grad(AshfxInk ink, sampler2DArray image, vec2 uv, mat2 uv_per_pixel) {
+    float level = ashfx_ink_wanted_level_(float(textureSize(image, 0).x) * ink.uv_scale, uv_per_pixel);
+    return ashfx_ink_level_(ink, image, uv, uv_per_pixel, level);
+}
+
+// Reads vertex storage, from the varying that `ashfx_ink_varying` made, and the change of its alpha.
+AshfxInkSample ashfx_ink_vertex_grad(vec4 weighted, vec2 alpha_per_pixel) {
     vec3 color = clamp(weighted.rgb / max(weighted.a, 1e-6), 0.0, 1.0);
-    return AshfxInkSample(color, weighted.a, vec2(dFdx(weighted.a), dFdy(weighted.a)));
+    return AshfxInkSample(color, weighted.a, alpha_per_pixel, 0.0, 0.0, true);
 }
 
-// Whether there is too little paint for a droplet, or for the anti-aliasing around one.
-bool ashfx_ink_is_bare(AshfxInk ink, AshfxInkSample paint) {
-    return paint.amount <= 0.5 * (ink.threshold - ink.dip);
+// Private: gentle waves from 0 to 1, about a grain long, with their change per pixel. They shade the
+// top of the ink in an image, whose edges need no noise any more.
+vec3 ashfx_ink_waves_(vec3 p, mat2x3 per_pixel) {
+    // Two plane waves, in cycles per grain. The first bends the second, which hides that they repeat.
+    const vec3 FIRST = vec3(0.37, 0.22, -0.18), SECOND = vec3(-0.19, 0.27, 0.40);
+    const float BEND = 2.4;
+    // Each is two parabolas, from -1/8 to 1/8.
+    float along = fract(dot(p, FIRST)) - 0.5;
+    float first = along * (1.0 - 2.0 * abs(along)), first_slope = 1.0 - 4.0 * abs(along);
+    along = fract(dot(p, SECOND) + BEND * first) - 0.5;
+    float second = along * (1.0 - 2.0 * abs(along)), second_slope = 1.0 - 4.0 * abs(along);
+    vec3 gradient = (2.0 * FIRST) * (first_slope * (1.0 + BEND * second_slope)) + (2.0 * SECOND) * second_slope;
+    return vec3(0.5 + 2.0 * (first + second), gradient * per_pixel);
 }
 
-// What both forms of `ashfx_ink` share. It takes no derivative: `per_pixel` is that of `p`, which is
-// in noise space, `steps` that of the position, and `noise` the value followed by its own.
-AshfxInkSurface ashfx_ink_shade(
+// Private: gives the amount on vertices its ragged edge and its droplets.
+AshfxInkSample ashfx_ink_roughen_(AshfxInk ink, AshfxInkSample paint, vec3 p, mat2x3 per_pixel, vec3 noise, float grains) {
+    // Droplets that are finer than a pixel fade away.
+    vec4 droplet = ashfx_ink_droplet(p) * (ink.dip * clamp(1.6 - 4.0 * grains, 0.0, 1.0));
+    float depth = paint.amount - ink.threshold - ink.amplitude * noise.x + droplet.w;
+    // Paint that no noise can break has no edge, however steep the noise is.
+    float broken = clamp((ink.threshold + ink.amplitude - paint.amount) * 8.0, 0.0, 1.0);
+    vec2 slope = paint.slope + broken * (droplet.xyz * per_pixel - ink.amplitude * noise.yz);
+    float edge = clamp(0.5 + depth / max(length(slope), 1e-6), 0.0, 1.0);
+    // The anti-aliasing around a droplet does not spread to where there is no paint.
+    edge = paint.amount > 0.5 * (ink.threshold - ink.dip) ? edge : 0.0;
+    return AshfxInkSample(paint.color, depth, slope, edge, edge, false);
+}
+
+// Private: decodes sRGB. The polynomial is a least-squares fit, within a fifth of an 8-bit step.
+vec3 ashfx_ink_linear_(vec3 c) {
+    vec3 curve = 0.001153 + c * (0.026025 + c * (0.573488 + c * (0.502620 - c * 0.103286)));
+    return mix(c / 12.92, curve, greaterThan(c, vec3(0.04045)));
+}
+
+// Private: `noise` is a value followed by its change per pixel.
+AshfxInkSurface ashfx_ink_shade_(
     AshfxInk ink, AshfxInkSample paint, vec3 p, mat2x3 per_pixel, mat2x3 steps, vec3 noise, vec3 normal
 ) {
     // The width over which the edge rounds off, in grains.
@@ -102,66 +198,101 @@ AshfxInkSurface ashfx_ink_shade(
     // The part of the noise that shows as waves on top of the paint.
     const float WAVES = 0.05;
 
-    float grains = max(max(length(per_pixel[0]), length(per_pixel[1])), 1e-12);
+    float grains = sqrt(max(max(dot(per_pixel[0], per_pixel[0]), dot(per_pixel[1], per_pixel[1])), 1e-24));
     // Detail that is finer than a pixel fades to its mean.
     noise = mix(noise, vec3(0.5, 0.0, 0.0), clamp(2.0 * grains - 0.5, 0.0, 1.0));
-    float body = paint.amount - ink.amplitude * noise.x - ink.threshold;
-    // Droplets sink into the body.
-    float height = clamp(1.6 - 4.0 * grains, 0.0, 1.0) * smoothstep(0.0, 0.1, 0.1 - body);
-    vec4 droplet = ashfx_ink_droplet(p) * (ink.dip * height);
-    float depth = body + droplet.w;
-
-    // Paint that no noise can break has no edge, however steep the noise is.
-    float broken = clamp((ink.threshold + ink.amplitude - paint.amount) * 8.0, 0.0, 1.0);
-    vec2 slope = paint.slope + broken * (droplet.xyz * per_pixel - ink.amplitude * noise.yz);
-    float edge = clamp(0.5 + depth / max(length(slope), 1e-6), 0.0, 1.0);
+    if (paint.needs_noise) {
+        paint = ashfx_ink_roughen_(ink, paint, p, per_pixel, noise, grains);
+    }
 
     // Screen gradients become gradients on the surface (Mikkelsen, "Bump Mapping Unparametrized
     // Surfaces on the GPU", 2010), in units per grain.
-    steps /= max(max(length(steps[0]), length(steps[1])), 1e-18);
+    steps *= inversesqrt(max(max(dot(steps[0], steps[0]), dot(steps[1], steps[1])), 1e-36));
     mat2x3 dual = mat2x3(cross(steps[1], normal), cross(normal, steps[0]));
     float area = dot(steps[0], dual[0]);
-    dual *= sign(area) / (max(abs(area), 0.02) * grains);
-    vec3 uphill = dual * slope;
-    float steepness = length(uphill);
+    float per_grain = (area < 0.0 ? -1.0 : 1.0) / (max(abs(area), 0.02) * grains);
+    float steepness = length(dual * paint.slope) * abs(per_grain);
     // Depth over steepness is the distance to the edge, so a rim is as wide on a soft splat as on a hard one.
-    float rim = 1.0 - clamp(depth / max(RIM * steepness, 1e-6), 0.0, 1.0);
-    vec3 tilt = uphill * (rim * rim / (steepness + 0.05))
-        - dual * noise.yz * (WAVES * ink.amplitude / (1.0 - ink.threshold));
+    float rim = 1.0 - clamp(paint.amount / max(RIM * steepness, 1e-6), 0.0, 1.0);
+    float lean = rim * rim * paint.raised;
+    vec2 tilt = paint.slope * (lean / (steepness + 0.05))
+        - noise.yz * (paint.coverage * WAVES * ink.amplitude / (1.0 - ink.threshold));
 
-    vec3 c = paint.color;
-    vec3 linear = mix(c / 12.92, pow((c + 0.055) / 1.055, vec3(2.4)), greaterThan(c, vec3(0.04045)));
     return AshfxInkSurface(
-        linear * max(1.0 - ink.mottling * (noise.x + 3.0 * rim * rim), 0.0),
-        edge * (1.0 - ink.band * broken * rim * rim * rim),
-        normalize(normal - tilt * (ink.relief * edge)),
+        ashfx_ink_linear_(paint.color) * max(1.0 - ink.mottling * (noise.x + 3.0 * lean), 0.0),
+        paint.coverage * (1.0 - ink.band * lean * rim),
+        normalize(normal - dual * (tilt * (per_grain * ink.relief))),
         ink.roughness);
 }
 
-// The ink over a surface. `p` is from `ashfx_ink_point`. `position` and the unit `normal` of the side
-// that is seen share any one space.
-AshfxInkSurface ashfx_ink(AshfxInk ink, AshfxInkSample paint, vec3 p, vec3 position, vec3 normal) {
-    mat2x3 per_pixel = mat2x3(dFdx(p), dFdy(p));
-    mat2x3 steps = mat2x3(dFdx(position), dFdy(position));
-    if (ashfx_ink_is_bare(ink, paint)) {
-        return AshfxInkSurface(vec3(0.0), 0.0, normal, ink.roughness);
-    }
-    vec4 noise = ashfx_ink_noise(p);
-    return ashfx_ink_shade(ink, paint, p, per_pixel, steps, vec3(noise.w, noise.xyz * per_pixel), normal);
-}
-
-// The same for an ink that has a noise texture, which is `Ink::noise_descriptor`.
-AshfxInkSurface ashfx_ink(
-    AshfxInk ink, AshfxInkSample paint, vec3 p, vec3 position, vec3 normal, sampler2D noise
+// The ink over a surface. `p` is from `ashfx_ink_point`. The change of the position and the unit `normal`
+// of the side that is seen share any one space.
+AshfxInkSurface ashfx_ink_grad(
+    AshfxInk ink, AshfxInkSample paint, vec3 p, mat2x3 p_per_pixel, mat2x3 position_per_pixel, vec3 normal
 ) {
-    mat2x3 per_pixel = mat2x3(dFdx(p), dFdy(p));
-    mat2x3 steps = mat2x3(dFdx(position), dFdy(position));
-    float value = ashfx_ink_noise(p, noise);
-    vec2 slope = vec2(dFdx(value), dFdy(value));
-    if (ashfx_ink_is_bare(ink, paint)) {
+    if ((paint.needs_noise ? paint.amount : paint.coverage) <= 0.0) {
         return AshfxInkSurface(vec3(0.0), 0.0, normal, ink.roughness);
     }
-    return ashfx_ink_shade(ink, paint, p, per_pixel, steps, vec3(value, slope), normal);
+    vec3 noise;
+    if (paint.needs_noise) {
+        vec4 solid = ashfx_ink_noise(p);
+        noise = vec3(solid.w, solid.xyz * p_per_pixel);
+    } else {
+        noise = ashfx_ink_waves_(p, p_per_pixel);
+    }
+    return ashfx_ink_shade_(ink, paint, p, p_per_pixel, position_per_pixel, noise, normal);
 }
 
+// The same for an ink that has a noise texture, which is `noise_descriptor`.
+AshfxInkSurface ashfx_ink_grad(
+    AshfxInk ink, AshfxInkSample paint, vec3 p, mat2x3 p_per_pixel, mat2x3 position_per_pixel, vec3 normal,
+    sampler2D noise
+) {
+    if ((paint.needs_noise ? paint.amount : paint.coverage) <= 0.0) {
+        return AshfxInkSurface(vec3(0.0), 0.0, normal, ink.roughness);
+    }
+    float here = ashfx_ink_noise(p, noise);
+    vec2 beside = vec2(ashfx_ink_noise(p + p_per_pixel[0], noise), ashfx_ink_noise(p + p_per_pixel[1], noise));
+    return ashfx_ink_shade_(ink, paint, p, p_per_pixel, position_per_pixel, vec3(here, beside - here), normal);
+}
+
+#ifdef GL_FRAGMENT_SHADER
+
+// Private: the mip level of the first pixel in this block of 2 by 2. lavapipe fetches a whole
+// block from that level, and the filter has to know which level it has read.
+float ashfx_ink_block_level_(float resolution, mat2 uv_per_pixel) {
+    float level = ashfx_ink_wanted_level_(resolution, uv_per_pixel);
+    vec2 in_block = floor(2.0 * fract(0.5 * gl_FragCoord.xy));
+    level -= in_block.x * dFdxFine(level);
+    return max(level - in_block.y * dFdyFine(level), 0.0);
+}
+
+// Both UVs are `Ink::uvs`. Under MSAA the second is interpolated with `centroid`, since a pixel's center
+// can lie outside its triangle, and so outside its chart.
+AshfxInkSample ashfx_ink_atlas(sampler2D atlas, vec2 uv, vec2 centroid_uv) {
+    mat2 per_pixel = mat2(dFdx(uv), dFdy(uv));
+    float level = ashfx_ink_block_level_(float(textureSize(atlas, 0).x), per_pixel);
+    return ashfx_ink_atlas_(atlas, centroid_uv, per_pixel, level);
+}
+
+AshfxInkSample ashfx_ink_level(AshfxInk ink, sampler2DArray image, vec2 uv, vec2 centroid_uv) {
+    mat2 per_pixel = mat2(dFdx(uv), dFdy(uv));
+    float level = ashfx_ink_block_level_(float(textureSize(image, 0).x) * ink.uv_scale, per_pixel);
+    return ashfx_ink_level_(ink, image, centroid_uv, per_pixel, level);
+}
+
+AshfxInkSample ashfx_ink_vertex(vec4 weighted) {
+    return ashfx_ink_vertex_grad(weighted, vec2(dFdx(weighted.a), dFdy(weighted.a)));
+}
+
+AshfxInkSurface ashfx_ink(AshfxInk ink, AshfxInkSample paint, vec3 p, vec3 position, vec3 normal) {
+    return ashfx_ink_grad(ink, paint, p, mat2x3(dFdx(p), dFdy(p)), mat2x3(dFdx(position), dFdy(position)), normal);
+}
+
+AshfxInkSurface ashfx_ink(AshfxInk ink, AshfxInkSample paint, vec3 p, vec3 position, vec3 normal, sampler2D noise) {
+    mat2x3 steps = mat2x3(dFdx(position), dFdy(position));
+    return ashfx_ink_grad(ink, paint, p, mat2x3(dFdx(p), dFdy(p)), steps, normal, noise);
+}
+
+#endif
 #endif

@@ -1,4 +1,4 @@
-// Where ink shows: the part of `ashfx/ink.glsl` that takes no derivatives, for any stage.
+// Where ink shows: the noise, and the part of `ashfx/ink.glsl` that a vertex stage needs.
 //
 // Ink shows where `amount - noise >= threshold`. Droplets are round dips in the threshold.
 // Painting, scoring and shading all decide with these functions.
@@ -8,10 +8,16 @@
 
 // `ashfx::ink::InkParams`, in std140.
 struct AshfxInk {
-    // Noise space is `(rest position - origin) * frequency`. One unit is one grain.
+    // Takes `rest position - origin` to noise space, in which one unit is one grain.
+    mat3x4 noise_from_mesh;
     vec3 origin;
     float threshold;
-    vec3 frequency;
+    // Where a member of a level lies in its image: `uv * uv_scale + uv_offset`, in a layer.
+    vec2 uv_offset;
+    float uv_scale;
+    float layer;
+    // The coarsest mip level that keeps the member's charts apart.
+    float last_level;
     // The noise runs from 0 to this.
     float amplitude;
     // How far the threshold dips at the middle of a droplet.
@@ -41,7 +47,7 @@ vec4 ashfx_ink_varying(vec4 stored) {
 // A point of the surface in noise space. It is linear in `rest_position`, which is as `Ink::geometry`
 // has it, before any skinning; so a vertex stage can work it out and pass it on.
 vec3 ashfx_ink_point(AshfxInk ink, vec3 rest_position) {
-    return (rest_position - ink.origin) * ink.frequency;
+    return vec4(rest_position - ink.origin, 1.0) * ink.noise_from_mesh;
 }
 
 uvec4 ashfx_ink_hash(uvec4 x) {

@@ -19,6 +19,8 @@ struct AshfxScratch {
     // Whether part of the surface can lie outside the mask.
     uint is_bounded;
     uint through;
+    // Whether the mesh is wound inside out, so that the backs of its triangles are its outside.
+    uint is_inside_out;
 };
 
 // A surface that is closer to edge-on than this cosine stays covered, and shows no streaks.
@@ -32,9 +34,11 @@ const float ASHFX_SCRATCH_GRAZING = 0.02;
 mat3x4 ashfx_scratch_point(AshfxScratch scratch, vec3 rest_position, vec3 rest_normal, vec2 uv) {
     bool is_projected = scratch.is_projected != 0u;
     vec3 to_eye = scratch.eye.xyz - rest_position * scratch.eye.w;
+    // Which sides of a triangle show marks: its front, its back, or with 0 both.
+    float sides = scratch.through != 0u ? 0.0 : scratch.is_inside_out != 0u ? -1.0 : 1.0;
     return mat3x4(
         scratch.mask_from_source * vec4(is_projected ? rest_position : vec3(uv, 0.0), 1.0),
-        vec4(is_projected ? rest_normal : vec3(1.0), scratch.through),
+        vec4(is_projected ? rest_normal * (sides < 0.0 ? -1.0 : 1.0) : vec3(1.0), sides),
         vec4(is_projected ? to_eye : vec3(1.0), scratch.is_bounded));
 }
 
@@ -42,7 +46,7 @@ mat3x4 ashfx_scratch_point(AshfxScratch scratch, vec3 rest_position, vec3 rest_n
 // is the one that the normal leaves.
 float ashfx_scratch(sampler2D mask, mat3x4 point, bool is_front) {
     vec3 normal = point[1].xyz, to_eye = point[2].xyz;
-    bool through = point[1].w > 0.0, is_bounded = point[2].w > 0.0;
+    bool through = abs(point[1].w) < 0.5, is_bounded = point[2].w > 0.0;
     vec2 at = point[0].xy / max(point[0].w, 1e-30);
     bool is_inside = point[0].z >= 0.0 && all(lessThanEqual(abs(at - 0.5), vec2(0.5)));
 
@@ -50,7 +54,7 @@ float ashfx_scratch(sampler2D mask, mat3x4 point, bool is_front) {
     bool is_reached = (through ? abs(facing) : facing) > ASHFX_SCRATCH_GRAZING * length(normal) * length(to_eye);
 
     float cleared = textureLod(mask, clamp(at, 0.0, 1.0), 0.0).r;
-    bool shows = (is_inside || !is_bounded) && is_reached && (is_front || through);
+    bool shows = (is_inside || !is_bounded) && is_reached && (is_front == point[1].w > 0.0 || through);
     return shows ? 1.0 - cleared : 1.0;
 }
 

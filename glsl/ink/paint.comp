@@ -1,219 +1,338 @@
 #version 450
 // variant: TEXTURED
+// variant: VERTEX
+// variant: VERTEX.TEXTURED
 //
-// Applies a frame's dabs, in order, to the tiles that they touch. An invocation owns 4 by 4 texels
-// and the coarser texels over them, so it paints, filters and scores them in place, with no barrier.
+// Applies splats, in their order, to the tiles that they touch. A workgroup takes one tile, and each
+// invocation one texel or vertex. The paint itself is kept in a buffer. What a material reads, an
+// image with its mip levels or a vertex attribute, is made from that and only ever written.
 
 #include <ashfx/ink_field.glsl>
 
-layout(local_size_x = 128) in;
+const uint LANES = 64u;
+const uint SIDE = 8u;
+layout(local_size_x = LANES) in;
 
-// `ink::samples::Tile`: 64 samples in Morton order, four 16-bit values to an element.
-struct Tile {
-    uvec2 x[16];
-    uvec2 y[16];
-    uvec2 z[16];
-    uvec2 normal[16];
-};
-
-// `ink::batch::Job`.
+// `ink::batch::Job`: one tile, and its list of hits. A set of lanes is one bit for each.
 struct Job {
     vec3 low;
-    uint corner;
-    vec3 step;
+    // The mesh's number for the tile, and the canvas's.
     uint tile;
-    uint first;
-    uint end;
+    vec3 step;
+    uint target;
+    uvec2 used;
+    uvec2 two_sided;
+    uint first_hit;
+    uint end_hit;
 };
 
-// `ink::dab::Dab`.
-struct Dab {
+// `ink::batch::Hit`: a mark, and the lanes of one tile that it can reach.
+struct Hit {
+    uvec2 lanes;
+    uint mark;
+};
+
+// `ink::mark::Mark`: a splat or a fade, as seen from one mesh.
+struct Mark {
     mat3x4 brush_from_mesh;
+    mat3x4 noise_from_mesh;
     vec3 direction;
     float axis;
     uvec2 stamp;
     float steepness;
     uint paint;
+    float slope;
 };
 
+// The paint of one tile, in `ink::values`. Each value has a color and 16 bits of notes.
+struct Values {
+    uint colors[LANES];
+    uint notes[LANES / 2u];
+};
+
+// `ink::painter::Constants`.
 layout(push_constant) uniform Constants {
-    AshfxInk ink;
+    float threshold;
+    float amplitude;
+    float dip;
     uint first_job;
     uint job_count;
-    // Of the atlas: texels along a side, and mip levels.
-    int side;
-    int levels;
+    uint first_result;
+    // Where in their buffers the values and the vertex indices start.
+    uint first_values;
+    uint first_vertex;
+    // Of the image.
+    uint tiles_across;
+    uint levels;
 };
 
-layout(binding = 0) readonly buffer Tiles { Tile tiles[]; };
-// Only four storage buffers are certain, so one holds the whole batch.
+// Only four storage buffers are certain, so some hold several arrays.
+layout(binding = 0) readonly buffer Points { uvec2 points[]; };
 layout(binding = 1) readonly buffer Jobs { Job jobs[]; };
-layout(binding = 1) readonly buffer Dabs { Dab dabs[]; };
+layout(binding = 1) readonly buffer Hits { Hit hits[]; };
+layout(binding = 1) readonly buffer Marks { Mark marks[]; };
 layout(binding = 1) readonly buffer Words { uint words[]; };
-// Two bits for each texel of a block.
-layout(binding = 2) buffer Teams { uint teams[]; };
-// For each invocation, 16 bits a team: the texels where its ink shows.
-layout(binding = 3) writeonly buffer Owners { uvec2 owners[]; };
-layout(binding = 4, rgba8) uniform image2D level0;
-layout(binding = 5, rgba8) uniform writeonly image2D level1;
-layout(binding = 6, rgba8) uniform writeonly image2D level2;
+layout(binding = 2) buffer Paint { Values values[]; };
+// For each job and each team, the lanes in which its ink shows.
+layout(binding = 3) writeonly buffer Results { uint results[]; };
+#ifdef VERTEX
+layout(binding = 0) readonly buffer Vertices { uint vertices[]; };
+layout(binding = 2) writeonly buffer Attribute { uint attribute_of[]; };
+#define NOISE_BINDING 4
+#else
+layout(binding = 4, rgba8) uniform writeonly image2DArray level_0;
+layout(binding = 5, rgba8) uniform writeonly image2DArray level_1;
+layout(binding = 6, rgba8) uniform writeonly image2DArray level_2;
+#define NOISE_BINDING 7
+#endif
 #ifdef TEXTURED
-layout(binding = 7) uniform sampler2D noise_image;
+layout(binding = NOISE_BINDING) uniform sampler2D noise_image;
 #endif
 
 #include <canvas/stamp.glsl>
 
 const uint ERASE = 1u << 30u;
 const uint FADE = 1u << 31u;
+const uint COLOR = 0xffffffu;
 // A surface takes directed ink up to this cosine, which allows for the rounding of its normal.
 const float FACING = 0.02;
+// The least width, in texels, over which the border between two inks is measured. Filtering can
+// place a border only if the texels around it lie on one slope.
+const float BORDER_TEXELS = 5.0;
+// The steps in which the distance to a border is stored.
+const float BORDER_STEPS = 127.0;
+// The parts into which a step of the amount is divided. Whole steps would stripe the gloss of a soft splat.
+const float FRACTIONS = 64.0;
 
-// Four texels at a time, one to a component. Amounts run from 0 to 255.
-struct Quad {
-    vec4 x, y, z;
-    vec4 normal_x, normal_y, normal_z;
-    // The least amounts at which the body of the ink, and any ink, shows.
-    vec4 covers_at, shows_at;
+shared float thresholds[LANES];
+shared uint notes[LANES];
+shared uint texels[LANES];
+// Two words for each team.
+shared uint owners[8];
+
+struct Value {
     // sRGB bytes, and the team above them.
-    uvec4 paint;
-    vec4 amount;
+    uint paint;
+    // From 0 to 255.
+    float amount;
+    // How near the border with another ink is: 0 is far, and BORDER_STEPS is on it. It is negative
+    // where the other ink lies on top.
+    float border;
 };
 
-ivec2 morton(uint index) {
-    return ivec2(index & 1u, index >> 1u);
+// The point of the surface that this invocation paints.
+struct Point {
+    vec3 position;
+    // Zero if paint reaches it from both sides.
+    vec3 normal;
+    // The least amount, from 0 to 1, at which ink shows here, and its change per texel.
+    float threshold;
+    float threshold_slope;
+    // What the threshold would be without droplets.
+    float body;
+};
+
+bool has_lane(uvec2 lanes, uint lane) {
+    return ((lane < 32u ? lanes.x : lanes.y) >> (lane % 32u) & 1u) != 0u;
 }
 
-uvec4 halves(uvec2 pair) {
-    return (pair.xxyy >> uvec4(0u, 16u, 0u, 16u)) & 0xffffu;
+vec3 from_octahedral(vec2 folded) {
+    float z = 1.0 - abs(folded.x) - abs(folded.y);
+    return normalize(vec3(folded + min(z, 0.0) * sign(folded), z));
 }
 
-vec2 thresholds(vec3 position) {
-    vec3 p = position * ink.frequency;
+// The threshold without droplets, and with them.
+vec2 thresholds_at(vec3 p) {
 #ifdef TEXTURED
-    float noise = ashfx_ink_noise(p, noise_image);
+    float body = threshold + amplitude * ashfx_ink_noise(p, noise_image);
 #else
-    float noise = ashfx_ink_noise(p).w;
+    float body = threshold + amplitude * ashfx_ink_noise(p).w;
 #endif
-    float body = ink.threshold + ink.amplitude * noise;
-    return min(vec2(body, body - ink.dip * ashfx_ink_droplet(p).w), 1.0) * 255.0;
+    // A full amount shows everywhere.
+    return min(vec2(body, body - dip * ashfx_ink_droplet(p).w), 254.5 / 255.0);
 }
 
-vec4 amounts(Dab dab, Quad quad) {
-    mat3x4 m = dab.brush_from_mesh;
-    vec4 x = m[0].x * quad.x + m[0].y * quad.y + m[0].z * quad.z + m[0].w;
-    vec4 y = m[1].x * quad.x + m[1].y * quad.y + m[1].z * quad.z + m[1].w;
-    vec4 z = m[2].x * quad.x + m[2].y * quad.y + m[2].z * quad.z + m[2].w;
-    vec4 past = x - clamp(x, 0.0, dab.axis);
-    vec4 away = sqrt(past * past + y * y + z * z);
-    vec4 shape = vec4(1.0);
-    if (dab.stamp.y != 0u) {
-        away = abs(z);
-        shape = vec4(
-            stamp_at(dab.stamp, vec2(x.x, y.x)), stamp_at(dab.stamp, vec2(x.y, y.y)),
-            stamp_at(dab.stamp, vec2(x.z, y.z)), stamp_at(dab.stamp, vec2(x.w, y.w)));
+// How far inside the edge of its ink a point lies, from -1 to 1. It is 0 where the amount equals the
+// threshold, and 1 wherever the amount is full, so the noise leaves no dents in solid ink.
+float depth(float amount, Point point) {
+    // Droplets sink into the body.
+    float least = mix(point.threshold, point.body, smoothstep(0.0, 0.15, amount - point.body));
+    float even = (amount - least) / (1.0 - amount * least);
+    // The rim lies near the edge, so that gets most of the eight bits.
+    return 1.5 * even / sqrt(1.0 + 1.25 * even * even);
+}
+
+// A splat's amount, before it is clamped: below 0 past its outer radius, and above 1 within its inner.
+float ramp(Mark mark, vec3 position) {
+    vec3 p = vec4(position, 1.0) * mark.brush_from_mesh;
+    if (mark.stamp.y != 0u) {
+        return clamp((1.0 - abs(p.z)) * mark.steepness, 0.0, 1.0) * stamp_at(mark.stamp, p.xy);
     }
-    vec3 d = dab.direction;
-    shape *= step(d.x * quad.normal_x + d.y * quad.normal_y + d.z * quad.normal_z, vec4(FACING));
-    return floor(clamp((1.0 - away) * dab.steepness, 0.0, 1.0) * shape * 255.0 + 0.5);
+    p.x -= clamp(p.x, 0.0, mark.axis);
+    return (1.0 - length(p)) * mark.steepness;
 }
 
-void apply(Dab dab, inout Quad quad) {
-    vec4 a = amounts(dab, quad);
-    if ((dab.paint & FADE) != 0u) {
-        quad.amount = max(quad.amount - float(dab.paint & 0xffu), 0.0);
-    } else if ((dab.paint & ERASE) != 0u) {
-        quad.amount = min(quad.amount, 255.0 - a);
-    } else {
-        uvec4 takes = uvec4(greaterThanEqual(a, quad.covers_at)) | uvec4(greaterThan(a, quad.amount));
-        quad.paint += takes * (dab.paint - quad.paint);
-        quad.amount = max(quad.amount, a);
+// The value's border once a splat has landed. `covers` says whether the splat alone would show.
+float border_after(Value value, Mark mark, Point point, float amount, bool covers) {
+    float flatten = min(1.0 / (BORDER_TEXELS * max(mark.slope, 1e-6)), 1.0);
+    float margin = (amount - point.threshold) * flatten;
+    float inside = depth(clamp(point.threshold + margin, 0.0, 1.0), point);
+    float nearness = floor((1.0 - abs(inside)) * BORDER_STEPS + 0.5);
+
+    bool is_same_color = ((value.paint ^ mark.paint) & COLOR) == 0u;
+    if (value.amount < 255.0 * point.body) {
+        return covers ? 0.0 : value.border;
+    } else if (covers) {
+        // Ink of one color flows together, which moves the border away.
+        return is_same_color && abs(value.border) < nearness ? value.border : nearness;
+    }
+    // The ink below needs the new border only as far as filtering reads, and keeps its own elsewhere.
+    float slope = mark.slope * flatten + point.threshold_slope;
+    bool is_beside = -margin < min(0.5 * BORDER_TEXELS * slope, point.threshold);
+    return !is_same_color && is_beside && nearness > abs(value.border) ? -nearness : value.border;
+}
+
+void apply(Mark mark, Point point, inout Value value) {
+    if ((mark.paint & FADE) != 0u) {
+        value.amount = max(value.amount - float(mark.paint & 0xffu), 0.0);
+    } else if (dot(mark.direction, point.normal) <= FACING) {
+        float unclamped = ramp(mark, point.position);
+        float amount = floor(clamp(unclamped, 0.0, 1.0) * (255.0 * FRACTIONS) + 0.5) / FRACTIONS;
+        if ((mark.paint & ERASE) != 0u) {
+            value.amount = min(value.amount, 255.0 - amount);
+        } else {
+            // The droplets of all splats lie in the same places, so of two the larger takes in the other.
+            bool is_absorbed = amount <= value.amount && value.amount < 255.0 * point.body;
+            bool covers = amount >= 255.0 * point.threshold && !is_absorbed;
+#ifndef VERTEX
+            value.border = border_after(value, mark, point, unclamped, covers);
+#endif
+            value.paint = covers || amount > value.amount ? mark.paint : value.paint;
+            value.amount = max(value.amount, amount);
+        }
+    }
+    // A bare value is all zero, so that equal paint is equal bytes.
+    if (value.amount < 1.0) {
+        value = Value(0u, 0.0, 0.0);
     }
 }
 
-// From a sum of colors weighted by amount, with the sum of amounts, to a texel.
-vec4 filtered(vec4 sum, float count) {
-    return vec4(sum.rgb / max(sum.a, 1.0), sum.a / max(count, 1.0)) / 255.0;
+#ifndef VERTEX
+// A texel of the image, as `ashfx/ink.glsl` describes it. `distance` is from 0 to 1.
+uint pack_texel(uint color, bool is_raised, float distance) {
+    uint steps = min(uint(128.0 * distance), 127u);
+    return color | (is_raised ? 128u + steps : 127u - steps) << 24u;
 }
+
+uint texel_of(Value value, Point point, bool shows) {
+    float to_bare = value.amount > 0.0 ? abs(depth(value.amount / 255.0, point)) : 1.0;
+    if (!shows) {
+        return pack_texel(0u, false, to_bare);
+    }
+    // Black stands for bare surface, so black ink is one step lighter.
+    uint color = max(value.paint & COLOR, 1u);
+    float to_other = 1.0 - abs(value.border) / BORDER_STEPS;
+    return pack_texel(color, value.border >= 0.0 || to_bare < to_other, min(to_bare, to_other));
+}
+
+// One texel of a mip level, from a square of the tile's texels. The color of the one that lies deepest
+// in its ink stands for them all, and the distances of other colors count against its own.
+vec4 coarser(uvec2 corner, uint side, uvec2 used) {
+    uint deepest = 0u;
+    float greatest = 0.0, sum = 0.0, count = 0.0;
+    for (uint i = 0u; i < side * side; i++) {
+        uint lane = (corner.y + i / side) * SIDE + corner.x + i % side;
+        float distance = has_lane(used, lane) ? abs(float(texels[lane] >> 24u) - 127.5) : 0.0;
+        deepest = distance > greatest ? texels[lane] : deepest;
+        greatest = max(greatest, distance);
+    }
+    for (uint i = 0u; i < side * side; i++) {
+        uint lane = (corner.y + i / side) * SIDE + corner.x + i % side;
+        float distance = abs(float(texels[lane] >> 24u) - 127.5);
+        float weight = float(has_lane(used, lane));
+        sum += weight * (((texels[lane] ^ deepest) & COLOR) == 0u ? distance : -distance);
+        count += weight;
+    }
+    float mean = count > 0.0 ? max(sum, 0.0) / (128.0 * count) : 1.0;
+    return unpackUnorm4x8(pack_texel(deepest & COLOR, deepest >> 31u != 0u, mean));
+}
+
+void store_image(Job job, uint lane) {
+    uint row = job.target / tiles_across, layer = row / tiles_across;
+    uvec2 tile = uvec2(job.target % tiles_across, row % tiles_across);
+    imageStore(level_0, ivec3(tile * 8u + uvec2(lane % 8u, lane / 8u), layer), unpackUnorm4x8(texels[lane]));
+    if (levels > 1u && lane < 16u) {
+        uvec2 at = uvec2(lane % 4u, lane / 4u);
+        imageStore(level_1, ivec3(tile * 4u + at, layer), coarser(2u * at, 2u, job.used));
+    }
+    if (levels > 2u && lane < 4u) {
+        uvec2 at = uvec2(lane % 2u, lane / 2u);
+        imageStore(level_2, ivec3(tile * 2u + at, layer), coarser(4u * at, 4u, job.used));
+    }
+}
+#endif
 
 void main() {
-    uint id = gl_GlobalInvocationID.x;
-    if (id >= 4u * job_count) {
+    // A dispatch has at most 65,535 groups along x, so a large one has several rows.
+    uint index = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+    if (index >= job_count) {
         return;
     }
-    Job job = jobs[first_job + (id >> 2u)];
-    uint block = id & 3u;
-    ivec2 block_at = ivec2(job.corner & 0xffffu, job.corner >> 16u) * 2 + morton(block);
-    uint block_index = uint(block_at.y * (side >> 2) + block_at.x);
-    uint old_teams = teams[block_index];
+    Job job = jobs[first_job + index];
+    uint lane = gl_LocalInvocationID.x;
+    // `canvas::samples::Point`: three 16-bit steps, and an octahedral normal.
+    uvec2 stored = points[LANES * job.tile + lane];
 
-    uint new_teams = 0u;
-    uvec2 shown = uvec2(0u);
-    vec4 block_sum = vec4(0.0);
-    float block_count = 0.0;
-    for (uint q = 0u; q < 4u; q++) {
-        ivec2 quad_at = block_at * 2 + morton(q);
-        ivec2 at = quad_at * 2;
-        uint element = block * 4u + q;
-        uvec4 texel = 4u * q + uvec4(0u, 1u, 2u, 3u);
-
-        Quad quad;
-        quad.x = job.low.x + job.step.x * vec4(ivec4(halves(tiles[job.tile].x[element])));
-        quad.y = job.low.y + job.step.y * vec4(ivec4(halves(tiles[job.tile].y[element])));
-        quad.z = job.low.z + job.step.z * vec4(ivec4(halves(tiles[job.tile].z[element])));
-        // Octahedral, or 0 for a texel that no surface is near.
-        ivec4 normal = ivec4(halves(tiles[job.tile].normal[element]));
-        vec4 is_used = vec4(notEqual(normal, ivec4(0)));
-        vec4 u = vec4((normal & 0xff) - 128) / 127.0;
-        vec4 v = vec4((normal >> 8) - 128) / 127.0;
-        quad.normal_z = 1.0 - abs(u) - abs(v);
-        quad.normal_x = u + min(quad.normal_z, 0.0) * sign(u);
-        quad.normal_y = v + min(quad.normal_z, 0.0) * sign(v);
-
-        mat2x4 least = transpose(mat4x2(
-            thresholds(vec3(quad.x.x, quad.y.x, quad.z.x)), thresholds(vec3(quad.x.y, quad.y.y, quad.z.y)),
-            thresholds(vec3(quad.x.z, quad.y.z, quad.z.z)), thresholds(vec3(quad.x.w, quad.y.w, quad.z.w))));
-        quad.covers_at = least[0];
-        quad.shows_at = least[1];
-
-        uvec4 stored = uvec4(
-            packUnorm4x8(imageLoad(level0, at)), packUnorm4x8(imageLoad(level0, at + ivec2(1, 0))),
-            packUnorm4x8(imageLoad(level0, at + ivec2(0, 1))), packUnorm4x8(imageLoad(level0, at + 1)));
-        quad.paint = (stored & 0xffffffu) | ((uvec4(old_teams) >> (2u * texel)) & 3u) << 24u;
-        quad.amount = vec4(ivec4(stored >> 24u));
-
-        for (uint i = job.first; i < job.end; i++) {
-            apply(dabs[words[i]], quad);
-        }
-
-        // A bare texel is all zero, so that equal paint is equal bytes.
-        vec4 amount = quad.amount * is_used;
-        uvec4 paint = quad.paint * uvec4(greaterThan(amount, vec4(0.0)));
-        mat3x4 rgb = mat3x4(ivec4(paint & 0xffu), ivec4((paint >> 8u) & 0xffu), ivec4((paint >> 16u) & 0xffu));
-        mat4 texels = transpose(mat4(rgb[0], rgb[1], rgb[2], amount) * (1.0 / 255.0));
-        imageStore(level0, at, texels[0]);
-        imageStore(level0, at + ivec2(1, 0), texels[1]);
-        imageStore(level0, at + ivec2(0, 1), texels[2]);
-        imageStore(level0, at + 1, texels[3]);
-
-        vec4 sum = vec4(amount * rgb, dot(amount, vec4(1.0)));
-        float count = dot(is_used, vec4(1.0));
-        if (levels > 1) {
-            imageStore(level1, quad_at, filtered(sum, count));
-        }
-        block_sum += sum;
-        block_count += count;
-
-        uvec4 team = paint >> 24u;
-        uvec4 team_bits = team << (2u * texel);
-        new_teams |= team_bits.x | team_bits.y | team_bits.z | team_bits.w;
-        uvec4 bits = uvec4(greaterThanEqual(amount, quad.shows_at)) << (texel + 16u * (team & 1u));
-        uvec4 high = bits * (team >> 1u);
-        uvec4 low = bits - high;
-        shown |= uvec2(low.x | low.y | low.z | low.w, high.x | high.y | high.z | high.w);
+    Point point;
+    vec3 steps = vec3(stored.x & 0xffffu, stored.x >> 16u, stored.y & 0xffffu);
+    point.position = job.low + job.step * steps;
+    point.normal = has_lane(job.two_sided, lane) ? vec3(0.0) : from_octahedral(unpackSnorm4x8(stored.y).zw);
+    // Every mark of a tile is for the same instance.
+    vec2 both = thresholds_at(vec4(point.position, 1.0) * marks[hits[job.first_hit].mark].noise_from_mesh);
+    point.body = both.x;
+    point.threshold = both.y;
+    thresholds[lane] = point.threshold;
+    if (lane < 8u) {
+        owners[lane] = 0u;
     }
-    if (levels > 2) {
-        imageStore(level2, block_at, filtered(block_sum, block_count));
+    barrier();
+    point.threshold_slope = length(vec2(thresholds[lane ^ 1u], thresholds[lane ^ SIDE]) - point.threshold);
+
+    uint target = first_values + job.target;
+    uint color = values[target].colors[lane];
+    int note = int(values[target].notes[lane / 2u] >> (16u * (lane % 2u)));
+    float amount = float(color >> 24u) + float(note >> 2 & 63) / FRACTIONS;
+    Value value = Value(color & COLOR | uint(note & 3) << 24u, amount, float(bitfieldExtract(note, 8, 8)));
+    for (uint i = job.first_hit; i < job.end_hit; i++) {
+        if (has_lane(hits[i].lanes, lane)) {
+            apply(marks[hits[i].mark], point, value);
+        }
     }
-    teams[block_index] = new_teams;
-    owners[id] = shown;
+
+    uint team = value.paint >> 24u;
+    bool shows = value.amount >= 255.0 * point.threshold;
+    if (shows) {
+        atomicOr(owners[2u * team + lane / 32u], 1u << (lane % 32u));
+    }
+    color = value.paint & COLOR | uint(value.amount) << 24u;
+    values[target].colors[lane] = color;
+    notes[lane] = team | uint(fract(value.amount) * FRACTIONS) << 2u | uint(int(value.border) & 0xff) << 8u;
+#ifndef VERTEX
+    texels[lane] = texel_of(value, point, shows);
+#endif
+    barrier();
+
+    if (lane < LANES / 2u) {
+        values[target].notes[lane] = notes[2u * lane] | notes[2u * lane + 1u] << 16u;
+    }
+    if (lane < 8u) {
+        results[8u * (first_result + index) + lane] = owners[lane];
+    }
+#ifdef VERTEX
+    if (has_lane(job.used, lane)) {
+        attribute_of[vertices[first_vertex + LANES * job.tile + lane]] = color;
+    }
+#else
+    store_image(job, lane);
+#endif
 }

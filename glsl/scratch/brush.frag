@@ -9,6 +9,11 @@ const uint COMMIT = 2u;
 layout(constant_id = 0) const uint ACTION = RUB;
 layout(constant_id = 1) const bool HAS_STAMP = false;
 
+layout(push_constant) uniform Constants {
+    float side;
+    float wipes;
+};
+
 layout(binding = 0) uniform sampler2D other;
 layout(binding = 1) readonly buffer Words { uint words[]; };
 
@@ -20,8 +25,7 @@ layout(location = 2) in vec4 v_sides;
 // The length of the brush's axis, its radius at each end, and its softness.
 // To raise or lower the whole mask, x is the step.
 layout(location = 3) flat in vec4 v_shape;
-layout(location = 4) flat in uvec4 v_stamp_and_origin;
-layout(location = 5) flat in float v_wipes;
+layout(location = 4) flat in uvec2 v_stamp;
 
 layout(location = 0) out float mask;
 
@@ -29,8 +33,8 @@ layout(location = 0) out float mask;
 
 float coverage() {
     vec3 p = v_brush.xyz / v_brush.w;
-    if (HAS_STAMP && v_stamp_and_origin.y != 0u) {
-        return stamp_at(v_stamp_and_origin.xy, p.xy) * step(abs(p.z), 1.0);
+    if (HAS_STAMP && v_stamp.y != 0u) {
+        return stamp_at(v_stamp, p.xy) * step(abs(p.z), 1.0);
     }
     float along = clamp(p.x, 0.0, v_shape.x);
     float radius = mix(v_shape.y, v_shape.z, along / max(v_shape.x, 1e-20));
@@ -55,14 +59,14 @@ void main() {
     if (!(min(min(inside.x, inside.y), min(inside.z, inside.w)) > 0.0 && covered > 0.0)) {
         discard;
     }
-    mask = texelFetch(other, ivec2(gl_FragCoord.xy) + ivec2(v_stamp_and_origin.zw), 0).r;
+    mask = texelFetch(other, ivec2(gl_FragCoord.xy), 0).r;
     if (ACTION != COMMIT) {
         // No one 8-bit step suits most counts of wipes, so a byte that stands for a level is first
         // taken to be exactly that level.
-        float level = mask * v_wipes;
+        float level = mask * wipes;
         float whole = floor(level + 0.5);
-        level = abs(level - whole) * 255.0 <= 0.501 * v_wipes ? whole : level;
-        level = clamp(level + (ACTION == RUB ? covered : -covered), 0.0, v_wipes);
-        mask = floor(level * 255.0 / v_wipes + 0.5) / 255.0;
+        level = abs(level - whole) * 255.0 <= 0.501 * wipes ? whole : level;
+        level = clamp(level + (ACTION == RUB ? covered : -covered), 0.0, wipes);
+        mask = floor(level * 255.0 / wipes + 0.5) / 255.0;
     }
 }

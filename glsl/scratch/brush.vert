@@ -10,9 +10,8 @@ layout(location = 10) in vec4 shape;
 layout(location = 11) in uvec2 stamp;
 
 layout(push_constant) uniform Constants {
-    // The texel of the mask that lies in the corner of the target.
-    uvec2 origin;
-    float target_side;
+    // Of the mask, in texels.
+    float side;
     float wipes;
 };
 
@@ -20,8 +19,7 @@ layout(location = 0) out vec4 v_brush;
 layout(location = 1) out vec3 v_edges;
 layout(location = 2) out vec4 v_sides;
 layout(location = 3) flat out vec4 v_shape;
-layout(location = 4) flat out uvec4 v_stamp_and_origin;
-layout(location = 5) flat out float v_wipes;
+layout(location = 4) flat out uvec2 v_stamp;
 
 void main() {
     vec3 corner = vec3(2 * (gl_VertexIndex & 1) - 1, (gl_VertexIndex & 2) - 1, 1.0);
@@ -30,7 +28,6 @@ void main() {
     v_edges = (edges_from_corner * corner).xyz;
     v_sides = vec4(texel - bounds.xy, bounds.zw - texel);
     v_shape = shape;
-    v_stamp_and_origin = uvec4(stamp, origin);
-    v_wipes = wipes;
-    gl_Position = vec4((texel - vec2(origin)) * (2.0 / target_side) - 1.0, 0.0, 1.0);
+    v_stamp = stamp;
+    gl_Position = vec4(texel * (2.0 / side) - 1.0, 0.0, 1.0);
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 
 use crate::error::ensure;
 use crate::{Error, Result};
@@ -43,22 +43,6 @@ impl Bitmap {
     /// The texels, row by row from the top.
     pub fn values(&self) -> &[u8] {
         &self.values
-    }
-
-    /// The bilinear value at `uv`, from 0 to 1. Beyond its edges the image repeats, or else clamps.
-    pub(crate) fn sample(&self, uv: Vec2, repeats: bool) -> f32 {
-        let size = self.size.as_ivec2();
-        let at = if repeats { uv.fract_gl() } else { uv.clamp(Vec2::ZERO, Vec2::ONE) };
-        let at = at * size.as_vec2() - 0.5;
-        let (corner, f) = (at.floor().as_ivec2(), at.fract_gl());
-        let value = |dx, dy| {
-            let p = corner + glam::IVec2::new(dx, dy);
-            let p =
-                if repeats { p.rem_euclid(size) } else { p.max(glam::IVec2::ZERO).min(size - 1) };
-            f32::from(self.values[(p.y * size.x + p.x) as usize])
-        };
-        let row = |dy| value(0, dy) + (value(1, dy) - value(0, dy)) * f.x;
-        (row(0) + (row(1) - row(0)) * f.y) / 255.0
     }
 }
 

@@ -1,39 +1,67 @@
-//! What ink and scratch share: marks that stay on a surface, change with time, and can be undone and
-//! saved.
+//! The paint engine: marks that stay on surfaces, change with time, and can be undone and saved.
+//! Ink and scratch each add a brush, a painter and a GLSL include to it.
+//!
+//! Paint is kept in square tiles. A brush finds the tiles that it touches on the CPU, and queues a
+//! change; a frame hands the queue to the painter, and reads back what the scores need.
 
-mod bitmap;
+// The queue, and copies of the paint.
+mod engine;
+mod generations;
 mod history;
-mod journal;
-mod loops;
-mod reach;
 mod readback;
-mod regions;
-mod saved;
+// Brushes.
+mod bitmap;
+mod blocking;
+mod reach;
 mod stamps;
-mod stretch;
+// Where paint lies on a mesh.
+mod layout;
+mod samples;
+mod texels;
+mod vertices;
+// Many meshes in one canvas.
+mod members;
 mod tree;
+// Scores.
+mod burial;
+mod score;
+mod stretch;
+// Saved state.
+mod mapping;
+mod saved;
+mod transfer;
+mod version_1;
 
 use ash::vk;
 use glam::Vec2;
 
 pub use bitmap::Bitmap;
+pub(crate) use blocking::{Blocking, Reached, Source};
+pub(crate) use burial::exposure;
+pub(crate) use engine::{Batch, Engine, Painter, TileRun};
+pub(crate) use generations::Generations;
 pub use history::{Checkpoint, Saving};
-pub(crate) use history::{History, Payload, Snapshot};
-pub(crate) use journal::Journal;
-pub(crate) use loops::{prefetch, set_bits};
+pub(crate) use history::{History, Snapshot};
+pub(crate) use layout::{Layout, Storage, area, axis_lengths};
+pub(crate) use mapping::{Mapping, Places};
+pub(crate) use members::{Instance, Members, Placement};
 pub(crate) use reach::{Reach, check_transform};
 pub(crate) use readback::{Readback, Readbacks};
-pub(crate) use regions::{Region, read, release_buffers, write};
-pub(crate) use saved::{Kind, Subject};
+pub(crate) use samples::{LANES, TILE, Tile};
+pub(crate) use saved::{Kind, Record, Saved, refusal};
+pub(crate) use score::{Owners, Scores, is_opaque};
+pub use score::{Score, Scored, TEAMS};
 pub(crate) use stamps::Stamps;
 pub(crate) use stretch::Stretch;
+pub(crate) use texels::TexelMap;
+pub(crate) use transfer::{Taps, Transfer, bilinear};
 pub(crate) use tree::{Boxes, Tree};
+pub(crate) use version_1::{Described, Original};
 
 use crate::Result;
-use crate::error::ensure;
-use crate::gpu::{Access, Buffer, Frame, Gpu, Image, Prepare, Ticket};
+use crate::gpu::{Access, Buffer, Gpu, Prepare};
 
-/// The marks on one instance of a mesh: an [`Ink`](crate::ink::Ink) or a
+/// Marks on surfaces: an [`Ink`](crate::ink::Ink), a [`Level`](crate::ink::Level) or a
 /// [`Scratch`](crate::scratch::Scratch).
 ///
 /// Calls take effect in their order, when a frame prepares the canvas, and none of them waits. Those
@@ -67,12 +95,17 @@ pub trait Canvas: Prepare {
     /// If memory runs out.
     fn save(&mut self) -> Result<Saving>;
 
-    /// Replaces the marks by what [`Saving::bytes`] gave, on this or any other device.
+    /// Replaces the marks by what [`Saving::bytes`] gave, on this or any other device. Marks that
+    /// were saved at another resolution, or in another atlas, are carried over to this one.
     ///
     /// # Errors
-    /// If the bytes are damaged or were saved for another mesh, storage, mapping or resolution, or if
-    /// memory runs out. The marks then stay as they were.
+    /// If the bytes are damaged or were saved for another surface, storage or projector, or if memory
+    /// runs out. The marks then stay as they were.
     fn load(&mut self, bytes: &[u8]) -> Result<()>;
+
+    /// The work that waits, as a multiple of the most that one frame records. If the backlogs of a
+    /// frame's canvases add up to 1 or less, that frame records all of it. The rest waits its turn.
+    fn backlog(&self) -> f32;
 }
 
 /// The vertex buffer of a canvas's own texture coordinates.
@@ -80,29 +113,32 @@ pub(crate) fn uv_buffer(gpu: &Gpu, uvs: &[Vec2]) -> Result<Buffer> {
     Buffer::with_data(gpu, "canvas UVs", vk::BufferUsageFlags::VERTEX_BUFFER, uvs)
 }
 
-/// A canvas's image as a combined image sampler that filters linearly and clamps.
-pub(crate) fn descriptor(gpu: &Gpu, image: &Image) -> Result<vk::DescriptorImageInfo> {
+/// A view of a canvas's image as a combined image sampler that filters linearly and clamps.
+pub(crate) fn descriptor(gpu: &Gpu, image_view: vk::ImageView) -> Result<vk::DescriptorImageInfo> {
     Ok(vk::DescriptorImageInfo {
         sampler: gpu.sampler(vk::Filter::LINEAR, [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2])?,
-        image_view: image.view(),
+        image_view,
         image_layout: Access::SAMPLED.layout,
     })
 }
 
-/// Fails unless `frame` is of the canvas's device, and has recorded the uploads up to `ticket`.
-pub(crate) fn check_frame(frame: &Frame, gpu: &Gpu, ticket: Ticket) -> Result<()> {
-    ensure!(frame.gpu() == gpu, "an ink or scratch belongs to another device than the frame");
-    ensure!(frame.has(ticket), "an ink or scratch has to be prepared through Frame::prepare");
-    Ok(())
+/// The indices of the set bits.
+#[inline]
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let index = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        index
+    })
 }
 
-/// Turns changes of any size into whole 8-bit steps, carrying the remainder so that none is lost.
+/// Turns changes of any size into whole 8-bit steps. It carries the remainder, so none is lost.
 #[derive(Debug, Default)]
-pub(crate) struct Steps(f64);
+pub(crate) struct Quantizer(f64);
 
-impl Steps {
-    pub fn take(&mut self, amount: f32) -> u8 {
-        self.0 += f64::from(amount.min(1.0)) * 255.0;
+impl Quantizer {
+    pub fn steps(&mut self, change: f32) -> u8 {
+        self.0 += f64::from(change.min(1.0)) * 255.0;
         let steps = (self.0 + 0.5).floor();
         self.0 -= steps;
         steps as u8

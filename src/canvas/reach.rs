@@ -17,6 +17,8 @@ pub(crate) struct Reach {
     /// The length of the capsule's axis, in radii.
     pub length: f32,
     pub is_cube: bool,
+    /// How far past its surface tiles are visited too, in radii.
+    pub margin: f32,
 }
 
 impl Reach {
@@ -56,36 +58,51 @@ impl Reach {
             (brush_from_world * DMat3::from_mat4(transform)).as_mat3(),
             (brush_from_world * offset).as_vec3(),
         );
-        Self { brush_from_mesh, length: 0.0, is_cube: false }
+        Self { brush_from_mesh, length: 0.0, is_cube: false, margin: 0.0 }
+    }
+
+    /// Whether a point of the mesh lies in it.
+    pub fn contains(&self, point: Vec3) -> bool {
+        let p = self.brush_from_mesh.transform_point3(point);
+        let offset = p - Vec3::X * p.x.max(0.0).min(self.length);
+        (if self.is_cube { offset.abs().max_element() } else { offset.length() }) <= 1.0
     }
 
     /// Visits every box of `tree` that it touches, and a few more that lie close.
     pub fn visit(&self, tree: &Tree, visit: impl FnMut(usize)) {
         // Covers the rounding of the boxes and of the points in them.
-        const RADIUS: f32 = 1.001;
+        const ROUNDING: f32 = 0.001;
         // A brush this small beside the mesh, or beside its distance, reaches nothing that single
         // precision can tell. Its sums could overflow, and shaders do not agree on what follows.
         let terms = self.brush_from_mesh.to_cols_array();
-        if !terms.iter().chain([&self.length]).all(|term| term.abs() < 1e18) {
-            return;
+        if terms.iter().chain([&self.length]).all(|term| term.abs() < 1e18) {
+            let (distances, radius) = (self.squared_distances(), 1.0 + ROUNDING + self.margin);
+            tree.visit(
+                |boxes| distances(boxes).cmple(Vec4::splat(radius * radius)).bitmask(),
+                visit,
+            );
         }
-        let half_axis = Vec3A::X * (0.5 * self.length);
+    }
+
+    /// Gives the least squared distance from the brush's axis that is possible within each of four
+    /// boxes, in radii.
+    pub fn squared_distances(&self) -> impl Fn(&Boxes) -> Vec4 + use<> {
+        let (half_axis, is_cube) = (Vec3A::X * (0.5 * self.length), self.is_cube);
         let Affine3A { matrix3, translation } = self.brush_from_mesh;
         let rows = [0, 1, 2].map(|axis| matrix3.row(axis).to_array().map(Vec4::splat));
         let offsets = (translation - half_axis).to_array().map(Vec4::splat);
-        let touches = |boxes: &Boxes| {
+        move |boxes: &Boxes| {
             let (centers, halves) = (boxes.centers, boxes.half_sizes);
-            let gap = |axis: usize| {
+            let squared_gap = |axis: usize| {
                 let [x, y, z] = rows[axis];
                 let center = x * centers[0] + y * centers[1] + z * centers[2] + offsets[axis];
                 let half = x.abs() * halves[0] + y.abs() * halves[1] + z.abs() * halves[2];
-                (center.abs() - half - half_axis[axis]).max(Vec4::ZERO)
+                let gap = (center.abs() - half - half_axis[axis]).max(Vec4::ZERO);
+                gap * gap
             };
-            let (x, y, z) = (gap(0), gap(1), gap(2));
-            let distance = if self.is_cube { x.max(y).max(z) } else { x * x + y * y + z * z };
-            distance.cmple(Vec4::splat(RADIUS)).bitmask()
-        };
-        tree.visit(touches, visit);
+            let (x, y, z) = (squared_gap(0), squared_gap(1), squared_gap(2));
+            if is_cube { x.max(y).max(z) } else { x + y + z }
+        }
     }
 }
 

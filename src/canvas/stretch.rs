@@ -1,4 +1,4 @@
-//! How a transform changes the shares of a surface's area.
+//! How a transform changes the proportions of a surface's area.
 
 use glam::{DMat3, DVec3, Mat3A, Mat4, Vec3, Vec3A};
 
@@ -13,7 +13,7 @@ impl Stretch {
     /// Keeps the rounding in a moving object's transform from counting as a change.
     const TOLERANCE: f32 = 1e-4;
 
-    /// Follows an object's newest transform, and says whether the shares have changed. A transform
+    /// Follows an object's newest transform, and says whether the proportions have changed. A transform
     /// that leaves no area changes nothing.
     pub fn follow(&mut self, world_from_object: Mat4) -> bool {
         let cofactors = Self::cofactors(world_from_object);
@@ -34,6 +34,12 @@ impl Stretch {
     /// The factor for a unit normal in object space. It is below 2.
     pub fn of(&self, normal: Vec3) -> f32 {
         Vec3A::from(normal).dot(self.0 * Vec3A::from(normal)).max(0.0).sqrt()
+    }
+
+    /// What [`Stretch::of`] is multiplied by to give the whole factor on area, under this transform.
+    pub fn overall(world_from_object: Mat4) -> f64 {
+        let DMat3 { x_axis, y_axis, z_axis } = Self::cofactors(world_from_object);
+        x_axis.length().max(y_axis.length()).max(z_axis.length())
     }
 
     /// Takes an object's normals to the world, unnormalized. A mirror leaves outsides outside.

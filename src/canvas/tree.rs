@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use super::{prefetch, set_bits};
+use super::set_bits;
 use crate::mesh::Bounds;
 
 /// Marks a child that is an item, not a node.
@@ -14,6 +14,24 @@ pub(crate) struct Boxes {
     /// For each axis.
     pub centers: [Vec4; 3],
     pub half_sizes: [Vec4; 3],
+}
+
+impl Boxes {
+    /// Along each axis, how far each box lies from `other`. It is 0 where they overlap.
+    pub fn gaps(&self, other: Bounds) -> [Vec4; 3] {
+        // Covers the rounding of a box to its center and its size.
+        const GROWTH: f32 = 1.001;
+        [0, 1, 2].map(|axis| {
+            let (center, half) = (self.centers[axis], self.half_sizes[axis] * GROWTH);
+            (center - half - other.max[axis]).max(other.min[axis] - center - half).max(Vec4::ZERO)
+        })
+    }
+
+    /// One bit for each box that has a point in common with `other`.
+    pub fn touching(&self, other: Bounds) -> u32 {
+        let [x, y, z] = self.gaps(other);
+        (x + y + z).cmple(Vec4::ZERO).bitmask()
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -79,13 +97,42 @@ impl Tree {
 
     fn descend(&self, index: u32, touches: &impl Fn(&Boxes) -> u32, visit: &mut impl FnMut(usize)) {
         let node = &self.0[index as usize];
-        let touched = touches(&node.boxes) & node.used;
-        let children = || set_bits(touched.into()).map(|child| node.children[child]);
-        children().filter_map(|child| self.0.get(child as usize)).for_each(prefetch);
-        for child in children() {
-            match child {
+        for child in set_bits((touches(&node.boxes) & node.used).into()) {
+            match node.children[child] {
                 child if child & ITEM != 0 => visit((child ^ ITEM) as usize),
                 child => self.descend(child, touches, visit),
+            }
+        }
+    }
+
+    /// Searches for the nearest item, by any measure of distance. `distances` gives the least that is
+    /// possible within each of four boxes. `visit` is given each item that can be nearer than `limit`,
+    /// and lowers `limit` if it is.
+    pub fn nearest(
+        &self,
+        limit: &mut f32,
+        distances: impl Fn(&Boxes) -> Vec4,
+        mut visit: impl FnMut(usize, &mut f32),
+    ) {
+        self.approach(0, limit, &distances, &mut visit);
+    }
+
+    fn approach(
+        &self,
+        index: u32,
+        limit: &mut f32,
+        distances: &impl Fn(&Boxes) -> Vec4,
+        visit: &mut impl FnMut(usize, &mut f32),
+    ) {
+        let node = &self.0[index as usize];
+        let (distance, mut order) = (distances(&node.boxes), [0, 1, 2, 3]);
+        order.sort_unstable_by(|&a, &b| distance[a].total_cmp(&distance[b]));
+        for child in order {
+            if node.used >> child & 1 != 0 && distance[child] <= *limit {
+                match node.children[child] {
+                    child if child & ITEM != 0 => visit((child ^ ITEM) as usize, limit),
+                    child => self.approach(child, limit, distances, visit),
+                }
             }
         }
     }

@@ -33,6 +33,12 @@ impl Access {
     /// Read and written by compute shaders.
     pub const STORAGE: Self = Self::new(S::COMPUTE_SHADER, A::SHADER_READ, L::GENERAL)
         .and(Self::new(S::COMPUTE_SHADER, A::SHADER_WRITE, L::GENERAL));
+    /// Loaded, blended into and stored as a color attachment.
+    pub const COLOR_ATTACHMENT: Self = Self::new(
+        S::COLOR_ATTACHMENT_OUTPUT,
+        A::from_raw(A::COLOR_ATTACHMENT_READ.as_raw() | A::COLOR_ATTACHMENT_WRITE.as_raw()),
+        L::COLOR_ATTACHMENT_OPTIMAL,
+    );
     /// Read as vertices or indices.
     pub const VERTEX_INPUT: Self = Self::new(
         S::VERTEX_INPUT,
@@ -60,6 +66,24 @@ impl Access {
     /// The same use in another layout.
     pub const fn in_layout(self, layout: L) -> Self {
         Self { layout, ..self }
+    }
+
+    /// The barrier that takes part of an image from this use to another.
+    pub(super) fn to(
+        self,
+        after: Self,
+        image: vk::Image,
+        range: vk::ImageSubresourceRange,
+    ) -> vk::ImageMemoryBarrier<'static> {
+        vk::ImageMemoryBarrier::default()
+            .src_access_mask(self.access)
+            .dst_access_mask(after.access)
+            .old_layout(self.layout)
+            .new_layout(after.layout)
+            .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .image(image)
+            .subresource_range(range)
     }
 }
 
@@ -98,15 +122,7 @@ impl Image {
         before: Access,
         after: Access,
     ) {
-        let image = [vk::ImageMemoryBarrier::default()
-            .src_access_mask(before.access)
-            .dst_access_mask(after.access)
-            .old_layout(before.layout)
-            .new_layout(after.layout)
-            .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-            .image(self.raw())
-            .subresource_range(range)];
+        let image = [before.to(after, self.raw(), range)];
         let (from, to, flags) = (before.stages, after.stages, vk::DependencyFlags::empty());
         // SAFETY: the caller's promise.
         unsafe { self.device().cmd_pipeline_barrier(cmd, from, to, flags, &[], &[], &image) };

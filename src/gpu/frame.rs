@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use ash::vk;
 
 use super::transient::Transient;
-use super::{Descriptor, Gpu, SetLayout, Slice, Ticket, Timer, lock};
+use super::{Descriptor, Gpu, Schedule, SetLayout, Slice, Ticket, Timer, lock};
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -18,6 +18,17 @@ pub trait Prepare {
     /// # Safety
     /// As for [`Frame::prepare`], which is the usual way to call this.
     unsafe fn prepare(&mut self, frame: &Frame, cmd: vk::CommandBuffer) -> Result<()>;
+
+    /// As [`Prepare::prepare`], but it may leave its commands in `schedule`, where they share their
+    /// barriers with those of other effects. A value that holds inks or scratches passes this call
+    /// on to each of them.
+    ///
+    /// # Safety
+    /// As for [`Frame::prepare`].
+    unsafe fn schedule(&mut self, frame: &Frame, schedule: &mut Schedule) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.prepare(frame, schedule.record(frame)) }
+    }
 }
 
 /// A frame being recorded. Once prepared it can be shared between threads by `&`.
@@ -93,7 +104,8 @@ impl Frame {
     }
 
     /// Records waiting uploads, then the changes to `effects`. Call it outside any pass, before the
-    /// frame's draws; calling it again with further effects is fine.
+    /// frame's draws; calling it again with further effects is fine, but the effects of one call
+    /// share their barriers.
     ///
     /// Afterwards every image of those effects is ready to sample. Bound pipelines, descriptor sets,
     /// vertex buffers, push constants, viewport and scissor are left changed.
@@ -111,7 +123,7 @@ impl Frame {
         unsafe {
             lock(&self.transient).queries.arm(&self.gpu, cmd)?;
             self.uploaded = self.gpu.record_uploads(cmd);
-            effects.iter_mut().try_for_each(|effect| effect.prepare(self, cmd))
+            self.record_together(cmd, effects)
         }
     }
 

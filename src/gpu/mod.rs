@@ -19,6 +19,7 @@ mod owned;
 mod pass;
 mod pipeline;
 mod quirks;
+mod schedule;
 mod target;
 mod texture;
 mod timer;
@@ -41,6 +42,8 @@ pub use pass::{
 };
 pub use pipeline::{Blend, GraphicsDesc, Pipeline, PipelineLayout, Shader};
 pub use quirks::Quirks;
+pub use schedule::Schedule;
+pub(crate) use schedule::{FRAME_BUDGET, Program, Sequence};
 pub use target::{DepthOrder, Encoding, Pass, Target};
 pub use texture::{Texture, TextureDesc};
 pub use timer::{Timer, Timing};

@@ -49,6 +49,9 @@ impl NextUse {
         access: Access::SAMPLED.and(Access::TRANSFER_READ).and(Access::TRANSFER_WRITE),
         stencil: true,
     };
+    /// Nothing that the pass has to be ordered against: whoever records it puts barriers around it, which
+    /// many passes can share. Its attachments stay in their attachment layouts.
+    pub const BEHIND_BARRIERS: Self = Self { access: Access::NONE, stencil: true };
     /// Fragment shaders alone, which read no stencil: a shadow map, or a picture.
     pub const FRAGMENT_SHADERS: Self = Self {
         access: Access::new(S::FRAGMENT_SHADER, A::SHADER_READ, L::UNDEFINED),
@@ -127,7 +130,7 @@ impl RenderPass {
         let info = vk::RenderPassCreateInfo::default()
             .attachments(&attachments)
             .subpasses(std::slice::from_ref(&subpass))
-            .dependencies(&dependencies);
+            .dependencies(if next.access == Access::NONE { &[] } else { &dependencies });
         // SAFETY: the caller's promise.
         let owned = unsafe { Owned::new(gpu, name, gpu.device().create_render_pass(&info, None)) }?;
         Ok(Self { owned: Arc::new(owned), color_attachments: colors.len() as u32 })
@@ -273,7 +276,7 @@ impl Offscreen {
     /// Makes the target, in the `UNDEFINED` layout. It can also be sampled, copied and cleared.
     ///
     /// # Safety
-    /// `pass` came from [`Offscreen::render_pass`] for this format.
+    /// `pass` loads and stores one attachment of this format, as one from [`Offscreen::render_pass`] does.
     pub unsafe fn new(
         gpu: &Gpu,
         name: &str,

@@ -1,132 +1,208 @@
-//! Dabs that one dispatch applies, sorted into the tiles that they touch.
+//! Marks that one step of a frame applies, sorted into the tiles that they touch.
+
+use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
-use glam::{U16Vec2, Vec3};
+use glam::Vec3;
 
-use super::InkParams;
-use super::dab::Dab;
-use super::texels::Texels;
+use super::mark::Mark;
+use super::style::Field;
 use crate::Result;
-use crate::canvas::Stamps;
+use crate::canvas::{self, Layout, Placement, Stamps};
 use crate::gpu::{Frame, Slice};
 
-/// `Job` of `ink/paint.comp`, in std430: one tile, and its list of dabs.
+/// The most marks that one invocation may have to apply, one after another.
+const MAX_MARKS: usize = 1 << 13;
+
+/// `Job` of `ink/paint.comp`, in std430: one tile, and its list of hits.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Job {
     pub low: Vec3,
-    pub corner: U16Vec2,
-    pub step: Vec3,
+    /// The layout's number for the tile.
     pub tile: u32,
-    pub first: u32,
-    pub end: u32,
+    pub step: Vec3,
+    /// The canvas's number for it.
+    pub target: u32,
+    pub used: u64,
+    pub two_sided: u64,
+    pub first_hit: u32,
+    pub end_hit: u32,
     padding: [u32; 2],
 }
 
+/// `Hit` of `ink/paint.comp`, in std430: a mark, and the lanes of one tile that it can reach.
+#[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Hit {
+    pub lanes: u64,
+    pub mark: u32,
+    /// The layout's number for the tile, which the shader has from its job.
+    tile: u32,
+}
+
+/// Names an instance even after its slot has gone to another.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Recipient {
+    pub slot: usize,
+    pub added: u64,
+}
+
 #[derive(Debug)]
+struct Entry {
+    mark: Mark,
+    recipient: Recipient,
+    placement: Placement,
+    hits: Range<usize>,
+}
+
+#[derive(Debug, Default)]
 pub(super) struct Batch {
-    /// The style that was set when the dabs came.
-    pub params: InkParams,
+    /// That of the style which was set when the marks came.
+    pub field: Field,
     pub stamps: Stamps,
-    /// The tiles that each dab touches, one dab after another.
-    pub hits: Vec<u32>,
-    /// Each dab, and where its hits end.
-    pub dabs: Vec<(Dab, u32)>,
+    /// Whether it takes no further marks, since its tiles may go to another instance.
+    pub is_closed: bool,
+    entries: Vec<Entry>,
+    hits: Vec<Hit>,
+}
+
+impl canvas::Batch for Batch {
+    fn work(&self) -> u64 {
+        self.hits.len() as u64
+    }
+
+    fn clear(&mut self) {
+        self.is_closed = false;
+        self.stamps.clear();
+        self.entries.clear();
+        self.hits.clear();
+    }
 }
 
 impl Batch {
-    pub fn new(params: InkParams) -> Self {
-        Self { params, stamps: Stamps::default(), hits: Vec::new(), dabs: Vec::new() }
+    pub fn accepts(&self, field: Field) -> bool {
+        let is_full = self.entries.len() >= MAX_MARKS || self.stamps.is_full();
+        self.field == field && !self.is_closed && !is_full
     }
 
-    /// Whether further dabs belong in another batch: one has to fit the least storage buffer, and
-    /// lavapipe ends a shader's loops after 65,535 turns in all, of which a dab takes four.
-    pub fn is_full(&self) -> bool {
-        self.hits.len() >= 1 << 22 || self.dabs.len() >= 1 << 13 || self.stamps.is_full()
-    }
-
-    pub fn clear(&mut self) {
-        self.stamps.clear();
-        self.hits.clear();
-        self.dabs.clear();
-    }
-}
-
-/// Working memory for a counting sort, whose cost follows the hits and not the atlas.
-#[derive(Debug)]
-pub(super) struct Bins {
-    /// For each tile, its count and then its place in `order`. All zero between batches.
-    cursors: Vec<u32>,
-    /// The tiles of the last batch, in the order of its jobs.
-    pub tiles: Vec<u32>,
-    order: Vec<u32>,
-}
-
-impl Bins {
-    pub fn new(texels: &Texels) -> Self {
-        Self { cursors: vec![0; texels.corners.len()], tiles: Vec::new(), order: Vec::new() }
-    }
-
-    /// Uploads the stamps, the dabs, each tile's list and the jobs, as one buffer in which each part
-    /// starts at a multiple of its element's size. Returns it, and the index of the first job.
-    pub fn upload(
+    /// Adds a mark, given each of the layout's tiles that it touches, and the lanes there. One that
+    /// touches nothing leaves no trace.
+    pub fn push(
         &mut self,
-        frame: &Frame,
-        texels: &Texels,
-        batch: &Batch,
-    ) -> Result<(Slice, u32)> {
-        self.tiles.clear();
-        for &tile in &batch.hits {
-            if self.cursors[tile as usize] == 0 {
-                self.tiles.push(tile);
-            }
-            self.cursors[tile as usize] += 1;
+        mark: Mark,
+        (recipient, placement): (Recipient, &Placement),
+        tiles: impl Iterator<Item = (usize, u64)>,
+    ) {
+        let first = self.hits.len();
+        self.hits.extend(tiles.map(|(tile, lanes)| Hit { lanes, mark: 0, tile: tile as u32 }));
+        if self.hits.len() > first {
+            let (placement, hits) = (placement.clone(), first..self.hits.len());
+            self.entries.push(Entry { mark, recipient, placement, hits });
         }
-        let mut start = 0;
-        for &tile in &self.tiles {
-            start += std::mem::replace(&mut self.cursors[tile as usize], start);
-        }
-        let first_dab = batch.stamps.bytes().div_ceil(size_of::<Dab>());
-        self.order.resize(batch.hits.len(), 0);
-        let mut hits = 0..0;
-        for (dab, &(_, end)) in (first_dab as u32..).zip(&batch.dabs) {
-            hits = hits.end..end as usize;
-            for &tile in &batch.hits[hits.clone()] {
-                self.order[self.cursors[tile as usize] as usize] = dab;
-                self.cursors[tile as usize] += 1;
-            }
-        }
+    }
+}
 
-        let order_at = (first_dab + batch.dabs.len()) * size_of::<Dab>();
-        let first_job = (order_at + size_of_val(&*self.order)).div_ceil(size_of::<Job>());
-        let size = (first_job + self.tiles.len()) * size_of::<Job>();
+/// A batch as jobs. The rest is working memory for a counting sort, whose cost follows the hits and
+/// not the size of the canvas.
+#[derive(Debug, Default)]
+pub(super) struct Jobs {
+    jobs: Vec<Job>,
+    /// For each job, whose tile it is, and the layout's number for that.
+    pub tiles: Vec<(Recipient, u32)>,
+    /// Each range of jobs that has one layout, after an entry of the batch that has it.
+    runs: Vec<(usize, Range<u32>)>,
+    /// For each tile of the canvas, one more than the index of its job. All zero between batches.
+    job_of_tile: Vec<u32>,
+    entry_order: Vec<usize>,
+    hits: Vec<Hit>,
+}
+
+impl Jobs {
+    pub fn new(tiles: usize) -> Self {
+        Self { job_of_tile: vec![0; tiles], ..Self::default() }
+    }
+
+    /// Each layout of the batch that was last uploaded, with its jobs.
+    pub fn runs<'a>(&self, batch: &'a Batch) -> impl Iterator<Item = (&'a Layout, Range<u32>)> {
+        self.runs
+            .iter()
+            .map(|(entry, jobs)| (&*batch.entries[*entry].placement.layout, jobs.clone()))
+    }
+
+    /// Uploads the stamps, the marks, the hits and the jobs as one buffer, in which each part starts
+    /// at a multiple of its element's size. Returns it, and the index of the first job.
+    pub fn upload(&mut self, frame: &Frame, batch: &Batch) -> Result<(Slice, u32)> {
+        let first_mark = batch.stamps.bytes().div_ceil(size_of::<Mark>());
+        let marks_end = (first_mark + batch.entries.len()) * size_of::<Mark>();
+        let first_hit = marks_end.div_ceil(size_of::<Hit>());
+        let hits_end = (first_hit + batch.hits.len()) * size_of::<Hit>();
+        let first_job = hits_end.div_ceil(size_of::<Job>());
+        self.count(batch);
+        self.sort(batch, first_mark as u32, first_hit as u32);
+
+        let size = (first_job + self.jobs.len()) * size_of::<Job>();
         let slice = frame.upload_with(size as u64, |mapped| {
+            batch.stamps.write(mapped);
             let mut put =
                 |at: usize, bytes: &[u8]| mapped[at..][..bytes.len()].copy_from_slice(bytes);
-            for (index, (dab, _)) in (first_dab..).zip(&batch.dabs) {
-                put(index * size_of::<Dab>(), bytes_of(dab));
+            for (index, entry) in (first_mark..).zip(&batch.entries) {
+                put(index * size_of::<Mark>(), bytes_of(&entry.mark));
             }
-            put(order_at, cast_slice(&self.order));
-            let first_word = order_at as u32 / 4;
-            let mut job = Job { end: first_word, ..Job::zeroed() };
-            for (index, &tile) in (first_job..).zip(&self.tiles) {
-                let (grid, corner) =
-                    (texels.samples.grids[tile as usize], texels.corners[tile as usize]);
-                let end = first_word + self.cursors[tile as usize];
-                job = Job {
-                    low: grid.low,
-                    corner,
-                    step: grid.step,
-                    tile,
-                    first: job.end,
-                    end,
-                    ..job
-                };
-                put(index * size_of::<Job>(), bytes_of(&job));
+            put(first_hit * size_of::<Hit>(), cast_slice(&self.hits));
+            put(first_job * size_of::<Job>(), cast_slice(&self.jobs));
+        })?;
+        Ok((slice, first_job as u32))
+    }
+
+    /// Makes a job for each tile that is hit, layout by layout, with its count of hits in `end_hit`.
+    fn count(&mut self, batch: &Batch) {
+        let layout_of = |&entry: &usize| Arc::as_ptr(&batch.entries[entry].placement.layout);
+        self.entry_order.clear();
+        self.entry_order.extend(0..batch.entries.len());
+        self.entry_order.sort_unstable_by_key(layout_of);
+        self.jobs.clear();
+        self.tiles.clear();
+        self.runs.clear();
+        for entries in self.entry_order.chunk_by(|a, b| layout_of(a) == layout_of(b)) {
+            let first = self.jobs.len() as u32;
+            for Entry { recipient, placement, hits, .. } in
+                entries.iter().map(|&e| &batch.entries[e])
+            {
+                for &Hit { tile, .. } in &batch.hits[hits.clone()] {
+                    let target = placement.tile(tile as usize);
+                    if self.job_of_tile[target] == 0 {
+                        let canvas::Tile { low, step, used, two_sided, .. } =
+                            placement.layout.samples.tiles[tile as usize];
+                        let job = Job { low, step, used, two_sided, tile, ..Job::zeroed() };
+                        self.jobs.push(Job { target: target as u32, ..job });
+                        self.tiles.push((*recipient, tile));
+                        self.job_of_tile[target] = self.jobs.len() as u32;
+                    }
+                    self.jobs[self.job_of_tile[target] as usize - 1].end_hit += 1;
+                }
             }
-            batch.stamps.write(mapped);
-        });
-        self.tiles.iter().for_each(|&tile| self.cursors[tile as usize] = 0);
-        Ok((slice?, first_job as u32))
+            self.runs.push((entries[0], first..self.jobs.len() as u32));
+        }
+    }
+
+    /// Gives each job its list of hits, in the order of the marks.
+    fn sort(&mut self, batch: &Batch, first_mark: u32, first_hit: u32) {
+        let mut next = first_hit;
+        for job in &mut self.jobs {
+            job.first_hit = next;
+            next += std::mem::replace(&mut job.end_hit, next);
+        }
+        self.hits.resize(batch.hits.len(), Hit::default());
+        for (mark, Entry { placement, hits, .. }) in (first_mark..).zip(&batch.entries) {
+            for &hit in &batch.hits[hits.clone()] {
+                let job = self.job_of_tile[placement.tile(hit.tile as usize)] - 1;
+                let end = &mut self.jobs[job as usize].end_hit;
+                self.hits[(*end - first_hit) as usize] = Hit { mark, ..hit };
+                *end += 1;
+            }
+        }
+        self.jobs.iter().for_each(|job| self.job_of_tile[job.target as usize] = 0);
     }
 }

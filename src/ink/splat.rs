@@ -26,6 +26,9 @@ pub struct Splat {
     pub team: u8,
     /// The way that the ink travels. With one, surfaces that face away stay clean.
     pub direction: Option<Vec3>,
+    /// Whether ink needs a clear line from the center, lifted a little back along the direction.
+    /// If not, it floods all that it touches. By default it is blocked if it has a direction.
+    pub blocked: Option<bool>,
     /// What the radii are measured from.
     pub shape: SplatShape,
     /// Whether it takes ink away instead: a surface keeps at most 1 less the splat's amount.
@@ -65,6 +68,7 @@ impl Default for Splat {
             color: Vec3::new(1.0, 0.0, 0.22),
             team: 0,
             direction: None,
+            blocked: None,
             shape: SplatShape::Round,
             erase: false,
         }
@@ -101,6 +105,20 @@ impl Splat {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn is_blocked(&self) -> bool {
+        self.blocked.unwrap_or(self.direction.is_some())
+    }
+
+    /// Where its line to the center starts. Only a stroke has one of any length.
+    pub(super) fn start(&self) -> Vec3 {
+        if let SplatShape::Stroke { from } = self.shape { from } else { self.center }
+    }
+
+    /// How far from that line it reaches. An image fills a cube.
+    pub(super) fn extent(&self) -> f32 {
+        self.outer * if self.bitmap().is_some() { 3f32.sqrt() } else { 1.0 }
     }
 
     pub(super) fn bitmap(&self) -> Option<&Bitmap> {

@@ -1,11 +1,10 @@
 //! How ink looks, and where it shows.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec2, Vec3, Vec4};
 
 use crate::Result;
 use crate::error::{check_amount, check_share, ensure};
-use crate::mesh::Bounds;
 
 /// The look of an ink. Its noise also decides where ink shows, and so what covers and what scores.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -13,8 +12,9 @@ pub struct InkStyle {
     /// How ragged edges are, from 0 to 1. At 0 edges are clean, with no droplets, band or mottling.
     /// Even at 1, a full amount shows everywhere.
     pub noise: f32,
-    /// The size of the noise's lobes, in the mesh's units times [`InkDesc::scale`](super::InkDesc).
-    /// By default, 1/24 of the longest side of the mesh's bounds.
+    /// The size of the noise's lobes. In a level it is in world units, and 12 texels by default. For an
+    /// [`Ink`](super::Ink) it is in the mesh's units times [`InkDesc::scale`](super::InkDesc), and by
+    /// default 1/24 of the mesh's longest side, but at least 8 texels. Below that, droplets lose their shape.
     pub grain: Option<f32>,
     /// There is ink where the amount, less the noise, is at least this. Above 0 and below 1.
     pub threshold: f32,
@@ -53,21 +53,43 @@ impl Default for InkStyle {
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct InkParams {
+    pub(super) noise_from_mesh: [Vec4; 3],
     pub(super) origin: Vec3,
     pub(super) threshold: f32,
-    pub(super) frequency: Vec3,
+    pub(super) uv_offset: Vec2,
+    pub(super) uv_scale: f32,
+    pub(super) layer: f32,
+    pub(super) last_level: f32,
     pub(super) amplitude: f32,
     pub(super) dip: f32,
     pub(super) band: f32,
     pub(super) mottling: f32,
     pub(super) roughness: f32,
     pub(super) relief: f32,
-    padding: [f32; 3],
+    pub(super) padding: f32,
 }
 
-impl InkParams {
-    /// Checks a style.
-    pub(super) fn new(style: &InkStyle, bounds: Bounds, scale: Vec3) -> Result<Self> {
+/// The part of a style that decides where ink shows. See `AshfxInk` for the meanings.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) struct Field {
+    pub threshold: f32,
+    pub amplitude: f32,
+    pub dip: f32,
+    pub grain: f32,
+}
+
+/// A style that has been checked.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Look {
+    pub style: InkStyle,
+    pub default_grain: f32,
+    pub field: Field,
+    /// All that does not depend on a member.
+    pub params: InkParams,
+}
+
+impl Look {
+    pub fn new(style: &InkStyle, default_grain: f32) -> Result<Self> {
         let InkStyle {
             noise, threshold, droplet_threshold, band, mottling, roughness, relief, ..
         } = *style;
@@ -81,26 +103,26 @@ impl InkParams {
         ensure!(threshold > 0.0 && threshold < 1.0, "the ink's threshold is not between 0 and 1");
         ensure!(droplet_threshold > 0.0, "the ink's droplet threshold is zero");
         ensure!(relief.is_finite(), "the ink's relief is not finite");
-        let longest = (bounds.size() * scale.abs()).max_element();
-        let grain = style.grain.unwrap_or(if longest > 0.0 { longest / 24.0 } else { 1.0 });
+        let grain = style.grain.unwrap_or(default_grain);
         ensure!(grain.is_finite(), "the ink's grain is not finite");
-        ensure!(grain > 0.0 && (scale / grain).is_finite(), "the ink's grain is not above zero");
-        Ok(Self {
-            origin: bounds.center(),
+        ensure!(grain > 0.0 && grain.recip().is_finite(), "the ink's grain is not above zero");
+        let amplitude = noise * (1.0 - threshold);
+        let dip = noise * (threshold - droplet_threshold).max(0.0);
+        let params = InkParams {
             threshold,
-            frequency: scale.abs() / grain,
-            amplitude: noise * (1.0 - threshold),
-            dip: noise * (threshold - droplet_threshold).max(0.0),
+            amplitude,
+            dip,
             band: noise * band,
             mottling: noise * mottling,
             roughness,
             relief,
-            padding: [0.0; 3],
+            ..InkParams::zeroed()
+        };
+        Ok(Self {
+            style: *style,
+            default_grain,
+            field: Field { threshold, amplitude, dip, grain },
+            params,
         })
-    }
-
-    /// What decides where ink shows.
-    pub(super) fn field(&self) -> (f32, Vec3, f32, f32) {
-        (self.threshold, self.frequency, self.amplitude, self.dip)
     }
 }

@@ -4,7 +4,7 @@
 //! Wald, "Watertight Ray/Triangle Intersection" (2013), with ties broken so that a ray through a
 //! shared edge or vertex crosses the surface exactly once.
 
-use glam::{Mat3A, Mat4, Vec2, Vec3, Vec3A};
+use glam::{Mat3A, Mat4, UVec2, Vec2, Vec3, Vec3A};
 use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
@@ -13,7 +13,7 @@ use obvhs::cwbvh::bvh2_to_cwbvh::bvh2_to_cwbvh;
 use obvhs::ploc::PlocBuilder;
 use obvhs::ray::RayHit;
 
-use super::Geometry;
+use super::{Bounds, Geometry};
 
 /// A half-line in world space.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -81,6 +81,24 @@ impl Geometry {
         tree.bvh.ray_traverse_anyhit(query.traversal, |_, slot| {
             if let Some(crossing) = query.cross(&tree.corners[slot]) {
                 visit(query.hit(slot, crossing));
+            }
+        });
+    }
+
+    /// Visits the index and the corners of each triangle whose own box meets `region`.
+    pub(crate) fn for_each_triangle_in(
+        &self,
+        region: Bounds,
+        mut visit: impl FnMut(u32, [Vec3; 3]),
+    ) {
+        let Tree { bvh, corners } = self.tree();
+        let aabb = Aabb::new(region.min.into(), region.max.into());
+        let mut state = bvh.new_traversal(Vec3A::ONE);
+        let mut node;
+        obvhs::traverse!(bvh, node, state, node.intersect_aabb(&aabb, state.oct_inv4), {
+            let slot = state.primitive_id as usize;
+            if Bounds::of(corners[slot]).touches(region) {
+                visit(bvh.primitive_indices[slot], corners[slot]);
             }
         });
     }

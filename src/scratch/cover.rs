@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Mat4, UVec2, Vec2, Vec4};
+use glam::{DVec2, DVec3, Mat4, UVec2};
 
 use super::ScratchDesc;
-use super::dirty::TILE;
-use super::layout::{Facet, Layout};
+use super::layout::Layout;
 use super::polygon::Polygon;
-use crate::canvas::{Bitmap, Boxes, Stretch};
+use super::tiles::TILE;
+use crate::canvas::{Bitmap, Stretch, exposure, is_opaque};
 use crate::mesh::Bounds;
 use crate::mesh::atlas::Raster;
 
@@ -71,61 +71,54 @@ impl Cover {
     }
 
     /// Visits each piece of the cover within a box of the object, with its texel's index and its true area.
+    /// What the mesh buries has none.
     pub fn scan(&mut self, region: Bounds, mut visit: impl FnMut(usize, f64)) {
         let Self { layout, opacity, stretch, raster } = self;
         let center = layout.geometry.bounds().center();
         let (min, max) = (region.min - center, region.max - center);
-        let touches = |boxes: &Boxes| {
-            let overlaps = |axis: usize| {
-                let (center, half) = (boxes.centers[axis], boxes.half_sizes[axis] * 1.001);
-                (center + half).cmpge(Vec4::splat(min[axis]))
-                    & (center - half).cmple(Vec4::splat(max[axis]))
-            };
-            (overlaps(0) & overlaps(1) & overlaps(2)).bitmask()
-        };
-        layout.tree.visit(touches, |item| {
-            let facet = layout.facet(layout.reached[item]);
-            let piece = Polygon::in_mask(&facet, layout.side).within(
-                facet.mesh,
-                min.as_dvec3(),
-                max.as_dvec3(),
-            );
-            let Some(texels) = piece.projected(&facet) else { return };
-            let start = texels.corners()[0];
-            let in_mask = 0.5
-                * texels.edges().map(|(a, b)| (a - start).perp_dot(b - start)).sum::<f64>().abs();
-            let factor = f64::from(stretch.of(facet.cross().normalize().as_vec3()));
-            // A projector spreads a texel over an area that grows with the cube of w.
-            let area = in_mask * factor * facet.cross().length() / facet.mask.determinant().abs();
-            let depths = piece.corners().iter().map(|&weights| facet.mask.row(2).dot(weights));
-            let (near, far) =
-                depths.fold((f64::INFINITY, 0.0), |(near, far), w| (w.min(near), w.max(far)));
-            let weights_from_texel = facet.mask.inverse();
-            raster.cover(texels.corners(), |texel, share| {
-                let weights =
-                    weights_from_texel * (texel.as_dvec2() + DVec2::splat(0.5)).extend(1.0);
-                if opacity
-                    .as_ref()
-                    .is_none_or(|opacity| is_opaque(layout, &facet, opacity, weights))
-                {
-                    let w = weights.element_sum().max(far.recip()).recip().max(near);
-                    visit(layout.index(texel), area * share * w * w * w);
-                }
-            });
-        });
+        layout.tree.visit(
+            |boxes| boxes.touching(Bounds { min, max }),
+            |item| {
+                let (triangle, geometry) = (layout.reached[item], &layout.geometry);
+                let facet = layout.facet(triangle);
+                let piece = Polygon::in_mask(&facet, layout.side).within(
+                    facet.mesh,
+                    min.as_dvec3(),
+                    max.as_dvec3(),
+                );
+                let Some(texels) = piece.projected(&facet) else { return };
+                let start = texels.corners()[0];
+                let in_mask = 0.5
+                    * texels
+                        .edges()
+                        .map(|(a, b)| (a - start).perp_dot(b - start))
+                        .sum::<f64>()
+                        .abs();
+                let factor = f64::from(stretch.of(facet.cross().normalize().as_vec3()));
+                // A projector spreads a texel over an area that grows with the cube of w.
+                let area =
+                    in_mask * factor * facet.cross().length() / facet.mask.determinant().abs();
+                let depths = piece.corners().iter().map(|&weights| facet.mask.row(2).dot(weights));
+                let (near, far) =
+                    depths.fold((f64::INFINITY, 0.0), |(near, far), w| (w.min(near), w.max(far)));
+                let weights_from_texel = facet.mask.inverse();
+                raster.cover(texels.corners(), |texel, share| {
+                    let weights =
+                        weights_from_texel * (texel.as_dvec2() + DVec2::splat(0.5)).extend(1.0);
+                    // The texel's center can lie just outside the triangle.
+                    let inside = weights.max(DVec3::splat(1e-9 * weights.abs().element_sum()));
+                    let inside = inside / inside.element_sum();
+                    if opacity
+                        .as_ref()
+                        .is_none_or(|opacity| is_opaque(geometry, triangle, inside, opacity))
+                    {
+                        let w = weights.element_sum().max(far.recip()).recip().max(near);
+                        let exposed =
+                            exposure(geometry, triangle, center + (facet.mesh * inside).as_vec3());
+                        visit(layout.index(texel), area * share * w * w * w * exposed);
+                    }
+                });
+            },
+        );
     }
-}
-
-/// Whether the cover shows at the point of a triangle that is nearest to having these weights.
-fn is_opaque(layout: &Layout, facet: &Facet, opacity: &Bitmap, weights: DVec3) -> bool {
-    let Some(uvs) = layout.geometry.uvs() else { return true };
-    let weights = weights.max(DVec3::splat(1e-9 * weights.abs().element_sum()));
-    let weights = (weights / weights.element_sum()).as_vec3();
-    let uv: Vec2 =
-        (0..3).map(|corner| uvs[facet.vertices[corner] as usize] * weights[corner]).sum();
-    // The image repeats, but its far edge is still its own.
-    let uv = uv.map(|at| if (-1e-6..=1.000_001).contains(&at) { at } else { at - at.floor() });
-    let size = UVec2::from(opacity.size());
-    let texel = (uv * size.as_vec2()).as_uvec2().min(size - 1);
-    opacity.values()[(texel.y * size.x + texel.x) as usize] > 0
 }

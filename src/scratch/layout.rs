@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use glam::{DMat3, DMat4, DVec3, DVec4, Vec2};
+use glam::{DMat3, DMat4, DVec3, DVec4, Vec2, Vec3};
 
 use super::{Lens, ScratchDesc, ScratchMapping, ScratchParams};
-use crate::canvas::{self, Reach, Subject, Tree};
+use crate::canvas::{self, Described, Mapping, Places, Reach, Tree};
 use crate::gpu::{Buffer, Gpu};
 use crate::mesh::atlas::{check_resolution, proportions};
 use crate::mesh::{Atlas, Bounds, Geometry, Memo};
 use crate::{Error, Result};
 
 /// `ASHFX_SCRATCH_GRAZING` of `ashfx/scratch.glsl`.
-const GRAZING: f64 = 0.02;
+pub(super) const GRAZING: f64 = 0.02;
 
 /// A mesh under a mapping, which its instances share.
 #[derive(Debug)]
@@ -29,6 +29,7 @@ pub(super) struct Layout {
     pub is_flat: bool,
     pub weights: Memo,
     mapping: ScratchMapping,
+    scale: Vec3,
     mask_from_source: DMat4,
 }
 
@@ -41,6 +42,8 @@ pub(super) struct Facet {
     pub mask: DMat3,
     /// Negative behind a projector.
     pub depths: DVec3,
+    /// Whether the whole mesh is wound inside out.
+    is_inside_out: bool,
 }
 
 impl Facet {
@@ -52,9 +55,11 @@ impl Facet {
         DMat3::from_cols(a, b, c)
     }
 
-    /// The normal, as long as twice the area.
+    /// The outward normal, as long as twice the area.
     pub fn cross(&self) -> DVec3 {
-        (self.mesh.y_axis - self.mesh.x_axis).cross(self.mesh.z_axis - self.mesh.x_axis)
+        let front =
+            (self.mesh.y_axis - self.mesh.x_axis).cross(self.mesh.z_axis - self.mesh.x_axis);
+        if self.is_inside_out { -front } else { front }
     }
 }
 
@@ -76,14 +81,21 @@ impl Layout {
         let atlas =
             (mapping == ScratchMapping::Atlas).then(|| Atlas::new(geometry, resolution, scale));
         let atlas = atlas.transpose()?;
-        let (mask_from_source, eye) = mapping.matrix_and_eye(geometry)?;
+        let (solid, count) = (geometry.solid(), geometry.triangles().len() as u32);
+        let mostly = |holds: &dyn Fn(u32) -> bool| {
+            2 * (0..count).filter(|&t| holds(t)).count() > count as usize
+        };
+        // Where faces are doubled back to back, a hole in one would only show the other.
+        let through = through || mostly(&|triangle| solid.is_doubled(triangle));
+        let is_inside_out = mostly(&|triangle| solid.is_turned(triangle));
+        let (mask_from_source, eye) = mapping.matrix_and_eye(geometry, through || is_inside_out)?;
         let params = ScratchParams {
             mask_from_source: mask_from_source.as_mat4(),
             eye: eye.as_vec4(),
             is_projected: (eye != DVec4::ZERO).into(),
             is_bounded: matches!(mapping, ScratchMapping::Projector { .. }).into(),
             through: through.into(),
-            padding: 0,
+            is_inside_out: is_inside_out.into(),
         };
         let mut layout = Self {
             geometry: atlas.as_ref().map_or(geometry, |atlas| atlas.geometry()).clone(),
@@ -96,6 +108,7 @@ impl Layout {
             is_flat: true,
             weights: Memo::default(),
             mapping,
+            scale,
             mask_from_source,
         };
         layout.uv_buffer = layout.uvs().map(|uvs| canvas::uv_buffer(gpu, uvs)).transpose()?;
@@ -156,22 +169,36 @@ impl Layout {
             mesh: columns(positions.map(|position| position.as_dvec3() - center)),
             mask: columns(points.map(|point| DVec3::new(point.x * side, point.y * side, point.w))),
             depths: points.map(|point| point.z).into(),
+            is_inside_out: self.params.is_inside_out != 0,
         }
     }
 
-    /// The checksum by which saved state knows the mapping.
-    pub fn checksum(&self) -> u32 {
-        if let Some(uvs) = self.uvs() {
-            return Subject::of_corners(&self.geometry, uvs);
+    /// Where the texels lie, for saved state.
+    pub fn mapping(&self) -> Mapping {
+        Mapping { geometry: self.geometry.clone(), side: self.side, places: self.places() }
+    }
+
+    /// What a file of format version 1 took from the description.
+    pub fn described(&self) -> Described<'_> {
+        match self.mapping {
+            ScratchMapping::Atlas => Described::Atlas(self.scale),
+            ScratchMapping::Uv => Described::Uvs(self.uvs().unwrap_or_default(), self.places()),
+            ScratchMapping::Fitted => Described::Projector(None, self.places()),
+            ScratchMapping::Projector { view_from_object, lens } => {
+                let mut values = [0.0; 18];
+                view_from_object.write_cols_to_slice(&mut values);
+                match lens {
+                    Lens::Orthographic { height } => values[16] = height,
+                    Lens::Perspective { fov } => values[17] = fov,
+                }
+                Described::Projector(Some(values), self.places())
+            }
         }
-        let ScratchMapping::Projector { view_from_object, lens } = self.mapping else { return 0 };
-        let lens = match lens {
-            Lens::Orthographic { height } => [height, 0.0],
-            Lens::Perspective { fov } => [0.0, fov],
-        };
-        // Adding zero turns -0 into 0.
-        let values =
-            view_from_object.to_cols_array().into_iter().chain(lens).map(|value| value + 0.0);
-        crc32fast::hash(bytemuck::cast_slice(&values.collect::<Vec<_>>()))
+    }
+
+    fn places(&self) -> Places {
+        let Some(uvs) = self.uvs() else { return Places::Projector(self.params.mask_from_source) };
+        let place = |uv: &Vec2| self.mask_from_source.transform_point3(uv.as_dvec2().extend(0.0));
+        Places::Uvs(uvs.iter().map(|uv| place(uv).truncate().as_vec2()).collect())
     }
 }

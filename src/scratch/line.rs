@@ -94,7 +94,9 @@ impl Pen<'_> {
     fn join(&mut self, from: Knot, to: Knot, halvings: u32, owed: &mut f32) {
         let (radius, length) = (from.radius.midpoint(to.radius), from.point.distance(to.point));
         let middle = from.point.midpoint(to.point);
-        let lifted = (halvings > 0 && length > radius)
+        // A line that is not on the surface has none to follow, and must not jump to a far one.
+        let is_on_surface = from.normal != Vec3::ZERO && to.normal != Vec3::ZERO;
+        let lifted = (halvings > 0 && length > radius && is_on_surface)
             .then(|| self.lift(middle, from.normal + to.normal, length));
         if let Some((point, normal)) =
             lifted.flatten().filter(|(point, _)| point.distance(middle) > SAG * radius)
@@ -165,8 +167,11 @@ impl Pen<'_> {
         let (mut least, mut nearest) = (range, None);
         let ray = Ray { origin: point + up * range, direction: -up };
         self.layout.geometry.for_each_hit(self.world_from_object, ray, |hit| {
-            if (hit.front || self.layout.is_through()) && (hit.distance - range).abs() < least {
-                (least, nearest) = ((hit.distance - range).abs(), Some((hit.point, hit.normal)));
+            let is_inside_out = self.layout.params.is_inside_out != 0;
+            let is_seen = hit.front != is_inside_out || self.layout.is_through();
+            if is_seen && (hit.distance - range).abs() < least {
+                let outward = if is_inside_out { -hit.normal } else { hit.normal };
+                (least, nearest) = ((hit.distance - range).abs(), Some((hit.point, outward)));
             }
         });
         nearest

@@ -1,8 +1,9 @@
 //! How a surface lies in the mask.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat4, DVec4, Mat4, Vec2, Vec3, Vec4};
+use glam::{DMat4, DVec4, Mat3, Mat4, Vec2, Vec3, Vec4};
 
+use super::layout::GRAZING;
 use crate::error::ensure;
 use crate::mesh::{Bounds, Geometry, GeometryDesc};
 use crate::{Error, Result};
@@ -11,7 +12,8 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub enum ScratchMapping {
-    /// An orthographic projector that looks along the object's -Z, fitted to its bounds.
+    /// An orthographic projector that looks along the object's -Z, fitted to its bounds. If it would see
+    /// none of the mesh from there, as of a card that lies flat, it looks along the axis that sees most.
     #[default]
     Fitted,
     /// A projector. What lies outside its square view, or behind it, stays covered.
@@ -51,16 +53,23 @@ pub struct ScratchParams {
     pub(super) is_projected: u32,
     pub(super) is_bounded: u32,
     pub(super) through: u32,
-    pub(super) padding: u32,
+    pub(super) is_inside_out: u32,
 }
 
 impl ScratchMapping {
     /// [`ScratchParams::mask_from_source`] and [`ScratchParams::eye`], which is zero without a projector.
-    pub(super) fn matrix_and_eye(self, geometry: &Geometry) -> Result<(DMat4, DVec4)> {
+    /// `sees_backs` says whether the back of a triangle can be scratched.
+    pub(super) fn matrix_and_eye(
+        self,
+        geometry: &Geometry,
+        sees_backs: bool,
+    ) -> Result<(DMat4, DVec4)> {
         Ok(match self {
             Self::Fitted => {
-                let Bounds { min, max } = geometry.bounds();
-                (fit(Vec2::new(min.x, max.y), Vec2::new(max.x, min.y)), DVec4::Z)
+                let view = best_view(geometry, sees_backs);
+                let Bounds { min, max } = geometry.bounds().transformed(view);
+                let fitted = fit(Vec2::new(min.x, max.y), Vec2::new(max.x, min.y));
+                (fitted * view.as_dmat4(), view.row(2).as_dvec4())
             }
             Self::Projector { view_from_object, lens } => project(view_from_object, lens)?,
             Self::Uv => {
@@ -73,6 +82,29 @@ impl ScratchMapping {
             Self::Atlas => (fit(Vec2::ZERO, Vec2::ONE), DVec4::ZERO),
         })
     }
+}
+
+/// The turn that a fitted projector sees the mesh through.
+fn best_view(geometry: &Geometry, sees_backs: bool) -> Mat4 {
+    let seen_from = |eye: &Vec3| -> f64 {
+        let seen = |&triangle: &[u32; 3]| {
+            let [a, b, c] = geometry.corners(triangle).map(|corner| corner.as_dvec3());
+            let normal = (b - a).cross(c - a);
+            let facing = normal.dot(eye.as_dvec3());
+            let facing = if sees_backs { facing.abs() } else { facing };
+            if facing > GRAZING * normal.length() { facing } else { 0.0 }
+        };
+        geometry.triangles().iter().map(seen).sum()
+    };
+    if seen_from(&Vec3::Z) > 0.0 {
+        return Mat4::IDENTITY;
+    }
+    // Of equals, the last wins.
+    let eyes =
+        [Vec3::NEG_Z, Vec3::NEG_X, Vec3::X, Vec3::NEG_Y, Vec3::Y].map(|eye| (seen_from(&eye), eye));
+    let eye = eyes.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Vec3::Z, |best| best.1);
+    let up = if eye.y == 0.0 { Vec3::Y } else { Vec3::NEG_Z * eye.y };
+    Mat4::from_mat3(Mat3::from_cols(up.cross(eye), up, eye).transpose())
 }
 
 /// Takes x and y from one corner of a rectangle to the other to 0 to 1, at a depth of 1.
@@ -133,7 +165,14 @@ mod tests {
             spirv,
             Block::Binding(2, 0),
             [3],
-            ScratchParams { mask_from_source, eye, is_projected, is_bounded, through }
+            ScratchParams {
+                mask_from_source,
+                eye,
+                is_projected,
+                is_bounded,
+                through,
+                is_inside_out
+            }
         );
     }
 }

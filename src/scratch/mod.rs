@@ -6,17 +6,17 @@
 mod brush;
 mod cover;
 mod desc;
-mod dirty;
 mod layout;
 mod line;
 mod mapping;
+mod mask;
+mod painter;
 mod patch;
 mod pipelines;
 mod polygon;
 mod progress;
-mod queue;
-mod sheet;
 mod state;
+mod tiles;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -26,17 +26,17 @@ use glam::{Mat4, Vec2};
 pub use brush::{Brush, Touch};
 pub use desc::ScratchDesc;
 pub use mapping::{Lens, ScratchMapping, ScratchParams};
-pub use queue::MAX_WAITING_MARKS;
+pub use mask::MAX_WAITING_MARKS;
 
-use crate::canvas::{self, History, Steps, check_transform};
-use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Ticket, lock};
+use crate::canvas::{Quantizer, check_transform};
+use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Schedule, lock};
 use crate::mesh::{Bounds, Geometry};
 use crate::{Error, Result};
 use layout::Layout;
 use line::{Pen, Segment, Tip};
+use mask::Mask;
 use pipelines::Action;
 use progress::Progress;
-use queue::Queue;
 
 /// The most strokes that a spot can need.
 pub const MAX_WIPES: u32 = 64;
@@ -60,19 +60,16 @@ struct Stroke {
 /// It grows back, resets, rolls back and saves as a [`Canvas`](crate::canvas::Canvas).
 #[derive(Debug)]
 pub struct Scratch {
-    gpu: Gpu,
+    /// The mesh as it was given.
+    geometry: Geometry,
     layout: Arc<Layout>,
-    queue: Queue,
+    mask: Mask,
     progress: Mutex<Progress>,
     strokes: Vec<Stroke>,
     reveal: Option<f32>,
     regrowth: f32,
-    revealing: Steps,
-    regrowing: Steps,
-    history: History,
-    /// The last upload that it needs.
-    ticket: Ticket,
-    is_ready: bool,
+    revealing: Quantizer,
+    regrowing: Quantizer,
 }
 
 impl Scratch {
@@ -85,18 +82,15 @@ impl Scratch {
         desc.check(geometry)?;
         let layout = Layout::shared(gpu, geometry, desc)?;
         Ok(Self {
-            gpu: gpu.clone(),
-            queue: Queue::new(gpu, desc.resolution, desc.wipes)?,
+            geometry: geometry.clone(),
+            mask: Mask::new(gpu, desc.resolution, desc.wipes)?,
             progress: Progress::new(layout.clone(), desc).into(),
             layout,
             strokes: Vec::new(),
             reveal: desc.reveal,
             regrowth: desc.regrowth,
-            revealing: Steps::default(),
-            regrowing: Steps::default(),
-            history: History::default(),
-            ticket: gpu.ticket(),
-            is_ready: false,
+            revealing: Quantizer::default(),
+            regrowing: Quantizer::default(),
         })
     }
 
@@ -127,7 +121,7 @@ impl Scratch {
         let touch = touch.into();
         check_transform(world_from_object)?;
         brush::check(touch, brush)?;
-        self.queue.check_room()?;
+        self.mask.check_room()?;
         let place_of = |pointer| self.strokes.iter().position(|stroke| stroke.pointer == pointer);
         let index =
             place_of(Some(touch.pointer)).or_else(|| place_of(None)).unwrap_or(self.strokes.len());
@@ -156,8 +150,12 @@ impl Scratch {
             Pen { layout: &self.layout, world_from_object, brush, segments }.draw(*tip, touch),
         );
         let action = if brush.restores { Action::Restore } else { Action::Rub };
-        self.queue.brush(&self.layout, action, &segments[first..]);
-        lock(&self.progress).follow(world_from_object);
+        let waiting = self.mask.engine.waiting_work();
+        segments[first..].iter().for_each(|segment| self.mask.brush(&self.layout, action, segment));
+        // A stroke that misses leaves the progress as it is.
+        if self.mask.engine.waiting_work() > waiting {
+            lock(&self.progress).follow(world_from_object);
+        }
         Ok(())
     }
 
@@ -179,12 +177,12 @@ impl Scratch {
         // Other strokes may lie in the same tiles, and must not count twice, so it takes only its own
         // footprint back. With no room for that in the frame, they count as ended here too.
         let commit = |segment| {
-            self.queue.check_room()?;
-            self.queue.brush(&self.layout, Action::Commit, std::slice::from_ref(segment));
+            self.mask.check_room()?;
+            self.mask.brush(&self.layout, Action::Commit, segment);
             Ok::<_, Error>(())
         };
         if down == 1 || stroke.segments.iter().try_for_each(commit).is_err() {
-            self.queue.release_all();
+            self.mask.release_all();
         }
         stroke.end();
     }
@@ -237,12 +235,12 @@ impl Scratch {
     /// The mask, in `R8_UNORM`: 0 is covered and 1 is clear. From the first [`Frame::prepare`] on, and
     /// outside those, it is [`Access::SAMPLED`](crate::gpu::Access::SAMPLED).
     pub fn image(&self) -> &Image {
-        self.queue.sheet.image()
+        self.mask.engine.painter.image()
     }
 
     /// [`Scratch::image`] as a combined image sampler. It stays the same for the scratch's whole life.
     pub fn descriptor(&self) -> vk::DescriptorImageInfo {
-        self.queue.sheet.descriptor()
+        self.mask.engine.painter.descriptor()
     }
 
     /// What `ashfx/scratch.glsl` needs to know. It never changes.
@@ -252,12 +250,12 @@ impl Scratch {
 
     /// Whether a frame has prepared it, so that it can be drawn.
     pub fn is_ready(&self) -> bool {
-        self.is_ready
+        self.mask.engine.has_prepared(0)
     }
 
     fn results(&self) -> MutexGuard<'_, Progress> {
         let mut progress = lock(&self.progress);
-        progress.collect(&self.gpu);
+        progress.collect(&self.mask.engine.gpu);
         progress
     }
 }
@@ -271,10 +269,12 @@ impl Stroke {
 
 impl Prepare for Scratch {
     unsafe fn prepare(&mut self, frame: &Frame, cmd: vk::CommandBuffer) -> Result<()> {
-        canvas::check_frame(frame, &self.gpu, self.ticket)?;
         // SAFETY: the caller's promise.
-        unsafe { self.queue.record(frame, cmd, &mut lock(&self.progress)) }?;
-        self.is_ready = true;
-        Ok(())
+        unsafe { frame.record_together(cmd, &mut [self]) }
+    }
+
+    unsafe fn schedule(&mut self, frame: &Frame, schedule: &mut Schedule) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.mask.schedule(frame, schedule, &mut lock(&self.progress)) }
     }
 }

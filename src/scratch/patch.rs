@@ -9,7 +9,7 @@ use glam::{DMat3, DVec2, DVec3, Vec2, Vec4};
 use super::layout::Layout;
 use super::line::Segment;
 use super::polygon::Polygon;
-use crate::canvas::Region;
+use super::tiles::Region;
 
 /// How far a mark spreads past its triangle, in texels: to each texel that filtering can read, even
 /// once a rasterizer has rounded its corners to sixteenths. Another chart's texels start at 1.5.
@@ -42,10 +42,10 @@ impl Patch {
     }
 
     /// Gives the patch of each triangle that a segment marks.
-    pub fn each(layout: &Layout, segment: &Segment, stamp: [u32; 2], mut visit: impl FnMut(Self)) {
+    pub fn each(layout: &Layout, segment: &Segment, mut visit: impl FnMut(Self)) {
         segment.reach.visit(&layout.tree, |item| {
             if let Some(patch) = Self::new(layout, segment, layout.reached[item]) {
-                visit(Self { stamp, ..patch });
+                visit(patch);
             }
         });
     }

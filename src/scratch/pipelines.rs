@@ -4,13 +4,12 @@ use std::mem::offset_of;
 
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
-use glam::UVec2;
 
 use super::patch::Patch;
 use crate::Result;
 use crate::gpu::{
-    Access, Blend, Gpu, GraphicsDesc, Offscreen, Pipeline, PipelineLayout, RenderPass, SetLayout,
-    Shader, spirv,
+    Access, Attachment, Blend, Gpu, GraphicsDesc, NextUse, Pipeline, PipelineLayout, RenderPass,
+    RenderPassDesc, SetLayout, Shader, spirv,
 };
 
 pub(super) const FORMAT: vk::Format = vk::Format::R8_UNORM;
@@ -32,8 +31,7 @@ pub(super) enum Action {
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Constants {
-    pub origin: UVec2,
-    pub target_side: f32,
+    pub side: f32,
     pub wipes: f32,
 }
 
@@ -80,13 +78,29 @@ impl Pipelines {
             offset: offset as u32,
         };
         let attributes: Vec<_> = (0..).zip(attributes).map(attribute).collect();
+        let (load, store) = (vk::AttachmentLoadOp::LOAD, vk::AttachmentStoreOp::STORE);
+        let pass = RenderPassDesc {
+            colors: &[Attachment {
+                format: FORMAT,
+                load,
+                store,
+                layout: Access::COLOR_ATTACHMENT.layout,
+            }],
+            depth: None,
+            resolves: &[],
+            samples: vk::SampleCountFlags::TYPE_1,
+        };
 
         // SAFETY: every device can blend into and sample the format, and the layouts, the vertex input
         // and the constants are those that the stages declare.
         unsafe {
-            let pass = Offscreen::render_pass(gpu, FORMAT, Access::SAMPLED.layout)?;
-            let layout =
-                PipelineLayout::new::<Constants>(gpu, name, &[set_layout.raw()], S::VERTEX)?;
+            let pass = RenderPass::for_use(gpu, name, &pass, NextUse::BEHIND_BARRIERS)?;
+            let layout = PipelineLayout::new::<Constants>(
+                gpu,
+                name,
+                &[set_layout.raw()],
+                S::VERTEX | S::FRAGMENT,
+            )?;
             let pipeline = |(action, has_image): (usize, bool)| {
                 let blend = Self::BLENDS[action].map_or(Blend::REPLACE, |op| {
                     let one = vk::BlendFactor::ONE;
@@ -131,6 +145,6 @@ mod tests {
     #[test]
     fn constants_match_the_shader() {
         let spirv = spirv!("scratch/brush.vert");
-        assert_layout!(spirv, Block::PushConstants, [], Constants { origin, target_side, wipes });
+        assert_layout!(spirv, Block::PushConstants, [], Constants { side, wipes });
     }
 }

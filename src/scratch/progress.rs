@@ -7,10 +7,10 @@ use glam::{Mat4, UVec2};
 
 use super::ScratchDesc;
 use super::cover::{Cover, TEXELS, Weights};
-use super::dirty::TILE;
 use super::layout::Layout;
+use super::tiles::{Region, TILE};
 use crate::Result;
-use crate::canvas::{Readback, Readbacks, Region};
+use crate::canvas::{Readback, Readbacks};
 use crate::gpu::{Gpu, Image};
 use crate::mesh::Bounds;
 

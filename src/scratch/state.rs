@@ -1,78 +1,113 @@
 //! Time, checkpoints and saving.
 
+use glam::UVec2;
+
 use super::layout::Layout;
 use super::{Scratch, Stroke};
 use crate::Result;
-use crate::canvas::{Canvas, Checkpoint, Kind, Saving, Snapshot, Subject};
+use crate::canvas::{
+    Canvas, Checkpoint, Kind, Mapping, Original, Places, Record, Saved, Saving, Snapshot, Taps,
+    TexelMap, Transfer, bilinear, refusal,
+};
 use crate::error::check_amount;
 
 impl Canvas for Scratch {
     fn advance(&mut self, seconds: f32) -> Result<()> {
         check_amount("the time that passes", seconds)?;
-        self.queue.check_room()?;
+        self.mask.check_room()?;
         match self.reveal.filter(|_| self.is_complete()) {
             Some(duration) => {
-                let share = if duration > 0.0 { seconds / duration } else { 1.0 };
-                self.queue.raise(self.revealing.take(share));
+                let fraction = if duration > 0.0 { seconds / duration } else { 1.0 };
+                self.mask.raise(self.revealing.steps(fraction));
             }
-            None => self.queue.lower(self.regrowing.take(seconds * self.regrowth)),
+            None => self.mask.lower(self.regrowing.steps(seconds * self.regrowth)),
         }
         Ok(())
     }
 
     fn reset(&mut self) {
         self.end_strokes();
-        self.queue.lower(u8::MAX);
+        self.mask.lower(u8::MAX);
         self.results().replace(true);
     }
 
     fn checkpoint(&mut self) -> Result<Checkpoint> {
-        let (checkpoint, snapshot) =
-            self.history.on_device(&self.gpu, self.layout.side.pow(2).into(), self.queue.tick())?;
-        self.queue.store(snapshot);
-        Ok(checkpoint)
+        self.mask.engine.checkpoint()
     }
 
     fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        self.restore(self.history.snapshot(checkpoint)?);
+        self.restore(self.mask.engine.snapshot_of(checkpoint)?);
         Ok(())
     }
 
     fn save(&mut self) -> Result<Saving> {
-        let (saving, snapshot) = Saving::from_device(&self.gpu, self.subject())?;
-        self.queue.store(snapshot);
-        Ok(saving)
+        let layout = self.layout.clone();
+        self.mask.engine.save(0, move |mask| {
+            let record =
+                Record::new(0, 0, mask.iter().map(|&value| (value > 0).then_some([value])));
+            let saved =
+                Saved { is_delta: false, mappings: vec![layout.mapping()], records: vec![record] };
+            saved.encode(Kind::Scratch)
+        })
     }
 
     fn load(&mut self, bytes: &[u8]) -> Result<()> {
-        self.restore(Snapshot::staged(&self.gpu, &self.subject().decode(bytes)?)?);
+        let original = Original { geometry: &self.geometry, described: self.layout.described() };
+        let Saved { mappings, records, .. } = Saved::decode(bytes, Kind::Scratch, Some(original))?;
+        let mask = records[0].values().map(|value| value.map_or(0, |[value]| value)).collect();
+        let mask = carry_over(mask, &mappings[records[0].mapping as usize], &self.layout)?;
+        self.restore(Snapshot::staged(&self.mask.engine.gpu, &mask)?);
         Ok(())
+    }
+
+    fn backlog(&self) -> f32 {
+        self.mask.engine.backlog()
     }
 }
 
 impl Scratch {
     fn end_strokes(&mut self) {
         self.strokes.iter_mut().for_each(Stroke::end);
-        self.queue.release_all();
+        self.mask.release_all();
     }
 
     fn restore(&mut self, from: Snapshot) {
         self.end_strokes();
-        if self.queue.restore(from) {
+        if self.mask.restore(from) {
             self.results().replace(false);
         }
     }
+}
 
-    fn subject(&self) -> Subject {
-        let Layout { geometry, side, .. } = &*self.layout;
-        let (mesh, mapping) =
-            (Subject::of_corners(geometry, geometry.positions()), self.layout.checksum());
-        Subject {
-            kind: Kind::Scratch,
-            size: *side,
-            mesh,
-            mapping,
-            payload_bytes: side.pow(2) as usize,
+/// A saved mask as it lies under a layout.
+fn carry_over(mask: Vec<u8>, saved: &Mapping, layout: &Layout) -> Result<Vec<u8>> {
+    /// Two projectors are the same if their matrices differ by less than this, which is rounding.
+    const SAME: f32 = 1e-3;
+    let own = layout.mapping();
+    if (own.checksum(), own.count()) == (saved.checksum(), mask.len()) {
+        return Ok(mask);
+    }
+    let transfer = Transfer::new(saved, &own.geometry)?;
+    let filter = |taps: Taps| {
+        taps.iter().map(|&(index, weight)| f32::from(mask[index]) * weight).sum::<f32>().round()
+            as u8
+    };
+    let texels = (0..own.side).flat_map(|y| (0..own.side).map(move |x| UVec2::new(x, y)));
+    match (&saved.places, &own.places) {
+        (Places::Uvs(_), Places::Uvs(uvs)) => {
+            let map = TexelMap::new(&own.geometry, uvs, own.side);
+            let value = |(triangle, point)| filter(transfer.taps(triangle, point));
+            Ok(texels.map(|texel| map.point(texel).map_or(0, value)).collect())
         }
+        (Places::Projector(old), Places::Projector(new)) if old.abs_diff_eq(*new, SAME) => {
+            let uv = |texel: UVec2| (texel.as_vec2() + 0.5) / own.side as f32;
+            Ok(texels.map(|texel| filter(bilinear(uv(texel), saved.side))).collect())
+        }
+        (Places::Projector(_), Places::Projector(_)) => Err(refusal(
+            "belongs to another mapping of this mesh: its projector is placed otherwise",
+        )),
+        _ => Err(refusal(
+            "belongs to another mapping of this mesh: only one of the two is a projector",
+        )),
     }
 }

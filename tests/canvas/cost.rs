@@ -1,8 +1,10 @@
 //! Work that must not happen.
 
 use ashfx::Result;
+use ashfx::canvas::Canvas;
 use ashfx::glam::{Mat4, Vec3};
-use ashfx::host::{Host, HostDesc};
+use ashfx::host::{CommandCounts, Host, HostDesc};
+use ashfx::ink::{Ink, InkDesc, Splat};
 use ashfx::mesh::shapes;
 
 use crate::canvas::{merged, settle};
@@ -88,6 +90,52 @@ fn a_steady_frame_allocates_nothing() {
             };
             assert_eq!(run(host)?, run(host)?, "{kind:?}");
         }
+        Ok(())
+    });
+}
+
+#[test]
+fn any_number_of_canvases_share_a_few_barriers() {
+    with_host_from(HostDesc { count_commands: true, ..Default::default() }, |host| {
+        for (kind, most) in KINDS.into_iter().zip([3, 3, 6]) {
+            let mesh = quad();
+            let mut effects =
+                (0..50).map(|_| kind.make(host.gpu(), &mesh, 32)).collect::<Result<Vec<_>>>()?;
+            // The first frame also uploads and clears, and later strokes meet the ones that have ended.
+            for number in 0..3 {
+                effects.iter_mut().try_for_each(|effect| effect.mark(2 + 12 * number))?;
+                let mut all: Vec<_> = effects.iter_mut().map(|effect| &mut **effect as _).collect();
+                CommandCounts::take();
+                // SAFETY: the host is recording `cmd`, and submits it.
+                host.submit(|frame, cmd| unsafe { frame.prepare(cmd, &mut all) })?;
+                // Each draw has a pass of its own, which the count takes for a barrier. These have no
+                // subpass dependencies, and so are none.
+                let CommandCounts { barriers, draws, .. } = CommandCounts::take();
+                let barriers = barriers - draws;
+                assert!(barriers <= most + u64::from(number == 0), "{kind:?}: {barriers}");
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_frame_records_a_bounded_part_of_a_burst_and_later_frames_the_rest() {
+    with_host(|host| {
+        let mut ink = Ink::new(
+            host.gpu(),
+            &shapes::quad(1),
+            &InkDesc { resolution: 256, ..Default::default() },
+        )?;
+        let splat = |team| Splat { inner: 2.0, outer: 2.0, team, ..Default::default() };
+        while ink.backlog() < 1.05 {
+            ink.splat(Mat4::IDENTITY, &splat(0))?;
+        }
+        ink.splat(Mat4::IDENTITY, &splat(1))?;
+        settle(host, &mut ink)?;
+        assert!(ink.backlog() > 0.0 && ink.backlog() < 0.5 && ink.coverage()[0] == 1.0);
+        settle(host, &mut ink)?;
+        assert!(ink.backlog() == 0.0 && ink.coverage()[1] == 1.0);
         Ok(())
     });
 }

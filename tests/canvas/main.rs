@@ -104,5 +104,5 @@ fn saved(host: &mut Host, effect: &mut dyn Effect) -> Result<Vec<u8>> {
 #[test]
 fn every_type_can_cross_threads() {
     fn check<T: Send + Sync>() {}
-    check::<(Ink, Scratch, Checkpoint, Saving, Splat, Brush)>();
+    check::<(Ink, ashfx::ink::Level, Scratch, Checkpoint, Saving, Splat, Brush)>();
 }

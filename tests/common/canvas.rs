@@ -10,7 +10,7 @@ use ashfx::gpu::{
     Texture, TextureDesc,
 };
 use ashfx::host::{Host, Screen, ScreenDesc};
-use ashfx::ink::Ink;
+use ashfx::ink::{Ink, Member};
 use ashfx::mesh::{Geometry, GeometryDesc};
 use ashfx::scratch::Scratch;
 
@@ -55,6 +55,14 @@ pub fn merged(parts: &[(Geometry, Mat4)]) -> Geometry {
         uvs.extend_from_slice(part.uvs().unwrap());
     }
     Geometry::new(GeometryDesc { normals: Some(normals), uvs: Some(uvs), ..desc }).unwrap()
+}
+
+/// The mesh, wound inside out.
+pub fn reversed(geometry: &Geometry) -> Geometry {
+    let mut desc = geometry.to_desc();
+    desc.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+    desc.normals.iter_mut().flatten().for_each(|normal| *normal = -*normal);
+    Geometry::new(desc).unwrap()
 }
 
 /// Points of a mesh, spread evenly by area in the world, each with its triangle's unit normal.
@@ -166,6 +174,15 @@ impl Viewer {
             .map(|image| image.unwrap_or(viewer.blank.descriptor()));
         let params = bytemuck::bytes_of(&ink.params()).to_vec();
         Ok(Self { own: Some(ink.vertex_buffer().clone()), params, images, ..viewer })
+    }
+
+    /// For pictures of `side` by `side` pixels, with one sample.
+    pub fn of_member(host: &Host, member: Member, side: u32) -> Result<Self> {
+        let stages = [spirv!("canvas.vert"), spirv!("canvas.frag.LEVEL")];
+        let viewer = Self::new(host, member.geometry(), stages, true, side, 1)?;
+        let images = [member.level().descriptor(), viewer.blank.descriptor()];
+        let params = bytemuck::bytes_of(&member.params()).to_vec();
+        Ok(Self { own: Some(member.vertex_buffer().clone()), params, images, ..viewer })
     }
 
     /// For pictures of `side` by `side` pixels, with one sample.

@@ -2,6 +2,7 @@
 // variant: VERTEX
 // variant: TEXTURED
 // variant: NORMALS
+// variant: LEVEL
 // variant: SCRATCH
 //
 // A host's own unlit material: ink on white, or a cover that is white where whole and red where clear.
@@ -16,7 +17,11 @@ layout(binding = 0) uniform Params {
     AshfxInk ink;
 #endif
 };
+#ifdef LEVEL
+layout(binding = 1) uniform sampler2DArray image;
+#else
 layout(binding = 1) uniform sampler2D image;
+#endif
 layout(binding = 2) uniform sampler2D noise;
 
 layout(location = 0) in vec3 v_position;
@@ -36,6 +41,8 @@ void main() {
 #else
 #ifdef VERTEX
     AshfxInkSample paint = ashfx_ink_vertex(v_ink);
+#elif defined(LEVEL)
+    AshfxInkSample paint = ashfx_ink_level(ink, image, v_uv, centroid_uv);
 #else
     AshfxInkSample paint = ashfx_ink_atlas(image, v_uv, centroid_uv);
 #endif

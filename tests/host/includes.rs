@@ -44,6 +44,9 @@ fn every_include_compiles_with_glslang_alone_twice_and_with_all_others() {
     glslang("all", "frag", &including(fragment), "glsl");
     let also = ["ashfx/ink_field.glsl", "ashfx/light.glsl", "ashfx/facet.glsl"];
     glslang("all", "vert", &including(vertex.into_iter().chain(also)), "glsl");
+    for stage in ["vert", "comp"] {
+        glslang("paint", stage, &including(["ashfx/ink.glsl", "ashfx/scratch.glsl"]), "glsl");
+    }
 }
 
 #[test]

@@ -182,7 +182,12 @@ fn a_radius_query_gives_each_teams_share_of_the_surface_within_it() {
             assert_near(red, 0.48, 0.02);
             assert_near(blue, 0.16, 0.02);
             assert_eq!(ink.coverage_within(wall, Vec3::Z * 5.0, 1.0), [0.0; TEAMS]);
-            assert_eq!(ink.team_at(wall, vec3(1.0, 0.0, 5.0)), Some(1));
+            let above = vec3(1.0, 0.0, 5.0);
+            assert_eq!(
+                [5.1, 4.9].map(|distance| ink.team_near(wall, above, distance)),
+                [Some(1), None]
+            );
+            assert_eq!(ink.team_at(wall, above), None);
             assert_eq!(ink.team_at(wall, Vec3::NAN), None);
         }
         Ok(())
@@ -196,7 +201,7 @@ fn instances_keep_their_own_ink_and_share_the_rest() {
             let mut first = Ink::new(host.gpu(), &quad, &desc)?;
             let before = host.gpu().allocated_bytes();
             let mut second = Ink::new(host.gpu(), &quad, &desc)?;
-            assert!(host.gpu().allocated_bytes() - before <= 128 * 128 * 9);
+            assert!(host.gpu().allocated_bytes() - before <= 128 * 128 * 15);
             first.splat(I, &red(Vec3::ZERO, 2.0))?;
             settle(host, &mut first)?;
             settle(host, &mut second)?;
@@ -248,6 +253,7 @@ pub fn check_random_splats(geometry: &Geometry, transform: Mat4, desc: &InkDesc,
         Splat {
             team,
             direction,
+            blocked: Some(false),
             ..red(
                 center,
                 size * (0.06 + 0.06 * fastrand::Rng::with_seed(seed + u64::from(team)).f32()),

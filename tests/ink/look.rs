@@ -2,12 +2,12 @@
 
 use ashfx::Result;
 use ashfx::canvas::Bitmap;
-use ashfx::glam::{Mat4, Vec3, vec3};
+use ashfx::glam::{Mat4, Vec2, Vec3, vec3};
 use ashfx::host::Host;
 use ashfx::ink::{Ink, InkDesc, InkStyle, Splat};
 use ashfx::mesh::{Geometry, shapes};
 
-use crate::canvas::{BLACK, BLUE, RED, Viewer, WHITE, camera, head_on, merged, settle};
+use crate::canvas::{BLACK, BLUE, Picture, RED, Viewer, WHITE, camera, head_on, merged, settle};
 use crate::common::{assert_near, with_host};
 use crate::{blue, clean, quads, red, spirv};
 
@@ -276,6 +276,66 @@ fn later_ink_covers_earlier_ink_only_where_it_shows() {
             assert_eq!(over.coverage()[1], alone.coverage()[1]);
             assert_near(over.coverage()[0], 1.0 - alone.coverage()[1], 1e-6);
         }
+        Ok(())
+    });
+}
+
+/// How far from the origin blue gives way to another color, in each of many directions.
+fn blue_radii(picture: &Picture, side: usize, height: f32) -> Vec<f32> {
+    let step = 0.25 * height / side as f32;
+    let radius = |turn: u32| {
+        let way = Vec2::from_angle(turn as f32 * 0.1).extend(0.0);
+        // Half of blue in linear light is 188 in sRGB, and bare surface has green too.
+        let is_blue = |[r, g, b]: [u8; 3]| b > r && g < 188;
+        (0..).map(|i| i as f32 * step).find(|&r| !is_blue(picture.at(way * r))).unwrap()
+    };
+    (0..63).map(radius).collect()
+}
+
+#[test]
+fn a_small_splat_on_other_ink_is_round_to_a_tenth_of_a_texel() {
+    with_host(|host| {
+        let texel = 1.0 / 58.0;
+        for (inner, outer) in [(0.05, 0.15), (0.09, 0.11), (0.1, 0.1)] {
+            let mut ink = Ink::new(host.gpu(), &shapes::quad(1), &clean(64))?;
+            ink.splat(I, &red(Vec3::ZERO, 2.0))?;
+            ink.splat(I, &Splat { inner, outer, ..blue(Vec3::ZERO, 0.0) })?;
+            let picture =
+                Viewer::of_ink(host, &ink, 512, 1)?.draw(host, &mut ink, head_on(1.0, 0.25))?;
+            for radius in blue_radii(&picture, 512, 0.25) {
+                assert!((radius - 0.1).abs() < 0.1 * texel, "{radius} between {inner} and {outer}");
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn ink_on_ink_has_the_rim_and_the_droplets_that_it_has_on_a_bare_surface() {
+    with_host(|host| {
+        let mut pictures = Vec::new();
+        for is_on_ink in [false, true] {
+            let mut ink = Ink::new(host.gpu(), &shapes::quad(1), &noisy(128))?;
+            if is_on_ink {
+                ink.splat(I, &red(Vec3::ZERO, 2.0))?;
+            }
+            ink.splat(I, &Splat { inner: 0.1, outer: 0.45, ..blue(Vec3::ZERO, 0.0) })?;
+            for spirv in [spirv!("canvas.frag"), spirv!("canvas.frag.NORMALS")] {
+                let viewer = Viewer::of_ink_with(host, &ink, spirv, 384, 1)?;
+                pictures.push(viewer.draw(host, &mut ink, head_on(1.0, 1.0))?.pixels);
+            }
+        }
+        let [bare, bare_normals, on_ink, ink_normals] = &pictures[..] else { unreachable!() };
+        let blue_pixels = |pixels: &[[u8; 3]]| -> Vec<usize> {
+            (0..pixels.len()).filter(|&i| pixels[i][0] < 80 && pixels[i][2] > 150).collect()
+        };
+        let blue = blue_pixels(bare);
+        assert_near(blue_pixels(on_ink).len() as f32, blue.len() as f32, 0.02);
+        let count = |holds: &dyn Fn(usize) -> bool| blue.iter().filter(|&&i| holds(i)).count();
+        assert!(100 * count(&|i| on_ink[i][2] < 150) < blue.len());
+        let leaning = count(&|i| bare_normals[i][0].abs_diff(188) > 15);
+        let differing = count(&|i| bare_normals[i][0].abs_diff(ink_normals[i][0]) > 8);
+        assert!(10 * leaning > blue.len() && 10 * differing < leaning, "{differing} of {leaning}");
         Ok(())
     });
 }

@@ -6,8 +6,10 @@ pub mod canvas;
 pub mod common;
 
 mod atlas;
+mod blocking;
 mod coverage;
 mod errors;
+mod level;
 mod look;
 mod material;
 mod samples;

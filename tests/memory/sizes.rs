@@ -48,18 +48,18 @@ fn assert_bytes<T: Prepare>(units: usize, most: [[f32; 2]; 2], make: impl Fn(&Ho
 }
 
 #[test]
-fn an_ink_atlas_takes_five_and_a_half_bytes_a_texel() {
+fn an_ink_atlas_takes_eleven_and_a_quarter_bytes_a_texel() {
     let mesh = shapes::quad(1);
     let make = |host: &Host| Ink::new(host.gpu(), &mesh, &InkDesc::default());
-    assert_bytes(1024 * 1024, [[5.5 + 8.0, 0.7 + 13.5], [5.5, 0.7]], make);
+    assert_bytes(1024 * 1024, [[11.25 + 8.0, 1.0 + 18.5], [11.25, 1.0]], make);
 }
 
 #[test]
-fn vertex_ink_takes_four_bytes_a_vertex() {
+fn vertex_ink_takes_ten_bytes_a_vertex() {
     let (mesh, desc) =
         (shapes::quad(127), InkDesc { storage: InkStorage::Vertex, ..InkDesc::default() });
     let make = |host: &Host| Ink::new(host.gpu(), &mesh, &desc);
-    assert_bytes(128 * 128, [[4.0, 6.0 + 20.0], [4.0, 6.0]], make);
+    assert_bytes(128 * 128, [[10.0 + 12.0, 1.0 + 36.0], [10.0, 1.0]], make);
 }
 
 #[test]

@@ -111,7 +111,11 @@ fn a_stroke_of_more_images_than_one_buffer_holds_can_be_released() {
 fn a_cover_that_its_projector_cannot_reach_stays_whole() {
     let floor = merged(&[(shapes::quad(1), Mat4::from_rotation_x(std::f32::consts::FRAC_PI_2))]);
     with_host(|host| {
-        let mut scratch = Scratch::new(host.gpu(), &floor, &desc(16, 1))?;
+        let (view_from_object, lens) =
+            (Mat4::from_translation(Vec3::NEG_Z), Lens::Orthographic { height: 1.0 });
+        let mapping = ScratchMapping::Projector { view_from_object, lens };
+        let mut scratch =
+            Scratch::new(host.gpu(), &floor, &ScratchDesc { mapping, ..desc(16, 1) })?;
         stroke(&mut scratch, I, &[Vec3::ZERO, Vec3::X], &round(1.0))?;
         assert_eq!((Mask::of(host, &mut scratch)?.greatest(), scratch.progress()), (0, 0.0));
         Ok(())

@@ -224,3 +224,76 @@ fn an_atlas_weighs_by_true_area_and_clears_without_seams() {
 fn every_model_can_be_scratched_clear() {
     each_model(|geometry| check_atlas(geometry, I, 1024));
 }
+
+#[test]
+fn the_default_projector_suits_a_card_that_faces_any_axis() {
+    use std::f32::consts::{FRAC_PI_2, PI};
+    with_host(|host| {
+        for turn in [
+            Mat4::from_rotation_x(-FRAC_PI_2),
+            Mat4::from_rotation_y(FRAC_PI_2),
+            Mat4::from_rotation_y(PI),
+        ] {
+            let card = crate::canvas::merged(&[(shapes::quad(1), turn)]);
+            let mut scratch = Scratch::new(host.gpu(), &card, &desc(256, 1))?;
+            stroke(&mut scratch, I, &[Vec3::ZERO], &round(0.3))?;
+            settle(host, &mut scratch)?;
+            assert_near(scratch.progress(), PI * 0.09, 0.02);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_stroke_on_a_face_that_the_projector_misses_clears_no_other() {
+    with_host(|host| {
+        let mut scratch = Scratch::new(host.gpu(), &shapes::cube(), &desc(128, 1))?;
+        let points = [-1.5, 1.5].map(|x| Vec3::new(x, 0.025, 0.0));
+        stroke(&mut scratch, Mat4::from_scale(Vec3::new(3.0, 0.05, 3.0)), &points, &round(0.5))?;
+        settle(host, &mut scratch)?;
+        assert_eq!(scratch.progress(), 0.0);
+        Ok(())
+    });
+}
+
+#[test]
+fn inside_out_and_doubled_meshes_get_their_hole() {
+    use crate::canvas::{RED, Viewer, WHITE, head_on, merged, reversed};
+    let at_front = Mat4::from_translation(Vec3::Z * 0.5);
+    let doubled = merged(&[(reversed(&shapes::quad(1)), at_front), (shapes::quad(1), at_front)]);
+    with_host(|host| {
+        for mesh in [reversed(&shapes::cube()), doubled] {
+            for mapping in [ScratchMapping::Fitted, ScratchMapping::Atlas] {
+                let mut scratch =
+                    Scratch::new(host.gpu(), &mesh, &ScratchDesc { mapping, ..desc(128, 1) })?;
+                stroke(&mut scratch, I, &[Vec3::Z * 0.5], &round(0.3))?;
+                let picture = Viewer::of_scratch(host, &scratch, 64)?.draw(
+                    host,
+                    &mut scratch,
+                    head_on(1.0, 1.0),
+                )?;
+                assert_eq!(
+                    [0.0, 0.4].map(|x| picture.at(Vec3::X * x)),
+                    [RED, WHITE],
+                    "{mapping:?}"
+                );
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_wash_completes_without_the_faces_that_are_buried() {
+    let second = Mat4::from_translation(Vec3::splat(0.5));
+    let cubes = crate::canvas::merged(&[(shapes::cube(), I), (shapes::cube(), second)]);
+    with_host(|host| {
+        let desc = ScratchDesc { mapping: ScratchMapping::Atlas, through: true, ..desc(512, 1) };
+        let mut scratch = Scratch::new(host.gpu(), &cubes, &desc)?;
+        // This clears a part of the buried corner of the first cube, and nothing else.
+        stroke(&mut scratch, I, &[Vec3::splat(0.5)], &round(0.4))?;
+        settle(host, &mut scratch)?;
+        assert_eq!(scratch.progress(), 0.0);
+        Ok(())
+    });
+}

@@ -152,6 +152,7 @@ impl Splat {
             color: self.color.linear(),
             team: self.team,
             direction,
+            blocked: None,
             shape: image.or(stroke).unwrap_or_default(),
             erase: self.erase,
         }

@@ -42,6 +42,7 @@ impl Inked {
             scale,
             style: keys.style(),
             noise_texture,
+            ..InkDesc::default()
         };
         let mut ink = Ink::new(&uploads.gpu, geometry, &desc)?;
         let (saved, marks) = (keys.saved.as_deref(), || baked::ink_marks(keys, &scene.spray));

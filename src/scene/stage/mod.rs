@@ -26,7 +26,8 @@ pub use assets::Assets;
 pub use saving::SavingScene;
 
 use super::{Scene, files, schema};
-use crate::gpu::{Frame, Gpu, Prepare};
+use crate::canvas::Canvas;
+use crate::gpu::{Frame, Gpu, Prepare, Schedule};
 use crate::light::Lights;
 use crate::mask::{self, Picked};
 use crate::mesh::{Bounds, Ray};
@@ -143,18 +144,25 @@ impl Stage {
             self.actors.iter().map(|actor| (actor.object().item(), &actor.model().geometry));
         mask::pick(ray, &self.panels, items)
     }
+
+    /// Every ink and cover.
+    fn canvases(&mut self) -> impl Iterator<Item = &mut dyn Canvas> {
+        self.actors.iter_mut().flat_map(|Actor { inked, covered, .. }| {
+            let ink = inked.as_mut().map(|inked| &mut inked.ink as &mut dyn Canvas);
+            ink.into_iter().chain(covered.as_mut().map(|covered| &mut covered.scratch as _))
+        })
+    }
 }
 
 impl Prepare for Stage {
     unsafe fn prepare(&mut self, frame: &Frame, cmd: vk::CommandBuffer) -> Result<()> {
-        for actor in &mut self.actors {
-            // SAFETY: the caller's promise.
-            unsafe {
-                actor.ink_mut().map_or(Ok(()), |ink| ink.prepare(frame, cmd))?;
-                actor.scratch_mut().map_or(Ok(()), |scratch| scratch.prepare(frame, cmd))?;
-            }
-        }
-        Ok(())
+        // SAFETY: the caller's promise.
+        unsafe { frame.record_together(cmd, &mut [self]) }
+    }
+
+    unsafe fn schedule(&mut self, frame: &Frame, schedule: &mut Schedule) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.canvases().try_for_each(|canvas| unsafe { canvas.schedule(frame, schedule) })
     }
 }
 

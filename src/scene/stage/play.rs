@@ -22,17 +22,24 @@ impl Stage {
         ensure!(time.is_finite(), "the time is not finite");
         self.timeline.check(time, self.actors.len())?;
         self.pose(time);
-        for _ in 0..EVENTS_A_FRAME {
+        // Looking at the backlog costs a step for each object, so a large scene does it less often.
+        let events_between_looks = 1 + self.actors.len() / 16;
+        for count in 0..EVENTS_A_FRAME {
+            if count % events_between_looks == 0 && !self.fits_a_frame() {
+                break;
+            }
             let Some(event) = self.timeline.next(time) else {
-                return self
-                    .actors
-                    .iter_mut()
-                    .try_for_each(|actor| settle(actor, time))
-                    .map(|()| true);
+                self.actors.iter_mut().try_for_each(|actor| settle(actor, time))?;
+                return Ok(self.fits_a_frame());
             };
             self.apply(event)?;
         }
         Ok(false)
+    }
+
+    /// Whether the next frame can record all the paint that waits.
+    fn fits_a_frame(&mut self) -> bool {
+        self.canvases().map(|canvas| canvas.backlog()).sum::<f32>() <= 1.0
     }
 
     /// Throws a splat at every object that takes ink, where it is now.

@@ -33,6 +33,7 @@ pub(super) fn shot(spray: &Spray, seed: u32, number: u64) -> (Ray, Splat) {
         outer: spray.outer * size,
         color: spray.color.linear(),
         team: spray.team,
+        direction: Some(direction),
         ..Splat::default()
     };
     (Ray { origin: spray.from.into(), direction }, splat)

@@ -1,0 +1,87 @@
+//! Finds surface that nobody can see or paint, because it lies inside a solid or against one.
+//!
+//! A point is buried if a small step out of its surface ends inside another solid. Where the faces
+//! of two solids lie flush, that step ends in the open for both, and a step inward ends in the other.
+//! Such a place counts once.
+
+use glam::{Mat4, Vec3};
+
+use super::samples::{Patch, Samples, centered_corners};
+use super::{Instance, Stretch, set_bits};
+use crate::mesh::{Bounds, Geometry};
+
+/// The step within one mesh, as a fraction of the mesh's diagonal.
+const STEP_IN_MESH: f32 = 1e-4;
+/// The step between instances, as a fraction of the distance between samples.
+const STEP_IN_LEVEL: f32 = 0.1;
+
+/// How much the area at a point of a triangle counts, given the other shells of its own mesh: 0 if
+/// it is buried, a half if it lies flush with another face, and otherwise 1.
+pub(crate) fn exposure(geometry: &Geometry, triangle: u32, point: Vec3) -> f64 {
+    let solid = geometry.solid();
+    let own = solid.shell_of(triangle);
+    if solid.shells().len() <= usize::from(own.is_some()) {
+        return 1.0;
+    }
+    let [a, b, c] = centered_corners(geometry, triangle);
+    let front = (b - a).cross(c - a).normalize_or_zero().as_vec3();
+    let outward = if solid.is_turned(triangle) { -front } else { front };
+    let step = outward * STEP_IN_MESH * geometry.bounds().size().length();
+    let Some(shell) = own else { return f64::from(!solid.contains(point + step)) };
+    let shell = solid.shells()[shell as usize].cavity_of.unwrap_or(shell);
+    if solid.contains_without(shell, point + step) {
+        0.0
+    } else if solid.contains_without(shell, point - step) {
+        0.5
+    } else {
+        1.0
+    }
+}
+
+/// How far from an instance another one can lie, and still bury a part of it.
+pub(super) fn reach_of(instance: &Instance) -> f32 {
+    let layout = instance.placement.as_ref().map(|placement| &placement.layout);
+    layout.map_or(0.0, |layout| STEP_IN_LEVEL * layout.spacing(instance.world_from_object))
+}
+
+/// Clears the bits of `exposed` for the samples of an instance that `other` buries.
+pub(super) fn bury(instance: &Instance, samples: &Samples, other: &Instance, exposed: &mut [u64]) {
+    let solid = other.geometry.solid();
+    let other_from_world = other.world_from_object.as_dmat4().inverse();
+    if solid.is_empty() || !other_from_world.is_finite() {
+        return;
+    }
+    let center = Mat4::from_translation(instance.geometry.bounds().center());
+    let world_from_mesh = instance.world_from_object.as_dmat4() * center.as_dmat4();
+    let other_from_mesh = (other_from_world * world_from_mesh).as_mat4();
+    let world_normal = Stretch::cofactors(instance.world_from_object);
+    let other_from_world = other_from_world.as_mat4();
+    let reach = reach_of(instance);
+    let longest_step = Bounds::of([Vec3::ZERO]).grown(reach).transformed(other_from_world).size();
+    // Of two solids that lie flush, the one with the lesser id keeps the place.
+    let yields = other.id < instance.id;
+
+    for &Patch { tile, lanes, bounds } in &samples.patches {
+        let Bounds { min, max } = bounds.transformed(other_from_mesh);
+        let region = Bounds { min: min - longest_step, max: max + longest_step };
+        if !region.touches(other.geometry.bounds()) {
+            continue;
+        }
+        let is_buried = |&lane: &usize| {
+            let point = other_from_mesh.transform_point3(samples.tiles[tile].position(lane));
+            let normal = world_normal * samples.tiles[tile].normal(lane).as_dvec3();
+            let step = normal.normalize_or_zero().as_vec3() * reach;
+            let step = other_from_world.transform_vector3(step);
+            let is_solid = instance.geometry.solid().shell_of(samples.triangles[tile][lane]);
+            solid.contains(point + step)
+                || yields && is_solid.is_some() && solid.contains(point - step)
+        };
+        let mut is_crossed = false;
+        other.geometry.for_each_triangle_in(region, |_, _| is_crossed = true);
+        if is_crossed {
+            exposed[tile] &= !set_bits(lanes).filter(is_buried).map(|lane| 1 << lane).sum::<u64>();
+        } else if solid.contains(region.center()) {
+            exposed[tile] &= !lanes;
+        }
+    }
+}

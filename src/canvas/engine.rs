@@ -1,0 +1,233 @@
+//! The changes to a canvas that wait for a frame, in their order.
+
+use std::collections::VecDeque;
+use std::fmt::Debug;
+use std::ops::Range;
+
+use super::{Checkpoint, Generations, History, Saving, Snapshot};
+use crate::Result;
+use crate::error::ensure;
+use crate::gpu::{Buffer, FRAME_BUDGET, Frame, Gpu, Schedule, Sequence, Ticket};
+
+/// Tiles whose numbers follow one another.
+pub(crate) type TileRun = Range<usize>;
+
+/// Marks that one step of a frame paints. Its memory is used again.
+pub(crate) trait Batch: Debug + Default {
+    /// What painting it takes of [`FRAME_BUDGET`]. Zero if it is empty.
+    fn work(&self) -> u64;
+    fn clear(&mut self);
+}
+
+/// An effect's paint on the device, and the commands that change it. Each method adds its commands to
+/// the current step of a sequence, or else fails and adds none.
+pub(crate) trait Painter: Debug {
+    type Batch: Batch;
+    /// The name under which its commands are timed.
+    const TIMER: &'static str;
+
+    /// The size of a buffer that has a place for all of the paint.
+    fn snapshot_bytes(&self) -> u64;
+    /// Clears new memory.
+    fn initialize(&self, sequence: &mut Sequence);
+    fn paint(&mut self, frame: &Frame, sequence: &mut Sequence, batch: &Self::Batch) -> Result<()>;
+    /// Copies tiles to their places in a snapshot.
+    fn store(&self, sequence: &mut Sequence, to: &Buffer, tiles: &[TileRun]);
+    /// Copies tiles back from their places in a snapshot.
+    fn restore(&self, sequence: &mut Sequence, from: &Buffer, tiles: &[TileRun]);
+}
+
+/// What the CPU knows of each tile, as of the changes queued so far.
+#[derive(Debug)]
+pub(crate) struct Tiles {
+    pub generations: Generations,
+    /// An amount that no texel of the tile exceeds, so that fading skips the bare ones.
+    pub ceilings: Vec<u8>,
+}
+
+/// Each range is of [`Engine::runs`].
+#[derive(Debug)]
+enum Change<B> {
+    Paint(B),
+    Store(Snapshot, Range<usize>),
+    Restore(Snapshot, Range<usize>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Engine<P: Painter> {
+    pub gpu: Gpu,
+    pub painter: P,
+    pub tiles: Tiles,
+    changes: VecDeque<Change<P::Batch>>,
+    runs: Vec<TileRun>,
+    spare_batches: VecDeque<P::Batch>,
+    waiting_work: u64,
+    history: History,
+    /// The last upload that the queued changes need.
+    ticket: Ticket,
+    /// The generation that began after the last frame to prepare it, or 0 if none has.
+    prepared: u64,
+}
+
+impl<P: Painter> Engine<P> {
+    pub fn new(gpu: &Gpu, painter: P, tiles: usize) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            painter,
+            tiles: Tiles { generations: Generations::new(tiles), ceilings: vec![0; tiles] },
+            changes: VecDeque::new(),
+            runs: Vec::new(),
+            spare_batches: VecDeque::new(),
+            waiting_work: 0,
+            history: History::default(),
+            ticket: gpu.ticket(),
+            prepared: 0,
+        }
+    }
+
+    /// Notes that changes from now on need what has been uploaded so far.
+    pub fn await_uploads(&mut self) {
+        self.ticket = self.gpu.ticket();
+    }
+
+    /// Whether a frame has prepared it in or after a generation, so that what was made then can be drawn.
+    pub fn has_prepared(&self, generation: u64) -> bool {
+        generation < self.prepared
+    }
+
+    pub fn waiting_work(&self) -> u64 {
+        self.waiting_work
+    }
+
+    /// As [`Canvas::backlog`](super::Canvas::backlog).
+    pub fn backlog(&self) -> f32 {
+        self.waiting_work as f32 / FRAME_BUDGET as f32
+    }
+
+    /// Lets `add` put marks into the last batch of the queue, if `fits` accepts that, or else into a
+    /// new one. A batch that stays empty leaves no trace.
+    pub fn paint(
+        &mut self,
+        fits: impl FnOnce(&P::Batch) -> bool,
+        add: impl FnOnce(&mut P::Batch, &mut Tiles),
+    ) {
+        // A frame stops between batches, so small ones keep it close to its budget.
+        let can_grow = |change: &mut Change<P::Batch>| match change {
+            Change::Paint(batch) => batch.work() < FRAME_BUDGET / 4 && fits(batch),
+            _ => false,
+        };
+        let mut batch = match self.changes.pop_back_if(can_grow) {
+            Some(Change::Paint(batch)) => batch,
+            _ => self.spare_batches.pop_front().unwrap_or_default(),
+        };
+        self.waiting_work -= batch.work();
+        add(&mut batch, &mut self.tiles);
+        self.waiting_work += batch.work();
+        if batch.work() > 0 {
+            self.changes.push_back(Change::Paint(batch));
+        } else {
+            batch.clear();
+            self.spare_batches.push_front(batch);
+        }
+    }
+
+    pub fn checkpoint(&mut self) -> Result<Checkpoint> {
+        let (size, generation) = (self.painter.snapshot_bytes(), self.tiles.generations.advance());
+        let (checkpoint, outdated) = self.history.checkpoint(&self.gpu, size, generation)?;
+        let runs = self.runs_since(outdated.generation, |_| true);
+        if !runs.is_empty() {
+            self.changes.push_back(Change::Store(outdated, runs));
+        }
+        Ok(checkpoint)
+    }
+
+    /// What one of its own checkpoints holds.
+    pub fn snapshot_of(&self, checkpoint: &Checkpoint) -> Result<Snapshot> {
+        self.history.snapshot_of(checkpoint)
+    }
+
+    /// Starts to read back the tiles that have changed since a generation. `encode` is given a
+    /// snapshot in which all other tiles are undefined.
+    pub fn save(
+        &mut self,
+        generation: u64,
+        encode: impl Fn(&[u8]) -> Vec<u8> + Send + Sync + 'static,
+    ) -> Result<Saving> {
+        let (saving, snapshot) = Saving::new(&self.gpu, self.painter.snapshot_bytes(), encode)?;
+        let runs = self.runs_since(generation, |_| true);
+        self.changes.push_back(Change::Store(snapshot, runs));
+        Ok(saving)
+    }
+
+    /// Puts back the tiles that have changed since a snapshot was taken, and that `wanted` accepts.
+    /// Returns whether there are any.
+    pub fn restore(&mut self, from: Snapshot, wanted: impl Fn(usize) -> bool) -> bool {
+        let runs = self.runs_since(from.generation, wanted);
+        for tile in self.runs[runs.clone()].iter().cloned().flatten() {
+            self.tiles.generations.mark(tile);
+            self.tiles.ceilings[tile] = u8::MAX;
+        }
+        let has_tiles = !runs.is_empty();
+        if has_tiles {
+            self.changes.push_back(Change::Restore(from, runs));
+        }
+        has_tiles
+    }
+
+    fn runs_since(&mut self, generation: u64, wanted: impl Fn(usize) -> bool) -> Range<usize> {
+        let first = self.runs.len();
+        for tile in self.tiles.generations.since(generation).filter(|&tile| wanted(tile)) {
+            match self.runs[first..].last_mut() {
+                Some(run) if run.end == tile => run.end += 1,
+                _ => self.runs.push(tile..tile + 1),
+            }
+        }
+        first..self.runs.len()
+    }
+
+    /// Gives each change a step of the frame, as far as the frame's budget lasts. A change leaves the
+    /// queue only once it has its step. If the queue is then empty, returns the sequence for more.
+    ///
+    /// # Safety
+    /// As for [`Frame::prepare`].
+    pub unsafe fn schedule<'a>(
+        &mut self,
+        frame: &Frame,
+        schedule: &'a mut Schedule,
+    ) -> Result<Option<Sequence<'a>>> {
+        ensure!(*frame.gpu() == self.gpu, "a canvas belongs to another device than the frame");
+        ensure!(frame.has(self.ticket), "a canvas has to be prepared through Frame::prepare");
+        let mut sequence = schedule.sequence(P::TIMER);
+        if std::mem::replace(&mut self.prepared, self.tiles.generations.advance()) == 0 {
+            self.painter.initialize(&mut sequence);
+            sequence.next_step();
+        }
+        let mut recycled = 0;
+        while let Some(change) = self.changes.front() {
+            match change {
+                Change::Paint(batch) if !sequence.afford(batch.work()) => return Ok(None),
+                Change::Paint(batch) => self.painter.paint(frame, &mut sequence, batch)?,
+                Change::Store(to, runs) => {
+                    if !runs.is_empty() {
+                        self.painter.store(&mut sequence, &to.buffer, &self.runs[runs.clone()]);
+                    }
+                    // SAFETY: the schedule ends with a barrier to the host.
+                    unsafe { to.filled_in(frame.number()) };
+                }
+                Change::Restore(from, runs) => {
+                    self.painter.restore(&mut sequence, &from.buffer, &self.runs[runs.clone()])
+                }
+            }
+            sequence.next_step();
+            if let Some(Change::Paint(mut batch)) = self.changes.pop_front() {
+                self.waiting_work -= batch.work();
+                batch.clear();
+                // In their order, so that in a like frame each finds the room that it needs.
+                self.spare_batches.insert(recycled, batch);
+                recycled += 1;
+            }
+        }
+        self.runs.clear();
+        Ok(Some(sequence))
+    }
+}

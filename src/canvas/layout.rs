@@ -1,0 +1,235 @@
+//! Where the paint of a mesh lies. Its instances on one device share this.
+
+use std::sync::Arc;
+
+use ash::vk;
+use glam::{Mat4, U16Vec2, UVec2, Vec2, Vec3};
+
+use super::samples::{LANES, Point, Samples, TILE, centered_corners};
+use super::{Mapping, Places, TexelMap, vertices};
+use crate::error::ensure;
+use crate::gpu::{Buffer, Gpu};
+use crate::mesh::atlas::{check_resolution, islands, proportions};
+use crate::mesh::{Atlas, Geometry, MAX_RESOLUTION};
+use crate::{Error, Result};
+
+#[derive(Debug)]
+pub(crate) struct Layout {
+    /// The mesh to draw, which an atlas splits along its seams.
+    pub geometry: Geometry,
+    pub storage: Storage,
+    /// Texels along a side of the square that the UVs span, or 0 for vertices.
+    pub side: u32,
+    /// How many mip levels keep the islands apart.
+    pub levels: u32,
+    /// The column and the row of each tile. Tiles of vertices have none.
+    pub corners: Vec<U16Vec2>,
+    pub samples: Samples,
+    /// The points of the tiles, on the device. For vertices, the vertex in each lane follows them.
+    pub buffer: Buffer,
+    pub uv_buffer: Option<Buffer>,
+    /// The scale at which samples are evenly spaced, and their distance at that scale.
+    spacing: (Vec3, f32),
+}
+
+#[derive(Debug)]
+pub(crate) enum Storage {
+    Atlas(Arc<Atlas>),
+    Lightmap(Arc<[Vec2]>),
+    /// The vertex in each lane of each tile.
+    Vertices(Vec<u32>),
+}
+
+impl Layout {
+    /// In an image of `resolution` texels a side: through `lightmap`, or else through an atlas that is
+    /// even at `scale`.
+    pub fn of_image(
+        gpu: &Gpu,
+        geometry: &Geometry,
+        resolution: u32,
+        scale: Vec3,
+        lightmap: Option<&Arc<[Vec2]>>,
+    ) -> Result<Arc<Self>> {
+        check_resolution(resolution)?;
+        let (side, scale) = (resolution.next_multiple_of(TILE), proportions(scale)?);
+        let largest = gpu.limits().max_image_dimension2_d;
+        Error::check_limit("the resolution", side.into(), largest.into())?;
+        let largest = (gpu.limits().max_storage_buffer_range / size_of::<Point>() as u32).isqrt();
+        Error::check_limit("the resolution of ink on this device", side.into(), largest.into())?;
+        geometry.memo().share((gpu.id(), side, scale, lightmap.cloned()), || {
+            let (geometry, storage, islands) = match lightmap {
+                Some(uvs) => {
+                    check_lightmap(geometry, uvs)?;
+                    (geometry.clone(), Storage::Lightmap(uvs.clone()), islands(geometry, uvs))
+                }
+                None => {
+                    let atlas = Atlas::new(geometry, side, scale)?;
+                    let (split, charts) = (atlas.geometry().clone(), atlas.charts().to_vec());
+                    (split, Storage::Atlas(atlas), charts)
+                }
+            };
+            let uvs = storage.uvs().unwrap_or_default();
+            let map = TexelMap::new(&geometry, uvs, side);
+            ensure!(
+                lightmap.is_none() || !map.overlaps,
+                "the lightmap UVs overlap, so paint would repeat"
+            );
+            let ((samples, corners), levels) = (map.samples(&islands), map.levels(&islands));
+            let spacing = (area(&geometry, scale) / texel_area(&geometry, uvs, side)).sqrt();
+            Ok(Arc::new(Self {
+                buffer: upload(gpu, &samples, &[])?,
+                uv_buffer: Some(super::uv_buffer(gpu, uvs)?),
+                spacing: (scale, spacing as f32),
+                geometry,
+                storage,
+                side,
+                levels,
+                corners,
+                samples,
+            }))
+        })
+    }
+
+    /// In an atlas that has at least `density` texels to a unit of the mesh, along each of its axes.
+    pub fn of_density(gpu: &Gpu, geometry: &Geometry, density: Vec3) -> Result<Arc<Self>> {
+        // Rounding up to a third of an octave lets instances of similar size share a layout.
+        let density = density.map(|along| ((3.0 * along.log2() - 1e-3).ceil() / 3.0).exp2());
+        geometry.memo().share((gpu.id(), density), || {
+            let (side, _atlas) = least_atlas(geometry, density)?;
+            Self::of_image(gpu, geometry, side, density, None)
+        })
+    }
+
+    /// On the vertices.
+    pub fn of_vertices(gpu: &Gpu, geometry: &Geometry) -> Result<Arc<Self>> {
+        geometry.memo().share(gpu.id(), || {
+            let (samples, order) = vertices::samples(geometry);
+            let spacing = (area(geometry, Vec3::ONE) / order.len() as f64).sqrt();
+            Ok(Arc::new(Self {
+                geometry: geometry.clone(),
+                buffer: upload(gpu, &samples, &order)?,
+                storage: Storage::Vertices(order),
+                side: 0,
+                levels: 0,
+                corners: Vec::new(),
+                samples,
+                uv_buffer: None,
+                spacing: (Vec3::ONE, spacing as f32),
+            }))
+        })
+    }
+
+    /// The columns and rows of tiles that hold all of an image's samples.
+    pub fn extent(&self) -> UVec2 {
+        self.corners.iter().fold(UVec2::ONE, |extent, corner| extent.max(corner.as_uvec2() + 1))
+    }
+
+    /// The usual distance between neighboring samples, in the world.
+    pub fn spacing(&self, world_from_object: Mat4) -> f32 {
+        let (size, (scale, spacing)) = (self.geometry.bounds().size(), self.spacing);
+        let growth = (size * axis_lengths(world_from_object)).length() / (size * scale).length();
+        Some(spacing * growth).filter(|spacing| spacing.is_finite()).unwrap_or(0.0)
+    }
+
+    /// The index by which saved state knows a sample: its texel's, row by row, or its vertex's.
+    pub fn index(&self, tile: usize, lane: usize) -> usize {
+        if let Storage::Vertices(order) = &self.storage {
+            return order[tile * LANES + lane] as usize;
+        }
+        let within = UVec2::new(lane as u32 % TILE, lane as u32 / TILE);
+        let texel = self.corners[tile].as_uvec2() * TILE + within;
+        (texel.y * self.side + texel.x) as usize
+    }
+
+    pub fn mapping(&self) -> Mapping {
+        let places = self.storage.uvs().map_or(Places::Vertices, |uvs| Places::Uvs(uvs.to_vec()));
+        Mapping { geometry: self.geometry.clone(), side: self.side, places }
+    }
+}
+
+impl Storage {
+    pub fn uvs(&self) -> Option<&[Vec2]> {
+        match self {
+            Self::Atlas(atlas) => Some(atlas.uvs()),
+            Self::Lightmap(uvs) => Some(uvs),
+            Self::Vertices(_) => None,
+        }
+    }
+}
+
+/// How much a transform lengthens each of an object's axes.
+pub(crate) fn axis_lengths(world_from_object: Mat4) -> Vec3 {
+    Vec3::from([0, 1, 2].map(|axis| world_from_object.col(axis).truncate().length()))
+}
+
+/// The area of a mesh, once it is scaled.
+pub(crate) fn area(geometry: &Geometry, scale: Vec3) -> f64 {
+    let of_triangle = |triangle| {
+        let [a, b, c] = centered_corners(geometry, triangle).map(|p| p * scale.as_dvec3());
+        0.5 * (b - a).cross(c - a).length()
+    };
+    (0..geometry.triangles().len() as u32).map(of_triangle).sum()
+}
+
+/// How many texels the triangles cover in an image.
+fn texel_area(geometry: &Geometry, uvs: &[Vec2], side: u32) -> f64 {
+    let of_triangle = |vertices: &[u32; 3]| {
+        let [a, b, c] = vertices.map(|vertex| uvs[vertex as usize].as_dvec2() * f64::from(side));
+        0.5 * (b - a).perp_dot(c - a).abs()
+    };
+    geometry.triangles().iter().map(of_triangle).sum()
+}
+
+/// Searches for the side of a small atlas that has the density.
+fn least_atlas(geometry: &Geometry, density: Vec3) -> Result<(u32, Arc<Atlas>)> {
+    /// Charts seldom fill more of a square than this.
+    const FILL: f64 = 0.6;
+    /// An atlas that is denser than it has to be by this factor or less will do.
+    const CLOSE: f64 = 1.1;
+    let wanted = area(geometry, density);
+    let (mut guess, mut too_small) = ((wanted / FILL).sqrt(), 0);
+    let mut best: Option<(u32, Arc<Atlas>)> = None;
+    // While any atlas of the mesh lives, the next one need not find the charts again.
+    let mut _sparse = None;
+    loop {
+        let side = (guess.min(1e9) as u32).max(too_small + 1).next_multiple_of(TILE);
+        if let Some(best) = best.take_if(|best| best.0 <= side) {
+            return Ok(best);
+        }
+        Error::check_limit("the side of a mesh's atlas", side.into(), MAX_RESOLUTION.into())?;
+        let Ok(atlas) = Atlas::new(geometry, side, density) else {
+            (too_small, guess) = (side, 1.5 * f64::from(side));
+            continue;
+        };
+        let excess = (texel_area(atlas.geometry(), atlas.uvs(), side) / wanted).sqrt();
+        guess = f64::from(side) / excess.max(0.25) * CLOSE.sqrt();
+        if excess < 1.0 {
+            (too_small, _sparse) = (side, Some(atlas));
+        } else if excess > CLOSE && guess < f64::from(side - TILE) {
+            best = Some((side, atlas));
+        } else {
+            return Ok((side, atlas));
+        }
+    }
+}
+
+fn upload(gpu: &Gpu, samples: &Samples, vertices: &[u32]) -> Result<Buffer> {
+    let size = samples.tiles.len() * LANES * size_of::<Point>() + size_of_val(vertices);
+    let most = gpu.limits().max_storage_buffer_range.into();
+    Error::check_limit("the size of a mesh's samples on this device", size as u64, most)?;
+    let mut bytes = Vec::with_capacity(size);
+    samples.tiles.iter().for_each(|tile| bytes.extend_from_slice(bytemuck::bytes_of(&tile.points)));
+    bytes.extend_from_slice(bytemuck::cast_slice(vertices));
+    Buffer::with_data(gpu, "canvas samples", vk::BufferUsageFlags::STORAGE_BUFFER, &bytes)
+}
+
+fn check_lightmap(geometry: &Geometry, uvs: &[Vec2]) -> Result<()> {
+    let count = geometry.positions().len();
+    ensure!(uvs.len() == count, "there are {} lightmap UVs for {count} vertices", uvs.len());
+    for (vertex, uv) in uvs.iter().enumerate() {
+        ensure!(uv.is_finite(), "the lightmap UV of vertex {vertex} is not finite");
+        let is_inside = uv.min_element() >= 0.0 && uv.max_element() <= 1.0;
+        ensure!(is_inside, "the lightmap UV of vertex {vertex} lies outside 0 to 1");
+    }
+    Ok(())
+}

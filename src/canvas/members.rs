@@ -1,0 +1,188 @@
+//! The instances of meshes that make up a canvas, and where they are in the world.
+
+use std::ops::Index;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::{Mat4, UVec2};
+use rustc_hash::FxHashMap;
+
+use super::{Layout, TILE, Tree};
+use crate::gpu::lock;
+use crate::mesh::{Bounds, Geometry};
+
+/// How many tests of one box cost as much as one box's part in building a tree.
+const TESTS_PER_BUILD: usize = 32;
+
+/// One mesh in one place.
+#[derive(Debug)]
+pub(crate) struct Instance {
+    /// The host's name for it.
+    pub id: u64,
+    /// The mesh as the host gave it.
+    pub geometry: Geometry,
+    pub world_from_object: Mat4,
+    /// What moves neither buries nor is buried.
+    pub is_moving: bool,
+    /// The generation in which it was added. No two instances of a canvas share one.
+    pub added: u64,
+    /// `None` if it takes no paint, and only blocks and buries.
+    pub placement: Option<Placement>,
+}
+
+/// Where an instance's paint lies among the tiles of its canvas, which are numbered row by row and
+/// layer by layer.
+#[derive(Debug, Clone)]
+pub(crate) struct Placement {
+    pub layout: Arc<Layout>,
+    /// The column and the row of the layout's top left tile.
+    pub corner: UVec2,
+    pub layer: u32,
+    /// Texels along a side of a layer.
+    pub side: u32,
+}
+
+impl Placement {
+    /// The canvas's number for one of the layout's tiles.
+    #[inline]
+    pub fn tile(&self, tile: usize) -> usize {
+        self.layout.corners.get(tile).map_or(tile, |within| {
+            let (at, across) = (self.corner + within.as_uvec2(), self.side / TILE);
+            ((self.layer * across + at.y) * across + at.x) as usize
+        })
+    }
+
+    /// Each of the layout's tiles, with the canvas's number for it.
+    pub fn tiles(&self) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.layout.samples.tiles.len()).map(|tile| (tile, self.tile(tile)))
+    }
+}
+
+impl Instance {
+    /// A box in the world that holds it.
+    pub fn bounds(&self) -> Bounds {
+        self.geometry.bounds().transformed(self.world_from_object)
+    }
+
+    /// Visits the triangles that may lie in a box of the world.
+    pub fn triangles_in(&self, region: Bounds, visit: impl FnMut(u32, [glam::Vec3; 3])) {
+        let object_from_world = self.world_from_object.inverse();
+        // A transform that flattens the object has no inverse, and then all of it is near.
+        let region = match object_from_world.is_finite() {
+            true => region.transformed(object_from_world),
+            false => self.geometry.bounds(),
+        };
+        self.geometry.for_each_triangle_in(region, visit);
+    }
+}
+
+/// Instances, each in a slot that it keeps until it is removed.
+#[derive(Debug, Default)]
+pub(crate) struct Members {
+    slots: Vec<Option<Instance>>,
+    free_slots: Vec<usize>,
+    by_id: FxHashMap<u64, usize>,
+    /// For each slot, the box of its instance in the world.
+    bounds: Vec<Bounds>,
+    index: Mutex<SpatialIndex>,
+}
+
+/// Still instances lie in a tree. Those that move, or came after it was built, are tested one by one,
+/// and the tree is built again once the tests of the late ones have cost as much as that.
+#[derive(Debug, Default)]
+struct SpatialIndex {
+    /// The tree, and the slot of each of its items.
+    tree: Option<(Tree, Vec<usize>)>,
+    /// For each slot, whether the tree has its present box.
+    is_in_tree: Vec<bool>,
+    late: Vec<usize>,
+    moving: Vec<usize>,
+    late_tests: usize,
+}
+
+impl Members {
+    pub fn slot_of(&self, id: u64) -> Option<usize> {
+        self.by_id.get(&id).copied()
+    }
+
+    pub fn get(&self, slot: usize) -> Option<&Instance> {
+        self.slots[slot].as_ref()
+    }
+
+    /// Each instance, with its slot.
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &Instance)> {
+        self.slots
+            .iter()
+            .enumerate()
+            .filter_map(|(slot, instance)| Some((slot, instance.as_ref()?)))
+    }
+
+    /// Adds an instance whose id is new, and returns its slot.
+    pub fn insert(&mut self, instance: Instance) -> usize {
+        let index = self.index.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let slot = self.free_slots.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.bounds.push(Bounds::EMPTY);
+            index.is_in_tree.push(false);
+            self.slots.len() - 1
+        });
+        if instance.is_moving { &mut index.moving } else { &mut index.late }.push(slot);
+        self.by_id.insert(instance.id, slot);
+        self.bounds[slot] = instance.bounds();
+        self.slots[slot] = Some(instance);
+        slot
+    }
+
+    pub fn remove(&mut self, slot: usize) -> Option<Instance> {
+        let instance = self.slots[slot].take()?;
+        let index = self.index.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if !std::mem::take(&mut index.is_in_tree[slot]) {
+            let list = if instance.is_moving { &mut index.moving } else { &mut index.late };
+            list.retain(|&other| other != slot);
+        }
+        self.by_id.remove(&instance.id);
+        self.free_slots.push(slot);
+        Some(instance)
+    }
+
+    pub fn set_transform(&mut self, slot: usize, world_from_object: Mat4) {
+        let Some(instance) = &mut self.slots[slot] else { return };
+        instance.world_from_object = world_from_object;
+        self.bounds[slot] = instance.bounds();
+        let index = self.index.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if std::mem::take(&mut index.is_in_tree[slot]) {
+            index.late.push(slot);
+        }
+    }
+
+    /// Visits the slot of each instance whose box touches `region`. `visit` must not search too.
+    pub fn visit(&self, region: Bounds, mut visit: impl FnMut(usize)) {
+        let index = &mut *lock(&self.index);
+        index.late_tests += index.late.len();
+        if index.late_tests > TESTS_PER_BUILD * self.by_id.len() {
+            let still = self.iter().filter(|(_, instance)| !instance.is_moving);
+            let slots: Vec<usize> = still.map(|(slot, _)| slot).collect();
+            let boxes: Vec<Bounds> = slots.iter().map(|&slot| self.bounds[slot]).collect();
+            slots.iter().for_each(|&slot| index.is_in_tree[slot] = true);
+            (index.tree, index.late_tests) = (Some((Tree::new(&boxes), slots)), 0);
+            index.late.clear();
+        }
+        if let Some((tree, slots)) = &index.tree {
+            let visit_current = |item: usize| {
+                if index.is_in_tree[slots[item]] {
+                    visit(slots[item]);
+                }
+            };
+            tree.visit(|boxes| boxes.touching(region), visit_current);
+        }
+        let loose = index.late.iter().chain(&index.moving).copied();
+        loose.filter(|&slot| self.bounds[slot].touches(region)).for_each(visit);
+    }
+}
+
+impl Index<usize> for Members {
+    type Output = Instance;
+
+    fn index(&self, slot: usize) -> &Instance {
+        self.get(slot).expect("a slot is used only while it holds an instance")
+    }
+}

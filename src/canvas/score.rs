@@ -1,0 +1,364 @@
+//! Whose paint shows where, and on how much of the true area.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Mat4, UVec2, Vec2, Vec3};
+
+use super::samples::{Samples, blend, centered_corners, nearest_weights};
+use super::{Bitmap, Instance, Layout, Members, Reach, Stretch, burial, set_bits};
+use crate::Result;
+use crate::error::ensure;
+use crate::mesh::{Bounds, Geometry};
+
+/// How many teams are scored.
+pub const TEAMS: usize = 4;
+/// For each team, the lanes of a tile in which its paint shows.
+pub(crate) type Owners = [u64; TEAMS];
+/// The total counts world area in whole multiples of this, so that it never drifts.
+const TOTAL_UNIT: f64 = 1.0 / (1u64 << 60) as f64;
+
+/// Areas in world units. Buried surface is in none of them.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Score {
+    /// All of the surface that counts.
+    pub surface: f64,
+    /// For each team, the part of that on which its ink shows.
+    pub area: [f64; TEAMS],
+}
+
+impl Score {
+    /// Each team's area as a fraction of the surface. It is 0 if there is no surface.
+    pub fn coverage(&self) -> [f32; TEAMS] {
+        self.area.map(|area| if area > 0.0 { (area / self.surface) as f32 } else { 0.0 })
+    }
+}
+
+/// Which surface counts for the score. All of it takes paint.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Scored {
+    /// All of it.
+    #[default]
+    All,
+    /// What faces within 45 degrees of +Y. For a member that moves, that is as it stands when added.
+    Floors,
+    /// The triangles with these indices.
+    Triangles(Arc<[u32]>),
+}
+
+/// Sums of weights: one for each team, and then that of the whole surface.
+type Sums<T> = [T; TEAMS + 1];
+
+/// The scores of a canvas's instances, and their total.
+#[derive(Debug, Default)]
+pub(crate) struct Scores {
+    /// By slot.
+    tallies: Vec<Option<Tally>>,
+    total: Sums<i128>,
+    /// The slots whose part of the total is out of date.
+    changed: Vec<usize>,
+    /// Boxes in which a still instance has come or gone, so that burial there is out of date.
+    disturbed: Vec<Bounds>,
+    /// The greatest distance at which an instance can be buried.
+    burial_reach: f32,
+}
+
+/// The score of one instance.
+#[derive(Debug)]
+struct Tally {
+    layout: Arc<Layout>,
+    scored: Scored,
+    opacity: Option<Bitmap>,
+    owners: Vec<Owners>,
+    /// For each tile, the lanes that count. Empty while it is out of date.
+    counted: Vec<u64>,
+    stretch: Stretch,
+    /// The world area that a weight of 1 stands for.
+    unit: f64,
+    /// `None` while they are out of date.
+    sums: Option<Sums<u64>>,
+    in_total: Sums<i128>,
+    is_changed: bool,
+}
+
+impl Scores {
+    /// Fails unless an instance of this mesh can be scored so.
+    pub fn check(geometry: &Geometry, scored: &Scored, opacity: Option<&Bitmap>) -> Result<()> {
+        ensure!(opacity.is_none() || geometry.uvs().is_some(), "an opacity needs a mesh with UVs");
+        if let Scored::Triangles(triangles) = scored {
+            let (count, last) = (geometry.triangles().len(), triangles.iter().max().unwrap_or(&0));
+            ensure!(
+                (*last as usize) < count,
+                "triangle {last} is scored, but the mesh has {count}"
+            );
+        }
+        Ok(())
+    }
+
+    /// Starts to score a new, bare instance.
+    pub fn add(
+        &mut self,
+        slot: usize,
+        instance: &Instance,
+        scored: Scored,
+        opacity: Option<Bitmap>,
+    ) {
+        self.tallies.resize_with(self.tallies.len().max(slot + 1), || None);
+        self.tallies[slot] = instance.placement.as_ref().map(|placement| Tally {
+            layout: placement.layout.clone(),
+            scored,
+            opacity,
+            owners: vec![[0; TEAMS]; placement.layout.samples.tiles.len()],
+            counted: Vec::new(),
+            stretch: Stretch::EVEN,
+            unit: 0.0,
+            sums: None,
+            in_total: Sums::default(),
+            is_changed: false,
+        });
+        self.disturb(instance);
+        self.follow(slot, instance.world_from_object);
+    }
+
+    pub fn remove(&mut self, slot: usize, instance: &Instance) {
+        self.disturb(instance);
+        if let Some(tally) = self.tallies[slot].take() {
+            self.total.iter_mut().zip(tally.in_total).for_each(|(total, part)| *total -= part);
+        }
+    }
+
+    /// Notes that an instance has come to its place, or is about to leave it.
+    pub fn disturb(&mut self, instance: &Instance) {
+        if !instance.is_moving {
+            self.burial_reach = self.burial_reach.max(burial::reach_of(instance));
+            self.disturbed.push(instance.bounds());
+        }
+    }
+
+    /// Measures an instance's area under this transform from now on.
+    pub fn follow(&mut self, slot: usize, world_from_object: Mat4) {
+        let Some(tally) = self.change(slot) else { return };
+        // A transform that leaves no area changes nothing.
+        let factor = Stretch::overall(world_from_object);
+        if factor > 0.0 {
+            tally.unit = tally.layout.samples.unit * factor;
+        }
+        if tally.stretch.follow(world_from_object) {
+            tally.sums = None;
+        }
+    }
+
+    /// Takes in what a frame has found for one tile of an instance.
+    #[inline]
+    pub fn set(&mut self, slot: usize, tile: usize, owners: Owners) {
+        let Some(tally) = self.change(slot) else { return };
+        let before = std::mem::replace(&mut tally.owners[tile], owners);
+        if let Some(sums) = &mut tally.sums {
+            let (samples, counted) = (&tally.layout.samples, tally.counted[tile]);
+            for (sum, (old, new)) in sums.iter_mut().zip(before.into_iter().zip(owners)) {
+                *sum += weigh(samples, &tally.stretch, tile, new & !old & counted);
+                *sum -= weigh(samples, &tally.stretch, tile, old & !new & counted);
+            }
+        }
+    }
+
+    /// The score of all instances together.
+    pub fn total(&mut self, members: &Members) -> Score {
+        self.refresh(members);
+        score(self.total.map(|area| area as f64), TOTAL_UNIT)
+    }
+
+    /// The score of one instance.
+    pub fn of(&mut self, members: &Members, slot: usize) -> Score {
+        self.refresh(members);
+        self.tallies[slot].as_ref().map_or_else(Score::default, Tally::score)
+    }
+
+    /// The score of an instance's surface within a ball, which is given for this transform.
+    pub fn within(
+        &mut self,
+        members: &Members,
+        slot: usize,
+        transform: Mat4,
+        ball: &Reach,
+    ) -> Score {
+        self.refresh(members);
+        let Some(tally) = &self.tallies[slot] else { return Score::default() };
+        let (samples, mut stretch, mut sums) = (&tally.layout.samples, Stretch::EVEN, [0; _]);
+        stretch.follow(transform);
+        samples.visit(ball, |patch| {
+            let is_inside =
+                |&lane: &usize| squared_distance(samples, ball, patch.tile, lane) <= 1.0;
+            let lanes = set_bits(patch.lanes & tally.counted[patch.tile]).filter(is_inside);
+            tally.add_tile(&mut sums, &stretch, patch.tile, lanes.map(|lane| 1 << lane).sum());
+        });
+        score(sums.map(|sum| sum as f64), samples.unit * Stretch::overall(transform))
+    }
+
+    /// Looks for a sample of an instance whose squared distance from the middle of a ball, in radii, is
+    /// at most `limit`. If there is one, lowers `limit` to that of the nearest, and returns its owner.
+    /// Samples whose normal points away from `side` are passed over.
+    pub fn nearest(
+        &self,
+        slot: usize,
+        ball: &Reach,
+        side: Vec3,
+        limit: &mut f32,
+    ) -> Option<Option<u8>> {
+        let Tally { layout, owners, .. } = self.tallies[slot].as_ref()?;
+        let (samples, mut nearest) = (&layout.samples, None);
+        samples.tree.nearest(limit, ball.squared_distances(), |patch, limit| {
+            let patch = &samples.patches[patch];
+            for lane in set_bits(patch.lanes) {
+                let distance = squared_distance(samples, ball, patch.tile, lane);
+                if distance <= *limit && samples.tiles[patch.tile].normal(lane).dot(side) >= 0.0 {
+                    (*limit, nearest) = (distance, Some((patch.tile, lane)));
+                }
+            }
+        });
+        let (tile, lane) = nearest?;
+        Some(owners[tile].iter().position(|lanes| lanes >> lane & 1 != 0).map(|team| team as u8))
+    }
+
+    /// An instance's tally, which is noted as changed.
+    #[inline]
+    fn change(&mut self, slot: usize) -> Option<&mut Tally> {
+        let tally = self.tallies[slot].as_mut()?;
+        if !std::mem::replace(&mut tally.is_changed, true) {
+            self.changed.push(slot);
+        }
+        Some(tally)
+    }
+
+    /// Works out whatever is out of date.
+    fn refresh(&mut self, members: &Members) {
+        while let Some(region) = self.disturbed.pop() {
+            members.visit(region.grown(self.burial_reach), |slot| {
+                if let Some(tally) = self.change(slot).filter(|_| !members[slot].is_moving) {
+                    tally.counted.clear();
+                    tally.sums = None;
+                }
+            });
+        }
+        for slot in self.changed.drain(..) {
+            let Some(tally) = &mut self.tallies[slot] else { continue };
+            tally.refresh(members, slot);
+            let Score { surface, area: [a, b, c, d] } = tally.score();
+            let parts = [a, b, c, d, surface].map(|area| (area / TOTAL_UNIT).min(1e33) as i128);
+            for ((total, old), new) in self.total.iter_mut().zip(&mut tally.in_total).zip(parts) {
+                *total += new - std::mem::replace(old, new);
+            }
+        }
+    }
+}
+
+impl Tally {
+    fn refresh(&mut self, members: &Members, slot: usize) {
+        self.is_changed = false;
+        if self.counted.is_empty() {
+            let instance = &members[slot];
+            self.counted = self.selected_lanes(instance.world_from_object);
+            if !instance.is_moving {
+                members.visit(instance.bounds().grown(burial::reach_of(instance)), |other| {
+                    if other != slot && !members[other].is_moving {
+                        burial::bury(
+                            instance,
+                            &self.layout.samples,
+                            &members[other],
+                            &mut self.counted,
+                        );
+                    }
+                });
+            }
+        }
+        if self.sums.is_none() {
+            let mut sums = [0; _];
+            for (tile, &lanes) in self.counted.iter().enumerate() {
+                self.add_tile(&mut sums, &self.stretch, tile, lanes);
+            }
+            self.sums = Some(sums);
+        }
+    }
+
+    /// For each tile, the lanes that the host wants scored, and that are not cut out.
+    fn selected_lanes(&self, world_from_object: Mat4) -> Vec<u64> {
+        /// The cosine of 45 degrees, less what rounding can take from a normal.
+        const FLOOR: f64 = 0.7;
+        let Layout { geometry, samples, .. } = &*self.layout;
+        if self.scored == Scored::All && self.opacity.is_none() {
+            return samples.tiles.iter().map(|tile| tile.used).collect();
+        }
+        let mut is_named = Vec::new();
+        if let Scored::Triangles(triangles) = &self.scored {
+            is_named.resize(geometry.triangles().len(), false);
+            triangles.iter().for_each(|&triangle| is_named[triangle as usize] = true);
+        }
+        let world_normal = Stretch::cofactors(world_from_object);
+        let of_tile = |index: usize| {
+            let (tile, triangles) = (&samples.tiles[index], &samples.triangles[index]);
+            let is_scored = |&lane: &usize| match self.scored {
+                Scored::All => true,
+                Scored::Floors => {
+                    (world_normal * tile.normal(lane).as_dvec3()).normalize_or_zero().y >= FLOOR
+                }
+                Scored::Triangles(_) => is_named[triangles[lane] as usize],
+            };
+            let shows = |&lane: &usize| {
+                self.opacity.as_ref().is_none_or(|opacity| {
+                    let corners = centered_corners(geometry, triangles[lane]);
+                    let weights = nearest_weights(corners, tile.position(lane).as_dvec3());
+                    is_opaque(geometry, triangles[lane], weights, opacity)
+                })
+            };
+            set_bits(tile.used).filter(is_scored).filter(shows).map(|lane| 1 << lane).sum::<u64>()
+        };
+        (0..samples.tiles.len()).map(of_tile).collect()
+    }
+
+    fn add_tile(&self, sums: &mut Sums<u64>, stretch: &Stretch, tile: usize, lanes: u64) {
+        for (sum, owned) in sums.iter_mut().zip(self.owners[tile].into_iter().chain([u64::MAX])) {
+            *sum += weigh(&self.layout.samples, stretch, tile, owned & lanes);
+        }
+    }
+
+    fn score(&self) -> Score {
+        score(self.sums.unwrap_or_default().map(|sum| sum as f64), self.unit)
+    }
+}
+
+fn score(sums: Sums<f64>, unit: f64) -> Score {
+    let [area @ .., surface] = sums.map(|sum| sum * unit);
+    Score { surface, area }
+}
+
+fn squared_distance(samples: &Samples, ball: &Reach, tile: usize, lane: usize) -> f32 {
+    Vec3::length_squared(ball.brush_from_mesh.transform_point3(samples.tiles[tile].position(lane)))
+}
+
+/// Each lane always counts as the same whole number, so equal paint gives equal sums.
+#[inline]
+fn weigh(samples: &Samples, stretch: &Stretch, tile: usize, lanes: u64) -> u64 {
+    let weights = &samples.weights[tile];
+    if *stretch == Stretch::EVEN {
+        return set_bits(lanes).map(|lane| u64::from(weights[lane])).sum();
+    }
+    let stretched = |lane| weights[lane] as f32 * stretch.of(samples.tiles[tile].normal(lane));
+    set_bits(lanes).map(|lane| stretched(lane).round() as u64).sum()
+}
+
+/// Whether an image of opacity over a mesh's own UVs is above zero at a point of a triangle.
+pub(crate) fn is_opaque(
+    geometry: &Geometry,
+    triangle: u32,
+    weights: DVec3,
+    opacity: &Bitmap,
+) -> bool {
+    let Some(uvs) = geometry.uvs() else { return true };
+    let corners = geometry.triangles()[triangle as usize].map(|vertex| uvs[vertex as usize]);
+    let uv: Vec2 = blend(corners.map(|uv| uv.as_dvec2().extend(0.0)), weights).truncate().as_vec2();
+    // The image repeats, but its far edge is still its own.
+    let uv = uv.map(|at| if (-1e-6..=1.000_001).contains(&at) { at } else { at - at.floor() });
+    let size = UVec2::from(opacity.size());
+    let texel = (uv * size.as_vec2()).as_uvec2().min(size - 1);
+    opacity.values()[(texel.y * size.x + texel.x) as usize] > 0
+}

@@ -1,0 +1,288 @@
+//! The ink on many instances of many meshes.
+
+mod member;
+mod queries;
+mod space;
+mod splats;
+mod state;
+
+use std::sync::{Arc, Mutex};
+
+use ash::vk;
+use glam::{Affine3A, Mat4, UVec2};
+
+pub use member::Member;
+pub use splats::MAX_WAITING_TILES;
+
+use super::painter::{InkPainter, LEVELS, Output};
+use super::style::Look;
+use super::{InkStyle, LevelDesc, MemberDesc};
+use crate::canvas::{
+    self, Bitmap, Blocking, Engine, Instance, Layout, Members, Placement, Quantizer, Reached,
+    Scored, Scores, TILE, check_transform,
+};
+use crate::error::ensure;
+use crate::gpu::{Encoding, Frame, Gpu, Image, Prepare, Schedule, Texture, TextureDesc, lock};
+use crate::{Error, Result};
+use space::Space;
+
+/// The default grain of a level's noise, in texels.
+const GRAIN_TEXELS: f32 = 12.0;
+const HAS_IMAGE: &str = "only the level inside an `Ink` can keep its paint on vertices";
+
+/// The ink on many instances of many meshes, its members. They share one density, one noise and one
+/// image, and one splat reaches them all.
+///
+/// The host names each member with a number of its own, such as that of an entity. A level fades,
+/// resets, rolls back and saves as a [`Canvas`](crate::canvas::Canvas).
+#[derive(Debug)]
+pub struct Level {
+    engine: Engine<InkPainter>,
+    members: Members,
+    scores: Mutex<Scores>,
+    /// For each slot: from its mesh, taken from the center, to the space that the grain is a length of.
+    noise_spaces: Vec<Affine3A>,
+    /// For each tile, the slot of the instance that has it, and its layout's number for it.
+    tile_owners: Vec<Option<(u32, u32)>>,
+    space: Space,
+    density: f32,
+    scored: Scored,
+    look: Look,
+    noise: Option<Texture>,
+    fading: Quantizer,
+    /// Working memory.
+    reached: Vec<Reached>,
+    selected: Vec<(u32, u32)>,
+    blocking: Blocking,
+}
+
+impl Level {
+    /// Makes a level with no members.
+    ///
+    /// # Errors
+    /// If a value is out of range or not finite, the capacity is past the device's limits, or memory
+    /// runs out.
+    pub fn new(gpu: &Gpu, desc: &LevelDesc) -> Result<Self> {
+        desc.check()?;
+        let (side, layers) = (desc.resolution.next_multiple_of(TILE), desc.layers);
+        let output =
+            Output::Image { side, layers, levels: LEVELS, view: vk::ImageViewType::TYPE_2D_ARRAY };
+        let look = Look::new(&desc.style, GRAIN_TEXELS / desc.density)?;
+        Ok(Self {
+            space: Space::new(side, layers),
+            density: desc.density,
+            scored: desc.scored.clone(),
+            ..Self::with_output(gpu, output, look, desc.noise_texture.as_ref())?
+        })
+    }
+
+    /// Makes a level of these members, with just the room that they need, whatever the description's
+    /// `resolution` and `layers` say.
+    ///
+    /// # Errors
+    /// As for [`Level::new`] and [`Level::add`].
+    pub fn fitted(gpu: &Gpu, desc: &LevelDesc, members: &[MemberDesc]) -> Result<Self> {
+        desc.check()?;
+        let lay_out = |member| Ok((member, lay_out(gpu, desc.density, member)?));
+        let mut members: Vec<_> = members.iter().map(lay_out).collect::<Result<_>>()?;
+        let size = |layout: &Option<Arc<Layout>>| layout.as_deref().map(Space::size_of);
+        members.sort_by_key(|(_, layout)| std::cmp::Reverse(size(layout).map(|size| size.y)));
+        let sizes: Vec<UVec2> = members.iter().filter_map(|(_, layout)| size(layout)).collect();
+        let (resolution, layers) = Space::least(&sizes);
+        let mut level = Self::new(gpu, &LevelDesc { resolution, layers, ..desc.clone() })?;
+        members.iter().try_for_each(|(member, _)| level.add(member))?;
+        Ok(level)
+    }
+
+    /// A level that has no room to give out.
+    pub(super) fn with_output(
+        gpu: &Gpu,
+        output: Output,
+        look: Look,
+        noise: Option<&Bitmap>,
+    ) -> Result<Self> {
+        let noise = noise.map(|bitmap| noise_texture(gpu, bitmap)).transpose()?;
+        let painter = InkPainter::new(gpu, output, noise.as_ref().map(Texture::descriptor))?;
+        let tiles = painter.tiles;
+        Ok(Self {
+            engine: Engine::new(gpu, painter, tiles),
+            members: Members::default(),
+            scores: Mutex::default(),
+            noise_spaces: Vec::new(),
+            tile_owners: vec![None; tiles],
+            space: Space::default(),
+            density: 0.0,
+            scored: Scored::All,
+            look,
+            noise,
+            fading: Quantizer::default(),
+            reached: Vec::new(),
+            selected: Vec::new(),
+            blocking: Blocking::default(),
+        })
+    }
+
+    /// Adds a bare member. It can be drawn once a frame has prepared the level again. The first member
+    /// with a mesh, at about its size, lays that mesh out, which takes time.
+    ///
+    /// # Errors
+    /// If the id is taken, a value is out of range or not finite, the level is full, or memory runs out.
+    pub fn add(&mut self, desc: &MemberDesc) -> Result<()> {
+        ensure!(
+            self.members.slot_of(desc.id).is_none(),
+            "the level already has a member {}",
+            desc.id
+        );
+        let layout = lay_out(&self.engine.gpu, self.density, desc)?;
+        let scored = desc.scored.clone().unwrap_or_else(|| self.scored.clone());
+        Scores::check(desc.geometry, &scored, desc.opacity.as_ref())?;
+        let placement = layout.map(|layout| self.space.allocate(desc.id, layout)).transpose()?;
+        // The noise is that of the world where the member stands now, so it runs across joints.
+        let center = Affine3A::from_translation(desc.geometry.bounds().center());
+        let noise_space = Affine3A::from_mat4(desc.world_from_object) * center;
+        self.insert(desc, scored, placement, noise_space);
+        Ok(())
+    }
+
+    /// Adds a member whose description has been checked.
+    pub(super) fn insert(
+        &mut self,
+        desc: &MemberDesc,
+        scored: Scored,
+        placement: Option<Placement>,
+        noise_space: Affine3A,
+    ) {
+        let slot = self.members.insert(Instance {
+            id: desc.id,
+            geometry: desc.geometry.clone(),
+            world_from_object: desc.world_from_object,
+            is_moving: desc.is_moving,
+            added: self.engine.tiles.generations.advance(),
+            placement,
+        });
+        let instance = &self.members[slot];
+        for (tile, target) in instance.placement.iter().flat_map(Placement::tiles) {
+            self.tile_owners[target] = Some((slot as u32, tile as u32));
+        }
+        self.noise_spaces.resize(self.noise_spaces.len().max(slot + 1), Affine3A::IDENTITY);
+        self.noise_spaces[slot] = noise_space;
+        lock(&self.scores).add(slot, instance, scored, desc.opacity.clone());
+        self.engine.await_uploads();
+    }
+
+    /// Removes a member with its ink, and frees its room.
+    ///
+    /// # Errors
+    /// If the level has no such member.
+    pub fn remove(&mut self, id: u64) -> Result<()> {
+        let slot = self.slot_of(id)?;
+        self.selected.clear();
+        for (tile, target) in self.members[slot].placement.iter().flat_map(Placement::tiles) {
+            self.tile_owners[target] = None;
+            if self.engine.tiles.ceilings[target] > 0 {
+                self.selected.push((slot as u32, tile as u32));
+            }
+        }
+        self.fade_selected(|_| u8::MAX);
+        self.engine.paint(|_| true, |batch, _| batch.is_closed = true);
+        lock(&self.scores).remove(slot, &self.members[slot]);
+        self.members.remove(slot);
+        self.space.free(id);
+        Ok(())
+    }
+
+    /// Moves a member, with its ink. For one that is [moving](MemberDesc::is_moving) this costs next
+    /// to nothing. For a still one, the next score works out anew what it buries.
+    ///
+    /// # Errors
+    /// If the level has no such member, or the transform is not finite.
+    pub fn set_transform(&mut self, id: u64, world_from_object: Mat4) -> Result<()> {
+        check_transform(world_from_object)?;
+        let slot = self.slot_of(id)?;
+        if self.members[slot].world_from_object != world_from_object {
+            let mut scores = lock(&self.scores);
+            scores.disturb(&self.members[slot]);
+            self.members.set_transform(slot, world_from_object);
+            scores.disturb(&self.members[slot]);
+            scores.follow(slot, world_from_object);
+        }
+        Ok(())
+    }
+
+    /// What a material needs to draw a member's ink. `None` if there is no such member, or it takes no ink.
+    pub fn member(&self, id: u64) -> Option<Member<'_>> {
+        Member::new(self, self.members.slot_of(id)?)
+    }
+
+    /// The look.
+    pub fn style(&self) -> &InkStyle {
+        &self.look.style
+    }
+
+    /// Changes the look of all the ink. A change to where it shows also scores it afresh.
+    ///
+    /// # Errors
+    /// If a value is out of range or not finite.
+    pub fn set_style(&mut self, style: &InkStyle) -> Result<()> {
+        let look = Look::new(style, self.look.default_grain)?;
+        if std::mem::replace(&mut self.look, look).field != look.field {
+            self.fade(0);
+        }
+        Ok(())
+    }
+
+    /// The image of every member, as `ashfx/ink.glsl` describes it. From the first [`Frame::prepare`]
+    /// on, and outside those, it is [`Access::SAMPLED`](crate::gpu::Access::SAMPLED).
+    pub fn image(&self) -> &Image {
+        self.ink_image().expect(HAS_IMAGE).0
+    }
+
+    /// [`Level::image`] as a combined image sampler, for a `sampler2DArray`. It stays the same for the
+    /// level's whole life.
+    pub fn descriptor(&self) -> vk::DescriptorImageInfo {
+        self.ink_image().expect(HAS_IMAGE).1
+    }
+
+    /// [`LevelDesc::noise_texture`] as a combined image sampler, which shading then has to use.
+    pub fn noise_descriptor(&self) -> Option<vk::DescriptorImageInfo> {
+        self.noise.as_ref().map(Texture::descriptor)
+    }
+
+    pub(super) fn ink_image(&self) -> Option<(&Image, vk::DescriptorImageInfo)> {
+        self.engine.painter.image.as_ref().map(|image| (&image.image, image.descriptor))
+    }
+
+    fn slot_of(&self, id: u64) -> Result<usize> {
+        self.members
+            .slot_of(id)
+            .ok_or_else(|| Error::Invalid(format!("the level has no member {id}")))
+    }
+}
+
+impl Prepare for Level {
+    unsafe fn prepare(&mut self, frame: &Frame, cmd: vk::CommandBuffer) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { frame.record_together(cmd, &mut [self]) }
+    }
+
+    unsafe fn schedule(&mut self, frame: &Frame, schedule: &mut Schedule) -> Result<()> {
+        // Frees the buffers of finished frames for this one.
+        drop(self.scores());
+        // SAFETY: the caller's promise.
+        unsafe { self.engine.schedule(frame, schedule) }.map(drop)
+    }
+}
+
+/// The layout of a member, if it takes ink.
+fn lay_out(gpu: &Gpu, density: f32, desc: &MemberDesc) -> Result<Option<Arc<Layout>>> {
+    check_transform(desc.world_from_object)?;
+    let scale = canvas::axis_lengths(desc.world_from_object);
+    ensure!(scale != glam::Vec3::ZERO, "the scale of member {} is zero", desc.id);
+    desc.takes_ink.then(|| Layout::of_density(gpu, desc.geometry, density * scale)).transpose()
+}
+
+fn noise_texture(gpu: &Gpu, bitmap: &Bitmap) -> Result<Texture> {
+    let rgba: Vec<u8> = bitmap.values().iter().flat_map(|&value| [value; 4]).collect();
+    let desc = TextureDesc::new(bitmap.size(), &rgba);
+    Texture::new(gpu, &TextureDesc { encoding: Encoding::Linear, ..desc })
+}

@@ -1,0 +1,90 @@
+//! Scores, and whose ink is where. None of these waits: each answers as of the newest finished frame.
+
+use std::sync::MutexGuard;
+
+use glam::{Mat4, Vec3};
+
+use super::Level;
+use crate::canvas::{Owners, Reach, Score, Scores, Stretch};
+use crate::gpu::lock;
+use crate::mesh::{Bounds, Hit};
+
+impl Level {
+    /// The area of all members, and each team's part of it. Like every query, it never waits, and
+    /// answers as of the newest finished frame.
+    pub fn score(&self) -> Score {
+        self.scores().total(&self.members)
+    }
+
+    /// Whose ink shows on the texel nearest to a world point. `None` if that is bare, or if there is
+    /// none within `distance`.
+    pub fn team_at(&self, point: Vec3, distance: f32) -> Option<u8> {
+        let (scores, mut limit, mut team) = (self.scores(), 1.0, None);
+        self.members.visit(Bounds::of([point]).grown(distance), |slot| {
+            let ball = self.ball(slot, self.members[slot].world_from_object, point, distance);
+            team = scores.nearest(slot, &ball, Vec3::ZERO, &mut limit).or(team);
+        });
+        team?
+    }
+
+    /// Whose ink shows where a ray has hit a member's mesh. `None` if that is bare.
+    pub fn team_at_hit(&self, id: u64, hit: &Hit) -> Option<u8> {
+        let slot = self.members.slot_of(id)?;
+        let instance = &self.members[slot];
+        let (layout, transform) =
+            (&instance.placement.as_ref()?.layout, instance.world_from_object);
+        instance.geometry.triangles().get(hit.triangle as usize)?;
+        // The far side of a thin wall can be nearer than the next texel on this one.
+        let front =
+            Stretch::cofactors(transform).transpose_mul_vec3(hit.normal.as_dvec3()).as_vec3();
+        let outward =
+            if instance.geometry.solid().is_turned(hit.triangle) { -front } else { front };
+        let ball = self.ball(slot, transform, hit.point, 4.0 * layout.spacing(transform));
+        self.scores().nearest(slot, &ball, outward, &mut 1.0)?
+    }
+
+    /// The scores, with the results of every finished frame.
+    pub(in crate::ink) fn scores(&self) -> MutexGuard<'_, Scores> {
+        let mut scores = lock(&self.scores);
+        lock(&self.engine.painter.readbacks).collect(&self.engine.gpu, |tiles, bytes| {
+            for (&(recipient, tile), owners) in
+                tiles.iter().zip(bytes.chunks_exact(size_of::<Owners>()))
+            {
+                let instance = self.members.get(recipient.slot);
+                if instance.is_some_and(|instance| instance.added == recipient.added) {
+                    scores.set(recipient.slot, tile as usize, bytemuck::pod_read_unaligned(owners));
+                }
+            }
+        });
+        scores
+    }
+
+    /// The score of one instance within a ball of the world, if it had this transform.
+    pub(in crate::ink) fn score_within(
+        &self,
+        slot: usize,
+        transform: Mat4,
+        center: Vec3,
+        radius: f32,
+    ) -> Score {
+        self.scores().within(
+            &self.members,
+            slot,
+            transform,
+            &self.ball(slot, transform, center, radius),
+        )
+    }
+
+    /// A ball of the world, as an instance with this transform sees it.
+    pub(in crate::ink) fn ball(
+        &self,
+        slot: usize,
+        transform: Mat4,
+        center: Vec3,
+        radius: f32,
+    ) -> Reach {
+        let mesh_center = self.members[slot].geometry.bounds().center();
+        // Distances are measured in radii, so they would all be zero in an infinite ball.
+        Reach::capsule(transform, mesh_center, [center; 2], radius.clamp(0.0, 1e12))
+    }
+}

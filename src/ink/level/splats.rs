@@ -1,0 +1,203 @@
+//! Turns splats and fades into marks on the tiles that they touch.
+
+use glam::{Affine3A, Mat4, Vec3, Vec4};
+
+use super::Level;
+use crate::canvas::{Instance, Reached, Source, check_transform, set_bits};
+use crate::gpu::lock;
+use crate::ink::Splat;
+use crate::ink::batch::Recipient;
+use crate::ink::mark::{self, BORDER_TEXELS, Mark};
+use crate::mesh::Bounds;
+use crate::{Error, Result};
+
+/// The most tiles that the splats waiting for frames may touch, each counted once per splat.
+/// A splat over the whole of a 1024 by 1024 atlas touches about 16,384.
+pub const MAX_WAITING_TILES: usize = 1 << 24;
+/// The most sources along a stroke that is blocked.
+const MAX_SOURCES: f32 = 64.0;
+
+impl Level {
+    /// Throws a splat at every member that it touches. If it is [blocked](Splat::blocked), every
+    /// member stops it, also one that takes no ink.
+    ///
+    /// # Errors
+    /// If a value is out of range or not finite, or more than [`MAX_WAITING_TILES`] wait for a frame.
+    pub fn splat(&mut self, splat: &Splat) -> Result<()> {
+        self.throw(splat, None)
+    }
+
+    /// Throws a splat at one member, as if there were no others.
+    ///
+    /// # Errors
+    /// As for [`Level::splat`], or if the level has no such member.
+    pub fn splat_member(&mut self, id: u64, splat: &Splat) -> Result<()> {
+        self.throw(splat, Some(self.slot_of(id)?))
+    }
+
+    /// Throws a splat at one moving instance under a transform of its own. If it lands, the instance
+    /// is scored under that transform from now on.
+    pub(in crate::ink) fn splat_under(
+        &mut self,
+        slot: usize,
+        transform: Mat4,
+        splat: &Splat,
+    ) -> Result<()> {
+        check_transform(transform)?;
+        self.members.set_transform(slot, transform);
+        self.throw(splat, Some(slot))?;
+        let Some(placement) = &self.members[slot].placement else { return Ok(()) };
+        let ((_, reach), samples) =
+            (Mark::splat(&placement.layout, transform, splat), &placement.layout.samples);
+        let lands = |Reached { patch, .. }: &Reached| {
+            set_bits(patch.lanes)
+                .any(|lane| reach.contains(samples.tiles[patch.tile].position(lane)))
+        };
+        if self.reached.iter().any(lands) {
+            lock(&self.scores).follow(slot, transform);
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_room(&self) -> Result<()> {
+        let what = "the number of tiles under the splats that wait for a frame";
+        Error::check_limit(what, self.engine.waiting_work(), MAX_WAITING_TILES as u64)
+    }
+
+    pub(super) fn noise_from_mesh(&self, slot: usize) -> [Vec4; 3] {
+        let per_grain = Affine3A::from_scale(Vec3::splat(self.look.field.grain.recip()));
+        mark::rows(per_grain * self.noise_spaces[slot])
+    }
+
+    /// Leaves what the splat has reached in `self.reached`.
+    fn throw(&mut self, splat: &Splat, only: Option<usize>) -> Result<()> {
+        splat.check()?;
+        self.check_room()?;
+        self.reached.clear();
+        // The farthest that a touched texel can lie from the splat's line.
+        let mut extent = splat.extent();
+        let mut reach_into = |slot: usize| {
+            let Instance { placement: Some(placement), world_from_object, .. } =
+                &self.members[slot]
+            else {
+                return;
+            };
+            let (_, reach) = Mark::splat(&placement.layout, *world_from_object, splat);
+            extent = extent.max(splat.extent() + reach.margin * splat.outer);
+            placement
+                .layout
+                .samples
+                .visit(&reach, |&patch| self.reached.push(Reached { slot, patch }));
+        };
+        match only {
+            Some(slot) => reach_into(slot),
+            None => {
+                let margin = splat.extent() + BORDER_TEXELS / self.density;
+                self.members
+                    .visit(Bounds::of([splat.start(), splat.center]).grown(margin), reach_into);
+            }
+        }
+        if splat.is_blocked() && !self.reached.is_empty() {
+            self.block(splat, extent, only);
+        }
+        self.queue(splat);
+        Ok(())
+    }
+
+    /// A stroke spreads from all along its line, so each patch gets the source that is nearest to it.
+    fn block(&mut self, splat: &Splat, extent: f32, only: Option<usize>) {
+        let (start, line) = (splat.start(), splat.center - splat.start());
+        let steps = (line.length() / splat.outer).ceil().min(MAX_SOURCES);
+        let members = &self.members;
+        let step_of = |Reached { slot, patch }: &Reached| {
+            let Instance { geometry, world_from_object, .. } = &members[*slot];
+            let point = world_from_object
+                .transform_point3(geometry.bounds().center() + patch.bounds.center());
+            ((point - start).dot(line) / line.length_squared() * steps).round().clamp(0.0, steps)
+                as u32
+        };
+        let direction = splat.direction.map_or(Vec3::ZERO, Vec3::normalize_or_zero);
+        let source = Source { center: splat.center, direction, radius: splat.outer, extent, only };
+        if steps == 0.0 {
+            return self.blocking.block(members, &source, &mut self.reached);
+        }
+        self.reached
+            .sort_unstable_by_key(|reached| (step_of(reached), reached.slot, reached.patch.tile));
+        for reached in self.reached.chunk_by_mut(|a, b| step_of(a) == step_of(b)) {
+            let center = start + line * (step_of(&reached[0]) as f32 / steps);
+            let width = |Reached { slot, patch }: &Reached| {
+                patch.bounds.transformed(members[*slot].world_from_object).size().length()
+            };
+            let extent =
+                extent + line.length() / steps + reached.iter().map(width).fold(0.0, f32::max);
+            self.blocking.block(members, &Source { center, extent, ..source }, reached);
+        }
+    }
+
+    fn queue(&mut self, splat: &Splat) {
+        let field = self.look.field;
+        for reached in self.reached.chunk_by(|a, b| a.slot == b.slot) {
+            let slot = reached[0].slot;
+            let Instance { placement: Some(placement), world_from_object, added, .. } =
+                &self.members[slot]
+            else {
+                continue;
+            };
+            let (mut mark, _) = Mark::splat(&placement.layout, *world_from_object, splat);
+            mark.noise_from_mesh = self.noise_from_mesh(slot);
+            self.engine.paint(
+                |batch| batch.accepts(field),
+                |batch, tiles| {
+                    batch.field = field;
+                    mark.stamp = splat.bitmap().map_or([0; 2], |bitmap| batch.stamps.add(bitmap));
+                    let changes = |Reached { patch, .. }: &Reached| {
+                        let target = placement.tile(patch.tile);
+                        if patch.lanes == 0 || splat.erase && tiles.ceilings[target] == 0 {
+                            return None;
+                        }
+                        tiles.generations.mark(target);
+                        tiles.ceilings[target] = u8::MAX;
+                        Some((patch.tile, patch.lanes))
+                    };
+                    let recipient = Recipient { slot, added: *added };
+                    batch.push(mark, (recipient, placement), reached.iter().filter_map(changes));
+                },
+            );
+        }
+    }
+
+    /// Takes some steps from the amount of all the ink.
+    pub(super) fn fade(&mut self, steps: u8) {
+        let painted = self.tile_owners.iter().zip(&self.engine.tiles.ceilings);
+        self.selected.clear();
+        self.selected.extend(painted.filter_map(|(owner, &ceiling)| owner.filter(|_| ceiling > 0)));
+        self.fade_selected(|_| steps);
+    }
+
+    /// Fades the tiles in `self.selected`, each by the steps for its instance.
+    pub(super) fn fade_selected(&mut self, steps: impl Fn(&Instance) -> u8) {
+        let field = self.look.field;
+        self.selected.sort_unstable();
+        for selected in self.selected.chunk_by(|a, b| a.0 == b.0) {
+            let slot = selected[0].0 as usize;
+            let instance = &self.members[slot];
+            let Some(placement) = &instance.placement else { continue };
+            let steps = steps(instance);
+            let mark = Mark { noise_from_mesh: self.noise_from_mesh(slot), ..Mark::fade(steps) };
+            self.engine.paint(
+                |batch| batch.accepts(field),
+                |batch, tiles| {
+                    batch.field = field;
+                    let changes = |&(_, tile): &(u32, u32)| {
+                        let (tile, target) = (tile as usize, placement.tile(tile as usize));
+                        tiles.generations.mark(target);
+                        tiles.ceilings[target] = tiles.ceilings[target].saturating_sub(steps);
+                        (tile, placement.layout.samples.tiles[tile].used)
+                    };
+                    let recipient = Recipient { slot, added: instance.added };
+                    batch.push(mark, (recipient, placement), selected.iter().map(changes));
+                },
+            );
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! A splat or a fade, as seen from one mesh.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4, Vec3, Vec4};
+
+use super::{Splat, SplatShape};
+use crate::canvas::{Layout, Reach, Stretch};
+
+const ERASE: u32 = 1 << 30;
+const FADE: u32 = 1 << 31;
+/// The steepness of a splat whose radii are equal.
+const HARD: f32 = 1e6;
+/// `BORDER_TEXELS` of `ink/paint.comp`: the least width over which a border between inks is measured.
+pub(super) const BORDER_TEXELS: f32 = 5.0;
+
+/// `Mark` of `ink/paint.comp`, in std430. Positions of the mesh are taken from its center.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Mark {
+    /// The rows of [`Reach::brush_from_mesh`].
+    pub brush_from_mesh: [Vec4; 3],
+    pub noise_from_mesh: [Vec4; 3],
+    /// Normals that point along this unit vector face away. Zero for no direction.
+    pub direction: Vec3,
+    /// [`Reach::length`].
+    pub axis: f32,
+    /// From [`Stamps::add`](crate::canvas::Stamps::add), or zero.
+    pub stamp: [u32; 2],
+    /// The gain in amount per outer radius inward.
+    pub steepness: f32,
+    /// sRGB bytes, the team, and flags. For a fade, the steps to take.
+    pub paint: u32,
+    /// The gain in amount per texel inward.
+    pub slope: f32,
+    pub padding: [u32; 3],
+}
+
+impl Mark {
+    /// For a checked splat.
+    pub fn splat(layout: &Layout, world_from_object: Mat4, splat: &Splat) -> (Self, Reach) {
+        let (center, at, radius) = (layout.geometry.bounds().center(), splat.center, splat.outer);
+        let mut reach = match splat.shape {
+            SplatShape::Image { normal, up, .. } => {
+                Reach::cube(world_from_object, center, at, radius, [normal, up])
+            }
+            _ => Reach::capsule(world_from_object, center, [splat.start(), at], radius),
+        };
+        let direction = splat.direction.map_or(Vec3::ZERO, |direction| {
+            let in_object =
+                Stretch::cofactors(world_from_object).transpose_mul_vec3(direction.as_dvec3());
+            in_object.normalize_or_zero().as_vec3()
+        });
+        let steepness = (radius / (radius - splat.inner)).min(HARD);
+        let texel = (layout.spacing(world_from_object) / radius).min(HARD);
+        // An image has its own slopes, which are taken as they come.
+        let slope = if reach.is_cube { BORDER_TEXELS.recip() } else { steepness * texel };
+        if layout.side > 0 && slope * BORDER_TEXELS > 1.0 {
+            // The ink beside a hard splat has to learn of the new border too.
+            reach.margin = 0.5 * BORDER_TEXELS * texel;
+        }
+        let [r, g, b] = splat.color.to_array().map(srgb_byte);
+        let mark = Self {
+            brush_from_mesh: rows(reach.brush_from_mesh),
+            direction,
+            axis: reach.length,
+            steepness,
+            paint: if splat.erase { ERASE } else { u32::from_le_bytes([r, g, b, splat.team]) },
+            slope,
+            ..Self::zeroed()
+        };
+        (mark, reach)
+    }
+
+    /// A fade of no steps changes no paint, but makes the image and the score from it afresh.
+    pub fn fade(steps: u8) -> Self {
+        Self { paint: FADE | u32::from(steps), ..Self::zeroed() }
+    }
+}
+
+/// An affine transform as GLSL's `mat3x4`, which a row vector is multiplied by.
+pub(super) fn rows(transform: Affine3A) -> [Vec4; 3] {
+    [0, 1, 2].map(|row| Mat4::from(transform).row(row))
+}
+
+fn srgb_byte(linear: f32) -> u8 {
+    let encoded =
+        if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
+    (encoded * 255.0).round() as u8
+}

@@ -1,0 +1,327 @@
+//! Ink on the device, and the compute shader that changes it.
+
+use std::sync::{Arc, Mutex};
+
+use arrayvec::ArrayVec;
+use ash::vk;
+use bytemuck::{Pod, Zeroable};
+
+use super::batch::{Batch, Jobs, Recipient};
+use super::values::Values;
+use crate::canvas::{self, LANES, Owners, Painter, Readbacks, TILE, TileRun};
+use crate::gpu::{
+    Access, Buffer, Descriptor, Frame, Gpu, Image, ImageDesc, MemoryLocation, Owned, Pipeline,
+    PipelineLayout, Program, Sequence, SetLayout, lock, spirv,
+};
+use crate::{Error, Result};
+
+/// The mip levels that the shader can write.
+pub(super) const LEVELS: u32 = 3;
+/// Every device can dispatch this many groups along x.
+const MAX_GROUPS: u32 = 65_535;
+
+/// The push constants of `ink/paint.comp`.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Constants {
+    threshold: f32,
+    amplitude: f32,
+    dip: f32,
+    first_job: u32,
+    job_count: u32,
+    first_result: u32,
+    first_values: u32,
+    first_vertex: u32,
+    tiles_across: u32,
+    levels: u32,
+}
+
+/// What a material reads the ink from.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Output {
+    /// A vertex buffer for so many vertices.
+    Vertices(usize),
+    /// A square image, which shaders see through a view of this type.
+    Image { side: u32, layers: u32, levels: u32, view: vk::ImageViewType },
+}
+
+#[derive(Debug)]
+pub(super) struct InkImage {
+    /// One view for each mip level that the shader writes, and then the one that materials read.
+    views: Vec<Owned<vk::ImageView>>,
+    pub image: Image,
+    pub descriptor: vk::DescriptorImageInfo,
+}
+
+#[derive(Debug)]
+pub(super) struct InkPainter {
+    /// The [`Values`] of each tile. Without an image, the vertex attribute comes before them.
+    pub buffer: Buffer,
+    /// Where the values start, counted in tiles.
+    first_values: usize,
+    pub tiles: usize,
+    pub image: Option<InkImage>,
+    /// Whose ink shows on each painted tile, once its frame has finished.
+    pub readbacks: Mutex<Readbacks<Vec<(Recipient, u32)>>>,
+    noise: Option<vk::DescriptorImageInfo>,
+    kernel: Arc<Kernel>,
+    jobs: Jobs,
+    /// Working memory: the descriptor set of each dispatch.
+    sets: Vec<vk::DescriptorSet>,
+}
+
+impl InkPainter {
+    pub fn new(gpu: &Gpu, output: Output, noise: Option<vk::DescriptorImageInfo>) -> Result<Self> {
+        use vk::BufferUsageFlags as U;
+        let (first_values, tiles) = match output {
+            Output::Vertices(count) => {
+                ((4 * count).div_ceil(size_of::<Values>()), count.div_ceil(LANES))
+            }
+            Output::Image { side, layers, .. } => {
+                (0, (side / TILE).pow(2) as usize * layers as usize)
+            }
+        };
+        let size = ((first_values + tiles) * size_of::<Values>()) as u64;
+        let most = gpu.limits().max_storage_buffer_range.into();
+        Error::check_limit("the size of the ink, at 6 bytes a texel,", size, most)?;
+        let usage = U::STORAGE_BUFFER | U::VERTEX_BUFFER | U::TRANSFER_SRC | U::TRANSFER_DST;
+        let image = InkImage::new(gpu, output)?;
+        Ok(Self {
+            buffer: Buffer::new(gpu, "ink", size, usage, MemoryLocation::GpuOnly)?,
+            kernel: Kernel::shared(gpu, image.is_some(), noise.is_some())?,
+            first_values,
+            tiles,
+            image,
+            readbacks: Mutex::default(),
+            noise,
+            jobs: Jobs::new(tiles),
+            sets: Vec::new(),
+        })
+    }
+
+    /// The copies of some tiles, between buffers in which the values start at these two tiles.
+    fn copies(tiles: &[TileRun], [from, to]: [usize; 2]) -> impl Iterator<Item = vk::BufferCopy> {
+        let bytes = |tiles: usize| (tiles * size_of::<Values>()) as u64;
+        tiles.iter().map(move |run| vk::BufferCopy {
+            src_offset: bytes(from + run.start),
+            dst_offset: bytes(to + run.start),
+            size: bytes(run.len()),
+        })
+    }
+}
+
+impl Painter for InkPainter {
+    type Batch = Batch;
+    const TIMER: &'static str = "ink";
+
+    fn snapshot_bytes(&self) -> u64 {
+        (self.tiles * size_of::<Values>()) as u64
+    }
+
+    fn initialize(&self, sequence: &mut Sequence) {
+        sequence.clear_buffer(self.buffer.raw());
+        if let Some(InkImage { image, .. }) = &self.image {
+            sequence.clear_image(image);
+        }
+    }
+
+    /// One dispatch for each layout. They touch different tiles, so they need no barrier between them.
+    fn paint(&mut self, frame: &Frame, sequence: &mut Sequence, batch: &Batch) -> Result<()> {
+        let (data, first_job) = self.jobs.upload(frame, batch)?;
+        let mut readbacks = lock(&self.readbacks);
+        let size = (self.jobs.tiles.len() * size_of::<Owners>()) as u64;
+        let mut results = readbacks.take(frame.gpu(), size)?;
+        results.note.clone_from(&self.jobs.tiles);
+
+        self.sets.clear();
+        for (layout, _) in self.jobs.runs(batch) {
+            let buffers =
+                [layout.buffer.slice(), data, self.buffer.slice(), results.buffer.slice()];
+            let images = self.image.iter().flat_map(InkImage::storage).chain(self.noise);
+            let descriptors: ArrayVec<_, 8> = buffers
+                .map(Descriptor::Buffer)
+                .into_iter()
+                .chain(images.map(Descriptor::Image))
+                .collect();
+            // SAFETY: they are in the order of the kernel's bindings.
+            self.sets.push(unsafe { frame.descriptor_set(&self.kernel.set_layout, &descriptors) }?);
+        }
+
+        let image = self.image.as_ref().map(|InkImage { image, .. }| image);
+        image.inspect(|image| sequence.use_image(image, Access::STORAGE));
+        for ((layout, jobs), &set) in self.jobs.runs(batch).zip(&self.sets) {
+            let job_count = jobs.len() as u32;
+            let constants = Constants {
+                threshold: batch.field.threshold,
+                amplitude: batch.field.amplitude,
+                dip: batch.field.dip,
+                first_job: first_job + jobs.start,
+                job_count,
+                first_result: jobs.start,
+                first_values: self.first_values as u32,
+                // A point takes two words.
+                first_vertex: (2 * LANES * layout.samples.tiles.len()) as u32,
+                tiles_across: image.map_or(0, |image| image.desc().extent.width / TILE),
+                levels: image.map_or(0, |image| image.desc().levels),
+            };
+            let program = Program::new(&self.kernel.pipeline, &self.kernel.layout, set, &constants);
+            let rows = job_count.div_ceil(MAX_GROUPS);
+            sequence.dispatch(program, [job_count.div_ceil(rows), rows]);
+        }
+        // SAFETY: the dispatches fill it, and the schedule ends with a barrier to the host.
+        unsafe { readbacks.expect(frame.number(), results) };
+        Ok(())
+    }
+
+    fn store(&self, sequence: &mut Sequence, to: &Buffer, tiles: &[TileRun]) {
+        sequence.copy_buffer(
+            [self.buffer.raw(), to.raw()],
+            Self::copies(tiles, [self.first_values, 0]),
+        );
+    }
+
+    /// What materials read is out of date until those tiles are painted.
+    fn restore(&self, sequence: &mut Sequence, from: &Buffer, tiles: &[TileRun]) {
+        sequence.copy_buffer(
+            [from.raw(), self.buffer.raw()],
+            Self::copies(tiles, [0, self.first_values]),
+        );
+    }
+}
+
+impl InkImage {
+    fn new(gpu: &Gpu, output: Output) -> Result<Option<Self>> {
+        use vk::ImageUsageFlags as U;
+        let Output::Image { side, layers, levels, view } = output else { return Ok(None) };
+        let (name, extent) = ("ink image", vk::Extent2D { width: side, height: side });
+        let usage = U::SAMPLED | U::STORAGE | U::TRANSFER_SRC | U::TRANSFER_DST;
+        let desc = ImageDesc::new(extent, vk::Format::R8G8B8A8_UNORM, usage);
+        let image = Image::new(gpu, name, &ImageDesc { levels, layers, ..desc })?;
+        let level = |level| image.whole().base_mip_level(level).level_count(1);
+        let written = (0..levels).map(|index| (vk::ImageViewType::TYPE_2D_ARRAY, level(index)));
+        // SAFETY: each range lies within the image, and the views are kept with it.
+        let make = |(kind, range)| unsafe { image.view_of(gpu, name, kind, range) };
+        let views: Vec<_> =
+            written.chain([(view, image.whole())]).map(make).collect::<Result<_>>()?;
+        let descriptor = canvas::descriptor(gpu, views[levels as usize].raw())?;
+        Ok(Some(Self { views, image, descriptor }))
+    }
+
+    /// The shader's storage images. A level that does not exist is never written, so any view will do.
+    fn storage(&self) -> impl Iterator<Item = vk::DescriptorImageInfo> {
+        let info = vk::DescriptorImageInfo::default().image_layout(Access::STORAGE.layout);
+        let last = self.image.desc().levels - 1;
+        (0..LEVELS).map(move |level| info.image_view(self.views[level.min(last) as usize].raw()))
+    }
+}
+
+/// One variant of `ink/paint.comp`, which every ink on a device shares.
+#[derive(Debug)]
+struct Kernel {
+    pipeline: Pipeline,
+    layout: PipelineLayout,
+    set_layout: SetLayout,
+}
+
+impl Kernel {
+    fn shared(gpu: &Gpu, has_image: bool, has_noise: bool) -> Result<Arc<Self>> {
+        let kernels = gpu.shared(|| Ok(Mutex::<[[Option<Arc<Self>>; 2]; 2]>::default()))?;
+        let slot = &mut lock(&kernels)[usize::from(has_image)][usize::from(has_noise)];
+        if let Some(kernel) = slot {
+            return Ok(kernel.clone());
+        }
+        use vk::DescriptorType as T;
+        let spirv = match (has_image, has_noise) {
+            (true, false) => spirv!("ink/paint.comp"),
+            (true, true) => spirv!("ink/paint.comp.TEXTURED"),
+            (false, false) => spirv!("ink/paint.comp.VERTEX"),
+            (false, true) => spirv!("ink/paint.comp.VERTEX.TEXTURED"),
+        };
+        let mut types = vec![T::STORAGE_BUFFER; 4];
+        types.extend([T::STORAGE_IMAGE; LEVELS as usize].into_iter().filter(|_| has_image));
+        types.extend(has_noise.then_some(T::COMBINED_IMAGE_SAMPLER));
+        let (name, stage) = ("ink painter", vk::ShaderStageFlags::COMPUTE);
+        let set_layout = SetLayout::new(gpu, name, stage, &types)?;
+        // SAFETY: the layouts are those that the shader declares, within every device's limits.
+        unsafe {
+            let layout = PipelineLayout::new::<Constants>(gpu, name, &[set_layout.raw()], stage)?;
+            let pipeline = Pipeline::compute(gpu, name, &layout, spirv.into())?;
+            Ok(slot.insert(Arc::new(Self { pipeline, layout, set_layout })).clone())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::layout::{Block, assert_layout};
+    use crate::ink::InkParams;
+    use crate::ink::batch::{Hit, Job};
+    use crate::ink::mark::Mark;
+
+    #[test]
+    fn structs_match_the_shader() {
+        let spirv = spirv!("ink/paint.comp");
+        assert_layout!(
+            spirv,
+            Block::PushConstants,
+            [],
+            Constants {
+                threshold,
+                amplitude,
+                dip,
+                first_job,
+                job_count,
+                first_result,
+                first_values,
+                first_vertex,
+                tiles_across,
+                levels
+            }
+        );
+        assert_layout!(spirv, Block::Array(size_of::<Values>()), [0], Values { colors, notes });
+        assert_layout!(spirv, Block::Array(size_of::<Hit>()), [0], Hit { lanes, mark });
+        assert_layout!(
+            spirv,
+            Block::Array(size_of::<Job>()),
+            [0],
+            Job { low, tile, step, target, used, two_sided, first_hit, end_hit }
+        );
+        assert_layout!(
+            spirv,
+            Block::Array(size_of::<Mark>()),
+            [0],
+            Mark {
+                brush_from_mesh,
+                noise_from_mesh,
+                direction,
+                axis,
+                stamp,
+                steepness,
+                paint,
+                slope
+            }
+        );
+        let host = include_bytes!(concat!(env!("ASHFX_SPIRV"), "/tests/glsl/canvas.frag.spv"));
+        assert_layout!(
+            host,
+            Block::Binding(0, 0),
+            [0],
+            InkParams {
+                noise_from_mesh,
+                origin,
+                threshold,
+                uv_offset,
+                uv_scale,
+                layer,
+                last_level,
+                amplitude,
+                dip,
+                band,
+                mottling,
+                roughness,
+                relief
+            }
+        );
+    }
+}

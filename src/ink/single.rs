@@ -1,0 +1,248 @@
+//! The ink on one instance of a mesh: a level with one member, which has the whole image to itself.
+
+use ash::vk;
+use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3};
+
+use super::painter::Output;
+use super::style::Look;
+use super::{
+    InkDesc, InkParams, InkStorage, InkStyle, Level, Member, MemberDesc, Score, Splat, TEAMS,
+};
+use crate::Result;
+use crate::canvas::{
+    Canvas, Checkpoint, Described, Kind, Layout, Original, Placement, Places, Saved, Saving,
+    Scores, Storage,
+};
+use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Schedule};
+use crate::mesh::Geometry;
+use crate::mesh::atlas::proportions;
+
+/// The id and the slot of the member.
+const ID: u64 = 0;
+const SLOT: usize = 0;
+/// By default the longest side of a mesh is this many grains, unless a grain would then be too few
+/// texels for round droplets.
+const GRAINS_ACROSS: f32 = 24.0;
+const LEAST_GRAIN_TEXELS: f32 = 8.0;
+
+/// The paint on one instance of a mesh. Instances made from one [`Geometry`] share all else.
+///
+/// It fades, resets, rolls back and saves as a [`Canvas`].
+#[derive(Debug)]
+pub struct Ink {
+    level: Level,
+    /// The mesh as it was given.
+    geometry: Geometry,
+    scale: Vec3,
+}
+
+impl Ink {
+    /// Makes a bare ink. The first one for a mesh lays the mesh out, which takes time: any thread can.
+    ///
+    /// # Errors
+    /// If a value is out of range or not finite, the resolution is past a limit or too small for the
+    /// mesh, lightmap UVs are unusable, or memory runs out.
+    pub fn new(gpu: &Gpu, geometry: &Geometry, desc: &InkDesc) -> Result<Self> {
+        let InkDesc { resolution, scale, ref scored, ref opacity, .. } = *desc;
+        proportions(scale)?;
+        Scores::check(geometry, scored, opacity.as_ref())?;
+        let layout = match &desc.storage {
+            InkStorage::Atlas => Layout::of_image(gpu, geometry, resolution, scale, None),
+            InkStorage::Lightmap(uvs) => {
+                Layout::of_image(gpu, geometry, resolution, scale, Some(uvs))
+            }
+            InkStorage::Vertex => Layout::of_vertices(gpu, geometry),
+        }?;
+        let (side, usual) = (layout.side, Mat4::from_scale(scale));
+        let mut grain = (geometry.bounds().size() * scale.abs()).max_element() / GRAINS_ACROSS;
+        let output = if desc.storage == InkStorage::Vertex {
+            Output::Vertices(geometry.positions().len())
+        } else {
+            grain = grain.max(LEAST_GRAIN_TEXELS * layout.spacing(usual));
+            Output::Image {
+                side,
+                layers: 1,
+                levels: layout.levels,
+                view: vk::ImageViewType::TYPE_2D,
+            }
+        };
+        let look = Look::new(&desc.style, if grain > 0.0 { grain } else { 1.0 })?;
+
+        let mut level = Level::with_output(gpu, output, look, desc.noise_texture.as_ref())?;
+        let member = MemberDesc {
+            is_moving: true,
+            opacity: opacity.clone(),
+            ..MemberDesc::new(ID, geometry, usual)
+        };
+        let placement = Placement { layout, corner: UVec2::ZERO, layer: 0, side };
+        level.insert(&member, scored.clone(), Some(placement), Affine3A::from_scale(scale.abs()));
+        Ok(Self { level, geometry: geometry.clone(), scale })
+    }
+
+    /// Throws a splat at the mesh in its rest pose. One that misses costs next to nothing, and changes
+    /// nothing. If it is [blocked](Splat::blocked), the mesh itself stops it.
+    ///
+    /// # Errors
+    /// If a value is out of range or not finite, or more than
+    /// [`MAX_WAITING_TILES`](super::MAX_WAITING_TILES) wait for a frame.
+    pub fn splat(&mut self, world_from_object: Mat4, splat: &Splat) -> Result<()> {
+        self.level.splat_under(SLOT, world_from_object, splat)
+    }
+
+    /// The look.
+    pub fn style(&self) -> &InkStyle {
+        self.level.style()
+    }
+
+    /// Changes the look of all the ink. A change to where it shows also scores it afresh.
+    ///
+    /// # Errors
+    /// If a value is out of range or not finite.
+    pub fn set_style(&mut self, style: &InkStyle) -> Result<()> {
+        self.level.set_style(style)
+    }
+
+    /// The area of the surface, and each team's part of it, under the transform of the newest splat
+    /// that landed, or else [`InkDesc::scale`]. Like every query, it never waits, and answers as of the
+    /// newest finished frame.
+    pub fn score(&self) -> Score {
+        self.member().score()
+    }
+
+    /// For each team, the fraction of [`Ink::score`]'s surface on which its ink shows.
+    pub fn coverage(&self) -> [f32; TEAMS] {
+        self.score().coverage()
+    }
+
+    /// As [`Ink::coverage`], for the surface within `radius` of a world point. It is all zero if no
+    /// texel or vertex lies that close.
+    pub fn coverage_within(
+        &self,
+        world_from_object: Mat4,
+        center: Vec3,
+        radius: f32,
+    ) -> [f32; TEAMS] {
+        self.level.score_within(SLOT, world_from_object, center, radius).coverage()
+    }
+
+    /// Whose ink shows at a world point that lies on the surface, such as a hit. It is
+    /// [`Ink::team_near`] with a distance of four texels or vertices, or a hundredth of the mesh's size
+    /// if that is more.
+    pub fn team_at(&self, world_from_object: Mat4, point: Vec3) -> Option<u8> {
+        let size = self.geometry.bounds().transformed(world_from_object).size().length();
+        let distance = (4.0 * self.member().layout().spacing(world_from_object)).max(0.01 * size);
+        self.team_near(world_from_object, point, distance)
+    }
+
+    /// Whose ink shows on the texel or vertex nearest to a world point. `None` if that is bare, or if
+    /// there is none within `distance`.
+    pub fn team_near(&self, world_from_object: Mat4, point: Vec3, distance: f32) -> Option<u8> {
+        let ball = self.level.ball(SLOT, world_from_object, point, distance);
+        self.level.scores().nearest(SLOT, &ball, Vec3::ZERO, &mut 1.0)?
+    }
+
+    /// The mesh to draw. For [`InkStorage::Atlas`] it is [`Atlas::geometry`](crate::mesh::Atlas::geometry),
+    /// with vertices split along seams; otherwise it is the mesh that was given.
+    pub fn geometry(&self) -> &Geometry {
+        self.member().geometry()
+    }
+
+    /// For [`InkStorage::Atlas`]: the given mesh's vertex that each vertex of [`Ink::geometry`] copies.
+    pub fn remap(&self) -> Option<&[u32]> {
+        Some(self.member().remap()).filter(|remap| !remap.is_empty())
+    }
+
+    /// With an image: where each vertex of [`Ink::geometry`] lies in it.
+    pub fn uvs(&self) -> Option<&[Vec2]> {
+        self.member().layout().storage.uvs()
+    }
+
+    /// The ink's own attribute for each vertex of [`Ink::geometry`], tightly packed from the start of the
+    /// buffer. With an image it is [`Ink::uvs`] as `R32G32_SFLOAT`; with vertex storage, color and
+    /// amount as `R8G8B8A8_UNORM`.
+    pub fn vertex_buffer(&self) -> &Buffer {
+        self.member().vertex_buffer()
+    }
+
+    /// The image, unless the storage is vertices, as `ashfx/ink.glsl` describes it. From the first
+    /// [`Frame::prepare`] on, and outside those, it is [`Access::SAMPLED`](crate::gpu::Access::SAMPLED).
+    pub fn image(&self) -> Option<&Image> {
+        self.level.ink_image().map(|(image, _)| image)
+    }
+
+    /// [`Ink::image`] as a combined image sampler. It stays the same for the ink's whole life.
+    pub fn descriptor(&self) -> Option<vk::DescriptorImageInfo> {
+        self.level.ink_image().map(|(_, descriptor)| descriptor)
+    }
+
+    /// [`InkDesc::noise_texture`] as a combined image sampler, which shading then has to use.
+    pub fn noise_descriptor(&self) -> Option<vk::DescriptorImageInfo> {
+        self.level.noise_descriptor()
+    }
+
+    /// What `ashfx/ink.glsl` needs to know. It changes only with the style.
+    pub fn params(&self) -> InkParams {
+        self.member().params()
+    }
+
+    /// Whether a frame has prepared it, so that it can be drawn.
+    pub fn is_ready(&self) -> bool {
+        self.member().is_ready()
+    }
+
+    fn member(&self) -> Member<'_> {
+        Member::new(&self.level, SLOT).expect("an ink's one member takes ink")
+    }
+
+    fn kind(&self) -> Kind {
+        if self.image().is_some() { Kind::AtlasInk } else { Kind::VertexInk }
+    }
+}
+
+impl Canvas for Ink {
+    fn advance(&mut self, seconds: f32) -> Result<()> {
+        self.level.advance(seconds)
+    }
+
+    fn reset(&mut self) {
+        self.level.reset();
+    }
+
+    fn checkpoint(&mut self) -> Result<Checkpoint> {
+        self.level.checkpoint()
+    }
+
+    fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        self.level.roll_back(checkpoint)
+    }
+
+    fn save(&mut self) -> Result<Saving> {
+        self.level.save_as(self.kind())
+    }
+
+    fn load(&mut self, bytes: &[u8]) -> Result<()> {
+        let described = match &self.member().layout().storage {
+            Storage::Atlas(_) => Described::Atlas(self.scale),
+            Storage::Lightmap(uvs) => Described::Uvs(uvs, Places::Uvs(uvs.to_vec())),
+            Storage::Vertices(_) => Described::Vertices,
+        };
+        let original = Original { geometry: &self.geometry, described };
+        self.level.load_saved(&Saved::decode(bytes, self.kind(), Some(original))?)
+    }
+
+    fn backlog(&self) -> f32 {
+        self.level.backlog()
+    }
+}
+
+impl Prepare for Ink {
+    unsafe fn prepare(&mut self, frame: &Frame, cmd: vk::CommandBuffer) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.level.prepare(frame, cmd) }
+    }
+
+    unsafe fn schedule(&mut self, frame: &Frame, schedule: &mut Schedule) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.level.schedule(frame, schedule) }
+    }
+}
