@@ -6,7 +6,8 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::{Path, PathBuf};
 
-use image::{DynamicImage, ImageFormat, ImageReader};
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
 use super::{MAX_FILE_BYTES, MAX_IMAGE_SIDE};
 use crate::error::ensure;
@@ -36,8 +37,25 @@ pub(super) fn beside(file: &Path, name: &str) -> PathBuf {
     file.parent().unwrap_or(file).join(name.replace('\\', "/"))
 }
 
-/// Reads a PNG, JPEG, GIF, TGA, BMP or Radiance HDR image of at most [`MAX_IMAGE_SIDE`].
+/// Reads a PNG, JPEG, WebP, GIF, TGA, BMP or Radiance HDR image of at most [`MAX_IMAGE_SIDE`]. A photo
+/// is turned as its EXIF data says, which is how its owner has always seen it.
 pub(super) fn read_image(path: &Path) -> Result<DynamicImage> {
+    let (mut image, orientation) = read_pixels(path)?;
+    image.apply_orientation(orientation);
+    Ok(image)
+}
+
+/// As [`read_image`], for a model's texture. Modeling programs lay UVs on the pixels as they are stored.
+pub(super) fn read_texture(path: &Path) -> Result<DynamicImage> {
+    read_pixels(path).map(|(image, _)| image)
+}
+
+/// As [`read_texture`], for one that lies within another file.
+pub(super) fn decode_texture(bytes: &[u8]) -> Result<DynamicImage> {
+    decode(Cursor::new(bytes), ImageFormat::Png).map(|(image, _)| image)
+}
+
+fn read_pixels(path: &Path) -> Result<(DynamicImage, Orientation)> {
     let read = || {
         check_size(path, MAX_FILE_BYTES)?;
         let file = BufReader::new(File::open(path).map_err(invalid)?);
@@ -46,13 +64,11 @@ pub(super) fn read_image(path: &Path) -> Result<DynamicImage> {
     read().map_err(blame(path))
 }
 
-/// As [`read_image`], for one that lies within another file.
-pub(super) fn decode_image(bytes: &[u8]) -> Result<DynamicImage> {
-    decode(Cursor::new(bytes), ImageFormat::Png)
-}
-
 /// The contents overrule the format that the file's name claims.
-fn decode(mut source: impl BufRead + Seek, named: ImageFormat) -> Result<DynamicImage> {
+fn decode(
+    mut source: impl BufRead + Seek,
+    named: ImageFormat,
+) -> Result<(DynamicImage, Orientation)> {
     let header = ImageReader::with_format(&mut source, named).with_guessed_format();
     let header = header.map_err(invalid)?;
     let format = header.format().unwrap_or(named);
@@ -66,7 +82,18 @@ fn decode(mut source: impl BufRead + Seek, named: ImageFormat) -> Result<Dynamic
     limits.max_alloc = Some(16 * u64::from(MAX_IMAGE_SIDE).pow(2));
     let mut reader = ImageReader::with_format(source, format);
     reader.limits(limits);
-    reader.decode().map_err(invalid)
+    let mut decoder = reader.into_decoder().map_err(invalid)?;
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    Ok((DynamicImage::from_decoder(decoder).map_err(invalid)?, orientation))
+}
+
+pub(super) fn is_opaque(image: &RgbaImage) -> bool {
+    image.pixels().all(|pixel| pixel[3] == u8::MAX)
+}
+
+/// What a pixel is worth when its image is used as a shape: its alpha, or in an opaque image its brightness.
+pub(super) fn shape_of(image: &RgbaImage) -> fn([u8; 4]) -> u8 {
+    if is_opaque(image) { |[r, g, b, _]| r.max(g).max(b) } else { |[.., alpha]| alpha }
 }
 
 /// Turns a cause into an error that names the file at fault.

@@ -8,6 +8,7 @@ mod caps;
 pub mod common;
 mod errors;
 mod limits;
+mod models;
 mod outputs;
 mod pictures;
 mod released;

@@ -1,6 +1,6 @@
 //! Seeded damage to good files. Each result is a model or a message, and never a panic.
 
-use ashfx::scene::Model;
+use ashfx::scene::{Model, ModelOptions};
 use serde_json::{Value, json};
 
 use crate::folder::Folder;
@@ -31,8 +31,9 @@ pub fn damaged(good: &[u8], seed: u64) -> Vec<u8> {
 }
 
 /// Whether the file loads.
-fn survives(folder: &Folder, name: &str, bytes: &[u8]) -> bool {
-    match Model::load(folder.write(name, bytes)) {
+pub fn survives(folder: &Folder, name: &str, bytes: &[u8]) -> bool {
+    let options = ModelOptions { centers: true, ..ModelOptions::default() };
+    match Model::load_with(folder.write(name, bytes), &options) {
         Ok(Model { geometry, parts, .. }) => {
             assert_eq!(parts.last().unwrap().triangles.end as usize, geometry.triangles().len());
             assert!(geometry.normals().iter().all(|normal| normal.is_normalized()), "{name}");

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ashfx::mesh::Geometry;
-use ashfx::scene::Model;
+use ashfx::scene::{Model, ModelOptions};
 use glam::Vec3;
 
 pub struct Folder(tempfile::TempDir);
@@ -26,7 +26,7 @@ impl Folder {
     }
 
     pub fn load(&self, name: &str, contents: impl AsRef<[u8]>) -> Model {
-        Model::load(self.write(name, contents)).unwrap()
+        Model::load_with(self.write(name, contents), &ModelOptions::default()).unwrap()
     }
 
     /// The message for a model that must be refused, which must name its file.

@@ -1,4 +1,4 @@
-use ashfx::scene::Model;
+use ashfx::scene::{Model, ModelOptions};
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
 
@@ -134,11 +134,7 @@ fn a_skinned_mesh_follows_its_joints_and_default_morph_weights() {
 fn an_inconsistent_file_is_refused_by_its_cause() {
     let folder = Folder::new();
     for (pointer, value, cause) in [
-        (
-            "/extensionsRequired/0",
-            json!("KHR_draco_mesh_compression"),
-            "KHR_draco_mesh_compression",
-        ),
+        ("/extensionsRequired/0", json!("ACME_mesh_folding"), "ACME_mesh_folding"),
         ("/asset/version", json!("1.0"), "version `1.0`"),
         ("/nodes/0", json!({ "children": [0] }), "cycle"),
         ("/nodes/0/mesh", json!(7), "there is no mesh 7"),
@@ -180,4 +176,85 @@ fn each_primitive_numbers_its_vertices_afresh() {
         document["meshes"][0]["primitives"] = json!([first, strip, first]);
     });
     assert_eq!(areas(&model.geometry).collect::<Vec<_>>(), [Vec3::Z / 2.0; 4]);
+}
+
+#[test]
+fn webp_and_specular_glossiness_textures_load() {
+    let folder = Folder::new();
+    folder.image("wood.webp", [9, 8, 7, 255]);
+    let file = changed(|document| {
+        let names = ["EXT_texture_webp", "KHR_materials_pbrSpecularGlossiness"];
+        document["extensionsRequired"] = json!(names);
+        document["images"][0]["uri"] = "wood.webp".into();
+        document["textures"][0] = json!({ "extensions": { names[0]: { "source": 0 } } });
+        let diffuse = json!({ "diffuseFactor": [1, 0.5, 0, 1], "diffuseTexture": { "index": 0, "texCoord": 1 } });
+        document["materials"][0] = json!({ "extensions": { names[1]: diffuse } });
+    });
+    let model = folder.load("m.glb", file);
+    let material = model.parts[0].base_color.as_ref().unwrap();
+    assert_eq!(material.image.as_ref().unwrap().as_raw(), &[9, 8, 7, 255]);
+    assert_eq!(material.color, Vec4::new(1.0, 0.5, 0.0, 1.0));
+    assert!(model.geometry.uvs().is_some() && model.warnings.is_empty());
+}
+
+#[test]
+fn one_warning_names_all_that_is_left_out() {
+    let model = load(|document| {
+        let names = ["KHR_lights_punctual", "KHR_materials_transmission", "KHR_texture_basisu"];
+        document["extensionsRequired"] = json!(names);
+        document["extensionsUsed"] = json!([names[0], names[1], names[2], "ACME_notes"]);
+        document["textures"][0] = json!({ "extensions": { names[2]: { "source": 0 } } });
+    });
+    let [warning] = &model.warnings[..] else { panic!("{:?}", model.warnings) };
+    for name in ["KHR_lights_punctual", "transmission", "KTX2", "ACME_notes"] {
+        assert_eq!(warning.matches(name).count(), 1, "{warning}");
+    }
+}
+
+#[test]
+fn a_hidden_node_is_counted_and_takes_no_room() {
+    let unseen = json!({ "KHR_node_visibility": { "visible": false } });
+    for (key, value) in
+        [("scale", json!([0, 0, 0])), ("scale", json!([0, 5, 0])), ("extensions", unseen)]
+    {
+        let model = load(|document| {
+            document["scenes"] = json!([]);
+            let parent = json!({ "children": [2], "translation": [40, 0, 0], key: value });
+            document["nodes"] = json!([parent, { "mesh": 0 }, { "mesh": 0 }]);
+        });
+        assert_eq!(model.geometry.bounds().size(), Vec3::new(100.0, 100.0, 0.0));
+        assert_eq!(
+            areas(&model.geometry).map(|area| area.z).collect::<Vec<_>>(),
+            [5000.0, 5000.0, 0.0, 0.0]
+        );
+    }
+}
+
+#[test]
+fn a_node_in_map_coordinates_keeps_its_shape() {
+    let file = changed(|document| document["nodes"][0]["translation"] = json!([5e5, 0, 5400000.3]));
+    let (folder, options) = (Folder::new(), ModelOptions { centers: true, ..Default::default() });
+    let model = Model::load_with(folder.write("far.glb", file), &options).unwrap();
+    let corner = model.origin + model.geometry.bounds().min.as_dvec3();
+    assert!(corner.abs_diff_eq(glam::DVec3::new(5e5, 0.0, 5400000.3), 1e-6), "{corner}");
+}
+
+#[test]
+fn whole_numbers_may_have_a_decimal_point() {
+    let model = load(|document| {
+        document["accessors"][0]["count"] = json!(4.0);
+        document["nodes"][0]["mesh"] = json!(0.0);
+    });
+    assert_eq!(model.geometry.to_desc(), load(|_| {}).geometry.to_desc());
+}
+
+#[test]
+fn gltf_1_is_named_with_its_remedy() {
+    let text = r#"{ "asset": { "version": "1.0" }, "scene": "main", "nodes": { "a": {} } }"#;
+    let mut binary = glb(&square());
+    binary[4] = 1;
+    for (name, file) in [("old.gltf", text.into()), ("old.glb", binary)] {
+        let message = Folder::new().refusal(name, file);
+        assert!(message.contains("version `1.0`") && message.contains("as glTF 2.0"), "{message}");
+    }
 }

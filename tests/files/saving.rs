@@ -92,6 +92,10 @@ mesh = \"quad\"
     scene.save(&file).unwrap();
     assert_eq!(fs::read_to_string(&file).unwrap(), before);
 
+    let windows = folder.write("windows.toml", before.replace('\n', "\r\n"));
+    scene.save(&windows).unwrap();
+    assert_eq!(fs::read_to_string(windows).unwrap(), before.replace('\n', "\r\n"));
+
     (scene.background, scene.team_colors) = (Color::WHITE, vec![Color([1, 2, 3])]);
     scene.object[0].opacity = 1.0;
     scene.object[0].ink = Some(Ink { noise: 0.25, fade: 1.0, ..Ink::default() });

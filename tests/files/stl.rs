@@ -77,3 +77,28 @@ fn a_bad_line_is_named_however_lines_end() {
         assert!(Folder::new().refusal("bad.stl", text).contains("line 7: `1,5`"));
     }
 }
+
+#[test]
+fn facet_colors_are_read_in_either_convention() {
+    let square = |header: &[u8], attributes: [u16; 2]| {
+        let mut bytes = [header, &[0; 80][header.len()..], &2_u32.to_le_bytes()].concat();
+        for (third, attribute) in [1.0_f32, -1.0].into_iter().zip(attributes) {
+            let numbers = [[0.0; 3], [0.0; 3], [third, 0.0, 0.0], [0.0, third, 0.0]];
+            bytes.extend(numbers.as_flattened().iter().flat_map(|number| number.to_le_bytes()));
+            bytes.extend(attribute.to_le_bytes());
+        }
+        let model = Folder::new().load("m.stl", bytes);
+        let whole = model.parts[0].base_color.as_ref().map(|material| material.color);
+        let triangles = model.geometry.triangles().iter();
+        let color =
+            |&[corner, ..]: &[u32; 3]| model.geometry.colors().map(|it| it[corner as usize]);
+        triangles.map(|triangle| Some(color(triangle).or(whole)?.truncate())).collect::<Vec<_>>()
+    };
+    let [red, green, blue] = glam::Vec3::AXES.map(Some);
+    let materialise = b"made by COLOR=\x00\xff\x00\xff";
+    assert_eq!(square(materialise, [0x001f, 0x8000]), [red, green]);
+    assert_eq!(square(materialise, [0x7c00, 0x7c00]), [blue, blue]);
+    assert_eq!(square(materialise, [0, 0]), [green, green]);
+    assert_eq!(square(b"", [0xfc00, 0x801f]), [red, blue]);
+    assert_eq!(square(b"", [0x2020, 0]), [None, None]);
+}

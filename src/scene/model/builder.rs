@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 use image::{DynamicImage, RgbaImage};
 
 use super::root::Root;
@@ -19,26 +19,49 @@ pub(super) struct Builder<'a> {
     pub path: &'a Path,
     /// The way to every other file.
     pub root: Root<'a>,
+    /// See [`ModelOptions::is_legacy`](super::ModelOptions::is_legacy).
+    pub is_legacy: bool,
+    /// What to take from each position, before it is rounded to single precision.
+    pub origin: Option<DVec3>,
     /// What pieces refer to by index.
     pub materials: Vec<BaseColor>,
     pieces: Vec<(Option<usize>, GeometryDesc)>,
+    /// The indices of the pieces that do not show.
+    hidden: BTreeSet<usize>,
     warnings: BTreeSet<String>,
-    decoded_bytes: u64,
+    left_out: BTreeSet<String>,
+    pub decoded_bytes: u64,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(path: &'a Path, root: Root<'a>) -> Self {
-        let (materials, pieces, warnings) = Default::default();
-        Self { path, root, materials, pieces, warnings, decoded_bytes: 0 }
+    pub fn new(path: &'a Path, root: Root<'a>, is_legacy: bool, origin: Option<DVec3>) -> Self {
+        let (materials, pieces, hidden, warnings, left_out) = Default::default();
+        Self {
+            path,
+            root,
+            is_legacy,
+            origin,
+            materials,
+            pieces,
+            hidden,
+            warnings,
+            left_out,
+            decoded_bytes: 0,
+        }
     }
 
     pub fn warn(&mut self, warning: impl Display) {
         self.warnings.insert(format!("{}: {warning}", self.path.display()));
     }
 
+    /// Notes something that the file has and the model lacks. One warning names them all.
+    pub fn leave_out(&mut self, what: &str) {
+        self.left_out.insert(format!("{what:.80}"));
+    }
+
     /// Counts a buffer or an image toward [`MAX_DECODED_BYTES`].
     pub fn spend(&mut self, bytes: usize) -> Result<()> {
-        self.decoded_bytes += bytes as u64;
+        self.decoded_bytes = self.decoded_bytes.saturating_add(bytes as u64);
         let what = "the size of the model's buffers and images";
         Error::check_limit(what, self.decoded_bytes, MAX_DECODED_BYTES)
     }
@@ -60,7 +83,27 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// As [`Builder::add`], for triangles that are counted and must take no room.
+    pub fn add_hidden(&mut self, material: Option<usize>, piece: GeometryDesc) {
+        let index = self.pieces.len();
+        self.add(material, piece);
+        self.hidden.extend(index..self.pieces.len());
+    }
+
+    /// Shrinks the hidden pieces to a corner of one that shows, so that they add nothing to the bounds.
+    fn tuck_away_hidden(&mut self) {
+        let shown = (0..self.pieces.len()).find(|index| !self.hidden.contains(index));
+        let Some((_, shown)) = shown.map(|index| &self.pieces[index]) else { return };
+        let corner = shown.positions[shown.triangles[0][0] as usize];
+        self.hidden.iter().for_each(|&index| self.pieces[index].1.positions.fill(corner));
+    }
+
     pub fn finish(mut self) -> Result<Model> {
+        if !self.left_out.is_empty() {
+            let names = Vec::from_iter(std::mem::take(&mut self.left_out)).join(", ");
+            self.warn(format!("it is drawn without {names}"));
+        }
+        self.tuck_away_hidden();
         self.pieces.sort_by_key(|(material, _)| *material);
         let any = |has: fn(&GeometryDesc) -> bool| self.pieces.iter().any(|(_, piece)| has(piece));
         let mut whole = GeometryDesc {
@@ -80,7 +123,8 @@ impl<'a> Builder<'a> {
         }
         let warnings = self.warnings.into_iter().collect();
         let files = self.root.named.into_iter().collect();
-        Ok(Model { geometry: Geometry::new(whole)?, parts, warnings, files })
+        let origin = self.origin.unwrap_or_default();
+        Ok(Model { geometry: Geometry::new(whole)?, origin, parts, warnings, files })
     }
 }
 

@@ -1,6 +1,8 @@
 //! Model files, each flattened into one mesh.
 
 mod builder;
+mod colors;
+mod facet_colors;
 mod gltf;
 mod mtl;
 mod obj;
@@ -14,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ash::vk;
-use glam::Vec4;
+use glam::{DVec3, Vec4};
 use image::RgbaImage;
 
 use super::MAX_FILE_BYTES;
@@ -30,6 +32,8 @@ use root::Root;
 pub struct Model {
     /// Every triangle that the file holds, once per instance.
     pub geometry: Geometry,
+    /// Where the mesh's zero lies in the file's coordinates. See [`ModelOptions::centers`].
+    pub origin: DVec3,
     /// The runs of triangles that share a material. In order, they cover the whole mesh.
     pub parts: Vec<ModelPart>,
     /// What was missing or left out, such as a texture, each naming the model's file.
@@ -37,6 +41,26 @@ pub struct Model {
     /// The other files that it names, whether they were read, left out or missing.
     pub files: Vec<PathBuf>,
 }
+
+/// How [`Model::load_with`] reads a file.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct ModelOptions {
+    /// A folder from which the model may read files, besides its own.
+    pub root: Option<PathBuf>,
+    /// Moves a model that lies far from zero for its size, as one in map coordinates does, to its own
+    /// middle. Single precision would make it rough where it is. [`Model::origin`] says how far it moved.
+    pub centers: bool,
+    /// Gives exactly the vertices, triangles and UVs of release 0.1.0, which paint saved by that release
+    /// needs. That goes without `centers`, the colors of single STL facets, and MTL's `-s` and `-o`.
+    /// Hidden glTF nodes then count toward the bounds, and material names that are not UTF-8 can merge.
+    pub is_legacy: bool,
+}
+
+/// A model is far from zero if its middle is so many times its size away. Single precision then has
+/// fewer than 17 of its 24 bits left for the shape.
+const FAR: f32 = 128.0;
+/// At so many times its size, the steps of single precision show: a thousand or so span the model.
+const ROUGH: f32 = 8192.0;
 
 /// A run of a model's triangles.
 #[derive(Debug, Clone)]
@@ -71,7 +95,8 @@ impl Model {
     /// The extensions that [`Model::load`] knows, in either case.
     pub const EXTENSIONS: [&str; 4] = ["gltf", "glb", "obj", "stl"];
 
-    /// Reads a glTF, GLB, OBJ or STL file.
+    /// Reads a glTF, GLB, OBJ or STL file into the same mesh in every release, so that saved paint
+    /// always fits. A program that has none from release 0.1.0 does better with [`Model::load_with`].
     ///
     /// The model's buffers have to lie in its own folder or below. Its images and material libraries
     /// may also lie in a folder next to that, named `textures`, `images` or `materials`.
@@ -80,35 +105,55 @@ impl Model {
     /// [`Error::File`](crate::Error::File), if the file is unreadable, truncated or inconsistent, has no triangles,
     /// passes a limit, names a buffer elsewhere, or requires a glTF extension that is not supported.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::load_within(path, None)
+        Self::load_with(path, &ModelOptions { is_legacy: true, ..ModelOptions::default() })
     }
 
-    /// As [`Model::load`], for a model that may also read whatever lies beneath `root`.
+    /// As [`Model::load`], with options. Their default reads all that ashfx can.
     ///
     /// # Errors
-    /// As for [`Model::load`], or if `root` does not exist.
-    pub fn load_within(path: impl AsRef<Path>, root: Option<&Path>) -> Result<Self> {
+    /// As for [`Model::load`], or if the options' `root` does not exist.
+    pub fn load_with(path: impl AsRef<Path>, options: &ModelOptions) -> Result<Self> {
         let path = path.as_ref();
-        let read = files::check_size(path, MAX_FILE_BYTES).and_then(|size| {
-            ensure!(size > 0, "the file is empty");
-            let mut builder = Builder::new(path, Root::new(path, root)?);
-            let bytes = || std::fs::read(path).map_err(invalid);
-            match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-                Some("gltf" | "glb") => gltf::read(&bytes()?, &mut builder),
-                Some("obj") => obj::read(&files::text(&bytes()?), &mut builder),
-                Some("stl") => stl::read(size, &mut builder),
-                _ => Err(invalid("a model must be a .gltf, .glb, .obj or .stl file")),
-            }?;
-            builder.finish()
-        });
-        read.map_err(files::blame(path))
+        let mut model = read(path, options, None).map_err(files::blame(path))?;
+        let bounds = model.geometry.bounds();
+        let is_beyond = |sizes: f32| {
+            !options.is_legacy
+                && bounds.center().abs().max_element() > sizes * bounds.size().max_element()
+        };
+        if options.centers && is_beyond(FAR) {
+            // Only these few models pay for double precision, with a second reading.
+            return read(path, options, Some(bounds.center().as_dvec3()))
+                .map_err(files::blame(path));
+        }
+        if is_beyond(ROUGH) && bounds.size() != glam::Vec3::ZERO {
+            let cause = "it lies too far from zero to be smooth; `fit` brings it there";
+            model.warnings.push(format!("{}: {cause}", path.display()));
+        }
+        Ok(model)
     }
+}
+
+/// With an `origin`, positions are taken from there.
+fn read(path: &Path, options: &ModelOptions, origin: Option<DVec3>) -> Result<Model> {
+    let size = files::check_size(path, MAX_FILE_BYTES)?;
+    ensure!(size > 0, "the file is empty");
+    let root = Root::new(path, options.root.as_deref())?;
+    let mut builder = Builder::new(path, root, options.is_legacy, origin);
+    let bytes = || std::fs::read(path).map_err(invalid);
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("gltf" | "glb") => gltf::read(&bytes()?, &mut builder),
+        Some("obj") => obj::read(&text::decode(&bytes()?, &builder), &mut builder),
+        Some("stl") => stl::read(size, &mut builder),
+        _ => Err(invalid("a model must be a .gltf, .glb, .obj or .stl file")),
+    }?;
+    builder.finish()
 }
 
 impl From<Geometry> for Model {
     /// A model of one part, with no material.
     fn from(geometry: Geometry) -> Self {
         let whole = ModelPart { triangles: 0..geometry.triangles().len() as u32, base_color: None };
-        Self { geometry, parts: vec![whole], warnings: Vec::new(), files: Vec::new() }
+        let (origin, warnings, files) = Default::default();
+        Self { geometry, origin, parts: vec![whole], warnings, files }
     }
 }

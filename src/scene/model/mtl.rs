@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ash::vk;
-use glam::Vec3;
-use image::RgbaImage;
+use glam::{Affine2, Vec2, Vec3};
+use image::imageops::{self, FilterType};
+use image::{Rgba, RgbaImage};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builder::Builder;
-use super::{BaseColor, text};
+use super::{BaseColor, colors, text};
 use crate::Result;
 use crate::scene::color::linear_from_srgb;
 use crate::scene::files;
@@ -17,22 +18,37 @@ use crate::scene::files;
 /// The statements that name an image, apart from those that start with `map_`.
 const OTHER_MAPS: [&str; 5] = ["bump", "decal", "disp", "norm", "refl"];
 
+type Image = Arc<RgbaImage>;
+
 #[derive(Default)]
 pub(super) struct Library {
     files: FxHashSet<PathBuf>,
     entries: Vec<Entry>,
     /// The newest entry of each name.
     names: FxHashMap<String, usize>,
-    images: FxHashMap<PathBuf, Option<Arc<RgbaImage>>>,
+    images: FxHashMap<PathBuf, Option<Image>>,
+    /// Each image with a mask as its alpha, by the addresses of the two in `images`.
+    masked: FxHashMap<(Option<usize>, usize), Image>,
 }
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 struct Entry {
     diffuse: Option<Vec3>,
-    /// The library that names the texture, and the name.
-    map: Option<(PathBuf, String)>,
-    clamp: bool,
-    cut_out: bool,
+    map: Option<Map>,
+    mask: Option<Map>,
+    /// The statements that would show, and are not drawn.
+    left_out: Vec<String>,
+}
+
+/// An image, and how it lies on the surface.
+#[derive(Clone)]
+struct Map {
+    /// The library that names it.
+    library: PathBuf,
+    name: String,
+    scale: Vec2,
+    offset: Vec2,
+    is_clamped: bool,
 }
 
 impl Library {
@@ -53,54 +69,42 @@ impl Library {
         if !self.files.insert(path.into()) {
             return Ok(());
         }
-        let mut entry = None;
-        text::statements(&files::text(&files::read(path)?), |keyword, rest| {
+        let (first, bytes) = (self.entries.len(), files::read(path)?);
+        text::statements(&text::decode(&bytes, builder), |keyword, rest| {
             if keyword.eq_ignore_ascii_case("newmtl") {
-                entry = Some(self.entries.len());
+                self.names.insert(rest.into(), self.entries.len());
                 self.entries.push(Entry::default());
-                self.names.insert(rest.into(), self.entries.len() - 1);
-            }
-            let Some(entry) = entry.map(|index| &mut self.entries[index]) else { return Ok(()) };
-            let keyword = keyword.to_ascii_lowercase();
-            let image = after_options(rest).trim_matches('"');
-            if keyword.starts_with("map_") || OTHER_MAPS.contains(&keyword.as_str()) {
-                builder.root.note(path, image);
-            }
-            match keyword.as_str() {
-                "kd" => {
-                    let gray = || text::number(&mut text::words(rest)).map(Vec3::splat);
-                    entry.diffuse = text::vector(&mut text::words(rest)).or_else(|_| gray()).ok();
-                }
-                "map_kd" => {
-                    entry.clamp = rest.contains("-clamp on");
-                    entry.map = Some((path.into(), image.into()));
-                }
-                "map_d" => entry.cut_out = true,
-                _ => {}
+            } else if let Some(entry) = self.entries[first..].last_mut() {
+                entry.statement(keyword, rest, path, builder);
             }
             Ok(())
-        })
-        .map_err(files::blame(path))
+        })?;
+        let entries = &mut self.entries[first..];
+        let white = colors::white(entries.iter().filter_map(|entry| entry.diffuse), builder);
+        entries.iter_mut().flat_map(|entry| &mut entry.diffuse).for_each(|color| *color /= white);
+        Ok(())
     }
 
-    /// Adds the named material to the model, and returns its index.
-    pub fn material(&mut self, name: &str, builder: &mut Builder) -> Result<Option<usize>> {
-        let Some(entry) = self.names.get(name).map(|&index| &self.entries[index]) else {
+    /// Adds the named material to the model. Returns its index, and what it does to UVs.
+    pub fn material(
+        &mut self,
+        name: &str,
+        builder: &mut Builder,
+    ) -> Result<Option<(usize, Affine2)>> {
+        let Some(entry) = self.names.get(name).map(|&index| self.entries[index].clone()) else {
             builder.warn(format!("the material `{name}` is missing"));
             return Ok(None);
         };
-        let image = match entry.map.as_ref().map(|(file, name)| builder.root.resource(file, name)) {
-            None => None,
-            Some(Err(cause)) => builder.texture(Err(cause))?,
-            Some(Ok(path)) if let Some(image) = self.images.get(&path) => image.clone(),
-            Some(Ok(path)) => {
-                let image = builder.texture(files::read_image(&path))?;
-                self.images.entry(path).or_insert(image).clone()
-            }
+        entry.left_out.iter().for_each(|statement| builder.leave_out(statement));
+        let image = self.image(entry.map.as_ref(), builder)?;
+        let image = match self.image(entry.mask.as_ref(), builder)? {
+            Some(mask) => Some(self.masked(image, mask, builder)?),
+            None => image,
         };
         // Some exporters write black to say that the texture alone gives the color.
         let diffuse = entry.diffuse.filter(|&color| entry.map.is_none() || color != Vec3::ZERO);
-        let wrap = match entry.clamp {
+        let map = entry.map.as_ref().or(entry.mask.as_ref());
+        let wrap = match map.is_some_and(|map| map.is_clamped) {
             true => vk::SamplerAddressMode::CLAMP_TO_EDGE,
             false => vk::SamplerAddressMode::REPEAT,
         };
@@ -108,22 +112,125 @@ impl Library {
             color: diffuse.map_or(Vec3::ONE, linear_from_srgb).extend(1.0),
             image,
             wrap: [wrap; 2],
-            alpha_cutoff: entry.cut_out.then_some(0.5),
+            alpha_cutoff: entry.mask.is_some().then_some(0.5),
         });
-        Ok(Some(builder.materials.len() - 1))
+        Ok(Some((builder.materials.len() - 1, map.map_or(Affine2::IDENTITY, Map::uv_transform))))
+    }
+
+    fn image(&mut self, map: Option<&Map>, builder: &mut Builder) -> Result<Option<Image>> {
+        match map.map(|map| builder.root.resource(&map.library, &map.name)) {
+            None => Ok(None),
+            Some(Err(cause)) => builder.texture(Err(cause)),
+            Some(Ok(path)) if let Some(image) = self.images.get(&path) => Ok(image.clone()),
+            Some(Ok(path)) => {
+                let image = builder.texture(files::read_texture(&path))?;
+                Ok(self.images.entry(path).or_insert(image).clone())
+            }
+        }
+    }
+
+    /// An image, or else white, with the alpha of `mask`, or its brightness if it is opaque.
+    fn masked(
+        &mut self,
+        image: Option<Image>,
+        mask: Image,
+        builder: &mut Builder,
+    ) -> Result<Image> {
+        if image.as_ref().is_some_and(|image| Arc::ptr_eq(image, &mask)) {
+            return Ok(mask);
+        }
+        let address = |image: &Image| Arc::as_ptr(image).addr();
+        let key = (image.as_ref().map(address), address(&mask));
+        if let Some(masked) = self.masked.get(&key) {
+            return Ok(masked.clone());
+        }
+        let image = image.unwrap_or_else(|| RgbaImage::from_pixel(1, 1, Rgba([u8::MAX; 4])).into());
+        let (width, height) = (image.width().max(mask.width()), image.height().max(mask.height()));
+        builder.spend(4 * width as usize * height as usize)?;
+        let shape = files::shape_of(&mask);
+        let [mut masked, mask] = [image, mask]
+            .map(|image| imageops::resize(&*image, width, height, FilterType::Triangle));
+        masked.pixels_mut().zip(mask.pixels()).for_each(|(pixel, mask)| pixel[3] = shape(mask.0));
+        Ok(self.masked.entry(key).or_insert(masked.into()).clone())
     }
 }
 
-/// The file name of a map statement, which follows options such as `-s 1 1 1` and `-clamp on`.
-fn after_options(mut rest: &str) -> &str {
-    let mut in_options = false;
-    loop {
-        let (word, after) = text::first_word(rest);
-        let is_value = word.parse::<f32>().is_ok() || ["on", "off"].contains(&word);
-        in_options = word.starts_with('-') || in_options && is_value;
-        if !in_options || after.is_empty() {
-            return rest;
+impl Entry {
+    fn statement(&mut self, keyword: &str, rest: &str, library: &Path, builder: &mut Builder) {
+        let lower = keyword.to_ascii_lowercase();
+        let is_map = lower.starts_with("map_") || OTHER_MAPS.contains(&lower.as_str());
+        let map = is_map.then(|| Map::new(library, rest));
+        map.iter().for_each(|map| _ = builder.root.note(library, &map.name));
+        let value = color(rest);
+        let is_left_out = match lower.as_str() {
+            "kd" => {
+                self.diffuse = value;
+                if value.is_none() {
+                    builder.warn(format!("`{keyword} {rest:.60}` is not a color"));
+                }
+                false
+            }
+            "map_kd" => {
+                self.map = map;
+                false
+            }
+            "map_d" => {
+                self.mask = map;
+                false
+            }
+            "d" => value.is_some_and(|opacity| opacity.x < 1.0),
+            "tr" | "ke" => value.is_some_and(|value| value.max_element() > 0.0),
+            // Exporters repeat the texture as the ambient one.
+            _ => is_map && lower != "map_ka",
+        };
+        self.left_out.extend(is_left_out.then(|| format!("`{keyword}`")));
+    }
+}
+
+/// Three numbers, or one for all three. Some exporters write their language's decimal comma.
+fn color(rest: &str) -> Option<Vec3> {
+    let numbers = text::words(rest).map(|word| word.trim_end_matches(',').replace(',', "."));
+    let numbers: Vec<f32> = numbers.map_while(|word| word.parse().ok()).collect();
+    let color = numbers.first_chunk().map(|&rgb| Vec3::from(rgb));
+    color.or(numbers.first().map(|&gray| Vec3::splat(gray))).filter(|color| color.is_finite())
+}
+
+impl Map {
+    /// From the rest of a statement: options such as `-s 1 1 1` and `-clamp on`, and then the name.
+    fn new(library: &Path, mut rest: &str) -> Self {
+        let (mut scale, mut offset, mut is_clamped) = (Vec2::ONE, Vec2::ZERO, false);
+        // The last word is always a part of the name.
+        let mut next_if = |is_wanted: &dyn Fn(&str) -> bool| {
+            let (word, after) = text::first_word(rest);
+            (is_wanted(word) && !after.is_empty()).then(|| rest = after).map(|()| word)
+        };
+        let number = |word: &str| word.parse().ok().filter(|number: &f32| number.is_finite());
+        while let Some(option) = next_if(&|word| word.starts_with('-')) {
+            let takes_word = ["-imfchan", "-type"].contains(&option);
+            let setting = next_if(&|word| takes_word || ["on", "off"].contains(&word));
+            let mut numbers =
+                std::iter::from_fn(|| number(next_if(&|word| number(word).is_some())?));
+            let [u, v] = [numbers.next(), numbers.next()];
+            numbers.for_each(drop);
+            match option {
+                "-s" => scale = Vec2::new(u.unwrap_or(1.0), v.unwrap_or(1.0)),
+                "-o" => offset = Vec2::new(u.unwrap_or(0.0), v.unwrap_or(0.0)),
+                "-clamp" => is_clamped = setting == Some("on"),
+                _ => {}
+            }
         }
-        rest = after;
+        Self {
+            library: library.into(),
+            name: rest.trim_matches('"').into(),
+            scale,
+            offset,
+            is_clamped,
+        }
+    }
+
+    /// The options count V upward, and a mesh counts it downward.
+    fn uv_transform(&self) -> Affine2 {
+        let offset = Vec2::new(self.offset.x, 1.0 - self.scale.y - self.offset.y);
+        Affine2::from_scale_angle_translation(self.scale, 0.0, offset)
     }
 }

@@ -1,13 +1,12 @@
 //! Wavefront OBJ.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::builder::{Builder, check_triangles};
 use super::mtl::Library;
 use super::polygon::Triangulator;
-use super::text;
-use crate::error::ensure;
+use super::{colors, text};
 use crate::mesh::GeometryDesc;
 use crate::scene::MAX_FACE_CORNERS;
 use crate::scene::color::linear_from_srgb;
@@ -18,14 +17,17 @@ pub(super) fn read(text: &str, builder: &mut Builder) -> Result<()> {
     let mut library = Library::default();
     text::statements(text, |keyword, rest| match keyword {
         "mtllib" => library.read(rest, builder),
-        _ => obj.statement(keyword, rest),
+        _ => obj.statement(keyword, rest, builder),
     })?;
+    obj.scale_colors(builder);
     for group in std::mem::take(&mut obj.groups) {
         let material = match &group.material {
             Some(name) if !group.triangles.is_empty() => library.material(name, builder)?,
             _ => None,
         };
-        builder.add(material, obj.piece(group));
+        let moves_uvs = |&transform: &Affine2| transform != Affine2::IDENTITY && !builder.is_legacy;
+        let transform = material.map(|(_, transform)| transform).filter(moves_uvs);
+        builder.add(material.map(|(index, _)| index), obj.piece(group, transform));
     }
     Ok(())
 }
@@ -34,7 +36,9 @@ pub(super) fn read(text: &str, builder: &mut Builder) -> Result<()> {
 struct Obj {
     positions: Vec<Vec3>,
     /// Runs up to the last position that has a color.
-    colors: Vec<Vec3>,
+    colors: Vec<Option<Vec3>>,
+    /// ZBrush's colors, which it writes in comments, for the positions in order. They run to 1.
+    polypaint: Vec<Vec3>,
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
     groups: Vec<Group>,
@@ -67,29 +71,38 @@ struct Corner {
 }
 
 impl Obj {
-    fn statement(&mut self, keyword: &str, rest: &str) -> Result<()> {
+    fn statement(&mut self, keyword: &str, rest: &str, builder: &mut Builder) -> Result<()> {
         let mut words = text::words(rest);
         match keyword {
             "v" => {
-                self.positions.push(text::vector(&mut words)?);
+                self.positions.push(text::position(&mut words, builder.origin)?);
                 self.first_uses.push(None);
                 // One more number is a weight; three are a color.
                 let mut words = words.peekable();
                 if words.peek().is_some()
                     && let Ok(color) = text::vector(&mut words)
                 {
-                    self.colors.resize(self.positions.len() - 1, Vec3::ONE);
-                    self.colors.push(if color.max_element() > 1.0 { color / 255.0 } else { color });
+                    self.colors.resize(self.positions.len() - 1, None);
+                    self.colors.push(Some(color));
                 }
             }
             "vt" => {
-                let u = text::number(&mut words)?;
-                let v = text::number(&mut words.chain(["0"]))?;
+                let u = text::number(&mut words);
+                let uv = u.and_then(|u| Ok((u, text::number(&mut words.chain(["0"]))?)));
+                let dropped =
+                    |_: &Error| builder.warn("a `vt` that is not a finite number is taken as 0");
+                let (u, v): (f32, f32) = uv.inspect_err(dropped).unwrap_or_default();
                 self.uvs.push(Vec2::new(u, 1.0 - v));
             }
+            "#MRGB" => self.polypaint.extend(polypaint(rest)),
             // Exporters write `nan` for the normal of a degenerate face.
             "vn" => self.normals.push(text::vector(&mut words).unwrap_or_default()),
+            "f" if words.clone().nth(2).is_none() => {
+                builder.warn("a face with fewer than three corners is left out");
+            }
             "f" => self.face(words)?,
+            "p" | "l" => builder.warn("points and lines are left out"),
+            "curv" | "surf" => builder.leave_out("free-form curves and surfaces"),
             "usemtl" => {
                 self.current = *self.group_of_material.entry(rest.into()).or_insert_with(|| {
                     self.groups.push(Group { material: Some(rest.into()), ..Group::default() });
@@ -126,7 +139,6 @@ impl Obj {
             }
             self.face.push(vertex);
         }
-        ensure!(self.face.len() >= 3, "a face needs at least three corners");
         Error::check_limit("a face's corner count", self.face.len() as u64, MAX_FACE_CORNERS)?;
         self.triangle_count += self.face.len() as u64 - 2;
         check_triangles(self.triangle_count)?;
@@ -134,12 +146,24 @@ impl Obj {
         Ok(())
     }
 
-    fn piece(&self, group: Group) -> GeometryDesc {
+    /// Leaves `colors` running to 1, whichever way the file gave them.
+    fn scale_colors(&mut self, builder: &mut Builder) {
+        let white = colors::white(self.colors.iter().flatten().copied(), builder);
+        self.colors.iter_mut().flatten().for_each(|color| *color /= white);
+        if self.colors.is_empty() {
+            self.colors.extend(self.polypaint.drain(..).map(Some));
+        }
+    }
+
+    fn piece(&self, group: Group, uv_transform: Option<Affine2>) -> GeometryDesc {
         let corners = || group.corners.iter();
-        let uv = |corner: &Corner| corner.uv.map_or(Vec2::ZERO, |uv| self.uvs[uv as usize]);
+        let uv = |corner: &Corner| {
+            let uv = corner.uv.map_or(Vec2::ZERO, |uv| self.uvs[uv as usize]);
+            uv_transform.map_or(uv, |transform| transform.transform_point2(uv))
+        };
         let color = |corner: &Corner| {
-            let color = self.colors.get(corner.position as usize);
-            color.map_or(Vec4::ONE, |&color| linear_from_srgb(color).extend(1.0))
+            let color = self.colors.get(corner.position as usize).copied().flatten();
+            color.map_or(Vec4::ONE, |color| linear_from_srgb(color).extend(1.0))
         };
         GeometryDesc {
             positions: group.positions,
@@ -149,6 +173,15 @@ impl Obj {
             colors: (!self.colors.is_empty()).then(|| corners().map(color).collect()),
         }
     }
+}
+
+/// The colors of an `#MRGB` line. Each is eight hexadecimal digits: a mask, red, green and blue.
+fn polypaint(digits: &str) -> impl Iterator<Item = Vec3> {
+    digits.as_bytes().as_chunks::<8>().0.iter().map_while(|digits| {
+        let [_, rgb @ ..] =
+            u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?.to_be_bytes();
+        Some(Vec3::from(rgb.map(f32::from)) / 255.0)
+    })
 }
 
 /// Resolves an index that counts from 1, or back from the newest if it is negative.

@@ -3,11 +3,11 @@
 use std::fs::File;
 use std::io::{BufReader, Read};
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::builder::{Builder, check_triangles};
-use super::text;
+use super::{facet_colors, text};
 use crate::Result;
 use crate::error::ensure;
 use crate::mesh::GeometryDesc;
@@ -23,14 +23,16 @@ pub(super) fn read(size: u64, builder: &mut Builder) -> Result<()> {
     (&mut file).take(HEADER_BYTES).read_to_end(&mut bytes).map_err(invalid)?;
     let mut facets = Facets::default();
     // A binary header may begin with `solid` too, but the top byte of its count is 0 or 1.
+    let mut material = None;
     if files::text(&bytes).contains(['\0', '\x01']) {
         let count = count(&bytes, size, builder)?;
-        facets.read_binary(file, count)?;
+        let attributes = facets.read_binary(file, count, builder.origin)?;
+        material = facet_colors::apply(&bytes, &attributes, &mut facets.piece, builder);
     } else {
         file.read_to_end(&mut bytes).map_err(invalid)?;
         facets.read_ascii(&files::text(&bytes), builder)?;
     }
-    builder.add(None, facets.piece);
+    builder.add(material, facets.piece);
     Ok(())
 }
 
@@ -73,8 +75,16 @@ impl Facets {
         }));
     }
 
-    /// `count` has been checked against the size of the file.
-    fn read_binary(&mut self, mut file: impl Read, count: u64) -> Result<()> {
+    /// `count` has been checked against the size of the file. Returns each facet's last two bytes.
+    fn read_binary(
+        &mut self,
+        mut file: impl Read,
+        count: u64,
+        origin: Option<DVec3>,
+    ) -> Result<Vec<u16>> {
+        let mut attributes = Vec::with_capacity(count as usize);
+        let place =
+            |corner: Vec3| origin.map_or(corner, |origin| (corner.as_dvec3() - origin).as_vec3());
         self.piece.triangles.reserve(count as usize);
         // A closed mesh has about half as many vertices as triangles.
         self.vertices.reserve(count as usize / 2);
@@ -82,9 +92,10 @@ impl Facets {
         for _ in 0..count {
             file.read_exact(&mut facet).map_err(invalid)?;
             let corners: [[[u8; 4]; 3]; 3] = bytemuck::pod_read_unaligned(&facet[12..48]);
-            self.add(corners.map(|corner| corner.map(f32::from_le_bytes).into()));
+            self.add(corners.map(|corner| place(corner.map(f32::from_le_bytes).into())));
+            attributes.push(u16::from_le_bytes([facet[48], facet[49]]));
         }
-        Ok(())
+        Ok(attributes)
     }
 
     fn read_ascii(&mut self, text: &str, builder: &mut Builder) -> Result<()> {
@@ -106,7 +117,7 @@ impl Facets {
                 word.eq_ignore_ascii_case(second) && previous.eq_ignore_ascii_case(first)
             };
             if follows("outer", "loop") {
-                let corners = corners(&mut words);
+                let corners = corners(&mut words, builder.origin);
                 self.add(corners.map_err(|(last, cause)| match words.next() {
                     Some(_) => at(line_of(last.unwrap_or(word)))(cause),
                     None => invalid("the file is truncated within a facet"),
@@ -131,6 +142,7 @@ impl Facets {
 /// The rest of a loop. A failure comes with the keyword at which it lies.
 fn corners<'a>(
     words: &mut impl Iterator<Item = &'a str>,
+    origin: Option<DVec3>,
 ) -> Result<[Vec3; 3], (Option<&'a str>, crate::Error)> {
     let keyword = |word: Option<&'a str>, expected: &str| match word {
         Some(found) if found.eq_ignore_ascii_case(expected) => Ok(word),
@@ -139,7 +151,7 @@ fn corners<'a>(
     let mut corners = [Vec3::ZERO; 3];
     for corner in &mut corners {
         let word = keyword(words.next(), "vertex")?;
-        *corner = text::vector(words).map_err(|cause| (word, cause))?;
+        *corner = text::position(words, origin).map_err(|cause| (word, cause))?;
     }
     keyword(words.next(), "endloop").map(|_| corners)
 }

@@ -9,7 +9,7 @@ use super::table::{choice, table};
 use super::{Color, Crystal, Cut, Ink, Mesh, Scratch, Xyz, turn, turned, wave};
 use crate::Result;
 use crate::mesh::Bounds;
-use crate::scene::{Model, primitive};
+use crate::scene::{Model, ModelOptions, primitive};
 use crate::surface::Material;
 
 table! {
@@ -23,6 +23,9 @@ table! {
         pub mesh: Mesh,
         /// A folder from which the model may read files, besides its own.
         pub model_root: Option<PathBuf> = None,
+        /// Whether `saved` paint needs the model as release 0.1.0 read it. By default, it does if that
+        /// release saved it.
+        pub legacy_mesh: Option<bool> = None,
         /// A quad's cells along a side, a sphere's rings, a star's points, or a round shape's sides.
         pub detail: Option<u32> = None,
         /// What the `text` primitive spells.
@@ -154,11 +157,23 @@ impl Object {
     /// As for [`Model::load`], or if `detail` or `text` is unusable.
     pub fn load_model(&self) -> Result<Model> {
         match self.mesh {
-            Mesh::Model(ref path) => Model::load_within(path, self.model_root.as_deref()),
+            Mesh::Model(ref path) => Model::load_with(path, &self.model_options()),
             Mesh::Primitive(shape) => {
                 primitive::make(shape, self.detail, &self.text).map(Model::from)
             }
         }
+    }
+
+    /// How its model is read. A primitive has the default.
+    pub(in crate::scene) fn model_options(&self) -> ModelOptions {
+        let ink = self.ink.iter().map(|ink| (&ink.saved, &ink.baked));
+        let layers = ink.chain(self.scratch.iter().map(|cover| (&cover.saved, &cover.baked)));
+        let mut saved = layers.filter(|(saved, _)| saved.is_some());
+        // Release 0.1.0 wrote no `baked`.
+        let is_legacy = saved.any(|(_, baked)| self.legacy_mesh.unwrap_or(baked.is_none()));
+        let options =
+            ModelOptions { root: self.model_root.clone(), centers: self.fit.is_some(), is_legacy };
+        if self.mesh.path().is_some() { options } else { ModelOptions::default() }
     }
 
     /// The factors from the mesh's units to the world's, given the mesh's bounds.
@@ -192,6 +207,7 @@ impl Object {
 
     /// Makes its ink and its cover start from their splats and strokes, and not from saved files.
     pub fn forget_saved_paint(&mut self) {
+        self.legacy_mesh = None;
         self.ink.iter_mut().for_each(|ink| (ink.saved, ink.baked) = (None, None));
         self.scratch.iter_mut().for_each(|cover| (cover.saved, cover.baked) = (None, None));
     }

@@ -28,6 +28,10 @@ pub(super) fn revise(text: &str, old: &Scene, new: &Scene) -> Result<String> {
     if !orphans.is_empty() {
         revised = format!("{revised}\n{orphans}");
     }
+    // `toml_edit` ends its lines with LF alone.
+    if text.contains("\r\n") {
+        revised = revised.replace("\r\n", "\n").replace('\n', "\r\n");
+    }
     Ok(revised)
 }
 

@@ -1,5 +1,30 @@
 //! How the tables of a scene file are declared.
 
+use std::marker::PhantomData;
+
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+
+/// Reads a struct from keys alone. Left to itself, serde would also take a list for its fields in order.
+pub(super) fn from_keys<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    from: D,
+) -> Result<T, D::Error> {
+    struct Keys<T>(PhantomData<T>);
+
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for Keys<T> {
+        type Value = T;
+
+        fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+            out.write_str("a table of keys")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<T, A::Error> {
+            T::deserialize(MapAccessDeserializer::new(keys))
+        }
+    }
+    from.deserialize_map(Keys(PhantomData))
+}
+
 /// Declares a table. A field written `name: Type = default` may be left out, and is not saved while
 /// it has its default; any other is required. An unknown key is an error. The fields after `unsaved` are
 /// no keys: a file neither gives nor gets them, and comparisons pass them over.
@@ -38,11 +63,11 @@ macro_rules! table {
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
                 #[derive(serde::Deserialize)]
-                #[serde(deny_unknown_fields, expecting = "a table of keys")]
+                #[serde(deny_unknown_fields)]
                 struct Given {
                     $($field: table!(@given $type $(= $default)?),)*
                 }
-                let given = Given::deserialize(from)?;
+                let given: Given = $crate::scene::schema::table::from_keys(from)?;
                 Ok(Self {
                     $($field: given.$field $(.unwrap_or_else(|| $default))?,)*
                     $($($extra: Default::default(),)*)?

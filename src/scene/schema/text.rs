@@ -15,8 +15,16 @@ use crate::{Error, Result};
 
 /// The keys whose lists hold two numbers. Every other list of numbers holds three.
 const PAIRS: [&str; 7] = ["angle", "density", "depth", "focus", "pressure", "tiling", "tone"];
+/// The keys whose text may have a line break, or any other character.
+const FREE_TEXT: [&str; 3] = ["name", "panel", "text"];
+/// What to do about a Windows path in double quotes.
+const BACKSLASH: &str = "between double quotes a backslash starts an escape; write the path with `/`, or in single quotes";
 /// What serde's messages say, and what a scene's author would.
-const PLAIN_WORDS: [(&str, &str); 8] = [
+const PLAIN_WORDS: [(&str, &str); 9] = [
+    (
+        "invalid type: sequence, expected a table of keys",
+        "expected one table and not a list, so its heading has `[` and `]` once, not twice",
+    ),
     ("invalid type: map, expected a sequence", "expected a list, whose heading has `[[` and `]]`"),
     ("expected a sequence", "expected a list"),
     (" field `", " key `"),
@@ -81,7 +89,11 @@ impl Scene {
         let root = DeTable::parse(text).map_err(|error| {
             // No key is known yet, so the line itself shows the place.
             let line = error.span().map_or("", |span| line_at(text, span.start).1);
-            locate(error.span(), &format!("{line:.60}"), error.message())
+            let mut cause = error.message().to_owned();
+            if line.split_once('"').is_some_and(|(_, quoted)| quoted.contains('\\')) {
+                cause += &format!("; {BACKSLASH}");
+            }
+            locate(error.span(), &format!("{line:.60}"), &cause)
         })?;
 
         // A later version may have keys that this one lacks, so its number is looked at first.
@@ -168,6 +180,9 @@ fn fault(key: &str, value: &DeValue) -> Option<String> {
         }
         DeValue::String(text) if text.contains(char::REPLACEMENT_CHARACTER) => {
             Some("the text is not UTF-8; save the file in that encoding".into())
+        }
+        DeValue::String(text) if text.contains(char::is_control) && !FREE_TEXT.contains(&key) => {
+            Some(format!("it holds a line break or another control character: {BACKSLASH}"))
         }
         DeValue::Array(items) if items.len() > if PAIRS.contains(&key) { 2 } else { 3 } => {
             let is_number = items[0].get_ref().is_float() || items[0].get_ref().is_integer();

@@ -13,10 +13,10 @@ use crate::Result;
 use crate::canvas::Bitmap;
 use crate::light::Ambient;
 use crate::scene::color::linear_from_srgb;
-use crate::scene::{Model, Scene, files, schema};
+use crate::scene::{Model, ModelOptions, Scene, files, schema};
 
-/// An object's `mesh`, `model_root`, `detail` and `text`.
-type ModelKey = (schema::Mesh, Option<PathBuf>, Option<u32>, String);
+/// An object's `mesh`, how it reads a model, its `detail` and its `text`.
+type ModelKey = (schema::Mesh, ModelOptions, Option<u32>, String);
 
 /// The models and images that a scene names, read and within every limit. It needs no device.
 #[derive(Debug, Default)]
@@ -68,8 +68,7 @@ impl Assets {
     }
 
     pub(super) fn model(&mut self, object: &schema::Object) -> Result<Arc<Model>> {
-        let key =
-            (object.mesh.clone(), object.model_root.clone(), object.detail, object.text.clone());
+        let key = (object.mesh.clone(), object.model_options(), object.detail, object.text.clone());
         self.models.get(key, || object.load_model().map(Arc::new))
     }
 
@@ -81,10 +80,7 @@ impl Assets {
     pub(super) fn bitmap(&mut self, path: Option<&Path>) -> Result<Option<Bitmap>> {
         let Some(path) = path else { return Ok(None) };
         let image = self.image(path)?;
-        let shape = || match is_opaque(&image) {
-            true => bitmap(&image, |[r, g, b, _]| r.max(g).max(b)),
-            false => bitmap(&image, |[.., alpha]| alpha),
-        };
+        let shape = || bitmap(&image, files::shape_of(&image));
         self.bitmaps.get(path.into(), shape).map(Some)
     }
 
@@ -114,10 +110,6 @@ fn images(keys: &schema::Object) -> impl Iterator<Item = &PathBuf> {
     let strokes = keys.scratch.iter().flat_map(|cover| &cover.strokes).map(|stroke| &stroke.image);
     let own = [&keys.texture, &keys.back_texture].into_iter();
     own.chain(cap).chain(noise).chain(splats).chain(strokes).flatten()
-}
-
-pub(super) fn is_opaque(image: &RgbaImage) -> bool {
-    image.pixels().all(|pixel| pixel[3] == u8::MAX)
 }
 
 /// One value of each pixel, shrunk if it is larger than a bitmap can be.

@@ -1,6 +1,5 @@
 //! What can be said against a scene without a device.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use ash::vk;
@@ -15,7 +14,7 @@ use crate::mesh::Bounds;
 use crate::mesh::atlas::MAX_RESOLUTION;
 use crate::scene::limits::*;
 use crate::scene::schema::{Mesh, Object, Storage};
-use crate::scene::{Model, Scene, primitive};
+use crate::scene::{Model, ModelOptions, Scene, primitive};
 use crate::{Error, Result};
 
 /// Checks what needs no file to be read and no mesh to be made.
@@ -71,7 +70,7 @@ fn unique(what: &str, names: impl Iterator<Item = String>) -> Result<()> {
 /// What a scene's parts add up to. Each part may be within its own limit, and the sum not.
 #[derive(Default)]
 pub(super) struct Totals<'a> {
-    meshes: FxHashSet<(&'a Mesh, Option<&'a Path>, Option<u32>, &'a str)>,
+    meshes: FxHashSet<(&'a Mesh, ModelOptions, Option<u32>, &'a str)>,
     /// By their addresses, which the assets keep unique.
     images: FxHashSet<*const RgbaImage>,
     stored: u64,
@@ -100,7 +99,7 @@ impl<'a> Totals<'a> {
 
     /// Returns whether the object is the first with its mesh.
     fn add(&mut self, keys: &'a Object, triangles: u64, vertices: u64) -> Result<bool> {
-        let mesh = (&keys.mesh, keys.model_root.as_deref(), keys.detail, keys.text.as_str());
+        let mesh = (&keys.mesh, keys.model_options(), keys.detail, keys.text.as_str());
         let is_first = self.meshes.insert(mesh);
         self.stored += if is_first { triangles } else { 0 };
         self.drawn += triangles;

@@ -30,6 +30,8 @@ impl Stage {
         let mut scene = Scene { time: self.time, ..self.scene.clone() };
         let mut paint = Vec::new();
         for (number, (keys, actor)) in (1..).zip(scene.object.iter_mut().zip(&mut self.actors)) {
+            // The new paint is on the mesh as it was read, and `baked` will no longer tell how that was.
+            keys.legacy_mesh = keys.model_options().is_legacy.then_some(true);
             let mut keep = |extension: &str, saving: Saving| {
                 let file = path.with_extension(format!("{number}.{extension}"));
                 paint.push((file.clone(), saving));

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use ash::vk;
 use image::RgbaImage;
 
-use super::assets::{Assets, is_opaque};
+use super::assets::Assets;
 use super::cache::Cache;
 use crate::Result;
 use crate::gpu::{Gpu, Texture, TextureDesc};
 use crate::mesh::Geometry;
+use crate::scene::files::is_opaque;
 use crate::surface::Mesh;
 
 /// An image on the device.

@@ -97,7 +97,11 @@ impl<'a> Accessor<'a> {
         };
         let dense = json.buffer_view.map(|view| span(view, json.byte_offset, json.count, size));
         let dense = dense.transpose()?;
-        ensure!(json.count <= document.bytes, "its {} elements are not in the file", json.count);
+        ensure!(
+            json.count <= document.bytes.get(),
+            "its {} elements are not in the file",
+            json.count
+        );
 
         let mut sparse = FxHashMap::default();
         if let Some(super::json::Sparse { count, indices, values }) = &json.sparse {

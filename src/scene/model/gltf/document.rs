@@ -1,29 +1,24 @@
 //! The glTF container: its JSON, its buffers, and checked access to both.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use data_url::DataUrl;
 
-use super::json::Root;
-use crate::error::ensure;
+use super::json::{self, Root};
+use super::{extensions, meshopt};
 use crate::scene::MAX_GLTF_ELEMENTS;
 use crate::scene::files::{self, at, invalid};
 use crate::scene::model::builder::Builder;
 use crate::{Error, Result};
 
-const EXTENSIONS: [&str; 4] = [
-    "EXT_mesh_gpu_instancing",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-];
-
 pub(super) struct Document<'a> {
     pub root: Root,
     buffers: Vec<Cow<'a, [u8]>>,
-    /// The size of all buffers together.
-    pub bytes: usize,
+    /// The contents of each compressed view, once it has been used.
+    unpacked: Vec<OnceCell<Vec<u8>>>,
+    /// The size of the buffers and of those contents together.
+    pub bytes: Cell<usize>,
     elements_read: Cell<u64>,
 }
 
@@ -31,16 +26,8 @@ impl<'a> Document<'a> {
     pub fn read(bytes: &'a [u8], builder: &mut Builder) -> Result<Self> {
         let (json, binary) =
             if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
-        let root: Root =
-            serde_json::from_str(&files::text(json)).map_err(at("it is not valid glTF"))?;
-        let version = &root.asset.version;
-        ensure!(version.starts_with("2."), "glTF version `{version}` is not supported; 2.0 is");
-        for extension in &root.extensions_required {
-            ensure!(
-                EXTENSIONS.contains(&extension.as_str()),
-                "it requires the extension {extension}, which is not supported; export it without"
-            );
-        }
+        let root = Root::parse(&files::text(json))?;
+        extensions::check(&root, builder)?;
         for uri in root.images.iter().filter_map(|image| image.uri.as_deref()) {
             if let Uri::File(name) = Uri::new(uri) {
                 builder.root.note(builder.path, &name);
@@ -49,14 +36,33 @@ impl<'a> Document<'a> {
         let mut buffers = Vec::new();
         for (index, buffer) in root.buffers.iter().enumerate() {
             let data = match &buffer.uri {
+                // This one is only for readers without meshopt, and is often not passed on.
+                Some(uri) if buffer.extensions.meshopt.fallback => {
+                    fetch(uri, builder).unwrap_or_default().into()
+                }
                 Some(uri) => fetch(uri, builder).map_err(at(format!("buffer {index}")))?.into(),
                 None => Cow::from(binary.filter(|_| index == 0).unwrap_or_default()),
             };
             builder.spend(data.len())?;
             buffers.push(data);
         }
-        let bytes = buffers.iter().map(|buffer| buffer.len()).sum();
-        Ok(Self { root, buffers, bytes, elements_read: Cell::new(0) })
+        for packed in root.buffer_views.iter().filter_map(|view| view.extensions.meshopt.as_ref()) {
+            builder.spend(packed.count.saturating_mul(packed.byte_stride))?;
+        }
+        let bytes = Cell::new(buffers.iter().map(|buffer| buffer.len()).sum());
+        let unpacked = vec![OnceCell::new(); root.buffer_views.len()];
+        Ok(Self { root, buffers, unpacked, bytes, elements_read: Cell::new(0) })
+    }
+
+    /// Adds an accessor of tightly packed `bytes`, and returns its index.
+    pub fn add_accessor(&mut self, accessor: json::Accessor, bytes: Vec<u8>) -> usize {
+        let Root { accessors, buffer_views, .. } = &mut self.root;
+        let (buffer, byte_length) = (self.buffers.len(), bytes.len());
+        accessors.push(json::Accessor { buffer_view: Some(buffer_views.len()), ..accessor });
+        buffer_views.push(json::View { buffer, byte_length, ..Default::default() });
+        self.buffers.push(bytes.into());
+        self.bytes.update(|held| held + byte_length);
+        accessors.len() - 1
     }
 
     /// Counts elements that are about to be read. Nodes share meshes and primitives share
@@ -70,10 +76,28 @@ impl<'a> Document<'a> {
     /// The bytes of a buffer view, and its stride.
     pub fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
-        let buffer = item(&self.buffers, view.buffer, "buffer")?;
-        let bytes = buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length));
-        let past = || format!("buffer view {index} runs past the end of buffer {}", view.buffer);
-        Ok((bytes.ok_or_else(|| invalid(past()))?, view.byte_stride.filter(|&stride| stride > 0)))
+        let span = |buffer: usize, offset: usize, length: usize| {
+            let rest = item(&self.buffers, buffer, "buffer")?.get(offset..);
+            let past =
+                || invalid(format!("buffer view {index} runs past the end of buffer {buffer}"));
+            rest.and_then(|rest| rest.get(..length)).ok_or_else(past)
+        };
+        let bytes =
+            match (span(view.buffer, view.byte_offset, view.byte_length), &view.extensions.meshopt)
+            {
+                (Err(_), Some(_)) if let Some(bytes) = self.unpacked[index].get() => bytes,
+                (Err(_), Some(json)) => {
+                    let bytes = meshopt::unpack(
+                        span(json.buffer, json.byte_offset, json.byte_length)?,
+                        json,
+                    );
+                    let bytes = bytes.map_err(at(format_args!("buffer view {index}")))?;
+                    self.bytes.update(|held| held + bytes.len());
+                    self.unpacked[index].get_or_init(|| bytes)
+                }
+                (plain, _) => plain?,
+            };
+        Ok((bytes, view.byte_stride.filter(|&stride| stride > 0)))
     }
 }
 
@@ -119,8 +143,7 @@ fn chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
         let length = word(at)?;
         file.get(at + 8..).and_then(|rest| rest.get(..length)).ok_or_else(truncated)
     };
-    let version = word(4)?;
-    ensure!(version == 2, "GLB version {version} is not supported; 2 is");
+    json::check_version(&format!("{}.0", word(4)?))?;
     let json = chunk(12)?;
     let next = 20 + json.len();
     Ok((json, (next < word(8)?).then(|| chunk(next)).transpose()?))

@@ -2,8 +2,11 @@
 
 mod accessor;
 mod document;
+mod draco;
+mod extensions;
 mod json;
 mod material;
+mod meshopt;
 mod primitive;
 
 use glam::{DMat4, DQuat, DVec4};
@@ -25,30 +28,22 @@ const PIECE_COST: usize = 128;
 const MATRIX_COST: usize = 16;
 
 pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
-    let document = Document::read(bytes, builder)?;
-    let root = &document.root;
-    let placements = place_nodes(root)?;
-
-    // A few bytes can instance a mesh past any limit, so all is counted before anything is read.
-    let nodes = scene_nodes(root)?.into_iter();
-    let drawn: Vec<_> = nodes.filter_map(|node| Some((node, root.nodes[node].mesh?))).collect();
-    let (mut total, mut has_others) = (0_u64, false);
+    let mut document = Document::read(bytes, builder)?;
+    let nodes = scene_nodes(&document.root)?.into_iter();
+    let drawn: Vec<_> =
+        nodes.filter_map(|node| Some((node, document.root.nodes[node].mesh?))).collect();
     for &(node, mesh) in &drawn {
-        let copies = copy_count(root, &root.nodes[node])?;
-        let primitives = &item(&root.meshes, mesh, "mesh")?.primitives;
-        document
-            .spend(primitives.len().saturating_mul(copies.max(1)).saturating_mul(PIECE_COST))?;
-        for primitive in primitives {
-            let count = primitive::triangle_count(&document, primitive)? as u64;
-            total = total.saturating_add(count.saturating_mul(copies as u64));
-            check_triangles(total)?;
-            has_others |= count == 0;
-        }
+        let copies = copy_count(&document.root, &document.root.nodes[node])?.max(1);
+        let primitives = item(&document.root.meshes, mesh, "mesh")?.primitives.len();
+        document.spend(primitives.saturating_mul(copies).saturating_mul(PIECE_COST))?;
     }
-    if has_others {
-        builder.warn("points and lines are left out");
-    }
+    // Draco data can hold other counts than its accessors claim, so they are checked again after it.
+    check_counts(&document, &drawn, builder)?;
+    draco::unpack(&mut document, drawn.iter().map(|&(_, mesh)| mesh), builder)?;
+    check_counts(&document, &drawn, builder)?;
 
+    let root = &document.root;
+    let (placements, invisible) = (place_nodes(root)?, invisible_nodes(root)?);
     let (mut materials, mut reader) = (Materials::default(), Reader::default());
     for (index, mesh) in drawn {
         let (node, json::Mesh { primitives, weights }) = (&root.nodes[index], &root.meshes[mesh]);
@@ -61,14 +56,55 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
             }
             let material = primitive.material.map(|index| materials.add(&document, index, builder));
             let material = material.transpose()?;
-            let shape = reader.read(&document, primitive, &joints, weights);
+            let shape = reader.read(&document, primitive, &joints, weights, builder.is_legacy);
             let shape = shape.map_err(at(format_args!("mesh {mesh}")))?;
             for (shape, &copy) in std::iter::repeat_n(shape, copies.len()).zip(&copies) {
-                builder.add(material, shape.place(placements[index] * copy));
+                let model_from_mesh = placements[index] * copy;
+                let is_hidden = invisible[index] || shape.is_flattened_by(model_from_mesh);
+                let piece = shape.place(model_from_mesh, builder.origin.unwrap_or_default());
+                match is_hidden && !builder.is_legacy {
+                    true => builder.add_hidden(material, piece),
+                    false => builder.add(material, piece),
+                }
             }
         }
     }
     Ok(())
+}
+
+/// A few bytes can instance a mesh past any limit, so all is counted before anything is read. `drawn`
+/// has each node with its mesh.
+fn check_counts(
+    document: &Document,
+    drawn: &[(usize, usize)],
+    builder: &mut Builder,
+) -> Result<()> {
+    let (root, mut total, mut has_others) = (&document.root, 0_u64, false);
+    for &(node, mesh) in drawn {
+        let copies = copy_count(root, &root.nodes[node])? as u64;
+        for primitive in &root.meshes[mesh].primitives {
+            let count = primitive::triangle_count(document, primitive)? as u64;
+            total = total.saturating_add(count.saturating_mul(copies));
+            check_triangles(total)?;
+            has_others |= count == 0;
+        }
+    }
+    if has_others {
+        builder.warn("points and lines are left out");
+    }
+    Ok(())
+}
+
+/// For each node, whether `KHR_node_visibility` hides it or a node above it.
+fn invisible_nodes(root: &json::Root) -> Result<Vec<bool>> {
+    let is_hidden = |node: &json::Node| node.extensions.visibility.visible == Some(false);
+    let mut invisible: Vec<bool> = root.nodes.iter().map(is_hidden).collect();
+    for parent in descend(root, orphans(root)?)? {
+        for &child in &root.nodes[parent].children {
+            invisible[child] |= invisible[parent];
+        }
+    }
+    Ok(invisible)
 }
 
 /// The nodes that have no parent. Fails unless every other has exactly one.

@@ -55,6 +55,7 @@ impl Reader {
         primitive: &json::Primitive,
         joints: &[DMat4],
         weights: &[f32],
+        is_legacy: bool,
     ) -> Result<Shape> {
         let triangles = self.triangles(document, primitive)?;
         let attribute = |name: &str| primitive.attributes.get(name);
@@ -86,7 +87,7 @@ impl Reader {
         }
 
         let material = primitive.material.and_then(|index| document.root.materials.get(index));
-        let (set, uv_transform) = material::uv_mapping(material);
+        let (set, uv_transform) = material::uv_mapping(material, is_legacy);
         let uv = |uv| uv_transform.transform_point2(DVec2::from(uv).as_vec2());
         Ok(Shape {
             triangles,
@@ -154,8 +155,14 @@ impl Reader {
 }
 
 impl Shape {
-    /// Puts it in the model's space. A vertex that has joints follows those instead.
-    pub fn place(self, model_from_mesh: DMat4) -> GeometryDesc {
+    /// Whether a transform squeezes it to a point or a line, which is how animations hide a node.
+    pub fn is_flattened_by(&self, model_from_mesh: DMat4) -> bool {
+        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = DMat3::from_mat4(model_from_mesh);
+        self.skinned.is_empty() && [x.cross(y), y.cross(z), z.cross(x)] == [DVec3::ZERO; 3]
+    }
+
+    /// Puts it in the model's space, from `origin`. A vertex that has joints follows those instead.
+    pub fn place(self, model_from_mesh: DMat4, origin: DVec3) -> GeometryDesc {
         let Self { mut triangles, positions, normals, uvs, colors, skinned } = self;
         // Dividing by the last element makes a vertex's weights add up to 1.
         let own = |vertex: usize| {
@@ -172,7 +179,11 @@ impl Shape {
             (own(i).map_or(shared, for_normals) * n).normalize_or_zero().as_vec3()
         };
         GeometryDesc {
-            positions: positions.iter().enumerate().map(|p| position(p).as_vec3()).collect(),
+            positions: positions
+                .iter()
+                .enumerate()
+                .map(|p| (position(p) - origin).as_vec3())
+                .collect(),
             triangles,
             normals: normals.map(|all| all.iter().enumerate().map(normal).collect()),
             uvs,

@@ -166,7 +166,7 @@ impl Document {
                     (cover.saved, cover.baked) = (old.saved.clone(), old.baked.clone());
                 }
                 if ink_fits || cover_fits {
-                    scene.time = saved.time;
+                    (scene.time, keys.legacy_mesh) = (saved.time, old.legacy_mesh);
                 }
             }
         }
