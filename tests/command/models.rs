@@ -1,8 +1,10 @@
 //! Models and images as people really have them, in a scene.
 
+use ashfx::scene::{Scene, Stage};
 use image::codecs::jpeg::JpegEncoder;
 use image::{ImageEncoder, RgbImage};
 
+use crate::common::{assert_near, with_host};
 use crate::run::{FRONT, Folder};
 
 const WHITE: [u8; 3] = [255; 3];
@@ -23,7 +25,7 @@ fn a_fitted_disc_in_map_coordinates_is_round() {
         let shows = |radius: f32| drawn.at(way.x * radius, way.y * radius) == WHITE;
         assert!(shows(0.8) && !shows(1.2), "{way}");
     }
-    crate::common::assert_near(drawn.area(WHITE), std::f32::consts::FRAC_PI_4, 0.02);
+    assert_near(drawn.area(WHITE), std::f32::consts::FRAC_PI_4, 0.02);
 }
 
 #[test]
@@ -42,4 +44,21 @@ fn a_photo_is_turned_as_its_exif_data_says() {
     let is_white = |[x, y]: [f32; 2]| drawn.at(x, y)[0] > 128;
     let corners = [[-0.5, 0.5], [0.5, 0.5], [-0.5, -0.5], [0.5, -0.5]];
     assert_eq!(corners.map(is_white), [true, true, false, false]);
+}
+
+#[test]
+fn objects_with_and_without_fit_share_a_model_unless_it_is_far_from_zero() {
+    let folder = Folder::new();
+    folder.write("near.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
+    folder.write("far.obj", "v 900 0 0\nv 901 0 0\nv 900 1 0\nf 1 2 3");
+    let keys = ["'near.obj'", "'near.obj'\nfit = 1", "'far.obj'\nfit = 1", "'far.obj'"];
+    folder.write("s.toml", keys.map(|keys| format!("[[object]]\nmesh = {keys}\n")).concat());
+    with_host(|host| {
+        let stage = Stage::new(host.gpu(), Scene::load(folder.path("s.toml"))?)?;
+        let models: Vec<_> = stage.actors().iter().map(|actor| actor.model()).collect();
+        assert!(std::ptr::eq(models[0], models[1]));
+        assert_eq!([models[2].origin.x, models[3].origin.x], [900.5, 0.0]);
+        assert_eq!(stage.actors()[3].bounds().min.x, 900.0);
+        Ok(())
+    });
 }

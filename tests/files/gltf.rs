@@ -137,6 +137,7 @@ fn an_inconsistent_file_is_refused_by_its_cause() {
         ("/extensionsRequired/0", json!("ACME_mesh_folding"), "ACME_mesh_folding"),
         ("/asset/version", json!("1.0"), "version `1.0`"),
         ("/nodes/0", json!({ "children": [0] }), "cycle"),
+        ("/nodes/0/mesh", json!("0"), "at line 1 column"),
         ("/nodes/0/mesh", json!(7), "there is no mesh 7"),
         ("/accessors/0/count", json!(4000), "run past buffer view 0"),
         ("/accessors/0/count", json!(u64::MAX), "triangle count"),

@@ -115,21 +115,32 @@ impl Model {
     pub fn load_with(path: impl AsRef<Path>, options: &ModelOptions) -> Result<Self> {
         let path = path.as_ref();
         let mut model = read(path, options, None).map_err(files::blame(path))?;
-        let bounds = model.geometry.bounds();
-        let is_beyond = |sizes: f32| {
-            !options.is_legacy
-                && bounds.center().abs().max_element() > sizes * bounds.size().max_element()
-        };
-        if options.centers && is_beyond(FAR) {
+        if !model.suits(options) {
             // Only these few models pay for double precision, with a second reading.
-            return read(path, options, Some(bounds.center().as_dvec3()))
-                .map_err(files::blame(path));
+            let middle = model.geometry.bounds().center().as_dvec3();
+            drop(model);
+            return read(path, options, Some(middle)).map_err(files::blame(path));
         }
-        if is_beyond(ROUGH) && bounds.size() != glam::Vec3::ZERO {
+        if !options.is_legacy && model.lies_beyond(ROUGH) {
             let cause = "it lies too far from zero to be smooth; `fit` brings it there";
             model.warnings.push(format!("{}: {cause}", path.display()));
         }
         Ok(model)
+    }
+
+    /// Whether it is centered exactly if these options would center it.
+    pub(super) fn suits(&self, options: &ModelOptions) -> bool {
+        let is_centered = self.origin != DVec3::ZERO;
+        match options.centers && !options.is_legacy {
+            true => is_centered || !self.lies_beyond(FAR),
+            false => !is_centered,
+        }
+    }
+
+    /// Whether its middle is more than so many times its size from zero.
+    fn lies_beyond(&self, sizes: f32) -> bool {
+        let bounds = self.geometry.bounds();
+        bounds.center().abs().max_element() > sizes * bounds.size().max_element()
     }
 }
 

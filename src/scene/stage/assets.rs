@@ -15,8 +15,9 @@ use crate::light::Ambient;
 use crate::scene::color::linear_from_srgb;
 use crate::scene::{Model, ModelOptions, Scene, files, schema};
 
-/// An object's `mesh`, how it reads a model, its `detail` and its `text`.
-type ModelKey = (schema::Mesh, ModelOptions, Option<u32>, String);
+/// An object's `mesh`, how it reads a model, its `detail` and its `text`. The flag marks the second
+/// form of a model that is wanted both centered and where it lies.
+type ModelKey = (schema::Mesh, ModelOptions, Option<u32>, String, bool);
 
 /// The models and images that a scene names, read and within every limit. It needs no device.
 #[derive(Debug, Default)]
@@ -68,8 +69,7 @@ impl Assets {
     }
 
     pub(super) fn model(&mut self, object: &schema::Object) -> Result<Arc<Model>> {
-        let key = (object.mesh.clone(), object.model_options(), object.detail, object.text.clone());
-        self.models.get(key, || object.load_model().map(Arc::new))
+        self.read_model(object)
     }
 
     pub(super) fn image(&mut self, path: &Path) -> Result<Arc<RgbaImage>> {
@@ -82,6 +82,19 @@ impl Assets {
         let image = self.image(path)?;
         let shape = || bitmap(&image, files::shape_of(&image));
         self.bitmaps.get(path.into(), shape).map(Some)
+    }
+
+    /// Centering changes only a model that is far from zero. Any other is shared by the objects with
+    /// and without `fit`, and so keeps its paint when an edit adds that key.
+    fn read_model(&mut self, object: &schema::Object) -> Result<Arc<Model>> {
+        let options = object.model_options();
+        let mut read = |is_second: bool| {
+            let options = ModelOptions { centers: false, ..options.clone() };
+            let key = (object.mesh.clone(), options, object.detail, object.text.clone(), is_second);
+            self.models.get(key, || object.load_model().map(Arc::new))
+        };
+        let first = read(false)?;
+        if first.suits(&options) { Ok(first) } else { read(true) }
     }
 
     pub(super) fn ambient(&mut self, ambient: &schema::Ambient) -> Result<Ambient> {

@@ -99,7 +99,8 @@ impl<'a> Totals<'a> {
 
     /// Returns whether the object is the first with its mesh.
     fn add(&mut self, keys: &'a Object, triangles: u64, vertices: u64) -> Result<bool> {
-        let mesh = (&keys.mesh, keys.model_options(), keys.detail, keys.text.as_str());
+        let options = ModelOptions { centers: false, ..keys.model_options() };
+        let mesh = (&keys.mesh, options, keys.detail, keys.text.as_str());
         let is_first = self.meshes.insert(mesh);
         self.stored += if is_first { triangles } else { 0 };
         self.drawn += triangles;

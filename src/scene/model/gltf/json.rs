@@ -144,13 +144,16 @@ impl Root {
     pub fn parse(text: &str) -> Result<Self> {
         const INVALID: &str = "it is not valid glTF";
         // Going through a tree of values is slower, so only a file that needs it does.
-        let root: Self = serde_json::from_str(text).or_else(|_| {
+        let root: Self = serde_json::from_str(text).or_else(|first| {
             let mut tree: Value = serde_json::from_str(text).map_err(at(INVALID))?;
             if let Some(version) = tree.pointer("/asset/version") {
                 check_version(version.to_string().trim_matches('"'))?;
             }
             mend_integers(&mut tree);
-            serde_json::from_value(tree).map_err(at(INVALID))
+            // Only the first error has a line, but it may be about a number that has been mended.
+            let is_mended = first.to_string().starts_with("invalid type: floating point");
+            let cause = |second| if is_mended { second } else { first };
+            serde_json::from_value(tree).map_err(cause).map_err(at(INVALID))
         })?;
         check_version(&root.asset.version).map(|()| root)
     }
