@@ -20,7 +20,13 @@ pub fn jobs(bench: &mut Bench, size: u32) -> Result<()> {
     bench.time("copy and check", 3, |_| fresh())?;
     bench.time("and make normals", 3, |_| Geometry::new(bare.clone()))?;
     bench.time("and find closedness", 3, |_| Ok(fresh()?.is_closed()))?;
-    bench.time("and find whether it faces outward", 3, |_| Ok(fresh()?.is_outward()))?;
+    bench.time("and find its solid", 3, |_| Ok(fresh()?.solid().is_own()))?;
+    let mut spoiled = ball.clone();
+    spoiled.triangles.iter_mut().step_by(97).for_each(|triangle| triangle.swap(0, 1));
+    spoiled.triangles.iter_mut().step_by(101).for_each(|triangle| *triangle = [0; 3]);
+    bench.time("the same, with 1% missing and 1% flipped", 3, |_| {
+        Ok(Geometry::new(spoiled.clone())?.solid().is_own())
+    })?;
     bench.time("and build the picker", 3, |_| Ok(fresh()?.pick(Mat4::IDENTITY, ray)))?;
     bench.time("and make an atlas", 3, |_| Atlas::new(&fresh()?, 2048, Vec3::ONE))?;
     let boxes = boxes(1000 * size);

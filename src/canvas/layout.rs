@@ -5,11 +5,11 @@ use std::sync::Arc;
 use ash::vk;
 use glam::{Mat4, U16Vec2, UVec2, Vec2, Vec3};
 
-use super::samples::{LANES, Point, Samples, TILE, centered_corners};
+use super::samples::{LANES, Point, Samples, TILE};
 use super::{Mapping, Places, TexelMap, vertices};
 use crate::error::ensure;
 use crate::gpu::{Buffer, Gpu};
-use crate::mesh::atlas::{check_resolution, islands, proportions};
+use crate::mesh::atlas::{area, check_resolution, islands, proportions};
 use crate::mesh::{Atlas, Geometry, MAX_RESOLUTION};
 use crate::{Error, Result};
 
@@ -160,15 +160,6 @@ impl Storage {
 /// How much a transform lengthens each of an object's axes.
 pub(crate) fn axis_lengths(world_from_object: Mat4) -> Vec3 {
     Vec3::from([0, 1, 2].map(|axis| world_from_object.col(axis).truncate().length()))
-}
-
-/// The area of a mesh, once it is scaled.
-pub(crate) fn area(geometry: &Geometry, scale: Vec3) -> f64 {
-    let of_triangle = |triangle| {
-        let [a, b, c] = centered_corners(geometry, triangle).map(|p| p * scale.as_dvec3());
-        0.5 * (b - a).cross(c - a).length()
-    };
-    (0..geometry.triangles().len() as u32).map(of_triangle).sum()
 }
 
 /// How many texels the triangles cover in an image.

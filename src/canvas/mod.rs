@@ -35,6 +35,7 @@ mod version_1;
 use ash::vk;
 use glam::Vec2;
 
+pub(crate) use crate::mesh::atlas::area;
 pub use bitmap::Bitmap;
 pub(crate) use blocking::{Blocking, Reached, Source};
 pub(crate) use burial::exposure;
@@ -42,7 +43,7 @@ pub(crate) use engine::{Batch, Engine, Painter, TileRun};
 pub(crate) use generations::Generations;
 pub use history::{Checkpoint, Saving};
 pub(crate) use history::{History, Snapshot};
-pub(crate) use layout::{Layout, Storage, area, axis_lengths};
+pub(crate) use layout::{Layout, Storage, axis_lengths};
 pub(crate) use mapping::{Mapping, Places};
 pub(crate) use members::{Instance, Members, Placement};
 pub(crate) use reach::{Reach, check_transform};

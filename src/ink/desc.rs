@@ -11,7 +11,7 @@ use crate::Result;
 use crate::canvas::Bitmap;
 use crate::error::{check_amount, ensure};
 use crate::mesh::Geometry;
-use crate::mesh::atlas::check_resolution;
+use crate::mesh::atlas::{USUAL_RESOLUTION, check_resolution};
 
 /// Where an [`Ink`] keeps its color and amount.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -32,7 +32,8 @@ pub enum InkStorage {
 pub struct InkDesc {
     /// Where the paint is kept.
     pub storage: InkStorage,
-    /// Texels along each side of the image, which is rounded up to a multiple of 8.
+    /// Texels along each side of the image, which is rounded up to a multiple of 8. From the default
+    /// up, it also grows if the mesh has more charts than it holds.
     pub resolution: u32,
     /// The scale at which the object is usually drawn. Texels and noise are even at that scale.
     /// Splats and scores are right at any other too.
@@ -51,7 +52,7 @@ impl Default for InkDesc {
     fn default() -> Self {
         Self {
             storage: InkStorage::Atlas,
-            resolution: 1024,
+            resolution: USUAL_RESOLUTION,
             scale: Vec3::ONE,
             style: InkStyle::default(),
             noise_texture: None,

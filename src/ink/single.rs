@@ -15,7 +15,7 @@ use crate::canvas::{
 };
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Schedule};
 use crate::mesh::Geometry;
-use crate::mesh::atlas::proportions;
+use crate::mesh::atlas::{Atlas, check_resolution, proportions};
 
 /// The id and the slot of the member.
 const ID: u64 = 0;
@@ -47,7 +47,11 @@ impl Ink {
         proportions(scale)?;
         Scores::check(geometry, scored, opacity.as_ref())?;
         let layout = match &desc.storage {
-            InkStorage::Atlas => Layout::of_image(gpu, geometry, resolution, scale, None),
+            InkStorage::Atlas => {
+                check_resolution(resolution)?;
+                let (side, _atlas) = Atlas::grown(geometry, resolution.next_multiple_of(8), scale)?;
+                Layout::of_image(gpu, geometry, side, scale, None)
+            }
             InkStorage::Lightmap(uvs) => {
                 Layout::of_image(gpu, geometry, resolution, scale, Some(uvs))
             }

@@ -103,6 +103,8 @@ struct Shared {
     outward: OnceLock<bool>,
     shells: OnceLock<Shells>,
     tree: OnceLock<Tree>,
+    /// The mesh that this one refines, and its own [`Geometry::chart_scale`].
+    coarser: OnceLock<(Geometry, Vec3)>,
     memo: Memo,
 }
 
@@ -126,6 +128,25 @@ impl Geometry {
         Ok(geometry)
     }
 
+    /// A mesh of the same surface as this one, whose vertices or triangles are divided for an atlas.
+    pub(super) fn refined(&self, desc: GeometryDesc, chart_scale: Vec3) -> Result<Self> {
+        let geometry = Self::new(desc)?;
+        geometry.0.coarser.get_or_init(|| (self.original().clone(), chart_scale));
+        Ok(geometry)
+    }
+
+    /// The mesh as it was before an [`Atlas`](super::Atlas) split its vertices or subdivided it. Any
+    /// other mesh is its own original.
+    pub fn original(&self) -> &Self {
+        self.0.coarser.get().map_or(self, |(original, _)| original)
+    }
+
+    /// The scale at which an atlas judges whether a chart is long: the one that the mesh was
+    /// subdivided for, if it was.
+    pub(super) fn chart_scale(&self) -> Vec3 {
+        self.0.coarser.get().map_or(Vec3::ONE, |&(_, scale)| scale)
+    }
+
     pub(super) fn from_valid(mut desc: GeometryDesc) -> Self {
         let corners = desc.triangles.as_flattened().iter();
         let bounds = Bounds::of(corners.map(|&vertex| desc.positions[vertex as usize]));
@@ -145,6 +166,7 @@ impl Geometry {
             outward: OnceLock::new(),
             shells: OnceLock::new(),
             tree: OnceLock::new(),
+            coarser: OnceLock::new(),
             memo: Memo::default(),
         }))
     }

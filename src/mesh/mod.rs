@@ -6,6 +6,7 @@ mod box_tree;
 mod geometry;
 mod memo;
 mod normals;
+mod origin;
 mod pick;
 pub mod shapes;
 mod slice;
@@ -13,12 +14,13 @@ mod solid;
 mod topology;
 mod weld;
 
-pub use atlas::{Atlas, MAX_RESOLUTION};
+pub use atlas::{Atlas, MAX_RESOLUTION, Subdivision};
 pub use bounds::Bounds;
 pub use geometry::{Geometry, GeometryDesc, MAX_COORDINATE, MAX_TRIANGLES, MAX_VERTICES};
 pub(crate) use memo::Memo;
+pub use origin::Origin;
 pub use pick::{Hit, Ray};
-pub use slice::{Origin, Piece};
+pub use slice::Piece;
 pub use solid::{MassProperties, Shell, Solid};
 
 /// The two ends of each edge of a closed polygon.

@@ -8,6 +8,7 @@ use super::{MAX_WIPES, ScratchMapping};
 use crate::canvas::Bitmap;
 use crate::error::{check_amount, check_share, ensure};
 use crate::mesh::Geometry;
+use crate::mesh::atlas::USUAL_RESOLUTION;
 use crate::{Error, Result};
 
 /// How to make a [`Scratch`].
@@ -15,7 +16,8 @@ use crate::{Error, Result};
 pub struct ScratchDesc {
     /// How the surface lies in the mask.
     pub mapping: ScratchMapping,
-    /// Texels along each side of the mask.
+    /// Texels along each side of the mask. From the default up, it grows if an atlas has more charts
+    /// than it holds.
     pub resolution: u32,
     /// The scale at which the object is usually drawn. An atlas has even texels at that scale.
     /// Strokes and progress are right at any other too.
@@ -38,7 +40,7 @@ impl Default for ScratchDesc {
     fn default() -> Self {
         Self {
             mapping: ScratchMapping::Fitted,
-            resolution: 1024,
+            resolution: USUAL_RESOLUTION,
             scale: Vec3::ONE,
             wipes: 1,
             through: false,

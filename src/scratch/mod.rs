@@ -30,6 +30,7 @@ pub use mask::MAX_WAITING_MARKS;
 
 use crate::canvas::{Quantizer, check_transform};
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Schedule, lock};
+use crate::mesh::Atlas;
 use crate::mesh::{Bounds, Geometry};
 use crate::{Error, Result};
 use layout::Layout;
@@ -80,6 +81,11 @@ impl Scratch {
     /// mesh's atlas, the mesh lacks UVs that the description needs, or memory runs out.
     pub fn new(gpu: &Gpu, geometry: &Geometry, desc: &ScratchDesc) -> Result<Self> {
         desc.check(geometry)?;
+        let has_atlas = desc.mapping == ScratchMapping::Atlas;
+        let atlas = has_atlas.then(|| Atlas::grown(geometry, desc.resolution, desc.scale));
+        let atlas = atlas.transpose()?;
+        let resolution = atlas.as_ref().map_or(desc.resolution, |&(resolution, _)| resolution);
+        let desc = &ScratchDesc { resolution, ..desc.clone() };
         let layout = Layout::shared(gpu, geometry, desc)?;
         Ok(Self {
             geometry: geometry.clone(),

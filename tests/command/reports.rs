@@ -213,3 +213,27 @@ fn a_models_section_has_its_known_area() {
         }
     }
 }
+
+#[test]
+fn small_splats_on_a_long_road_have_their_true_area() {
+    let folder = Folder::new();
+    let faces = "usemtl a\nf 1 2 3\nusemtl b\nf 1 3 4";
+    folder.write("road.mtl", "newmtl a\nKd 0 1 0\nnewmtl b\nKd 0 0 1");
+    folder.write(
+        "road.obj",
+        format!("mtllib road.mtl\nv -250 -1 0\nv 250 -1 0\nv 250 1 0\nv -250 1 0\n{faces}"),
+    );
+    let splats = [-201.3, -87.9, 0.0, 46.2, 133.7];
+    let splats = splats.map(|x| format!("{{ at = [{x}, 0, 0], inner = 0.27, outer = 0.33 }}"));
+    let ink = format!("ink = {{ noise = 0, splats = [{}] }}", splats.join(", "));
+    let render = |mesh: &str| {
+        let object = format!("[[object]]\nname = 'road'\nmaterial = 'unlit'\n{mesh}\n{ink}");
+        let road = folder.render(&format!("{FRONT}{object}"), "");
+        assert_near(road.number("/road/ink/coverage/0"), 5.0 * 0.000283, 0.02);
+        assert_eq!(road.number("/road/triangles"), 2.0);
+        road
+    };
+    render("mesh = 'quad'\nscale = [500, 2, 1]");
+    let road = render("mesh = 'road.obj'");
+    assert_eq!([road.at(0.0, -0.8), road.at(0.0, 0.8)], [[0, 255, 0], [0, 0, 255]]);
+}

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::f32::consts::TAU;
 
-use ashfx::glam::{IVec2, Mat4, Vec2, Vec3, vec3};
+use ashfx::glam::{DVec3, IVec2, Mat4, Vec2, Vec3, dvec2, dvec3, vec3};
 use ashfx::mesh::{Atlas, Geometry, GeometryDesc, shapes};
 
 use crate::canvas::merged;
@@ -131,7 +131,109 @@ fn thousands_of_charts_fit_with_narrower_gutters() {
     let confetti = merged(&(0..3600).map(|i| (shapes::quad(1), at(i))).collect::<Vec<_>>());
     check(&confetti, 256);
     let error = Atlas::new(&confetti, 128, Vec3::ONE).unwrap_err().to_string();
-    assert_eq!(error, "an atlas of 128 by 128 is too small for the mesh's 3600 charts");
+    let cause = "an atlas of 128 by 128 is too small for the mesh's 3600 charts";
+    assert_eq!(error, format!("{cause}; a resolution of 240 fits them"));
+}
+
+#[test]
+fn the_least_resolution_fits_charts_of_any_sizes() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for (count, largest) in [(1, 1.0), (7, 1e4), (300, 1e4), (22_500, 1.0)] {
+        let cube = |i: u32| {
+            let size = if i == 0 { largest } else { 0.5 + 0.4 * random.f32() };
+            let at = vec3((i % 150) as f32, (i / 150) as f32, 0.0);
+            (shapes::cube(), Mat4::from_translation(at) * Mat4::from_scale(Vec3::splat(size)))
+        };
+        let cubes = merged(&(0..count).map(cube).collect::<Vec<_>>());
+        let least = Atlas::least_resolution(&cubes);
+        assert!(least <= 1472);
+        let atlas = Atlas::new(&cubes, least, vec3(1.0, 30.0, 2.0)).unwrap();
+        assert_eq!(texels_covered(&atlas, least).1, 0);
+    }
+}
+
+/// How many texels have their center in a triangle, and how many in several.
+fn texels_covered(atlas: &Atlas, resolution: u32) -> (usize, usize) {
+    let mut counts = vec![0u8; resolution.pow(2) as usize];
+    for triangle in atlas.geometry().triangles() {
+        let [a, b, c] =
+            triangle.map(|v| atlas.uvs()[v as usize].as_dvec2() * f64::from(resolution));
+        let (low, high) = (a.min(b).min(c).as_uvec2(), a.max(b).max(c).as_uvec2());
+        for (x, y) in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| (x, y))) {
+            let [a, b, c] = [a, b, c].map(|p| p - dvec2(x.into(), y.into()) - 0.5);
+            let areas = dvec3(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
+            let is_within = (areas / areas.element_sum()).cmpgt(DVec3::splat(1e-3)).all();
+            counts[(y * resolution + x) as usize] += u8::from(is_within);
+        }
+    }
+    [0, 1].map(|least| counts.iter().filter(|&&count| count > least).count()).into()
+}
+
+#[test]
+fn rough_terrain_and_flat_spirals_do_not_cover_themselves() {
+    let terrain = |seed: u64| {
+        let noise = |cell: IVec2, octave: u64| {
+            fastrand::Rng::with_seed((seed * 8 + octave) << 32 | (cell.y * 99 + cell.x) as u64)
+                .f32()
+        };
+        let place = |i: u32| {
+            let at = Vec2::new((i % 65) as f32, (i / 65) as f32);
+            let octave = |octave: u64| {
+                let size = (1 << octave) as f32;
+                let (cell, t) = ((at / size).as_ivec2(), (at / size).fract());
+                let row = |y| [0, 1].map(|x| noise(cell + IVec2::new(x, y), octave));
+                let [near, far] = [0, 1].map(row).map(|[a, b]| a + (b - a) * t.x);
+                (near + (far - near) * t.y) * size.powf(0.7)
+            };
+            at.extend((1.0 + seed as f32 / 2.0) * (0..5).map(octave).sum::<f32>())
+        };
+        sheet(64, 64, place, |_, _| true)
+    };
+    let mut flat = spiral().to_desc();
+    flat.positions.iter_mut().for_each(|position| position.z *= 1e-4);
+    for geometry in (0..4).map(terrain).chain([Geometry::new(flat).unwrap()]) {
+        let (covered, twice) = texels_covered(&Atlas::new(&geometry, 768, Vec3::ONE).unwrap(), 768);
+        assert!(covered > 50_000 && twice == 0, "{twice} of {covered}");
+    }
+}
+
+#[test]
+fn long_charts_are_cut_into_strips_that_fill_the_atlas() {
+    let fill = |geometry: &Geometry, scale| {
+        let (covered, twice) = texels_covered(&Atlas::new(geometry, 512, scale).unwrap(), 512);
+        assert_eq!(twice, 0);
+        covered as f32 / 512f32.powi(2)
+    };
+    let road = |cells: u32| {
+        let place = |i: u32| vec3((i / 2) as f32 * 500.0 / cells as f32, (i % 2) as f32 * 2.0, 0.0);
+        sheet(1, cells, place, |_, _| true)
+    };
+    assert!(fill(&road(100), Vec3::ONE) > 0.5);
+    check(&road(100), 256);
+    for (geometry, scale) in [
+        (road(1), Vec3::ONE),
+        (shapes::quad(1), vec3(2.0, 500.0, 1.0)),
+        (shapes::quad(40), vec3(500.0, 2.0, 1.0)),
+        (shapes::cube(), vec3(1.0, 2.0, 300.0)),
+    ] {
+        let divided = Atlas::subdivide(&geometry, scale).unwrap().unwrap();
+        assert!(fill(&divided.geometry, scale) > 0.25, "{scale}");
+        assert_eq!(divided.geometry.is_closed(), geometry.is_closed());
+        // The parts of each triangle all face its way, and add up to it.
+        let normal = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a);
+        let mut left: Vec<_> =
+            geometry.triangles().iter().map(|&t| normal(geometry.corners(t))).collect();
+        let whole = left.clone();
+        for (&triangle, &source) in divided.geometry.triangles().iter().zip(&divided.sources) {
+            let part = normal(divided.geometry.corners(triangle));
+            assert!(part.dot(whole[source as usize]) > 0.0);
+            left[source as usize] -= part;
+        }
+        assert!(left.iter().zip(whole).all(|(left, whole)| left.length() < 1e-4 * whole.length()));
+    }
+    for scale in [Vec3::ONE, vec3(20.0, 3.0, 0.3)] {
+        assert!(Atlas::subdivide(&shapes::cube(), scale).unwrap().is_none());
+    }
 }
 
 #[test]
@@ -179,25 +281,15 @@ fn a_split_mesh_serves_every_resolution_and_is_split_no_further() {
     }
 }
 
-/// Saved ink loads only under the UVs that it was saved with, so these can never change.
 #[test]
-fn the_layout_is_that_of_format_version_1() {
-    let checksum = |geometry: Geometry, resolution| {
-        let atlas = Atlas::new(&geometry, resolution, vec3(1.0, 2.0, 1.0)).unwrap();
-        let corners = atlas
-            .geometry()
-            .triangles()
-            .as_flattened()
-            .iter()
-            .map(|&vertex| atlas.uvs()[vertex as usize]);
-        crc32fast::hash(bytemuck::cast_slice(&corners.collect::<Vec<_>>()))
-    };
-    // These meshes take no trigonometry, which differs between platforms.
-    let checksums = [
-        checksum(shapes::cube(), 64),
-        checksum(ramp(), 256),
-        checksum(crumpled(4), 1024),
-        checksum(crumpled(7), 96),
-    ];
-    assert_eq!(checksums, [860_793_288, 3_867_239_400, 3_510_971_628, 4_111_742_751]);
+fn the_default_resolution_grows_to_hold_every_chart() {
+    let at = |i: u32| Mat4::from_translation(vec3((i % 150) as f32, (i / 150) as f32, 0.0) * 2.0);
+    let cubes = merged(&(0..22_500).map(|i| (shapes::cube(), at(i))).collect::<Vec<_>>());
+    crate::common::with_host(|host| {
+        let mut ink = ashfx::ink::Ink::new(host.gpu(), &cubes, &crate::clean(1024))?;
+        ink.splat(Mat4::IDENTITY, &crate::red(Vec3::ZERO, 150.0))?;
+        crate::canvas::settle(host, &mut ink)?;
+        crate::common::assert_near(ink.coverage()[0], TAU / 32.0, 0.02);
+        Ok(())
+    });
 }

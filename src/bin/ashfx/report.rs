@@ -45,7 +45,7 @@ impl Report {
 
 impl Object {
     fn new(actor: &Actor) -> Self {
-        let (geometry, object) = (&actor.model().geometry, actor.object());
+        let (geometry, object) = (actor.model().geometry.original(), actor.object());
         Self {
             triangles: geometry.triangles().len(),
             closed: geometry.is_closed(),

@@ -27,8 +27,8 @@ const ANOTHER_MAPPING: &str = "belongs to another mapping of this mesh";
 
 /// What a file was saved from, which version 1 left to the host to remember.
 pub(crate) struct Original<'a> {
-    /// The mesh with the triangles that it had then. The canvas that loads the file may have others on
-    /// the same surface, since paint is carried over by place.
+    /// The mesh of the canvas. Its [`Geometry::original`] has the triangles that it had then; paint is
+    /// carried over from those by place.
     pub geometry: &'a Geometry,
     pub described: Described<'a>,
 }
@@ -47,7 +47,7 @@ pub(crate) enum Described<'a> {
 /// `file` starts after the kind, and ends before the last checksum.
 pub(super) fn migrate(mut file: Reader, kind: Kind, original: &Original) -> Result<Saved> {
     let [size, mesh, checksum]: [u32; 3] = file.value()?;
-    let is_same_mesh = mesh == mesh_checksum(original.geometry);
+    let is_same_mesh = mesh == mesh_checksum(original.geometry.original());
     require(is_same_mesh, "belongs to another mesh: the corners of its triangles differ")?;
     let is_image = (1..=MAX_RESOLUTION).contains(&size) && (kind == Kind::Scratch || size % 8 == 0);
     if kind != Kind::VertexInk && !is_image {
@@ -88,7 +88,7 @@ fn team_of_texel(teams: &[u8], side: usize, index: usize) -> u8 {
 
 /// Works a file's mapping out again, and checks it against the file's checksum.
 fn mapping(original: &Original, size: u32, checksum: u32) -> Result<Mapping> {
-    let geometry = original.geometry.clone();
+    let geometry = original.geometry.original().clone();
     let (geometry, places, found) = match &original.described {
         Described::Vertices => {
             let indices = |mesh: &Geometry| crc32fast::hash(bytemuck::cast_slice(mesh.triangles()));
@@ -109,8 +109,10 @@ fn mapping(original: &Original, size: u32, checksum: u32) -> Result<Mapping> {
             (geometry, Places::Uvs(uvs), found)
         }
         Described::Uvs(uvs, places) => {
-            let found = corner_checksum(&geometry, uvs);
-            (geometry, places.clone(), found)
+            // The UVs are for the canvas's own vertices, which start with the original's.
+            let is_same = |mesh: &Geometry| corner_checksum(mesh, uvs) == checksum;
+            require(is_same(&geometry) || is_same(original.geometry), ANOTHER_MAPPING)?;
+            (original.geometry.clone(), places.clone(), checksum)
         }
         Described::Projector(values, places) => {
             // Adding zero turns -0 into 0.

@@ -1,13 +1,15 @@
 //! Unique texture coordinates for any mesh.
 //!
 //! The surface is cut into charts that each project onto a plane without overlap, and the charts
-//! are packed at one density. Saved paint depends on the result, so it is the same on every
-//! platform: the code uses only correctly rounded arithmetic, and breaks every tie by index.
+//! are packed at one density. The result is the same on every platform: the code uses only
+//! correctly rounded arithmetic, and breaks every tie by index.
 
 mod charts;
 mod heights;
+mod overlap;
 mod pack;
 mod raster;
+mod subdivide;
 
 use std::sync::Arc;
 
@@ -20,9 +22,12 @@ use crate::error::ensure;
 use crate::{Error, Result};
 use charts::Charts;
 pub(crate) use raster::Raster;
+pub use subdivide::Subdivision;
 
 /// The most texels along a side of an atlas or a mask. A device may allow fewer.
 pub const MAX_RESOLUTION: u32 = 8192;
+/// The default resolution of inks and covers.
+pub(crate) const USUAL_RESOLUTION: u32 = 1024;
 
 /// A place in a square image for every point of a mesh, with gutters between the charts.
 #[derive(Debug)]
@@ -56,6 +61,41 @@ impl Atlas {
         })
     }
 
+    /// As [`Atlas::new`], with the resolution that it took: one of [`USUAL_RESOLUTION`] or more grows
+    /// if the charts need that, so that the defaults serve any mesh.
+    pub(crate) fn grown(
+        geometry: &Geometry,
+        resolution: u32,
+        scale: Vec3,
+    ) -> Result<(u32, Arc<Self>)> {
+        check_resolution(resolution)?;
+        // They last for both tries.
+        let _charts = charts(geometry);
+        let at = |resolution| Ok((resolution, Self::new(geometry, resolution, scale)?));
+        at(resolution).or_else(|error| match Self::least_resolution(geometry) {
+            least @ ..=MAX_RESOLUTION if (USUAL_RESOLUTION..least).contains(&resolution) => {
+                at(least)
+            }
+            _ => Err(error),
+        })
+    }
+
+    /// A small resolution that has room for all of a mesh's charts, at any scale. So has any greater
+    /// one. It is past [`MAX_RESOLUTION`] only for millions of charts.
+    pub fn least_resolution(geometry: &Geometry) -> u32 {
+        pack::least_resolution(charts(geometry).axes.len())
+    }
+
+    /// The mesh with its longest triangles divided, if at `scale` some are so long that they would
+    /// leave most of an atlas empty, as those of a road or a cable are. An atlas adds no triangle
+    /// itself, so paint on this mesh is many times finer than on the original.
+    ///
+    /// # Errors
+    /// If the scale is zero or not finite.
+    pub fn subdivide(geometry: &Geometry, scale: Vec3) -> Result<Option<Subdivision>> {
+        Ok(subdivide::subdivide(geometry, proportions(scale)?))
+    }
+
     /// The mesh to draw. It has the original's triangles and vertices in their order, followed by
     /// copies of the vertices on seams. It does not depend on resolution or scale, and an atlas of it
     /// splits it no further.
@@ -81,7 +121,7 @@ impl Atlas {
 
 impl Split {
     fn new(original: &Geometry) -> Result<Self> {
-        let charts = original.memo().share_ok((), || Arc::new(Charts::new(original)));
+        let charts = charts(original);
         let count = original.positions().len();
         let mut remap: Vec<u32> = (0..count as u32).collect();
         let mut first_chart = vec![None; count];
@@ -100,16 +140,30 @@ impl Split {
         if copies.is_empty() {
             return Ok(Self { geometry: original.clone(), remap, charts });
         }
-        let geometry = Geometry::new(GeometryDesc {
+        let desc = GeometryDesc {
             positions: gather(original.positions(), &remap),
             triangles,
             normals: Some(gather(original.normals(), &remap)),
             uvs: original.uvs().map(|uvs| gather(uvs, &remap)),
             colors: original.colors().map(|colors| gather(colors, &remap)),
-        })?;
+        };
+        let geometry = original.refined(desc, original.chart_scale())?;
         let charts = geometry.memo().share_ok((), || charts);
         Ok(Self { geometry, remap, charts })
     }
+}
+
+fn charts(geometry: &Geometry) -> Arc<Charts> {
+    geometry.memo().share_ok((), || Arc::new(Charts::new(geometry)))
+}
+
+/// The area of a mesh, once it is scaled.
+pub(crate) fn area(geometry: &Geometry, scale: Vec3) -> f64 {
+    let of_triangle = |&triangle: &[u32; 3]| {
+        let [a, b, c] = geometry.corners(triangle).map(|p| p.as_dvec3() * scale.as_dvec3());
+        0.5 * (b - a).cross(c - a).length()
+    };
+    geometry.triangles().iter().map(of_triangle).sum()
 }
 
 fn gather<T: Copy>(values: &[T], remap: &[u32]) -> Vec<T> {

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, UVec2, Vec2, Vec3};
 
+use super::MAX_RESOLUTION;
 use super::charts::Charts;
 use crate::mesh::Geometry;
 use crate::{Error, Result};
@@ -34,6 +35,11 @@ struct Packing {
     centers: Vec<DVec2>,
 }
 
+/// A resolution that gives each of `count` charts two texels each way, and the tightest gutter.
+pub(super) fn least_resolution(count: usize) -> u32 {
+    (4 * (count as f64).sqrt().ceil() as u32).next_multiple_of(8)
+}
+
 /// The atlas coordinates of each vertex of a mesh that is split along `charts`.
 pub(super) fn uvs(
     geometry: &Geometry,
@@ -62,9 +68,13 @@ pub(super) fn uvs(
     let densest = |spacing| densest(&sizes, &order, resolution, spacing);
     let [roomy @ .., tight] = SPACINGS;
     let tight = densest(tight).ok_or_else(|| {
+        let (count, least) = (sizes.len(), least_resolution(sizes.len()));
+        let remedy = match least {
+            ..=MAX_RESOLUTION => format!("a resolution of {least} fits them"),
+            _ => "none is large enough, so divide the mesh".into(),
+        };
         Error::Invalid(format!(
-            "an atlas of {resolution} by {resolution} is too small for the mesh's {} charts",
-            sizes.len()
+            "an atlas of {resolution} by {resolution} is too small for the mesh's {count} charts; {remedy}"
         ))
     })?;
     let enough = MIN_DENSITY * tight.density;
@@ -91,7 +101,11 @@ fn densest(sizes: &[DVec2], order: &[usize], resolution: u32, spacing: Spacing) 
             None => too_dense = density,
         }
     }
-    best
+    // At this density no chart is longer than a texel. Fewer texels would show nothing.
+    best.or_else(|| {
+        let density = (1.0 - 2.0 * SLACK) / longest;
+        Some(Packing { density, centers: place(sizes, order, resolution, spacing, density)? })
+    })
 }
 
 /// Drops each rectangle, in `order`, at the lowest place on the skyline of those before it.

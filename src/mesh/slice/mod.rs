@@ -15,11 +15,11 @@ mod section;
 mod split;
 mod vertices;
 
-use std::ops::{Add, Mul, Range};
+use std::ops::Range;
 
 use glam::{DVec2, DVec3, Vec3};
 
-use super::Geometry;
+use super::{Geometry, Origin};
 use crate::Result;
 use crate::error::ensure;
 
@@ -51,26 +51,6 @@ pub struct Piece {
     pub sources: Vec<u32>,
     /// For each vertex, where on the original it lies.
     pub origins: Vec<Origin>,
-}
-
-/// A point of a mesh, as a blend of the vertices of one triangle.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Origin {
-    /// The vertices. Any that is not needed has no weight.
-    pub vertices: [u32; 3],
-    /// Their weights, which add up to 1.
-    pub weights: Vec3,
-}
-
-impl Origin {
-    /// The value at this point of an attribute that has one for each of the original's vertices.
-    ///
-    /// # Panics
-    /// If `values` is too short for the original.
-    pub fn blend<T: Copy + Add<Output = T> + Mul<f32, Output = T>>(&self, values: &[T]) -> T {
-        let [a, b, c] = [0, 1, 2].map(|k| values[self.vertices[k] as usize] * self.weights[k]);
-        a + b + c
-    }
 }
 
 impl Geometry {

@@ -2,8 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::Origin;
-use crate::mesh::Geometry;
+use crate::mesh::{Geometry, Origin};
 
 #[derive(Clone, Copy)]
 pub(super) struct Vertex {
@@ -66,7 +65,7 @@ impl<'a> Vertices<'a> {
             normal: self.geometry.normals()[index],
             uv: self.geometry.uvs().map_or(Vec2::ZERO, |uvs| uvs[index]),
             color: self.geometry.colors().map_or(Vec4::ONE, |colors| colors[index]),
-            origin: Origin { vertices: [vertex; 3], weights: Vec3::X },
+            origin: Origin::at_vertex(vertex),
         }
     }
 
@@ -88,21 +87,10 @@ impl<'a> Vertices<'a> {
             normal: normal.normalize_or(a.normal),
             uv: a.uv * (1.0 - t) + b.uv * t,
             color: a.color * (1.0 - t) + b.color * t,
-            origin: between(a.origin, b.origin, t),
+            origin: a.origin.toward(b.origin, t),
         });
         let [from, to] = ends.map(|end| self.position(end).as_dvec3());
         self.positions[vertex as usize] = from.lerp(to, fraction).as_vec3();
         vertex
     }
-}
-
-fn between(mut origin: Origin, other: Origin, fraction: f32) -> Origin {
-    origin.weights *= 1.0 - fraction;
-    for k in (0..3).filter(|&k| other.weights[k] > 0.0) {
-        let same = origin.vertices.iter().position(|&vertex| vertex == other.vertices[k]);
-        let slot = same.unwrap_or(origin.weights.min_position());
-        origin.vertices[slot] = other.vertices[k];
-        origin.weights[slot] += other.weights[k] * fraction;
-    }
-    origin
 }

@@ -159,7 +159,7 @@ impl Actor {
 }
 
 /// Whether paint splits the object's mesh along the seams of an atlas.
-fn has_atlas(keys: &schema::Object) -> bool {
+pub(super) fn has_atlas(keys: &schema::Object) -> bool {
     keys.ink.as_ref().is_some_and(|ink| ink.storage == Storage::Atlas)
         || keys.scratch.as_ref().is_some_and(|scratch| scratch.mapping == schema::Mapping::Atlas)
 }

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use glam::Vec3;
 use image::{RgbaImage, imageops};
 
+use super::actor::has_atlas;
 use super::cache::Cache;
 use super::check::{self, Totals};
 use super::{within, within_object};
 use crate::Result;
 use crate::canvas::Bitmap;
 use crate::light::Ambient;
+use crate::mesh::atlas::{Atlas, proportions};
 use crate::scene::color::linear_from_srgb;
 use crate::scene::{Model, ModelOptions, Scene, files, schema};
 
@@ -23,6 +25,8 @@ type ModelKey = (schema::Mesh, ModelOptions, Option<u32>, String, bool);
 #[derive(Debug, Default)]
 pub struct Assets {
     models: Cache<ModelKey, Arc<Model>>,
+    /// By a model's address and a scale: what it became, and the model, so that the address stays unique.
+    subdivided: Cache<(usize, [u32; 3]), [Arc<Model>; 2]>,
     images: Cache<PathBuf, Arc<RgbaImage>>,
     bitmaps: Cache<PathBuf, Bitmap>,
     panoramas: Cache<PathBuf, Ambient>,
@@ -63,13 +67,20 @@ impl Assets {
 
     pub(super) fn sweep(&mut self) {
         self.models.sweep();
+        self.subdivided.sweep();
         self.images.sweep();
         self.bitmaps.sweep();
         self.panoramas.sweep();
     }
 
+    /// For paint in an atlas, its longest triangles are divided.
     pub(super) fn model(&mut self, object: &schema::Object) -> Result<Arc<Model>> {
-        self.read_model(object)
+        let model = self.read_model(object)?;
+        let scale = proportions(object.total_scale(model.geometry.bounds()));
+        let Some(scale) = scale.ok().filter(|_| has_atlas(object)) else { return Ok(model) };
+        let key = (Arc::as_ptr(&model).addr(), scale.to_array().map(f32::to_bits));
+        let both = || Ok([subdivided(&model, scale)?, model.clone()]);
+        self.subdivided.get(key, both).map(|[subdivided, _]| subdivided)
     }
 
     pub(super) fn image(&mut self, path: &Path) -> Result<Arc<RgbaImage>> {
@@ -113,6 +124,18 @@ impl Assets {
             Ambient::equirectangular(image.width() as usize, image.as_chunks().0)
         })
     }
+}
+
+fn subdivided(model: &Arc<Model>, scale: Vec3) -> Result<Arc<Model>> {
+    let Some(subdivision) = Atlas::subdivide(&model.geometry, scale)? else {
+        return Ok(model.clone());
+    };
+    let mut model = Model { geometry: subdivision.geometry, ..Model::clone(model) };
+    let first_of = |triangle| subdivision.sources.partition_point(|&it| it < triangle) as u32;
+    for part in &mut model.parts {
+        part.triangles = first_of(part.triangles.start)..first_of(part.triangles.end);
+    }
+    Ok(model.into())
 }
 
 /// The images that an object names.
