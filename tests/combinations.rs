@@ -3,7 +3,7 @@
 #[path = "common/mod.rs"]
 pub mod common;
 
-use ashfx::crystal::Crystal;
+use ashfx::crystal::{Crystal, ShardTables};
 use ashfx::cut::{Cut, Cutter};
 use ashfx::glam::camera::rh::{proj::vulkan, view::look_at_mat4};
 use ashfx::glam::{Mat4, Vec3, Vec4, vec3};
@@ -69,6 +69,9 @@ fn pictures(host: &mut Host, samples: u32, active: bool) -> Result<Vec<Vec<u8>>>
         )?;
         scratch.release(0);
     }
+
+    // Every picture of the crystal is then shaded in the same way, from the first frame on.
+    ShardTables::of(&gpu)?.request(&Crystal::default());
 
     let draw = |effects: usize| {
         let has = |effect: usize| effects & effect != 0;

@@ -1,8 +1,7 @@
-// The known crystal shader: UVs and tangents come with the vertices, and each pixel works out nine
-// hashed sites and four quads for each layer. As in the built-in material, the ambient light is
-// taken at the vertices. The mesh is in world space.
+// The baseline of the crystal. It is fed as the built-in material is: the vertex stage finds the facet
+// and the ambient light, and hands on the eye and the light in the facet's frame. The mesh is in
+// world space.
 
-#define ASHFX_CRYSTAL_DIRECT
 #include <ashfx/crystal.glsl>
 
 layout(set = 0, binding = 0, std140) uniform Scene {
@@ -15,4 +14,4 @@ layout(set = 0, binding = 0, std140) uniform Scene {
 layout(location = 0) VARYING vec3 v_to_eye;
 layout(location = 1) VARYING vec2 v_uv;
 layout(location = 2) VARYING vec3 v_through;
-layout(location = 3) flat VARYING mat3 v_frame;
+layout(location = 3) VARYING vec3 v_to_light;

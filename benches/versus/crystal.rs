@@ -43,6 +43,8 @@ pub fn run(bench: &mut Bench) -> Result<Outcome> {
     let [stone, lit] =
         materials.each_ref().map(|material| [Object::new(&mesh, material, Mat4::IDENTITY)]);
 
+    surfaces.warm(&lights, &[], &stone)?;
+
     let buffers = Buffers::new(&gpu, &gem)?;
     let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT;
     let set_layout =

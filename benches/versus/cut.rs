@@ -78,8 +78,8 @@ fn scatter(bench: &mut Bench) -> Vec<Vec3> {
 
 /// 64 objects in a section of three planes, whose caps all face the eye.
 ///
-/// The baseline is that of three.js: for each plane, two counting draws of every object and a cap
-/// quad, and then a discarding draw of every object.
+/// For each plane, the baseline counts the objects whose bounds it crosses, in one two-sided draw
+/// each, and draws a cap quad. It then draws those objects with `discard`, and the whole ones without.
 pub fn capped(bench: &mut Bench) -> Result<Outcome> {
     let (gpu, screen) = (bench.host.gpu().clone(), bench.screen()?);
     let (view, lights) =
@@ -103,23 +103,20 @@ pub fn capped(bench: &mut Bench) -> Result<Outcome> {
     let forward = Forward::new(&gpu, screen.target())?;
     let (ball, quad) = (Buffers::new(&gpu, &sphere)?, Buffers::new(&gpu, &shapes::quad(1))?);
     let discarding = forward.pipeline(Pass { clips: 0b111, ..Pass::LIT })?;
+    let plain = forward.pipeline(Pass::LIT)?;
+    let reach = |ball: &Placed| ball.transform.w_axis.truncate() + 0.5;
+    let kept = || balls.iter().filter(|ball| reach(ball).max_element() < 1.0);
     let sections = (0..3).map(|axis| {
-        let count = |cull, op| {
-            let stencil = Some((CompareOp::ALWAYS, 0, op));
-            forward.pipeline(Pass {
-                output: Output::Nothing,
-                clips: 1 << axis,
-                cull,
-                depth: [false; 2],
-                stencil,
-            })
+        let count = Pass {
+            output: Output::Nothing,
+            clips: 1 << axis,
+            cull: Cull::NONE,
+            depth: [false; 2],
+            stencil: Some((CompareOp::ALWAYS, 0, StencilOp::INCREMENT_AND_WRAP)),
         };
         let inside = Some((CompareOp::NOT_EQUAL, 0, StencilOp::KEEP));
-        let pipelines = [
-            count(Cull::FRONT, StencilOp::INCREMENT_AND_WRAP)?,
-            count(Cull::BACK, StencilOp::DECREMENT_AND_WRAP)?,
-            forward.pipeline(Pass { stencil: inside, ..Pass::LIT })?,
-        ];
+        let pipelines =
+            [forward.pipeline(count)?, forward.pipeline(Pass { stencil: inside, ..Pass::LIT })?];
         // The quad ends at the other planes, so it need not discard, and its stencil test is early.
         let (normal, size) = (Vec3::AXES[axis], 6.0);
         let turn = Quat::from_rotation_arc(Vec3::Z, normal);
@@ -145,13 +142,14 @@ pub fn capped(bench: &mut Bench) -> Result<Outcome> {
             // SAFETY: as above.
             &|frame, cmd| unsafe {
                 forward.set_scene(frame, cmd, &view, [-Vec4::X, -Vec4::Y, -Vec4::Z])?;
-                for ([backs, fronts, cap], face) in &sections {
-                    forward.draw(cmd, backs, &ball, &balls);
-                    forward.draw(cmd, fronts, &ball, &balls);
+                for (axis, ([count, cap], face)) in sections.iter().enumerate() {
+                    forward.draw(cmd, count, &ball, kept().filter(|ball| reach(ball)[axis] > 0.0));
                     forward.draw(cmd, cap, &quad, [face]);
                     gpu.device().cmd_clear_attachments(cmd, &[stencil], &[everywhere]);
                 }
-                forward.draw(cmd, &discarding, &ball, &balls);
+                let is_crossed = |ball: &&Placed| reach(ball).max_element() > 0.0;
+                forward.draw(cmd, &plain, &ball, kept().filter(|ball| !is_crossed(ball)));
+                forward.draw(cmd, &discarding, &ball, kept().filter(is_crossed));
                 Ok(())
             },
             // SAFETY: as above.

@@ -108,6 +108,7 @@ pub struct Pass {
     pub cull: Cull,
     /// Whether it tests depth, and whether it writes it.
     pub depth: [bool; 2],
+    /// With `INCREMENT_AND_WRAP`, back faces decrement.
     pub stencil: Option<(CompareOp, u32, StencilOp)>,
 }
 
@@ -156,6 +157,10 @@ impl Forward {
             let test = vk::StencilOpState { compare_op, reference, pass_op, ..Default::default() };
             test.compare_mask(0xff).write_mask(if pass_op == StencilOp::KEEP { 0 } else { 0xff })
         });
+        let back = stencil.map(|front| match front.pass_op {
+            StencilOp::INCREMENT_AND_WRAP => front.pass_op(StencilOp::DECREMENT_AND_WRAP),
+            _ => front,
+        });
         let [two_sided, lit] = [pass.cull == Cull::NONE, pass.output == Output::Lit].map(u32::from);
         let fragment = Shader { spirv: fragment, constants: &[pass.clips, two_sided, lit] };
         let desc = GraphicsDesc {
@@ -168,7 +173,7 @@ impl Forward {
                 .depth_compare_op(CompareOp::LESS_OR_EQUAL)
                 .stencil_test_enable(stencil.is_some())
                 .front(stencil.unwrap_or_default())
-                .back(stencil.unwrap_or_default()),
+                .back(back.unwrap_or_default()),
             blend: &[if pass.output == Output::Nothing { Blend::KEEP } else { Blend::REPLACE }],
             ..GraphicsDesc::new(&self.target.pass, &self.layout, vertex.into(), Some(fragment))
         };

@@ -44,10 +44,10 @@ struct Case {
 
 #[rustfmt::skip]
 const CASES: &[Case] = &[
-    Case { name: "crystal", run: crystal::run, speedup: 6.0, over_floor: Some(1.7) },
-    Case { name: "panel", run: panel::run, speedup: 2.0, over_floor: Some(1.15) },
+    Case { name: "crystal", run: crystal::run, speedup: 2.5, over_floor: Some(2.5) },
+    Case { name: "panel", run: panel::run, speedup: 1.4, over_floor: Some(1.15) },
     Case { name: "cut-open", run: cut::open, speedup: 1.4, over_floor: Some(1.0) },
-    Case { name: "cut-capped", run: cut::capped, speedup: 5.0, over_floor: Some(1.4) },
+    Case { name: "cut-capped", run: cut::capped, speedup: 1.3, over_floor: Some(1.1) },
     Case { name: "ink-vertex", run: ink_vertex::run, speedup: 50.0, over_floor: None },
     Case { name: "ink-atlas", run: ink_atlas::run, speedup: 20.0, over_floor: None },
     Case { name: "scratch", run: scratch::run, speedup: 30.0, over_floor: None },
@@ -57,7 +57,7 @@ const CASES: &[Case] = &[
     Case { name: "scratch-tenfold", run: scratch::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "pick", run: pick::run, speedup: 1.3, over_floor: None },
     Case { name: "slice", run: slice::run, speedup: 2.0, over_floor: None },
-    Case { name: "record", run: record::material, speedup: 1.0 / 1.5, over_floor: None },
+    Case { name: "record", run: record::material, speedup: 1.0, over_floor: None },
     Case { name: "record-level-2", run: record::own_shaders, speedup: 1.0 / 1.5, over_floor: None },
 ];
 

@@ -9,10 +9,6 @@
 
 #include "ashfx/mask.glsl"
 
-#ifdef CURVED
-invariant gl_FragDepth;
-#endif
-
 void main() {
 #ifdef CURVED
     AshfxCap cap = ashfx_curved_cap();

@@ -21,6 +21,8 @@ layout(set = 1, binding = 0, std140) uniform Object {
 
 // Bindings 1 and 2 of set 1 are the material's own: its parameters and its image.
 
+// No pass of this engine has MSAA.
+#define ASHFX_SINGLE_SAMPLE
 #define ASHFX_MASK_SET 2
 
 vec3 hemisphere(vec3 normal) {

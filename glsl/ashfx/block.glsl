@@ -11,8 +11,7 @@
 
 // The way to this pixel's corner: -1 in the block's first column or row, and 1 in its second.
 vec2 ashfx_block_outward() {
-    vec2 parity = fract(0.5 * gl_FragCoord.xy) - 0.5;
-    return 8.0 * parity * vec2(dFdxFine(parity.x), dFdyFine(parity.y));
+    return 4.0 * fract(0.5 * gl_FragCoord.xy) - 2.0;
 }
 
 // `value` mixed with that of the neighbor along x by `share.x`, and along y by `share.y`.

@@ -5,7 +5,7 @@
 //     vec3 lit = ashfx_crystal_lit(lights, surface, to_eye, shadow);
 //
 // All three take derivatives, so call them in uniform control flow, before any `discard`.
-// Define ASHFX_CRYSTAL_DIRECT before the include to use the reference formula for the shards.
+// Define ASHFX_CRYSTAL_DIRECT before the include to leave the shards' edges hard.
 
 #ifndef ASHFX_CRYSTAL_GLSL
 #define ASHFX_CRYSTAL_GLSL
@@ -29,6 +29,14 @@ struct AshfxCrystal {
     float roughness;
     float facets;
     float brilliance;
+    // The share of light that is mirrored head on, which follows from `ior`.
+    float reflectance;
+};
+
+// `ashfx::crystal::CrystalTables`, in std140: where the tables of a crystal's two layers are.
+struct AshfxCrystalTables {
+    AshfxShardTable first;
+    AshfxShardTable second;
 };
 
 // A deferred host stores `ashfx_block_mix(shards + rim, beyond)` as the color, and lights it with
@@ -47,61 +55,114 @@ struct AshfxCrystalSurface {
 
 #ifdef GL_FRAGMENT_SHADER
 
-// The product of the two layers, seen along `view` in the facet's frame.
-float ashfx_crystal_layers(AshfxCrystal crystal, vec2 uv, vec2 footprint, vec3 view, float ior) {
-    // By Snell's law the refracted ray is along -(view.xy, sqrt(ior^2 - 1 + view.z^2)). The floor
-    // bounds its slope at grazing angles.
-    vec2 offset = -view.xy * inversesqrt(max(ior * ior - 1.0 + view.z * view.z, 0.09));
-    vec4 p = uv.xyxy * crystal.scale + offset.xyxy * crystal.depth.xxyy;
-#ifdef ASHFX_CRYSTAL_DIRECT
-    vec2 layers = ashfx_shards_direct(p, crystal.angle);
-#else
-    vec2 layers = ashfx_shards(p, crystal.angle, footprint);
-#endif
-    return layers.x * layers.y;
+// Where the line of sight meets each layer, in cells: the first in xy, and the second in zw. `view`
+// is towards the eye, in the facet's frame.
+vec4 ashfx_crystal_points(AshfxCrystal crystal, AshfxFacet facet, vec3 view, float ior) {
+    // By Snell's law the refracted ray is along -(view.xy, sqrt(ior^2 - 1 + view.z^2)). This floor
+    // on the square bounds its slope at grazing angles. `Crystal::reach` relies on it.
+    const float LEAST_SQUARE = 0.09;
+    vec2 offset = -view.xy * inversesqrt(max(ior * ior - 1.0 + view.z * view.z, LEAST_SQUARE));
+    return facet.uv.xyxy * crystal.scale + offset.xyxy * crystal.depth.xxyy;
 }
 
-// The crystal at a facet. `to_eye` is a unit vector in the space of the facet's frame, and `color`
-// is the object's own, which the crystal's tint multiplies.
-//
-// Dispersion looks the shards up three times. A software device runs both sides of a branch, so
-// there it pays to set `crystal.dispersion` to a constant 0 first.
-AshfxCrystalSurface ashfx_crystal(AshfxCrystal crystal, AshfxFacet facet, vec3 color, vec3 to_eye) {
-    vec3 view = to_eye * facet.frame;
-    vec2 footprint = facet.footprint * max(crystal.scale.xz, crystal.scale.yw);
-    vec3 layers = vec3(ashfx_crystal_layers(crystal, facet.uv, footprint, view, crystal.ior));
-    if (crystal.dispersion > 0.0) {
-        float spread = 0.5 * crystal.dispersion;
-        layers.r = ashfx_crystal_layers(crystal, facet.uv, footprint, view, crystal.ior - spread);
-        layers.b = ashfx_crystal_layers(crystal, facet.uv, footprint, view, crystal.ior + spread);
-    }
+// The width of a pixel in the cells of each layer.
+vec2 ashfx_crystal_footprints(AshfxCrystal crystal, AshfxFacet facet) {
+    return facet.footprint * max(crystal.scale.xz, crystal.scale.yw);
+}
+
+// The surface, given the product of the two layers' values for red, green and blue light.
+AshfxCrystalSurface ashfx_crystal_surface(AshfxCrystal crystal, AshfxFacet facet, vec3 color, vec3 view, vec3 layers) {
+    // Brilliance is not physical. Its curves are polynomials whose factors were chosen by eye.
+    // Bands of light sweep over the facets along this direction as the stone turns.
+    const vec3 BANDS = vec3(0.7, 0.4, 1.9);
+    // A shard's level is its value times this: the least, what a band adds, and what makes up for
+    // fading. The curves are convex, so shards that have faded to their mean need that lift.
+    const float LEVEL_LEAST = 0.55, LEVEL_BAND = 0.9, LEVEL_FADED = 0.25;
+    // The linear and square factors of a shard's color. Dark shards sink, and bright ones glow.
+    const vec2 GLOW = vec2(0.5, 2.4);
+    // Above this level a shard runs to white, by so much of the square of the excess.
+    const float WHITE_LEVEL = 0.8, WHITE_GAIN = 1.2;
+    // The linear and cubic factors of the rim's color, and how much the shards show through it.
+    const vec2 RIM = vec2(0.3, 4.0), RIM_BY_LEVEL = vec2(0.3, 1.2);
+    // The rim's outermost part runs to white too, as do the ridges between facets.
+    const float WHITE_RIM_GAIN = 3.5, WHITE_RIDGE = 0.5;
+    const vec2 WHITE_RIM = vec2(0.3, 1.1);
+    // The brighter a shard, the wider the angle from which it catches the light. Those above
+    // GLINT_VALUE do so on a polished stone too.
+    const float LOBE_GAIN = 4.0, GLINT_VALUE = 0.4, GLINT_GAIN = 0.5;
+
     vec3 shards = crystal.strength * layers;
-    float r0 = (crystal.ior - 1.0) / (crystal.ior + 1.0);
-    float rim = mix(r0 * r0, 1.0, pow(clamp(1.0 - view.z, 1e-6, 1.0), crystal.rim_power));
+    float rim = mix(crystal.reflectance, 1.0, pow(clamp(1.0 - view.z, 1e-6, 1.0), crystal.rim_power));
     color *= crystal.tint;
 
-    // Brilliance. Bands of light sweep over the facets as the stone turns.
-    float band = abs(2.0 * fract(dot(view, vec3(0.7, 0.4, 1.9))) - 1.0);
-    // The curves are convex, so shards that have faded to their mean need a lift to stay as bright.
-    float faded = 1.0 - ashfx_shard_contrast(footprint.y);
-    vec3 level = shards * (0.55 + 0.9 * band + 0.25 * faded);
-    // Dark shards sink, and bright ones run to white.
-    vec3 white = max(level - 0.8, 0.0);
-    vec3 tinted_shards = mix(shards, level * (0.5 + 2.4 * level), crystal.brilliance);
-    vec3 white_shards = 1.2 * white * white;
-    // So does the rim, which the shards show through.
+    float band = abs(2.0 * fract(dot(view, BANDS)) - 1.0);
+    float faded = 1.0 - ashfx_shard_contrast(ashfx_crystal_footprints(crystal, facet).y);
+    vec3 level = shards * (LEVEL_LEAST + LEVEL_BAND * band + LEVEL_FADED * faded);
+    vec3 excess = max(level - WHITE_LEVEL, 0.0);
+    vec3 tinted_shards = mix(shards, level * (GLOW.x + GLOW.y * level), crystal.brilliance);
+    vec3 white_shards = WHITE_GAIN * excess * excess;
+
     float rim3 = rim * rim * rim;
-    vec3 tinted_rim = mix(vec3(rim), (0.3 * rim + 4.0 * rim3) * (0.3 + 1.2 * level) + facet.ridge, crystal.brilliance);
-    vec3 white_rim = 3.5 * rim3 * rim3 * (0.3 * rim3 + 1.1 * level) + 0.5 * facet.ridge;
-    // The brighter a shard, the wider the angle from which it catches the light.
-    float brilliant_alpha = 4.0 * crystal.roughness * layers.g * layers.g + 0.5 * max(layers.g - 0.4, 0.0);
+    vec3 bright_rim = dot(RIM, vec2(rim, rim3)) * (RIM_BY_LEVEL.x + RIM_BY_LEVEL.y * level) + facet.ridge;
+    vec3 tinted_rim = mix(vec3(rim), bright_rim, crystal.brilliance);
+    vec3 white_rim = WHITE_RIM_GAIN * rim3 * rim3 * (WHITE_RIM.x * rim3 + WHITE_RIM.y * level) + WHITE_RIDGE * facet.ridge;
+    float lobe = LOBE_GAIN * crystal.roughness * layers.g * layers.g + GLINT_GAIN * max(layers.g - GLINT_VALUE, 0.0);
 
     return AshfxCrystalSurface(
         color * tinted_shards + white_shards * crystal.brilliance,
         color * tinted_rim + white_rim * crystal.brilliance,
         facet.frame[2],
-        min(mix(crystal.roughness, brilliant_alpha, crystal.brilliance), 1.0),
+        min(mix(crystal.roughness, lobe, crystal.brilliance), 1.0),
         facet.beyond);
+}
+
+// The product of the two layers' values, by arithmetic.
+float ashfx_crystal_layers(AshfxCrystal crystal, AshfxFacet facet, vec3 view, float ior) {
+    vec4 p = ashfx_crystal_points(crystal, facet, view, ior);
+#ifdef ASHFX_CRYSTAL_DIRECT
+    return ashfx_shards_direct(p.xy, crystal.angle.x) * ashfx_shards_direct(p.zw, crystal.angle.y);
+#else
+    vec2 footprints = ashfx_crystal_footprints(crystal, facet);
+    return ashfx_shards(p.xy, crystal.angle.x, footprints.x) * ashfx_shards(p.zw, crystal.angle.y, footprints.y);
+#endif
+}
+
+// The same, from tables.
+float ashfx_crystal_layers(
+    AshfxCrystal crystal, AshfxFacet facet, vec3 view, float ior, sampler2DArray image, AshfxCrystalTables tables
+) {
+    vec4 p = ashfx_crystal_points(crystal, facet, view, ior);
+    vec2 footprints = ashfx_crystal_footprints(crystal, facet);
+    return ashfx_shards(p.xy, image, tables.first, footprints.x) * ashfx_shards(p.zw, image, tables.second, footprints.y);
+}
+
+// The crystal at a facet. `to_eye` is a unit vector in the space of the facet's frame, and `color`
+// is the object's own, which the crystal's tint multiplies.
+//
+// Dispersion looks the shards up three times. A shader that never needs it is smaller if it sets
+// `crystal.dispersion` to a constant 0 first.
+AshfxCrystalSurface ashfx_crystal(AshfxCrystal crystal, AshfxFacet facet, vec3 color, vec3 to_eye) {
+    vec3 view = to_eye * facet.frame;
+    vec3 layers = vec3(ashfx_crystal_layers(crystal, facet, view, crystal.ior));
+    if (crystal.dispersion > 0.0) {
+        layers.r = ashfx_crystal_layers(crystal, facet, view, crystal.ior - 0.5 * crystal.dispersion);
+        layers.b = ashfx_crystal_layers(crystal, facet, view, crystal.ior + 0.5 * crystal.dispersion);
+    }
+    return ashfx_crystal_surface(crystal, facet, color, view, layers);
+}
+
+// The same picture, faster. `image` and `tables` come from `ashfx::crystal::ShardTables`, and the
+// facet is one of a stone: tables do not reach as far as a mesh's own UVs may.
+AshfxCrystalSurface ashfx_crystal(
+    AshfxCrystal crystal, AshfxFacet facet, vec3 color, vec3 to_eye, sampler2DArray image, AshfxCrystalTables tables
+) {
+    vec3 view = to_eye * facet.frame;
+    vec3 layers = vec3(ashfx_crystal_layers(crystal, facet, view, crystal.ior, image, tables));
+    if (crystal.dispersion > 0.0) {
+        layers.r = ashfx_crystal_layers(crystal, facet, view, crystal.ior - 0.5 * crystal.dispersion, image, tables);
+        layers.b = ashfx_crystal_layers(crystal, facet, view, crystal.ior + 0.5 * crystal.dispersion, image, tables);
+    }
+    return ashfx_crystal_surface(crystal, facet, color, view, layers);
 }
 
 // `ashfx_crystal_lit` with the light given term by term. `through` is the ambient light along the

@@ -55,7 +55,7 @@ AshfxFacet ashfx_facet_at(vec3 lattice, vec3 position, vec3 normal) {
     // No cell lies along this vector.
     vec3 tangent = normalize(cross(cell, vec3(0.31, 0.83, 0.47)));
     vec3 bitangent = cross(normalize(cell), tangent);
-    // Each facet shows its own part of the pattern.
+    // Each facet shows its own part of the pattern. `Crystal::reach` relies on these factors.
     vec2 shift = 1.7 * cell.xy + vec2(0.6, 4.3) * cell.z;
     vec2 uv = vec2(dot(position, tangent), dot(position, bitangent)) + shift;
     tangent = ashfx_facet_unit(tangent - normal * dot(normal, tangent));

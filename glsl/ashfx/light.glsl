@@ -6,6 +6,15 @@
 #ifndef ASHFX_LIGHT_GLSL
 #define ASHFX_LIGHT_GLSL
 
+// GLSL's only fetch from a shadow array with no derivative takes gradients, which GPUs run slowly.
+// SPIR-V has one that takes a level, and a compiler with this extension can ask for it.
+#ifdef GL_EXT_spirv_intrinsics
+#extension GL_EXT_spirv_intrinsics : require
+// OpImageSampleDrefExplicitLod.
+spirv_instruction(id = 90)
+float ashfx_compare_at_level(sampler2DArrayShadow map, vec3 at, float depth, spirv_literal int operands, float level);
+#endif
+
 // `ashfx::light::LightsParams`, in std140.
 struct AshfxLights {
     vec3 to_light;
@@ -97,6 +106,23 @@ vec3 ashfx_lit(AshfxLights lights, vec3 color, float roughness, vec3 normal, vec
     return ashfx_lit(lights, ashfx_ambient_terms(lights, normal, to_eye), color, roughness, normal, to_eye, shadow);
 }
 
+// The filtered share of the map around `at` (u, v and layer) that is no nearer the light than `depth`.
+float ashfx_shadow_tap(sampler2DArrayShadow map, vec3 at, float depth) {
+#ifdef GL_EXT_spirv_intrinsics
+    const int HAS_LOD_OPERAND = 2;
+    return ashfx_compare_at_level(map, at, depth, HAS_LOD_OPERAND, 0.0);
+#else
+    return textureGrad(map, vec4(at, depth), vec2(0.0), vec2(0.0));
+#endif
+}
+
+// The bound of a short loop, which a compiler then unrolls. With ASHFX_KEEP_LOOPS true it has the same
+// value, but is no constant: see `Quirks::keep_loops`.
+#ifndef ASHFX_KEEP_LOOPS
+#define ASHFX_KEEP_LOOPS false
+#endif
+#define ashfx_loop_bound(lights, count) (ASHFX_KEEP_LOOPS ? count + lights.cascade_count / 256u : count)
+
 // Whether a cascade holds the whole filter around a point.
 bool ashfx_cascade_holds(AshfxLights lights, sampler2DArrayShadow map, mat3x4 cascade, vec3 position) {
     vec2 reach = (lights.shadow_softness + lights.shadow_bias + 1.0) / vec2(textureSize(map, 0).xy);
@@ -127,17 +153,19 @@ float ashfx_shadow_in(
     float margin = 0.5 * (abs(rise.x) + abs(rise.y)) + DEPTH_STEP;
 
     // Nine taps, weighted 1 2 1 each way. Where the center and the corners agree, that settles it.
-#define ASHFX_TAP(offset) textureGrad(map, vec4(center.xy + (offset) * texel, layer, \
-    clamp(center.z + lights.shadow_nearer * (max(dot(rise, offset), 0.0) + margin), 0.0, 1.0)), vec2(0.0), vec2(0.0))
+#define ASHFX_TAP(offset) ashfx_shadow_tap(map, vec3(center.xy + (offset) * texel, layer), \
+    clamp(center.z + lights.shadow_nearer * (max(dot(rise, offset), 0.0) + margin), 0.0, 1.0))
     float lit = 4.0 * ASHFX_TAP(vec2(0.0)), weight = 4.0;
     vec2 arm = vec2(lights.shadow_softness);
-    do {
-        float share = weight / 4.0;
+    for (uint ring = 0u; ring < ashfx_loop_bound(lights, 2u); ring++) {
         vec2 turned = vec2(-arm.y, arm.x);
-        lit += share * (ASHFX_TAP(arm) + ASHFX_TAP(turned) + ASHFX_TAP(-arm) + ASHFX_TAP(-turned));
+        lit += weight / 4.0 * (ASHFX_TAP(arm) + ASHFX_TAP(turned) + ASHFX_TAP(-arm) + ASHFX_TAP(-turned));
         weight *= 2.0;
         arm.y = 0.0;
-    } while (weight < 16.0 && lit > 0.0 && lit < weight && facing > 0.0);
+        if (lit <= 0.0 || lit >= weight || facing <= 0.0) {
+            break;
+        }
+    }
 #undef ASHFX_TAP
 
     lit = all(lessThanEqual(abs(center.xy - 0.5), vec2(0.5))) ? lit / weight : 1.0;
@@ -151,12 +179,14 @@ float ashfx_shadow_in(
 // as it was drawn into the map, not a bumped one. `map` is `Shadows::descriptor`.
 //
 // It is a macro, since a function would copy every cascade to scratch memory in order to index them.
-// The cascade is read again after the loop: SwiftShader loses what early leavers loaded inside it.
+// The cascade is read after the loop, and not in it: SwiftShader loses what early leavers loaded there.
 #define ashfx_shadow(shadow, lights, map, position, normal) do { \
         uint ashfx_layer = 0u; \
-        while (ashfx_layer + 1u < lights.cascade_count \
-            && !ashfx_cascade_holds(lights, map, lights.cascades[ashfx_layer], position)) { \
-            ashfx_layer++; \
+        for (; ashfx_layer < ashfx_loop_bound(lights, 3u); ashfx_layer++) { \
+            bool ashfx_holds = ashfx_cascade_holds(lights, map, lights.cascades[ashfx_layer], position); \
+            if (any(bvec2(ashfx_holds, ashfx_layer + 1u >= lights.cascade_count))) { \
+                break; \
+            } \
         } \
         shadow = lights.cascade_count == 0u \
             ? 1.0 : ashfx_shadow_in(lights, map, lights.cascades[ashfx_layer], ashfx_layer, position, normal); \

@@ -9,6 +9,12 @@
 
 #include "mask_set.glsl"
 
+// A shader for a target with one sample can define this. It then does not write gl_SampleMask, which
+// costs some GPUs their early depth tests.
+#if defined(ASHFX_SINGLE_SAMPLE) && !defined(ASHFX_SAMPLES)
+#define ASHFX_SAMPLES 1u
+#endif
+
 // A shader that knows these at compile time, or as specialization constants, can define them and
 // lose the code that it does not need.
 #ifndef ASHFX_SAMPLES
@@ -81,6 +87,13 @@ uint ashfx_cut_samples(AshfxFragment fragment) {
 
 // Keeps only these samples of the fragment. It may discard, so it comes last in a shader. It is a
 // macro, since a shader that merely names gl_SampleMask and never writes it has undefined coverage.
+#ifdef ASHFX_SINGLE_SAMPLE
+#define ashfx_keep(kept) do { \
+        if (((kept) & 1u) == 0u) { \
+            discard; \
+        } \
+    } while (false)
+#else
 #define ashfx_keep(kept) do { \
         uint ashfx_kept = kept; \
         gl_SampleMask[0] = int(ashfx_kept); \
@@ -88,6 +101,7 @@ uint ashfx_cut_samples(AshfxFragment fragment) {
             discard; \
         } \
     } while (false)
+#endif
 
 // The samples of an item's fragment that its panel and its cut show.
 uint ashfx_mask_samples() {
@@ -142,6 +156,11 @@ AshfxCap ashfx_cap() {
     return ashfx_cap_at(relative, ashfx_draw.cut.cap_normal.xyz, gl_FragCoord.z, samples);
 }
 
+// The sign of a step in depth towards the eye.
+float ashfx_depth_nearer() {
+    return sign((ashfx_draw.clip_from_relative * ashfx_draw.eye).z * ashfx_draw.depth_range.y);
+}
+
 // The surface in the role `CurvedCap`: where the line of sight enters the kept side of the sphere.
 AshfxCap ashfx_curved_cap() {
     vec4 sphere = ashfx_draw.cut.sphere;
@@ -163,8 +182,7 @@ AshfxCap ashfx_curved_cap() {
         & ashfx_panel_samples(ashfx_fragment_at(eye.w != 0.0 ? 1.0 / clip.w : depth));
     if (ASHFX_SAMPLES > 1u && side < 0.0) {
         // All samples share one depth. In a bite, the nearest of theirs hides a thin wall's far face.
-        float nearer = sign((ashfx_draw.clip_from_relative * eye).z * ashfx_draw.depth_range.y);
-        depth = clamp(depth + 0.5 * nearer * fwidth(depth), 0.0, 1.0);
+        depth = clamp(depth + 0.5 * ashfx_depth_nearer() * fwidth(depth), 0.0, 1.0);
     }
     bool in_range = clip.z >= 0.0 && clip.z <= clip.w;
     return ashfx_cap_at(relative, normalize(outward) * side, depth, in_range ? samples : 0u);

@@ -8,6 +8,8 @@
 
 #include "coverage.glsl"
 
+const float ASHFX_TAU = 6.28318531;
+
 const uint ASHFX_PATTERN_NONE = 0u;
 const uint ASHFX_PATTERN_HALFTONE = 1u;
 const uint ASHFX_PATTERN_SPEED_LINES = 2u;
@@ -59,19 +61,18 @@ vec3 ashfx_line_shape(uint line, uint seed) {
 
 // How much of a pixel the speed lines cover. Each is a thin wedge within its own sector.
 float ashfx_speed_lines(AshfxPanel panel, vec2 point, mat2 step) {
-    const float TAU = 6.28318531;
     float count = panel.pattern_values.w;
     float reach = 0.5 * length(panel.size);
     vec2 offset = point - panel.pattern_values.xy + vec2(1e-7 * reach, 0.0);
     float radius = length(offset);
-    float sector = min((atan(offset.y, offset.x) / TAU + 0.5) * count, count - 1e-3);
+    float sector = min((atan(offset.y, offset.x) / ASHFX_TAU + 0.5) * count, count - 1e-3);
     vec3 shape = ashfx_line_shape(uint(sector), panel.pattern_seed);
 
     float tip = panel.pattern_values.z + 0.4 * shape.x * shape.x;
     float widest = mix(0.08, 0.4, shape.y * shape.y);
     float half_width = widest * clamp((radius / reach - tip) / 0.5, 0.0, 1.0);
     float middle = 0.5 + (shape.z - 0.5) * (0.8 - 2.0 * widest);
-    float pixel = ashfx_pixel_along(vec2(-offset.y, offset.x) / radius, step) * count / (TAU * radius);
+    float pixel = ashfx_pixel_along(vec2(-offset.y, offset.x) / radius, step) * count / (ASHFX_TAU * radius);
     float inside = half_width - abs(fract(sector) - middle);
     return min(ashfx_coverage(inside, pixel), 2.0 * half_width / max(pixel, 1e-30));
 }
@@ -83,11 +84,13 @@ float ashfx_pattern_coverage(AshfxPanel panel, uint pattern, vec2 point, mat2 st
 }
 
 // How much of a pixel the border along one edge covers. `ends` holds the edge's two corners, and
-// `phases` the phases of the brush's two waves at each.
+// `phases` the phases of the brush's two waves at each, in turns.
 float ashfx_border_coverage(AshfxPanel panel, vec4 ends, vec4 phases, vec2 point, mat2 step) {
     vec2 edge = ends.zw - ends.xy;
     float along = clamp(dot(point - ends.xy, edge) / dot(edge, edge), 0.0, 1.0);
-    float swell = dot(sin(mix(phases.xy, phases.zw, along)), vec2(0.7, 0.3));
+    vec2 turns = mix(phases.xy, phases.zw, along);
+    // Vulkan gives the precision of `sin` only within half a turn of 0.
+    float swell = dot(sin(ASHFX_TAU * (turns - round(turns))), vec2(0.7, 0.3));
     vec2 offset = point - ends.xy - edge * along;
     float distance = length(offset);
     float pixel = ashfx_pixel_along(offset / max(distance, 1e-30), step);

@@ -1,229 +1,180 @@
-// Shards: the Delaunay triangulation of a jittered unit grid, with one random value a triangle.
+// Looks up the shard under a point. `ashfx/shard_sites.glsl` defines the pattern.
 //
-// Each cell has one site, at its center moved by 0.25 (sin(h.y angle), cos(h.x angle)), where h is
-// the cell's hash. Four neighboring sites always make a convex quad, which is split along the
-// diagonal that passes the in-circle test. Nothing here needs a resource.
+//     ashfx_shards_direct(p, angle)     for any stage; edges are hard
+//     ashfx_shards(p, angle)            for fragment shaders; edges are anti-aliased
 //
-//     ashfx_shards_direct   the formula as stated; the reference, for any stage
-//     ashfx_shards          the same shards from four sites, anti-aliased; for fragment shaders
-//
-// A look-up is one long chain of dependent steps, so two layers go through it side by side: a vec4
-// holds a point of the first in xy and of the second in zw, and a vec2 holds a number for each.
+// A shard is found in one of two ways, which agree: by arithmetic, which needs no resource, or in a
+// table that `ashfx::crystal::ShardTables` has made for the angle, at a third of the cost.
 
 #ifndef ASHFX_SHARDS_GLSL
 #define ASHFX_SHARDS_GLSL
 
 #include "block.glsl"
+#include "shard_sites.glsl"
 
-vec2 ashfx_pair_cross(vec4 a, vec4 b) {
-    return a.xz * b.yw - a.yw * b.xz;
-}
-
-vec2 ashfx_pair_dot(vec4 a, vec4 b) {
-    return a.xz * b.xz + a.yw * b.yw;
-}
-
-// The nearest integers, in two's complement, for values below 2^22: adding 1.5 * 2^23 leaves them
-// in a float's low bits. Unlike a conversion it is defined for any value, and cheap on any device.
-uvec4 ashfx_whole(vec4 value) {
-    return floatBitsToUint(value + 12582912.0) - 0x4B400000u;
-}
-
-// A cell's key is linear in its index, so a neighbor's key is one of these away.
-const uvec4 ASHFX_KEY_STEPS = uvec2(0x9E3779B1u, 0x85EBCA77u).xyxy;
-
-uvec2 ashfx_cell_key(vec4 cell) {
-    uvec4 terms = ashfx_whole(cell) * ASHFX_KEY_STEPS;
-    return terms.xz + terms.yw + 0x68E31DA4u;
-}
-
-// The low half is h.x and the high half h.y, in steps of 1/65536.
-uvec2 ashfx_cell_hash(uvec2 key) {
-    return (key ^ (key >> 15)) * key;
-}
-
-// h.y and h.x of both layers: the factors of the angle along x and along y.
-uvec4 ashfx_site_rates(uvec2 hash) {
-    return uvec4(hash >> 16, hash & 0xFFFFu).xzyw;
-}
-
-// A cell's site, relative to the point that is looked up.
-struct AshfxSite {
-    vec4 at;
-    uvec2 hash;
+// A straight edge, as a point sees it.
+struct AshfxShardEdge {
+    // The point's signed distance from the edge, times the length of `normal`.
+    float distance;
+    // About 1 long.
+    vec2 normal;
 };
 
-struct AshfxEdge {
-    // From one end to the other.
-    vec4 span;
-    // Twice the signed area between the edge and the point. A step of the point adds step x span.
-    vec2 area;
-};
-
-AshfxEdge ashfx_edge(vec4 from, vec4 to) {
-    return AshfxEdge(from - to, ashfx_pair_cross(from, to));
-}
-
-AshfxEdge ashfx_nearer_edge(AshfxEdge a, AshfxEdge b) {
-    bvec2 second = lessThan(abs(b.area), abs(a.area));
-    return AshfxEdge(mix(a.span, b.span, second.xxyy), mix(a.area, b.area, second));
-}
-
-// The shard under a point.
 struct AshfxShard {
-    // In [0, 1): the wrapped sum of the hashes of the triangle's three cells.
-    vec2 value;
-    AshfxEdge edge;
+    float value;
+    // The nearest edge.
+    AshfxShardEdge edge;
 };
 
-// The half of the quad a, b, c, d that holds the point, with the diagonal as its edge. `winding` is
-// 1 if the corners run counter-clockwise and -1 if not.
-AshfxShard ashfx_split_quad(AshfxSite a, AshfxSite b, AshfxSite c, AshfxSite d, vec2 winding) {
-    // The in-circle test, as the sine of the sum of the angles at b and d.
-    vec4 ba = a.at - b.at, bc = c.at - b.at, dc = c.at - d.at, da = a.at - d.at;
-    vec2 sine = ashfx_pair_cross(bc, ba) * ashfx_pair_dot(da, dc)
-        + ashfx_pair_dot(bc, ba) * ashfx_pair_cross(da, dc);
-    bvec2 along_ac = greaterThan(winding * sine, vec2(0.0));
-
-    AshfxEdge ca = ashfx_edge(c.at, a.at), bd = ashfx_edge(b.at, d.at);
-    uvec2 if_ac = a.hash + c.hash + mix(d.hash, b.hash, greaterThan(winding * ca.area, vec2(0.0)));
-    uvec2 if_bd = b.hash + d.hash + mix(c.hash, a.hash, greaterThan(winding * bd.area, vec2(0.0)));
-    return AshfxShard(
-        vec2(ivec2(mix(if_bd, if_ac, along_ac) >> 8)) * (1.0 / 16777216.0),
-        AshfxEdge(mix(bd.span, ca.span, along_ac.xxyy), mix(bd.area, ca.area, along_ac)));
+AshfxShardEdge ashfx_nearer_edge(AshfxShardEdge a, AshfxShardEdge b) {
+    bool is_b = abs(b.distance) < abs(a.distance);
+    return AshfxShardEdge(is_b ? b.distance : a.distance, is_b ? b.normal : a.normal);
 }
 
-AshfxSite ashfx_direct_site(vec4 p, ivec2 step, vec2 angle) {
-    vec4 cell = floor(p);
-    uvec2 key_step = uvec2(step) * ASHFX_KEY_STEPS.xy;
-    uvec2 hash = ashfx_cell_hash(ashfx_cell_key(cell) + (key_step.x + key_step.y));
-    vec4 phase = vec4(ivec4(ashfx_site_rates(hash))) * (angle.xxyy * (1.0 / 65536.0));
-    vec4 offset = 0.25 * vec4(sin(phase.xz), cos(phase.yw)).xzyw;
-    return AshfxSite(cell - p + (0.5 + vec4(step.xyxy)) + offset, hash);
+// The edge between two sites that are given relative to the point. Its left side is positive.
+AshfxShardEdge ashfx_edge_between(vec2 from, vec2 to) {
+    return AshfxShardEdge(ashfx_cross(from, to), vec2(from.y - to.y, to.x - from.x));
 }
 
-// The value under the point if the counter-clockwise quad holds it, and `otherwise` if not.
-vec2 ashfx_direct_quad(AshfxSite a, AshfxSite b, AshfxSite c, AshfxSite d, vec2 otherwise) {
-    vec2 inside = min(
-        min(ashfx_pair_cross(a.at, b.at), ashfx_pair_cross(b.at, c.at)),
-        min(ashfx_pair_cross(c.at, d.at), ashfx_pair_cross(d.at, a.at)));
-    // The slack leaves no gap between two quads that round their shared edge differently.
-    bvec2 holds = greaterThan(inside, vec2(-1e-6));
-    return mix(otherwise, ashfx_split_quad(a, b, c, d, vec2(1.0)).value, holds);
+// The same edge, scaled as the tables scale it: so that its extents along x and y, weighted by
+// `weights`, add up to 1. Both ways of finding a shard then take the same edge for the nearest.
+AshfxShardEdge ashfx_scaled_edge(AshfxShardEdge edge, vec2 weights) {
+    float scale = 1.0 / dot(abs(edge.normal.yx), weights);
+    return AshfxShardEdge(edge.distance * scale, edge.normal * scale);
 }
 
-// The shard values of two layers, each in [0, 1), from nine sites and four quads.
-vec2 ashfx_shards_direct(vec4 p, vec2 angle) {
-#define ASHFX_SITE(x, y) ashfx_direct_site(p, ivec2(x, y), angle)
-    AshfxSite nw = ASHFX_SITE(-1, 1), n = ASHFX_SITE(0, 1), ne = ASHFX_SITE(1, 1);
-    AshfxSite w = ASHFX_SITE(-1, 0), own = ASHFX_SITE(0, 0), e = ASHFX_SITE(1, 0);
-    AshfxSite sw = ASHFX_SITE(-1, -1), s = ASHFX_SITE(0, -1), se = ASHFX_SITE(1, -1);
-#undef ASHFX_SITE
-    vec2 value = ashfx_direct_quad(sw, s, own, w, vec2(0.0));
-    value = ashfx_direct_quad(s, se, e, own, value);
-    value = ashfx_direct_quad(w, own, n, nw, value);
-    return ashfx_direct_quad(own, e, ne, n, value);
-}
-
-// The shard value of one layer.
-float ashfx_shards_direct(vec2 p, float angle) {
-    return ashfx_shards_direct(p.xyxy, vec2(angle)).x;
-}
-
-// A site to within 3e-5 of a cell, by arithmetic that is alike on every device. `turns` is the
-// angle in 1/65536 of a turn, so its product with h wraps exactly once a turn.
-AshfxSite ashfx_fast_site(uvec2 key, vec4 center, uvec2 turns) {
-    const uint QUARTER_TURN = 1u << 30;
-    // The minimax quintic for 0.25 sin over a quarter turn is monic in turns times this.
-    const float SCALE = 1.79038095;
-
-    uvec2 hash = ashfx_cell_hash(key);
-    uvec4 phase = ashfx_site_rates(hash) * turns.xxyy - uvec2(QUARTER_TURN, 0u).xyxy;
-    vec4 u = 0.25 * SCALE - abs(vec4(ivec4(phase))) * (SCALE / 4294967296.0);
-    vec4 u2 = u * u;
-    return AshfxSite((center + 0.87708684 * u) + (u * u2) * (u2 - 1.79017045), hash);
-}
-
-// The shards at `p` and their nearest edges, from the four sites that matter.
+// The shard at `p`, by arithmetic on the four sites a, b, c, d of the quad that holds it.
 //
-// The edges from the cell's own site to its four neighbors stay within 45 degrees of the axes. So
-// the edge along the axis on which the point is farther from that site borders the quad that holds
-// the point, and the side of it that the point is on names the quad.
-AshfxShard ashfx_fast_shard(vec4 p, vec2 angle) {
-    vec2 turned = angle * 0.159154943;
-    uvec4 digits = ashfx_whole(vec4(floor(turned), fract(turned) * 65536.0));
-    uvec2 turns = (digits.xy << 16) + digits.zw;
+// a is the site of the point's own cell. The edges from there to its four neighbors stay within 45
+// degrees of the axes. So the edge ab, along the axis on which the point is farther from a, borders
+// the quad, and the side of it that the point is on says which quad that is.
+AshfxShard ashfx_shard(vec2 p, float angle) {
+    uint fixed_angle = ashfx_fixed_angle(angle);
+    vec2 cell = floor(p), center = cell - p + 0.5;
+    uint key = ashfx_cell_key(ivec2(cell));
+    AshfxSite a = ashfx_site(key, center, fixed_angle);
 
-    vec4 cell = floor(p);
-    vec4 center = cell - p + 0.5;
-    uvec2 key = ashfx_cell_key(cell);
-    AshfxSite a = ashfx_fast_site(key, center, turns);
+    bool along_x = abs(a.at.x) > abs(a.at.y);
+    uvec2 key_steps = along_x ? ASHFX_KEY_STEPS.xy : ASHFX_KEY_STEPS.yx;
+    vec2 axis = along_x ? vec2(1.0, 0.0) : vec2(0.0, 1.0);
+    bool b_rises = (along_x ? a.at.x : a.at.y) < 0.0;
+    uint key_b = key + (b_rises ? key_steps.x : -key_steps.x);
+    vec2 center_b = center + axis * (b_rises ? 1.0 : -1.0);
+    AshfxSite b = ashfx_site(key_b, center_b, fixed_angle);
 
-    // The steps from that site towards the point, along each axis.
-    bvec4 rising = lessThan(a.at, vec4(0.0));
-    vec4 toward = mix(vec4(-1.0), vec4(1.0), rising);
-    uvec4 key_toward = mix(-ASHFX_KEY_STEPS, ASHFX_KEY_STEPS, rising);
+    AshfxShardEdge ab = ashfx_edge_between(a.at, b.at);
+    bool is_counter_clockwise = ab.distance > 0.0;
+    bool d_rises = is_counter_clockwise == (b_rises == along_x);
+    uint key_across = d_rises ? key_steps.y : -key_steps.y;
+    vec2 across = axis.yx * (d_rises ? 1.0 : -1.0);
+    AshfxSite c = ashfx_site(key_b + key_across, center_b + across, fixed_angle);
+    AshfxSite d = ashfx_site(key + key_across, center + across, fixed_angle);
 
-    bvec2 along_x = greaterThan(abs(a.at.xz), abs(a.at.yw));
-    vec4 to_b = mix(vec4(0.0), toward, bvec4(along_x, not(along_x)).xzyw);
-    uvec2 key_b = key + mix(key_toward.yw, key_toward.xz, along_x);
-    AshfxSite b = ashfx_fast_site(key_b, center + to_b, turns);
-
-    AshfxEdge ab = ashfx_edge(a.at, b.at);
-    bvec2 left = greaterThan(ab.area, vec2(0.0));
-    vec4 to_left = vec4(-to_b.yw, to_b.xz).xzyw;
-    vec4 to_d = mix(-to_left, to_left, left.xxyy);
-    uvec2 key_across = mix(ASHFX_KEY_STEPS.xz, ASHFX_KEY_STEPS.yw, along_x);
-    uvec2 key_left = mix(-key_across, key_across, greaterThan(to_left.xz + to_left.yw, vec2(0.0)));
-    uvec2 key_to_d = mix(-key_left, key_left, left);
-    AshfxSite c = ashfx_fast_site(key_b + key_to_d, center + to_b + to_d, turns);
-    AshfxSite d = ashfx_fast_site(key + key_to_d, center + to_d, turns);
-
-    AshfxShard shard = ashfx_split_quad(a, b, c, d, mix(vec2(-1.0), vec2(1.0), left));
+    bool along_ac = ashfx_quad_split(a.at, b.at, c.at, d.at) > 0.0 == is_counter_clockwise;
+    AshfxShardEdge diagonal = ashfx_edge_between(along_ac ? c.at : b.at, along_ac ? a.at : d.at);
+    bool is_first_half = diagonal.distance > 0.0 == is_counter_clockwise;
+    uint left_out = is_first_half ? (along_ac ? d.hash : c.hash) : (along_ac ? b.hash : a.hash);
     // The edges bc and cd are at least a quarter of a cell away.
-    shard.edge = ashfx_nearer_edge(ashfx_nearer_edge(ab, ashfx_edge(a.at, d.at)), shard.edge);
-    return shard;
+    AshfxShardEdge side = ashfx_nearer_edge(
+        ashfx_scaled_edge(ab, axis), ashfx_scaled_edge(ashfx_edge_between(a.at, d.at), axis.yx));
+    return AshfxShard(
+        ashfx_shard_value(a.hash + b.hash + c.hash + d.hash - left_out),
+        ashfx_nearer_edge(side, ashfx_scaled_edge(diagonal, vec2(1.0))));
+}
+
+// Where the table for one angle lies in the image of `ashfx::crystal::ShardTables`.
+struct AshfxShardTable {
+    // The UV of cell (0, 0), and the step in UV from one cell to the next.
+    vec2 origin;
+    vec2 step;
+};
+
+// The shard at `p`, from a table. Each cell has a texel in two layers of the image:
+//
+//     layer 0: its site, -dy/dx of the edge to the east, and -dx/dy of the edge to the north
+//     layer 1: for the quad to the site's northeast, the diagonal, and the values below and above it
+//
+// The diagonal (t, m) is the line t x + (1 - |t|) y = m. Positions are from the cell's corner.
+AshfxShard ashfx_shard(vec2 p, sampler2DArray tables, AshfxShardTable table) {
+    vec3 uv = vec3(floor(p) * table.step + table.origin, 0.0);
+    vec4 own = textureLod(tables, uv, 0.0);
+    float west = textureLodOffset(tables, uv, 0.0, ivec2(-1, 0)).z;
+    float south = textureLodOffset(tables, uv, 0.0, ivec2(0, -1)).w;
+
+    // The four edges that meet at the site part the four quads around it.
+    vec2 from_site = fract(p) - own.xy;
+    vec2 up = vec2(from_site.x > 0.0 ? own.z : west, 1.0), right = vec2(1.0, from_site.y > 0.0 ? own.w : south);
+    AshfxShardEdge horizontal = AshfxShardEdge(dot(up, from_site), up);
+    AshfxShardEdge vertical = AshfxShardEdge(dot(right, from_site), right);
+    vec2 cells_back = vec2(lessThan(vec2(vertical.distance, horizontal.distance), vec2(0.0)));
+
+    vec4 quad = textureLod(tables, vec3(uv.xy - cells_back * table.step, 1.0), 0.0);
+    vec2 normal = vec2(quad.x, 1.0 - abs(quad.x));
+    AshfxShardEdge diagonal = AshfxShardEdge(dot(normal, fract(p) + cells_back) - quad.y, normal);
+    return AshfxShard(
+        diagonal.distance < 0.0 ? quad.z : quad.w,
+        ashfx_nearer_edge(ashfx_nearer_edge(horizontal, vertical), diagonal));
+}
+
+// The value of the shard at `p`, in [0, 1).
+float ashfx_shards_direct(vec2 p, float angle) {
+    return ashfx_shard(p, angle).value;
 }
 
 // The contrast that shards keep where a pixel is `footprint` cells wide: all of it down to 15 pixels
-// a cell, and none at 5.
+// a cell, and none at 5. Smaller shards would shimmer.
 float ashfx_shard_contrast(float footprint) {
     return clamp(1.5 - 7.5 * footprint, 0.0, 1.0);
 }
 
 #ifdef GL_FRAGMENT_SHADER
 
-// The shard values of two layers, with edges one pixel wide. Call it in uniform control flow.
-//
-// `footprint` is the width of a pixel in cells. Shards of a few pixels fade to their mean, so that
-// they do not shimmer.
-vec2 ashfx_shards(vec4 p, vec2 angle, vec2 footprint) {
-    vec2 outward = ashfx_block_outward();
+// A pixel in the pattern. `ashfx/block.glsl` says why the shard is looked up at one of its corners.
+struct AshfxShardPixel {
+    vec2 corner;
+    // The change of the point from one pixel to the next, along x and along y.
+    mat2 step;
+    // From the pixel's center to that corner, in pixels. It is 0 along an axis on which the point jumps.
+    vec2 outward;
+};
 
-    // Half a pixel outward. A long step means that `p` jumps in this block, as between facets.
-    vec4 step_x = dFdxFine(p) * (0.5 * outward.x), step_y = dFdyFine(p) * (0.5 * outward.y);
-    step_x = mix(vec4(0.0), step_x, lessThan(abs(step_x), vec4(0.2)));
-    step_y = mix(vec4(0.0), step_y, lessThan(abs(step_y), vec4(0.2)));
-    AshfxShard shard = ashfx_fast_shard(p + (step_x + step_y), angle);
-
-    // How much nearer the edge comes with half a pixel inward, along x and along y.
-    vec2 side = mix(vec2(-1.0), vec2(1.0), greaterThan(shard.edge.area, vec2(0.0)));
-    vec2 fall_x = side * ashfx_pair_cross(step_x, shard.edge.span);
-    vec2 fall_y = side * ashfx_pair_cross(step_y, shard.edge.span);
-    vec2 half_width = max(max(abs(fall_x), abs(fall_y)), 1e-20);
-    vec2 beyond = clamp(0.5 - 0.5 * (abs(shard.edge.area) - fall_x - fall_y) / half_width, 0.0, 1.0);
-
-    vec2 jump_x = dFdxFine(shard.value) * outward.x, jump_y = dFdyFine(shard.value) * outward.y;
-    vec2 value = shard.value - beyond * mix(jump_y, jump_x, greaterThan(fall_x, fall_y));
-
-    vec2 contrast = vec2(ashfx_shard_contrast(footprint.x), ashfx_shard_contrast(footprint.y));
-    return 0.5 + (value - 0.5) * contrast;
+AshfxShardPixel ashfx_shard_pixel(vec2 p) {
+    // In cells. A step this long is no slope: `p` jumps within the block, as it does between facets.
+    const float JUMP = 0.4;
+    mat2 step = mat2(dFdxFine(p), dFdyFine(p));
+    vec2 longest = vec2(max(abs(step[0].x), abs(step[0].y)), max(abs(step[1].x), abs(step[1].y)));
+    vec2 outward = mix(vec2(0.0), 0.5 * ashfx_block_outward(), lessThan(longest, vec2(JUMP)));
+    return AshfxShardPixel(p + step[0] * outward.x + step[1] * outward.y, step, outward);
 }
 
-// The anti-aliased shard value of one layer. Call it in uniform control flow.
+// The mean value over a pixel that is `footprint` cells wide, given the shard at its corner.
+float ashfx_shard_mean(AshfxShardPixel pixel, AshfxShard shard, float footprint) {
+    // How much nearer the edge comes with half a pixel inward, along x and along y.
+    vec2 fall = shard.edge.normal * pixel.step * pixel.outward;
+    fall = shard.edge.distance > 0.0 ? fall : -fall;
+    float half_width = max(max(abs(fall.x), abs(fall.y)), 1e-20);
+    float beyond = clamp(0.5 - 0.5 * (abs(shard.edge.distance) - fall.x - fall.y) / half_width, 0.0, 1.0);
+
+    // The neighbor on the side where the edge lies has looked up the shard beyond it.
+    vec2 difference = 2.0 * pixel.outward * vec2(dFdxFine(shard.value), dFdyFine(shard.value));
+    float value = shard.value - beyond * (fall.x > fall.y ? difference.x : difference.y);
+    return mix(0.5, value, ashfx_shard_contrast(footprint));
+}
+
+// The anti-aliased shard value, for a pixel that is `footprint` cells wide. Call these in uniform
+// control flow.
+float ashfx_shards(vec2 p, float angle, float footprint) {
+    AshfxShardPixel pixel = ashfx_shard_pixel(p);
+    return ashfx_shard_mean(pixel, ashfx_shard(pixel.corner, angle), footprint);
+}
+
+float ashfx_shards(vec2 p, sampler2DArray tables, AshfxShardTable table, float footprint) {
+    AshfxShardPixel pixel = ashfx_shard_pixel(p);
+    return ashfx_shard_mean(pixel, ashfx_shard(pixel.corner, tables, table), footprint);
+}
+
 float ashfx_shards(vec2 p, float angle) {
-    float footprint = max(length(dFdx(p)), length(dFdy(p)));
-    return ashfx_shards(p.xyxy, vec2(angle), vec2(footprint)).x;
+    return ashfx_shards(p, angle, max(length(dFdx(p)), length(dFdy(p))));
 }
 
 #endif

@@ -1,6 +1,7 @@
 #version 450
 
 // The fragment stage of the roles that write no color. `Masks::depth_spirv` renumbers the set.
+// variant: ASHFX_SINGLE_SAMPLE
 
 #define ASHFX_MASK_SET 0
 #include <ashfx/mask.glsl>

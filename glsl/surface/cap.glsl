@@ -8,7 +8,7 @@ void shade(AshfxCap cap) {
     if (SHADING > SHADING_UNLIT) {
         float shadow = shadow_at(cap.relative, cap.normal);
         vec3 to_eye = normalize(way_to_eye(cap.relative));
-        color = ashfx_lit(view.lights, color, object.roughness, cap.normal, to_eye, shadow);
+        color = ashfx_lit(view.lights, color, draw.cap_roughness, cap.normal, to_eye, shadow);
     }
     write(color, 1.0);
 }

@@ -1,4 +1,4 @@
-// What the stages of the built-in material share: its switches, its descriptors and its constants.
+// What the stages of the built-in material share: its switches and its buffers.
 
 // `Variant` in src/surface/variant.rs. A switch that is off leaves no code behind.
 layout(constant_id = 0) const uint SAMPLES = 1u;
@@ -6,13 +6,13 @@ layout(constant_id = 1) const bool ENCODES_SRGB = false;
 layout(constant_id = 2) const uint SHADING = 0u;
 layout(constant_id = 3) const bool SHADOWED = false;
 layout(constant_id = 4) const bool TEXTURED = false;
-layout(constant_id = 5) const bool WITH_VERTEX_COLORS = false;
+layout(constant_id = 5) const bool VERTEX_COLORS = false;
 layout(constant_id = 6) const bool TWO_SIDED = false;
 layout(constant_id = 7) const bool BACK_SKIN = false;
 layout(constant_id = 8) const uint ALPHA = 0u;
-layout(constant_id = 9) const uint WITH_INK = 0u;
+layout(constant_id = 9) const uint INK = 0u;
 layout(constant_id = 10) const bool INK_NOISE_IMAGE = false;
-layout(constant_id = 11) const bool WITH_SCRATCHED = false;
+layout(constant_id = 11) const bool SCRATCHED = false;
 layout(constant_id = 12) const bool DISPERSES = false;
 layout(constant_id = 13) const uint PLANES = 0u;
 layout(constant_id = 14) const bool SPHERE = false;
@@ -21,30 +21,22 @@ layout(constant_id = 16) const bool EDGE = false;
 layout(constant_id = 17) const bool COUNTS = false;
 layout(constant_id = 18) const uint PATTERN = 0u;
 layout(constant_id = 19) const bool FLAT_SHADED = false;
+layout(constant_id = 20) const bool SHARD_TABLES = false;
+layout(constant_id = 21) const bool CORRECT_CENTROIDS = false;
+layout(constant_id = 22) const bool KEEP_LOOPS = false;
 
-const uint SHADING_NONE = 0u, SHADING_UNLIT = 1u;
+const uint SHADING_NONE = 0u, SHADING_UNLIT = 1u, SHADING_LIT = 2u, SHADING_CRYSTAL = 3u;
 // Which fragments a draw keeps, by their alpha.
 const uint ALPHA_ALL = 0u, ALPHA_OPAQUE = 1u, ALPHA_TRANSLUCENT = 2u, ALPHA_VISIBLE = 3u, ALPHA_CASTING = 4u;
 const uint INK_NONE = 0u, INK_ATLAS = 1u, INK_VERTEX = 2u;
 const uint PATTERN_BORDER = 3u;
 
-// A module without a group of varyings has none of the code that needs them.
-#ifdef LAYERS
-#define VERTEX_COLORS WITH_VERTEX_COLORS
-#define SCRATCHED WITH_SCRATCHED
-#define INK WITH_INK
-const bool HAS_LAYERS = true;
-#else
-const bool HAS_LAYERS = false, VERTEX_COLORS = false, SCRATCHED = false;
-const uint INK = INK_NONE;
+// Modules that discard come in two kinds. Only those with MSAA can discard some samples and keep others.
+#ifndef MSAA
+#define ASHFX_SINGLE_SAMPLE
 #endif
-#ifdef CRYSTAL
-const bool IS_CRYSTAL = true;
-#else
-const bool IS_CRYSTAL = false;
-#endif
-
-#define ASHFX_MASK_SET 1
+#define ASHFX_KEEP_LOOPS KEEP_LOOPS
+#define ASHFX_MASK_SET 0
 #define ASHFX_SAMPLES SAMPLES
 // Of several planes, only those that cross the object are tested.
 #define ASHFX_PLANE_COUNT (PLANES > 1u ? ashfx_draw.cut.plane_count : PLANES)
@@ -52,29 +44,62 @@ const bool IS_CRYSTAL = false;
 #define ASHFX_HAS_PANEL PANEL
 #define ASHFX_PATTERN PATTERN
 
+#include <ashfx/crystal.glsl>
+#include <ashfx/ink_field.glsl>
 #include <ashfx/light.glsl>
 #include <ashfx/mask_set.glsl>
+#include <ashfx/scratch.glsl>
 
-layout(set = 0, binding = 0, std140) uniform ViewBlock {
+// The structs and blocks below have twins in src/surface/params.rs.
+
+layout(set = 1, binding = 0, std140) uniform View {
     mat4 clip_from_relative;
     vec4 eye;
     AshfxLights lights;
 } view;
 
-layout(push_constant) uniform Constants {
+// All objects of a draw have the same ink and the same cover.
+layout(set = 1, binding = 2, std140) uniform Layers {
+    AshfxInk ink;
+    AshfxScratch scratch;
+} layers;
+
+// One object, or one part of an object whose material has several.
+struct Object {
     // `vec4(position, 1) * relative_from_object` is a relative position.
     mat3x4 relative_from_object;
-    // The plane of the object's panel.
-    vec4 panel_plane;
     // Color and alpha cut-off of each side.
     vec4 front;
     vec4 back;
     float roughness;
     float opacity;
-    // -1 if the transform mirrors, and -1 if gl_FrontFacing is the wrong way round.
+    // -1 if the transform mirrors.
     float handedness;
+};
+// One for each instance of the draw.
+layout(set = 1, binding = 3, std140) uniform Objects { Object objects[160]; };
+
+// An object that is shaded as a crystal.
+struct Gem {
+    AshfxCrystal crystal;
+    AshfxCrystalTables tables;
+    AshfxStone stone;
+    // Takes a normal of the mesh to the stone's space.
+    mat3 stone_from_normal;
+    // The view's eye and the way to the light, in the stone's space.
+    vec4 eye;
+    vec3 to_light;
+};
+layout(set = 1, binding = 4, std140) uniform Gems { Gem gems[64]; };
+
+layout(push_constant) uniform Draw {
+    // The plane of the panel whose content is drawn.
+    vec4 panel_plane;
+    // That of a cap, which has no instances.
+    float cap_roughness;
+    // -1 if gl_FrontFacing is the wrong way round.
     float winding;
-} object;
+} draw;
 
 // From a relative position to the eye, at any length.
 vec3 way_to_eye(vec3 relative) {

@@ -1,6 +1,8 @@
 #version 450
 
+// variant: MSAA
 // variant: DEPTH
+// variant: DEPTH.MSAA
 
 #include "cap.glsl"
 

@@ -1,7 +1,9 @@
 #version 450
 
 // variant: DISCARD
+// variant: DISCARD.MSAA
 // variant: DEPTH
+// variant: DEPTH.MSAA
 
 #include "cap.glsl"
 

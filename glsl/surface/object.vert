@@ -1,19 +1,10 @@
 #version 450
 
-// DEPTH has only the outputs that decide whether there is a surface.
-
-// variant: LAYERS
-// variant: CRYSTAL
-// variant: LAYERS.CRYSTAL
 // variant: CLIP
-// variant: CLIP.LAYERS
-// variant: CLIP.CRYSTAL
-// variant: CLIP.LAYERS.CRYSTAL
-// variant: DEPTH.LAYERS
-// variant: CLIP.DEPTH.LAYERS
+// variant: DEPTH
+// variant: CLIP.DEPTH
 
 #include "place.glsl"
-#include "effects.glsl"
 
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec2 uv;
@@ -24,43 +15,59 @@ layout(location = 5) in vec3 color;
 #define VARYING out
 #include "varyings.glsl"
 
-#include "crystal_vertex.glsl"
+vec3 world_normal() {
+    // Cofactors carry normals through any scale, with no inverse.
+    mat3 rows = mat3(objects[gl_InstanceIndex].relative_from_object);
+    vec3 turned = normal * mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
+    // At an extreme scale, its squared length would be out of range.
+    turned *= objects[gl_InstanceIndex].handedness / max(ashfx_facet_largest(abs(turned)), 1e-37);
+    return ashfx_facet_unit(turned);
+}
+
+void pass_lit(vec3 relative) {
+    v_normal = world_normal();
+    AshfxAmbient ambient = ashfx_ambient_terms(view.lights, v_normal, way_to_eye(relative));
+    v_shading = vec4[](vec4(ambient.even, 0.0), vec4(ambient.along_normal, 0.0), vec4(ambient.along_eye, 0.0));
+}
+
+void pass_crystal(Gem gem, vec3 relative) {
+    vec3 stone_position = ashfx_stone_position(gem.stone, relative);
+    vec3 stone_normal = ashfx_facet_unit(gem.stone_from_normal * normal);
+    v_normal = gem.stone.axes * stone_normal;
+    if (FLAT_SHADED) {
+        AshfxFacet facet = ashfx_facet_at(ashfx_facet_lattice(gem.crystal.facets, stone_normal), stone_position, stone_normal);
+        vec3 to_eye = (gem.eye.xyz - stone_position * gem.eye.w) * facet.frame;
+        vec3 through = ashfx_ambient(view.lights, TWO_SIDED && to_eye.z < 0.0 ? v_normal : -v_normal);
+        v_shading = vec4[](vec4(through, 0.0), vec4(to_eye, facet.uv.x), vec4(gem.to_light * facet.frame, facet.uv.y));
+    } else {
+        vec3 even = ashfx_ambient_even(view.lights, v_normal);
+        v_shading = vec4[](vec4(even, 0.0), vec4(stone_position, 0.0), vec4(stone_normal, 0.0));
+    }
+}
 
 void main() {
-    mat3x4 transform = object.relative_from_object;
     vec3 relative = place();
-
-    if (SHADING > SHADING_UNLIT || EDGE || INK != INK_NONE) {
-        // Cofactors carry normals through any scale, with no inverse.
-        vec3 x = transform[0].xyz, y = transform[1].xyz, z = transform[2].xyz;
-        vec3 turned = normal * mat3(cross(y, z), cross(z, x), cross(x, y));
-        turned *= object.handedness / max(max(abs(turned.x), abs(turned.y)), max(abs(turned.z), 1e-37));
-        v_normal = ashfx_facet_unit(turned);
-        v_relative = relative;
-    }
-    vec2 spare = uv;
-    if (SHADING > SHADING_UNLIT) {
-        AshfxAmbient ambient = ashfx_ambient_terms(view.lights, v_normal, way_to_eye(relative));
-        v_ambient_even = ambient.even;
-        v_ambient_along_normal = vec4(ambient.along_normal, ambient.along_eye.z);
-        spare = SPARE_IS_AMBIENT ? ambient.along_eye.xy : spare;
-    }
-    v_spare_x = spare.x, v_spare_y = spare.y;
-    if (IS_CRYSTAL) {
-        pass_crystal(relative, v_normal);
+    v_instance = gl_InstanceIndex;
+    if (TEXTURED) {
+        v_uv = uv;
     }
     if (VERTEX_COLORS) {
         v_color = color;
     }
+    v_relative = relative;
+    if (SHADING == SHADING_CRYSTAL) {
+        pass_crystal(gems[gl_InstanceIndex], relative);
+    } else if (SHADING == SHADING_LIT || EDGE || INK != INK_NONE) {
+        pass_lit(relative);
+    }
     if (INK != INK_NONE) {
-        v_ink_point = ashfx_ink_point(effects.ink, position);
         v_ink = INK == INK_VERTEX ? ashfx_ink_varying(ink) : ink;
+        v_ink_point = ashfx_ink_point(layers.ink, position);
     }
-    if (INK == INK_ATLAS) {
-        // A constant would be folded away.
-        v_ink_centroid = vec3(ink.xy, abs(object.handedness));
-    }
-    if (SCRATCHED) {
-        v_scratch_point = ashfx_scratch_point(effects.scratch, position, normal, scratch_uv);
+    if (INK == INK_ATLAS || SCRATCHED) {
+        // A constant 1 would not be interpolated.
+        v_rest_position = vec4(position, abs(draw.winding));
+        v_rest_normal = normal;
+        v_layer_uvs = vec4(ink.xy, scratch_uv);
     }
 }

@@ -3,6 +3,7 @@
 // A panel's fill, back or border. DISCARD is for one that another panel covers.
 
 // variant: DISCARD
+// variant: DISCARD.MSAA
 
 #include "shade.glsl"
 

@@ -12,7 +12,7 @@ invariant gl_Position;
 
 // Returns the relative position.
 vec3 place() {
-    vec3 relative = vec4(position, 1.0) * object.relative_from_object;
+    vec3 relative = vec4(position, 1.0) * objects[gl_InstanceIndex].relative_from_object;
     gl_Position = (COUNTS ? ashfx_draw.clip_from_relative : view.clip_from_relative) * vec4(relative, 1.0);
 #ifdef CLIP
     ashfx_clip(relative);

@@ -4,8 +4,8 @@
 
 #include <ashfx/mask.glsl>
 
-layout(set = 0, binding = 1) uniform sampler2DArrayShadow shadow_map;
-layout(set = 2, binding = 1) uniform sampler2D front_texture;
+layout(set = 1, binding = 1) uniform sampler2DArrayShadow shadow_map;
+layout(set = 2, binding = 0) uniform sampler2D front_texture;
 
 #ifndef DEPTH
 layout(location = 0) out vec4 target;
@@ -18,7 +18,7 @@ float shadow_at(vec3 relative, vec3 normal) {
     float shadow;
     ashfx_shadow(shadow, view.lights, shadow_map, relative, normal);
     // Behind its panel, content is in a world of its own.
-    return PANEL && dot(object.panel_plane, vec4(relative, 1.0)) < 0.0 ? 1.0 : shadow;
+    return PANEL && dot(draw.panel_plane, vec4(relative, 1.0)) < 0.0 ? 1.0 : shadow;
 }
 
 void write(vec3 color, float alpha) {

@@ -1,5 +1,9 @@
 #version 450
 
+// Masks an object's shape alone.
+
+// variant: MSAA
+
 #include "common.glsl"
 
 #include <ashfx/mask.glsl>

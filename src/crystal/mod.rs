@@ -1,11 +1,13 @@
 //! An opaque anime gem: hard-edged shards that slide beneath the surface as the view moves.
 //!
-//! The effect is a value and an include, `ashfx/crystal.glsl`. It owns nothing on the GPU, so any
-//! parameter can change every frame, and every object can have its own. [`Crystal`] is the look,
-//! and [`Stone`] fixes the pattern to an object, which needs no UVs or tangents.
+//! The effect is a value and an include, `ashfx/crystal.glsl`. Any parameter can change every
+//! frame, and every object can have its own. [`Crystal`] is the look, [`Stone`] fixes the pattern to
+//! an object, which needs no UVs or tangents, and [`ShardTables`] make it cheaper to shade.
 
 mod presets;
 mod stone;
+mod table_image;
+mod tables;
 
 use std::ops::RangeInclusive;
 
@@ -13,6 +15,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
 pub use stone::Stone;
+pub use tables::{CrystalTables, FrameTables, ShardTables};
 
 use crate::Result;
 use crate::error::ensure;
@@ -103,8 +106,23 @@ impl Crystal {
             roughness: self.roughness,
             facets: self.facets as f32,
             brilliance: self.brilliance,
-            padding: [0.0; 2],
+            reflectance: ((self.ior - 1.0) / (self.ior + 1.0)).powi(2),
+            padding: 0.0,
         })
+    }
+
+    /// How far from the origin of its pattern a layer is ever looked up on a stone, in cells.
+    fn reach(&self, layer: &Layer) -> Vec2 {
+        // `ashfx_facet_at` shifts a facet's UVs by its cell on the octahedron. The farthest cells
+        // have one coordinate of `facets - 0.5`, and two of 0.5.
+        let farthest = self.facets as f32 - 0.5;
+        let shift = Vec2::new(1.7 * farthest + 0.6 * 0.5, 1.7 * 0.5 + 4.3 * farthest);
+        // No point is farther from the stone's center than half of each of its three sides.
+        let uv = shift + 1.5;
+        // The slope of the refracted ray, as `ashfx_crystal_points` bounds it.
+        let least_ior = self.ior - self.dispersion / 2.0;
+        let slope = (least_ior * least_ior - 1.0).max(0.09).sqrt().recip();
+        (uv * layer.tiling + slope * layer.depth) * layer.density
     }
 
     /// Checks every value, as [`Crystal::params`] and drawing do.
@@ -151,7 +169,8 @@ pub struct CrystalParams {
     roughness: f32,
     facets: f32,
     brilliance: f32,
-    padding: [f32; 2],
+    reflectance: f32,
+    padding: f32,
 }
 
 #[cfg(test)]
@@ -163,9 +182,9 @@ mod tests {
     #[test]
     fn parameters_match_the_shader() {
         assert_layout!(
-            spirv!("surface/object.frag.LAYERS.CRYSTAL"),
-            Block::Binding(2, 0),
-            [0],
+            spirv!("surface/object.frag"),
+            Block::Binding(1, 4),
+            [0, 0],
             CrystalParams {
                 scale,
                 depth,
@@ -177,7 +196,8 @@ mod tests {
                 rim_power,
                 roughness,
                 facets,
-                brilliance
+                brilliance,
+                reflectance
             }
         );
     }

@@ -48,6 +48,16 @@ impl Stone {
             inverse_size: if inverse_size.is_finite() { inverse_size } else { 0.0 },
         })
     }
+
+    /// A direction of the world, in the stone's space.
+    pub fn direction(&self, direction: Vec3) -> Vec3 {
+        self.axes.map(|axis| axis.truncate().dot(direction)).into()
+    }
+
+    /// A position in the stone's space, as `ashfx_stone_position` gives it.
+    pub fn position(&self, position: Vec3) -> Vec3 {
+        self.direction((position - self.center) * self.inverse_size)
+    }
 }
 
 #[cfg(test)]
@@ -59,9 +69,9 @@ mod tests {
     #[test]
     fn parameters_match_the_shader() {
         assert_layout!(
-            spirv!("surface/object.frag.CRYSTAL"),
-            Block::Binding(2, 0),
-            [1],
+            spirv!("surface/object.vert"),
+            Block::Binding(1, 4),
+            [0, 2],
             Stone { axes, center, inverse_size }
         );
     }

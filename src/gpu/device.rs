@@ -2,16 +2,17 @@
 
 use std::any::{Any, TypeId};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::owned::Owner;
+use super::statistics::Capture;
 use super::timer::Timing;
 use super::transient::Transient;
 use super::upload::Uploads;
-use super::{Allocator, Features, Quirks, lock};
+use super::{Allocator, Features, Prepare, Quirks, lock};
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -44,13 +45,16 @@ pub struct Gpu(pub(super) Arc<State>);
 
 pub(super) struct State {
     owner: Arc<Owner>,
-    instance: ash::Instance,
+    pub instance: ash::Instance,
     physical_device: vk::PhysicalDevice,
     properties: vk::PhysicalDeviceProperties,
     enabled: Features,
     quirks: Quirks,
     shared: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    /// What every frame prepares, whichever effects the host passes.
+    pub always_prepared: Mutex<Vec<Box<dyn Prepare + Send>>>,
     pub pipeline_cache: vk::PipelineCache,
+    pub capture: OnceLock<Capture>,
     pub timestamp_bits: u32,
     pub timing: AtomicBool,
     pub timings: Mutex<Vec<Timing>>,
@@ -106,7 +110,9 @@ impl Gpu {
             enabled: desc.enabled,
             quirks: Quirks::of(&properties),
             shared: Mutex::default(),
+            always_prepared: Mutex::default(),
             pipeline_cache: desc.pipeline_cache,
+            capture: OnceLock::new(),
             timestamp_bits: family.timestamp_valid_bits,
             timing: AtomicBool::new(false),
             timings: Mutex::default(),
@@ -204,6 +210,12 @@ impl Gpu {
         Ok(first.downcast().unwrap_or(made))
     }
 
+    /// Has every [`Frame::prepare`](super::Frame::prepare) from now on prepare `shared` too, which
+    /// belongs to the device and not to one of the host's values.
+    pub(crate) fn prepare_every_frame(&self, shared: impl Prepare + Send + 'static) {
+        lock(&self.0.always_prepared).push(Box::new(shared));
+    }
+
     /// Frees everything that ashfx still holds. If values made from this `Gpu` are still alive it
     /// fails, and they are freed at once when they are dropped.
     ///
@@ -213,6 +225,7 @@ impl Gpu {
     pub unsafe fn destroy(&self) -> Result<()> {
         self.0.owner.finished.store(u64::MAX, Ordering::Release);
         lock(&self.0.shared).clear();
+        lock(&self.0.always_prepared).clear();
         lock(&self.0.transients).clear();
         *lock(&self.0.uploads) = Uploads::default();
         self.0.owner.collect();

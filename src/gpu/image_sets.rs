@@ -65,8 +65,9 @@ impl ImageSets {
     /// The frame that used the sets has finished.
     pub unsafe fn trim(&mut self, gpu: &Gpu) {
         let requests = std::mem::take(&mut self.requests);
-        if std::mem::take(&mut self.has_stale_sets) || self.known.len() > 2 * requests + SPARE_SETS
-        {
+        // A frame that only copies says nothing of what the next one draws.
+        let is_bloated = requests > 0 && self.known.len() > 2 * requests + SPARE_SETS;
+        if std::mem::take(&mut self.has_stale_sets) || is_bloated {
             self.known.clear();
             // SAFETY: the caller's promise.
             unsafe { self.pools.reset(gpu) };

@@ -129,8 +129,7 @@ mod tests {
             });
             count
         };
-        let read =
-            || Module::read("test", spirv!("surface/object.frag.DISCARD.LAYERS.CRYSTAL")).unwrap();
+        let read = || Module::read("test", spirv!("surface/object.frag.DISCARD.MSAA")).unwrap();
         assert!(count(read()) > 20);
         assert_eq!(count(read().specialized(&[4, 1, 3])), 0);
     }

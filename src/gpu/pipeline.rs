@@ -211,6 +211,7 @@ impl Pipeline {
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
         let info = vk::GraphicsPipelineCreateInfo::default()
+            .flags(gpu.pipeline_flags())
             .stages(&stages)
             .vertex_input_state(&input)
             .input_assembly_state(&assembly)
@@ -257,6 +258,7 @@ impl Pipeline {
             let shader = LoadedShader::new(gpu, name, stage)?;
             let constants = shader.specialization();
             let info = vk::ComputePipelineCreateInfo::default()
+                .flags(gpu.pipeline_flags())
                 .stage(shader.stage(vk::ShaderStageFlags::COMPUTE).specialization_info(&constants))
                 .layout(layout.raw());
             let created =
@@ -273,7 +275,11 @@ impl Pipeline {
     ) -> Result<Self> {
         let created = created.map(|pipelines| pipelines[0]).map_err(|(_, result)| result);
         // SAFETY: both callers have just made the pipeline.
-        Ok(Self { owned: unsafe { Owned::new(gpu, name, created) }?, point })
+        unsafe {
+            let owned = Owned::new(gpu, name, created)?;
+            gpu.keep_statistics(name, owned.raw());
+            Ok(Self { owned, point })
+        }
     }
 
     /// The handle.

@@ -20,6 +20,9 @@ pub struct Quirks {
     /// For speed. SwiftShader runs the code that a specialization constant switches off. The values
     /// are written into the module as plain constants.
     pub freeze_specialization: bool,
+    /// For speed. A software device runs both sides of a branch, but does leave a loop early. The
+    /// loops over a shadow's cascades and taps, which a GPU unrolls, get bounds that are not constant.
+    pub keep_loops: bool,
 }
 
 impl Quirks {
@@ -33,6 +36,7 @@ impl Quirks {
             widen_scissors: is_lavapipe,
             correct_centroids: is_lavapipe,
             freeze_specialization: is_software && is_swiftshader,
+            keep_loops: is_software,
         }
     }
 }

@@ -120,7 +120,10 @@ impl Frame {
             result
         };
         *lock(&kept) = schedule;
-        result
+        // This comes last, since the effects may have asked for some of it.
+        let mut always = lock(&self.gpu().0.always_prepared);
+        // SAFETY: the caller's promise.
+        result.and(always.iter_mut().try_for_each(|shared| unsafe { shared.prepare(self, cmd) }))
     }
 }
 

@@ -17,7 +17,8 @@ use crate::{Error, Result};
 /// How to make a [`Host`].
 #[derive(Clone)]
 pub struct HostDesc<'a> {
-    /// The device's index in [`Host::devices`], or a part of its name. By default, the fastest kind.
+    /// The device's index in [`Host::devices`], or a part of its name. By default, what the
+    /// environment variable `ASHFX_DEVICE` names, or else the fastest kind.
     pub device: Option<&'a str>,
     /// Whether to run the validation layer, with synchronization checks.
     pub validate: bool,
@@ -32,7 +33,7 @@ pub struct HostDesc<'a> {
     pub can_present: Option<&'a CanPresent<'a>>,
     /// Whether to keep the [`CommandCounts`](super::CommandCounts) of each thread that records.
     pub count_commands: bool,
-    /// Whether to enable `VK_KHR_pipeline_executable_properties`, which gives the compiler's figures.
+    /// Whether to keep the compiler's figures for [`Gpu::take_statistics`]. Not every driver can.
     pub shader_statistics: bool,
     /// How many frames may be in flight before [`Host::submit`] waits.
     pub frames_in_flight: usize,
@@ -122,7 +123,8 @@ impl Host {
                 ask(&instance.entry, &instance.raw, device.physical_device, device.queue_family)
             })
         };
-        let info = choose(&list(&instance)?, desc.device, presents)?;
+        let named = std::env::var("ASHFX_DEVICE").ok();
+        let info = choose(&list(&instance)?, desc.device.or(named.as_deref()), presents)?;
         if info.api_version < desc.api_version() {
             let cause = format!("dynamic rendering needs Vulkan 1.3, which {} lacks", info.name);
             return Err(Error::Unsupported(cause));
@@ -155,6 +157,10 @@ impl Host {
                 pipeline_cache: vk::PipelineCache::null(),
             })
         }?;
+        if desc.shader_statistics {
+            // SAFETY: the device was made with the extension and its feature.
+            unsafe { gpu.capture_statistics() };
+        }
         let device = Device { gpu, info, memory };
         let queue = Queue::new(&device.gpu, device.info.queue_family, desc.frames_in_flight)?;
         Ok(Self { queue, device })

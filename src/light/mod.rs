@@ -42,6 +42,11 @@ impl Default for Lights {
 }
 
 impl Lights {
+    /// The unit vector towards the main light.
+    pub fn to_light(&self) -> Vec3 {
+        -self.direction.as_dvec3().normalize().as_vec3()
+    }
+
     /// The values for `AshfxLights`, for a shader whose positions are relative to `origin`.
     ///
     /// With the eye as the origin, shadows stay precise far from the world's own. A shader that
@@ -59,7 +64,7 @@ impl Lights {
         ensure!(ambient.iter().all(|term| term.is_finite()), "the ambient light is not finite");
 
         let mut params = LightsParams {
-            to_light: -self.direction.as_dvec3().normalize().as_vec3(),
+            to_light: self.to_light(),
             color: self.color,
             ambient: ambient.map(|term| term.extend(0.0)),
             // zz averages a third over the sphere, and every other term but the first nothing.
@@ -104,7 +109,7 @@ mod tests {
     fn parameters_match_the_shader() {
         assert_layout!(
             spirv!("surface/object.frag"),
-            Block::Binding(0, 0),
+            Block::Binding(1, 0),
             [2],
             LightsParams {
                 to_light,

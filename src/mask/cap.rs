@@ -10,8 +10,8 @@ use glam::{DMat4, DVec3, DVec4, Vec4};
 use super::params::MaskParams;
 use super::planner::Planner;
 use super::polygon::{Polygon, Rect};
-use super::steps::Action;
-use super::volume::{ItemBox, Side};
+use super::steps::{Action, ItemDraw};
+use super::volume::{ItemBox, Side, VolumeList};
 use super::{Phase, Role, Subject};
 use crate::Result;
 use crate::cut::{Cap, Cut, CutParams, MAX_PLANES, Planes, Region, Shape, Sphere};
@@ -35,7 +35,8 @@ impl Crossing {
 
 /// The item whose cap is planned.
 pub(super) struct Solid<'a> {
-    pub index: usize,
+    pub index: u32,
+    pub batch: Option<u64>,
     pub bounds: &'a ItemBox,
     pub cap: &'a Cap,
     pub phase: Phase,
@@ -87,10 +88,14 @@ impl Planner<'_> {
         }
     }
 
-    /// Counts, draws the cap, and clears the count, all within the pixels where the cap can be.
+    /// Adds the job that counts and then draws the cap, within the pixels where the cap can be.
     pub fn add_cap(&mut self, crossing: &Crossing, solid: &Solid<'_>) {
         let (camera, keeps_inside) = (self.camera, crossing.whole.keeps_inside);
-        let look = |cut: CutParams, normal| cut.with_cap(solid.cap, normal, solid.bounds.center);
+        // A pattern is fixed to its item. Caps of a batch that have none can be one draw.
+        let is_plain =
+            solid.batch.is_some() && solid.cap.hatch.is_none() && solid.cap.texture.is_none();
+        let anchor = if is_plain { -camera.origin } else { solid.bounds.center };
+        let look = |cut: CutParams, normal| cut.with_cap(solid.cap, normal, anchor);
         let mut faces = ArrayVec::<_, MAX_PLANES>::new();
         match &crossing.whole.shape {
             Shape::Planes(planes) => {
@@ -110,14 +115,18 @@ impl Planner<'_> {
                 let axes = DVec3::AXES.map(|axis| axis * sphere.radius);
                 let rect = ItemBox { center: sphere.center, axes }.rect(camera);
                 let rect = rect.within(solid.bounds.rect(camera));
-                let facing = (sphere.center - solid.bounds.center).normalize_or(DVec3::Z);
+                let facing = (sphere.center - anchor).normalize_or(DVec3::Z);
                 // Any point on the line of sight will do to start from, and one nearby is precise.
                 let forward = camera.depth_planes()[0].truncate().normalize();
                 let distance = forward.dot(sphere.center).abs() + sphere.radius;
                 let start =
                     if camera.is_perspective() { distance } else { forward.dot(sphere.center) };
                 let params = solid.params.on_plane(camera, forward.extend(-start));
-                let params = MaskParams { cut: look(params.cut, facing), ..params };
+                let occluders = match solid.phase {
+                    Phase::World => self.behind_frames(solid.bounds),
+                    _ => params.occluders,
+                };
+                let params = MaskParams { cut: look(params.cut, facing), occluders, ..params };
                 let face = (Role::CurvedCap, Polygon::viewport(camera), rect, params);
                 faces.extend((!rect.is_empty()).then_some(face));
             }
@@ -127,19 +136,30 @@ impl Planner<'_> {
         }
 
         let all = faces.iter().map(|(_, _, rect, _)| *rect).fold(Rect::EMPTY, Rect::union);
-        let all = self.around(all);
+        let all = all.grown(self.rules.scissor_margin).within(self.everywhere);
         let count =
             MaskParams { cut: self.beyond_entry(&crossing.near), ..self.counting(solid.bounds) };
-        let count = self.steps.add_params(count);
-        let action = Action::draw(solid.count_role, Subject::Item(solid.index), count);
-        self.steps.push(solid.phase, action, 0..0, all);
+        let count = ItemDraw::new(solid.count_role, solid.batch, self.steps.add_params(count));
+        self.rounds.push(Action::Items(count, self.steps.add_instances([solid.index])), all);
+        let subject = Subject::Cap(solid.index as usize);
         for (role, face, rect, params) in faces {
-            let action =
-                Action::draw(role, Subject::Cap(solid.index), self.steps.add_params(params));
-            let vertices = self.steps.add_vertices(face.triangles());
-            self.steps.push(solid.phase, action, vertices, rect);
+            let (params, vertices) =
+                (self.steps.add_params(params), self.steps.add_vertices(face.triangles()));
+            self.rounds.push(Action::Flat { role, subject, params, vertices }, rect);
         }
-        self.clear_stencil(solid.phase, all);
+        self.end_job(solid.phase, all, Some(*solid.bounds));
+    }
+
+    /// The volumes behind the open frames, as far as they meet a box.
+    ///
+    /// After a depth prepass, only a test for equal depth keeps the world out of the opened frames.
+    /// A curved cap cannot take that test, so it masks itself with these.
+    fn behind_frames(&mut self, bounds: &ItemBox) -> [u32; 2] {
+        let mut volumes = VolumeList::new(self.camera, &mut self.steps.list, Some(bounds));
+        for card in self.cards.all.iter().filter(|card| card.open) {
+            self.cards.cones(card).for_each(|cone| volumes.add(cone.chain([-card.plane])));
+        }
+        volumes.range()
     }
 
     /// Whether any line of sight passes into kept space, and so can look into the wound.

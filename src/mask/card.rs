@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3, DVec4};
 use super::params::MaskParams;
 use super::planner::Planner;
 use super::polygon::{Polygon, Rect};
-use super::role::Chore;
+use super::role::StencilPass;
 use super::steps::Action;
 use super::volume::VolumeList;
 use super::{Mode, Phase, Role, Subject};
@@ -96,6 +96,16 @@ impl Planner<'_> {
         for panel in self.panels {
             self.add_card(panel)?;
         }
+        if self.rules.mode == Mode::WorldFirst {
+            self.add_pass(Phase::Open, StencilPass::Mark, |card| {
+                card.open.then_some(&card.vertices)
+            });
+            self.add_pass(Phase::Open, StencilPass::Open, |card| Some(&card.far_vertices));
+        }
+        let is_shadow = self.rules.mode == Mode::Shadow;
+        self.add_pass(Phase::Seal, StencilPass::Seal, |card| {
+            (card.open || is_shadow).then_some(&card.vertices)
+        });
         for (index, panel) in self.panels.iter().enumerate() {
             if self.rules.mode != Mode::Shadow && !self.cards.all[index].rect.is_empty() {
                 self.find_covers(index);
@@ -103,6 +113,23 @@ impl Planner<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Adds one draw of the vertices that `pick` gives for each card.
+    fn add_pass(
+        &mut self,
+        phase: Phase,
+        pass: StencilPass,
+        pick: impl Fn(&Card) -> Option<&Range<u32>>,
+    ) {
+        let first = self.steps.vertices.len() as u32;
+        for range in self.cards.all.iter().filter_map(pick) {
+            self.steps.vertices.extend_from_within(range.start as usize..range.end as usize);
+        }
+        let vertices = first..self.steps.vertices.len() as u32;
+        if !vertices.is_empty() {
+            self.steps.push(phase, Action::Stencil(pass, vertices), self.everywhere);
+        }
     }
 
     fn add_card(&mut self, panel: &Panel) -> Result<()> {
@@ -126,8 +153,7 @@ impl Planner<'_> {
         }
         let vertices = first_vertex as u32..self.steps.vertices.len() as u32;
 
-        let shadow = self.rules.mode == Mode::Shadow;
-        let open = facing > 0.0 && !shadow && !rect.is_empty();
+        let open = facing > 0.0 && self.rules.mode != Mode::Shadow && !rect.is_empty();
         let mut far_vertices = 0..0;
         if open {
             // The same corners cover the same samples, so `Open` clears all that `Mark` sets.
@@ -137,13 +163,6 @@ impl Planner<'_> {
             self.steps.vertices[vertices.end as usize..]
                 .iter_mut()
                 .for_each(|vertex| vertex.z = far);
-            if self.rules.mode == Mode::WorldFirst {
-                self.chore(Phase::Open, Chore::Mark, vertices.clone(), self.everywhere);
-                self.chore(Phase::Open, Chore::Open, far_vertices.clone(), self.everywhere);
-            }
-        }
-        if open || (shadow && !rect.is_empty()) {
-            self.chore(Phase::Seal, Chore::Seal, vertices.clone(), self.everywhere);
         }
         let cones = first_cone..self.cards.cones.len();
         self.cards.all.push(Card {
@@ -215,11 +234,17 @@ impl Planner<'_> {
             ..self.blank.on_plane(camera, card.plane)
         });
         if !card.open {
-            let back = Action::draw(Role::Fill, Subject::Back(index), params);
-            return self.steps.push(Phase::World, back, card.vertices.clone(), self.everywhere);
+            let (role, vertices) = (Role::Fill, card.vertices.clone());
+            let back = Action::Flat { role, subject: Subject::Back(index), params, vertices };
+            return self.steps.push(Phase::World, back, self.everywhere);
         }
-        let draw = |role| Action::draw(role, Subject::Front(index), params);
-        self.steps.push(Phase::Fill, draw(Role::Fill), card.far_vertices.clone(), self.everywhere);
+        let draw = |role, vertices| Action::Flat {
+            role,
+            subject: Subject::Front(index),
+            params,
+            vertices,
+        };
+        self.steps.push(Phase::Fill, draw(Role::Fill, card.far_vertices.clone()), self.everywhere);
         if panel.border.width == 0.0 {
             return;
         }
@@ -242,6 +267,6 @@ impl Planner<'_> {
             }
         }
         let vertices = first_vertex..self.steps.vertices.len() as u32;
-        self.steps.push(Phase::Border, draw(Role::Border), vertices, self.everywhere);
+        self.steps.push(Phase::Border, draw(Role::Border, vertices), self.everywhere);
     }
 }

@@ -26,6 +26,10 @@ pub struct Item<'a> {
     pub blended: bool,
     /// What its shaders can do.
     pub shaders: MaskSupport,
+    /// Items with the same key are alike: one instanced draw can draw them all, and one shader
+    /// with the same values can shade all their caps. Opaque draws of one role are sorted by it, so
+    /// its high bits should name the pipeline. `None` is unlike any other item.
+    pub batch: Option<u64>,
 }
 
 /// How much an item's shaders know of masks. The more they do, the fewer draws it takes.
@@ -53,6 +57,7 @@ impl Item<'_> {
             closed: false,
             blended: false,
             shaders: MaskSupport::Unmodified,
+            batch: None,
         }
     }
 

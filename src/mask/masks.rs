@@ -1,11 +1,11 @@
 //! What panels and cuts keep for one target: a few pipelines, and memory for plans.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ash::vk;
 
 use super::planner::{Rules, Workspace};
-use super::role::Chore;
+use super::role::StencilPass;
 use super::{Draw, Item, Mode, Plan, Role, RoleState};
 use crate::error::ensure;
 use crate::gpu::{
@@ -42,10 +42,11 @@ pub struct Masks {
     pub(super) target: Target,
     pub(super) rules: Rules,
     pub(super) set_layout: Arc<MaskLayout>,
-    /// By [`Chore`].
-    pub(super) chores: Vec<Pipeline>,
     pub(super) idle: Mutex<Vec<Workspace>>,
-    _layout: PipelineLayout,
+    /// By [`StencilPass`].
+    pipelines: [OnceLock<Pipeline>; StencilPass::ALL.len()],
+    layout: PipelineLayout,
+    gpu: Gpu,
 }
 
 impl Masks {
@@ -72,22 +73,21 @@ impl Masks {
     /// # Safety
     /// `target` truly describes a pass of this device.
     pub unsafe fn new(gpu: &Gpu, target: &Target, mode: Mode) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let masks = unsafe { Self::lazy(gpu, target, mode) }?;
+        masks.warm().map(|()| masks)
+    }
+
+    /// As [`Masks::new`], but each pipeline is made when it is first drawn with, or by
+    /// [`Masks::warm`].
+    ///
+    /// # Safety
+    /// As for [`Masks::new`].
+    pub unsafe fn lazy(gpu: &Gpu, target: &Target, mode: Mode) -> Result<Self> {
         let samples = target.samples.as_raw();
         ensure!(samples.is_power_of_two(), "the target's sample count is not one count");
         // SAFETY: the layout is empty.
         let layout = unsafe { PipelineLayout::new::<()>(gpu, "mask", &[], STAGES) }?;
-        let chore = |chore: Chore| {
-            let desc = GraphicsDesc {
-                samples: target.samples,
-                bindings: Self::FLAT_BINDINGS,
-                attributes: Self::FLAT_ATTRIBUTES,
-                depth_stencil: chore.state(target),
-                blend: &[],
-                ..GraphicsDesc::new(&target.pass, &layout, Self::FLAT_SPIRV.into(), None)
-            };
-            // SAFETY: the caller's promise; the stage reads only its one attribute.
-            unsafe { Pipeline::graphics(gpu, &format!("mask {chore:?}"), &desc) }
-        };
         Ok(Self {
             target: target.clone(),
             rules: Rules {
@@ -99,23 +99,49 @@ impl Masks {
                 subpixel_bits: gpu.limits().sub_pixel_precision_bits.min(8),
             },
             set_layout: MaskLayout::shared(gpu)?,
-            chores: Chore::ALL.into_iter().map(chore).collect::<Result<_>>()?,
             idle: Mutex::default(),
-            _layout: layout,
+            pipelines: Default::default(),
+            layout,
+            gpu: gpu.clone(),
         })
+    }
+
+    /// Makes those of its own pipelines that it has not made yet.
+    pub fn warm(&self) -> Result<()> {
+        StencilPass::ALL.into_iter().try_for_each(|pass| self.pipeline(pass).map(drop))
+    }
+
+    pub(super) fn pipeline(&self, pass: StencilPass) -> Result<&Pipeline> {
+        let (slot, target) = (&self.pipelines[pass as usize], &self.target);
+        if let Some(pipeline) = slot.get() {
+            return Ok(pipeline);
+        }
+        let desc = GraphicsDesc {
+            samples: target.samples,
+            bindings: Self::FLAT_BINDINGS,
+            attributes: Self::FLAT_ATTRIBUTES,
+            depth_stencil: pass.state(target),
+            blend: &[],
+            ..GraphicsDesc::new(&target.pass, &self.layout, Self::FLAT_SPIRV.into(), None)
+        };
+        // SAFETY: promised when it was made; the stage reads only its one attribute.
+        let made = unsafe { Pipeline::graphics(&self.gpu, &format!("mask {pass:?}"), &desc) }?;
+        Ok(slot.get_or_init(|| made))
     }
 
     /// The fragment stage that draws only the depth and stencil of `role`, or `None` if that takes
     /// no stage. It serves every role in a depth prepass or a shadow map, and in any pass those that
     /// write no color. The pipeline layout has [`set_layout`] at the index `set`.
+    ///
+    /// It suits any sample count. [`Masks::depth_stage`] is cheaper where there is one sample.
     pub fn depth_spirv(role: Role, set: u32) -> Option<Vec<u32>> {
-        let spirv = match role {
-            Role::MaskedDepth | Role::Masked | Role::Count => spirv!("mask/mask.frag"),
-            Role::Cap => spirv!("mask/cap.frag"),
-            Role::CurvedCap => spirv!("mask/cap.frag.CURVED"),
-            _ => return None,
-        };
-        Module::read("mask", spirv).ok().map(|module| module.in_set(set).0)
+        depth_module(role, set, true)
+    }
+
+    /// As [`Masks::depth_spirv`], for this target alone. With one sample it does not write
+    /// `gl_SampleMask`.
+    pub fn depth_stage(&self, role: Role, set: u32) -> Option<Vec<u32>> {
+        depth_module(role, set, self.rules.samples > 1)
     }
 
     /// The pipeline state that `role` needs on this target.
@@ -173,4 +199,23 @@ impl Masks {
         // SAFETY: the caller's promise.
         unsafe { plan.record(cmd, &self.mode().phases(), &mut draw) }
     }
+}
+
+fn depth_module(role: Role, set: u32, is_multisampled: bool) -> Option<Vec<u32>> {
+    macro_rules! by_samples {
+        ($name:literal) => {
+            if is_multisampled {
+                spirv!($name)
+            } else {
+                spirv!(concat!($name, ".ASHFX_SINGLE_SAMPLE"))
+            }
+        };
+    }
+    let spirv = match role {
+        Role::MaskedDepth | Role::Masked | Role::Count => by_samples!("mask/mask.frag"),
+        Role::Cap => by_samples!("mask/cap.frag"),
+        Role::CurvedCap => by_samples!("mask/cap.frag.CURVED"),
+        _ => return None,
+    };
+    Module::read("mask", spirv).ok().map(|module| module.in_set(set).0)
 }

@@ -6,8 +6,10 @@
 //!
 //! Items are classified by their bounds. What cannot show is skipped, and what shows whole takes one
 //! plain draw. For the rest, the planner lists the few planes that matter to that item, and a
-//! fragment stage tests its samples against them.
+//! fragment stage tests its samples against them. Opaque draws are then sorted by pipeline, and like
+//! ones are gathered into [`Run`]s.
 
+mod batches;
 mod cap;
 mod card;
 mod content;
@@ -18,7 +20,9 @@ mod pick;
 mod plan;
 mod planner;
 mod polygon;
+mod record;
 mod role;
+mod rounds;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -27,7 +31,8 @@ mod volume;
 pub use item::{Item, MaskSupport};
 pub use masks::{Masks, set_layout};
 pub use pick::{Picked, pick};
-pub use plan::{Draw, Plan};
+pub use plan::{Plan, Run};
+pub use record::Draw;
 pub use role::{Role, RoleState};
 pub use steps::{Mode, Phase, Subject};
 

@@ -7,6 +7,11 @@ use crate::cut::CutParams;
 use crate::panel::PanelParams;
 use crate::view::Camera;
 
+/// A pile of panels makes a longer list than a storage buffer can be. So a draw binds two pages of
+/// this many entries, which are the 128 MiB that every device allows. Its own entries take at most a
+/// fifth of a page.
+pub(super) const LIST_PAGE: u32 = 1 << 22;
+
 /// `AshfxMask`, in std140 layout.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -21,7 +26,8 @@ pub(super) struct MaskParams {
     pub windows: [u32; 2],
     pub occluders: [u32; 2],
     pub first_stroke: u32,
-    pub padding: u32,
+    /// The page of the list that the three fields above count from. Shaders do not read it.
+    pub list_page: u32,
     pub cut: CutParams,
     pub panel: PanelParams,
 }
@@ -40,6 +46,19 @@ impl MaskParams {
             depth_range: Vec2::new(viewport.min_depth, viewport.max_depth - viewport.min_depth),
             ..Self::zeroed()
         }
+    }
+
+    /// The same, with places in the list counted from the page where the first of them is.
+    pub fn paged(mut self) -> Self {
+        let starts = [self.windows, self.occluders].into_iter().filter(|[start, end]| start < end);
+        let first = starts.map(|[start, _]| start).min().unwrap_or(self.first_stroke);
+        self.list_page = first / LIST_PAGE;
+        for place in
+            self.windows.iter_mut().chain(&mut self.occluders).chain([&mut self.first_stroke])
+        {
+            *place = place.saturating_sub(self.list_page * LIST_PAGE);
+        }
+        self
     }
 
     /// For flat geometry: fragments lie on `plane`, whatever their depth.

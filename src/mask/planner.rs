@@ -1,18 +1,19 @@
 //! Turns a view, panels and items into steps. It touches no GPU, and reuses its memory.
 
-use std::ops::Range;
-
+use ash::vk;
 use glam::DVec4;
 
+use super::batches::Batches;
 use super::cap::{Crossing, Solid};
 use super::card::Cards;
 use super::content::Shown;
 use super::params::MaskParams;
 use super::polygon::{Polygon, Rect};
-use super::role::Chore;
-use super::steps::{Action, Steps, VIEWPORT};
+use super::role::StencilPass;
+use super::rounds::Rounds;
+use super::steps::{Action, ItemDraw, Steps};
 use super::volume::{ItemBox, Side};
-use super::{CAP_STENCIL_BITS, Item, MAX_PANELS, MaskSupport, Mode, Phase, Role, Subject};
+use super::{CAP_STENCIL_BITS, Item, MAX_PANELS, MaskSupport, Mode, Phase, Role};
 use crate::cut::{Cut, CutParams};
 use crate::panel::{Panel, PanelMask};
 use crate::view::Camera;
@@ -36,6 +37,10 @@ pub(super) struct Rules {
 pub(super) struct Workspace {
     pub steps: Steps,
     pub cards: Cards,
+    /// The descriptor set of each page of the list, once the plan is on the device.
+    pub sets: Vec<vk::DescriptorSet>,
+    batches: Batches,
+    rounds: Rounds,
     windowed: Vec<Windowed>,
 }
 
@@ -43,7 +48,8 @@ pub(super) struct Workspace {
 #[derive(Debug, Clone, Copy)]
 struct Windowed {
     panel: usize,
-    item: usize,
+    batch: Option<u64>,
+    item: u32,
     rect: Rect,
 }
 
@@ -59,6 +65,8 @@ pub(super) struct Planner<'a> {
     pub panels: &'a [Panel],
     pub steps: &'a mut Steps,
     pub cards: &'a mut Cards,
+    batches: &'a mut Batches,
+    pub rounds: &'a mut Rounds,
     windowed: &'a mut Vec<Windowed>,
     /// Parameters that mask nothing.
     pub blank: MaskParams,
@@ -78,9 +86,11 @@ impl Workspace {
         items: impl IntoIterator<Item = Item<'a>>,
     ) -> Result<()> {
         Error::check_limit("the number of panels", panels.len() as u64, MAX_PANELS as u64)?;
-        let Self { steps, cards, windowed } = self;
+        let Self { steps, cards, batches, rounds, windowed, .. } = self;
         steps.clear();
         cards.clear();
+        batches.clear();
+        rounds.clear();
         windowed.clear();
         let blank = MaskParams::new(camera, rules.samples);
         steps.add_params(blank);
@@ -96,6 +106,8 @@ impl Workspace {
             panels,
             steps,
             cards,
+            batches,
+            rounds,
             windowed,
         };
         if rules.mode == Mode::WorldFirst && !panels.is_empty() {
@@ -104,19 +116,44 @@ impl Workspace {
         planner.add_cards()?;
         for (index, item) in items.into_iter().enumerate() {
             item.validate(index, panels.len())?;
+            let index = index as u32;
             if item.panel.is_none() && item.cut.is_none() {
-                planner.steps.push_plain(Shown::whole(&item).phase, index, planner.everywhere);
+                let draw = ItemDraw::new(Role::Plain, item.batch, 0);
+                planner.add_draw(Shown::whole(&item).phase, draw, index);
             } else {
                 planner.add_masked(index, &item)?;
             }
         }
         planner.add_windows();
+        planner.finish_rounds();
+        planner.batches.finish(planner.steps, planner.everywhere);
         Ok(())
     }
 }
 
 impl Planner<'_> {
-    fn add_masked(&mut self, index: usize, item: &Item<'_>) -> Result<()> {
+    #[inline]
+    fn add_draw(&mut self, phase: Phase, draw: ItemDraw, item: u32) {
+        if phase.is_blended() {
+            self.steps.push_item(phase, draw, item, self.everywhere);
+        } else {
+            self.batches.add(phase, draw, item);
+        }
+    }
+
+    /// Ends the description of a job that uses the stencil bits within `rect`.
+    pub fn end_job(&mut self, phase: Phase, rect: Rect, bounds: Option<ItemBox>) {
+        self.rounds.end_job(phase, rect, bounds);
+        if phase.is_blended() || self.rounds.is_full() {
+            self.finish_rounds();
+        }
+    }
+
+    fn finish_rounds(&mut self) {
+        self.rounds.finish(self.steps, self.camera, self.rules.scissor_margin);
+    }
+
+    fn add_masked(&mut self, index: u32, item: &Item<'_>) -> Result<()> {
         // What an item needs is checked whatever the view, so no error waits for a camera move.
         let cap = item.cut.and_then(|cut| cut.cap.as_ref()).filter(|_| item.closed);
         if cap.is_some() {
@@ -142,13 +179,20 @@ impl Planner<'_> {
                 // The count must cut the mesh exactly as its surface is cut, or the two would part.
                 let count_role =
                     if role == Role::Clipped { Role::ClippedCount } else { Role::Count };
-                let solid =
-                    Solid { index, bounds: &bounds, cap, phase: shown.phase, count_role, params };
+                let solid = Solid {
+                    index,
+                    batch: item.batch,
+                    bounds: &bounds,
+                    cap,
+                    phase: shown.phase,
+                    count_role,
+                    params,
+                };
                 self.add_cap(crossing, &solid);
             }
             if let (Role::Windowed, Some(panel)) = (role, shown.frame) {
                 let rect = rect.within(self.cards.all[panel].rect);
-                self.windowed.push(Windowed { panel, item: index, rect });
+                self.windowed.push(Windowed { panel, batch: item.batch, item: index, rect });
                 continue;
             }
 
@@ -156,15 +200,16 @@ impl Planner<'_> {
             let is_open = cap.is_none()
                 && cut.as_ref().is_some_and(|(_, crossing)| self.faces_wound(crossing));
             let exposes_inside = shown.exposes_inside || is_open;
-            let draw =
-                |role| Action::Draw { role, subject: Subject::Item(index), params, exposes_inside };
+            let draw = ItemDraw { role, batch: item.batch, params, exposes_inside };
             if role == Role::MaskedDepth {
                 // The scissor keeps the mark within what is cleared, even if the bounds are wrong.
-                self.steps.push(shown.phase, draw(role), 0..0, rect);
-                self.steps.push(shown.phase, draw(Role::Equal), 0..0, rect);
-                self.clear_stencil(shown.phase, rect);
+                let instance = self.steps.add_instances([index]);
+                self.rounds.push(Action::Items(draw, instance.clone()), rect);
+                self.rounds
+                    .push(Action::Items(ItemDraw { role: Role::Equal, ..draw }, instance), rect);
+                self.end_job(shown.phase, rect, Some(bounds));
             } else {
-                self.steps.push(shown.phase, draw(role), 0..0, self.everywhere);
+                self.add_draw(shown.phase, draw, index);
             }
         }
         Ok(())
@@ -207,7 +252,7 @@ impl Planner<'_> {
     /// Draws the windowed items of each frame together, or one by one if that marks fewer pixels.
     fn add_windows(&mut self) {
         let mut windowed = std::mem::take(self.windowed);
-        windowed.sort_unstable_by_key(|waiting| (waiting.panel, waiting.item));
+        windowed.sort_unstable_by_key(|waiting| (waiting.panel, waiting.batch, waiting.item));
         for group in windowed.chunk_by(|a, b| a.panel == b.panel) {
             let apart: i64 = group.iter().map(|waiting| waiting.rect.area()).sum();
             let size = if apart < Windowed::rect_of(group).area() { 1 } else { group.len() };
@@ -216,34 +261,20 @@ impl Planner<'_> {
         *self.windowed = windowed;
     }
 
-    /// Marks a frame where these items of its own may be, draws them, and clears the mark.
+    /// Marks a frame where these items of its own may be, and draws them.
     fn add_window(&mut self, items: &[Windowed]) {
         let rect = Windowed::rect_of(items);
         if rect.is_empty() {
             return;
         }
         let frame = self.cards.all[items[0].panel].far_vertices.clone();
-        self.chore(Phase::Content, Chore::Window, frame, rect);
-        for waiting in items {
-            let action = Action::draw(Role::Windowed, Subject::Item(waiting.item), 0);
-            self.steps.push(Phase::Content, action, 0..0, rect);
+        self.rounds.push(Action::Stencil(StencilPass::Window, frame), rect);
+        for run in items.chunk_by(|a, b| a.batch == b.batch) {
+            let instances = self.steps.add_instances(run.iter().map(|waiting| waiting.item));
+            let draw = ItemDraw::new(Role::Windowed, run[0].batch, 0);
+            self.rounds.push(Action::Items(draw, instances), rect);
         }
-        self.clear_stencil(Phase::Content, rect);
-    }
-
-    pub fn chore(&mut self, phase: Phase, chore: Chore, vertices: Range<u32>, scissor: Rect) {
-        self.steps.push(phase, Action::Chore(chore), vertices, scissor);
-    }
-
-    /// Zeroes what draws with the scissor `rect` left in stencil.
-    pub fn clear_stencil(&mut self, phase: Phase, rect: Rect) {
-        self.chore(phase, Chore::Clear, VIEWPORT, self.around(rect));
-    }
-
-    /// A scissor that surely holds all that `rect` lets through.
-    pub fn around(&self, rect: Rect) -> Rect {
-        let margin = self.rules.scissor_margin;
-        Rect { min: rect.min - margin, max: rect.max + margin }.within(self.everywhere)
+        self.end_job(Phase::Content, rect, None);
     }
 
     fn need_mark(&self, task: &str, otherwise: &str) -> Result<()> {

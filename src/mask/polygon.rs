@@ -45,6 +45,25 @@ impl Rect {
         self.min.cmpge(self.max).any()
     }
 
+    pub fn overlaps(self, other: Self) -> bool {
+        self.min.cmplt(other.max).all() && other.min.cmplt(self.max).all()
+    }
+
+    pub fn grown(self, pixels: i32) -> Self {
+        Self { min: self.min - pixels, max: self.max + pixels }
+    }
+
+    /// Two triangles that cover as much of it as the viewport holds.
+    pub fn triangles(self, camera: &Camera) -> [Vec4; 6] {
+        let (origin, scale) = (camera.screen_from_ndc.w_axis, camera.screen_from_ndc.diagonal());
+        let [min, max] = [self.min, self.max].map(|pixel| {
+            let ndc = (pixel.as_dvec2() - dvec2(origin.x, origin.y)) / dvec2(scale.x, scale.y);
+            ndc.clamp(DVec2::NEG_ONE, DVec2::ONE).as_vec2()
+        });
+        let corners = [min, min.with_x(max.x), max, min.with_y(max.y)];
+        [0, 1, 2, 0, 2, 3].map(|index| corners[index].extend(0.5).extend(1.0))
+    }
+
     pub fn area(self) -> i64 {
         if self.is_empty() { 0 } else { (self.max - self.min).as_i64vec2().element_product() }
     }

@@ -53,11 +53,13 @@ pub struct RoleState {
     pub blend: vk::PipelineColorBlendAttachmentState,
     /// Whether culling must be off. Otherwise it is the host's choice.
     pub two_sided: bool,
+    /// Whether the fragment stage writes `gl_FragDepth`.
+    pub computes_depth: bool,
 }
 
 /// The draws that [`Masks`](super::Masks) makes with pipelines of its own. None writes color.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Chore {
+pub(super) enum StencilPass {
     /// Sets the mark where a card is nearer than the world.
     Mark,
     /// Pushes marked depth back to the far plane, and clears the mark.
@@ -135,17 +137,22 @@ impl Role {
             _ => Blend::KEEP,
         };
         let two_sided = self.is_flat() || matches!(self, Self::Count | Self::ClippedCount);
-        RoleState { depth_stencil, blend, two_sided }
+        RoleState { depth_stencil, blend, two_sided, computes_depth: self == Self::CurvedCap }
     }
 }
 
 impl RoleState {
     /// The state for an opaque color pass whose depth a prepass has written: it shades only what
     /// is at that depth. With a looser test, the world would return inside the opened frames.
+    ///
+    /// A curved cap keeps its looser test, since two shaders need not compute the same depth to the
+    /// bit. It masks itself against the frames instead.
     pub fn after_prepass(mut self) -> Self {
         if self.depth_stencil.depth_write_enable == vk::TRUE {
-            self.depth_stencil =
-                self.depth_stencil.depth_write_enable(false).depth_compare_op(Compare::EQUAL);
+            self.depth_stencil.depth_write_enable = vk::FALSE;
+            if !self.computes_depth {
+                self.depth_stencil.depth_compare_op = Compare::EQUAL;
+            }
         }
         self
     }
@@ -169,7 +176,7 @@ impl RoleState {
     }
 }
 
-impl Chore {
+impl StencilPass {
     pub const ALL: [Self; 5] = [Self::Mark, Self::Open, Self::Window, Self::Clear, Self::Seal];
 
     pub fn state(self, target: &Target) -> vk::PipelineDepthStencilStateCreateInfo<'static> {

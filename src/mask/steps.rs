@@ -1,13 +1,15 @@
 //! What the planner makes: draws by phase, and the data that they read.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 use glam::Vec4;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Role;
 use super::params::MaskParams;
 use super::polygon::Rect;
-use super::role::Chore;
+use super::role::StencilPass;
 
 /// The first of a plan's vertices cover the viewport.
 pub(super) const VIEWPORT: Range<u32> = 0..6;
@@ -26,7 +28,7 @@ pub enum Mode {
 }
 
 /// A part of a plan. A host can do work of its own between phases.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Phase {
     /// Opaque items that are in no panel, and the backs of panels.
     World,
@@ -45,6 +47,13 @@ pub enum Phase {
     Seal,
     /// All other blended items, and what has burst out of blended content.
     Blended,
+}
+
+impl Phase {
+    /// Whether its items are drawn in the order given.
+    pub(super) fn is_blended(self) -> bool {
+        matches!(self, Self::BlendedContent | Self::Blended)
+    }
 }
 
 impl Mode {
@@ -73,25 +82,65 @@ pub enum Subject {
     Back(usize),
 }
 
+/// How some items are drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct ItemDraw {
+    pub role: Role,
+    /// [`Item::batch`](super::Item::batch).
+    pub batch: Option<u64>,
+    /// An index into [`Steps::params`].
+    pub params: u32,
+    pub exposes_inside: bool,
+}
+
+impl ItemDraw {
+    /// A draw that shows no back faces that would otherwise be hidden.
+    pub fn new(role: Role, batch: Option<u64>, params: u32) -> Self {
+        Self { role, batch, params, exposes_inside: false }
+    }
+
+    /// Draws that are sorted by this change pipelines least often.
+    pub fn pipeline_order(&self) -> (u8, Option<u64>) {
+        (self.role as u8, self.batch)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Action {
-    Draw {
-        role: Role,
-        subject: Subject,
-        /// An index into [`Steps::params`].
-        params: u32,
-        exposes_inside: bool,
-    },
-    /// A run of items, each drawn whole.
-    Plain(Range<usize>),
-    Chore(Chore),
+    /// The host draws the items in a range of [`Steps::instances`].
+    Items(ItemDraw, Range<u32>),
+    /// The host binds a pipeline for a cap, a fill or a border, and ashfx draws its vertices.
+    Flat { role: Role, subject: Subject, params: u32, vertices: Range<u32> },
+    /// ashfx draws these vertices with a pipeline of its own.
+    Stencil(StencilPass, Range<u32>),
+}
+
+impl Action {
+    pub fn pipeline_order(&self) -> (u8, Option<u64>) {
+        match self {
+            Self::Items(draw, _) => draw.pipeline_order(),
+            Self::Flat { role, .. } => (*role as u8, None),
+            Self::Stencil(..) => (u8::MAX, None),
+        }
+    }
+
+    /// Whether the two differ only in their item, and that is of the same batch.
+    pub fn can_merge_with(&self, other: &Self, all_vertices: &[Vec4]) -> bool {
+        let at = |range: &Range<u32>| &all_vertices[range.start as usize..range.end as usize];
+        match (self, other) {
+            (Self::Items(own, _), Self::Items(other, _)) => own == other && own.batch.is_some(),
+            (
+                Self::Flat { params, vertices, .. },
+                Self::Flat { params: other_params, vertices: other_vertices, .. },
+            ) => params == other_params && at(vertices) == at(other_vertices),
+            _ => false,
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
 pub(super) struct Step {
     pub action: Action,
-    /// A range of [`Steps::vertices`]; empty where the host draws an item.
-    pub vertices: Range<u32>,
     pub scissor: Rect,
 }
 
@@ -100,40 +149,57 @@ pub(super) struct Steps {
     phases: [Vec<Step>; 8],
     /// The first masks nothing.
     pub params: Vec<MaskParams>,
+    /// Indices of `params`, by a hash of their bytes.
+    known_params: FxHashMap<u64, u32>,
     /// `ashfx_list`.
     pub list: Vec<Vec4>,
     /// Triangles in clip space.
     pub vertices: Vec<Vec4>,
+    /// Indices of items.
+    pub instances: Vec<u32>,
 }
 
 impl Steps {
     pub fn clear(&mut self) {
         self.phases.iter_mut().for_each(Vec::clear);
         self.params.clear();
+        self.known_params.clear();
         self.list.clear();
         self.vertices.clear();
+        self.instances.clear();
     }
 
     pub fn phase(&self, phase: Phase) -> &[Step] {
         &self.phases[phase as usize]
     }
 
-    pub fn push(&mut self, phase: Phase, action: Action, vertices: Range<u32>, scissor: Rect) {
-        self.phases[phase as usize].push(Step { action, vertices, scissor });
+    pub fn push(&mut self, phase: Phase, action: Action, scissor: Rect) {
+        self.phases[phase as usize].push(Step { action, scissor });
     }
 
-    /// Most items are plain, so those that follow each other share one step.
-    #[inline]
-    pub fn push_plain(&mut self, phase: Phase, item: usize, scissor: Rect) {
+    /// Adds the draw of one item, to the phase's last step if that draws its like.
+    pub fn push_item(&mut self, phase: Phase, draw: ItemDraw, item: u32, scissor: Rect) {
+        let added = self.add_instances([item]);
         match self.phases[phase as usize].last_mut() {
-            Some(Step { action: Action::Plain(run), .. }) if run.end == item => run.end += 1,
-            _ => self.push(phase, Action::Plain(item..item + 1), 0..0, scissor),
+            Some(Step { action: Action::Items(last, run), scissor: last_scissor })
+                if (*last, run.end, *last_scissor) == (draw, added.start, scissor) =>
+            {
+                run.end = added.end
+            }
+            _ => self.push(phase, Action::Items(draw, added), scissor),
         }
     }
 
+    /// Equal parameters get the same index, so that their draws can be one.
     pub fn add_params(&mut self, params: MaskParams) -> u32 {
+        let (params, next) = (params.paged(), self.params.len() as u32);
+        let bytes = bytemuck::bytes_of(&params);
+        let known = *self.known_params.entry(FxBuildHasher.hash_one(bytes)).or_insert(next);
+        if self.params.get(known as usize).is_some_and(|known| bytemuck::bytes_of(known) == bytes) {
+            return known;
+        }
         self.params.push(params);
-        self.params.len() as u32 - 1
+        next
     }
 
     pub fn add_vertices(&mut self, vertices: impl IntoIterator<Item = Vec4>) -> Range<u32> {
@@ -141,11 +207,10 @@ impl Steps {
         self.vertices.extend(vertices);
         first..self.vertices.len() as u32
     }
-}
 
-impl Action {
-    /// A draw that shows no back faces that would otherwise be hidden.
-    pub fn draw(role: Role, subject: Subject, params: u32) -> Self {
-        Self::Draw { role, subject, params, exposes_inside: false }
+    pub fn add_instances(&mut self, items: impl IntoIterator<Item = u32>) -> Range<u32> {
+        let first = self.instances.len() as u32;
+        self.instances.extend(items);
+        first..self.instances.len() as u32
     }
 }

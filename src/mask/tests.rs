@@ -2,13 +2,13 @@
 
 use ash::vk;
 use glam::camera::rh::{proj::vulkan, view::look_at_mat4};
-use glam::{Mat4, Quat, Vec3, vec3};
+use glam::{Mat4, Quat, Vec3, Vec4Swizzles, vec3};
 
 use super::planner::{Rules, Workspace};
 use super::polygon::Rect;
-use super::role::Chore;
-use super::steps::Action;
-use super::{Item, MaskSupport, Mode, Phase, Role};
+use super::role::StencilPass;
+use super::steps::{Action, ItemDraw, Step};
+use super::{Item, MaskSupport, Mode, Phase, Role, Subject};
 use crate::cut::{Cut, Cutter, Plane, Remove};
 use crate::mesh::Bounds;
 use crate::panel::{Jitter, Panel, PanelMask};
@@ -41,7 +41,8 @@ fn roles(rules: Rules, panels: &[Panel], item: Item<'_>) -> Result<Vec<Role>> {
     workspace.plan(&camera(EYE), rules, panels, [item])?;
     let steps = rules.mode.phases().into_iter().flat_map(|phase| workspace.steps.phase(phase));
     let role = |action: &Action| match *action {
-        Action::Draw { role, .. } if !matches!(role, Role::Fill | Role::Border) => Some(role),
+        Action::Items(draw, _) => Some(draw.role),
+        Action::Flat { role, .. } if !matches!(role, Role::Fill | Role::Border) => Some(role),
         _ => None,
     };
     Ok(steps.filter_map(|step| role(&step.action)).collect())
@@ -93,7 +94,8 @@ fn a_frame_is_marked_only_around_its_content() {
             .plan(&camera(EYE), RULES, &[Panel::default()], heights.iter().map(place))
             .unwrap();
         let steps = workspace.steps.phase(Phase::Content).iter();
-        let marks = steps.filter(|step| step.action == Action::Chore(Chore::Window));
+        let marks =
+            steps.filter(|step| matches!(step.action, Action::Stencil(StencilPass::Window, _)));
         marks.map(|step| step.scissor.area()).collect::<Vec<_>>()
     };
     assert_eq!(marked(&[0.8, -0.8]), [marked(&[0.8])[0], marked(&[-0.8])[0]]);
@@ -165,6 +167,7 @@ fn any_plan_clears_the_stencil_that_it_sets_and_stays_within_the_view() {
                 ),
                 panel: (i % 4 < 3).then_some(i % 4),
                 cut: cuts.get(i % 5),
+                batch: (seed % 3 == 0).then_some(1),
                 ..cube(Vec3::ZERO)
             })
             .collect();
@@ -178,25 +181,105 @@ fn any_plan_clears_the_stencil_that_it_sets_and_stays_within_the_view() {
         );
         assert!(steps.list.iter().all(|entry| entry.is_finite()), "seed {seed}");
         for phase in Mode::WorldFirst.phases().into_iter().filter(|&phase| phase != Phase::Open) {
-            let mut marked = Rect::EMPTY;
+            let mut marked = Vec::new();
             for step in steps.phase(phase) {
                 assert!(
                     !step.scissor.is_empty()
                         && step.scissor.within(Rect::of_view(&camera)) == step.scissor
                 );
-                match step.action {
-                    Action::Draw { role: Role::Count | Role::MaskedDepth, .. }
-                    | Action::Chore(Chore::Window) => {
-                        assert_eq!(marked, Rect::EMPTY, "seed {seed}: two marks at once");
-                        marked = step.scissor;
+                match &step.action {
+                    Action::Items(ItemDraw { role: Role::Count | Role::MaskedDepth, .. }, _)
+                    | Action::Stencil(StencilPass::Window, _) => {
+                        let is_free = !marked.iter().any(|mark| step.scissor.overlaps(*mark));
+                        assert!(is_free, "seed {seed}: two marks on one pixel");
+                        marked.push(step.scissor);
                     }
-                    Action::Chore(Chore::Clear) if step.scissor.union(marked) == step.scissor => {
-                        marked = Rect::EMPTY
+                    Action::Stencil(StencilPass::Clear, vertices) => {
+                        let vertices =
+                            &steps.vertices[vertices.start as usize..vertices.end as usize];
+                        for quad in vertices.chunks(6) {
+                            let [min, max] = [quad[0], quad[2]]
+                                .map(|corner| ((corner.xy() + 1.0) * 100.0).round().as_ivec2());
+                            marked.retain(|mark| mark.within(Rect { min, max }) != *mark);
+                        }
                     }
                     _ => {}
                 }
             }
-            assert_eq!(marked, Rect::EMPTY, "seed {seed}: a mark is left");
+            assert_eq!(marked, [], "seed {seed}: a mark is left");
         }
     }
+}
+
+/// Each step of the world's phase: its role or none for a clearing, and the items that it draws.
+fn world_steps(items: &[Item<'_>]) -> Vec<(Option<Role>, Vec<u32>)> {
+    let mut workspace = Workspace::default();
+    workspace.plan(&camera(EYE), RULES, &[], items.iter().copied()).unwrap();
+    let steps = &workspace.steps;
+    let describe = |step: &Step| match &step.action {
+        Action::Items(draw, run) => {
+            (Some(draw.role), steps.instances[run.start as usize..run.end as usize].to_vec())
+        }
+        Action::Flat { role, subject: Subject::Cap(item), .. } => (Some(*role), vec![*item as u32]),
+        _ => (None, Vec::new()),
+    };
+    [Phase::World, Phase::Blended]
+        .iter()
+        .flat_map(|&phase| steps.phase(phase))
+        .map(describe)
+        .collect()
+}
+
+#[test]
+fn a_curved_cap_of_the_world_masks_itself_behind_a_frame() {
+    let cut =
+        Cut { cutter: Cutter::Sphere { center: Vec3::NEG_Z * 1.8, radius: 0.2 }, ..Cut::default() };
+    let has_occluders = |panels: &[Panel]| {
+        let mut workspace = Workspace::default();
+        let item = Item { cut: Some(&cut), ..cube(Vec3::NEG_Z * 2.0) };
+        workspace.plan(&camera(EYE), RULES, panels, [item]).unwrap();
+        workspace.steps.phase(Phase::World).iter().find_map(|step| match step.action {
+            Action::Flat { role: Role::CurvedCap, params, .. } => {
+                Some(workspace.steps.params[params as usize].occluders != [0; 2])
+            }
+            _ => None,
+        })
+    };
+    assert_eq!((has_occluders(&[]), has_occluders(&[Panel::default()])), (Some(false), Some(true)));
+}
+
+#[test]
+fn opaque_items_are_sorted_into_batches_and_blended_ones_keep_their_order() {
+    let items = |blended| {
+        [7, 3, 7, 7, 3].map(|batch| Item { batch: Some(batch), blended, ..cube(Vec3::ZERO) })
+    };
+    let runs =
+        |blended| world_steps(&items(blended)).into_iter().map(|(_, run)| run).collect::<Vec<_>>();
+    assert_eq!(runs(false), [vec![1, 4], vec![0, 2, 3]]);
+    assert_eq!(runs(true), [vec![0], vec![1], vec![2, 3], vec![4]]);
+}
+
+#[test]
+fn caps_share_their_steps_as_far_as_they_cannot_disturb_each_other() {
+    use Role::*;
+    let cut = Cut { cutter: Cutter::plane(Vec3::ZERO, Vec3::NEG_Z), ..Cut::default() };
+    let steps = |batch, places: [f32; 2]| {
+        let shaders = MaskSupport::Clipping;
+        world_steps(&places.map(|x| Item { cut: Some(&cut), batch, shaders, ..cube(Vec3::X * x) }))
+    };
+    let (count, cap) =
+        (|run: &[u32]| (Some(ClippedCount), run.to_vec()), |item| (Some(Cap), vec![item]));
+    let (clear, surfaces) = (|| (None, Vec::new()), || (Some(Clipped), vec![0, 1]));
+    // Like items that only touch are one count and one cap.
+    assert_eq!(steps(Some(1), [0.0, 0.5]), [count(&[0, 1]), cap(0), clear(), surfaces()]);
+    // Unlike items on different pixels share the pipelines and the clearing.
+    assert_eq!(
+        steps(None, [0.0, 1.0]),
+        [count(&[0]), count(&[1]), cap(0), cap(1), clear(), surfaces()]
+    );
+    // The counts of items that intersect could cancel, and the later cap has to lie on top.
+    assert_eq!(
+        steps(Some(1), [0.0, 0.2]),
+        [count(&[0]), cap(0), clear(), count(&[1]), cap(1), clear(), surfaces()]
+    );
 }

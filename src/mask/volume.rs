@@ -46,6 +46,16 @@ impl ItemBox {
         planes.into_iter().any(|plane| self.side(plane) == Side::Outside)
     }
 
+    /// False if a face of one box has the other beyond it. Boxes that only touch do not intersect.
+    pub fn may_intersect(&self, other: &Self) -> bool {
+        let [this, other] =
+            [self, other].map(|b| Self { axes: b.axes.map(|axis| axis * 0.999), ..*b });
+        let between = other.center - this.center;
+        between.length_squared() <= this.reach(between) + other.reach(between)
+            && !this.misses(other.faces())
+            && !other.misses(this.faces())
+    }
+
     /// Those of the planes that cross the box, unless they are more than a draw can clip by.
     pub fn crossing(&self, planes: impl IntoIterator<Item = DVec4>) -> Option<Planes> {
         let mut crossing = Planes::new();
@@ -120,6 +130,12 @@ impl<'a> VolumeList<'a> {
         self.holds_item |= count == 0;
     }
 
+    /// The range of the volumes in the list, even if one holds the whole item.
+    pub fn range(self) -> [u32; 2] {
+        let range = [self.first, self.list.len()].map(|place| place as u32);
+        if range[0] == range[1] { [0; 2] } else { range }
+    }
+
     /// Where the item lies against the union of the volumes, and their range in the list. The range
     /// is empty unless the item lies across them.
     pub fn finish(self) -> (Side, [u32; 2]) {
@@ -129,7 +145,7 @@ impl<'a> VolumeList<'a> {
         } else if self.list.len() == self.first {
             (Side::Outside, [0; 2])
         } else {
-            (Side::Across, [self.first as u32, self.list.len() as u32])
+            (Side::Across, self.range())
         }
     }
 }

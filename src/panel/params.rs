@@ -1,6 +1,6 @@
 //! A panel's look, as `ashfx/panel.glsl` reads it.
 
-use std::f64::consts::TAU;
+use std::f32::consts::TAU;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec4, dvec2, vec4};
@@ -82,12 +82,12 @@ impl PanelParams {
 
 impl Outline {
     /// For each edge, the two values that `ashfx_border_coverage` takes: its ends, and the phases
-    /// of the brush there. Phases make whole turns around the outline, so the width never jumps.
+    /// of the brush there, in turns. Phases make whole turns around the outline, so the width never jumps.
     pub fn strokes(&self, panel: &Panel) -> impl Iterator<Item = [Vec4; 2]> {
         let perimeter: f64 = self.lengths.iter().sum();
         let swells = (perimeter / (SWELL_LENGTH * f64::from(panel.border.width))).clamp(3.0, 24.0);
-        let turns = dvec2(swells.round(), (2.3 * swells).round()) * TAU / perimeter;
-        let mut phase = DVec2::from([0, 1].map(|wave| TAU * random([panel.seed.into(), wave])));
+        let turns = dvec2(swells.round(), (2.3 * swells).round()) / perimeter;
+        let mut phase = DVec2::from([0, 1].map(|wave| random([panel.seed.into(), wave])));
         self.edges().zip(&self.lengths).map(move |((a, b), length)| {
             let start = phase;
             phase += turns * *length;
@@ -101,7 +101,7 @@ impl Outline {
             let halves = |value: Vec4| (Vec2::new(value.x, value.y), Vec2::new(value.z, value.w));
             let ((a, b), (start, end), at) = (halves(ends), halves(phases), at.as_vec2());
             let along = ((at - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0);
-            let swell = start.lerp(end, along).map(f32::sin).dot(Vec2::new(0.7, 0.3));
+            let swell = (start.lerp(end, along) * TAU).map(f32::sin).dot(Vec2::new(0.7, 0.3));
             at.distance(a.lerp(b, along)) < panel.border.width * (1.0 + panel.border.brush * swell)
         })
     }

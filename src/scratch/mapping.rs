@@ -160,11 +160,11 @@ mod tests {
 
     #[test]
     fn parameters_match_the_shader() {
-        let spirv = crate::gpu::spirv!("surface/object.frag.LAYERS.CRYSTAL");
+        let spirv = crate::gpu::spirv!("surface/object.frag");
         assert_layout!(
             spirv,
-            Block::Binding(2, 0),
-            [3],
+            Block::Binding(1, 2),
+            [1],
             ScratchParams {
                 mask_from_source,
                 eye,

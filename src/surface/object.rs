@@ -61,6 +61,11 @@ impl<'a> Object<'a> {
         })
     }
 
+    #[inline]
+    pub(super) fn first_skin(&self) -> &'a Skin {
+        self.material.parts.first().map_or(&self.material.front, |part| &part.skin)
+    }
+
     /// Whether some of it may let through what lies behind.
     #[inline]
     pub(super) fn is_translucent(&self) -> bool {

@@ -14,7 +14,7 @@ use crate::mask::Masks;
 #[derive(Debug)]
 pub(super) struct Pipelines {
     pub layout: PipelineLayout,
-    gpu: Gpu,
+    pub gpu: Gpu,
     target: Target,
     made: RwLock<FxHashMap<Variant, Pipeline>>,
 }
@@ -38,7 +38,7 @@ impl Pipelines {
     }
 
     fn make(&self, masks: &Masks, variant: Variant) -> Result<Pipeline> {
-        let constants = variant.constants(&self.target);
+        let constants = variant.constants(&self.target, self.gpu.quirks());
         let stage = |spirv| Shader { spirv, constants: &constants };
         let (bindings, attributes) = vertex_input(variant);
         let mut state = masks.state(variant.role);
@@ -61,10 +61,10 @@ impl Pipelines {
                 &self.target.pass,
                 &self.layout,
                 stage(vertex(variant)),
-                fragment(variant).map(stage),
+                fragment(variant, self.target.samples).map(stage),
             )
         };
         // SAFETY: promised to `new`; the clipped roles are asked for only if the feature is enabled.
-        unsafe { Pipeline::graphics(&self.gpu, &format!("surface {:?}", variant.role), &desc) }
+        unsafe { Pipeline::graphics(&self.gpu, &format!("surface: {variant}"), &desc) }
     }
 }

@@ -1,30 +1,33 @@
 //! A view that the built-in material has planned.
 
+use std::mem::take;
+
 use ash::vk;
 
+use super::bindings::ViewSet;
+use super::instances::{Gatherer, Instances};
+use super::params::ViewParams;
 use super::recorder::Recorder;
+use super::run_data::RunData;
 use super::variant::Purpose;
 use super::{MAX_OBJECTS, Object, Surfaces};
 use crate::gpu::{Frame, lock};
 use crate::light::Lights;
-use crate::mask::{Item, Phase, Plan, Subject};
+use crate::mask::{Item, Phase, Plan};
 use crate::panel::Panel;
-use crate::{Error, Result, View};
-
-/// A translucent object's depth in view space, and its index.
-pub(super) type Blended = (f32, usize);
+use crate::{Camera, Error, Result, View};
 
 /// The draws of one view in one frame, for a host that does work of its own between phases.
 pub struct SurfacePlan<'a> {
-    surfaces: &'a Surfaces,
-    frame: &'a Frame,
-    plan: Plan<'a>,
-    purpose: Purpose,
-    view_set: vk::DescriptorSet,
-    panels: &'a [Panel],
-    objects: &'a [Object<'a>],
-    /// From far to near.
-    blended: Vec<Blended>,
+    pub(super) surfaces: &'a Surfaces,
+    pub(super) frame: &'a Frame,
+    pub(super) purpose: Purpose,
+    pub(super) panels: &'a [Panel],
+    pub(super) objects: &'a [Object<'a>],
+    pub(super) instances: Instances,
+    pub(super) view_set: ViewSet,
+    pub(super) run_data: RunData,
+    pub(super) plan: Plan<'a>,
 }
 
 impl Surfaces {
@@ -44,23 +47,30 @@ impl Surfaces {
     ) -> Result<SurfacePlan<'a>> {
         Error::check_limit("the number of objects", objects.len() as u64, MAX_OBJECTS as u64)?;
         let purpose = self.purpose(lights);
-        let mut blended = lock(&self.idle).pop().unwrap_or_default();
-        blended.clear();
-        // Planning is bound by memory, so objects are checked as the planner comes to them.
+        let lights = if purpose == Purpose::ShadowMap { &Lights::default() } else { lights };
+        let camera = Camera::new(view)?;
+        let params = ViewParams {
+            clip_from_relative: camera.clip_from_relative(),
+            eye: camera.eye(),
+            lights: lights.params(camera.origin())?,
+        };
+        let (mut instances, mut run_data) = lock(&self.idle).pop().unwrap_or_default();
+        let mut gatherer =
+            Gatherer::new(&mut instances, frame, objects, purpose, &camera, lights.to_light());
+
+        // Planning is bound by memory, so each object is gathered as the planner comes to it.
         let mut fault = None;
         let items = (0..).map_while(|index| match objects.get(index) {
             Some(object) => {
-                if let Err(error) = object.validate(frame, index) {
-                    fault = Some(error);
-                    return None;
-                }
+                let batch = gatherer.add(index).map_err(|error| fault = Some(error)).ok()?;
                 if purpose != Purpose::ShadowMap && object.is_translucent() {
-                    blended.push((depth_of(object, view), index));
+                    gatherer.instances.blended.push((depth_of(object, view), index));
                 }
-                Some(object.item())
+                Some(Item { batch: Some(batch), ..object.item() })
             }
             // A translucent object is two items: its opaque part with its cap, then the rest.
             None => {
+                let blended = &mut gatherer.instances.blended;
                 if index == objects.len() {
                     blended.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
                 }
@@ -70,10 +80,31 @@ impl Surfaces {
         });
         let plan = self.masks.plan(frame, view, panels, items)?;
         fault.map_or(Ok(()), Err)?;
-        let lights = if purpose == Purpose::ShadowMap { &Lights::default() } else { lights };
+        let shard_tables = gatherer.shard_tables.and_then(|tables| tables.descriptor());
+
+        let uploaded = run_data.upload(frame, &plan, &instances)?;
         // SAFETY: the caller's promise.
-        let view_set = unsafe { self.bindings.view_set(frame, plan.camera(), lights) }?;
-        Ok(SurfacePlan { surfaces: self, frame, plan, purpose, view_set, panels, objects, blended })
+        let view_set = unsafe {
+            self.bindings.view_set(
+                frame,
+                &params,
+                uploaded,
+                &instances.layers,
+                lights.shadows,
+                shard_tables,
+            )
+        }?;
+        Ok(SurfacePlan {
+            surfaces: self,
+            frame,
+            purpose,
+            panels,
+            objects,
+            instances,
+            view_set,
+            run_data,
+            plan,
+        })
     }
 }
 
@@ -87,31 +118,17 @@ impl SurfacePlan<'_> {
     /// `cmd` belongs to the plan's frame, and is recording inside the target's pass, with depth and
     /// stencil writable. The view's scissor lies within the render area.
     pub unsafe fn record(&self, cmd: vk::CommandBuffer, phases: &[Phase]) -> Result<()> {
-        let Self { surfaces, frame, plan, panels, objects, blended, .. } = self;
-        let mut recorder = Recorder::new(surfaces, frame, cmd, plan, self.purpose);
-        let graphics = vk::PipelineBindPoint::GRAPHICS;
+        let mut recorder = Recorder::new(self, cmd);
         // SAFETY: the caller's promise, and that made to `Surfaces::plan`.
         unsafe {
-            surfaces.pipelines.layout.bind_set(cmd, graphics, 0, self.view_set, &[]);
-            plan.record(cmd, phases, |draw| {
-                recorder.begin(draw);
-                match draw.subject {
-                    Subject::Item(index) => {
-                        let again = index.checked_sub(objects.len()).map(|nth| blended[nth].1);
-                        recorder.object(draw, &objects[again.unwrap_or(index)], again.is_some())
-                    }
-                    Subject::Cap(index) => recorder.cap(draw, &objects[index]),
-                    Subject::Front(index) => recorder.card(draw, Some(&panels[index])),
-                    Subject::Back(_) => recorder.card(draw, None),
-                }
-            })
+            self.plan.record_runs(&self.surfaces.masks, cmd, phases, |draw| recorder.record(draw))
         }
     }
 }
 
 impl Drop for SurfacePlan<'_> {
     fn drop(&mut self) {
-        lock(&self.surfaces.idle).push(std::mem::take(&mut self.blended));
+        lock(&self.surfaces.idle).push((take(&mut self.instances), take(&mut self.run_data)));
     }
 }
 

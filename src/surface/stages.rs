@@ -8,51 +8,41 @@ use crate::mask::{Masks, Role};
 
 type Spirv = &'static [u8];
 
-/// A stage of `glsl/surface/` with each choice of the groups LAYERS and CRYSTAL.
-macro_rules! by_groups {
-    ($variant:expr, $name:expr) => {
-        match ($variant.has_layers(), $variant.base == Base::Crystal) {
-            (false, false) => spirv!($name),
-            (true, false) => spirv!(concat!($name, ".LAYERS")),
-            (false, true) => spirv!(concat!($name, ".CRYSTAL")),
-            (true, true) => spirv!(concat!($name, ".LAYERS.CRYSTAL")),
-        }
-    };
-}
-
 pub(super) fn vertex(variant: Variant) -> Spirv {
     let [whole, clipped] = match variant.base {
         _ if variant.role.is_flat() => return Masks::FLAT_SPIRV,
         _ if variant.is_shape() => {
             [spirv!("surface/shape.vert"), spirv!("surface/shape.vert.CLIP")]
         }
-        Base::None => [
-            spirv!("surface/object.vert.DEPTH.LAYERS"),
-            spirv!("surface/object.vert.CLIP.DEPTH.LAYERS"),
-        ],
-        _ => [
-            by_groups!(variant, "surface/object.vert"),
-            by_groups!(variant, "surface/object.vert.CLIP"),
-        ],
+        Base::None => {
+            [spirv!("surface/object.vert.DEPTH"), spirv!("surface/object.vert.CLIP.DEPTH")]
+        }
+        _ => [spirv!("surface/object.vert"), spirv!("surface/object.vert.CLIP")],
     };
     if variant.role.clips() { clipped } else { whole }
 }
 
-pub(super) fn fragment(variant: Variant) -> Option<Spirv> {
+pub(super) fn fragment(variant: Variant, samples: vk::SampleCountFlags) -> Option<Spirv> {
+    let writes_sample_mask = variant.masks_samples() && samples != vk::SampleCountFlags::TYPE_1;
+    macro_rules! discarding {
+        ($name:literal) => {
+            if writes_sample_mask { spirv!(concat!($name, ".MSAA")) } else { spirv!($name) }
+        };
+    }
     let discards = variant.discards();
     Some(match (variant.role, variant.base) {
         (_, Base::None) if !discards => return None,
-        (Role::Fill | Role::Border, _) if discards => spirv!("surface/panel.frag.DISCARD"),
+        (Role::Fill | Role::Border, _) if discards => discarding!("surface/panel.frag.DISCARD"),
         (Role::Fill | Role::Border, _) => spirv!("surface/panel.frag"),
-        (Role::Cap, Base::None) => spirv!("surface/flat_cap.frag.DEPTH"),
-        (Role::Cap, _) if discards => spirv!("surface/flat_cap.frag.DISCARD"),
+        (Role::Cap, Base::None) => discarding!("surface/flat_cap.frag.DEPTH"),
+        (Role::Cap, _) if discards => discarding!("surface/flat_cap.frag.DISCARD"),
         (Role::Cap, _) => spirv!("surface/flat_cap.frag"),
-        (Role::CurvedCap, Base::None) => spirv!("surface/curved_cap.frag.DEPTH"),
-        (Role::CurvedCap, _) => spirv!("surface/curved_cap.frag"),
-        _ if variant.is_shape() => spirv!("surface/shape.frag"),
-        (_, Base::None) => spirv!("surface/object.frag.DEPTH.LAYERS"),
-        _ if discards => by_groups!(variant, "surface/object.frag.DISCARD"),
-        _ => by_groups!(variant, "surface/object.frag"),
+        (Role::CurvedCap, Base::None) => discarding!("surface/curved_cap.frag.DEPTH"),
+        (Role::CurvedCap, _) => discarding!("surface/curved_cap.frag"),
+        _ if variant.is_shape() => discarding!("surface/shape.frag"),
+        (_, Base::None) => discarding!("surface/object.frag.DEPTH"),
+        _ if discards => discarding!("surface/object.frag.DISCARD"),
+        _ => spirv!("surface/object.frag"),
     })
 }
 
@@ -68,9 +58,8 @@ pub(super) fn vertex_input(
     let ink = if variant.ink == InkKind::Vertex { (Format::R8G8B8A8_UNORM, 4) } else { vec2 };
     let read: &[u32] = match variant.base {
         _ if variant.is_shape() => &[0],
-        Base::None => &[0, 1, 2, 4],
-        _ if variant.has_layers() => &[0, 1, 2, 3, 4, 5],
-        _ => &[0, 1, 2],
+        Base::None => &[0, 1, 2, 3, 4],
+        _ => &[0, 1, 2, 3, 4, 5],
     };
     let stream = |&index: &u32| {
         let (format, stride) = [vec3, vec3, vec2, ink, vec2, vec3][index as usize];

@@ -4,11 +4,14 @@ use std::sync::{Arc, Mutex};
 
 use ash::vk::{self, CullModeFlags as Cull};
 
-use super::Object;
-use super::bindings::{Bindings, Constants, STAGES};
+use super::bindings::{Bindings, STAGES};
+use super::instances::Instances;
+use super::params::DrawParams;
 use super::pipelines::Pipelines;
-use super::plan::Blended;
+use super::run_data::RunData;
 use super::variant::{Purpose, Variant};
+use super::{Object, Shading};
+use crate::crystal::ShardTables;
 use crate::cut::Cutter;
 use crate::gpu::{Frame, Gpu, PipelineLayout, Target};
 use crate::light::Lights;
@@ -25,8 +28,8 @@ pub struct Surfaces {
     pub(super) masks: Masks,
     pub(super) pipelines: Pipelines,
     pub(super) bindings: Arc<Bindings>,
-    /// Memory for the order of a view's blended draws.
-    pub(super) idle: Mutex<Vec<Vec<Blended>>>,
+    /// Memory for plans.
+    pub(super) idle: Mutex<Vec<(Instances, RunData)>>,
 }
 
 impl Surfaces {
@@ -39,9 +42,9 @@ impl Surfaces {
         let bindings = gpu.shared(|| Bindings::new(gpu))?;
         // SAFETY: the caller's promise; three sets of few descriptors are within every device's limits.
         unsafe {
-            let masks = Masks::new(gpu, target, mode)?;
-            let sets = [bindings.view.raw(), mask::set_layout(gpu)?, bindings.object.raw()];
-            let layout = PipelineLayout::new::<Constants>(gpu, "surface", &sets, STAGES)?;
+            let masks = Masks::lazy(gpu, target, mode)?;
+            let sets = [mask::set_layout(gpu)?, bindings.view.raw(), bindings.images.raw()];
+            let layout = PipelineLayout::new::<DrawParams>(gpu, "surface", &sets, STAGES)?;
             Ok(Self {
                 pipelines: Pipelines::new(gpu, target, layout),
                 masks,
@@ -72,9 +75,14 @@ impl Surfaces {
 
     /// Makes every pipeline that these objects and panels can need from any view, so that no frame
     /// has to. Transforms, colors and the positions of cutters make no difference. Any thread can.
+    ///
+    /// It also requests the [`ShardTables`] of their crystals.
     pub fn warm(&self, lights: &Lights, panels: &[Panel], objects: &[Object<'_>]) -> Result<()> {
         let purpose = self.purpose(lights);
         let make = |variant| self.pipelines.get(&self.masks, variant).map(drop);
+        if !panels.is_empty() || objects.iter().any(|object| object.cut.is_some()) {
+            self.masks.warm()?;
+        }
         for panel in panels.iter().filter(|_| purpose != Purpose::ShadowMap) {
             for (role, covered) in
                 [Role::Fill, Role::Border].into_iter().flat_map(|r| [(r, false), (r, true)])
@@ -84,6 +92,11 @@ impl Surfaces {
             }
         }
         for object in objects {
+            if let (Shading::Crystal(crystal), Purpose::Color { .. }) =
+                (&object.material.shading, purpose)
+            {
+                ShardTables::of(&self.pipelines.gpu)?.request(crystal);
+            }
             for role in Role::ALL.into_iter().filter(|&role| self.may_take(object, role)) {
                 match role {
                     Role::Cap | Role::CurvedCap => make(Variant::cap(object, role, purpose))?,
@@ -131,8 +144,9 @@ fn surface_variants(
     let culled = [Cull::BACK, Cull::FRONT].into_iter().filter(move |_| blends || object.is_solid());
     let draws = [(Cull::NONE, false)].into_iter().chain(culled.map(move |cull| (cull, blends)));
     draws.flat_map(move |(cull, blended)| {
-        object.parts().map(move |(_, skin)| {
-            Variant::surface(object, skin, role, purpose, blended).culling(cull)
+        object.parts().flat_map(move |(_, skin)| {
+            let variant = Variant::surface(object, skin, role, purpose, blended).culling(cull);
+            [false, true].map(|has_tables| variant.with_shard_tables(has_tables))
         })
     })
 }

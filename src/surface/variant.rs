@@ -4,7 +4,7 @@ use ash::vk::CullModeFlags as Cull;
 
 use super::{Object, Shading, Skin};
 use crate::cut::Cutter;
-use crate::gpu::{Encoding, Target};
+use crate::gpu::{Encoding, Quirks, Target};
 use crate::mask::Role;
 use crate::panel::{Panel, Pattern};
 
@@ -58,6 +58,7 @@ pub(super) struct Variant {
     scratched: bool,
     disperses: bool,
     flat_shaded: bool,
+    shard_tables: bool,
     /// The planes that the fragment stage tests: none, one, or 2 for any number.
     planes: u8,
     sphere: bool,
@@ -83,6 +84,7 @@ impl Variant {
             scratched: false,
             disperses: false,
             flat_shaded: false,
+            shard_tables: false,
             planes: 0,
             sphere: false,
             panel: false,
@@ -93,8 +95,6 @@ impl Variant {
 
     /// For the triangles of an object that have `front`, two-sided. With `blended`, for the second
     /// draw of a translucent object.
-    // A call would pass the fields through memory byte by byte, which stalls the next wide load.
-    #[inline(always)]
     pub fn surface(
         object: &Object<'_>,
         front: &Skin,
@@ -147,7 +147,6 @@ impl Variant {
     }
 
     /// For an object's shape alone, with the tests that `role` leaves to the fragment stage.
-    #[inline(always)]
     pub fn mask(object: &Object<'_>, role: Role) -> Self {
         let tested = object.cut.filter(|_| matches!(role, Role::Masked | Role::Count));
         let (planes, sphere) = match tested.map(|cut| &cut.cutter) {
@@ -195,6 +194,11 @@ impl Variant {
         }
     }
 
+    /// Whether a crystal looks its shards up in tables.
+    pub fn with_shard_tables(self, has_tables: bool) -> Self {
+        Self { shard_tables: has_tables && self.base == Base::Crystal, ..self }
+    }
+
     pub fn culling(self, cull: Cull) -> Self {
         Self { cull, ..self }
     }
@@ -204,28 +208,24 @@ impl Variant {
         self.base == Base::None && self.alpha == Alpha::All
     }
 
-    /// Whether it needs the modules with LAYERS.
-    pub fn has_layers(&self) -> bool {
-        self.ink != InkKind::None || self.scratched || self.vertex_colors
-    }
-
     pub fn is_blended(&self) -> bool {
         matches!(self.alpha, Alpha::Translucent | Alpha::Visible)
     }
 
-    /// Whether the fragment stage can drop samples.
+    /// Whether the fragment stage tests a mask, which can keep some of a fragment's samples.
+    pub fn masks_samples(&self) -> bool {
+        let tests_panel =
+            self.panel && !matches!(self.role, Role::Plain | Role::Windowed | Role::Clipped);
+        tests_panel || self.planes > 0 || self.sphere || self.role == Role::CurvedCap
+    }
+
+    /// Whether the fragment stage can drop anything.
     pub fn discards(&self) -> bool {
-        let masks =
-            !matches!(self.role, Role::Plain | Role::Windowed | Role::Clipped) && self.panel;
-        masks
-            || self.planes > 0
-            || self.sphere
-            || self.alpha != Alpha::All
-            || self.role == Role::CurvedCap
+        self.masks_samples() || self.alpha != Alpha::All
     }
 
     /// The specialization constants of `glsl/surface/common.glsl`, by ID.
-    pub fn constants(&self, target: &Target) -> [u32; 20] {
+    pub fn constants(&self, target: &Target, quirks: Quirks) -> [u32; 23] {
         [
             target.samples.as_raw(),
             (target.encoding == Encoding::Srgb).into(),
@@ -247,6 +247,9 @@ impl Variant {
             matches!(self.role, Role::Count | Role::ClippedCount).into(),
             self.pattern.into(),
             self.flat_shaded.into(),
+            self.shard_tables.into(),
+            quirks.correct_centroids.into(),
+            quirks.keep_loops.into(),
         ]
     }
 }
@@ -258,5 +261,32 @@ impl Base {
             Shading::Lit => Self::Lit,
             Shading::Crystal(_) => Self::Crystal,
         }
+    }
+}
+
+/// The role, the base, and a word for each switch that is on.
+impl std::fmt::Display for Variant {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let switches = [
+            (self.cull == Cull::NONE, "two-sided"),
+            (self.cull == Cull::FRONT, "front culled"),
+            (self.flat_shaded, "flat"),
+            (self.shard_tables, "tables"),
+            (self.disperses, "dispersion"),
+            (self.shadowed, "shadowed"),
+            (self.textured, "textured"),
+            (self.vertex_colors, "vertex colors"),
+            (self.back_skin, "back"),
+            (self.ink == InkKind::Atlas, "atlas ink"),
+            (self.ink == InkKind::Vertex, "vertex ink"),
+            (self.scratched, "scratch"),
+            (self.is_blended(), "blended"),
+            (self.planes > 0, "planes"),
+            (self.sphere, "sphere"),
+            (self.panel, "panel"),
+            (self.edge, "edge"),
+        ];
+        write!(f, "{:?}, {:?}", self.role, self.base)?;
+        switches.iter().filter(|(is_on, _)| *is_on).try_for_each(|(_, word)| write!(f, ", {word}"))
     }
 }

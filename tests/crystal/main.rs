@@ -15,3 +15,4 @@ mod reference;
 mod rig;
 mod shadows;
 mod shards;
+mod tables;

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 pub mod common;
 
+mod batches;
 mod cut;
 mod own_shaders;
 mod panel;

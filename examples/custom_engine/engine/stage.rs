@@ -90,7 +90,7 @@ fn describe(masks: &Masks, output: Output, role: Role, program: Option<Program>)
         }
     }
     let fragment = match (role, program) {
-        _ if output == Output::Depth || !role.writes_color() => Masks::depth_spirv(role, MASK_SET),
+        _ if output == Output::Depth || !role.writes_color() => masks.depth_stage(role, MASK_SET),
         (_, Some(Program::Solid)) => Some(spirv!("solid.frag")),
         (_, Some(Program::Outline)) => Some(spirv!("outline.frag")),
         (_, Some(Program::Inked)) => Some(spirv!("inked.frag")),

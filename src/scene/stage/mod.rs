@@ -27,12 +27,13 @@ pub use saving::SavingScene;
 
 use super::{Scene, files, schema};
 use crate::canvas::Canvas;
+use crate::crystal::ShardTables;
 use crate::gpu::{Frame, Gpu, Prepare, Schedule};
 use crate::light::Lights;
 use crate::mask::{self, Picked};
 use crate::mesh::{Bounds, Ray};
 use crate::panel::Panel;
-use crate::surface::Object;
+use crate::surface::{Object, Shading};
 use crate::{Error, Result, View};
 use timeline::Timeline;
 use uploads::Uploads;
@@ -161,6 +162,11 @@ impl Prepare for Stage {
     }
 
     unsafe fn schedule(&mut self, frame: &Frame, schedule: &mut Schedule) -> Result<()> {
+        for object in self.objects() {
+            if let Shading::Crystal(crystal) = &object.material.shading {
+                ShardTables::of(frame.gpu())?.request(crystal);
+            }
+        }
         // SAFETY: the caller's promise.
         self.canvases().try_for_each(|canvas| unsafe { canvas.schedule(frame, schedule) })
     }

@@ -1,0 +1,38 @@
+// The layers of object.frag: ink over the base, and a cover that is scratched away.
+
+#include <ashfx/ink.glsl>
+
+layout(set = 2, binding = 2) uniform sampler2D ink_atlas;
+layout(set = 2, binding = 3) uniform sampler2D ink_noise;
+layout(set = 2, binding = 4) uniform sampler2D scratch_mask;
+
+// What a centroid varying has to be multiplied by. See `Quirks::correct_centroids`.
+float centroid_correction() {
+    return CORRECT_CENTROIDS ? 1.0 / v_rest_position.w : 1.0;
+}
+
+// The color with ink, given that of the shaded base.
+vec3 with_ink(vec3 color, Base base, float shadow) {
+    AshfxInkSample paint = INK == INK_ATLAS
+        ? ashfx_ink_atlas(ink_atlas, v_ink.xy, v_layer_uvs.xy * centroid_correction())
+        : ashfx_ink_vertex(v_ink);
+    AshfxInkSurface ink = INK_NOISE_IMAGE
+        ? ashfx_ink(layers.ink, paint, v_ink_point, v_relative, base.normal, ink_noise)
+        : ashfx_ink(layers.ink, paint, v_ink_point, v_relative, base.normal);
+    if (SHADING == SHADING_CRYSTAL) {
+        Base wet = Base(ink.color, base.alpha, ink.roughness, ink.normal, base.is_front);
+        return mix(color, shaded(wet, shadow), ink.coverage);
+    }
+    // Ink and a plain base are lit in the same way, so their mixture is lit once, in place of the base.
+    base.color = mix(base.color, ink.color, ink.coverage);
+    base.roughness = mix(base.roughness, ink.roughness, ink.coverage);
+    base.normal = ink.normal;
+    return shaded(base, shadow);
+}
+
+// How much of the cover is left: 1 untouched, 0 cleared.
+float cover_left(bool is_front) {
+    vec3 position = v_rest_position.xyz * centroid_correction();
+    mat3x4 point = ashfx_scratch_point(layers.scratch, position, v_rest_normal, v_layer_uvs.zw * centroid_correction());
+    return ashfx_scratch(scratch_mask, point, is_front);
+}

@@ -1,0 +1,309 @@
+//! Gathers the objects of one view: their parameters, and the batches in which they are drawn.
+
+use ash::vk::{self, CullModeFlags as Cull};
+use bytemuck::Zeroable;
+use glam::{Mat3A, Mat4, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+
+use super::params::{GemParams, LayerParams, Lighting, ObjectParams};
+use super::variant::{Base, Purpose, Variant};
+use super::{Object, Part, Shading, Skin};
+use crate::crystal::{Crystal, FrameTables, ShardTables};
+use crate::gpu::Frame;
+use crate::mask::{Role, Run};
+use crate::{Camera, Result};
+
+/// What a view's draws read, and the memory that gathering it takes.
+#[derive(Debug, Default)]
+pub(super) struct Instances {
+    /// One for each part of each object.
+    pub objects: Vec<ObjectParams>,
+    pub gems: Vec<GemParams>,
+    /// The first is for draws with no ink and no cover.
+    pub layers: Vec<LayerParams>,
+    /// One for each object.
+    pub places: Vec<Place>,
+    pub batches: Vec<Batch>,
+    /// The translucent objects from far to near: each one's depth in view space, and its index.
+    pub blended: Vec<(f32, usize)>,
+    by_likeness: FxHashMap<Likeness, u32>,
+    /// A number for each pipeline, in the order in which objects first need them.
+    pipelines: FxHashMap<Variant, u32>,
+}
+
+impl Instances {
+    /// The index of the object that an item of the plan stands for, and whether the item is its
+    /// blended part. Those items follow all the objects.
+    #[inline]
+    pub fn object_of(&self, item: u32) -> (usize, bool) {
+        match (item as usize).checked_sub(self.places.len()) {
+            Some(nth) => (self.blended[nth].1, true),
+            None => (item as usize, false),
+        }
+    }
+
+    #[inline]
+    pub fn place_of(&self, item: u32) -> Place {
+        self.places[self.object_of(item).0]
+    }
+
+    pub fn batch_of(&self, run: Run<'_>) -> &Batch {
+        &self.batches[self.place_of(run.items[0]).batch as usize]
+    }
+}
+
+/// Where an object's data is.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Place {
+    /// The index of its first part in [`Instances::objects`].
+    pub params: u32,
+    /// For a crystal, its index in [`Instances::gems`].
+    pub gem: u32,
+    pub batch: u32,
+}
+
+/// Objects that differ only in their parameters, so that one instanced draw can draw them.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Batch {
+    /// For [`Item::batch`](crate::mask::Item::batch).
+    pub key: u64,
+    pub facing: Facing,
+    /// An index into [`Instances::layers`].
+    pub layers: u32,
+    pub parts: usize,
+    pub is_crystal: bool,
+    pub has_shard_tables: bool,
+    first_object: usize,
+}
+
+/// How an object's triangles face in one view.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Facing {
+    /// Whether Vulkan takes its front faces for back faces.
+    pub is_reversed: bool,
+    /// Whether its back faces cannot be seen, unless a mask opens it.
+    pub hides_back: bool,
+}
+
+impl Facing {
+    /// What drops the front faces, and what drops the back faces.
+    pub fn culls(self) -> [Cull; 2] {
+        if self.is_reversed { [Cull::BACK, Cull::FRONT] } else { [Cull::FRONT, Cull::BACK] }
+    }
+
+    pub fn opaque_cull(self, exposes_inside: bool) -> Cull {
+        if self.hides_back && !exposes_inside { self.culls()[1] } else { Cull::NONE }
+    }
+}
+
+/// All that a draw's pipeline and bindings depend on.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+struct Likeness {
+    mesh: vk::Buffer,
+    facing: Facing,
+    look: Look,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+enum Look {
+    /// One opaque color and no effect. Most objects are such, and this is quick to compare.
+    Plain { is_lit: bool, vertex_colors: bool },
+    Other {
+        /// That of the first part, with every mask that the object has.
+        variant: Variant,
+        /// The first part's, and the back's.
+        textures: [vk::Image; 2],
+        parts: usize,
+        is_see_through: bool,
+        /// The addresses of the ink and of the cover, where they are drawn.
+        layers: [usize; 2],
+        /// Where shadows fall, the panel behind which they do not.
+        panel: Option<usize>,
+        /// The bits of its roughness, if it is cut: caps that are drawn together share that.
+        cap_roughness: u32,
+    },
+}
+
+/// Adds objects to [`Instances`].
+pub(super) struct Gatherer<'a> {
+    pub instances: &'a mut Instances,
+    /// Looked up for the first crystal.
+    pub shard_tables: Option<FrameTables>,
+    frame: &'a Frame,
+    objects: &'a [Object<'a>],
+    purpose: Purpose,
+    lighting: Lighting,
+    near_plane: Vec4,
+    keeps_winding: bool,
+}
+
+impl<'a> Gatherer<'a> {
+    pub fn new(
+        instances: &'a mut Instances,
+        frame: &'a Frame,
+        objects: &'a [Object<'a>],
+        purpose: Purpose,
+        camera: &Camera,
+        to_light: Vec3,
+    ) -> Self {
+        instances.objects.clear();
+        instances.gems.clear();
+        instances.layers.clear();
+        instances.layers.push(LayerParams::zeroed());
+        instances.places.clear();
+        instances.batches.clear();
+        instances.blended.clear();
+        instances.by_likeness.clear();
+        instances.pipelines.clear();
+        Self {
+            instances,
+            shard_tables: None,
+            frame,
+            objects,
+            purpose,
+            lighting: Lighting { origin: camera.origin(), eye: camera.eye(), to_light },
+            near_plane: camera.near_plane(),
+            keeps_winding: camera.keeps_winding(),
+        }
+    }
+
+    /// Checks and adds the object at `index`, which is the next. Returns the key of its batch.
+    #[inline]
+    pub fn add(&mut self, index: usize) -> Result<u64> {
+        let object = &self.objects[index];
+        let material = object.material;
+        object.validate(self.frame, index)?;
+
+        let gem = self.instances.gems.len() as u32;
+        let has_shard_tables = match &material.shading {
+            Shading::Crystal(crystal) if self.purpose != Purpose::ShadowMap => {
+                self.add_gem(object, crystal)?
+            }
+            _ => false,
+        };
+        let mut transform = object.world_from_object;
+        transform.w_axis -= self.lighting.origin.extend(0.0);
+        let rows = transform.transpose();
+        let handedness = 1_f32.copysign(Mat3A::from_mat4(transform).determinant());
+        let params = self.instances.objects.len() as u32;
+        for (_, front) in object.parts() {
+            let [front, back] = [front, material.back.as_ref().unwrap_or(front)]
+                .map(|skin| skin.color.extend(skin.alpha_cutoff));
+            self.instances.objects.push(ObjectParams {
+                relative_from_object: [rows.x_axis, rows.y_axis, rows.z_axis],
+                front,
+                back,
+                roughness: material.roughness,
+                opacity: material.opacity,
+                handedness,
+                padding: 0.0,
+            });
+        }
+
+        let facing = Facing {
+            is_reversed: (handedness > 0.0) != self.keeps_winding,
+            hides_back: object.is_solid() && self.is_beyond_near_plane(object, rows),
+        };
+        let batch = self.batch(index, facing, has_shard_tables);
+        self.instances.places.push(Place { params, gem, batch });
+        Ok(self.instances.batches[batch as usize].key)
+    }
+
+    /// Returns whether the crystal has tables.
+    fn add_gem(&mut self, object: &Object<'_>, crystal: &Crystal) -> Result<bool> {
+        let all = match &mut self.shard_tables {
+            Some(all) => all,
+            none => none.insert(ShardTables::of(self.frame.gpu())?.in_frame(self.frame)),
+        };
+        let tables = all.find(crystal);
+        let gem = GemParams::new(object, crystal, tables.unwrap_or_default(), &self.lighting)?;
+        self.instances.gems.push(gem);
+        Ok(tables.is_some())
+    }
+
+    /// `rows` are those of the object's transform to relative space.
+    #[inline]
+    fn is_beyond_near_plane(&self, object: &Object<'_>, rows: Mat4) -> bool {
+        let (plane, bounds) = (rows * self.near_plane, object.mesh.geometry().bounds());
+        plane.dot(bounds.center().extend(1.0)) > plane.abs().dot(bounds.size().extend(0.0)) / 2.0
+    }
+
+    #[inline]
+    fn batch(&mut self, index: usize, facing: Facing, has_shard_tables: bool) -> u32 {
+        let object = &self.objects[index];
+        let look = self.look(object, has_shard_tables);
+        let likeness = Likeness { mesh: object.mesh.buffer.raw(), facing, look };
+        let is_alike = |&batch: &u32| {
+            let first = || self.instances.batches[batch as usize].first_object;
+            let parts = &object.material.parts;
+            parts.is_empty() || are_alike(parts, &self.objects[first()].material.parts)
+        };
+        if let Some(batch) = self.instances.by_likeness.get(&likeness).copied().filter(is_alike) {
+            return batch;
+        }
+
+        let variant = self.variant(object, has_shard_tables).culling(facing.opaque_cull(false));
+        let Instances { batches, by_likeness, pipelines, layers, .. } = &mut *self.instances;
+        let (batch, next_pipeline) = (batches.len() as u32, pipelines.len() as u32);
+        let pipeline = *pipelines.entry(variant).or_insert(next_pipeline);
+        let has_layers = object.ink.is_some() || object.scratch.is_some();
+        layers.extend(has_layers.then(|| LayerParams::new(object)));
+        batches.push(Batch {
+            key: u64::from(pipeline) << 32 | u64::from(batch),
+            facing,
+            layers: if has_layers { layers.len() as u32 - 1 } else { 0 },
+            parts: object.parts().count(),
+            is_crystal: variant.base == Base::Crystal,
+            has_shard_tables,
+            first_object: index,
+        });
+        by_likeness.insert(likeness, batch);
+        batch
+    }
+
+    #[inline]
+    fn look(&self, object: &Object<'_>, has_shard_tables: bool) -> Look {
+        let Object { material, panel, cut, ink, scratch, .. } = *object;
+        if material.is_plain()
+            && panel.is_none()
+            && cut.is_none()
+            && ink.is_none()
+            && scratch.is_none()
+        {
+            let is_lit = matches!(material.shading, Shading::Lit);
+            return Look::Plain { is_lit, vertex_colors: material.vertex_colors };
+        }
+        let variant = self.variant(object, has_shard_tables);
+        let is_color = self.purpose != Purpose::ShadowMap;
+        Look::Other {
+            variant,
+            textures: [Some(object.first_skin()), material.back.as_ref()].map(image_of),
+            parts: material.parts.len(),
+            is_see_through: material.opacity < 1.0,
+            layers: [address_of(ink.filter(|_| is_color)), address_of(scratch)],
+            panel: panel.filter(|_| self.purpose == Purpose::Color { shadowed: true }),
+            cap_roughness: if is_color && cut.is_some() { material.roughness.to_bits() } else { 0 },
+        }
+    }
+
+    fn variant(&self, object: &Object<'_>, has_shard_tables: bool) -> Variant {
+        Variant::surface(object, object.first_skin(), Role::Masked, self.purpose, false)
+            .with_shard_tables(has_shard_tables)
+    }
+}
+
+/// Whether two lists of parts of one length differ in their colors at most.
+fn are_alike(parts: &[Part], others: &[Part]) -> bool {
+    let kind = |part: &Part| {
+        (part.triangles.clone(), image_of(Some(&part.skin)), part.skin.alpha_cutoff > 0.0)
+    };
+    parts.iter().map(kind).eq(others.iter().map(kind))
+}
+
+fn image_of(skin: Option<&Skin>) -> vk::Image {
+    skin.and_then(|skin| skin.texture.as_ref()).map_or(vk::Image::null(), |t| t.image().raw())
+}
+
+fn address_of<T>(value: Option<&T>) -> usize {
+    value.map_or(0, |value| std::ptr::from_ref(value).addr())
+}

@@ -1,0 +1,122 @@
+//! Lays out the parameters of each run's instances in the frame's memory, in the order of drawing.
+//!
+//! Shaders read them as uniform arrays that `gl_InstanceIndex` indexes. Every GPU reads those
+//! quickly, and unlike a storage buffer they give a helper invocation its values on every driver.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::instances::{Batch, Instances};
+use super::params::{GemParams, ObjectParams};
+use crate::gpu::{Frame, Slice};
+use crate::mask::{Mode, Plan, Run};
+use crate::{Error, Result};
+
+/// The lengths of the two arrays in `glsl/surface/common.glsl`. Each fits the 16 KiB that a uniform
+/// buffer can have on every device.
+const OBJECTS_PER_DRAW: usize = 160;
+const GEMS_PER_DRAW: usize = 64;
+pub(super) const OBJECTS_BYTES: usize = OBJECTS_PER_DRAW * size_of::<ObjectParams>();
+pub(super) const GEMS_BYTES: usize = GEMS_PER_DRAW * size_of::<GemParams>();
+
+/// The coarsest alignment that a device can ask of a dynamic offset.
+const ALIGNMENT: usize = 256;
+const _: () = assert!(
+    OBJECTS_BYTES.is_multiple_of(ALIGNMENT)
+        && GEMS_BYTES.is_multiple_of(ALIGNMENT)
+        && (GEMS_PER_DRAW * size_of::<ObjectParams>()).is_multiple_of(ALIGNMENT)
+);
+
+/// Where each run's data starts, in bytes, by [`Run::first`].
+#[derive(Debug, Default)]
+pub(super) struct RunData(FxHashMap<u32, usize>);
+
+/// The instances of one draw: how many, and the dynamic offsets of their two arrays.
+pub(super) struct Chunk {
+    pub instances: u32,
+    pub objects: u32,
+    pub gems: u32,
+}
+
+/// The arrays of one run: its gems if it has any, and then its objects once for each part.
+struct Layout {
+    instances: usize,
+    gems: usize,
+    parts: usize,
+}
+
+impl Layout {
+    fn new(run: Run<'_>, batch: &Batch) -> Self {
+        let (instances, is_shaded) = (run.items.len(), run.role.writes_color());
+        let gems = if is_shaded && batch.is_crystal { instances } else { 0 };
+        Self { instances, gems, parts: if is_shaded { batch.parts } else { 1 } }
+    }
+
+    /// The bytes of a part's objects, from the start of the run's data.
+    fn part(&self, part: usize) -> Range<usize> {
+        let gems = (self.gems * size_of::<GemParams>()).next_multiple_of(ALIGNMENT);
+        let size = (self.instances * size_of::<ObjectParams>()).next_multiple_of(ALIGNMENT);
+        gems + part * size..gems + (part + 1) * size
+    }
+}
+
+impl RunData {
+    /// Uploads the data of every run of `plan`.
+    pub fn upload(
+        &mut self,
+        frame: &Frame,
+        plan: &Plan<'_>,
+        instances: &Instances,
+    ) -> Result<Slice> {
+        let phases = Mode::default().phases();
+        let runs =
+            || plan.runs(&phases).map(|run| (run, Layout::new(run, instances.batch_of(run))));
+        self.0.clear();
+        let mut end = 0;
+        for (run, layout) in runs() {
+            self.0.insert(run.first, end);
+            end += layout.part(layout.parts - 1).end;
+        }
+        // A descriptor spans a whole array, however few of its elements a draw reads.
+        let size = (end + OBJECTS_BYTES.max(GEMS_BYTES)) as u64;
+        Error::check_limit("the size of a view's parameters", size, u32::MAX.into())?;
+        frame.upload_with(size, |mapped| {
+            for (run, layout) in runs() {
+                let data = &mut mapped[self.0[&run.first]..];
+                let places = || run.items.iter().map(|&item| instances.place_of(item));
+                write(
+                    data,
+                    places().take(layout.gems).map(|place| &instances.gems[place.gem as usize]),
+                );
+                for part in 0..layout.parts {
+                    let objects =
+                        places().map(|place| &instances.objects[place.params as usize + part]);
+                    write(&mut data[layout.part(part)], objects);
+                }
+            }
+        })
+    }
+
+    /// The draws that it takes to draw one part of every object of a run.
+    pub fn chunks(
+        &self,
+        run: Run<'_>,
+        batch: &Batch,
+        part: usize,
+    ) -> impl Iterator<Item = Chunk> + use<> {
+        let (start, layout) = (self.0[&run.first], Layout::new(run, batch));
+        let length = if layout.gems > 0 { GEMS_PER_DRAW } else { OBJECTS_PER_DRAW };
+        (0..layout.instances).step_by(length).map(move |first| Chunk {
+            instances: length.min(layout.instances - first) as u32,
+            objects: (start + layout.part(part).start + first * size_of::<ObjectParams>()) as u32,
+            gems: (start + first.min(layout.gems) * size_of::<GemParams>()) as u32,
+        })
+    }
+}
+
+fn write<'a, T: bytemuck::NoUninit>(bytes: &mut [u8], values: impl Iterator<Item = &'a T>) {
+    for (slot, value) in bytes.chunks_exact_mut(size_of::<T>()).zip(values) {
+        slot.copy_from_slice(bytemuck::bytes_of(value));
+    }
+}
