@@ -161,7 +161,13 @@ float ashfx_depth_nearer() {
     return sign((ashfx_draw.clip_from_relative * ashfx_draw.eye).z * ashfx_draw.depth_range.y);
 }
 
+// Whether a point in clip space is on the eye's side of the near plane.
+bool ashfx_is_too_near(vec4 clip) {
+    return (ashfx_draw.clip_from_relative * ashfx_draw.eye).z < 0.0 ? clip.z < 0.0 : clip.z > clip.w;
+}
+
 // The surface in the role `CurvedCap`: where the line of sight enters the kept side of the sphere.
+// If that is nearer than the near plane, it has that plane's depth.
 AshfxCap ashfx_curved_cap() {
     vec4 sphere = ashfx_draw.cut.sphere;
     float side = ashfx_draw.cut.sphere_side;
@@ -177,14 +183,18 @@ AshfxCap ashfx_curved_cap() {
     vec3 relative = sphere.xyz + outward * sphere.w;
 
     vec4 clip = ashfx_draw.clip_from_relative * vec4(relative, 1.0);
-    float depth = ashfx_draw.depth_range.x + ashfx_draw.depth_range.y * clip.z / clip.w;
+    float depth = ashfx_draw.depth_range.x + ashfx_draw.depth_range.y * clamp(clip.z / clip.w, 0.0, 1.0);
     uint samples = ashfx_not_negative(room, vec2(dFdx(room), dFdy(room)), ASHFX_SAMPLES)
         & ashfx_panel_samples(ashfx_fragment_at(eye.w != 0.0 ? 1.0 / clip.w : depth));
     if (ASHFX_SAMPLES > 1u && side < 0.0) {
         // All samples share one depth. In a bite, the nearest of theirs hides a thin wall's far face.
         depth = clamp(depth + 0.5 * ashfx_depth_nearer() * fwidth(depth), 0.0, 1.0);
     }
-    bool in_range = clip.z >= 0.0 && clip.z <= clip.w;
+    // A line of sight leaves a kept ball again, perhaps before the near plane.
+    vec4 exit = ashfx_draw.clip_from_relative * vec4(sphere.xyz + (2.0 * nearest - outward) * sphere.w, 1.0);
+    bool in_range = ashfx_is_too_near(clip)
+        ? clip.w > 0.0 && (side < 0.0 || !ashfx_is_too_near(exit))
+        : clip.z >= 0.0 && clip.z <= clip.w;
     return ashfx_cap_at(relative, normalize(outward) * side, depth, in_range ? samples : 0u);
 }
 

@@ -82,6 +82,9 @@ pub enum Remove {
 pub struct Cap {
     /// The linear color.
     pub color: Vec3,
+    /// For an assembly in the built-in material: a linear color for each of the material's parts, in
+    /// place of `color`. Each shell is capped in the color of the part that has its first triangle.
+    pub part_colors: Vec<Vec3>,
     /// An image that multiplies the color. A host's own cap shader samples its own at `AshfxCap.uv`.
     pub texture: Option<Texture>,
     /// The size of one repeat of the image, in world units.
@@ -124,7 +127,13 @@ impl Default for Cut {
 
 impl Default for Cap {
     fn default() -> Self {
-        Self { color: Vec3::new(0.85, 0.16, 0.08), texture: None, texture_size: 1.0, hatch: None }
+        Self {
+            color: Vec3::new(0.85, 0.16, 0.08),
+            part_colors: Vec::new(),
+            texture: None,
+            texture_size: 1.0,
+            hatch: None,
+        }
     }
 }
 
@@ -160,8 +169,12 @@ impl Cut {
     }
 
     fn validate_style(&self) -> Result<()> {
-        if let Some(Cap { color, texture_size, .. }) = self.cap {
-            ensure!(color.extend(texture_size).is_finite(), "a value of a cut's cap is not finite");
+        if let Some(Cap { color, ref part_colors, texture_size, .. }) = self.cap {
+            let finite = color.extend(texture_size).is_finite();
+            ensure!(
+                finite && part_colors.iter().all(|color| color.is_finite()),
+                "a value of a cut's cap is not finite"
+            );
             ensure!(texture_size > 0.0, "the texture size of a cut's cap is not positive");
         }
         if let Some(Hatch { color, spacing, weight, angle }) =

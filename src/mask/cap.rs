@@ -3,9 +3,12 @@
 //! A line of sight enters kept space at most once. The cap shows there if that point is inside the
 //! solid, which is so if front and back faces beyond it do not cancel. So one draw that counts those
 //! faces serves every plane of the cutter.
+//!
+//! Where the entry is nearer than the near plane, the cap is drawn on that plane instead. Only the
+//! faces beyond it are counted there, so the cap covers just the inside that would otherwise show.
 
 use arrayvec::ArrayVec;
-use glam::{DMat4, DVec3, DVec4, Vec4};
+use glam::{DMat4, DVec3, DVec4, Vec3, Vec4};
 
 use super::params::MaskParams;
 use super::planner::Planner;
@@ -39,13 +42,15 @@ pub(super) struct Solid<'a> {
     pub batch: Option<u64>,
     pub bounds: &'a ItemBox,
     pub cap: &'a Cap,
+    /// In place of the cap's own.
+    pub color: Vec3,
     pub phase: Phase,
     pub count_role: Role,
     /// The item's parameters, with what its panel lets through.
     pub params: MaskParams,
 }
 
-impl Planner<'_> {
+impl<'p> Planner<'p> {
     pub fn crossing(&self, cut: &Cut, bounds: &ItemBox, capped: bool) -> Result<Crossing> {
         let mut whole = Region::new(cut, self.camera.origin)?;
         let keeps_inside = whole.keeps_inside;
@@ -95,29 +100,41 @@ impl Planner<'_> {
         let is_plain =
             solid.batch.is_some() && solid.cap.hatch.is_none() && solid.cap.texture.is_none();
         let anchor = if is_plain { -camera.origin } else { solid.bounds.center };
-        let look = |cut: CutParams, normal| cut.with_cap(solid.cap, normal, anchor);
-        let mut faces = ArrayVec::<_, MAX_PLANES>::new();
+        let look = |cut: CutParams, normal| CutParams {
+            cap_color: solid.color,
+            ..cut.with_cap(solid.cap, normal, anchor)
+        };
+        let near = camera.depth_planes()[0];
+        let mut faces = ArrayVec::<_, { 2 * MAX_PLANES }>::new();
         match &crossing.whole.shape {
             Shape::Planes(planes) => {
                 for plane in self.entries(planes, keeps_inside) {
                     let others = planes.iter().copied().filter(|&other| other != plane);
-                    let face = Polygon::on_plane(camera, plane).clipped([camera.depth_planes()[0]]);
-                    let face = face.clipped(others);
-                    let rect = face.clone().clipped(solid.bounds.faces()).rect();
+                    let face = Polygon::on_plane(camera, plane).clipped(others.clone());
                     let normal =
                         plane.truncate().normalize() * if keeps_inside { -1.0 } else { 1.0 };
                     let params = solid.params.on_plane(camera, plane);
                     let params = MaskParams { cut: look(params.cut, normal), ..params };
-                    faces.extend((!rect.is_empty()).then_some((Role::Cap, face, rect, params)));
+                    let mut add = |part: Polygon<'p>| {
+                        let rect = part.clone().clipped(solid.bounds.faces()).rect();
+                        faces.extend((!rect.is_empty()).then_some((Role::Cap, part, rect, params)));
+                    };
+                    if solid.bounds.side(near) == Side::Across {
+                        let too_near = face.clone().clipped([-near]).on_near_plane();
+                        add(too_near.clipped(others.filter(|_| keeps_inside)));
+                    }
+                    add(face.clipped([near]));
                 }
             }
             Shape::Sphere(sphere) => {
                 let axes = DVec3::AXES.map(|axis| axis * sphere.radius);
-                let rect = ItemBox { center: sphere.center, axes }.rect(camera);
+                let ball = ItemBox { center: sphere.center, axes };
+                let is_too_near = ball.side(near) == Side::Outside;
+                let rect = if is_too_near { self.everywhere } else { ball.rect(camera) };
                 let rect = rect.within(solid.bounds.rect(camera));
                 let facing = (sphere.center - anchor).normalize_or(DVec3::Z);
                 // Any point on the line of sight will do to start from, and one nearby is precise.
-                let forward = camera.depth_planes()[0].truncate().normalize();
+                let forward = near.truncate().normalize();
                 let distance = forward.dot(sphere.center).abs() + sphere.radius;
                 let start =
                     if camera.is_perspective() { distance } else { forward.dot(sphere.center) };

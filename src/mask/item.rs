@@ -1,6 +1,6 @@
 //! What the planner needs to know about something that the host draws.
 
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 
 use crate::Result;
 use crate::cut::Cut;
@@ -21,6 +21,9 @@ pub struct Item<'a> {
     /// Whether the triangles that it draws in the `Count` roles are closed, as those of a
     /// [`Solid`](crate::mesh::Solid) that is not empty are. Only then is it capped.
     pub closed: bool,
+    /// Makes it stand for one part of an assembly, of which only the cap is drawn, in this linear
+    /// color. Its `Count` roles draw that part's shells. The assembly itself is not `closed`.
+    pub part_cap: Option<Vec3>,
     /// Whether it blends. It is then drawn in a blended phase, in the order given, and its fragment
     /// shader calls `ashfx_mask()`.
     pub blended: bool,
@@ -55,6 +58,7 @@ impl Item<'_> {
             panel: None,
             cut: None,
             closed: false,
+            part_cap: None,
             blended: false,
             shaders: MaskSupport::Unmodified,
             batch: None,

@@ -117,7 +117,7 @@ impl Workspace {
         for (index, item) in items.into_iter().enumerate() {
             item.validate(index, panels.len())?;
             let index = index as u32;
-            if item.panel.is_none() && item.cut.is_none() {
+            if item.panel.is_none() && item.cut.is_none() && item.part_cap.is_none() {
                 let draw = ItemDraw::new(Role::Plain, item.batch, 0);
                 planner.add_draw(Shown::whole(&item).phase, draw, index);
             } else {
@@ -184,11 +184,15 @@ impl Planner<'_> {
                     batch: item.batch,
                     bounds: &bounds,
                     cap,
+                    color: item.part_cap.unwrap_or(cap.color),
                     phase: shown.phase,
                     count_role,
                     params,
                 };
                 self.add_cap(crossing, &solid);
+            }
+            if item.part_cap.is_some() {
+                continue;
             }
             if let (Role::Windowed, Some(panel)) = (role, shown.frame) {
                 let rect = rect.within(self.cards.all[panel].rect);

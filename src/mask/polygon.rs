@@ -116,6 +116,11 @@ impl<'a> Polygon<'a> {
         polygon.clipped([camera.depth_planes()[1]])
     }
 
+    /// The same pixels, on the near plane.
+    pub fn on_near_plane(self) -> Self {
+        Self { depth: DVec3::Z * f64::from(1.0 - self.camera.depth_order.far()), ..self }
+    }
+
     /// The part on the positive side of every plane.
     pub fn clipped(self, planes: impl IntoIterator<Item = DVec4>) -> Self {
         self.clipped_with_margin(planes, 0.0)

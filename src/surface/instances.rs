@@ -1,5 +1,7 @@
 //! Gathers the objects of one view: their parameters, and the batches in which they are drawn.
 
+use std::ops::Range;
+
 use ash::vk::{self, CullModeFlags as Cull};
 use bytemuck::Zeroable;
 use glam::{Mat3A, Mat4, Vec3, Vec4};
@@ -26,6 +28,8 @@ pub(super) struct Instances {
     pub batches: Vec<Batch>,
     /// The translucent objects from far to near: each one's depth in view space, and its index.
     pub blended: Vec<(f32, usize)>,
+    /// The parts of assemblies that have caps of their own.
+    pub part_caps: Vec<PartCap>,
     by_likeness: FxHashMap<Likeness, u32>,
     /// A number for each pipeline, in the order in which objects first need them.
     pipelines: FxHashMap<Variant, u32>,
@@ -33,13 +37,17 @@ pub(super) struct Instances {
 
 impl Instances {
     /// The index of the object that an item of the plan stands for, and whether the item is its
-    /// blended part. Those items follow all the objects.
+    /// blended part. Those items follow all the objects, and are followed by the parts' caps.
     #[inline]
     pub fn object_of(&self, item: u32) -> (usize, bool) {
-        match (item as usize).checked_sub(self.places.len()) {
-            Some(nth) => (self.blended[nth].1, true),
-            None => (item as usize, false),
-        }
+        let Some(nth) = (item as usize).checked_sub(self.places.len()) else {
+            return (item as usize, false);
+        };
+        self.part_cap(item).map_or_else(|| (self.blended[nth].1, true), |cap| (cap.object, false))
+    }
+
+    pub fn part_cap(&self, item: u32) -> Option<&PartCap> {
+        self.part_caps.get((item as usize).checked_sub(self.places.len() + self.blended.len())?)
     }
 
     #[inline]
@@ -50,6 +58,16 @@ impl Instances {
     pub fn batch_of(&self, run: Run<'_>) -> &Batch {
         &self.batches[self.place_of(run.items[0]).batch as usize]
     }
+}
+
+/// The cap of one part of an object.
+#[derive(Debug, Clone)]
+pub(super) struct PartCap {
+    pub object: usize,
+    pub color: Vec3,
+    /// The triangles to count.
+    pub counted: Range<u32>,
+    volume: f64,
 }
 
 /// Where an object's data is.
@@ -153,6 +171,7 @@ impl<'a> Gatherer<'a> {
         instances.places.clear();
         instances.batches.clear();
         instances.blended.clear();
+        instances.part_caps.clear();
         instances.by_likeness.clear();
         instances.pipelines.clear();
         Self {
@@ -207,6 +226,37 @@ impl<'a> Gatherer<'a> {
         let batch = self.batch(index, facing, has_shard_tables);
         self.instances.places.push(Place { params, gem, batch });
         Ok(self.instances.batches[batch as usize].key)
+    }
+
+    /// Adds the caps of the parts of the object at `index`, if they have colors of their own, and
+    /// returns whether it is to be capped as a whole instead. The object has been checked.
+    #[inline]
+    pub fn add_caps(&mut self, index: usize) -> bool {
+        let object = &self.objects[index];
+        let Some(cap) = object.cut.and_then(|cut| cut.cap.as_ref()) else { return false };
+        let (is_closed, material) = (object.item().closed, object.material);
+        if self.purpose == Purpose::ShadowMap {
+            return is_closed && material.opacity >= 0.5;
+        }
+        if !is_closed || cap.part_colors.is_empty() {
+            return is_closed;
+        }
+        let caps = &mut self.instances.part_caps;
+        let first = caps.len();
+        for ((triangles, _), &color) in object.parts().zip(&cap.part_colors) {
+            let (counted, volume) = object.mesh.counted_within(&triangles);
+            caps.extend((!counted.is_empty()).then_some(PartCap {
+                object: index,
+                color,
+                counted,
+                volume,
+            }));
+        }
+        // Where parts overlap the later cap shows, so a small part is not lost in a large one.
+        caps[first..].sort_unstable_by(|a, b| {
+            b.volume.total_cmp(&a.volume).then(a.counted.start.cmp(&b.counted.start))
+        });
+        false
     }
 
     /// Returns whether the crystal has tables.

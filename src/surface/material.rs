@@ -24,7 +24,7 @@ pub struct Material {
     pub vertex_colors: bool,
     /// From 0, wet, to 1, matte, as in glTF.
     pub roughness: f32,
-    /// From 0, clear, to 1, opaque. Under a half, it casts no shadow.
+    /// From 0, clear, to 1, opaque. Under a half, it casts no shadow, and at 0 it has no cap.
     pub opacity: f32,
     /// How light acts on it.
     pub shading: Shading,

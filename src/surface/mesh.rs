@@ -1,6 +1,7 @@
 //! A mesh in device memory.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::cast_slice;
@@ -19,9 +20,20 @@ pub struct Mesh {
     pub(super) indices: u64,
     pub(super) ticket: Ticket,
     counted: Range<u32>,
+    /// The shells of its solid, each with its cavities, and then a mark for their end.
+    shells: Arc<[ShellStart]>,
     pub(super) is_outward: bool,
     /// Whether each triangle has one normal at all its corners.
     pub(super) is_flat_shaded: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct ShellStart {
+    /// Its first triangle, among the geometry's and among those of the index buffer.
+    drawn: u32,
+    counted: u32,
+    /// That of all the shells before it.
+    volume: f64,
 }
 
 impl Mesh {
@@ -54,6 +66,14 @@ impl Mesh {
             append(Some(cast_slice(solid.triangles())));
             drawn..drawn + solid.triangles().len() as u32
         };
+        let (mut shells, mut volume) = (Vec::new(), 0.0);
+        for shell in solid.shells() {
+            let first = shell.triangles.start;
+            let start = |drawn| ShellStart { drawn, counted: counted.start + first, volume };
+            shells.extend(solid.source_of(first).filter(|_| shell.cavity_of.is_none()).map(start));
+            volume += shell.volume;
+        }
+        shells.push(ShellStart { drawn, counted: counted.end, volume });
         let usage = vk::BufferUsageFlags::VERTEX_BUFFER | vk::BufferUsageFlags::INDEX_BUFFER;
         Ok(Self {
             buffer: Buffer::with_data(gpu, "mesh", usage, &bytes)?,
@@ -61,6 +81,7 @@ impl Mesh {
             indices,
             ticket: gpu.ticket(),
             counted,
+            shells: shells.into(),
             is_outward: geometry.is_outward(),
             is_flat_shaded: geometry.triangles().iter().all(|corners| {
                 let [a, b, c] = corners.map(|corner| geometry.normals()[corner as usize]);
@@ -79,6 +100,14 @@ impl Mesh {
     /// [`solid`](Geometry::solid). The range is empty if the mesh takes no cap.
     pub(super) fn counted(&self) -> Range<u32> {
         self.counted.clone()
+    }
+
+    /// The part of [`Mesh::counted`] whose shells start within some of the geometry's triangles, and
+    /// the volume of those shells.
+    pub(super) fn counted_within(&self, triangles: &Range<u32>) -> (Range<u32>, f64) {
+        let [first, end] = [triangles.start, triangles.end]
+            .map(|at| self.shells[self.shells.partition_point(|shell| shell.drawn < at)]);
+        (first.counted..end.counted, end.volume - first.volume)
     }
 
     pub(super) fn triangle_count(&self) -> u32 {

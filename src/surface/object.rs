@@ -44,7 +44,7 @@ impl<'a> Object<'a> {
         Item {
             panel: self.panel,
             cut: self.cut,
-            closed: !self.mesh.counted().is_empty(),
+            closed: !self.mesh.counted().is_empty() && self.material.opacity > 0.0,
             shaders: MaskSupport::Clipping,
             ..Item::new(self.world_from_object, self.mesh.geometry().bounds())
         }
@@ -88,6 +88,13 @@ impl<'a> Object<'a> {
     #[inline]
     pub(super) fn validate(&self, frame: &Frame, index: usize) -> Result<()> {
         self.material.validate(self.mesh.triangle_count())?;
+        if let Some(cap) = self.cut.and_then(|cut| cut.cap.as_ref()) {
+            let (colors, parts) = (cap.part_colors.len(), self.parts().count());
+            ensure!(
+                colors == 0 || colors == parts,
+                "the cap of object {index} has {colors} part colors for {parts} parts"
+            );
+        }
         let layers = [
             self.ink.map(|ink| ("ink", ink.is_ready(), ink.geometry())),
             self.scratch.map(|scratch| ("scratch", scratch.is_ready(), scratch.geometry())),

@@ -66,7 +66,7 @@ impl Surfaces {
                 if purpose != Purpose::ShadowMap && object.is_translucent() {
                     gatherer.instances.blended.push((depth_of(object, view), index));
                 }
-                Some(Item { batch: Some(batch), ..object.item() })
+                Some(Item { batch: Some(batch), closed: gatherer.add_caps(index), ..object.item() })
             }
             // A translucent object is two items: its opaque part with its cap, then the rest.
             None => {
@@ -74,8 +74,11 @@ impl Surfaces {
                 if index == objects.len() {
                     blended.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
                 }
-                let (_, again) = *blended.get(index - objects.len())?;
-                Some(Item { blended: true, closed: false, ..objects[again].item() })
+                if let Some(&(_, again)) = blended.get(index - objects.len()) {
+                    return Some(Item { blended: true, closed: false, ..objects[again].item() });
+                }
+                let cap = gatherer.instances.part_cap(index as u32)?;
+                Some(Item { part_cap: Some(cap.color), ..objects[cap.object].item() })
             }
         });
         let plan = self.masks.plan(frame, view, panels, items)?;

@@ -82,7 +82,8 @@ impl<'a> Recorder<'a> {
             if !run.role.writes_color() {
                 self.bind_images([None; 2], None)?;
                 self.bind_pipeline(Variant::mask(object, run.role))?;
-                self.draw(run, batch, 0, object.mesh.counted());
+                let part = instances.part_cap(run.items[0]).map(|cap| cap.counted.clone());
+                self.draw(run, batch, 0, part.unwrap_or(object.mesh.counted()));
                 return Ok(());
             }
             if !is_blended && object.material.opacity < 1.0 && *purpose != Purpose::ShadowMap {
@@ -111,8 +112,8 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    unsafe fn cap(&mut self, role: Role, index: usize) -> Result<()> {
-        let object = &self.plan.objects[index];
+    unsafe fn cap(&mut self, role: Role, item: usize) -> Result<()> {
+        let object = &self.plan.objects[self.plan.instances.object_of(item as u32).0];
         let texture = object.cut.and_then(|cut| cut.cap.as_ref()?.texture.as_ref());
         // SAFETY: see above.
         unsafe {

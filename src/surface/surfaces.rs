@@ -117,7 +117,8 @@ impl Surfaces {
 
     fn may_take(&self, object: &Object<'_>, role: Role) -> bool {
         let round = object.cut.is_some_and(|cut| matches!(cut.cutter, Cutter::Sphere { .. }));
-        let capped = object.item().closed && object.cut.is_some_and(|cut| cut.cap.is_some());
+        let capped =
+            !object.mesh.counted().is_empty() && object.cut.is_some_and(|cut| cut.cap.is_some());
         let clips = self.masks.clips();
         let clipped = clips && object.cut.is_some() && !round;
         match role {

@@ -98,3 +98,62 @@ fn what_closes_a_hole_is_never_shown() {
     );
     assert_eq!((from_behind.area([0, 255, 0]), from_behind.area([0, 0, 255])), (1.0, 0.0));
 }
+
+#[test]
+fn a_cap_fills_the_view_even_as_the_near_plane_passes_it() {
+    let folder = Folder::new();
+    let object = "[[object]]\nmesh = 'cube'\nscale = 4\nmaterial = 'unlit'\ncolor = '#0000ff'";
+    for cutter in [
+        "axis = 'z', invert = true",
+        "planes = [{ point = [0, 0, 0], normal = [0.4, 0.2, -1] }]",
+        "box = { center = [0, 0, 1], size = [0.05, 0.05, 2] }",
+        "box = { center = [0, 0, -1], size = [2, 2, 2] }, invert = true",
+        "sphere = { center = [0, 0, 1], radius = 1 }",
+        "sphere = { center = [0, 0, 0.05], radius = 0.05 }",
+        "sphere = { center = [0, 0, -1], radius = 1 }, invert = true",
+    ] {
+        for distance in [0.02, 0.09] {
+            let camera = format!("camera = {{ eye = [0, 0, {distance}], target = [0, 0, -1] }}");
+            let scene = format!("{camera}\n{object}\ncut = {{ {cutter}, cap = '#ff0000' }}");
+            assert_eq!(folder.render(&scene, "").area(RED), 4.0, "{cutter}, from {distance}");
+        }
+    }
+}
+
+#[test]
+fn a_clear_object_has_no_cap_and_a_faint_one_no_shadow() {
+    let folder = Folder::new();
+    let stage = "camera = { eye = [0, 4, 4] }\n[[object]]\nmesh = 'cube'\nscale = [6, 0.1, 6]\nposition = [0, -1, 0]\n";
+    let capped = |keys: &str| {
+        let cut = "cut = { axis = 'y', invert = true, cap = '#ff0000' }";
+        folder.render(&format!("{stage}[[object]]\nmesh = 'cube'\n{keys}\n{cut}"), "").picture
+    };
+    assert!(capped("opacity = 0") == folder.render(stage, "").picture);
+    assert!(capped("opacity = 0.3") == capped("opacity = 0.3\nshadow = false"));
+    assert!(capped("opacity = 0.6") != capped("opacity = 0.6\nshadow = false"));
+}
+
+#[test]
+fn each_part_of_an_assembly_can_have_a_cap_of_its_own_color() {
+    let folder = Folder::new();
+    folder.write(
+        "model.mtl",
+        "newmtl red\nKd 1 0 0\nnewmtl green\nKd 0 1 0\nnewmtl blue\nKd 0 0 1\n",
+    );
+    // A pin within a hollow block, which shares a wall with a block that has a hole.
+    let pin = block([-0.875, -0.5, -0.25], [-0.75, 0.5, 0.25]);
+    let cavity = reversed(&block([-0.625, -0.25, -0.25], [-0.125, 0.25, 0.25]));
+    let [left, right] = [-1.0, 0.0].map(|x| block([x, -0.5, -0.5], [x + 1.0, 0.5, 0.5]));
+    let parts =
+        [("red", obj(&[&pin])), ("green", obj(&[&left])), ("blue", obj(&[&right[2..], &cavity]))];
+    let parts = parts.map(|(name, faces)| format!("usemtl {name}\n{faces}")).concat();
+    folder.write("model.obj", format!("mtllib model.mtl\n{parts}"));
+    let render = |keys: &str| {
+        let object = "[[object]]\nmesh = 'model.obj'\nmaterial = 'unlit'";
+        let cut = "cut = { axis = 'z', invert = true, at = 0.013, cap = 'part' }";
+        let rendered = folder.render(&format!("{FRONT}{object}\n{keys}\n{cut}"), "");
+        [RED, [0, 255, 0], [0, 0, 255], [255; 3]].map(|color| rendered.area(color))
+    };
+    assert_eq!(render("back_color = '#ffffff'"), [0.125, 0.625, 1.25, 0.0]);
+    assert_eq!(render("back_color = '#ffffff'\ncolor = '#ff0000'"), [2.0, 0.0, 0.0, 0.0]);
+}

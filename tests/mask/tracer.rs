@@ -248,9 +248,14 @@ impl<'a> Tracer<'a> {
             let [eye, direction] = sight.measured;
             let measured = boundaries(cutter, &Sight { eye, direction, drawn: 0.0..0.0, ..*sight });
             for (distance, measured) in boundaries(cutter, sight).into_iter().zip(measured) {
-                let beyond = hits.iter().filter(|hit| hit.distance > distance);
+                // A cap that is nearer than the near plane is drawn on it.
+                let shown = distance.max(sight.drawn.start);
+                let beyond = hits.iter().filter(|hit| hit.distance > shown);
                 let in_solid = beyond.map(|hit| if hit.front { 1 } else { -1 }).sum::<i32>() != 0;
-                if in_solid && !kept(distance * (1.0 - 1e-10)) && kept(distance * (1.0 + 1e-10)) {
+                let enters = !kept(distance * (1.0 - 1e-10)) && kept(distance * (1.0 + 1e-10));
+                if in_solid && enters && shown > distance {
+                    surfaces.extend(kept(shown).then_some((shown, Label::Cap(index))));
+                } else if in_solid && enters {
                     // A curved cap's depth is that of the pixel's center.
                     let is_curved = matches!(cutter, Cutter::Sphere { .. });
                     surfaces.push((if is_curved { distance } else { measured }, Label::Cap(index)));

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::table::{choice, table};
 use super::{Color, Xyz, turn, wave};
@@ -33,7 +34,7 @@ table! {
         /// The time that a whole sway takes.
         pub period: f32 = 4.0,
         /// Closes the cut with a cap of this color.
-        pub cap: Option<Color> = None,
+        pub cap: Option<CapColor> = None,
         /// An image that multiplies the cap's color.
         pub cap_texture: Option<PathBuf> = None,
         /// The size of one repeat of that image.
@@ -42,6 +43,36 @@ table! {
         pub hatch: Option<Hatch> = None,
         /// A line or a glow along the cut.
         pub edge: Option<Edge> = None,
+    }
+}
+
+/// The color of a cap.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub enum CapColor {
+    /// The same everywhere.
+    One(Color),
+    /// Each part's own, written `"part"`.
+    Part,
+}
+
+impl TryFrom<String> for CapColor {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        if text == "part" {
+            return Ok(Self::Part);
+        }
+        Color::try_from(text).map(Self::One).map_err(|cause| cause + ", nor \"part\"")
+    }
+}
+
+impl From<CapColor> for String {
+    fn from(color: CapColor) -> Self {
+        match color {
+            CapColor::One(color) => color.into(),
+            CapColor::Part => "part".into(),
+        }
     }
 }
 
@@ -149,12 +180,22 @@ impl Cut {
             weight,
             angle: angle.to_radians(),
         });
-        let cap = self.cap.or((texture.is_some() || hatch.is_some()).then_some(Color::WHITE));
+        let cap = match self.cap {
+            Some(CapColor::One(color)) => Some(color),
+            Some(CapColor::Part) => Some(Color::WHITE),
+            None => (texture.is_some() || hatch.is_some()).then_some(Color::WHITE),
+        };
         let texture_size = self.cap_texture_size;
         let mut cut = cut::Cut {
             cutter: Cutter::Planes { planes: Vec::new(), remove: cut::Remove::Any },
             invert: self.invert,
-            cap: cap.map(|color| cut::Cap { color: color.linear(), texture, texture_size, hatch }),
+            cap: cap.map(|color| cut::Cap {
+                color: color.linear(),
+                part_colors: Vec::new(),
+                texture,
+                texture_size,
+                hatch,
+            }),
             edge: self.edge.map(|Edge { color, width, glow }| cut::Edge {
                 color: color.linear(),
                 width,

@@ -24,7 +24,7 @@ use glam::{EulerRot, Quat};
 pub use super::color::Color;
 pub use camera::{Camera, Orbit};
 pub use crystal::{Crystal, Preset};
-pub use cut::{Axis, BoxCutter, Cut, Edge, Hatch, Plane, Remove, SphereCutter};
+pub use cut::{Axis, BoxCutter, CapColor, Cut, Edge, Hatch, Plane, Remove, SphereCutter};
 pub use ink::{Ink, Splat, Spray, Storage};
 pub use light::{Ambient, Light};
 pub use mesh::{Mesh, Primitive};

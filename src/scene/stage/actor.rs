@@ -9,7 +9,7 @@ use super::assets;
 use super::covered::Covered;
 use super::inked::Inked;
 use super::uploads::Uploads;
-use super::{look, within};
+use super::{caps, look, within};
 use crate::Result;
 use crate::canvas::Bitmap;
 use crate::cut::Cut;
@@ -71,7 +71,11 @@ impl Actor {
         let cut = keys.cut.as_ref().map(|cut| {
             let picture =
                 uploads.picture_file(cut.cap_texture.as_deref(), SamplerAddressMode::REPEAT)?;
-            cut.make(picture.map(|picture| picture.texture))
+            let mut made = cut.make(picture.map(|picture| picture.texture))?;
+            if let (Some(schema::CapColor::Part), Some(cap)) = (cut.cap, &mut made.cap) {
+                caps::color_by_part(cap, keys, &model, &mut uploads.assets)?;
+            }
+            Ok(made)
         });
         let (panel, cut) = (panel.transpose()?, cut.transpose().map_err(within("cut"))?);
         let (material, shape) = look::material(keys, &model, uploads)?;

@@ -4,6 +4,7 @@ mod actor;
 mod assets;
 mod baked;
 mod cache;
+mod caps;
 mod check;
 mod clock;
 mod covered;

@@ -3,7 +3,7 @@
 use ashfx::cut::MAX_PLANES;
 use ashfx::mesh::Bounds;
 use ashfx::scene::schema::{
-    Axis, BoxCutter, Color, Cut, Edge, Hatch, Object, Plane, Remove, SphereCutter,
+    Axis, BoxCutter, CapColor, Color, Cut, Edge, Hatch, Object, Plane, Remove, SphereCutter,
 };
 use glam::Vec3;
 
@@ -29,7 +29,7 @@ fn edge(width: f32, color: [u8; 3], glow: f32) -> Edge {
 }
 
 fn restyle(cut: &mut Cut, cap: Option<Color>, hatch: Option<Hatch>, edge: Option<Edge>) {
-    (cut.cap, cut.hatch, cut.edge, cut.cap_texture) = (cap, hatch, edge, None);
+    (cut.cap, cut.hatch, cut.edge, cut.cap_texture) = (cap.map(CapColor::One), hatch, edge, None);
 }
 
 const PRESETS: [Preset<Cut>; 4] = [
@@ -95,7 +95,7 @@ pub fn show(
             form.note("This mesh encloses nothing, so its cut shows back faces and no cap.");
         }
         let had_cap = cut.cap.is_some();
-        form.some_color("Cap", &mut cut.cap, CAP);
+        form.optional("Cap", &mut cut.cap, || CapColor::One(CAP), cap_color);
         if had_cap && cut.cap.is_none() {
             (cut.hatch, cut.cap_texture) = (None, None);
         }
@@ -125,6 +125,16 @@ pub fn show(
             },
         );
     });
+}
+
+fn cap_color(form: &mut Form, cap: &mut CapColor) {
+    let mut is_by_part = *cap == CapColor::Part;
+    form.toggle("   By part", &mut is_by_part);
+    match cap {
+        _ if is_by_part => *cap = CapColor::Part,
+        CapColor::Part => *cap = CapColor::One(CAP),
+        CapColor::One(color) => form.color("   Color", color),
+    }
 }
 
 fn cutter(form: &mut Form, cut: &mut Cut, bounds: Bounds) {
