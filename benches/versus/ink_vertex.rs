@@ -59,8 +59,10 @@ pub fn run(bench: &mut Bench) -> Result<Outcome> {
         bench.host.submit(&mut ours)?;
         bench.host.submit(&mut baseline)?;
     }
-    let agreement =
-        agree(&read(&mut bench.host, &our_buffer)?, &read(&mut bench.host, &buffer)?, 1, 1, 0.0)?;
+    // Our buffer holds more after the attribute.
+    let (our_amounts, amounts) =
+        (read(&mut bench.host, &our_buffer)?, read(&mut bench.host, &buffer)?);
+    let agreement = agree(&our_amounts[..amounts.len()], &amounts, 1, 1, 0.0)?;
     let [ours, baseline] = bench.race([&mut ours, &mut baseline])?;
     Ok(Outcome { ours, baseline, floor: None, agreement })
 }

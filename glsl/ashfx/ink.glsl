@@ -51,9 +51,10 @@ struct AshfxInkFootprint_ {
     // The UV of the nearest texel, and the step from there to the next on the pixel's side.
     vec2 nearest;
     vec2 step;
-    // How far along that step the pixel lies, up to a half, and the change of that per pixel.
+    // How far along that step the pixel lies, up to a half, and the change of that with the UV.
     vec2 along;
-    mat2 per_pixel;
+    vec2 along_per_uv;
+    mat2 uv_per_pixel;
     // 1 to filter with a quadratic B-spline, whose borders and slopes have no kinks. That reads half
     // a texel further than a linear filter, which 0 gives, so it needs the gutter of a coarser level.
     float smoothing;
@@ -68,10 +69,11 @@ float ashfx_ink_wanted_level_(float resolution, mat2 uv_per_pixel) {
 AshfxInkFootprint_ ashfx_ink_footprint_(float resolution, float wanted_level, float last_level, vec2 uv, mat2 uv_per_pixel) {
     float level = min(wanted_level, last_level), side = resolution * exp2(-level);
     vec2 offset = fract(uv * side) - 0.5;
-    vec2 toward = vec2(offset.x < 0.0 ? -side : side, offset.y < 0.0 ? -side : side);
+    vec2 toward = vec2(offset.x < 0.0 ? -1.0 : 1.0, offset.y < 0.0 ? -1.0 : 1.0);
+    float texel = 1.0 / side;
     return AshfxInkFootprint_(
-        level, uv - offset / side, toward / (side * side), abs(offset),
-        mat2(uv_per_pixel[0] * toward, uv_per_pixel[1] * toward), level < last_level ? 1.0 : 0.0);
+        level, uv - offset * texel, toward * texel, abs(offset),
+        toward * side, uv_per_pixel, level < last_level ? 1.0 : 0.0);
 }
 
 // The texel that is so many steps from the nearest. Index 0 is one step back, 1 none and 2 one ahead.
@@ -105,7 +107,7 @@ AshfxInkSample ashfx_ink_resolve_(AshfxInkFootprint_ footprint, vec4 texels[9]) 
     mat2x3 columns = transpose(rows);
     vec2 inside = ashfx_ink_filter_(columns[0], footprint.along.y, footprint.smoothing);
     float across = ashfx_ink_filter_(columns[1], footprint.along.y, footprint.smoothing).x;
-    vec2 slope = vec2(across, inside.y) * footprint.per_pixel;
+    vec2 slope = (vec2(across, inside.y) * footprint.along_per_uv) * footprint.uv_per_pixel;
 
     vec3 other = is_other[5] ? texels[5].rgb : is_other[7] ? texels[7].rgb : texels[8].rgb;
     float own_part = clamp(0.5 + inside.x * inversesqrt(dot(slope, slope) + 1e-12), 0.0, 1.0);

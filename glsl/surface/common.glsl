@@ -28,7 +28,7 @@ layout(constant_id = 22) const bool KEEP_LOOPS = false;
 const uint SHADING_NONE = 0u, SHADING_UNLIT = 1u, SHADING_LIT = 2u, SHADING_CRYSTAL = 3u;
 // Which fragments a draw keeps, by their alpha.
 const uint ALPHA_ALL = 0u, ALPHA_OPAQUE = 1u, ALPHA_TRANSLUCENT = 2u, ALPHA_VISIBLE = 3u, ALPHA_CASTING = 4u;
-const uint INK_NONE = 0u, INK_ATLAS = 1u, INK_VERTEX = 2u;
+const uint INK_NONE = 0u, INK_ATLAS = 1u, INK_VERTEX = 2u, INK_LEVEL = 3u;
 const uint PATTERN_BORDER = 3u;
 
 // Modules that discard come in two kinds. Only those with MSAA can discard some samples and keep others.
@@ -58,7 +58,7 @@ layout(set = 1, binding = 0, std140) uniform View {
     AshfxLights lights;
 } view;
 
-// All objects of a draw have the same ink and the same cover.
+// All objects of a draw have the same cover, and the same ink or else the same level and layout.
 layout(set = 1, binding = 2, std140) uniform Layers {
     AshfxInk ink;
     AshfxScratch scratch;
@@ -91,6 +91,9 @@ struct Gem {
     vec3 to_light;
 };
 layout(set = 1, binding = 4, std140) uniform Gems { Gem gems[64]; };
+
+// With INK_LEVEL, each instance has a place of its own in the image and in the noise.
+layout(set = 1, binding = 6, std140) uniform Members { AshfxInk members[64]; };
 
 layout(push_constant) uniform Draw {
     // The plane of the panel whose content is drawn.

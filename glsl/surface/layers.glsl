@@ -5,17 +5,30 @@
 layout(set = 2, binding = 2) uniform sampler2D ink_atlas;
 layout(set = 2, binding = 3) uniform sampler2D ink_noise;
 layout(set = 2, binding = 4) uniform sampler2D scratch_mask;
+layout(set = 2, binding = 5) uniform sampler2DArray level_image;
 
 // What a centroid varying has to be multiplied by. See `Quirks::correct_centroids`.
 float centroid_correction() {
     return CORRECT_CENTROIDS ? 1.0 / v_rest_position.w : 1.0;
 }
 
+AshfxInkSample stored_ink() {
+    if (INK == INK_VERTEX) {
+        return ashfx_ink_vertex(v_ink);
+    }
+    vec2 centroid_uv = v_layer_uvs.xy * centroid_correction();
+    if (INK == INK_ATLAS) {
+        return ashfx_ink_atlas(ink_atlas, v_ink.xy, centroid_uv);
+    }
+    AshfxInk member = layers.ink;
+    member.uv_offset = members[v_instance].uv_offset;
+    member.layer = members[v_instance].layer;
+    return ashfx_ink_level(member, level_image, v_ink.xy, centroid_uv);
+}
+
 // The color with ink, given that of the shaded base.
 vec3 with_ink(vec3 color, Base base, float shadow) {
-    AshfxInkSample paint = INK == INK_ATLAS
-        ? ashfx_ink_atlas(ink_atlas, v_ink.xy, v_layer_uvs.xy * centroid_correction())
-        : ashfx_ink_vertex(v_ink);
+    AshfxInkSample paint = stored_ink();
     AshfxInkSurface ink = INK_NOISE_IMAGE
         ? ashfx_ink(layers.ink, paint, v_ink_point, v_relative, base.normal, ink_noise)
         : ashfx_ink(layers.ink, paint, v_ink_point, v_relative, base.normal);

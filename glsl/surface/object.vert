@@ -62,9 +62,9 @@ void main() {
     }
     if (INK != INK_NONE) {
         v_ink = INK == INK_VERTEX ? ashfx_ink_varying(ink) : ink;
-        v_ink_point = ashfx_ink_point(layers.ink, position);
+        v_ink_point = INK == INK_LEVEL ? ashfx_ink_point(members[gl_InstanceIndex], position) : ashfx_ink_point(layers.ink, position);
     }
-    if (INK == INK_ATLAS || SCRATCHED) {
+    if (INK == INK_ATLAS || INK == INK_LEVEL || SCRATCHED) {
         // A constant 1 would not be interpolated.
         v_rest_position = vec4(position, abs(draw.winding));
         v_rest_normal = normal;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::{Checkpoint, Generations, History, Saving, Snapshot};
 use crate::Result;
 use crate::error::ensure;
-use crate::gpu::{Buffer, FRAME_BUDGET, Frame, Gpu, Schedule, Sequence, Ticket};
+use crate::gpu::{FRAME_BUDGET, Frame, Gpu, Schedule, Sequence, Ticket};
 
 /// Tiles whose numbers follow one another.
 pub(crate) type TileRun = Range<usize>;
@@ -32,9 +32,9 @@ pub(crate) trait Painter: Debug {
     fn initialize(&self, sequence: &mut Sequence);
     fn paint(&mut self, frame: &Frame, sequence: &mut Sequence, batch: &Self::Batch) -> Result<()>;
     /// Copies tiles to their places in a snapshot.
-    fn store(&self, sequence: &mut Sequence, to: &Buffer, tiles: &[TileRun]);
+    fn store(&self, sequence: &mut Sequence, to: &Snapshot, tiles: &[TileRun]);
     /// Copies tiles back from their places in a snapshot.
-    fn restore(&self, sequence: &mut Sequence, from: &Buffer, tiles: &[TileRun]);
+    fn restore(&self, sequence: &mut Sequence, from: &Snapshot, tiles: &[TileRun]);
 }
 
 /// What the CPU knows of each tile, as of the changes queued so far.
@@ -146,15 +146,15 @@ impl<P: Painter> Engine<P> {
         self.history.snapshot_of(checkpoint)
     }
 
-    /// Starts to read back the tiles that have changed since a generation. `encode` is given a
-    /// snapshot in which all other tiles are undefined.
+    /// Starts to read back some tiles, which are in order and take `size` bytes. `encode` is given them.
     pub fn save(
         &mut self,
-        generation: u64,
+        tiles: impl Iterator<Item = usize>,
+        size: u64,
         encode: impl Fn(&[u8]) -> Vec<u8> + Send + Sync + 'static,
     ) -> Result<Saving> {
-        let (saving, snapshot) = Saving::new(&self.gpu, self.painter.snapshot_bytes(), encode)?;
-        let runs = self.runs_since(generation, |_| true);
+        let (saving, snapshot) = Saving::new(&self.gpu, size, encode)?;
+        let runs = add_runs(&mut self.runs, tiles);
         self.changes.push_back(Change::Store(snapshot, runs));
         Ok(saving)
     }
@@ -175,14 +175,10 @@ impl<P: Painter> Engine<P> {
     }
 
     fn runs_since(&mut self, generation: u64, wanted: impl Fn(usize) -> bool) -> Range<usize> {
-        let first = self.runs.len();
-        for tile in self.tiles.generations.since(generation).filter(|&tile| wanted(tile)) {
-            match self.runs[first..].last_mut() {
-                Some(run) if run.end == tile => run.end += 1,
-                _ => self.runs.push(tile..tile + 1),
-            }
-        }
-        first..self.runs.len()
+        add_runs(
+            &mut self.runs,
+            self.tiles.generations.since(generation).filter(|&tile| wanted(tile)),
+        )
     }
 
     /// Gives each change a step of the frame, as far as the frame's budget lasts. A change leaves the
@@ -209,13 +205,13 @@ impl<P: Painter> Engine<P> {
                 Change::Paint(batch) => self.painter.paint(frame, &mut sequence, batch)?,
                 Change::Store(to, runs) => {
                     if !runs.is_empty() {
-                        self.painter.store(&mut sequence, &to.buffer, &self.runs[runs.clone()]);
+                        self.painter.store(&mut sequence, to, &self.runs[runs.clone()]);
                     }
                     // SAFETY: the schedule ends with a barrier to the host.
                     unsafe { to.filled_in(frame.number()) };
                 }
                 Change::Restore(from, runs) => {
-                    self.painter.restore(&mut sequence, &from.buffer, &self.runs[runs.clone()])
+                    self.painter.restore(&mut sequence, from, &self.runs[runs.clone()])
                 }
             }
             sequence.next_step();
@@ -230,4 +226,16 @@ impl<P: Painter> Engine<P> {
         self.runs.clear();
         Ok(Some(sequence))
     }
+}
+
+/// Joins tiles, which are in order, into runs at the end of a list. Returns where those lie.
+fn add_runs(runs: &mut Vec<TileRun>, tiles: impl Iterator<Item = usize>) -> Range<usize> {
+    let first = runs.len();
+    for tile in tiles {
+        match runs[first..].last_mut() {
+            Some(run) if run.end == tile => run.end += 1,
+            _ => runs.push(tile..tile + 1),
+        }
+    }
+    first..runs.len()
 }

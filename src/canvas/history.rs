@@ -8,24 +8,26 @@ use ash::vk::BufferUsageFlags as U;
 use crate::gpu::{Buffer, Gpu, MemoryLocation, lock};
 use crate::{Error, Result};
 
-/// A buffer with a place for every tile of a canvas.
+/// A copy of tiles of a canvas.
 #[derive(Debug, Clone)]
 pub(crate) struct Snapshot {
     pub buffer: Buffer,
     /// A tile that has not changed since this generation is the same here as in the canvas.
     pub generation: u64,
+    /// Whether it holds only the tiles of one copy, in their order. If not, it has a place for each.
+    pub is_packed: bool,
     /// For one that the CPU reads: the frame that fills it, once that is recorded.
     frame: Option<Arc<OnceLock<u64>>>,
 }
 
 impl Snapshot {
-    /// A snapshot of loaded paint, which differs from the canvas in every tile.
+    /// A packed snapshot of loaded paint, which differs from the canvas in every tile.
     pub fn staged(gpu: &Gpu, bytes: &[u8]) -> Result<Self> {
         let (size, location) = (bytes.len() as u64, MemoryLocation::CpuToGpu);
         let buffer = Buffer::new(gpu, "loaded state", size, U::TRANSFER_SRC, location)?;
         // SAFETY: the buffer is new.
         unsafe { buffer.write(0, size, |mapped| mapped.copy_from_slice(bytes)) }?;
-        Ok(Self { buffer, generation: 0, frame: None })
+        Ok(Self { buffer, generation: 0, is_packed: true, frame: None })
     }
 
     /// # Safety
@@ -70,7 +72,7 @@ impl History {
             None => {
                 let usage = U::TRANSFER_SRC | U::TRANSFER_DST;
                 let buffer = Buffer::new(gpu, "checkpoint", size, usage, MemoryLocation::GpuOnly)?;
-                Snapshot { buffer, generation: 0, frame: None }
+                Snapshot { buffer, generation: 0, is_packed: false, frame: None }
             }
         };
         let snapshot = Snapshot { generation, ..outdated.clone() };
@@ -104,9 +106,15 @@ impl Saving {
     ) -> Result<(Self, Snapshot)> {
         let location = MemoryLocation::GpuToCpu;
         let buffer = Buffer::new(gpu, "saved state", size, U::TRANSFER_DST, location)?;
-        let snapshot = Snapshot { buffer, generation: 0, frame: Some(Arc::default()) };
+        let snapshot =
+            Snapshot { buffer, generation: 0, is_packed: true, frame: Some(Arc::default()) };
         let encode = Box::new(encode);
         Ok((Self { gpu: gpu.clone(), snapshot: snapshot.clone(), encode }, snapshot))
+    }
+
+    /// The bytes of memory that it holds until it is dropped.
+    pub fn size(&self) -> u64 {
+        self.snapshot.buffer.size()
     }
 
     /// The saved state, once the frame that recorded the save has finished, and `None` until then.

@@ -92,8 +92,12 @@ impl Layout {
 
     /// In an atlas that has at least `density` texels to a unit of the mesh, along each of its axes.
     pub fn of_density(gpu: &Gpu, geometry: &Geometry, density: Vec3) -> Result<Arc<Self>> {
-        // Rounding up to a third of an octave lets instances of similar size share a layout.
-        let density = density.map(|along| ((3.0 * along.log2() - 1e-3).ceil() / 3.0).exp2());
+        // Rounding up lets instances of similar size share a layout. A large one can spare less.
+        let is_large = (geometry.bounds().size() * density).length() > 128.0;
+        let steps_an_octave = if is_large { 24.0 } else { 4.0 };
+        let round_up =
+            |along: f32| ((steps_an_octave * along.log2() - 1e-3).ceil() / steps_an_octave).exp2();
+        let density = density.map(round_up);
         geometry.memo().share((gpu.id(), density), || {
             let (side, _atlas) = least_atlas(geometry, density)?;
             Self::of_image(gpu, geometry, side, density, None)
@@ -176,7 +180,7 @@ fn least_atlas(geometry: &Geometry, density: Vec3) -> Result<(u32, Arc<Atlas>)> 
     /// Charts seldom fill more of a square than this.
     const FILL: f64 = 0.6;
     /// An atlas that is denser than it has to be by this factor or less will do.
-    const CLOSE: f64 = 1.1;
+    const CLOSE: f64 = 1.05;
     let wanted = area(geometry, density);
     let (mut guess, mut too_small) = ((wanted / FILL).sqrt(), 0);
     let mut best: Option<(u32, Arc<Atlas>)> = None;

@@ -1,14 +1,14 @@
 //! The instances of meshes that make up a canvas, and where they are in the world.
 
 use std::ops::Index;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::{Mat4, UVec2};
 use rustc_hash::FxHashMap;
 
 use super::{Layout, TILE, Tree};
 use crate::gpu::lock;
-use crate::mesh::{Bounds, Geometry};
+use crate::mesh::{Bounds, Geometry, Hit, Ray};
 
 /// How many tests of one box cost as much as one box's part in building a tree.
 const TESTS_PER_BUILD: usize = 32;
@@ -156,16 +156,7 @@ impl Members {
 
     /// Visits the slot of each instance whose box touches `region`. `visit` must not search too.
     pub fn visit(&self, region: Bounds, mut visit: impl FnMut(usize)) {
-        let index = &mut *lock(&self.index);
-        index.late_tests += index.late.len();
-        if index.late_tests > TESTS_PER_BUILD * self.by_id.len() {
-            let still = self.iter().filter(|(_, instance)| !instance.is_moving);
-            let slots: Vec<usize> = still.map(|(slot, _)| slot).collect();
-            let boxes: Vec<Bounds> = slots.iter().map(|&slot| self.bounds[slot]).collect();
-            slots.iter().for_each(|&slot| index.is_in_tree[slot] = true);
-            (index.tree, index.late_tests) = (Some((Tree::new(&boxes), slots)), 0);
-            index.late.clear();
-        }
+        let index = self.index();
         if let Some((tree, slots)) = &index.tree {
             let visit_current = |item: usize| {
                 if index.is_in_tree[slots[item]] {
@@ -176,6 +167,45 @@ impl Members {
         }
         let loose = index.late.iter().chain(&index.moving).copied();
         loose.filter(|&slot| self.bounds[slot].touches(region)).for_each(visit);
+    }
+
+    /// The nearest point at which a ray meets an instance, and the slot of that.
+    pub fn pick(&self, ray: Ray) -> Option<(usize, Hit)> {
+        let (index, mut limit, mut nearest) = (self.index(), f32::MAX, None);
+        let mut try_slot = |slot: usize, limit: &mut f32| {
+            let hit = self[slot].geometry.pick(self[slot].world_from_object, ray);
+            if let Some(hit) = hit.filter(|hit| hit.distance < *limit) {
+                (*limit, nearest) = (hit.distance, Some((slot, hit)));
+            }
+        };
+        index.late.iter().chain(&index.moving).for_each(|&slot| try_slot(slot, &mut limit));
+        if let Some((tree, slots)) = &index.tree {
+            tree.nearest(
+                &mut limit,
+                |boxes| boxes.distances_along(ray),
+                |item, limit| {
+                    if index.is_in_tree[slots[item]] {
+                        try_slot(slots[item], limit);
+                    }
+                },
+            );
+        }
+        nearest
+    }
+
+    /// The index, for one search.
+    fn index(&self) -> MutexGuard<'_, SpatialIndex> {
+        let mut index = lock(&self.index);
+        index.late_tests += index.late.len();
+        if index.late_tests > TESTS_PER_BUILD * self.by_id.len() {
+            let still = self.iter().filter(|(_, instance)| !instance.is_moving);
+            let slots: Vec<usize> = still.map(|(slot, _)| slot).collect();
+            let boxes: Vec<Bounds> = slots.iter().map(|&slot| self.bounds[slot]).collect();
+            slots.iter().for_each(|&slot| index.is_in_tree[slot] = true);
+            (index.tree, index.late_tests) = (Some((Tree::new(&boxes), slots)), 0);
+            index.late.clear();
+        }
+        index
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use super::set_bits;
-use crate::mesh::Bounds;
+use crate::mesh::{Bounds, Ray};
 
 /// Marks a child that is an item, not a node.
 const ITEM: u32 = 1 << 31;
@@ -25,6 +25,23 @@ impl Boxes {
             let (center, half) = (self.centers[axis], self.half_sizes[axis] * GROWTH);
             (center - half - other.max[axis]).max(other.min[axis] - center - half).max(Vec4::ZERO)
         })
+    }
+
+    /// How far along a ray it enters each box. It is infinite for one that the ray misses.
+    pub fn distances_along(&self, ray: Ray) -> Vec4 {
+        let direction = ray.direction.normalize_or_zero();
+        let (mut enter, mut leave) = (Vec4::ZERO, Vec4::MAX);
+        for axis in 0..3 {
+            let offset = self.centers[axis] - ray.origin[axis];
+            // The margin covers rounding, so that a flat box is met too.
+            let half =
+                self.half_sizes[axis] * 1.001 + 1e-6 * (offset.abs() + self.centers[axis].abs());
+            let per_unit = direction[axis].abs().max(1e-20).recip();
+            let middle = offset * direction[axis].signum();
+            (enter, leave) =
+                (enter.max((middle - half) * per_unit), leave.min((middle + half) * per_unit));
+        }
+        Vec4::select(enter.cmple(leave), enter, Vec4::INFINITY)
     }
 
     /// One bit for each box that has a point in common with `other`.

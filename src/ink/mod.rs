@@ -15,6 +15,8 @@ mod style;
 mod values;
 
 pub use desc::{InkDesc, InkStorage, LevelDesc, MemberDesc};
+#[cfg(feature = "scene")]
+pub(crate) use level::DRIP_SECONDS;
 pub use level::{Level, MAX_WAITING_TILES, Member};
 pub use single::Ink;
 pub use splat::{Splat, SplatShape};

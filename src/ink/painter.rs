@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::batch::{Batch, Jobs, Recipient};
 use super::values::Values;
-use crate::canvas::{self, LANES, Owners, Painter, Readbacks, TILE, TileRun};
+use crate::canvas::{self, LANES, Owners, Painter, Readbacks, Snapshot, TILE, TileRun};
 use crate::gpu::{
     Access, Buffer, Descriptor, Frame, Gpu, Image, ImageDesc, MemoryLocation, Owned, Pipeline,
     PipelineLayout, Program, Sequence, SetLayout, lock, spirv,
@@ -99,13 +99,18 @@ impl InkPainter {
         })
     }
 
-    /// The copies of some tiles, between buffers in which the values start at these two tiles.
-    fn copies(tiles: &[TileRun], [from, to]: [usize; 2]) -> impl Iterator<Item = vk::BufferCopy> {
+    /// The copies of some tiles from the canvas to a snapshot.
+    fn copies(
+        &self,
+        snapshot: &Snapshot,
+        tiles: &[TileRun],
+    ) -> impl Iterator<Item = vk::BufferCopy> {
         let bytes = |tiles: usize| (tiles * size_of::<Values>()) as u64;
-        tiles.iter().map(move |run| vk::BufferCopy {
-            src_offset: bytes(from + run.start),
-            dst_offset: bytes(to + run.start),
-            size: bytes(run.len()),
+        tiles.iter().scan(0, move |packed, run| {
+            let place = if snapshot.is_packed { *packed } else { run.start };
+            *packed += run.len();
+            let (src_offset, dst_offset) = (bytes(self.first_values + run.start), bytes(place));
+            Some(vk::BufferCopy { src_offset, dst_offset, size: bytes(run.len()) })
         })
     }
 }
@@ -173,18 +178,17 @@ impl Painter for InkPainter {
         Ok(())
     }
 
-    fn store(&self, sequence: &mut Sequence, to: &Buffer, tiles: &[TileRun]) {
-        sequence.copy_buffer(
-            [self.buffer.raw(), to.raw()],
-            Self::copies(tiles, [self.first_values, 0]),
-        );
+    fn store(&self, sequence: &mut Sequence, to: &Snapshot, tiles: &[TileRun]) {
+        sequence.copy_buffer([self.buffer.raw(), to.buffer.raw()], self.copies(to, tiles));
     }
 
     /// What materials read is out of date until those tiles are painted.
-    fn restore(&self, sequence: &mut Sequence, from: &Buffer, tiles: &[TileRun]) {
+    fn restore(&self, sequence: &mut Sequence, from: &Snapshot, tiles: &[TileRun]) {
+        let back =
+            |copy: vk::BufferCopy| copy.src_offset(copy.dst_offset).dst_offset(copy.src_offset);
         sequence.copy_buffer(
-            [from.raw(), self.buffer.raw()],
-            Self::copies(tiles, [0, self.first_values]),
+            [from.buffer.raw(), self.buffer.raw()],
+            self.copies(from, tiles).map(back),
         );
     }
 }

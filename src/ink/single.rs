@@ -194,7 +194,13 @@ impl Ink {
         self.member().is_ready()
     }
 
-    fn member(&self) -> Member<'_> {
+    /// The usual distance between its texels or vertices, in the world.
+    #[cfg(feature = "scene")]
+    pub(crate) fn spacing(&self) -> f32 {
+        self.member().layout().spacing(Mat4::from_scale(self.scale))
+    }
+
+    pub(crate) fn member(&self) -> Member<'_> {
         Member::new(&self.level, SLOT).expect("an ink's one member takes ink")
     }
 

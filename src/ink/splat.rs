@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::TEAMS;
 use crate::Result;
 use crate::canvas::Bitmap;
-use crate::error::ensure;
+use crate::error::{check_amount, ensure};
 
 /// One splash of ink. Positions, directions and radii are in world space.
 ///
@@ -29,6 +29,9 @@ pub struct Splat {
     /// Whether ink needs a clear line from the center, lifted a little back along the direction.
     /// If not, it floods all that it touches. By default it is blocked if it has a direction.
     pub blocked: Option<bool>,
+    /// How far past its edge ink runs down the surface, as [time passes](crate::canvas::Canvas::advance).
+    /// Down is -Y.
+    pub drip: f32,
     /// What the radii are measured from.
     pub shape: SplatShape,
     /// Whether it takes ink away instead: a surface keeps at most 1 less the splat's amount.
@@ -69,6 +72,7 @@ impl Default for Splat {
             team: 0,
             direction: None,
             blocked: None,
+            drip: 0.0,
             shape: SplatShape::Round,
             erase: false,
         }
@@ -87,6 +91,7 @@ impl Splat {
             inner <= outer,
             "the splat's inner radius, {inner}, is past its outer radius, {outer}"
         );
+        check_amount("the splat's drip", self.drip)?;
         ensure!(outer > 0.0, "the splat's outer radius is zero");
         ensure!(
             usize::from(team) < TEAMS,

@@ -9,8 +9,8 @@ use super::patch::Patch;
 use super::pipelines::{Action, Constants, FORMAT, Pipelines};
 use super::tiles::Region;
 use crate::Result;
-use crate::canvas::{self, Painter, Stamps, TileRun};
-use crate::gpu::{Access, Buffer, Descriptor, Frame, Gpu, Image, Offscreen, Program, Sequence};
+use crate::canvas::{self, Painter, Snapshot, Stamps, TileRun};
+use crate::gpu::{Access, Descriptor, Frame, Gpu, Image, Offscreen, Program, Sequence};
 
 /// One of the two attachments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,6 +90,7 @@ impl ScratchPainter {
         Region { min, size: max - min }
     }
 
+    /// A mask is saved and loaded whole, so even a packed snapshot has a place for every texel.
     fn copies(&self, tiles: &[TileRun]) -> impl Iterator<Item = vk::BufferImageCopy> {
         let regions = Region::of_tiles(tiles.iter().cloned().flatten(), self.side);
         regions.map(|region| region.in_place(self.image()))
@@ -132,11 +133,11 @@ impl Painter for ScratchPainter {
         Ok(())
     }
 
-    fn store(&self, sequence: &mut Sequence, to: &Buffer, tiles: &[TileRun]) {
-        sequence.copy_image_to_buffer(self.image(), to.raw(), self.copies(tiles));
+    fn store(&self, sequence: &mut Sequence, to: &Snapshot, tiles: &[TileRun]) {
+        sequence.copy_image_to_buffer(self.image(), to.buffer.raw(), self.copies(tiles));
     }
 
-    fn restore(&self, sequence: &mut Sequence, from: &Buffer, tiles: &[TileRun]) {
-        sequence.copy_buffer_to_image(from.raw(), self.image(), self.copies(tiles));
+    fn restore(&self, sequence: &mut Sequence, from: &Snapshot, tiles: &[TileRun]) {
+        sequence.copy_buffer_to_image(from.buffer.raw(), self.image(), self.copies(tiles));
     }
 }

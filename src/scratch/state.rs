@@ -42,7 +42,8 @@ impl Canvas for Scratch {
 
     fn save(&mut self) -> Result<Saving> {
         let layout = self.layout.clone();
-        self.mask.engine.save(0, move |mask| {
+        let (tiles, size) = (self.mask.engine.tiles.ceilings.len(), layout.side.pow(2));
+        self.mask.engine.save(0..tiles, size.into(), move |mask| {
             let record =
                 Record::new(0, 0, mask.iter().map(|&value| (value > 0).then_some([value])));
             let saved =

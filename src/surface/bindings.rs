@@ -11,7 +11,7 @@ use glam::Mat4;
 
 use super::Object;
 use super::params::{LayerParams, ViewParams};
-use super::run_data::{GEMS_BYTES, OBJECTS_BYTES};
+use super::run_data::{GEMS_BYTES, MEMBERS_BYTES, OBJECTS_BYTES};
 use crate::Result;
 use crate::error::ensure;
 use crate::gpu::{
@@ -60,10 +60,11 @@ impl Bindings {
             ..Shadows::new(view.raw(), Cascades::new(&[Mat4::IDENTITY])?)
         };
         let (image, per_draw) = (Type::COMBINED_IMAGE_SAMPLER, Type::UNIFORM_BUFFER_DYNAMIC);
-        let view_types = [Type::UNIFORM_BUFFER, image, per_draw, per_draw, per_draw, image];
+        let view_types =
+            [Type::UNIFORM_BUFFER, image, per_draw, per_draw, per_draw, image, per_draw];
         Ok(Self {
             view: SetLayout::new(gpu, "surface view", STAGES, &view_types)?,
-            images: SetLayout::new(gpu, "surface images", STAGES, &[image; 5])?,
+            images: SetLayout::new(gpu, "surface images", STAGES, &[image; 6])?,
             no_shadows: no_shadows.descriptor(gpu)?,
             _no_shadows: (view, map),
             white_array,
@@ -93,6 +94,7 @@ impl Bindings {
             Descriptor::Buffer(Slice { size: OBJECTS_BYTES as u64, ..run_data }),
             Descriptor::Buffer(Slice { size: GEMS_BYTES as u64, ..run_data }),
             Descriptor::Image(shard_tables.unwrap_or(no_tables)),
+            Descriptor::Buffer(Slice { size: MEMBERS_BYTES as u64, ..run_data }),
         ];
         // SAFETY: the descriptors are in the order of the layout; the rest is the caller's promise.
         Ok(ViewSet { set: unsafe { frame.descriptor_set(&self.view, &descriptors) }?, layers_step })
@@ -108,12 +110,15 @@ impl Bindings {
         let uploaded = textures.iter().flatten().all(|texture| frame.has(texture.ticket()));
         ensure!(uploaded, "a texture was made after Frame::prepare");
         let (ink, scratch) = object.map_or((None, None), |object| (object.ink, object.scratch));
+        let level =
+            object.and_then(|object| object.member).map(|member| member.level().descriptor());
         let images = [
             textures[0].map(Texture::descriptor),
             textures[1].map(Texture::descriptor),
             ink.and_then(|ink| ink.descriptor()),
-            ink.and_then(|ink| ink.noise_descriptor()),
+            object.and_then(Object::paint).and_then(|ink| ink.level().noise_descriptor()),
             scratch.map(|scratch| scratch.descriptor()),
+            level.or(Some(self.white.descriptor().image_view(self.white_array.raw()))),
         ];
         let images = images.map(|image| image.unwrap_or(self.white.descriptor()));
         // SAFETY: the images are in the order of the layout, are ours, and are ready to sample.

@@ -12,6 +12,7 @@ use super::variant::{Base, Purpose, Variant};
 use super::{Object, Part, Shading, Skin};
 use crate::crystal::{Crystal, FrameTables, ShardTables};
 use crate::gpu::Frame;
+use crate::ink::InkParams;
 use crate::mask::{Role, Run};
 use crate::{Camera, Result};
 
@@ -21,6 +22,8 @@ pub(super) struct Instances {
     /// One for each part of each object.
     pub objects: Vec<ObjectParams>,
     pub gems: Vec<GemParams>,
+    /// One for each object that is a member of a level.
+    pub members: Vec<InkParams>,
     /// The first is for draws with no ink and no cover.
     pub layers: Vec<LayerParams>,
     /// One for each object.
@@ -77,6 +80,8 @@ pub(super) struct Place {
     pub params: u32,
     /// For a crystal, its index in [`Instances::gems`].
     pub gem: u32,
+    /// For a member of a level, its index in [`Instances::members`].
+    pub member: u32,
     pub batch: u32,
 }
 
@@ -90,6 +95,7 @@ pub(super) struct Batch {
     pub layers: u32,
     pub parts: usize,
     pub is_crystal: bool,
+    pub is_member: bool,
     pub has_shard_tables: bool,
     first_object: usize,
 }
@@ -133,8 +139,8 @@ enum Look {
         textures: [vk::Image; 2],
         parts: usize,
         is_see_through: bool,
-        /// The addresses of the ink and of the cover, where they are drawn.
-        layers: [usize; 2],
+        /// The addresses of the ink's level, of its vertex buffer and of the cover, where they are drawn.
+        layers: [usize; 3],
         /// Where shadows fall, the panel behind which they do not.
         panel: Option<usize>,
         /// The bits of its roughness, if it is cut: caps that are drawn together share that.
@@ -166,6 +172,7 @@ impl<'a> Gatherer<'a> {
     ) -> Self {
         instances.objects.clear();
         instances.gems.clear();
+        instances.members.clear();
         instances.layers.clear();
         instances.layers.push(LayerParams::zeroed());
         instances.places.clear();
@@ -200,6 +207,8 @@ impl<'a> Gatherer<'a> {
             }
             _ => false,
         };
+        let member = self.instances.members.len() as u32;
+        self.instances.members.extend(object.member.map(|member| member.params()));
         let mut transform = object.world_from_object;
         transform.w_axis -= self.lighting.origin.extend(0.0);
         let rows = transform.transpose();
@@ -224,7 +233,7 @@ impl<'a> Gatherer<'a> {
             hides_back: object.is_solid() && self.is_beyond_near_plane(object, rows),
         };
         let batch = self.batch(index, facing, has_shard_tables);
-        self.instances.places.push(Place { params, gem, batch });
+        self.instances.places.push(Place { params, gem, member, batch });
         Ok(self.instances.batches[batch as usize].key)
     }
 
@@ -296,13 +305,14 @@ impl<'a> Gatherer<'a> {
         let Instances { batches, by_likeness, pipelines, layers, .. } = &mut *self.instances;
         let (batch, next_pipeline) = (batches.len() as u32, pipelines.len() as u32);
         let pipeline = *pipelines.entry(variant).or_insert(next_pipeline);
-        let has_layers = object.ink.is_some() || object.scratch.is_some();
+        let has_layers = object.paint().is_some() || object.scratch.is_some();
         layers.extend(has_layers.then(|| LayerParams::new(object)));
         batches.push(Batch {
             key: u64::from(pipeline) << 32 | u64::from(batch),
             facing,
             layers: if has_layers { layers.len() as u32 - 1 } else { 0 },
             parts: object.parts().count(),
+            is_member: object.member.is_some(),
             is_crystal: variant.base == Base::Crystal,
             has_shard_tables,
             first_object: index,
@@ -313,7 +323,8 @@ impl<'a> Gatherer<'a> {
 
     #[inline]
     fn look(&self, object: &Object<'_>, has_shard_tables: bool) -> Look {
-        let Object { material, panel, cut, ink, scratch, .. } = *object;
+        let Object { material, panel, cut, scratch, .. } = *object;
+        let ink = object.paint();
         if material.is_plain()
             && panel.is_none()
             && cut.is_none()
@@ -325,12 +336,17 @@ impl<'a> Gatherer<'a> {
         }
         let variant = self.variant(object, has_shard_tables);
         let is_color = self.purpose != Purpose::ShadowMap;
+        let ink = ink.filter(|_| is_color);
         Look::Other {
             variant,
             textures: [Some(object.first_skin()), material.back.as_ref()].map(image_of),
             parts: material.parts.len(),
             is_see_through: material.opacity < 1.0,
-            layers: [address_of(ink.filter(|_| is_color)), address_of(scratch)],
+            layers: [
+                address_of(ink.map(|ink| ink.level())),
+                address_of(ink.map(|ink| ink.vertex_buffer())),
+                address_of(scratch),
+            ],
             panel: panel.filter(|_| self.purpose == Purpose::Color { shadowed: true }),
             cap_roughness: if is_color && cut.is_some() { material.roughness.to_bits() } else { 0 },
         }

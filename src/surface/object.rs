@@ -9,7 +9,7 @@ use crate::Result;
 use crate::cut::Cut;
 use crate::error::ensure;
 use crate::gpu::Frame;
-use crate::ink::Ink;
+use crate::ink::{Ink, Member};
 use crate::mask::{Item, MaskSupport};
 use crate::scratch::Scratch;
 
@@ -28,6 +28,8 @@ pub struct Object<'a> {
     pub cut: Option<&'a Cut>,
     /// The paint on it. `mesh` is made from [`Ink::geometry`].
     pub ink: Option<&'a Ink>,
+    /// Or else its part of a level's paint. `mesh` is made from [`Member::geometry`].
+    pub member: Option<Member<'a>>,
     /// Makes it a cover that is rubbed away. `mesh` is made from [`Scratch::geometry`].
     pub scratch: Option<&'a Scratch>,
 }
@@ -35,7 +37,16 @@ pub struct Object<'a> {
 impl<'a> Object<'a> {
     /// An object with no panel, cut, ink or scratch.
     pub fn new(mesh: &'a Mesh, material: &'a Material, world_from_object: Mat4) -> Self {
-        Self { mesh, material, world_from_object, panel: None, cut: None, ink: None, scratch: None }
+        Self {
+            mesh,
+            material,
+            world_from_object,
+            panel: None,
+            cut: None,
+            ink: None,
+            member: None,
+            scratch: None,
+        }
     }
 
     /// The object as [`mask`](crate::mask) sees it, for [`pick`](crate::mask::pick).
@@ -48,6 +59,12 @@ impl<'a> Object<'a> {
             shaders: MaskSupport::Clipping,
             ..Item::new(self.world_from_object, self.mesh.geometry().bounds())
         }
+    }
+
+    /// Its ink, of either kind. An `Ink` is the one member of a level of its own.
+    #[inline]
+    pub(super) fn paint(&self) -> Option<Member<'a>> {
+        self.member.or(self.ink.map(Ink::member))
     }
 
     /// Each range of triangles that is drawn, with its front.
@@ -95,8 +112,12 @@ impl<'a> Object<'a> {
                 "the cap of object {index} has {colors} part colors for {parts} parts"
             );
         }
+        ensure!(
+            self.ink.is_none() || self.member.is_none(),
+            "object {index} has both an `ink` and a `member`"
+        );
         let layers = [
-            self.ink.map(|ink| ("ink", ink.is_ready(), ink.geometry())),
+            self.paint().map(|ink| ("ink", ink.is_ready(), ink.geometry())),
             self.scratch.map(|scratch| ("scratch", scratch.is_ready(), scratch.geometry())),
         ];
         for (name, is_ready, geometry) in layers.into_iter().flatten() {

@@ -91,7 +91,7 @@ pub(super) struct LayerParams {
 impl LayerParams {
     pub fn new(object: &Object<'_>) -> Self {
         Self {
-            ink: object.ink.map_or(InkParams::zeroed(), |ink| ink.params()),
+            ink: object.paint().map_or(InkParams::zeroed(), |ink| ink.params()),
             scratch: object.scratch.map_or(ScratchParams::zeroed(), |scratch| scratch.params()),
         }
     }

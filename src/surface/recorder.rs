@@ -28,7 +28,7 @@ pub(super) struct Recorder<'a> {
 struct Bound {
     variant: Option<Variant>,
     /// The dynamic offsets of set 1.
-    view: Option<[u32; 3]>,
+    view: Option<[u32; 4]>,
     /// Whether the mask's set is one that masks nothing.
     blank_mask: bool,
     /// Set 2, and whether that has only stand-ins.
@@ -54,7 +54,7 @@ impl<'a> Recorder<'a> {
         // SAFETY: see above; the layout has the mask's set at 0.
         unsafe {
             if draw.run.is_none() && self.bound.view.is_none() {
-                self.bind_view([0; 3]);
+                self.bind_view([0; 4]);
             }
             if draw.role.reads_mask() || !self.bound.blank_mask {
                 draw.bind(self.layout.raw(), 0);
@@ -132,8 +132,8 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Binds set 1 at these offsets of the layers, the objects and the gems.
-    unsafe fn bind_view(&mut self, offsets: [u32; 3]) {
+    /// Binds set 1 at these offsets of the layers, the objects, the gems and the members.
+    unsafe fn bind_view(&mut self, offsets: [u32; 4]) {
         if self.bound.view.replace(offsets) != Some(offsets) {
             // SAFETY: see above.
             unsafe {
@@ -145,7 +145,7 @@ impl<'a> Recorder<'a> {
     unsafe fn bind_buffers(&mut self, object: &Object<'_>) {
         let mesh = object.mesh;
         let layers = [
-            object.ink.map(|ink| ink.vertex_buffer()),
+            object.paint().map(|ink| ink.vertex_buffer()),
             object.scratch.and_then(|s| s.vertex_buffer()),
         ];
         let (own, [ink, scratch]) =
@@ -218,7 +218,12 @@ impl<'a> Recorder<'a> {
         for chunk in run_data.chunks(run, batch, part) {
             // SAFETY: see above; the range was checked against the mesh.
             unsafe {
-                self.bind_view([batch.layers * view_set.layers_step, chunk.objects, chunk.gems]);
+                self.bind_view([
+                    batch.layers * view_set.layers_step,
+                    chunk.objects,
+                    chunk.gems,
+                    chunk.members,
+                ]);
                 frame.gpu().device().cmd_draw_indexed(
                     self.cmd,
                     count,

@@ -10,20 +10,24 @@ use rustc_hash::FxHashMap;
 use super::instances::{Batch, Instances};
 use super::params::{GemParams, ObjectParams};
 use crate::gpu::{Frame, Slice};
+use crate::ink::InkParams;
 use crate::mask::{Mode, Plan, Run};
 use crate::{Error, Result};
 
-/// The lengths of the two arrays in `glsl/surface/common.glsl`. Each fits the 16 KiB that a uniform
+/// The lengths of the arrays in `glsl/surface/common.glsl`. Each fits the 16 KiB that a uniform
 /// buffer can have on every device.
 const OBJECTS_PER_DRAW: usize = 160;
+/// Also of members.
 const GEMS_PER_DRAW: usize = 64;
 pub(super) const OBJECTS_BYTES: usize = OBJECTS_PER_DRAW * size_of::<ObjectParams>();
+pub(super) const MEMBERS_BYTES: usize = GEMS_PER_DRAW * size_of::<InkParams>();
 pub(super) const GEMS_BYTES: usize = GEMS_PER_DRAW * size_of::<GemParams>();
 
 /// The coarsest alignment that a device can ask of a dynamic offset.
 const ALIGNMENT: usize = 256;
 const _: () = assert!(
     OBJECTS_BYTES.is_multiple_of(ALIGNMENT)
+        && MEMBERS_BYTES.is_multiple_of(ALIGNMENT)
         && GEMS_BYTES.is_multiple_of(ALIGNMENT)
         && (GEMS_PER_DRAW * size_of::<ObjectParams>()).is_multiple_of(ALIGNMENT)
 );
@@ -32,17 +36,19 @@ const _: () = assert!(
 #[derive(Debug, Default)]
 pub(super) struct RunData(FxHashMap<u32, usize>);
 
-/// The instances of one draw: how many, and the dynamic offsets of their two arrays.
+/// The instances of one draw: how many, and the dynamic offsets of their arrays.
 pub(super) struct Chunk {
     pub instances: u32,
     pub objects: u32,
     pub gems: u32,
+    pub members: u32,
 }
 
-/// The arrays of one run: its gems if it has any, and then its objects once for each part.
+/// The arrays of one run: its gems and its members if it has any, and then its objects once for each part.
 struct Layout {
     instances: usize,
     gems: usize,
+    members: usize,
     parts: usize,
 }
 
@@ -50,14 +56,21 @@ impl Layout {
     fn new(run: Run<'_>, batch: &Batch) -> Self {
         let (instances, is_shaded) = (run.items.len(), run.role.writes_color());
         let gems = if is_shaded && batch.is_crystal { instances } else { 0 };
-        Self { instances, gems, parts: if is_shaded { batch.parts } else { 1 } }
+        let members = if is_shaded && batch.is_member { instances } else { 0 };
+        Self { instances, gems, members, parts: if is_shaded { batch.parts } else { 1 } }
+    }
+
+    /// Where the members start, in bytes from the start of the run's data.
+    fn first_member(&self) -> usize {
+        (self.gems * size_of::<GemParams>()).next_multiple_of(ALIGNMENT)
     }
 
     /// The bytes of a part's objects, from the start of the run's data.
     fn part(&self, part: usize) -> Range<usize> {
-        let gems = (self.gems * size_of::<GemParams>()).next_multiple_of(ALIGNMENT);
+        let first = self.first_member()
+            + (self.members * size_of::<InkParams>()).next_multiple_of(ALIGNMENT);
         let size = (self.instances * size_of::<ObjectParams>()).next_multiple_of(ALIGNMENT);
-        gems + part * size..gems + (part + 1) * size
+        first + part * size..first + (part + 1) * size
     }
 }
 
@@ -89,6 +102,10 @@ impl RunData {
                     data,
                     places().take(layout.gems).map(|place| &instances.gems[place.gem as usize]),
                 );
+                let members = places()
+                    .take(layout.members)
+                    .map(|place| &instances.members[place.member as usize]);
+                write(&mut data[layout.first_member()..], members);
                 for part in 0..layout.parts {
                     let objects =
                         places().map(|place| &instances.objects[place.params as usize + part]);
@@ -106,11 +123,15 @@ impl RunData {
         part: usize,
     ) -> impl Iterator<Item = Chunk> + use<> {
         let (start, layout) = (self.0[&run.first], Layout::new(run, batch));
-        let length = if layout.gems > 0 { GEMS_PER_DRAW } else { OBJECTS_PER_DRAW };
+        let length =
+            if layout.gems + layout.members > 0 { GEMS_PER_DRAW } else { OBJECTS_PER_DRAW };
         (0..layout.instances).step_by(length).map(move |first| Chunk {
             instances: length.min(layout.instances - first) as u32,
             objects: (start + layout.part(part).start + first * size_of::<ObjectParams>()) as u32,
             gems: (start + first.min(layout.gems) * size_of::<GemParams>()) as u32,
+            members: (start
+                + layout.first_member()
+                + first.min(layout.members) * size_of::<InkParams>()) as u32,
         })
     }
 }

@@ -41,6 +41,7 @@ pub(super) enum InkKind {
     None,
     Atlas,
     Vertex,
+    Level,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -132,11 +133,14 @@ impl Variant {
                 _ => Alpha::All,
             },
             ink: match object.ink.map(|ink| ink.descriptor()) {
+                None if object.member.is_some() => InkKind::Level,
                 None => InkKind::None,
                 Some(Some(_)) => InkKind::Atlas,
                 Some(None) => InkKind::Vertex,
             },
-            ink_noise_image: object.ink.is_some_and(|ink| ink.noise_descriptor().is_some()),
+            ink_noise_image: object
+                .paint()
+                .is_some_and(|ink| ink.level().noise_descriptor().is_some()),
             vertex_colors: material.vertex_colors && geometry.colors().is_some(),
             disperses: matches!(material.shading, Shading::Crystal(crystal) if crystal.dispersion > 0.0),
             flat_shaded: base == Base::Crystal && object.mesh.is_flat_shaded,
@@ -279,6 +283,7 @@ impl std::fmt::Display for Variant {
             (self.back_skin, "back"),
             (self.ink == InkKind::Atlas, "atlas ink"),
             (self.ink == InkKind::Vertex, "vertex ink"),
+            (self.ink == InkKind::Level, "level ink"),
             (self.scratched, "scratch"),
             (self.is_blended(), "blended"),
             (self.planes > 0, "planes"),

@@ -7,6 +7,7 @@ mod caps;
 #[path = "../common/mod.rs"]
 pub mod common;
 mod errors;
+mod level;
 mod limits;
 mod models;
 mod outputs;

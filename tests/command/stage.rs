@@ -90,7 +90,7 @@ fn an_edit_keeps_the_paint_and_a_failed_edit_keeps_everything() {
         }
 
         // A new resolution starts the ink afresh, with all that the scene has thrown so far.
-        scene.object[1].ink.as_mut().unwrap().resolution = 256;
+        scene.object[1].ink.as_mut().unwrap().resolution = Some(256);
         stage.edit(scene.clone())?;
         let mut fresh = Stage::new(host.gpu(), scene)?;
         assert_eq!(scores(host, &mut stage, 3.0)?.0, scores(host, &mut fresh, 3.0)?.0);

@@ -302,3 +302,48 @@ fn like_members_are_painted_by_one_dispatch_however_they_come_and_go() {
         Ok(())
     });
 }
+
+#[test]
+fn a_drip_runs_down_across_a_joint_the_same_at_any_frame_rate() {
+    let walls =
+        [placed([2.0, 1.0, 0.2], [0.0, 0.5, -0.1]), placed([3.0, 2.0, 0.2], [0.0, -1.0, -0.1])];
+    let splat = Splat { drip: 1.0, ..red(Vec3::Y * 0.5, 0.2) };
+    with_host(|host| {
+        for direction in [None, Some(vec3(0.2, -0.3, -1.0))] {
+            let mut results = Vec::new();
+            for frames in [1, 8, 64] {
+                let mut level = level_of(host, &clean(50.0), &shapes::cube(), &walls)?;
+                level.splat(&Splat { direction, ..splat.clone() })?;
+                let teams = |level: &Level| {
+                    [0.1, -0.1, -0.65, -0.85].map(|y| level.team_at(Vec3::Y * y, 0.05))
+                };
+                for expected in [[Some(0), Some(0), None, None], [Some(0), Some(0), Some(0), None]]
+                {
+                    let seconds = if expected[2].is_none() { 1.0 } else { 4.0 };
+                    (0..frames).try_for_each(|_| level.advance(seconds / frames as f32))?;
+                    results.push(saved(host, &mut level)?);
+                    assert_eq!(teams(&level), expected);
+                }
+                assert_eq!(level.team_at(vec3(0.15, -0.3, 0.0), 0.05), None);
+            }
+            assert!(results[..2] == results[2..4] && results[..2] == results[4..]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_members_ink_is_saved_reset_and_loaded_alone() {
+    with_host(|host| {
+        let mut level = level_of(host, &clean(20.0), &shapes::cube(), &tiles())?;
+        level.splat(&red(Vec3::ZERO, 0.8))?;
+        let whole = saved(host, &mut level)?;
+        let bytes = finish(host, level.save_member(1)?, &mut level)?;
+        level.reset_member(1);
+        settle(host, &mut level)?;
+        assert_eq!([-0.3, 0.3].map(|x| level.team_at(Vec3::X * x, 0.1)), [Some(0), None]);
+        level.load_member(1, &bytes)?;
+        assert!(saved(host, &mut level)? == whole);
+        Ok(())
+    });
+}

@@ -1,5 +1,6 @@
 //! The ink on many instances of many meshes.
 
+mod drips;
 mod member;
 mod queries;
 mod space;
@@ -11,6 +12,8 @@ use std::sync::{Arc, Mutex};
 use ash::vk;
 use glam::{Affine3A, Mat4, UVec2};
 
+#[cfg(feature = "scene")]
+pub(crate) use drips::DRIP_SECONDS;
 pub use member::Member;
 pub use splats::MAX_WAITING_TILES;
 
@@ -50,6 +53,9 @@ pub struct Level {
     look: Look,
     noise: Option<Texture>,
     fading: Quantizer,
+    /// The seconds that have passed.
+    clock: f64,
+    drips: Vec<drips::Step>,
     /// Working memory.
     reached: Vec<Reached>,
     selected: Vec<(u32, u32)>,
@@ -116,6 +122,8 @@ impl Level {
             look,
             noise,
             fading: Quantizer::default(),
+            clock: 0.0,
+            drips: Vec::new(),
             reached: Vec::new(),
             selected: Vec::new(),
             blocking: Blocking::default(),
@@ -176,14 +184,10 @@ impl Level {
     /// If the level has no such member.
     pub fn remove(&mut self, id: u64) -> Result<()> {
         let slot = self.slot_of(id)?;
-        self.selected.clear();
-        for (tile, target) in self.members[slot].placement.iter().flat_map(Placement::tiles) {
+        self.clear(slot);
+        for (_, target) in self.members[slot].placement.iter().flat_map(Placement::tiles) {
             self.tile_owners[target] = None;
-            if self.engine.tiles.ceilings[target] > 0 {
-                self.selected.push((slot as u32, tile as u32));
-            }
         }
-        self.fade_selected(|_| u8::MAX);
         self.engine.paint(|_| true, |batch, _| batch.is_closed = true);
         lock(&self.scores).remove(slot, &self.members[slot]);
         self.members.remove(slot);

@@ -7,7 +7,7 @@ use glam::{Mat4, Vec3};
 use super::Level;
 use crate::canvas::{Owners, Reach, Score, Scores, Stretch};
 use crate::gpu::lock;
-use crate::mesh::{Bounds, Hit};
+use crate::mesh::{Bounds, Hit, Ray};
 
 impl Level {
     /// The area of all members, and each team's part of it. Like every query, it never waits, and
@@ -25,6 +25,17 @@ impl Level {
             team = scores.nearest(slot, &ball, Vec3::ZERO, &mut limit).or(team);
         });
         team?
+    }
+
+    /// The nearest point at which a ray meets a member, and that member's id.
+    pub fn pick(&self, ray: Ray) -> Option<(u64, Hit)> {
+        self.members.pick(ray).map(|(slot, hit)| (self.members[slot].id, hit))
+    }
+
+    /// Visits the id of each member whose box touches one of the world.
+    #[cfg(feature = "scene")]
+    pub(crate) fn members_in(&self, region: Bounds, mut visit: impl FnMut(u64)) {
+        self.members.visit(region, |slot| visit(self.members[slot].id));
     }
 
     /// Whose ink shows where a ray has hit a member's mesh. `None` if that is bare.

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 
 use super::Level;
-use crate::canvas::{Instance, Reached, Source, check_transform, set_bits};
+use crate::canvas::{Instance, Placement, Reached, Source, check_transform, set_bits};
 use crate::gpu::lock;
 use crate::ink::Splat;
 use crate::ink::batch::Recipient;
@@ -70,7 +70,7 @@ impl Level {
     }
 
     /// Leaves what the splat has reached in `self.reached`.
-    fn throw(&mut self, splat: &Splat, only: Option<usize>) -> Result<()> {
+    pub(super) fn throw(&mut self, splat: &Splat, only: Option<usize>) -> Result<()> {
         splat.check()?;
         self.check_room()?;
         self.reached.clear();
@@ -101,6 +101,9 @@ impl Level {
             self.block(splat, extent, only);
         }
         self.queue(splat);
+        if splat.drip > 0.0 && !splat.erase && !self.reached.is_empty() {
+            self.start_drip(splat, only);
+        }
         Ok(())
     }
 
@@ -172,6 +175,15 @@ impl Level {
         self.selected.clear();
         self.selected.extend(painted.filter_map(|(owner, &ceiling)| owner.filter(|_| ceiling > 0)));
         self.fade_selected(|_| steps);
+    }
+
+    /// Takes all the ink from one instance.
+    pub(super) fn clear(&mut self, slot: usize) {
+        let tiles = self.members[slot].placement.iter().flat_map(Placement::tiles);
+        let painted = tiles.filter(|&(_, target)| self.engine.tiles.ceilings[target] > 0);
+        self.selected.clear();
+        self.selected.extend(painted.map(|(tile, _)| (slot as u32, tile as u32)));
+        self.fade_selected(|_| u8::MAX);
     }
 
     /// Fades the tiles in `self.selected`, each by the steps for its instance.

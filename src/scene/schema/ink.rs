@@ -1,4 +1,4 @@
-//! The `[object.ink]` and `[[spray]]` tables.
+//! The `[ink]`, `[object.ink]` and `[[spray]]` tables.
 
 use std::path::PathBuf;
 
@@ -7,15 +7,15 @@ use glam::Vec3;
 use super::table::{choice, table};
 use super::{Color, Xyz};
 use crate::canvas::Bitmap;
-use crate::ink::{self, InkDesc, InkStyle, SplatShape};
+use crate::ink::{self, InkStyle, SplatShape};
 
 table! {
-    /// The ink on an object.
+    /// The ink on an object. With no keys but `splats` and `repeat`, it is a part of the [`Level`].
     pub struct Ink {
         /// Where it is kept.
         pub storage: Storage = Storage::Atlas,
-        /// Texels along a side of the atlas.
-        pub resolution: u32 = InkDesc::default().resolution,
+        /// Texels along a side of the atlas. By default 1024, or more for small splats.
+        pub resolution: Option<u32> = None,
         /// How ragged its edges are, from 0 to 1. At 0 there are no droplets and no mottling.
         pub noise: f32 = InkStyle::default().noise,
         /// The size of the noise's lobes. By default it follows the object's size.
@@ -47,6 +47,54 @@ table! {
     }
 }
 
+table! {
+    /// The ink that objects share: one density, one noise and one score.
+    pub struct Level {
+        /// Texels to a world unit. By default it suits the level's size and its splats.
+        pub density: Option<f32> = None,
+        /// Which surface counts.
+        pub score: Counted = Counted::All,
+        /// How ragged its edges are, from 0 to 1. At 0 there are no droplets and no mottling.
+        pub noise: f32 = InkStyle::default().noise,
+        /// The size of the noise's lobes. By default it follows the density.
+        pub grain: Option<f32> = None,
+        /// A repeating image in place of the built-in noise.
+        pub noise_texture: Option<PathBuf> = None,
+        /// There is ink where the amount, less the noise, is at least this.
+        pub threshold: f32 = InkStyle::default().threshold,
+        /// From this up to `threshold` there are droplets.
+        pub droplet_threshold: f32 = InkStyle::default().droplet_threshold,
+        /// How much of the surface shows through at the ink's edge, from 0 to 1.
+        pub band: f32 = InkStyle::default().band,
+        /// How much the noise darkens the color, from 0 to 1.
+        pub mottling: f32 = InkStyle::default().mottling,
+        /// From 0, a mirror, to 1, matte.
+        pub roughness: f32 = InkStyle::default().roughness,
+        /// The slope of the raised edge.
+        pub relief: f32 = InkStyle::default().relief,
+        /// How much of a full amount fades in a second.
+        pub fade: f32 = 0.0,
+        /// Throws the splats that have a `time` again, this much later, without end.
+        pub repeat: Option<f64> = None,
+        /// A file of the whole level's ink, as of the scene's `time`.
+        pub saved: Option<PathBuf> = None,
+        /// A checksum of each splat and spray that the saved ink holds.
+        pub baked: Option<Vec<String>> = None,
+        /// What is thrown at every object of the level, in its place at that time.
+        pub splats: Vec<Splat> = Vec::new(),
+    }
+}
+
+choice! {
+    /// Which surface counts for a level's score.
+    pub enum Counted {
+        /// All that is not buried.
+        All,
+        /// Only what faces within 45 degrees of up.
+        Floors,
+    }
+}
+
 choice! {
     /// Where ink is kept.
     pub enum Storage {
@@ -74,6 +122,10 @@ table! {
         pub team: u8 = 0,
         /// The way that it travels. Surfaces that face away stay clean.
         pub direction: Option<Xyz> = None,
+        /// Whether walls stop it. By default, whether it has a direction.
+        pub blocked: Option<bool> = None,
+        /// How far past its edge it runs downhill.
+        pub drip: f32 = 0.0,
         /// Makes it a stroke from here to `at`.
         pub from: Option<Xyz> = None,
         /// Gives it the shape of an image, projected along `direction`, or else along -Z.
@@ -122,6 +174,13 @@ fn default_color() -> Color {
 }
 
 impl Ink {
+    /// Whether it is a part of the level, as it has no settings of its own.
+    pub fn is_in_level(&self) -> bool {
+        let Self { storage, resolution, noise_texture, saved, .. } = self;
+        (*storage, *resolution, noise_texture, saved) == (Storage::Atlas, None, &None, &None)
+            && self.style() == InkStyle::default()
+    }
+
     /// The effect's look.
     pub(in crate::scene) fn style(&self) -> InkStyle {
         InkStyle {
@@ -135,6 +194,31 @@ impl Ink {
             relief: self.relief,
             fade: self.fade,
         }
+    }
+}
+
+impl Level {
+    /// Exchanges the keys of the look with those of an object's ink.
+    pub fn swap_look(&mut self, ink: &mut Ink) {
+        use std::mem::swap;
+        swap(&mut self.noise, &mut ink.noise);
+        swap(&mut self.grain, &mut ink.grain);
+        swap(&mut self.noise_texture, &mut ink.noise_texture);
+        swap(&mut self.threshold, &mut ink.threshold);
+        swap(&mut self.droplet_threshold, &mut ink.droplet_threshold);
+        swap(&mut self.band, &mut ink.band);
+        swap(&mut self.mottling, &mut ink.mottling);
+        swap(&mut self.roughness, &mut ink.roughness);
+        swap(&mut self.relief, &mut ink.relief);
+        swap(&mut self.fade, &mut ink.fade);
+    }
+
+    /// The effect's look.
+    pub(in crate::scene) fn style(&self) -> InkStyle {
+        let mut ink = Ink::default();
+        Self { splats: Vec::new(), baked: None, saved: None, noise_texture: None, ..*self }
+            .swap_look(&mut ink);
+        ink.style()
     }
 }
 
@@ -152,7 +236,8 @@ impl Splat {
             color: self.color.linear(),
             team: self.team,
             direction,
-            blocked: None,
+            blocked: self.blocked,
+            drip: self.drip,
             shape: image.or(stroke).unwrap_or_default(),
             erase: self.erase,
         }

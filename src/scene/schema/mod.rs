@@ -25,7 +25,7 @@ pub use super::color::Color;
 pub use camera::{Camera, Orbit};
 pub use crystal::{Crystal, Preset};
 pub use cut::{Axis, BoxCutter, CapColor, Cut, Edge, Hatch, Plane, Remove, SphereCutter};
-pub use ink::{Ink, Splat, Spray, Storage};
+pub use ink::{Counted, Ink, Level, Splat, Spray, Storage};
 pub use light::{Ambient, Light};
 pub use mesh::{Mesh, Primitive};
 pub use object::{Anchor, Object, Scale, Shading};
@@ -58,6 +58,8 @@ table! {
         pub light: Light = Light::default(),
         /// The light from all around.
         pub ambient: Ambient = Ambient::default(),
+        /// The ink that objects share.
+        pub ink: Level = Level::default(),
         /// The comic panels.
         pub panel: Vec<Panel> = Vec::new(),
         /// The objects.
@@ -73,6 +75,11 @@ table! {
 }
 
 impl Scene {
+    /// Whether any object is a part of the level.
+    pub fn has_level(&self) -> bool {
+        self.object.iter().any(|object| object.level_ink().is_some())
+    }
+
     /// The index of the object that is marked `main`, or else of the first.
     pub fn main_object(&self) -> Option<usize> {
         let marked = self.object.iter().position(|object| object.main);

@@ -181,6 +181,16 @@ impl Object {
         Vec3::from(self.scale.0) * self.fit.map_or(1.0, |fit| fit / bounds.size().max_element())
     }
 
+    /// Its ink, if that is a part of the level.
+    pub fn level_ink(&self) -> Option<&Ink> {
+        self.ink.as_ref().filter(|ink| ink.is_in_level())
+    }
+
+    /// Whether it ever leaves its place at rest.
+    pub(in crate::scene) fn moves(&self) -> bool {
+        [self.spin, self.rock, self.sway] != [[0.0; 3]; 3]
+    }
+
     /// Where the object is at a time, given its mesh's bounds. At time 0 it is at rest.
     pub fn world_from_object(&self, bounds: Bounds, time: f64) -> Mat4 {
         let wave = wave(time, self.period);

@@ -44,6 +44,8 @@ impl Scene {
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let (mut models, mut paths) = (Vec::new(), vec![&mut self.ambient.image]);
         paths.extend(self.panel.iter_mut().map(|panel| &mut panel.fill_texture));
+        paths.extend([&mut self.ink.saved, &mut self.ink.noise_texture]);
+        paths.extend(self.ink.splats.iter_mut().map(|splat| &mut splat.image));
         for object in &mut self.object {
             if let Mesh::Model(path) = &mut object.mesh {
                 models.push(path);

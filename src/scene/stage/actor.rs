@@ -8,13 +8,13 @@ use glam::{Mat4, Vec3};
 use super::assets;
 use super::covered::Covered;
 use super::inked::Inked;
-use super::uploads::Uploads;
+use super::uploads::{Picture, Uploads};
 use super::{caps, look, within};
 use crate::Result;
 use crate::canvas::Bitmap;
 use crate::cut::Cut;
 use crate::error::ensure;
-use crate::ink::Ink;
+use crate::ink::{Ink, Member};
 use crate::mesh::atlas::proportions;
 use crate::mesh::{Bounds, Geometry};
 use crate::scene::files::invalid;
@@ -50,18 +50,11 @@ impl Actor {
         keys: &schema::Object,
         scene: &Scene,
         former: Option<Former>,
+        member: Option<Member>,
         uploads: &mut Uploads,
     ) -> Result<Self> {
-        let model = uploads.assets.model(keys)?;
+        let (model, world_from_object) = place(keys, uploads)?;
         let bounds = model.geometry.bounds();
-        ensure!(keys.fit.is_none_or(|fit| fit > 0.0), "`fit` is not above zero");
-        ensure!(
-            keys.fit.is_none() || bounds.size() != Vec3::ZERO,
-            "`fit`: the mesh is a single point"
-        );
-        ensure!(!keys.scale.0.contains(&0.0), "`scale` is zero");
-        let world_from_object = keys.world_from_object(bounds, 0.0);
-        ensure!(world_from_object.is_finite(), "its transform is not finite");
         keys.crystal.at(0.0).params().map_err(within("crystal"))?;
 
         let panel = keys.panel.as_ref().map(|name| {
@@ -89,23 +82,17 @@ impl Actor {
         let mut paint = Paint {
             keys,
             former,
-            geometry: model.geometry.clone(),
+            geometry: member.map_or(&model.geometry, |member| member.geometry()).clone(),
+            opacity: None,
             scale: keys.total_scale(bounds),
             scene,
         };
-        let opacity = shape.filter(|_| keys.scratch.is_some() && model.geometry.uvs().is_some());
-        let opacity = opacity.map(|(picture, cutoff)| {
-            assets::bitmap(
-                &picture.image,
-                |[.., alpha]| if f32::from(alpha) < cutoff * 255.0 { 0 } else { 255 },
-            )
-        });
+        let has_paint = keys.scratch.is_some() || keys.ink.is_some() && member.is_none();
+        paint.opacity = opacity(shape.filter(|_| has_paint), &model)?;
         // Whichever has an atlas splits the mesh along its seams, and the other takes that mesh.
         let is_ink_first = keys.ink.as_ref().is_some_and(|ink| ink.storage == Storage::Atlas);
         let first = is_ink_first.then(|| paint.ink(uploads)).transpose().map_err(within("ink"))?;
-        let covered = paint
-            .cover(world_from_object, opacity.transpose()?, uploads)
-            .map_err(within("scratch"))?;
+        let covered = paint.cover(world_from_object, uploads).map_err(within("scratch"))?;
         let inked = first.map_or_else(|| paint.ink(uploads).map_err(within("ink")), Ok)?;
 
         let mesh = uploads.mesh(&paint.geometry)?;
@@ -114,7 +101,7 @@ impl Actor {
 
     /// Takes the paint that [`Actor::new`] left out.
     pub(super) fn inherit(&mut self, keys: &schema::Object, former: &mut Self) {
-        if keys.ink.is_some() && self.inked.is_none() {
+        if keys.ink.is_some() && keys.level_ink().is_none() && self.inked.is_none() {
             self.inked = former.inked.take();
         }
         if keys.scratch.is_some() && self.covered.is_none() {
@@ -135,7 +122,7 @@ impl Actor {
         &self.model
     }
 
-    /// What to draw.
+    /// What to draw, but for ink that is a part of the level: [`Stage::object`](super::Stage::object) has that.
     pub fn object(&self) -> Object<'_> {
         Object {
             panel: self.panel,
@@ -151,7 +138,7 @@ impl Actor {
         self.model.geometry.bounds().transformed(self.world_from_object)
     }
 
-    /// Its ink, to paint by hand.
+    /// Its ink, to paint by hand, unless that is a part of the level.
     pub fn ink_mut(&mut self) -> Option<&mut Ink> {
         self.inked.as_mut().map(|inked| &mut inked.ink)
     }
@@ -160,6 +147,29 @@ impl Actor {
     pub fn scratch_mut(&mut self) -> Option<&mut Scratch> {
         self.covered.as_mut().map(|covered| &mut covered.scratch)
     }
+}
+
+/// An object's model, and its checked transform at rest.
+pub(super) fn place(keys: &schema::Object, uploads: &mut Uploads) -> Result<(Arc<Model>, Mat4)> {
+    let model = uploads.assets.model(keys)?;
+    let bounds = model.geometry.bounds();
+    ensure!(keys.fit.is_none_or(|fit| fit > 0.0), "`fit` is not above zero");
+    ensure!(keys.fit.is_none() || bounds.size() != Vec3::ZERO, "`fit`: the mesh is a single point");
+    ensure!(!keys.scale.0.contains(&0.0), "`scale` is zero");
+    let world_from_object = keys.world_from_object(bounds, 0.0);
+    ensure!(world_from_object.is_finite(), "its transform is not finite");
+    Ok((model, world_from_object))
+}
+
+/// Where a cut-out shows, given the picture and the cut-off that make its shape.
+pub(super) fn opacity(shape: Option<(Picture, f32)>, model: &Model) -> Result<Option<Bitmap>> {
+    let bitmap = |(picture, cutoff): (Picture, f32)| {
+        assets::bitmap(
+            &picture.image,
+            |[.., alpha]| if f32::from(alpha) < cutoff * 255.0 { 0 } else { 255 },
+        )
+    };
+    shape.filter(|_| model.geometry.uvs().is_some()).map(bitmap).transpose()
 }
 
 /// Whether paint splits the object's mesh along the seams of an atlas.
@@ -174,6 +184,7 @@ struct Paint<'a> {
     former: Option<Former<'a>>,
     /// The mesh to draw, so far.
     geometry: Geometry,
+    opacity: Option<Bitmap>,
     scale: Vec3,
     scene: &'a Scene,
 }
@@ -182,6 +193,9 @@ impl Paint<'_> {
     fn ink(&mut self, uploads: &mut Uploads) -> Result<Option<Inked>> {
         let Some(keys) = &self.keys.ink else { return Ok(None) };
         ensure!(keys.repeat.is_none_or(|repeat| repeat > 0.0), "`repeat` is not above zero");
+        if keys.is_in_level() {
+            return Ok(None);
+        }
         if let Some(Former {
             actor,
             keys: schema::Object { ink: Some(old), .. },
@@ -196,22 +210,23 @@ impl Paint<'_> {
             self.geometry = inked.ink.geometry().clone();
             return Ok(None);
         }
-        let inked = Inked::new(keys, &self.geometry, self.scale, self.scene, uploads)?;
+        let inked = Inked::new(
+            keys,
+            &self.geometry,
+            (self.scale, self.opacity.clone()),
+            self.scene,
+            uploads,
+        )?;
         self.geometry = inked.ink.geometry().clone();
         Ok(Some(inked))
     }
 
-    fn cover(
-        &mut self,
-        world_from_object: Mat4,
-        opacity: Option<Bitmap>,
-        uploads: &mut Uploads,
-    ) -> Result<Option<Covered>> {
+    fn cover(&mut self, world_from_object: Mat4, uploads: &mut Uploads) -> Result<Option<Covered>> {
         let Some(keys) = &self.keys.scratch else { return Ok(None) };
         ensure!(keys.repeat.is_none_or(|repeat| repeat > 0.0), "`repeat` is not above zero");
         let desc = ScratchDesc {
             scale: proportions(self.scale)?,
-            opacity,
+            opacity: self.opacity.clone(),
             ..keys.desc(world_from_object)?
         };
         if let Some(Former { actor, keys: schema::Object { scratch: Some(old), .. }, .. }) =

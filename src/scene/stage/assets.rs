@@ -55,6 +55,10 @@ impl Assets {
         for path in scene.panel.iter().filter_map(|panel| panel.fill_texture.as_ref()) {
             totals.add_image(&self.image(path).map_err(within("`fill_texture`"))?)?;
         }
+        let splats = scene.ink.splats.iter().map(|splat| &splat.image);
+        for path in splats.chain([&scene.ink.noise_texture]).flatten() {
+            totals.add_image(&self.image(path).map_err(within("ink"))?)?;
+        }
         for (index, keys) in scene.object.iter().enumerate() {
             let model = self.model(keys).map_err(within("mesh"));
             totals.add_model(keys, &*model.map_err(within_object(keys, index))?)?;

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::scene::Scene;
 use crate::scene::schema::{Color, Ink, Scratch, Splat, Spray, Stroke, Xyz};
 
 /// A splat, a stroke or a spray.
@@ -28,6 +29,13 @@ pub(super) struct Difference {
 /// The splats, in order, and then the sprays.
 pub(super) fn ink_marks(ink: &Ink, sprays: &[Spray]) -> Vec<Mark> {
     ink.splats.iter().map(splat).chain((0..).zip(sprays).map(spray)).collect()
+}
+
+/// The level's own splats, those of each object in it, and then the sprays.
+pub(super) fn level_marks(scene: &Scene) -> Vec<Mark> {
+    let inks = scene.object.iter().filter_map(|object| object.level_ink());
+    let splats = scene.ink.splats.iter().chain(inks.flat_map(|ink| &ink.splats));
+    splats.map(splat).chain((0..).zip(&scene.spray).map(spray)).collect()
 }
 
 pub(super) fn scratch_marks(scratch: &Scratch) -> Vec<Mark> {
@@ -96,6 +104,10 @@ fn splat(keys: &Splat) -> Mark {
     let sizes = [keys.inner, keys.outer, keys.team.into(), keys.erase.into()];
     let (direction, from) = (given(&keys.direction), given(&keys.from));
     let numbers = [&keys.at[..], &sizes, &channels(keys.color), direction, from, &keys.up];
+    // A splat that has neither of these keeps the checksum that it had before they existed.
+    let later = [keys.blocked.map_or(-1.0, f32::from), keys.drip];
+    let numbers: Vec<&[f32]> =
+        numbers.into_iter().chain((later != [-1.0, 0.0]).then_some(&later[..])).collect();
     Mark::new(&numbers, keys.image.as_deref(), keys.time)
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::{labels, spray, within, within_object};
 use crate::error::ensure;
-use crate::ink::TEAMS;
+use crate::ink::{InkDesc, TEAMS};
 use crate::mask::MAX_PANELS;
 use crate::mesh::Bounds;
 use crate::mesh::atlas::MAX_RESOLUTION;
@@ -24,6 +24,7 @@ pub(super) fn scene(scene: &Scene) -> Result<()> {
     ensure!(scene.time.is_finite(), "`time` is not finite");
     let colors = scene.team_colors.len() as u64;
     Error::check_limit("the number of `team_colors`", colors, TEAMS as u64)?;
+    ensure!(scene.ink.repeat.is_none_or(|repeat| repeat > 0.0), "ink: `repeat` is not above zero");
     unique("objects", labels(scene))?;
     unique("panels", scene.panel.iter().filter_map(|panel| panel.name.clone()))?;
     for (number, keys) in (1..).zip(&scene.spray) {
@@ -53,9 +54,9 @@ fn object(keys: &Object) -> Result<u64> {
 
 /// The side of each image that an object's effects paint on.
 fn resolutions(keys: &Object) -> impl Iterator<Item = (&str, u32)> {
-    let ink = keys.ink.iter().filter(|ink| ink.storage != Storage::Vertex);
+    let ink = keys.ink.iter().filter(|ink| ink.storage != Storage::Vertex && !ink.is_in_level());
     let cover = keys.scratch.iter().map(|cover| ("scratch", cover.resolution));
-    ink.map(|ink| ("ink", ink.resolution)).chain(cover)
+    ink.map(|ink| ("ink", ink.resolution.unwrap_or(InkDesc::default().resolution))).chain(cover)
 }
 
 fn unique(what: &str, names: impl Iterator<Item = String>) -> Result<()> {

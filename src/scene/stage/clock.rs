@@ -30,8 +30,16 @@ impl Clock {
     ) -> Result<Self> {
         let Some(path) = saved else { return Ok(Self::default()) };
         canvas.load(&files::read(path)?).map_err(files::blame(path))?;
-        let since_saving = baked::compare(&marks(), baked, time);
-        Ok(Self { passed: time, settled: Some(time), since_saving })
+        Ok(Self::resume(baked, marks(), time))
+    }
+
+    /// For paint that has been loaded.
+    pub fn resume(baked: Option<&[String]>, marks: Vec<Mark>, time: f64) -> Self {
+        Self {
+            passed: time,
+            settled: Some(time),
+            since_saving: baked::compare(&marks, baked, time),
+        }
     }
 
     /// Moves on to `time`, and returns the seconds that have passed.

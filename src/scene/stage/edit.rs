@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::actor::Former;
 use super::timeline::{Action, Timeline};
-use super::{Actor, Stage, labels, within, within_object};
+use super::{Actor, Arena, Stage, labels, within, within_object};
 use crate::Result;
 use crate::error::ensure;
 use crate::light::Lights;
@@ -15,6 +15,7 @@ use crate::scene::{Scene, schema};
 impl Stage {
     /// Changes the scene, at the same time. It is quick enough for every frame of a drag: no file
     /// is read again, and paint stays unless its mesh, storage, mapping, splats or strokes change.
+    /// For the level's ink, see [`Stage::keeps_level`].
     ///
     /// # Errors
     /// As for [`Stage::new`]. The stage then stays as it was.
@@ -23,22 +24,41 @@ impl Stage {
         let lights = self.make_lights(&scene).map_err(within("light"))?;
         let panels = self.make_panels(&scene)?;
         let formers = self.formers(&scene);
-        let mut actors =
-            self.make_actors(&scene, &formers).inspect_err(|_| self.restore_styles())?;
-
+        let keeps_level = self.keeps_level(&scene);
+        let mut arena = match (Arena::is_needed(&scene), keeps_level) {
+            (false, _) => None,
+            (true, false) => Some(Arena::new(&scene, &mut self.uploads)?),
+            (true, true) => self.arena.take(),
+        };
+        let made = self.make_actors(&scene, &formers, arena.as_mut());
+        if made.is_err() && keeps_level {
+            self.arena = self.arena.take().or(arena.take());
+        }
+        let mut actors = made.inspect_err(|_| self.restore_styles())?;
         for ((actor, keys), former) in actors.iter_mut().zip(&scene.object).zip(formers) {
             former.into_iter().for_each(|former| actor.inherit(keys, &mut self.actors[former]));
         }
-        let inks = || actors.iter().filter_map(|actor| Some(actor.inked.as_ref()?.clock.settled));
-        let all_inks = inks().try_fold(f64::MAX, |least, settled| Some(least.min(settled?)));
+        let level = arena.as_ref().and_then(|arena| arena.clock.settled);
+        let inks = actors.iter().filter_map(|actor| Some(actor.inked.as_ref()?.clock.settled));
+        let mut inks = inks.chain(scene.has_level().then_some(level));
+        let all_inks = inks.try_fold(f64::MAX, |least, settled| Some(least.min(settled?)));
         self.timeline = Timeline::new(&scene, |action| match action {
-            Action::Splat { object, .. } => actors[object].inked.as_ref()?.clock.settled,
+            Action::LevelSplat { .. } => level,
+            Action::Splat { object, .. } => {
+                actors[object].inked.as_ref().map_or(level, |inked| inked.clock.settled)
+            }
             Action::Stroke { object, .. } => actors[object].covered.as_ref()?.clock.settled,
             Action::Opening { .. } | Action::Shot { .. } => all_inks,
         });
         (self.scene, self.lights, self.panels, self.actors) = (scene, lights, panels, actors);
+        self.arena = arena;
         self.uploads.sweep();
         self.pose(self.time);
+        for (object, actor) in self.actors.iter().enumerate() {
+            self.arena
+                .iter_mut()
+                .try_for_each(|arena| arena.place(object, actor.object().world_from_object))?;
+        }
         Ok(())
     }
 
@@ -82,7 +102,15 @@ impl Stage {
             .collect()
     }
 
-    fn make_actors(&mut self, scene: &Scene, formers: &[Option<usize>]) -> Result<Vec<Actor>> {
+    fn make_actors(
+        &mut self,
+        scene: &Scene,
+        formers: &[Option<usize>],
+        mut arena: Option<&mut Arena>,
+    ) -> Result<Vec<Actor>> {
+        if let Some(arena) = &mut arena {
+            arena.level.set_style(&scene.ink.style()).map_err(within("ink"))?;
+        }
         let has_same_sprays = scene.spray == self.scene.spray;
         let make = |(index, keys): (usize, &schema::Object)| {
             let former = formers[index].map(|at| Former {
@@ -90,13 +118,18 @@ impl Stage {
                 keys: &self.scene.object[at],
                 has_same_sprays,
             });
-            Actor::new(keys, scene, former, &mut self.uploads).map_err(within_object(keys, index))
+            let member = arena.as_ref().and_then(|arena| arena.member(index));
+            Actor::new(keys, scene, former, member, &mut self.uploads)
+                .map_err(within_object(keys, index))
         };
         scene.object.iter().enumerate().map(make).collect()
     }
 
     /// Undoes the one thing that a failed edit changes.
     fn restore_styles(&mut self) {
+        if let Some(arena) = &mut self.arena {
+            _ = arena.level.set_style(&self.scene.ink.style());
+        }
         for (actor, keys) in self.actors.iter_mut().zip(&self.scene.object) {
             if let (Some(ink), Some(keys)) = (actor.ink_mut(), &keys.ink) {
                 // The ink has had this style, so it is valid.

@@ -6,25 +6,32 @@ use super::clock::Clock;
 use super::uploads::Uploads;
 use super::{baked, within};
 use crate::Result;
-use crate::canvas::Canvas;
+use crate::canvas::{Bitmap, Canvas};
 use crate::ink::{Ink, InkDesc, InkStorage, Splat};
 use crate::mesh::Geometry;
+use crate::mesh::atlas::area;
 use crate::scene::Scene;
 use crate::scene::files::invalid;
 use crate::scene::schema::{self, Storage};
+
+/// A splat keeps its shape down to a radius of this many texels.
+pub(super) const LEAST_TEXELS: f32 = 2.0;
+/// The most to which small splats raise the default resolution. Every device can paint it.
+const MOST_RESOLUTION: u32 = 4096;
 
 #[derive(Debug)]
 pub(super) struct Inked {
     pub ink: Ink,
     pub clock: Clock,
     pub splats: Vec<Splat>,
+    pub warning: Option<String>,
 }
 
 impl Inked {
     pub fn new(
         keys: &schema::Ink,
         geometry: &Geometry,
-        scale: Vec3,
+        (scale, opacity): (Vec3, Option<Bitmap>),
         scene: &Scene,
         uploads: &mut Uploads,
     ) -> Result<Self> {
@@ -36,9 +43,18 @@ impl Inked {
             ),
         };
         let noise_texture = uploads.assets.bitmap(keys.noise_texture.as_deref())?;
+        let splats = make_splats(&keys.splats, uploads)?;
+        let radius = least_radius(&splats, &scene.spray);
+        let resolution = keys.resolution.unwrap_or_else(|| {
+            // Charts seldom fill more than this much of an atlas's side.
+            const FILL: f32 = 0.75;
+            let wanted = area(geometry, scale).sqrt() as f32 / FILL * LEAST_TEXELS / radius;
+            (wanted as u32).clamp(InkDesc::default().resolution, MOST_RESOLUTION)
+        });
         let desc = InkDesc {
             storage,
-            resolution: keys.resolution,
+            resolution,
+            opacity,
             scale,
             style: keys.style(),
             noise_texture,
@@ -47,17 +63,32 @@ impl Inked {
         let mut ink = Ink::new(&uploads.gpu, geometry, &desc)?;
         let (saved, marks) = (keys.saved.as_deref(), || baked::ink_marks(keys, &scene.spray));
         let clock = Clock::start(&mut ink, saved, keys.baked.as_deref(), marks, scene.time)?;
-        let splat = |(index, keys): (usize, &schema::Splat)| {
-            let splat =
-                uploads.assets.bitmap(keys.image.as_deref()).map(|bitmap| keys.make(bitmap));
-            let splat = splat.and_then(|splat| splat.check().map(|()| splat));
-            splat.map_err(within(format_args!("splat {}", index + 1)))
-        };
-        let splats = keys.splats.iter().enumerate().map(splat).collect::<Result<_>>()?;
-        Ok(Self { ink, clock, splats })
+        let texels = radius / ink.spacing();
+        let warning = (texels < 1.0 && keys.storage != Storage::Vertex).then(|| {
+            let needed = (resolution as f32 * LEAST_TEXELS / texels).ceil();
+            format!("a splat of radius {radius} is smaller than a texel, and may not show; it needs a `resolution` of {needed}")
+        });
+        Ok(Self { ink, clock, splats, warning })
     }
 
     pub fn pass(&mut self, time: f64) -> Result<()> {
         self.ink.advance(self.clock.pass(time))
     }
+}
+
+/// Reads the images of some splats, and checks them.
+pub(super) fn make_splats(splats: &[schema::Splat], uploads: &mut Uploads) -> Result<Vec<Splat>> {
+    let make = |(index, keys): (usize, &schema::Splat)| {
+        let splat = uploads.assets.bitmap(keys.image.as_deref()).map(|bitmap| keys.make(bitmap));
+        let splat = splat.and_then(|splat| splat.check().map(|()| splat));
+        splat.map_err(within(format_args!("splat {}", index + 1)))
+    };
+    splats.iter().enumerate().map(make).collect()
+}
+
+/// The outer radius of the smallest splat or spray, or infinity if there is none.
+pub(super) fn least_radius(splats: &[Splat], sprays: &[schema::Spray]) -> f32 {
+    let radii =
+        splats.iter().map(|splat| splat.outer).chain(sprays.iter().map(|spray| spray.outer));
+    radii.fold(f32::INFINITY, f32::min)
 }

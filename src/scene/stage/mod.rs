@@ -1,8 +1,10 @@
 //! A scene as live ashfx values.
 
 mod actor;
+mod arena;
 mod assets;
 mod baked;
+mod by_hand;
 mod cache;
 mod caps;
 mod check;
@@ -36,6 +38,7 @@ use crate::mesh::{Bounds, Ray};
 use crate::panel::Panel;
 use crate::surface::{Object, Shading};
 use crate::{Error, Result, View};
+use arena::Arena;
 use timeline::Timeline;
 use uploads::Uploads;
 
@@ -51,7 +54,11 @@ pub struct Stage {
     lights: Lights,
     panels: Vec<Panel>,
     actors: Vec<Actor>,
+    /// Unless no object has ink.
+    arena: Option<Arena>,
     timeline: Timeline,
+    /// Working memory: the objects near a shot.
+    near: Vec<usize>,
     uploads: Uploads,
 }
 
@@ -70,10 +77,19 @@ impl Stage {
     /// # Errors
     /// As for [`Stage::new`].
     pub fn with_assets(gpu: &Gpu, scene: Scene, assets: Assets) -> Result<Self> {
-        let (empty, lights, panels, actors, timeline) = Default::default();
+        let (empty, lights, panels, actors, (arena, timeline, near)) = Default::default();
         let uploads = Uploads::new(gpu, assets);
-        let mut stage =
-            Self { scene: empty, time: scene.time, lights, panels, actors, timeline, uploads };
+        let mut stage = Self {
+            scene: empty,
+            time: scene.time,
+            lights,
+            panels,
+            actors,
+            arena,
+            timeline,
+            near,
+            uploads,
+        };
         stage.edit(scene).map(|()| stage)
     }
 
@@ -117,7 +133,13 @@ impl Stage {
 
     /// What to draw.
     pub fn objects(&self) -> impl Iterator<Item = Object<'_>> {
-        self.actors.iter().map(Actor::object)
+        (0..self.actors.len()).filter_map(|index| self.object(index))
+    }
+
+    /// The one of [`Stage::objects`] with this index.
+    pub fn object(&self, index: usize) -> Option<Object<'_>> {
+        let member = self.arena.as_ref().and_then(|arena| arena.member(index));
+        Some(Object { member, ..self.actors.get(index)?.object() })
     }
 
     /// What to draw into a shadow map.
@@ -147,12 +169,13 @@ impl Stage {
         mask::pick(ray, &self.panels, items)
     }
 
-    /// Every ink and cover.
+    /// The level, and every other ink and cover.
     fn canvases(&mut self) -> impl Iterator<Item = &mut dyn Canvas> {
-        self.actors.iter_mut().flat_map(|Actor { inked, covered, .. }| {
+        let level = self.arena.iter_mut().map(|arena| &mut arena.level as &mut dyn Canvas);
+        level.chain(self.actors.iter_mut().flat_map(|Actor { inked, covered, .. }| {
             let ink = inked.as_mut().map(|inked| &mut inked.ink as &mut dyn Canvas);
             ink.into_iter().chain(covered.as_mut().map(|covered| &mut covered.scratch as _))
-        })
+        }))
     }
 }
 

@@ -4,7 +4,7 @@ use super::timeline::{Action, Series};
 use super::{Actor, Stage, spray};
 use crate::Result;
 use crate::error::ensure;
-use crate::ink::Splat;
+use crate::ink::{DRIP_SECONDS, InkStyle, Splat};
 use crate::mesh::Bounds;
 
 /// So many events at most are left waiting for one frame, which bounds their memory.
@@ -20,8 +20,16 @@ impl Stage {
     /// If the time is not finite, or more than [`MAX_EVENTS`](crate::scene::MAX_EVENTS) are due.
     pub fn advance(&mut self, time: f64) -> Result<bool> {
         ensure!(time.is_finite(), "the time is not finite");
-        self.timeline.check(time, self.actors.len())?;
+        self.timeline.check(time, self.arena.as_ref().map_or(0, |arena| arena.moving.len()))?;
         self.pose(time);
+        let is_caught_up = self.apply_due_events();
+        // Each event puts what moves in its place at that time.
+        self.arena.iter_mut().try_for_each(|arena| arena.pose(&self.scene, time))?;
+        is_caught_up
+    }
+
+    fn apply_due_events(&mut self) -> Result<bool> {
+        let time = self.time;
         // Looking at the backlog costs a step for each object, so a large scene does it less often.
         let events_between_looks = 1 + self.actors.len() / 16;
         for count in 0..EVENTS_A_FRAME {
@@ -30,6 +38,10 @@ impl Stage {
             }
             let Some(event) = self.timeline.next(time) else {
                 self.actors.iter_mut().try_for_each(|actor| settle(actor, time))?;
+                if let Some(arena) = &mut self.arena {
+                    arena.pass(time)?;
+                    arena.clock.settle(time);
+                }
                 return Ok(self.fits_a_frame());
             };
             self.apply(event)?;
@@ -40,17 +52,6 @@ impl Stage {
     /// Whether the next frame can record all the paint that waits.
     fn fits_a_frame(&mut self) -> bool {
         self.canvases().map(|canvas| canvas.backlog()).sum::<f32>() <= 1.0
-    }
-
-    /// Throws a splat at every object that takes ink, where it is now.
-    ///
-    /// # Errors
-    /// As for [`Ink::splat`](crate::ink::Ink::splat).
-    pub fn splat(&mut self, splat: &Splat) -> Result<()> {
-        self.actors.iter_mut().try_for_each(|actor| {
-            let world_from_object = actor.object().world_from_object;
-            actor.ink_mut().map_or(Ok(()), |ink| ink.splat(world_from_object, splat))
-        })
     }
 
     pub(super) fn pose(&mut self, time: f64) {
@@ -65,17 +66,17 @@ impl Stage {
     fn apply(&mut self, event: Series) -> Result<()> {
         let time = event.time();
         match event.action {
-            Action::Splat { object, index } => {
-                let actor = &mut self.actors[object];
-                let at_rest = self.scene.object[object]
-                    .world_from_object(actor.model().geometry.bounds(), 0.0);
-                if let Some(inked) = &mut actor.inked
-                    && inked.clock.admit_listed(index, time)
+            Action::LevelSplat { index } => {
+                if let Some(arena) = &mut self.arena
+                    && arena.clock.admit_listed(index, time)
+                    && can_show(arena.level.style(), &arena.splats[index], time, self.time)
                 {
-                    inked.pass(time)?;
-                    inked.ink.splat(at_rest, &inked.splats[index])?;
+                    arena.pass(time)?;
+                    arena.pose(&self.scene, time.max(0.0))?;
+                    arena.level.splat(&arena.splats[index])?;
                 }
             }
+            Action::Splat { object, index } => self.splat_at_rest(object, index, time)?,
             Action::Stroke { object, index } => {
                 let Some(covered) = &mut self.actors[object].covered else { return Ok(()) };
                 if covered.clock.admit_listed(index, time) {
@@ -90,31 +91,66 @@ impl Stage {
         Ok(())
     }
 
-    fn shoot(&mut self, index: usize, number: u64, time: f64) -> Result<()> {
-        let keys = &self.scene.spray[index];
-        let (ray, splat) = spray::shot(keys, keys.seed.unwrap_or(index as u32), number);
-        let pose = |object: usize, bounds: Bounds| {
-            self.scene.object[object].world_from_object(bounds, time.max(0.0))
-        };
-        let geometries = self.actors.iter().map(|actor| &actor.model().geometry).enumerate();
-        let hits = geometries
-            .filter_map(|(object, geometry)| geometry.pick(pose(object, geometry.bounds()), ray));
-        let Some(hit) = hits.min_by(|a, b| a.distance.total_cmp(&b.distance)) else {
-            return Ok(());
-        };
-
-        let splat = Splat { center: hit.point, ..splat };
-        for (object, actor) in self.actors.iter_mut().enumerate() {
-            let bounds = actor.model().geometry.bounds();
-            if let Some(inked) = &mut actor.inked
-                && inked.clock.admit(time)
+    fn splat_at_rest(&mut self, object: usize, index: usize, time: f64) -> Result<()> {
+        let actor = &mut self.actors[object];
+        let at_rest =
+            self.scene.object[object].world_from_object(actor.model().geometry.bounds(), 0.0);
+        if let Some(inked) = &mut actor.inked {
+            if inked.clock.admit_listed(index, time)
+                && can_show(inked.ink.style(), &inked.splats[index], time, self.time)
             {
                 inked.pass(time)?;
-                inked.ink.splat(pose(object, bounds), &splat)?;
+                inked.ink.splat(at_rest, &inked.splats[index])?;
+            }
+        } else if let Some(arena) = &mut self.arena {
+            let index = arena.splat_index(object, index);
+            if arena.clock.admit_listed(index, time)
+                && can_show(arena.level.style(), &arena.splats[index], time, self.time)
+            {
+                arena.pass(time)?;
+                arena.place(object, at_rest)?;
+                arena.level.splat_member(arena.id(object), &arena.splats[index])?;
             }
         }
         Ok(())
     }
+
+    fn shoot(&mut self, index: usize, number: u64, time: f64) -> Result<()> {
+        let Some(arena) = &mut self.arena else { return Ok(()) };
+        let keys = &self.scene.spray[index];
+        let (ray, splat) = spray::shot(keys, keys.seed.unwrap_or(index as u32), number);
+        arena.pose(&self.scene, time.max(0.0))?;
+        let Some((_, hit)) = arena.level.pick(ray) else { return Ok(()) };
+
+        let splat = Splat { center: hit.point, ..splat };
+        if arena.clock.admit(time) && can_show(arena.level.style(), &splat, time, self.time) {
+            arena.pass(time)?;
+            arena.level.splat(&splat)?;
+        }
+        self.near.clear();
+        let region = Bounds::of([hit.point]).grown(splat.outer);
+        arena.level.members_in(region, |id| self.near.push(arena.object(id)));
+        for &object in &self.near {
+            let bounds = self.actors[object].model().geometry.bounds();
+            if let Some(inked) = &mut self.actors[object].inked
+                && inked.clock.admit(time)
+                && can_show(inked.ink.style(), &splat, time, self.time)
+            {
+                inked.pass(time)?;
+                let world_from_object =
+                    self.scene.object[object].world_from_object(bounds, time.max(0.0));
+                inked.ink.splat(world_from_object, &splat)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether anything is left `now` of ink that lands at `time`. What is not need not be painted.
+fn can_show(style: &InkStyle, splat: &Splat, time: f64, now: f64) -> bool {
+    let last = time.max(0.0) + if splat.drip > 0.0 { DRIP_SECONDS } else { 0.0 };
+    // Fading goes in steps of 1/255, so a little more than a full amount is sure to leave nothing.
+    f64::from(style.fade) * (now - last) < 1.01
 }
 
 fn settle(actor: &mut Actor, time: f64) -> Result<()> {

@@ -18,7 +18,7 @@ pub struct SavingScene {
 
 impl Stage {
     /// Starts to save the scene as it is now. The paint of the third object of `duel.toml` goes to
-    /// `duel.3.ink` and `duel.3.scratch`.
+    /// `duel.3.ink` and `duel.3.scratch`, and that of the level to `duel.ink`.
     ///
     /// # Errors
     /// If memory runs out, or if [`Stage::advance`] has more splats and strokes left than one frame takes.
@@ -29,6 +29,11 @@ impl Stage {
         let path = path.as_ref();
         let mut scene = Scene { time: self.time, ..self.scene.clone() };
         let mut paint = Vec::new();
+        if let Some(arena) = self.arena.as_mut().filter(|_| scene.has_level()) {
+            paint.push((path.with_extension("ink"), arena.level.save()?));
+            scene.ink.saved = Some(path.with_extension("ink"));
+            scene.ink.baked = Some(baked::list(baked::level_marks(&scene), self.time));
+        }
         for (number, (keys, actor)) in (1..).zip(scene.object.iter_mut().zip(&mut self.actors)) {
             // The new paint is on the mesh as it was read, and `baked` will no longer tell how that was.
             keys.legacy_mesh = keys.model_options().is_legacy.then_some(true);

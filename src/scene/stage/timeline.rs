@@ -3,12 +3,16 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
+use crate::scene::schema::Splat;
 use crate::scene::{MAX_EVENTS, MAX_SHOT_TESTS, Scene};
 use crate::{Error, Result};
 
 /// What happens. Of two at the same time, the lesser is first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Action {
+    LevelSplat {
+        index: usize,
+    },
     Splat {
         object: usize,
         index: usize,
@@ -77,7 +81,10 @@ impl Timeline {
     /// `settled` gives the time up to which an action has already had its effect. The last of
     /// those events may be listed again, so that rounding loses none.
     pub fn new(scene: &Scene, settled: impl Fn(Action) -> Option<f64>) -> Self {
-        let mut all = Vec::new();
+        let of_level = |(index, splat): (usize, &Splat)| {
+            Series::new(Action::LevelSplat { index }, splat.time, scene.ink.repeat)
+        };
+        let mut all: Vec<_> = scene.ink.splats.iter().enumerate().map(of_level).collect();
         for (object, keys) in scene.object.iter().enumerate() {
             for ink in keys.ink.iter() {
                 let splats = ink.splats.iter().enumerate();
@@ -114,7 +121,7 @@ impl Timeline {
         Self(all.into_iter().filter(|series| series.done < series.count).collect())
     }
 
-    /// Fails if too much falls due by `time`, in a scene of so many objects.
+    /// Fails if too much falls due by `time`, in a scene of so many objects that move.
     pub fn check(&self, time: f64, objects: usize) -> Result<()> {
         if self.0.peek().is_none_or(|next| next.time() > time) {
             return Ok(());
@@ -128,7 +135,7 @@ impl Timeline {
             }
         }
         Error::check_limit("the number of splats and strokes that are due", events, MAX_EVENTS)?;
-        let what = "the number of shots that are due times the number of objects";
+        let what = "the number of shots that are due times the number of objects that move";
         Error::check_limit(what, shots * objects as u64, MAX_SHOT_TESTS)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Actor, Stage};
-use crate::scene::schema::{Anchor, Crystal, Mapping, Object, Shading};
+use crate::scene::schema::{Anchor, Crystal, Level, Mapping, Object, Shading};
 
 impl Stage {
     /// What is drawn otherwise than the scene asks, such as a missing texture or a cap on an open
@@ -13,9 +13,15 @@ impl Stage {
         if self.actors.is_empty() && self.panels.is_empty() {
             warnings.insert("the scene has no objects and no panels".into());
         }
+        warnings.extend(self.arena.iter().flat_map(|arena| arena.warnings.clone()));
+        if self.scene.ink != Level::default() && !self.scene.has_level() {
+            warnings.insert("no object is in the level, so `[ink]` has no effect: an object's `ink` with any key but `splats` and `repeat` keeps it out".into());
+        }
         for (index, (keys, actor)) in self.scene.object.iter().zip(&self.actors).enumerate() {
-            let named = |fault| format!("object `{}`: {fault}", keys.label(index));
+            let named = |fault: &str| format!("object `{}`: {fault}", keys.label(index));
             warnings.extend(faults(keys, actor).map(named));
+            warnings
+                .extend(actor.inked.iter().flat_map(|inked| inked.warning.as_deref()).map(named));
             warnings.extend(actor.model().warnings.iter().cloned());
         }
         warnings

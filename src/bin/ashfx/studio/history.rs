@@ -6,10 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
 use ashfx::canvas::{Canvas, Saving};
-use ashfx::gpu::Image;
-use ashfx::ink::Ink;
 use ashfx::scene::schema::Object;
-use ashfx::scene::{Actor, Scene, Stage};
+use ashfx::scene::{Scene, Stage};
 use ashfx::scratch::Scratch;
 
 const MAX_STEPS: usize = 100;
@@ -40,14 +38,17 @@ impl Layer {
         }
     }
 
-    /// An object's ink or cover, if it has that.
-    pub fn of(self, stage: &mut Stage, object: usize) -> Option<&mut dyn Canvas> {
-        let actor = stage.actors_mut().get_mut(object)?;
-        Some(match self {
-            Self::Ink => actor.ink_mut()?,
-            Self::Scratch => actor.scratch_mut()?,
-        })
+    /// Makes an object bare, or its cover whole.
+    pub fn reset(self, stage: &mut Stage, object: usize) {
+        match self {
+            Self::Ink => stage.reset_ink(object),
+            Self::Scratch => cover(stage, object).into_iter().for_each(Canvas::reset),
+        }
     }
+}
+
+fn cover(stage: &mut Stage, object: usize) -> Option<&mut Scratch> {
+    stage.actors_mut().get_mut(object)?.scratch_mut()
 }
 
 /// An object's ink or scratches at one moment. It is saved state rather than a checkpoint, since
@@ -57,8 +58,6 @@ pub struct Paint {
     pub layer: Layer,
     saving: Saving,
     bytes: OnceLock<Vec<u8>>,
-    /// About how much memory `saving` takes.
-    size: u64,
 }
 
 impl Paint {
@@ -73,16 +72,23 @@ impl Paint {
 
     /// Whether its object now has an ink or cover that no frame has prepared yet.
     pub fn is_renewed(&self, stage: &Stage) -> bool {
-        stage.actors().get(self.object).map(Actor::object).is_some_and(|object| match self.layer {
-            Layer::Ink => object.ink.is_some_and(|ink| !ink.is_ready()),
+        stage.object(self.object).is_some_and(|object| match self.layer {
+            Layer::Ink => {
+                object.ink.is_some_and(|ink| !ink.is_ready())
+                    || object.member.is_some_and(|member| !member.is_ready())
+            }
             Layer::Scratch => object.scratch.is_some_and(|scratch| !scratch.is_ready()),
         })
     }
 
     /// Puts it back on its object.
     pub fn restore(&self, stage: &mut Stage) -> Result<()> {
-        let Some(canvas) = self.layer.of(stage, self.object) else { return Ok(()) };
-        Ok(canvas.load(self.bytes()?)?)
+        let (object, bytes) = (self.object, self.bytes()?);
+        let loaded = match self.layer {
+            Layer::Ink => stage.load_ink(object, bytes),
+            Layer::Scratch => cover(stage, object).map_or(Ok(()), |cover| cover.load(bytes)),
+        };
+        Ok(loaded?)
     }
 }
 
@@ -100,27 +106,28 @@ impl Step {
     /// Keeps an object's paint, unless it has none or that is kept already.
     pub fn keep(&mut self, stage: &mut Stage, object: usize, layer: Layer) -> Result<()> {
         let is_kept = self.paint.iter().any(|paint| (paint.object, paint.layer) == (object, layer));
-        let Some(canvas) = layer.of(stage, object).filter(|_| !is_kept) else { return Ok(()) };
-        let (saving, drawn) = (canvas.save()?, stage.actors()[object].object());
-        let texels = |image: &Image| u64::from(image.desc().extent.width).pow(2);
-        let vertices = drawn.mesh.geometry().positions().len() as u64;
-        let size = match layer {
-            Layer::Ink => 5 * drawn.ink.and_then(Ink::image).map_or(vertices, texels),
-            Layer::Scratch => drawn.scratch.map(Scratch::image).map_or(0, texels),
+        let saving = match layer {
+            _ if is_kept => None,
+            Layer::Ink => stage.save_ink(object)?,
+            Layer::Scratch => cover(stage, object).map(Canvas::save).transpose()?,
         };
-        self.paint.push(Arc::new(Paint { object, layer, saving, bytes: OnceLock::new(), size }));
+        let Some(saving) = saving else { return Ok(()) };
+        self.paint.push(Arc::new(Paint { object, layer, saving, bytes: OnceLock::new() }));
         Ok(())
     }
 
     /// Keeps all the paint that could be lost if the stage became `scene`, or with none, all of it.
     pub fn keep_for(&mut self, stage: &mut Stage, scene: Option<&Scene>) -> Result<()> {
+        let keeps_level = scene.is_some_and(|scene| stage.keeps_level(scene));
         for object in 0..stage.actors().len() {
             let now = stage.scene();
             let stays = scene.is_some_and(|new| {
                 new.object.get(object) == now.object.get(object) && new.spray == now.spray
             });
-            if !stays {
+            if !stays || !keeps_level && now.object[object].level_ink().is_some() {
                 self.keep(stage, object, Layer::Ink)?;
+            }
+            if !stays {
                 self.keep(stage, object, Layer::Scratch)?;
             }
         }
@@ -162,7 +169,7 @@ impl History {
         redo.clear();
         undo.push_back(step);
         let bytes = |steps: &VecDeque<Step>| {
-            steps.iter().flat_map(|step| &step.paint).map(|paint| paint.size).sum::<u64>()
+            steps.iter().flat_map(|step| &step.paint).map(|paint| paint.saving.size()).sum::<u64>()
         };
         while undo.len() > MAX_STEPS || (undo.len() > 1 && bytes(undo) > MAX_BYTES) {
             undo.pop_front();

@@ -33,7 +33,11 @@ impl SceneFile {
         // Whoever opens the scene reports what is wrong with it.
         let scene = Scene::load(path).unwrap_or_default();
         let layers = scene.object.iter().flat_map(|object| Layer::ALL.map(|it| it.saved(object)));
-        let paint = layers.flatten().map(|file| (real(file), stamp(file))).collect();
+        let paint = layers
+            .chain([scene.ink.saved.as_deref()])
+            .flatten()
+            .map(|file| (real(file), stamp(file)))
+            .collect();
         Self {
             path: path.into(),
             scene,
@@ -83,12 +87,15 @@ fn real(path: &Path) -> PathBuf {
 /// The first file that saving `scene` at `path` would replace, apart from those of the scene's `own`.
 pub fn first_replaced(scene: &Scene, path: &Path, own: Option<&SceneFile>) -> Option<PathBuf> {
     let paint = (1..).zip(&scene.object).flat_map(|(number, object)| {
-        let kinds =
-            [object.ink.as_ref().map(|_| "ink"), object.scratch.as_ref().map(|_| "scratch")];
+        let kinds = [
+            object.ink.as_ref().filter(|ink| !ink.is_in_level()).map(|_| "ink"),
+            object.scratch.as_ref().map(|_| "scratch"),
+        ];
         kinds.into_iter().flatten().map(move |kind| path.with_extension(format!("{number}.{kind}")))
     });
     let own = own.filter(|own| own.is_at(path));
-    let mut written = std::iter::once(path.to_owned()).chain(paint);
+    let level = scene.has_level().then(|| path.with_extension("ink"));
+    let mut written = std::iter::once(path.to_owned()).chain(level).chain(paint);
     written.find(|file| file.exists() && !own.is_some_and(|own| own.accounts_for(file)))
 }
 

@@ -51,11 +51,11 @@ impl Spot {
     pub fn under(stage: &Stage, sight: &Sight, pointer: Pos2) -> Option<Self> {
         let picked = stage.pick(sight.ray(pointer)?).ok()??;
         let (Subject::Item(object) | Subject::Cap(object)) = picked.subject else { return None };
-        let (drawn, is_surface) = (stage.actors()[object].object(), picked.hit.is_some());
+        let (drawn, is_surface) = (stage.object(object)?, picked.hit.is_some());
         Some(Self {
             object,
             point: picked.point,
-            takes_ink: is_surface && drawn.ink.is_some(),
+            takes_ink: is_surface && (drawn.ink.is_some() || drawn.member.is_some()),
             is_cover: is_surface && drawn.scratch.is_some(),
         })
     }
@@ -106,17 +106,27 @@ impl Tools {
             erase,
             ..Splat::default()
         };
-        let panel = stage.actors()[spot.object].object().panel;
-        let reached = stage.actors().iter().enumerate().filter(|(_, actor)| {
-            let (object, bounds) = (actor.object(), actor.bounds());
+        let objects = &stage.scene().object;
+        let is_reached = |&object: &usize| {
+            let bounds = stage.actors()[object].bounds();
             let distance = spot.point.clamp(bounds.min, bounds.max).distance(spot.point);
-            object.ink.is_some() && object.panel == panel && distance <= splat.outer
-        });
-        for object in reached.map(|(object, _)| object).collect::<Vec<_>>() {
-            let Some(stage) = document.paint(object, Layer::Ink)? else { continue };
-            let actor = &mut stage.actors_mut()[object];
-            let world_from_object = actor.object().world_from_object;
-            actor.ink_mut().map_or(Ok(()), |ink| ink.splat(world_from_object, &splat))?;
+            objects[object].ink.is_some() && distance <= splat.outer
+        };
+        // The content of another panel is another world, which the level's own splat would reach too.
+        let (mut reached, elsewhere): (Vec<_>, Vec<_>) = (0..objects.len())
+            .filter(is_reached)
+            .partition(|&object| objects[object].panel == objects[spot.object].panel);
+        let is_member =
+            |object: &mut usize| elsewhere.is_empty() && objects[*object].level_ink().is_some();
+        let members: Vec<_> = reached.extract_if(.., is_member).collect();
+        for (index, &object) in members.iter().enumerate() {
+            let stage = document.paint(object, Layer::Ink)?.filter(|_| index + 1 == members.len());
+            stage.map_or(Ok(()), |stage| stage.splat_level(&splat))?;
+        }
+        for object in reached {
+            document
+                .paint(object, Layer::Ink)?
+                .map_or(Ok(()), |stage| stage.splat_object(object, &splat))?;
         }
         Ok(())
     }
@@ -155,7 +165,12 @@ impl Tools {
 /// Each team's color: the scene's `team_colors`, or that of its first spray or splat, or a spare one.
 pub fn team_colors(scene: &Scene) -> [Color; TEAMS] {
     let inks = scene.object.iter().filter_map(|object| object.ink.as_ref());
-    let splats = inks.flat_map(|ink| &ink.splats).filter(|splat| !splat.erase);
+    let splats = scene
+        .ink
+        .splats
+        .iter()
+        .chain(inks.flat_map(|ink| &ink.splats))
+        .filter(|splat| !splat.erase);
     let sprays = scene.spray.iter().map(|spray| (spray.team, spray.color));
     let listed = (0..=u8::MAX).zip(scene.team_colors.iter().copied());
     let given = listed.chain(sprays).chain(splats.map(|splat| (splat.team, splat.color)));

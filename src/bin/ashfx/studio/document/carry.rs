@@ -43,7 +43,8 @@ pub fn keeps_all_paint(old: &Scene, new: &Scene) -> bool {
             })
         })
     };
-    old.spray == new.spray && old.object.iter().enumerate().all(is_kept)
+    (&old.spray, &old.ink.splats) == (&new.spray, &new.ink.splats)
+        && old.object.iter().enumerate().all(is_kept)
 }
 
 /// Whether two objects are the same one, with the same splats or the same strokes.

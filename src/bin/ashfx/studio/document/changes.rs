@@ -132,7 +132,8 @@ impl Document {
         }
         let is_from_file = matches!(done, Done::Reload(_));
         let mut paint = self.shelf.carry(stage.scene(), &scene, &step.paint);
-        if is_from_file && stage.scene().spray != scene.spray {
+        let old = stage.scene();
+        if is_from_file && (&old.spray, &old.ink.splats) != (&scene.spray, &scene.ink.splats) {
             paint.retain(|paint| paint.layer != Layer::Ink);
         }
         self.send(label, done, move |stage| {
@@ -278,7 +279,7 @@ fn edit_past_saved_paint(stage: &mut Stage, mut scene: Scene) -> Result<()> {
         let ink = new.ink.iter_mut().map(|ink| &mut ink.saved);
         ink.chain(new.scratch.iter_mut().map(|scratch| &mut scratch.saved))
     });
-    match files.filter_map(Option::take).count() {
+    match files.chain([&mut scene.ink.saved]).filter_map(Option::take).count() {
         0 => Err(error.into()),
         _ => Ok(stage.edit(scene)?),
     }

@@ -152,7 +152,14 @@ impl Document {
     pub fn scene_without_device(&self) -> Scene {
         let mut scene = Scene { time: self.time, ..self.draft.clone() };
         scene.object.iter_mut().for_each(Object::forget_saved_paint);
+        (scene.ink.saved, scene.ink.baked) = (None, None);
         if let Some(SceneFile { scene: saved, .. }) = &self.file {
+            let same_mesh = |(new, old): (&Object, &Object)| has_same_layout(old, new, Layer::Ink);
+            if saved.ink.saved.is_some() && scene.object.iter().zip(&saved.object).all(same_mesh) {
+                (scene.ink.saved, scene.ink.baked) =
+                    (saved.ink.saved.clone(), saved.ink.baked.clone());
+                scene.time = saved.time;
+            }
             for (keys, old) in scene.object.iter_mut().zip(&saved.object) {
                 let fits =
                     |layer: Layer| layer.saved(old).is_some() && has_same_layout(old, keys, layer);

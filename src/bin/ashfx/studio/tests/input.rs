@@ -66,6 +66,12 @@ fn scratches_outlive_a_new_cover_or_come_back_with_undo() {
 
         rig.document().draft.object[0].scratch.as_mut().unwrap().resolution = 128;
         rig.events([]);
+        assert!((rig.progress() - rubbed).abs() < 0.01 * rubbed);
+        rig.travel(Direction::Undo);
+
+        rig.document().draft.object[0].scratch.as_mut().unwrap().mapping =
+            ashfx::scene::schema::Mapping::Atlas;
+        rig.events([]);
         assert_eq!(rig.progress(), 0.0);
         assert!(rig.session.notices.0.as_ref().is_some_and(|notice| notice.text.contains("Undo")));
         rig.travel(Direction::Undo);

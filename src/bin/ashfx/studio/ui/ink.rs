@@ -1,7 +1,7 @@
 //! The card of the ink.
 
 use ashfx::ink::TEAMS;
-use ashfx::scene::schema::{Color, Ink, Object, Storage};
+use ashfx::scene::schema::{Color, Ink, Level, Object, Storage};
 use egui::{Rect, RichText, Sense, vec2};
 
 use super::card::Preset;
@@ -28,22 +28,25 @@ const PRESETS: [Preset<Ink>; 4] = [
 /// Returns whether the user asks for the ink to be cleared.
 pub fn show(
     form: &mut Form,
-    object: &mut Object,
+    (object, level): (&mut Object, &mut Level),
     opened: Option<&Object>,
     coverage: Option<[f32; TEAMS]>,
     colors: &mut [Color; TEAMS],
     team: usize,
 ) -> bool {
     let (opened, mut clears) = (opened.and_then(|object| object.ink.as_ref()), false);
+    // An object of the level has no look of its own, so its card shows and changes the level's.
+    let mut shared = object.level_ink().map(|_| level.clone());
+    shared.iter_mut().zip(&mut object.ink).for_each(|(shared, ink)| shared.swap_look(ink));
     form.effect("Ink", &mut object.ink, (opened, Ink::default), &PRESETS, |form, ink| {
         score(form, coverage.unwrap_or_default(), *colors);
-        if ink.storage != Storage::Vertex {
+        if ink.storage != Storage::Vertex && shared.is_none() {
             form.preview("Atlas", Content::Atlas);
         }
         clears = form.row("", |ui| ui.button("Clear the ink").clicked());
         form.color(&format!("Team {team} color"), &mut colors[team]);
 
-        form.heading("Look");
+        form.heading(if shared.is_some() { "Look of the level" } else { "Look" });
         form.share("Noise", &mut ink.noise);
         form.or_default(&mut ink.grain, form.size / 24.0, |form, grain| {
             form.length("Grain", grain, 0.004..=0.4)
@@ -60,9 +63,16 @@ pub fn show(
         form.heading("Storage");
         form.word("Kept in", &mut ink.storage, Storage::ALL);
         if ink.storage != Storage::Vertex {
-            form.resolution(&mut ink.resolution);
+            form.or_default(&mut ink.resolution, 1024, |form, side| form.resolution(side));
         }
     });
+    // With a storage or a resolution of its own it leaves the level, and takes the look along.
+    if let (Some(mut shared), Some(ink)) = (shared, &mut object.ink)
+        && (ink.storage, ink.resolution) == (Storage::Atlas, None)
+    {
+        shared.swap_look(ink);
+        *level = shared;
+    }
     clears
 }
 

@@ -1,6 +1,5 @@
 //! The side panel: every key of the scene, and the timings.
 
-use ashfx::canvas::Canvas;
 use ashfx::host::Host;
 use ashfx::scene::Actor;
 use ashfx::scene::schema::{Object, Shading};
@@ -110,7 +109,10 @@ impl Interface {
         let mut colors = team_colors(&document.draft);
         let live =
             document.stage().and_then(|stage| stage.actors().get(selected)).map(Actor::object);
-        let coverage = live.and_then(|object| object.ink).map(|ink| ink.coverage());
+        let coverage = document
+            .stage()
+            .and_then(|stage| stage.ink_score(selected))
+            .map(|score| score.coverage());
         let progress = live
             .and_then(|object| object.scratch)
             .map(|cover| (cover.progress(), cover.is_complete()));
@@ -138,7 +140,14 @@ impl Interface {
                     cleared = Some(Layer::Scratch)
                 }
                 Effect::Ink
-                    if ink::show(form, object, opened, coverage, &mut colors, tools.team) =>
+                    if ink::show(
+                        form,
+                        (object, &mut document.draft.ink),
+                        opened,
+                        coverage,
+                        &mut colors,
+                        tools.team,
+                    ) =>
                 {
                     cleared = Some(Layer::Ink)
                 }
@@ -150,7 +159,7 @@ impl Interface {
         }
         let Some(layer) = cleared else { return Ok(()) };
         let stage = document.paint(selected, layer)?;
-        stage.and_then(|stage| layer.of(stage, selected)).into_iter().for_each(Canvas::reset);
+        stage.into_iter().for_each(|stage| layer.reset(stage, selected));
         Ok(())
     }
 

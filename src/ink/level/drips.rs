@@ -1,0 +1,161 @@
+//! Ink that runs downhill from a splat.
+//!
+//! The whole path is traced when the splat lands, as short strokes that each have a time. So the ink is
+//! the same however that time is split into frames.
+
+use glam::Vec3;
+
+use super::Level;
+use crate::Result;
+use crate::ink::{Splat, SplatShape};
+use crate::mesh::Ray;
+
+/// The seconds for which a drip runs. It starts quickly, and slows to a stop.
+pub(crate) const DRIP_SECONDS: f64 = 3.0;
+/// A drip's radius as a fraction of its splat's outer one, and in texels at least.
+const WIDTH: f32 = 0.12;
+const LEAST_TEXELS: f32 = 2.5;
+/// The sine of the least slope on which ink runs.
+const LEAST_SLOPE: f32 = 0.2;
+const MAX_STEPS: f32 = 256.0;
+
+/// A piece of a drip that is still to be painted.
+#[derive(Debug)]
+pub(super) struct Step {
+    /// On [`Level::clock`].
+    due: f64,
+    /// The instance that it lies on, and the generation in which that was added.
+    carrier: (usize, u64),
+    /// Its two ends and a point above the second, in that instance's space, so that it moves along.
+    points: [Vec3; 3],
+    splat: Splat,
+    only: Option<usize>,
+}
+
+/// A point of the surface, in the world.
+#[derive(Clone, Copy)]
+struct Spot {
+    slot: usize,
+    point: Vec3,
+    /// Of the side that the ink is on.
+    normal: Vec3,
+}
+
+impl Level {
+    /// Traces the drip of a splat, on one instance or on all.
+    pub(super) fn start_drip(&mut self, splat: &Splat, only: Option<usize>) {
+        let Some(mut spot) = self.landing(splat, only) else { return };
+        let instance = &self.members[spot.slot];
+        let texel =
+            instance.placement.as_ref().map(|it| it.layout.spacing(instance.world_from_object));
+        let radius = (WIDTH * splat.outer).max(LEAST_TEXELS * texel.unwrap_or(0.0));
+        // It shows only once it has passed the edge of the splat.
+        let hidden = splat.inner.midpoint(splat.outer);
+        let steps = ((hidden + splat.drip) / radius).ceil().min(MAX_STEPS);
+        let length = (hidden + splat.drip) / steps;
+        for count in 1..=steps as u32 {
+            let Some(next) = self.downhill(spot, length, only) else { break };
+            let progress = ((count as f32 * length - hidden) / splat.drip).clamp(0.0, 1.0);
+            // The trail thins, and ends in a bead.
+            let outer = radius * if count == steps as u32 { 1.2 } else { 1.0 - 0.25 * progress };
+            let carrier = &self.members[next.slot];
+            let object_from_world = carrier.world_from_object.inverse();
+            let points = [spot.point, next.point, next.point + next.normal * radius];
+            self.drips.push(Step {
+                due: self.clock + DRIP_SECONDS * f64::from(1.0 - (1.0 - progress).sqrt()),
+                carrier: (next.slot, carrier.added),
+                points: points.map(|point| object_from_world.transform_point3(point)),
+                splat: Splat {
+                    inner: 0.6 * outer,
+                    outer: 1.4 * outer,
+                    color: splat.color,
+                    team: splat.team,
+                    ..Splat::default()
+                },
+                only,
+            });
+            spot = next;
+        }
+        // The next to fall due comes last.
+        self.drips.sort_by(|a, b| b.due.total_cmp(&a.due));
+    }
+
+    /// When the next piece of a drip falls due.
+    pub(super) fn next_drip(&self) -> Option<f64> {
+        self.drips.last().map(|step| step.due)
+    }
+
+    /// Paints that piece, unless its instance is gone.
+    pub(super) fn run_drip(&mut self) -> Result<()> {
+        self.check_room()?;
+        let Some(Step { carrier: (slot, added), points, splat, only, .. }) = self.drips.pop()
+        else {
+            return Ok(());
+        };
+        let Some(carrier) = self.members.get(slot).filter(|carrier| carrier.added == added) else {
+            return Ok(());
+        };
+        let [from, center, above] =
+            points.map(|point| carrier.world_from_object.transform_point3(point));
+        let splat = Splat {
+            center,
+            shape: SplatShape::Stroke { from },
+            direction: Some(center - above),
+            ..splat
+        };
+        // An instance that has been flattened since has no place for it.
+        if splat.check().is_ok() { self.throw(&splat, only) } else { Ok(()) }
+    }
+
+    /// Where a splat meets the surface: along its direction, or else nearest to its center.
+    fn landing(&self, splat: &Splat, only: Option<usize>) -> Option<Spot> {
+        let along = |direction: Vec3| {
+            let origin = splat.center - direction * (0.1 * splat.outer);
+            self.cast(origin, direction, splat.outer, only)
+        };
+        if let Some(direction) = splat.direction {
+            return along(direction.normalize_or_zero());
+        }
+        let spots = Vec3::AXES.into_iter().flat_map(|axis| [-axis, axis]).filter_map(along);
+        // With no direction to tell, the ink is on the front.
+        let fronts = spots.filter(|spot| {
+            let ray = Ray {
+                origin: spot.point + spot.normal * (0.01 * splat.outer),
+                direction: -spot.normal,
+            };
+            let carrier = &self.members[spot.slot];
+            carrier.geometry.pick(carrier.world_from_object, ray).is_some_and(|hit| hit.front)
+        });
+        fronts.min_by(|a, b| {
+            a.point.distance(splat.center).total_cmp(&b.point.distance(splat.center))
+        })
+    }
+
+    /// The point that lies `length` further down the surface, unless that is flat or ends.
+    fn downhill(
+        &self,
+        Spot { point, normal, .. }: Spot,
+        length: f32,
+        only: Option<usize>,
+    ) -> Option<Spot> {
+        let slope = Vec3::NEG_Y.reject_from_normalized(normal);
+        let down = (slope.length() >= LEAST_SLOPE).then(|| slope.normalize())?;
+        let (above, ahead) = (point + normal * (0.1 * length), point + down * length);
+        // Into a hollow corner, or straight on, or round an edge.
+        self.cast(above, down, length, only)
+            .or_else(|| self.cast(above + down * length, -normal, length, only))
+            .or_else(|| self.cast(ahead - normal * (0.5 * length), -down, length, only))
+    }
+
+    fn cast(&self, origin: Vec3, direction: Vec3, range: f32, only: Option<usize>) -> Option<Spot> {
+        let ray = Ray { origin, direction };
+        let (slot, hit) = match only {
+            Some(slot) => {
+                (slot, self.members[slot].geometry.pick(self.members[slot].world_from_object, ray)?)
+            }
+            None => self.members.pick(ray)?,
+        };
+        let normal = if hit.front { hit.normal } else { -hit.normal };
+        (hit.distance <= range).then_some(Spot { slot, point: hit.point, normal })
+    }
+}

@@ -1,0 +1,194 @@
+//! The level of a stage: the ink that its objects share, and what shots and splats find in their way.
+
+use glam::{Mat4, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::clock::Clock;
+use super::inked::{LEAST_TEXELS, least_radius, make_splats};
+use super::uploads::Uploads;
+use super::{actor, baked, look, within, within_object};
+use crate::Result;
+use crate::canvas::{self, Canvas};
+use crate::ink::{Level, LevelDesc, Member, MemberDesc, Scored, Splat};
+use crate::mesh::{Bounds, atlas};
+use crate::scene::schema::{self, Counted};
+use crate::scene::{Scene, files};
+
+/// The texels on the surface of a level at its default density, and the most for each member. With the
+/// gutters and the room between, the first comes to about 40 MiB.
+const USUAL_TEXELS: f64 = 1.4e6;
+const TEXELS_A_MEMBER: f64 = 0.7e6;
+/// The most to which small splats raise that.
+const MOST_TEXELS: f64 = 8e6;
+/// The most texels along a member, which has to fit in an image that every device can make.
+const MOST_ALONG: f32 = 3000.0;
+
+#[derive(Debug)]
+pub(super) struct Arena {
+    /// Every object is a member, though only some take ink.
+    pub level: Level,
+    pub clock: Clock,
+    /// The level's own splats, and then those of each object in it.
+    pub splats: Vec<Splat>,
+    /// For each object: its id in the level, and the index of its first splat.
+    places: Vec<(u64, usize)>,
+    objects: FxHashMap<u64, usize>,
+    /// The objects that move, each with its mesh's bounds.
+    pub moving: Vec<(usize, Bounds)>,
+    pub warnings: Vec<String>,
+}
+
+impl Arena {
+    /// Whether a scene has any use for one.
+    pub fn is_needed(scene: &Scene) -> bool {
+        scene.object.iter().any(|object| object.ink.is_some())
+    }
+
+    pub fn new(scene: &Scene, uploads: &mut Uploads) -> Result<Self> {
+        let keys = &scene.ink;
+        let mut splats = make_splats(&keys.splats, uploads).map_err(within("ink"))?;
+        let (mut parts, mut places, mut moving) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, object) in scene.object.iter().enumerate() {
+            places.push((id_of(&object.label(index)), splats.len()));
+            let mut part = || {
+                let (model, world_from_object) = actor::place(object, uploads)?;
+                let Some(ink) = object.level_ink() else {
+                    return Ok((model, world_from_object, None));
+                };
+                splats.extend(make_splats(&ink.splats, uploads).map_err(within("ink"))?);
+                let (_, shape) = look::material(object, &model, uploads)?;
+                let opacity = actor::opacity(shape, &model)?;
+                Ok((model, world_from_object, opacity))
+            };
+            parts.push(part().map_err(within_object(object, index))?);
+            moving.extend(object.moves().then(|| (index, parts[index].0.geometry.bounds())));
+        }
+        let members = parts.iter().zip(&places).zip(&scene.object);
+        let members: Vec<_> = members
+            .map(|(((model, world_from_object, opacity), &(id, _)), object)| MemberDesc {
+                // The content of a panel is a world of its own, which may overlap the rest.
+                is_moving: object.moves() || object.panel.is_some(),
+                takes_ink: object.level_ink().is_some(),
+                opacity: opacity.clone(),
+                ..MemberDesc::new(id, &model.geometry, *world_from_object)
+            })
+            .collect();
+
+        let radius = least_radius(&splats, &scene.spray);
+        let desc = LevelDesc {
+            density: keys.density.unwrap_or_else(|| density(&members, radius)),
+            style: keys.style(),
+            noise_texture: uploads
+                .assets
+                .bitmap(keys.noise_texture.as_deref())
+                .map_err(within("ink"))?,
+            scored: if keys.score == Counted::Floors { Scored::Floors } else { Scored::All },
+            ..LevelDesc::default()
+        };
+        let mut level = Level::fitted(&uploads.gpu, &desc, &members).map_err(within("ink"))?;
+        let mut warnings = Vec::new();
+        if radius * desc.density < 1.0 && members.iter().any(|member| member.takes_ink) {
+            warnings.push(format!(
+                "a splat of radius {radius} is smaller than a texel of the level, and may not show; it needs a `density` of {:.0}",
+                (LEAST_TEXELS / radius).ceil()
+            ));
+        }
+        let mut clock = Clock::default();
+        if let Some(path) = &keys.saved {
+            let load = |bytes: Vec<u8>| level.load_present(&bytes).map_err(files::blame(path));
+            if !files::read(path).and_then(load).map_err(within("ink"))? {
+                warnings.push(
+                    "the level's `saved` paint has ink for an object that is no longer in it"
+                        .into(),
+                );
+            }
+            clock = Clock::resume(keys.baked.as_deref(), baked::level_marks(scene), scene.time);
+            warnings.extend(clock.since_saving.warning.map(String::from));
+        }
+        let objects = places.iter().map(|&(id, _)| id).zip(0..).collect();
+        Ok(Self { level, clock, splats, places, objects, moving, warnings })
+    }
+
+    /// Whether the arena of one scene serves another too, once it has that one's look and places.
+    pub fn serves(&self, old: &Scene, new: &Scene) -> bool {
+        let same_object = |(old, new): (&schema::Object, &schema::Object)| {
+            let [inked, new_inked] = [old, new].map(|keys| {
+                let shape = (keys.scale, keys.fit, &keys.texture, keys.alpha_cutoff);
+                keys.level_ink().map(|ink| (&ink.splats, shape))
+            });
+            let [member, new_member] = [old, new].map(|keys| {
+                (
+                    &keys.name,
+                    &keys.mesh,
+                    keys.detail,
+                    &keys.text,
+                    &keys.model_root,
+                    keys.moves(),
+                    keys.panel.is_some(),
+                )
+            });
+            inked == new_inked && member == new_member
+        };
+        let [level, new_level] = [&old.ink, &new.ink].map(|keys| {
+            (keys.density, keys.score, &keys.noise_texture, &keys.saved, &keys.baked, &keys.splats)
+        });
+        self.clock.settled.is_some()
+            && (level, &old.spray, old.object.len()) == (new_level, &new.spray, new.object.len())
+            && old.object.iter().zip(&new.object).all(same_object)
+    }
+
+    pub fn id(&self, object: usize) -> u64 {
+        self.places[object].0
+    }
+
+    pub fn object(&self, id: u64) -> usize {
+        self.objects[&id]
+    }
+
+    pub fn member(&self, object: usize) -> Option<Member<'_>> {
+        self.level.member(self.places.get(object)?.0)
+    }
+
+    /// Where an object's splat lies in [`Arena::splats`].
+    pub fn splat_index(&self, object: usize, index: usize) -> usize {
+        self.places[object].1 + index
+    }
+
+    pub fn place(&mut self, object: usize, world_from_object: Mat4) -> Result<()> {
+        self.level.set_transform(self.id(object), world_from_object)
+    }
+
+    /// Puts what moves where it is at a time.
+    pub fn pose(&mut self, scene: &Scene, time: f64) -> Result<()> {
+        self.moving.iter().try_for_each(|&(object, bounds)| {
+            let world_from_object = scene.object[object].world_from_object(bounds, time);
+            self.level.set_transform(self.places[object].0, world_from_object)
+        })
+    }
+
+    pub fn pass(&mut self, time: f64) -> Result<()> {
+        self.level.advance(self.clock.pass(time))
+    }
+}
+
+/// An object's id follows its name, so saved paint finds it wherever it stands in the list. Files hold
+/// these ids, so this must never change.
+fn id_of(label: &str) -> u64 {
+    let backward: Vec<u8> = label.bytes().rev().collect();
+    u64::from(crc32fast::hash(label.as_bytes())) << 32 | u64::from(crc32fast::hash(&backward))
+}
+
+/// The density that suits the size of a level, and its smallest splat as far as memory allows.
+fn density(members: &[MemberDesc], least_radius: f32) -> f32 {
+    let (mut area, mut longest, mut count) = (0.0, 0.0f32, 0.0);
+    for MemberDesc { geometry, world_from_object, .. } in members.iter().filter(|it| it.takes_ink) {
+        let scale: Vec3 = canvas::axis_lengths(*world_from_object);
+        area += atlas::area(geometry, scale);
+        longest = longest.max((geometry.bounds().size() * scale).length());
+        count += 1.0;
+    }
+    let with = |texels: f64| (texels / area).sqrt() as f32;
+    let usual = with(USUAL_TEXELS.min(count * TEXELS_A_MEMBER));
+    let density = usual.max((LEAST_TEXELS / least_radius).min(with(MOST_TEXELS)));
+    Some(density.min(MOST_ALONG / longest)).filter(|it| it.is_normal()).unwrap_or(1.0)
+}
