@@ -21,6 +21,9 @@ struct AshfxScratch {
     uint through;
     // Whether the mesh is wound inside out, so that the backs of its triangles are its outside.
     uint is_inside_out;
+    // The linear colors of the dirt, outermost first. With none, it is a cover.
+    vec4 coats[8];
+    uint coat_count;
 };
 
 // A surface that is closer to edge-on than this cosine stays covered, and shows no streaks.
@@ -56,6 +59,21 @@ float ashfx_scratch(sampler2D mask, mat3x4 point, bool is_front) {
     float cleared = textureLod(mask, clamp(at, 0.0, 1.0), 0.0).r;
     bool shows = (is_inside || !is_bounded) && is_reached && (is_front == point[1].w > 0.0 || through);
     return shows ? 1.0 - cleared : 1.0;
+}
+
+// For a scratch with coats: the dirt's linear color, and in alpha how much of the surface it hides.
+// `left` is from `ashfx_scratch`.
+vec4 ashfx_scratch_dirt(AshfxScratch scratch, float left) {
+    float gone = (1.0 - left) * float(scratch.coat_count);
+    // Eight bits seldom hold a whole number of coats exactly, so what is within a step of one counts as that.
+    float whole = floor(gone + 0.5);
+    gone = abs(gone - whole) * 255.0 < float(scratch.coat_count) ? whole : gone;
+    vec3 color = scratch.coats[0].rgb;
+    for (int coat = 1; coat < 8; coat++) {
+        float shows = uint(coat) < scratch.coat_count ? clamp(gone - float(coat - 1), 0.0, 1.0) : 0.0;
+        color = mix(color, scratch.coats[coat].rgb, shows);
+    }
+    return vec4(color, clamp(float(scratch.coat_count) - gone, 0.0, 1.0));
 }
 
 #endif

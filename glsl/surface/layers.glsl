@@ -43,6 +43,16 @@ vec3 with_ink(vec3 color, Base base, float shadow) {
     return shaded(base, shadow);
 }
 
+// The color with coats of dirt, given that of the shaded base. The dirt becomes the base for any ink.
+vec3 with_dirt(vec3 color, inout Base base, float shadow, float left) {
+    const float MATTE = 0.9;
+    vec4 dirt = ashfx_scratch_dirt(layers.scratch, left);
+    vec3 dirty = shaded(Base(dirt.rgb, base.alpha, MATTE, base.normal, base.is_front), shadow);
+    base.color = mix(base.color, dirt.rgb, dirt.a);
+    base.roughness = mix(base.roughness, MATTE, dirt.a);
+    return mix(color, dirty, dirt.a);
+}
+
 // How much of the cover is left: 1 untouched, 0 cleared.
 float cover_left(bool is_front) {
     vec3 position = v_rest_position.xyz * centroid_correction();

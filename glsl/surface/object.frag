@@ -37,10 +37,15 @@ void main() {
     vec3 color = SHADING == SHADING_CRYSTAL ? crystal(base, shadow) : shaded(base, shadow);
 
     // Layers.
+    float left = SCRATCHED ? cover_left(base.is_front) : 1.0;
+    if (SCRATCHED && layers.scratch.coat_count > 0u) {
+        color = with_dirt(color, base, shadow, left);
+        left = 1.0;
+    }
     if (INK != INK_NONE) {
         color = with_ink(color, base, shadow);
     }
-    float alpha = SCRATCHED ? base.alpha * cover_left(base.is_front) : base.alpha;
+    float alpha = base.alpha * left;
 
     write(EDGE ? ashfx_with_edge(color, v_relative, base.normal) : color, ALPHA == ALPHA_OPAQUE ? 1.0 : alpha);
 #if defined(DISCARD) || defined(DEPTH)

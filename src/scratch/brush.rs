@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::Result;
 use crate::canvas::Bitmap;
-use crate::error::{check_share, ensure};
+use crate::error::{check_amount, check_share, ensure};
 
 /// What rubs a cover.
 #[derive(Debug, Clone, PartialEq)]
@@ -18,11 +18,14 @@ pub struct Brush {
     pub image: Option<Bitmap>,
     /// Whether it puts a wipe's worth of the cover back instead.
     pub restores: bool,
+    /// Makes it a jet: while its pointer is down, each second counts as this many further wipes where
+    /// the pointer is, as [time passes](crate::canvas::Canvas::advance).
+    pub rate: f32,
 }
 
 impl Default for Brush {
     fn default() -> Self {
-        Self { radius: 0.05, softness: 0.0, image: None, restores: false }
+        Self { radius: 0.05, softness: 0.0, image: None, restores: false, rate: 0.0 }
     }
 }
 
@@ -48,6 +51,7 @@ pub(super) fn check(touch: Touch, brush: &Brush) -> Result<()> {
     ensure!(touch.point.is_finite(), "the stroke's point is not finite");
     ensure!(brush.radius.is_finite(), "the brush's radius is not finite");
     ensure!(brush.radius > 0.0, "the brush's radius is not above zero");
+    check_amount("the brush's rate", brush.rate)?;
     check_share("the stroke's pressure", touch.pressure)?;
     check_share("the brush's softness", brush.softness)
 }

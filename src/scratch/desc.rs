@@ -4,7 +4,7 @@ use glam::Vec3;
 
 #[cfg(doc)]
 use super::Scratch;
-use super::{MAX_WIPES, ScratchMapping};
+use super::{MAX_COATS, MAX_WIPES, ScratchMapping};
 use crate::canvas::Bitmap;
 use crate::error::{check_amount, check_share, ensure};
 use crate::mesh::Geometry;
@@ -24,6 +24,9 @@ pub struct ScratchDesc {
     pub scale: Vec3,
     /// How many strokes clear a spot, from 1 to [`MAX_WIPES`].
     pub wipes: u32,
+    /// With any, it is dirt on the object in place of a hole in it: the linear color of each coat,
+    /// outermost first. Each takes `wipes` strokes, and under the last is the object's own material.
+    pub coats: Vec<Vec3>,
     /// Whether marks also show on back faces and on the far side, as on a pane seen from both sides.
     pub through: bool,
     /// The cover's opacity over the mesh's own UVs. Progress leaves out where it is zero.
@@ -43,6 +46,7 @@ impl Default for ScratchDesc {
             resolution: USUAL_RESOLUTION,
             scale: Vec3::ONE,
             wipes: 1,
+            coats: Vec::new(),
             through: false,
             opacity: None,
             completion: 0.8,
@@ -53,9 +57,16 @@ impl Default for ScratchDesc {
 }
 
 impl ScratchDesc {
+    /// How many strokes clear a spot of every coat.
+    pub(super) fn all_wipes(&self) -> u32 {
+        self.wipes.saturating_mul(self.coats.len().max(1) as u32)
+    }
+
     pub(super) fn check(&self, geometry: &Geometry) -> Result<()> {
         ensure!(self.wipes > 0, "the number of wipes is zero");
-        Error::check_limit("the number of wipes", self.wipes.into(), MAX_WIPES.into())?;
+        Error::check_limit("the number of coats", self.coats.len() as u64, MAX_COATS as u64)?;
+        ensure!(self.coats.iter().all(|color| color.is_finite()), "a coat's color is not finite");
+        Error::check_limit("the number of wipes", self.all_wipes().into(), MAX_WIPES.into())?;
         check_share("the completion threshold", self.completion)?;
         ensure!(self.completion > 0.0, "the completion threshold is zero");
         check_amount("the time of the reveal", self.reveal.unwrap_or(0.0))?;

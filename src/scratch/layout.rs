@@ -96,6 +96,7 @@ impl Layout {
             is_bounded: matches!(mapping, ScratchMapping::Projector { .. }).into(),
             through: through.into(),
             is_inside_out: is_inside_out.into(),
+            ..bytemuck::Zeroable::zeroed()
         };
         let mut layout = Self {
             geometry: atlas.as_ref().map_or(geometry, |atlas| atlas.geometry()).clone(),

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec4, Mat3, Mat4, Vec2, Vec3, Vec4};
 
+use super::MAX_COATS;
 use super::layout::GRAZING;
 use crate::error::ensure;
 use crate::mesh::{Bounds, Geometry, GeometryDesc};
@@ -54,6 +55,9 @@ pub struct ScratchParams {
     pub(super) is_bounded: u32,
     pub(super) through: u32,
     pub(super) is_inside_out: u32,
+    pub(super) coats: [Vec4; MAX_COATS],
+    pub(super) coat_count: u32,
+    pub(super) padding: [u32; 3],
 }
 
 impl ScratchMapping {
@@ -170,9 +174,7 @@ mod tests {
                 eye,
                 is_projected,
                 is_bounded,
-                through,
-                is_inside_out
-            }
+                through, is_inside_out, coats, coat_count }
         );
     }
 }

@@ -41,6 +41,8 @@ use progress::Progress;
 
 /// The most strokes that a spot can need.
 pub const MAX_WIPES: u32 = 64;
+/// The most coats of dirt.
+pub const MAX_COATS: usize = 8;
 /// The most pointers that can be down at once.
 pub const MAX_POINTERS: usize = 256;
 /// The most straight pieces, or prints of an image, in one stroke.
@@ -54,6 +56,10 @@ struct Stroke {
     pointer: Option<u64>,
     tip: Option<Tip>,
     segments: Vec<Segment>,
+    /// For a brush with a rate, while it is on the cover: how it was last rubbed.
+    jet: Option<(Mat4, Touch, Brush)>,
+    /// The part of a jet's next wipe that time has brought so far.
+    jet_wipes: f64,
 }
 
 /// The cover on one instance of a mesh. Instances made from one [`Geometry`] share all else.
@@ -67,6 +73,7 @@ pub struct Scratch {
     mask: Mask,
     progress: Mutex<Progress>,
     strokes: Vec<Stroke>,
+    params: ScratchParams,
     reveal: Option<f32>,
     regrowth: f32,
     revealing: Quantizer,
@@ -87,9 +94,12 @@ impl Scratch {
         let resolution = atlas.as_ref().map_or(desc.resolution, |&(resolution, _)| resolution);
         let desc = &ScratchDesc { resolution, ..desc.clone() };
         let layout = Layout::shared(gpu, geometry, desc)?;
+        let mut params = ScratchParams { coat_count: desc.coats.len() as u32, ..layout.params };
+        params.coats.iter_mut().zip(&desc.coats).for_each(|(coat, color)| *coat = color.extend(1.0));
         Ok(Self {
+            params,
             geometry: geometry.clone(),
-            mask: Mask::new(gpu, desc.resolution, desc.wipes)?,
+            mask: Mask::new(gpu, desc.resolution, desc.all_wipes())?,
             progress: Progress::new(layout.clone(), desc).into(),
             layout,
             strokes: Vec::new(),
@@ -140,10 +150,12 @@ impl Scratch {
             self.strokes.push(Stroke {
                 pointer: None,
                 tip: None,
+                jet: None,
+                jet_wipes: 0.0,
                 segments: Vec::with_capacity(USUAL_SEGMENTS),
             });
         }
-        let Stroke { pointer, tip, segments } = &mut self.strokes[index];
+        let Stroke { pointer, tip, segments, jet, .. } = &mut self.strokes[index];
         let first = segments.len();
         Error::check_limit(
             "the number of segments in a stroke",
@@ -152,6 +164,7 @@ impl Scratch {
         )?;
 
         *pointer = Some(touch.pointer);
+        *jet = (brush.rate > 0.0).then(|| (world_from_object, touch, brush.clone()));
         *tip = Some(
             Pen { layout: &self.layout, world_from_object, brush, segments }.draw(*tip, touch),
         );
@@ -170,7 +183,7 @@ impl Scratch {
         let strokes = self.strokes.iter_mut();
         strokes
             .filter(|stroke| stroke.pointer == Some(pointer))
-            .for_each(|stroke| stroke.tip = None);
+            .for_each(|stroke| (stroke.tip, stroke.jet) = (None, None));
     }
 
     /// Ends a pointer's stroke, if it is down.
@@ -251,12 +264,38 @@ impl Scratch {
 
     /// What `ashfx/scratch.glsl` needs to know. It never changes.
     pub fn params(&self) -> ScratchParams {
-        self.layout.params
+        self.params
+    }
+
+    /// How many [coats](ScratchDesc::coats) of dirt it has. With none it is a cover.
+    pub fn coats(&self) -> usize {
+        self.params.coat_count as usize
+    }
+
+    /// As [`Scratch::progress`], for one coat alone, counted from the outermost. It is 0 if there is
+    /// no such coat.
+    pub fn coat_progress(&self, coat: usize) -> f32 {
+        self.results().of_coat(coat)
     }
 
     /// Whether a frame has prepared it, so that it can be drawn.
     pub fn is_ready(&self) -> bool {
         self.mask.engine.has_prepared(0)
+    }
+
+    /// Gives each jet the further wipes that some seconds bring, each as a stroke of its own.
+    fn run_jets(&mut self, seconds: f32) -> Result<()> {
+        for index in 0..self.strokes.len() {
+            let Some((transform, touch, brush)) = self.strokes[index].jet.clone() else { continue };
+            let wipes = self.strokes[index].jet_wipes + f64::from(seconds) * f64::from(brush.rate);
+            for _ in 0..(wipes as u32).min(MAX_WIPES) {
+                self.release(touch.pointer);
+                self.strokes[index].pointer = Some(touch.pointer);
+                self.rub(transform, touch, &brush)?;
+            }
+            self.strokes[index].jet_wipes = wipes.fract();
+        }
+        Ok(())
     }
 
     fn results(&self) -> MutexGuard<'_, Progress> {
@@ -268,7 +307,7 @@ impl Scratch {
 
 impl Stroke {
     fn end(&mut self) {
-        (self.pointer, self.tip) = (None, None);
+        (self.pointer, self.tip, self.jet, self.jet_wipes) = (None, None, None, 0.0);
         self.segments.clear();
     }
 }

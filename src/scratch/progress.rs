@@ -31,6 +31,8 @@ pub(super) struct Progress {
     mask: Vec<u8>,
     /// Of the mask times the weights.
     sum: u64,
+    /// The same for how far each coat is gone.
+    coat_sums: Vec<u64>,
     /// Working memory.
     regions: Vec<vk::BufferImageCopy>,
     threshold: f32,
@@ -51,6 +53,7 @@ impl Progress {
             cover,
             weights,
             sum: 0,
+            coat_sums: vec![0; desc.coats.len()],
             regions: Vec::new(),
             threshold: desc.completion,
             epoch: 0,
@@ -64,6 +67,10 @@ impl Progress {
         if self.cover.follow(world_from_object) {
             self.weights = self.cover.weights();
             self.sum = weigh(&self.weights.texels, &self.mask);
+            let coats = self.coat_sums.len();
+            for (coat, sum) in self.coat_sums.iter_mut().enumerate() {
+                *sum = weigh_coat(&self.weights.texels, &self.mask, coat, coats);
+            }
         }
     }
 
@@ -110,6 +117,10 @@ impl Progress {
                         (&mut self.mask[at..][..TEXELS], &self.weights.texels[at..]);
                     if *old != new {
                         self.sum = self.sum + weigh(weights, &new) - weigh(weights, old);
+                        let coats = self.coat_sums.len();
+                        for (coat, sum) in self.coat_sums.iter_mut().enumerate() {
+                            *sum = *sum + weigh_coat(weights, &new, coat, coats) - weigh_coat(weights, old, coat, coats);
+                        }
                         old.copy_from_slice(&new);
                     }
                 }
@@ -130,6 +141,10 @@ impl Progress {
 
     pub fn share(&self) -> f32 {
         share(self.sum, &self.weights)
+    }
+
+    pub fn of_coat(&self, coat: usize) -> f32 {
+        self.coat_sums.get(coat).map_or(0.0, |&sum| share(sum, &self.weights))
     }
 
     pub fn share_within(&mut self, region: Bounds) -> f32 {
@@ -168,4 +183,11 @@ fn share(sum: u64, weights: &Weights) -> f32 {
 
 fn weigh(weights: &[u32], mask: &[u8]) -> u64 {
     weights.iter().zip(mask).map(|(&weight, &value)| u64::from(weight) * u64::from(value)).sum()
+}
+
+/// As [`weigh`], for one of some coats, each of which has an equal part of the mask's range.
+fn weigh_coat(weights: &[u32], mask: &[u8], coat: usize, coats: usize) -> u64 {
+    let [start, end] = [coat, coat + 1].map(|level| ((255 * level + coats / 2) / coats) as u64);
+    let gone = |value: u8| (u64::from(value).clamp(start, end) - start) * 255 / (end - start);
+    weights.iter().zip(mask).map(|(&weight, &value)| u64::from(weight) * gone(value)).sum()
 }

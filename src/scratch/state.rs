@@ -15,6 +15,7 @@ impl Canvas for Scratch {
     fn advance(&mut self, seconds: f32) -> Result<()> {
         check_amount("the time that passes", seconds)?;
         self.mask.check_room()?;
+        self.run_jets(seconds)?;
         match self.reveal.filter(|_| self.is_complete()) {
             Some(duration) => {
                 let fraction = if duration > 0.0 { seconds / duration } else { 1.0 };

@@ -30,7 +30,7 @@ pub struct Object<'a> {
     pub ink: Option<&'a Ink>,
     /// Or else its part of a level's paint. `mesh` is made from [`Member::geometry`].
     pub member: Option<Member<'a>>,
-    /// Makes it a cover that is rubbed away. `mesh` is made from [`Scratch::geometry`].
+    /// Makes it a cover that is rubbed away, or gives it coats of dirt. `mesh` is made from [`Scratch::geometry`].
     pub scratch: Option<&'a Scratch>,
 }
 
@@ -86,7 +86,7 @@ impl<'a> Object<'a> {
     /// Whether some of it may let through what lies behind.
     #[inline]
     pub(super) fn is_translucent(&self) -> bool {
-        self.scratch.is_some() || self.material.opacity < 1.0
+        self.scratch.is_some_and(|scratch| scratch.coats() == 0) || self.material.opacity < 1.0
     }
 
     /// Whether its back faces are hidden from every eye outside its bounds, short of a mask.

@@ -274,3 +274,14 @@ fn an_animation_is_numbered_pictures_or_one_gif() {
     assert_eq!((frames.len(), frames[2].delay().numer_denom_ms()), (3, (250, 1)));
     assert_eq!(image::DynamicImage::from(frames[2].buffer().clone()).into_rgb8(), last);
 }
+
+#[test]
+fn each_wipe_takes_one_coat_off_and_under_the_last_is_the_object() {
+    let wipe = |radius: f32| format!("{{ points = [[0, 0, 0]], radius = {radius} }}");
+    let coats = format!("coats = ['#ff0000', '#00ff00'], strokes = [{}, {}]", wipe(0.4), wipe(0.2));
+    let quad = unlit("quad", &format!("color = '#0000ff'\nscratch = {{ {coats} }}"));
+    let picture = Folder::new().render(&format!("{FRONT}{quad}"), "");
+    assert_eq!([0.0, 0.3, 0.45].map(|x| picture.at(x, 0.0)), [BLUE, GREEN, RED]);
+    assert_near(picture.number("/object1/scratch/coats/0"), 0.5027, 0.02);
+    assert_near(picture.number("/object1/scratch/coats/1"), 0.1257, 0.02);
+}

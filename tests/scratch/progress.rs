@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use ashfx::canvas::{Bitmap, Canvas};
 use ashfx::glam::{Vec2, Vec3, vec3};
 use ashfx::mesh::{Bounds, Geometry, GeometryDesc, shapes};
-use ashfx::scratch::{Scratch, ScratchDesc};
+use ashfx::scratch::{Brush, Scratch, ScratchDesc};
 
 use crate::canvas::{frame, settle};
 use crate::common::{assert_near, with_host};
@@ -120,6 +120,27 @@ fn mist_grows_back_to_exactly_whole_at_any_frame_rate() {
             // The other attachment has grown back too, so this is a first wipe.
             stroke(&mut scratch, I, &[Vec3::ZERO], &round(0.3))?;
             assert_eq!(Mask::of(host, &mut scratch)?.greatest(), 85);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_jet_that_is_held_still_takes_off_one_coat_after_another_at_any_frame_rate() {
+    with_host(|host| {
+        for frames in [1, 16] {
+            let coats = vec![Vec3::X, Vec3::Y, Vec3::Z];
+            let mut scratch = card(host, &ScratchDesc { coats, ..desc(32, 2) })?;
+            scratch.rub(I, Vec3::ZERO, &Brush { rate: 2.0, ..round(2.0) })?;
+            // The touch is one wipe, and each second two more.
+            for expected in [[1.0, 0.5, 0.0], [1.0, 1.0, 0.5], [1.0; 3]] {
+                (0..frames).try_for_each(|_| scratch.advance(1.0 / frames as f32))?;
+                settle(host, &mut scratch)?;
+                for (coat, expected) in expected.into_iter().enumerate() {
+                    assert_near(scratch.coat_progress(coat), expected, 0.02);
+                }
+            }
+            assert_eq!(scratch.progress(), 1.0);
         }
         Ok(())
     });

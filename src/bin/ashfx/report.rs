@@ -40,6 +40,8 @@ struct Ink {
 struct Scratch {
     progress: f32,
     complete: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    coats: Vec<f32>,
 }
 
 impl Report {
@@ -64,7 +66,7 @@ impl Object {
             closed: geometry.is_closed(),
             ink: score.map(|score| Ink { coverage: score.coverage() }),
             scratch: (object.scratch)
-                .map(|cover| Scratch { progress: cover.progress(), complete: cover.is_complete() }),
+                .map(|cover| Scratch { progress: cover.progress(), complete: cover.is_complete(), coats: (0..cover.coats()).map(|coat| cover.coat_progress(coat)).collect() }),
         }
     }
 }

@@ -7,6 +7,7 @@ use glam::Mat4;
 use super::table::{choice, table};
 use super::{Camera, Xyz};
 use crate::Result;
+use super::Color;
 use crate::scratch::{Lens, ScratchDesc, ScratchMapping};
 
 table! {
@@ -20,6 +21,8 @@ table! {
         pub resolution: u32 = ScratchDesc::default().resolution,
         /// How many strokes clear a spot, from 1 to 64.
         pub wipes: u32 = 1,
+        /// Dirt on the object in place of a hole in it, outermost first. Each coat takes `wipes` strokes.
+        pub coats: Vec<Color> = Vec::new(),
         /// Whether marks show on the far side too.
         pub through: bool = false,
         /// The progress at which the cover counts as complete.
@@ -96,6 +99,7 @@ impl Scratch {
             mapping,
             resolution,
             wipes,
+            coats: self.coats.iter().map(|color| color.linear()).collect(),
             through,
             completion,
             reveal,

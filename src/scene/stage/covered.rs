@@ -155,6 +155,7 @@ impl Line {
             softness,
             image: uploads.assets.bitmap(keys.image.as_deref())?,
             restores,
+            ..Brush::default()
         };
         let points: Vec<Vec3> = keys.points.iter().copied().map(Vec3::from).collect();
         ensure!(!points.is_empty(), "it has no `points`");

@@ -152,7 +152,7 @@ impl Tools {
         let Some(Spot { object, point, .. }) = spot else { return Ok(()) };
         let Some(stage) = document.paint(object, Layer::Scratch)? else { return Ok(()) };
         let radius = self.radius * sight.unit_at(point);
-        let brush = Brush { radius, softness: self.softness, image: None, restores };
+        let brush = Brush { radius, softness: self.softness, restores, ..Brush::default() };
         let actor = &mut stage.actors_mut()[object];
         let world_from_object = actor.object().world_from_object;
         let rubbed = actor
