@@ -24,5 +24,5 @@ pub const MAX_TEXELS: u64 = 1 << 30;
 pub const MAX_TEXT_LENGTH: u64 = 256;
 /// The most splats, strokes and shots that can fall due at once.
 pub const MAX_EVENTS: u64 = 1 << 20;
-/// The most shots that can fall due at once, times the objects that move.
+/// The most shots that can fall due at once, times the objects that move or have their own ink.
 pub const MAX_SHOT_TESTS: u64 = 1 << 27;

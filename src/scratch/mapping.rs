@@ -174,7 +174,11 @@ mod tests {
                 eye,
                 is_projected,
                 is_bounded,
-                through, is_inside_out, coats, coat_count }
+                through,
+                is_inside_out,
+                coats,
+                coat_count
+            }
         );
     }
 }

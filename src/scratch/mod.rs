@@ -95,7 +95,11 @@ impl Scratch {
         let desc = &ScratchDesc { resolution, ..desc.clone() };
         let layout = Layout::shared(gpu, geometry, desc)?;
         let mut params = ScratchParams { coat_count: desc.coats.len() as u32, ..layout.params };
-        params.coats.iter_mut().zip(&desc.coats).for_each(|(coat, color)| *coat = color.extend(1.0));
+        params
+            .coats
+            .iter_mut()
+            .zip(&desc.coats)
+            .for_each(|(coat, color)| *coat = color.extend(1.0));
         Ok(Self {
             params,
             geometry: geometry.clone(),

@@ -119,7 +119,8 @@ impl Progress {
                         self.sum = self.sum + weigh(weights, &new) - weigh(weights, old);
                         let coats = self.coat_sums.len();
                         for (coat, sum) in self.coat_sums.iter_mut().enumerate() {
-                            *sum = *sum + weigh_coat(weights, &new, coat, coats) - weigh_coat(weights, old, coat, coats);
+                            *sum = *sum + weigh_coat(weights, &new, coat, coats)
+                                - weigh_coat(weights, old, coat, coats);
                         }
                         old.copy_from_slice(&new);
                     }

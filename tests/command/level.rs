@@ -176,7 +176,12 @@ fn the_ink_of_an_arena_takes_under_48_mib_at_20_texels_a_unit() {
     with_host(|host| {
         let mut stage = open(host, &text)?;
         play(host, &mut stage, 0.0)?;
-        assert!(host.gpu().allocated_bytes() < 48 << 20, "{}", host.gpu().allocated_bytes());
+        assert!(
+            host.gpu().allocated_bytes() < 48 << 20,
+            "{} bytes, in {:?}",
+            host.gpu().allocated_bytes(),
+            stage.level().unwrap().image().desc().extent
+        );
         // A floor's top is 10 units across, and so 200 texels or more.
         let (level, floor) = (stage.level().unwrap(), stage.object(0).unwrap().member.unwrap());
         let params: [f32; 28] = bytemuck::cast(floor.params());

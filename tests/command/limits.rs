@@ -40,7 +40,7 @@ fn each_limit_is_named_before_there_is_a_device() {
         ("[[panel]]\ncorners = []\n".repeat(1025), "the number of panels is 1025"),
         (objects(600_000, |_| "mesh='gem'".into()), "the number of objects is 600000"),
         (format!("object = [{}]", "{mesh='gem'},".repeat(999_000)), "objects is 999000"),
-        (objects(2000, |_| "mesh = 'cube'\nink = {}".into()), "of all inks and covers"),
+        (objects(2000, |_| "mesh = 'cube'\nink.noise = 0".into()), "of all inks and covers"),
         (objects(9, |i| format!("mesh = 'quad'\ndetail = {}", 2048 - i)), "of all meshes"),
         (objects(200, |_| "mesh = 'sphere'\ndetail = 2048".into()), "of all objects"),
     ] {

@@ -65,8 +65,11 @@ impl Object {
             triangles: geometry.triangles().len(),
             closed: geometry.is_closed(),
             ink: score.map(|score| Ink { coverage: score.coverage() }),
-            scratch: (object.scratch)
-                .map(|cover| Scratch { progress: cover.progress(), complete: cover.is_complete(), coats: (0..cover.coats()).map(|coat| cover.coat_progress(coat)).collect() }),
+            scratch: (object.scratch).map(|cover| Scratch {
+                progress: cover.progress(),
+                complete: cover.is_complete(),
+                coats: (0..cover.coats()).map(|coat| cover.coat_progress(coat)).collect(),
+            }),
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use etagere::{AllocId, AtlasAllocator, size2};
 use glam::UVec2;
+use guillotiere::{AllocId, AtlasAllocator, size2};
 use rustc_hash::FxHashMap;
 
 use crate::canvas::{Layout, Placement, TILE};
@@ -74,7 +74,7 @@ impl Space {
         }
     }
 
-    fn find(&mut self, size: UVec2) -> Option<(usize, etagere::Allocation)> {
+    fn find(&mut self, size: UVec2) -> Option<(usize, guillotiere::Allocation)> {
         let size = size2(size.x as i32, size.y as i32);
         let mut layers = self.layers.iter_mut().enumerate();
         layers.find_map(|(layer, allocator)| Some((layer, allocator.allocate(size)?)))

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use glam::Mat4;
 
+use super::Color;
 use super::table::{choice, table};
 use super::{Camera, Xyz};
 use crate::Result;
-use super::Color;
 use crate::scratch::{Lens, ScratchDesc, ScratchMapping};
 
 table! {

@@ -16,7 +16,7 @@ use crate::scene::{Scene, files};
 
 /// The texels on the surface of a level at its default density, and the most for each member. With the
 /// gutters and the room between, the first comes to about 40 MiB.
-const USUAL_TEXELS: f64 = 1.4e6;
+const USUAL_TEXELS: f64 = 1.38e6;
 const TEXELS_A_MEMBER: f64 = 0.7e6;
 /// The most to which small splats raise that.
 const MOST_TEXELS: f64 = 8e6;

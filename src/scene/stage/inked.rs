@@ -16,6 +16,8 @@ use crate::scene::schema::{self, Storage};
 
 /// A splat keeps its shape down to a radius of this many texels.
 pub(super) const LEAST_TEXELS: f32 = 2.0;
+/// From this radius up, its area is true to about a hundredth.
+const FINE_TEXELS: f32 = 16.0;
 /// The most to which small splats raise the default resolution. Every device can paint it.
 const MOST_RESOLUTION: u32 = 4096;
 
@@ -48,8 +50,12 @@ impl Inked {
         let resolution = keys.resolution.unwrap_or_else(|| {
             // Charts seldom fill more than this much of an atlas's side.
             const FILL: f32 = 0.75;
-            let wanted = area(geometry, scale).sqrt() as f32 / FILL * LEAST_TEXELS / radius;
-            (wanted as u32).clamp(InkDesc::default().resolution, MOST_RESOLUTION)
+            let side = area(geometry, scale).sqrt() as f32 / FILL;
+            // Half of the most is spent on a true area for the object's own splats, and the rest only on
+            // keeping a splat's shape.
+            let fine = (side * FINE_TEXELS / least_radius(&splats, &[])) as u32;
+            let wanted = fine.min(MOST_RESOLUTION / 2).max((side * LEAST_TEXELS / radius) as u32);
+            wanted.clamp(InkDesc::default().resolution, MOST_RESOLUTION)
         });
         let desc = InkDesc {
             storage,

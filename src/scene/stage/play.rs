@@ -20,7 +20,11 @@ impl Stage {
     /// If the time is not finite, or more than [`MAX_EVENTS`](crate::scene::MAX_EVENTS) are due.
     pub fn advance(&mut self, time: f64) -> Result<bool> {
         ensure!(time.is_finite(), "the time is not finite");
-        self.timeline.check(time, self.arena.as_ref().map_or(0, |arena| arena.moving.len()))?;
+        let moving = self.arena.as_ref().map_or(0, |arena| arena.moving.len());
+        self.timeline.check(
+            time,
+            moving + self.actors.iter().filter(|actor| actor.inked.is_some()).count(),
+        )?;
         self.pose(time);
         let is_caught_up = self.apply_due_events();
         // Each event puts what moves in its place at that time.

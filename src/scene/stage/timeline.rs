@@ -121,7 +121,7 @@ impl Timeline {
         Self(all.into_iter().filter(|series| series.done < series.count).collect())
     }
 
-    /// Fails if too much falls due by `time`, in a scene of so many objects that move.
+    /// Fails if too much falls due by `time`, in a scene of so many objects that a shot has to visit.
     pub fn check(&self, time: f64, objects: usize) -> Result<()> {
         if self.0.peek().is_none_or(|next| next.time() > time) {
             return Ok(());
@@ -135,7 +135,7 @@ impl Timeline {
             }
         }
         Error::check_limit("the number of splats and strokes that are due", events, MAX_EVENTS)?;
-        let what = "the number of shots that are due times the number of objects that move";
+        let what = "the number of shots that are due times the number of objects that move or have their own ink";
         Error::check_limit(what, shots * objects as u64, MAX_SHOT_TESTS)
     }
 
