@@ -47,7 +47,8 @@ pub(super) enum Output {
 
 #[derive(Debug)]
 pub(super) struct InkImage {
-    /// One view for each mip level that the shader writes, and then the one that materials read.
+    /// One view for each mip level that the shader writes, and then any that materials need beside the
+    /// image's own.
     views: Vec<Owned<vk::ImageView>>,
     pub image: Image,
     pub descriptor: vk::DescriptorImageInfo,
@@ -205,9 +206,12 @@ impl InkImage {
         let written = (0..levels).map(|index| (vk::ImageViewType::TYPE_2D_ARRAY, level(index)));
         // SAFETY: each range lies within the image, and the views are kept with it.
         let make = |(kind, range)| unsafe { image.view_of(gpu, name, kind, range) };
-        let views: Vec<_> =
-            written.chain([(view, image.whole())]).map(make).collect::<Result<_>>()?;
-        let descriptor = canvas::descriptor(gpu, views[levels as usize].raw())?;
+        // The image's own view is of an array only if there are several layers.
+        let whole = (view == vk::ImageViewType::TYPE_2D_ARRAY && layers == 1)
+            .then_some((view, image.whole()));
+        let views: Vec<_> = written.chain(whole).map(make).collect::<Result<_>>()?;
+        let read = views.get(levels as usize).map_or(image.view(), Owned::raw);
+        let descriptor = canvas::descriptor(gpu, read)?;
         Ok(Some(Self { views, image, descriptor }))
     }
 
