@@ -12,6 +12,8 @@ use crate::mesh::{Bounds, Geometry, Hit, Ray};
 
 /// How many tests of one box cost as much as one box's part in building a tree.
 const TESTS_PER_BUILD: usize = 32;
+/// A tree is no quicker than testing this many boxes one by one.
+const FEW: usize = 16;
 
 /// One mesh in one place.
 #[derive(Debug)]
@@ -197,7 +199,7 @@ impl Members {
     fn index(&self) -> MutexGuard<'_, SpatialIndex> {
         let mut index = lock(&self.index);
         index.late_tests += index.late.len();
-        if index.late_tests > TESTS_PER_BUILD * self.by_id.len() {
+        if index.late.len() > FEW && index.late_tests > TESTS_PER_BUILD * self.by_id.len() {
             let still = self.iter().filter(|(_, instance)| !instance.is_moving);
             let slots: Vec<usize> = still.map(|(slot, _)| slot).collect();
             let boxes: Vec<Bounds> = slots.iter().map(|&slot| self.bounds[slot]).collect();
