@@ -114,10 +114,14 @@ pub(crate) fn uv_buffer(gpu: &Gpu, uvs: &[Vec2]) -> Result<Buffer> {
     Buffer::with_data(gpu, "canvas UVs", vk::BufferUsageFlags::VERTEX_BUFFER, uvs)
 }
 
-/// A view of a canvas's image as a combined image sampler that filters linearly and clamps.
-pub(crate) fn descriptor(gpu: &Gpu, image_view: vk::ImageView) -> Result<vk::DescriptorImageInfo> {
+/// A view of a canvas's image as a combined image sampler that clamps.
+pub(crate) fn descriptor(
+    gpu: &Gpu,
+    image_view: vk::ImageView,
+    filter: vk::Filter,
+) -> Result<vk::DescriptorImageInfo> {
     Ok(vk::DescriptorImageInfo {
-        sampler: gpu.sampler(vk::Filter::LINEAR, [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2])?,
+        sampler: gpu.sampler(filter, [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2])?,
         image_view,
         image_layout: Access::SAMPLED.layout,
     })

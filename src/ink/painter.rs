@@ -211,7 +211,8 @@ impl InkImage {
             .then_some((view, image.whole()));
         let views: Vec<_> = written.chain(whole).map(make).collect::<Result<_>>()?;
         let read = views.get(levels as usize).map_or(image.view(), Owned::raw);
-        let descriptor = canvas::descriptor(gpu, read)?;
+        // The include reads single texels, and filters them itself.
+        let descriptor = canvas::descriptor(gpu, read, vk::Filter::NEAREST)?;
         Ok(Some(Self { views, image, descriptor }))
     }
 

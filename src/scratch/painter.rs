@@ -65,7 +65,8 @@ impl ScratchPainter {
         let target = |name| unsafe { Offscreen::new(gpu, name, &pipelines.pass, extent, FORMAT) };
         let sides =
             [target("scratch mask")?, target("scratch mask before the stroke")?].map(Arc::new);
-        let descriptor = |side: usize| canvas::descriptor(gpu, sides[side].image().view());
+        let descriptor =
+            |side: usize| canvas::descriptor(gpu, sides[side].image().view(), vk::Filter::LINEAR);
         let descriptors = [descriptor(0)?, descriptor(1)?];
         Ok(Self { sides, descriptors, side, wipes, waiting_patches: 0, pipelines })
     }
