@@ -175,12 +175,12 @@ impl Frame {
         unsafe { lock(&self.transient).descriptors.set(&self.gpu, layout, descriptors) }
     }
 
-    /// A descriptor set of up to 8 images, for this frame. A set that an earlier frame made with the
+    /// A descriptor set of up to 12 images, for this frame. A set that an earlier frame made with the
     /// same contents is used again, so a steady frame allocates none.
     ///
     /// # Safety
     /// Each image is valid for its binding in `layout`. Views and samplers are destroyed only by
-    /// dropping an [`Owned`](super::Owned).
+    /// dropping an [`Owned`](super::Owned), or else are those of a [`Texture`](super::Texture).
     pub unsafe fn image_set(
         &self,
         layout: &SetLayout,

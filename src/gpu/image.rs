@@ -1,18 +1,14 @@
-//! Two-dimensional images, their views and samplers.
+//! Two-dimensional images and their views.
 
 use std::sync::Arc;
 
 use ash::vk::{self, ImageUsageFlags as U};
 use gpu_allocator::vulkan::AllocationScheme;
 
+use super::owned::Owner;
 use super::{Access, Gpu, MemoryLocation, Owned};
 use crate::error::ensure;
 use crate::{Error, Result};
-
-const CORE_ADDRESS_MODES: [vk::SamplerAddressMode; 4] = {
-    use vk::SamplerAddressMode as M;
-    [M::REPEAT, M::MIRRORED_REPEAT, M::CLAMP_TO_EDGE, M::CLAMP_TO_BORDER]
-};
 
 /// How to make an [`Image`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -80,11 +76,19 @@ impl ImageDesc {
 #[derive(Debug, Clone)]
 pub struct Image(Arc<Parts>);
 
-#[derive(Debug)]
 struct Parts {
-    view: Owned<vk::ImageView>,
-    image: Owned<vk::Image>,
+    view: vk::ImageView,
+    image: vk::Image,
     desc: ImageDesc,
+    owner: Arc<Owner>,
+    /// Frees the two handles, unless they are the host's.
+    _owned: Option<(Owned<vk::ImageView>, Owned<vk::Image>)>,
+}
+
+impl std::fmt::Debug for Parts {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:?} {:?}", self.image, self.desc)
+    }
 }
 
 impl Image {
@@ -114,18 +118,42 @@ impl Image {
             image
         };
         let kind = [vk::ImageViewType::TYPE_2D, vk::ImageViewType::TYPE_2D_ARRAY];
-        let view = view(gpu, name, &image, desc, kind[usize::from(desc.layers > 1)], whole(desc))?;
-        Ok(Self(Arc::new(Parts { view, image, desc: *desc })))
+        let kind = kind[usize::from(desc.layers > 1)];
+        let view = view(gpu, name, image.raw(), desc, kind, whole(desc))?;
+        Ok(Self(Arc::new(Parts {
+            view: view.raw(),
+            image: image.raw(),
+            desc: *desc,
+            owner: gpu.owner().clone(),
+            _owned: Some((view, image)),
+        })))
+    }
+
+    /// Refers to an image and a view that the host owns, and never frees them. Keep the result:
+    /// each call makes the next frames write their descriptor sets of images anew.
+    ///
+    /// # Safety
+    /// Both were made from this device, and `desc` describes what the view shows. They last until
+    /// every frame that uses the result has finished, and it is not used after that.
+    pub unsafe fn from_raw(
+        gpu: &Gpu,
+        image: vk::Image,
+        view: vk::ImageView,
+        desc: &ImageDesc,
+    ) -> Self {
+        gpu.forget_image_sets();
+        let owner = gpu.owner().clone();
+        Self(Arc::new(Parts { view, image, desc: *desc, owner, _owned: None }))
     }
 
     /// The handle.
     pub fn raw(&self) -> vk::Image {
-        self.0.image.raw()
+        self.0.image
     }
 
     /// The view of every aspect, level and layer.
     pub fn view(&self) -> vk::ImageView {
-        self.0.view.raw()
+        self.0.view
     }
 
     /// What the image was made from.
@@ -166,7 +194,7 @@ impl Image {
         kind: vk::ImageViewType,
         range: vk::ImageSubresourceRange,
     ) -> Result<Owned<vk::ImageView>> {
-        view(gpu, name, &self.0.image, self.desc(), kind, range)
+        view(gpu, name, self.0.image, self.desc(), kind, range)
     }
 
     /// Sets all of a color image to zero, after its use `before` and ready for its use `after`.
@@ -185,20 +213,20 @@ impl Image {
     }
 
     pub(super) fn device(&self) -> &ash::Device {
-        &self.0.image.owner.device
+        &self.0.owner.device
     }
 }
 
 fn view(
     gpu: &Gpu,
     name: &str,
-    image: &Owned<vk::Image>,
+    image: vk::Image,
     desc: &ImageDesc,
     kind: vk::ImageViewType,
     range: vk::ImageSubresourceRange,
 ) -> Result<Owned<vk::ImageView>> {
     let info = vk::ImageViewCreateInfo::default()
-        .image(image.raw())
+        .image(image)
         .view_type(kind)
         .format(desc.format)
         .subresource_range(range);
@@ -219,49 +247,5 @@ fn aspects(format: vk::Format) -> vk::ImageAspectFlags {
             A::DEPTH | A::STENCIL
         }
         _ => A::COLOR,
-    }
-}
-
-impl Gpu {
-    /// A sampler that filters texels and mip levels with `filter`. Equal requests share one sampler,
-    /// which lasts until [`Gpu::destroy`].
-    pub fn sampler(
-        &self,
-        filter: vk::Filter,
-        address: [vk::SamplerAddressMode; 2],
-    ) -> Result<vk::Sampler> {
-        let levels = match filter {
-            vk::Filter::NEAREST => vk::SamplerMipmapMode::NEAREST,
-            vk::Filter::LINEAR => vk::SamplerMipmapMode::LINEAR,
-            _ => {
-                return Err(Error::Unsupported(format!(
-                    "the filter {filter:?} needs an extension"
-                )));
-            }
-        };
-        if let Some(mode) = address.iter().find(|mode| !CORE_ADDRESS_MODES.contains(mode)) {
-            return Err(Error::Unsupported(format!(
-                "the address mode {mode:?} needs an extension"
-            )));
-        }
-        let info = vk::SamplerCreateInfo::default()
-            .mag_filter(filter)
-            .min_filter(filter)
-            .mipmap_mode(levels)
-            .address_mode_u(address[0])
-            .address_mode_v(address[1])
-            .max_lod(vk::LOD_CLAMP_NONE);
-        type Key = (vk::Filter, [vk::SamplerAddressMode; 2]);
-        let samplers = self.shared(|| Ok(std::sync::Mutex::<Vec<(Key, Owned<_>)>>::default()))?;
-        let mut samplers = super::lock(&samplers);
-        if let Some((_, sampler)) = samplers.iter().find(|(key, _)| *key == (filter, address)) {
-            return Ok(sampler.raw());
-        }
-        // SAFETY: the description needs no feature.
-        let made =
-            unsafe { Owned::new(self, "sampler", self.device().create_sampler(&info, None)) }?;
-        let raw = made.raw();
-        samplers.push(((filter, address), made));
-        Ok(raw)
     }
 }

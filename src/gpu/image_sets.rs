@@ -10,7 +10,7 @@ use super::descriptor::Pools;
 use super::{Descriptor, Gpu, SetLayout};
 use crate::{Error, Result};
 
-const MAX_IMAGES: usize = 8;
+const MAX_IMAGES: usize = 12;
 /// So many sets that no frame asks for any more may stay, besides as many as are in use.
 const SPARE_SETS: usize = 256;
 
@@ -27,6 +27,14 @@ pub(super) struct ImageSets {
     /// Whether the pools hold sets that are no longer in `known`.
     has_stale_sets: bool,
     requests: usize,
+}
+
+impl Gpu {
+    /// Keeps later frames from reusing any set of images. The host may have destroyed a view or a
+    /// sampler of its own unseen, and one that it now hands over may have the same handle.
+    pub(super) fn forget_image_sets(&self) {
+        self.owner().destroyed_descriptors.fetch_add(1, Ordering::Release);
+    }
 }
 
 impl ImageSets {

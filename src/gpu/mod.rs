@@ -19,6 +19,7 @@ mod owned;
 mod pass;
 mod pipeline;
 mod quirks;
+mod sampler;
 mod schedule;
 mod statistics;
 mod target;
@@ -43,6 +44,7 @@ pub use pass::{
 };
 pub use pipeline::{Blend, GraphicsDesc, Pipeline, PipelineLayout, Shader};
 pub use quirks::Quirks;
+pub use sampler::Filters;
 pub use schedule::Schedule;
 pub(crate) use schedule::{FRAME_BUDGET, Program, Sequence};
 pub use statistics::ShaderStatistics;

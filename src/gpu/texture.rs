@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::{Encoding, Gpu, Image, ImageDesc, Ticket};
+use super::{Encoding, Filters, Gpu, Image, ImageDesc, Ticket};
 use crate::Result;
 use crate::error::ensure;
 
@@ -28,8 +28,7 @@ impl<'a> TextureDesc<'a> {
     }
 }
 
-/// An RGBA8 image with mipmaps and a linear sampler, usable from the next prepared frame on.
-/// Clones are the same texture.
+/// An image with a sampler. Clones are the same texture.
 #[derive(Debug, Clone)]
 pub struct Texture(Arc<Parts>);
 
@@ -37,11 +36,13 @@ pub struct Texture(Arc<Parts>);
 struct Parts {
     image: Image,
     sampler: vk::Sampler,
+    layout: vk::ImageLayout,
     ticket: Ticket,
 }
 
 impl Texture {
-    /// Makes the texture and queues its upload.
+    /// Makes an RGBA8 texture with mipmaps and a linear sampler, and queues its upload. It is usable
+    /// from the next prepared frame on.
     pub fn new(gpu: &Gpu, desc: &TextureDesc<'_>) -> Result<Self> {
         let [width, height] = desc.size;
         let texels = u64::from(width) * u64::from(height);
@@ -61,7 +62,45 @@ impl Texture {
         let sampler = gpu.sampler(vk::Filter::LINEAR, desc.address)?;
         // SAFETY: the size was checked, and every device can blit both formats linearly.
         let image = unsafe { Image::with_data(gpu, "texture", &image, desc.rgba) }?;
-        Ok(Self(Arc::new(Parts { image, sampler, ticket: gpu.ticket() })))
+        let layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
+        Ok(Self(Arc::new(Parts { image, sampler, layout, ticket: gpu.ticket() })))
+    }
+
+    /// A texture of an image that the host fills: one of its own, through [`Image::from_raw`], or a
+    /// render target. Nothing is copied. The sampler is the host's, or from [`Gpu::sampler`].
+    ///
+    /// # Errors
+    /// If the image cannot be sampled as a plain 2D one.
+    ///
+    /// # Safety
+    /// Whenever a draw uses the texture, the image is in `layout`, and fragment shaders can see what
+    /// was written to it. `sampler` suits its format, and lasts until those frames have finished.
+    pub unsafe fn from_image(
+        gpu: &Gpu,
+        image: &Image,
+        sampler: vk::Sampler,
+        layout: vk::ImageLayout,
+    ) -> Result<Self> {
+        let ImageDesc { usage, layers, samples, .. } = *image.desc();
+        ensure!(
+            usage.contains(vk::ImageUsageFlags::SAMPLED)
+                && (layers, samples) == (1, vk::SampleCountFlags::TYPE_1),
+            "a texture's image needs the SAMPLED usage, one layer and one sample"
+        );
+        gpu.forget_image_sets();
+        let (image, ticket) = (image.clone(), Ticket::default());
+        Ok(Self(Arc::new(Parts { image, sampler, layout, ticket })))
+    }
+
+    /// The same image with another sampler.
+    pub fn with_sampler(
+        &self,
+        gpu: &Gpu,
+        filters: Filters,
+        address: [vk::SamplerAddressMode; 2],
+    ) -> Result<Self> {
+        let sampler = gpu.sampler(filters, address)?;
+        Ok(Self(Arc::new(Parts { image: self.0.image.clone(), sampler, ..*self.0 })))
     }
 
     /// The image.
@@ -74,7 +113,7 @@ impl Texture {
         vk::DescriptorImageInfo {
             sampler: self.0.sampler,
             image_view: self.0.image.view(),
-            image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
+            image_layout: self.0.layout,
         }
     }
 

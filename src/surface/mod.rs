@@ -11,6 +11,7 @@ mod material;
 mod mesh;
 mod object;
 mod params;
+mod pbr;
 mod pipelines;
 mod plan;
 mod recorder;
@@ -22,6 +23,7 @@ mod variant;
 pub use material::{Material, Part, Shading, Skin};
 pub use mesh::Mesh;
 pub use object::Object;
+pub use pbr::{Map, Pbr};
 pub use plan::SurfacePlan;
 pub use surfaces::Surfaces;
 

@@ -9,9 +9,10 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 use image::{DynamicImage, RgbaImage};
 
 use super::root::Root;
-use super::{BaseColor, Model, ModelPart};
+use super::{BaseColor, Model, ModelImage, ModelPart};
 use crate::mesh::{Geometry, GeometryDesc, MAX_TRIANGLES};
 use crate::scene::MAX_DECODED_BYTES;
+use crate::surface::Pbr;
 use crate::{Error, Result};
 
 pub(super) struct Builder<'a> {
@@ -24,7 +25,7 @@ pub(super) struct Builder<'a> {
     /// What to take from each position, before it is rounded to single precision.
     pub origin: Option<DVec3>,
     /// What pieces refer to by index.
-    pub materials: Vec<BaseColor>,
+    materials: Vec<(BaseColor, Pbr<ModelImage>)>,
     pieces: Vec<(Option<usize>, GeometryDesc)>,
     /// The indices of the pieces that do not show.
     hidden: BTreeSet<usize>,
@@ -74,6 +75,18 @@ impl<'a> Builder<'a> {
         Ok(Some(Arc::new(image)))
     }
 
+    /// Adds a material, and returns its index.
+    pub fn add_material(&mut self, base_color: BaseColor, pbr: Pbr<ModelImage>) -> usize {
+        if pbr.maps().iter().any(Option::is_some) || pbr.emissive != Vec3::ZERO {
+            self.leave_out("emissive light and maps other than the base color");
+        }
+        if pbr.blend.is_some() {
+            self.leave_out("alpha blending");
+        }
+        self.materials.push((base_color, pbr));
+        self.materials.len() - 1
+    }
+
     /// Adds triangles that share a material. Normals that are unusable are dropped, to be made anew.
     pub fn add(&mut self, material: Option<usize>, mut piece: GeometryDesc) {
         let unit = |normal: Vec3| Some(normal.as_dvec3().try_normalize()?.as_vec3());
@@ -118,8 +131,9 @@ impl<'a> Builder<'a> {
             for (_, piece) in &mut *run {
                 append(&mut whole, std::mem::take(piece))?;
             }
-            let base_color = run[0].0.map(|index| self.materials[index].clone());
-            parts.push(ModelPart { triangles: start..whole.triangles.len() as u32, base_color });
+            let (base_color, pbr) = run[0].0.map(|index| self.materials[index].clone()).unzip();
+            let triangles = start..whole.triangles.len() as u32;
+            parts.push(ModelPart { triangles, base_color, pbr: pbr.unwrap_or_default() });
         }
         let warnings = self.warnings.into_iter().collect();
         let files = self.root.named.into_iter().collect();

@@ -39,8 +39,8 @@ pub(super) fn apply(
     let linear = |color: Vec3| linear_from_srgb(color).extend(1.0);
     let first = color(*attributes.first()?);
     if attributes.iter().all(|&attribute| color(attribute) == first) {
-        builder.materials.push(BaseColor { color: linear(first?), ..BaseColor::default() });
-        return Some(builder.materials.len() - 1);
+        let base_color = BaseColor { color: linear(first?), ..BaseColor::default() };
+        return Some(builder.add_material(base_color, Default::default()));
     }
     if !builder.is_legacy {
         split(piece, attributes, |attribute| color(attribute).map_or(Vec4::ONE, linear));

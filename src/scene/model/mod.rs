@@ -4,6 +4,7 @@ mod builder;
 mod colors;
 mod facet_colors;
 mod gltf;
+mod material;
 mod mtl;
 mod obj;
 mod polygon;
@@ -13,18 +14,17 @@ mod text;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use ash::vk;
-use glam::{DVec3, Vec4};
-use image::RgbaImage;
+use glam::DVec3;
 
 use super::MAX_FILE_BYTES;
 use super::files::{self, invalid};
 use crate::Result;
 use crate::error::ensure;
 use crate::mesh::Geometry;
+use crate::surface::Pbr;
 use builder::Builder;
+pub use material::{BaseColor, ModelImage};
 use root::Root;
 
 /// A model in its default scene and rest pose, with its instances flattened into one mesh.
@@ -69,26 +69,8 @@ pub struct ModelPart {
     pub triangles: Range<u32>,
     /// `None` where the file gives no material.
     pub base_color: Option<BaseColor>,
-}
-
-/// The base color of a [`ModelPart`]: the product of `color`, `image` and the vertex colors.
-#[derive(Debug, Clone, PartialEq)]
-pub struct BaseColor {
-    /// Linear RGBA.
-    pub color: Vec4,
-    /// sRGB with straight alpha. Parts that use the same image share it.
-    pub image: Option<Arc<RgbaImage>>,
-    /// How the image goes on past its edges, along U and V.
-    pub wrap: [vk::SamplerAddressMode; 2],
-    /// Where alpha is less than this, the surface is cut out. `None` is opaque.
-    pub alpha_cutoff: Option<f32>,
-}
-
-impl Default for BaseColor {
-    fn default() -> Self {
-        let wrap = [vk::SamplerAddressMode::REPEAT; 2];
-        Self { color: Vec4::ONE, image: None, wrap, alpha_cutoff: None }
-    }
+    /// The rest of its material. If that blends, it does by the alpha of the base color.
+    pub pbr: Pbr<ModelImage>,
 }
 
 impl Model {
@@ -163,7 +145,8 @@ fn read(path: &Path, options: &ModelOptions, origin: Option<DVec3>) -> Result<Mo
 impl From<Geometry> for Model {
     /// A model of one part, with no material.
     fn from(geometry: Geometry) -> Self {
-        let whole = ModelPart { triangles: 0..geometry.triangles().len() as u32, base_color: None };
+        let triangles = 0..geometry.triangles().len() as u32;
+        let whole = ModelPart { triangles, base_color: None, pbr: Pbr::default() };
         let (origin, warnings, files) = Default::default();
         Self { geometry, origin, parts: vec![whole], warnings, files }
     }

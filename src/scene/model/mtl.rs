@@ -10,10 +10,12 @@ use image::{Rgba, RgbaImage};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builder::Builder;
-use super::{BaseColor, colors, text};
+use super::{BaseColor, ModelImage, colors, text};
 use crate::Result;
+use crate::gpu::{Encoding, Filters};
 use crate::scene::color::linear_from_srgb;
 use crate::scene::files;
+use crate::surface::{self, Pbr};
 
 /// The statements that name an image, apart from those that start with `map_`.
 const OTHER_MAPS: [&str; 5] = ["bump", "decal", "disp", "norm", "refl"];
@@ -36,6 +38,15 @@ struct Entry {
     diffuse: Option<Vec3>,
     map: Option<Map>,
     mask: Option<Map>,
+    /// `d`.
+    opacity: Option<f32>,
+    /// `Tr`, which counts only without `d`.
+    transparency: Option<f32>,
+    emissive: Option<Vec3>,
+    emissive_map: Option<Map>,
+    normal_map: Option<Map>,
+    metallic: Option<f32>,
+    roughness: Option<f32>,
     /// The statements that would show, and are not drawn.
     left_out: Vec<String>,
 }
@@ -49,6 +60,8 @@ struct Map {
     scale: Vec2,
     offset: Vec2,
     is_clamped: bool,
+    /// `-bm`, the strength of a normal map.
+    strength: f32,
 }
 
 impl Library {
@@ -81,7 +94,8 @@ impl Library {
         })?;
         let entries = &mut self.entries[first..];
         let white = colors::white(entries.iter().filter_map(|entry| entry.diffuse), builder);
-        entries.iter_mut().flat_map(|entry| &mut entry.diffuse).for_each(|color| *color /= white);
+        let colors = entries.iter_mut().flat_map(|entry| [&mut entry.diffuse, &mut entry.emissive]);
+        colors.flatten().for_each(|color| *color /= white);
         Ok(())
     }
 
@@ -104,17 +118,59 @@ impl Library {
         // Some exporters write black to say that the texture alone gives the color.
         let diffuse = entry.diffuse.filter(|&color| entry.map.is_none() || color != Vec3::ZERO);
         let map = entry.map.as_ref().or(entry.mask.as_ref());
-        let wrap = match map.is_some_and(|map| map.is_clamped) {
-            true => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-            false => vk::SamplerAddressMode::REPEAT,
-        };
-        builder.materials.push(BaseColor {
-            color: diffuse.map_or(Vec3::ONE, linear_from_srgb).extend(1.0),
+        let uv_transform = map.map_or(Affine2::IDENTITY, Map::uv_transform);
+        let pbr = self.pbr(&entry, uv_transform, builder)?;
+        let alpha = pbr.blend.unwrap_or(1.0);
+        let plain = BaseColor::default();
+        let base_color = BaseColor {
+            color: diffuse.map_or(Vec3::ONE, linear_from_srgb).extend(alpha),
             image,
-            wrap: [wrap; 2],
-            alpha_cutoff: entry.mask.is_some().then_some(0.5),
-        });
-        Ok(Some((builder.materials.len() - 1, map.map_or(Affine2::IDENTITY, Map::uv_transform))))
+            wrap: map.map_or(plain.wrap, Map::wrap),
+            alpha_cutoff: entry.mask.is_some().then_some(0.5 * alpha),
+            ..plain
+        };
+        Ok(Some((builder.add_material(base_color, pbr), uv_transform)))
+    }
+
+    /// All of an entry but its base color. The mesh's UVs have been through `applied`.
+    fn pbr(
+        &mut self,
+        entry: &Entry,
+        applied: Affine2,
+        builder: &mut Builder,
+    ) -> Result<Pbr<ModelImage>> {
+        let mut read = |map: &Option<Map>, encoding| -> Result<_> {
+            let image = self.image(map.as_ref(), builder)?;
+            Ok(image.zip(map.as_ref()).map(|(image, map)| {
+                let (wrap, filters) = (map.wrap(), Filters::default());
+                let moved = Some(map.uv_transform() * applied.inverse());
+                surface::Map {
+                    texture: ModelImage { image, encoding, wrap, filters },
+                    uv_transform: moved.filter(Affine2::is_finite).unwrap_or_default(),
+                }
+            }))
+        };
+        let normal_map = read(&entry.normal_map, Encoding::Linear)?;
+        let emissive_map = read(&entry.emissive_map, Encoding::Srgb)?;
+        // As with the diffuse color, black beside a texture says that the texture alone counts.
+        let emissive = entry.emissive.filter(|&color| color != Vec3::ZERO).map(linear_from_srgb);
+        let emissive = match (&entry.emissive_map, &emissive_map) {
+            (None, _) => emissive.unwrap_or(Vec3::ZERO),
+            (Some(_), Some(_)) => emissive.unwrap_or(Vec3::ONE),
+            (Some(_), None) => Vec3::ZERO,
+        };
+        // Some exporters take `Tr` for `d`, and write 1 for an opaque material.
+        let from_transparency = entry.transparency.filter(|&it| it < 1.0).map(|it| 1.0 - it);
+        Ok(Pbr {
+            blend: entry.opacity.or(from_transparency).filter(|&opacity| opacity < 1.0),
+            metallic: entry.metallic.unwrap_or(0.0),
+            roughness: entry.roughness,
+            normal_map,
+            normal_scale: entry.normal_map.as_ref().map_or(1.0, |map| map.strength),
+            emissive,
+            emissive_map,
+            ..Pbr::default()
+        })
     }
 
     fn image(&mut self, map: Option<&Map>, builder: &mut Builder) -> Result<Option<Image>> {
@@ -162,28 +218,25 @@ impl Entry {
         let map = is_map.then(|| Map::new(library, rest));
         map.iter().for_each(|map| _ = builder.root.note(library, &map.name));
         let value = color(rest);
-        let is_left_out = match lower.as_str() {
-            "kd" => {
-                self.diffuse = value;
-                if value.is_none() {
-                    builder.warn(format!("`{keyword} {rest:.60}` is not a color"));
-                }
-                false
+        let share = value.map(|value| value.x.clamp(0.0, 1.0));
+        match lower.as_str() {
+            "kd" if value.is_none() => {
+                builder.warn(format!("`{keyword} {rest:.60}` is not a color"));
             }
-            "map_kd" => {
-                self.map = map;
-                false
-            }
-            "map_d" => {
-                self.mask = map;
-                false
-            }
-            "d" => value.is_some_and(|opacity| opacity.x < 1.0),
-            "tr" | "ke" => value.is_some_and(|value| value.max_element() > 0.0),
+            "kd" => self.diffuse = value,
+            "map_kd" => self.map = map,
+            "map_d" => self.mask = map,
+            "d" => self.opacity = share,
+            "tr" => self.transparency = share,
+            "ke" => self.emissive = value,
+            "map_ke" => self.emissive_map = map,
+            "norm" => self.normal_map = map,
+            "pm" => self.metallic = share,
+            "pr" => self.roughness = share,
             // Exporters repeat the texture as the ambient one.
-            _ => is_map && lower != "map_ka",
-        };
-        self.left_out.extend(is_left_out.then(|| format!("`{keyword}`")));
+            "map_ka" => {}
+            _ => self.left_out.extend(is_map.then(|| format!("`{keyword}`"))),
+        }
     }
 }
 
@@ -198,7 +251,8 @@ fn color(rest: &str) -> Option<Vec3> {
 impl Map {
     /// From the rest of a statement: options such as `-s 1 1 1` and `-clamp on`, and then the name.
     fn new(library: &Path, mut rest: &str) -> Self {
-        let (mut scale, mut offset, mut is_clamped) = (Vec2::ONE, Vec2::ZERO, false);
+        let (mut scale, mut offset) = (Vec2::ONE, Vec2::ZERO);
+        let (mut is_clamped, mut strength) = (false, 1.0);
         // The last word is always a part of the name.
         let mut next_if = |is_wanted: &dyn Fn(&str) -> bool| {
             let (word, after) = text::first_word(rest);
@@ -215,6 +269,7 @@ impl Map {
             match option {
                 "-s" => scale = Vec2::new(u.unwrap_or(1.0), v.unwrap_or(1.0)),
                 "-o" => offset = Vec2::new(u.unwrap_or(0.0), v.unwrap_or(0.0)),
+                "-bm" => strength = u.unwrap_or(1.0),
                 "-clamp" => is_clamped = setting == Some("on"),
                 _ => {}
             }
@@ -225,7 +280,13 @@ impl Map {
             scale,
             offset,
             is_clamped,
+            strength,
         }
+    }
+
+    fn wrap(&self) -> [vk::SamplerAddressMode; 2] {
+        use vk::SamplerAddressMode as Mode;
+        [if self.is_clamped { Mode::CLAMP_TO_EDGE } else { Mode::REPEAT }; 2]
     }
 
     /// The options count V upward, and a mesh counts it downward.

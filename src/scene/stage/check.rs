@@ -84,9 +84,11 @@ impl<'a> Totals<'a> {
     pub fn add_model(&mut self, keys: &'a Object, model: &Model) -> Result<()> {
         let Model { geometry, parts, .. } = model;
         if self.add(keys, geometry.triangles().len() as u64, geometry.positions().len() as u64)? {
-            let mut images =
-                parts.iter().filter_map(|part| part.base_color.as_ref()?.image.as_ref());
-            images.try_for_each(|image| self.add_image(image))?;
+            for part in parts {
+                let maps = part.pbr.maps().into_iter().flatten().map(|map| &map.texture.image);
+                let base = part.base_color.iter().flat_map(|base| &base.image);
+                base.chain(maps).try_for_each(|image| self.add_image(image))?;
+            }
         }
         Ok(())
     }

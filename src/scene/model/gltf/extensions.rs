@@ -5,12 +5,14 @@ use crate::Result;
 use crate::error::ensure;
 use crate::scene::model::builder::Builder;
 
-const READ: [&str; 9] = [
+const READ: [&str; 11] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
+    "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",

@@ -1,4 +1,4 @@
-//! The parts of a glTF 2.0 document that give shape and base color.
+//! The parts of a glTF 2.0 document that give shape and materials.
 //!
 //! The `gltf` crate is not used: it reads no quantized attributes, refuses an empty scene, and
 //! panics on several kinds of damaged file.
@@ -75,21 +75,40 @@ objects! {
         pbr_metallic_roughness: Pbr,
         alpha_mode: String,
         alpha_cutoff: Option<f32>,
-        normal_texture: Option<IgnoredAny>,
-        occlusion_texture: Option<IgnoredAny>,
+        double_sided: bool,
+        normal_texture: Option<TextureInfo>,
+        occlusion_texture: Option<TextureInfo>,
+        emissive_texture: Option<TextureInfo>,
         emissive_factor: Vec<f32>,
         extensions: MaterialExtensions,
     }
     Pbr {
         base_color_factor: Option<[f32; 4]>,
         base_color_texture: Option<TextureInfo>,
-        metallic_roughness_texture: Option<IgnoredAny>,
+        metallic_factor: Option<f32>,
+        roughness_factor: Option<f32>,
+        metallic_roughness_texture: Option<TextureInfo>,
     }
     MaterialExtensions {
-        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular_glossiness: Option<Diffuse>,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular_glossiness: Option<Glossy>,
+        #[serde(rename = "KHR_materials_emissive_strength")] emissive: Emissive,
+        #[serde(rename = "KHR_materials_unlit")] unlit: Option<IgnoredAny>,
     }
-    Diffuse { diffuse_factor: Option<[f32; 4]>, diffuse_texture: Option<TextureInfo> }
-    TextureInfo { index: usize, tex_coord: u32, extensions: TextureExtensions }
+    Glossy {
+        diffuse_factor: Option<[f32; 4]>,
+        diffuse_texture: Option<TextureInfo>,
+        specular_factor: Option<[f32; 3]>,
+        glossiness_factor: Option<f32>,
+        specular_glossiness_texture: Option<IgnoredAny>,
+    }
+    Emissive { emissive_strength: Option<f32> }
+    TextureInfo {
+        index: usize,
+        tex_coord: u32,
+        scale: Option<f32>,
+        strength: Option<f32>,
+        extensions: TextureExtensions,
+    }
     TextureExtensions { #[serde(rename = "KHR_texture_transform")] transform: TextureTransform }
     TextureTransform {
         offset: [f32; 2],
@@ -99,7 +118,7 @@ objects! {
     }
     Texture { source: Option<usize>, sampler: Option<usize>, extensions: HashMap<String, Source> }
     Source { source: Option<usize> }
-    Sampler { wrap_s: u32, wrap_t: u32 }
+    Sampler { wrap_s: u32, wrap_t: u32, mag_filter: u32, min_filter: u32 }
     Image { uri: Option<String>, buffer_view: Option<usize> }
     Accessor {
         buffer_view: Option<usize>,
