@@ -42,6 +42,7 @@ pub mod panel;
 #[cfg(feature = "scene")]
 pub mod scene;
 pub mod scratch;
+pub mod skinning;
 pub mod surface;
 mod view;
 

@@ -10,7 +10,7 @@ const LAYERS: [&[&str]; 11] = [
     &["surface"],
     &["mask"],
     &["panel", "cut", "ink", "scratch", "crystal"],
-    &["canvas", "light"],
+    &["canvas", "light", "skinning"],
     &["view"],
     &["mesh"],
     &["gpu"],

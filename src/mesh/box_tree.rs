@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use super::Bounds;
 
 /// The most boxes in a leaf.
-const LEAF: usize = 8;
+pub(super) const LEAF: usize = 8;
 
 /// A tree that halves its boxes at the median. It is quick to build, and stays balanced however
 /// the boxes overlap.
@@ -23,6 +23,11 @@ impl BoxTree {
         let mut nodes = vec![Bounds::EMPTY; 2 * items.len().div_ceil(LEAF).next_power_of_two()];
         build(&mut nodes, 0, &mut items);
         Self { nodes, items }
+    }
+
+    /// The numbers of the boxes in the order of the leaves, and a number that is above that of any node.
+    pub fn into_order(self) -> (Vec<u32>, usize) {
+        (self.items.iter().map(|item| item.1).collect(), self.nodes.len())
     }
 
     /// Calls `visit` with the number of each box that touches `query`.

@@ -5,11 +5,14 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::lineage::Lineage;
 use super::memo::Memo;
 use super::pick::Tree;
+use super::pose::Clusters;
+use super::rig::{Binding, Rig};
 use super::solid::{Shells, Solid};
 use super::topology::Edges;
-use super::{Bounds, normals, weld};
+use super::{Bounds, Origin, normals, weld};
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -98,6 +101,11 @@ struct Shared {
     uvs: Option<Vec<Vec2>>,
     colors: Option<Vec<Vec4>>,
     bounds: Bounds,
+    /// The vertex that each of the last ones copies, if normals were made.
+    copied: Vec<u32>,
+    binding: OnceLock<Binding>,
+    lineage: OnceLock<Lineage>,
+    clusters: OnceLock<Clusters>,
     welded: OnceLock<Vec<u32>>,
     closed: OnceLock<bool>,
     outward: OnceLock<bool>,
@@ -119,6 +127,20 @@ impl Geometry {
         Ok(Self::from_valid(desc))
     }
 
+    /// As [`Geometry::new`], for a mesh that takes a [`Pose::skinned`](super::Pose::skinned). `rig` is for
+    /// the vertices of `desc`. The meshes of its atlases and its pieces are rigged too.
+    ///
+    /// # Errors
+    /// Also if a list of the rig has the wrong length, a joint index is out of range, a weight is negative
+    /// or not finite, or the weights of a vertex add up to nothing.
+    pub fn rigged(desc: GeometryDesc, rig: &Rig) -> Result<Self> {
+        let count = desc.positions.len();
+        let geometry = Self::new(desc)?;
+        let binding = Binding::new(rig, count, geometry.copied())?;
+        geometry.0.binding.get_or_init(|| binding);
+        Ok(geometry)
+    }
+
     /// A mesh that is valid unless it is too large, whose welds and solid are known.
     pub(super) fn with_solid(desc: GeometryDesc, welded: Vec<u32>, shells: Shells) -> Result<Self> {
         desc.check_limits()?;
@@ -129,8 +151,15 @@ impl Geometry {
     }
 
     /// A mesh of the same surface as this one, whose vertices or triangles are divided for an atlas.
-    pub(super) fn refined(&self, desc: GeometryDesc, chart_scale: Vec3) -> Result<Self> {
+    /// It has this one's vertices, followed by those of `added`.
+    pub(super) fn refined(
+        &self,
+        desc: GeometryDesc,
+        added: impl Iterator<Item = Origin>,
+        chart_scale: Vec3,
+    ) -> Result<Self> {
         let geometry = Self::new(desc)?;
+        geometry.set_lineage(Lineage::new(self, self.positions().len() as u32, added));
         geometry.0.coarser.get_or_init(|| (self.original().clone(), chart_scale));
         Ok(geometry)
     }
@@ -150,9 +179,10 @@ impl Geometry {
     pub(super) fn from_valid(mut desc: GeometryDesc) -> Self {
         let corners = desc.triangles.as_flattened().iter();
         let bounds = Bounds::of(corners.map(|&vertex| desc.positions[vertex as usize]));
+        let mut copied = Vec::new();
         let normals = desc.normals.take().unwrap_or_else(|| {
             let welded = weld::weld(&desc.positions, bounds);
-            normals::make_creased(&mut desc, &welded)
+            normals::make_creased(&mut desc, &welded, &mut copied)
         });
         Self(Arc::new(Shared {
             positions: desc.positions,
@@ -161,6 +191,10 @@ impl Geometry {
             uvs: desc.uvs,
             colors: desc.colors,
             bounds,
+            copied,
+            binding: OnceLock::new(),
+            lineage: OnceLock::new(),
+            clusters: OnceLock::new(),
             welded: OnceLock::new(),
             closed: OnceLock::new(),
             outward: OnceLock::new(),
@@ -171,7 +205,7 @@ impl Geometry {
         }))
     }
 
-    /// A copy of the mesh's data, to make a changed mesh from.
+    /// A copy of the mesh's data without its rig, to make a changed mesh from.
     pub fn to_desc(&self) -> GeometryDesc {
         GeometryDesc {
             positions: self.0.positions.clone(),
@@ -210,6 +244,16 @@ impl Geometry {
     /// The least box that holds every triangle.
     pub fn bounds(&self) -> Bounds {
         self.0.bounds
+    }
+
+    /// How many matrices a pose of it has.
+    pub fn joint_count(&self) -> usize {
+        self.base().binding().map_or(0, |binding| binding.joint_count)
+    }
+
+    /// How many morph weights a pose of it has.
+    pub fn target_count(&self) -> usize {
+        self.base().binding().map_or(0, |binding| binding.target_count)
     }
 
     /// The positions of a triangle's corners, given its vertices.
@@ -259,6 +303,30 @@ impl Geometry {
 
     pub(crate) fn memo(&self) -> &Memo {
         &self.0.memo
+    }
+
+    /// Only a mesh that is its own base has one.
+    #[inline]
+    pub(super) fn binding(&self) -> Option<&Binding> {
+        self.0.binding.get()
+    }
+
+    #[inline]
+    pub(super) fn lineage(&self) -> Option<&Lineage> {
+        self.0.lineage.get()
+    }
+
+    /// For a mesh that has just been made.
+    pub(super) fn set_lineage(&self, lineage: Lineage) {
+        self.0.lineage.get_or_init(|| lineage);
+    }
+
+    pub(super) fn copied(&self) -> &[u32] {
+        &self.0.copied
+    }
+
+    pub(super) fn clusters(&self) -> &Clusters {
+        self.0.clusters.get_or_init(|| Clusters::new(self))
     }
 
     pub(super) fn tree(&self) -> &Tree {

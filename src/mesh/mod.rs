@@ -4,10 +4,14 @@ pub(crate) mod atlas;
 mod bounds;
 mod box_tree;
 mod geometry;
+mod lineage;
+mod lists;
 mod memo;
 mod normals;
 mod origin;
 mod pick;
+mod pose;
+mod rig;
 pub mod shapes;
 mod slice;
 mod solid;
@@ -20,6 +24,9 @@ pub use geometry::{Geometry, GeometryDesc, MAX_COORDINATE, MAX_TRIANGLES, MAX_VE
 pub(crate) use memo::Memo;
 pub use origin::Origin;
 pub use pick::{Hit, Ray};
+pub use pose::Pose;
+pub(crate) use pose::{Deformation, Skinning};
+pub use rig::{MAX_JOINTS, MorphTarget, Rig};
 pub use slice::Piece;
 pub use solid::{MassProperties, Shell, Solid};
 

@@ -10,8 +10,12 @@ use super::topology::{Edges, Sets};
 const CREASE_COSINE: f64 = 0.766;
 
 /// Returns a normal for each vertex, after appending a copy of a vertex for each further normal
-/// that it needs.
-pub(super) fn make_creased(desc: &mut GeometryDesc, welded: &[u32]) -> Vec<Vec3> {
+/// that it needs. The vertex that each copy was made from is added to `copied`.
+pub(super) fn make_creased(
+    desc: &mut GeometryDesc,
+    welded: &[u32],
+    copied: &mut Vec<u32>,
+) -> Vec<Vec3> {
     let corners_of = |triangle: &[u32; 3]| triangle.map(|v| desc.positions[v as usize].as_dvec3());
     let area_normals: Vec<DVec3> =
         desc.triangles.iter().map(corners_of).map(|[a, b, c]| (b - a).cross(c - a)).collect();
@@ -52,6 +56,7 @@ pub(super) fn make_creased(desc: &mut GeometryDesc, welded: &[u32]) -> Vec<Vec3>
             continue;
         }
         *vertex = *copies.entry((original, fan)).or_insert_with(|| {
+            copied.push(original as u32);
             desc.positions.push(desc.positions[original]);
             desc.uvs.iter_mut().for_each(|uvs| uvs.push(uvs[original]));
             desc.colors.iter_mut().for_each(|colors| colors.push(colors[original]));

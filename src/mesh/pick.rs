@@ -57,7 +57,7 @@ impl Geometry {
     ///
     /// The first call builds a tree; later ones do not allocate.
     pub fn pick(&self, world_from_object: Mat4, ray: Ray) -> Option<Hit> {
-        let query = Query::new(self, world_from_object, ray)?;
+        let query = Query::new(self.bounds(), world_from_object, ray)?;
         let tree = self.tree();
         let mut nearest = None;
         tree.bvh.ray_traverse(query.traversal, &mut RayHit::none(), |so_far, slot| {
@@ -69,18 +69,18 @@ impl Geometry {
                 _ => f32::INFINITY,
             }
         });
-        nearest.map(|(slot, crossing)| query.hit(slot, crossing))
+        nearest.map(|(slot, crossing)| tree.hit(self, &query, slot, crossing))
     }
 
     /// Calls `visit` once for each point at which `ray` crosses the mesh, in no particular order.
     /// A crossing on an edge or a vertex counts once, so front and back hits give a true
     /// winding number.
     pub fn for_each_hit(&self, world_from_object: Mat4, ray: Ray, mut visit: impl FnMut(Hit)) {
-        let Some(query) = Query::new(self, world_from_object, ray) else { return };
+        let Some(query) = Query::new(self.bounds(), world_from_object, ray) else { return };
         let tree = self.tree();
         tree.bvh.ray_traverse_anyhit(query.traversal, |_, slot| {
             if let Some(crossing) = query.cross(&tree.corners[slot]) {
-                visit(query.hit(slot, crossing));
+                visit(tree.hit(self, &query, slot, crossing));
             }
         });
     }
@@ -112,10 +112,7 @@ pub(super) struct Tree {
 
 impl Tree {
     pub fn new(geometry: &Geometry) -> Self {
-        // The margin covers the rounding of the box tests, for rays that graze a box.
-        let bounds = geometry.bounds();
-        let reach = bounds.min.abs().max(bounds.max.abs()).max_element();
-        let margin = 2e-6 * bounds.size().length() + f32::EPSILON * reach;
+        let margin = margin(geometry.bounds());
         let corners_of = |triangle: &[u32; 3]| geometry.corners(*triangle);
         let boxes: Vec<Aabb> = (geometry.triangles().iter().map(corners_of))
             .map(|[a, b, c]| (a.min(b).min(c) - margin, a.max(b).max(c) + margin))
@@ -136,12 +133,23 @@ impl Tree {
         let in_order = bvh.primitive_indices.iter().map(|&i| &geometry.triangles()[i as usize]);
         Self { corners: in_order.map(corners_of).collect(), bvh }
     }
+
+    fn hit(&self, geometry: &Geometry, query: &Query, slot: usize, crossing: Crossing) -> Hit {
+        query.hit(geometry, self.bvh.primitive_indices[slot], self.corners[slot], crossing)
+    }
+}
+
+/// Covers the rounding of the box tests within a mesh's bounds, for rays that graze a box.
+fn margin(bounds: Bounds) -> f32 {
+    let reach = bounds.min.abs().max(bounds.max.abs()).max_element();
+    2e-6 * bounds.size().length() + f32::EPSILON * reach
 }
 
 /// A ray in a mesh's own space. It is measured in steps of a fixed share of the mesh's size,
 /// because `obvhs` ignores whatever lies within a fixed parameter of the origin.
-struct Query<'a> {
-    geometry: &'a Geometry,
+pub(super) struct Query {
+    /// They hold the mesh.
+    bounds: Bounds,
     world_from_object: Mat4,
     object_from_world: Mat3A,
     traversal: obvhs::ray::Ray,
@@ -153,16 +161,16 @@ struct Query<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Crossing {
-    steps: f32,
+pub(super) struct Crossing {
+    pub steps: f32,
     barycentrics: Vec3,
     front: bool,
 }
 
-impl<'a> Query<'a> {
+impl Query {
     const STEPS_PER_DIAGONAL: f32 = 1e4;
 
-    fn new(geometry: &'a Geometry, world_from_object: Mat4, ray: Ray) -> Option<Self> {
+    pub fn new(bounds: Bounds, world_from_object: Mat4, ray: Ray) -> Option<Self> {
         let object_from_world = Mat3A::from_mat4(world_from_object).try_inverse()?;
         let offset = Vec3A::from(ray.origin) - Vec3A::from_vec4(world_from_object.w_axis);
         let origin = object_from_world * offset;
@@ -170,7 +178,6 @@ impl<'a> Query<'a> {
         let (unit, stretch) = per_world_unit.normalize_and_length();
 
         // Starting close to the mesh keeps the precision that a distant origin would cost.
-        let bounds = geometry.bounds();
         let diagonal = bounds.size().length();
         let skipped = ((Vec3A::from(bounds.center()) - origin).dot(unit) - diagonal).max(0.0);
         let origin = origin + unit * skipped;
@@ -190,7 +197,7 @@ impl<'a> Query<'a> {
         let rows = Mat3A::from_cols(shear(x), shear(y), Vec3A::AXES[z] * inv_direction[z]);
         let (tmin, tmax) = (0.0, f32::MAX);
         Some(Self {
-            geometry,
+            bounds,
             world_from_object,
             object_from_world,
             traversal: obvhs::ray::Ray { origin, direction, inv_direction, tmin, tmax },
@@ -200,8 +207,20 @@ impl<'a> Query<'a> {
         })
     }
 
+    /// Gives the steps after which the ray enters a box. They are infinite if it misses.
+    pub fn steps_to_box(&self) -> impl Fn(Bounds) -> f32 + use<> {
+        let (obvhs::ray::Ray { origin, inv_direction, .. }, margin) =
+            (self.traversal, margin(self.bounds));
+        move |Bounds { min, max }| {
+            let low = (Vec3A::from(min) - origin - margin) * inv_direction;
+            let high = (Vec3A::from(max) - origin + margin) * inv_direction;
+            let enter = low.min(high).max_element().max(0.0);
+            if enter <= low.max(high).min_element() { enter } else { f32::INFINITY }
+        }
+    }
+
     #[inline]
-    fn cross(&self, corners: &[Vec3; 3]) -> Option<Crossing> {
+    pub fn cross(&self, corners: &[Vec3; 3]) -> Option<Crossing> {
         let project = |p: Vec3| self.ray_from_object * (Vec3A::from(p) - self.traversal.origin);
         let (a, b, c) = (project(corners[0]), project(corners[1]), project(corners[2]));
         let ((u, front), (v, v_front), (w, w_front)) = (side(c, b), side(a, c), side(b, a));
@@ -214,14 +233,18 @@ impl<'a> Query<'a> {
         (steps >= 0.0).then_some(Crossing { steps, barycentrics, front })
     }
 
-    fn hit(&self, slot: usize, Crossing { steps, barycentrics, front }: Crossing) -> Hit {
-        let tree = self.geometry.tree();
-        let triangle = tree.bvh.primitive_indices[slot];
-        let [a, b, c] = tree.corners[slot];
+    pub fn hit(
+        &self,
+        geometry: &Geometry,
+        triangle: u32,
+        [a, b, c]: [Vec3; 3],
+        crossing: Crossing,
+    ) -> Hit {
+        let Crossing { steps, barycentrics, front } = crossing;
         let point = a + (b - a) * barycentrics.y + (c - a) * barycentrics.z;
         let normal = (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3();
-        let uv = self.geometry.uvs().map(|uvs| {
-            let [a, b, c] = self.geometry.triangles()[triangle as usize].map(|v| uvs[v as usize]);
+        let uv = geometry.uvs().map(|uvs| {
+            let [a, b, c] = geometry.triangles()[triangle as usize].map(|v| uvs[v as usize]);
             a * barycentrics.x + b * barycentrics.y + c * barycentrics.z
         });
         Hit {

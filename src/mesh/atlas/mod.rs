@@ -17,7 +17,7 @@ use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::topology::Sets;
-use super::{Geometry, GeometryDesc};
+use super::{Geometry, GeometryDesc, Origin};
 use crate::error::ensure;
 use crate::{Error, Result};
 use charts::Charts;
@@ -147,7 +147,8 @@ impl Split {
             uvs: original.uvs().map(|uvs| gather(uvs, &remap)),
             colors: original.colors().map(|colors| gather(colors, &remap)),
         };
-        let geometry = original.refined(desc, original.chart_scale())?;
+        let added = remap[count..].iter().map(|&vertex| Origin::at_vertex(vertex));
+        let geometry = original.refined(desc, added, original.chart_scale())?;
         let charts = geometry.memo().share_ok((), || charts);
         Ok(Self { geometry, remap, charts })
     }

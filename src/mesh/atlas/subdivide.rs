@@ -81,7 +81,8 @@ pub(super) fn subdivide(original: &Geometry, scale: Vec3) -> Option<Subdivision>
         colors: original.colors().map(|all| origins.iter().map(|it| it.blend(all)).collect()),
     };
     // A mesh that would pass a limit stays as it is.
-    Some(Subdivision { geometry: original.refined(desc, scale).ok()?, sources, origins })
+    let geometry = original.refined(desc, origins[count as usize..].iter().copied(), scale).ok()?;
+    Some(Subdivision { geometry, sources, origins })
 }
 
 /// Fills a triangle's outline with a strip. The outline starts with the longest side, which runs

@@ -37,6 +37,9 @@ pub struct Piece {
     /// Its mesh, in the space of the original. Its [`solid`](Geometry::solid) is known already, and
     /// gives its [`mass_properties`](super::Solid::mass_properties).
     pub geometry: Geometry,
+    /// The same mesh as it stood when it was sliced. It differs only for [`Pose::slice`](super::Pose::slice),
+    /// and is then the one whose solid is known.
+    pub standing: Geometry,
     /// Whether it lies on the side that the plane's normal points to.
     pub is_in_front: bool,
     /// The triangles that come from the original's, in the same order, and facing out of the solid.
@@ -58,7 +61,8 @@ impl Geometry {
     /// that overlap or touch stay in one piece. Each piece of the [`solid`](Geometry::solid) is
     /// closed and capped; sheets are only divided, and doubled faces of the solid are left out.
     ///
-    /// The pieces in front of the plane come first. If the plane misses, all lie on one side.
+    /// The pieces of a rigged mesh are rigged too. The pieces in front of the plane come first.
+    /// If the plane misses, all lie on one side.
     ///
     /// # Errors
     /// If the plane is not finite or has no normal, or a piece would pass a limit of this module.

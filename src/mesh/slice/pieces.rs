@@ -4,6 +4,7 @@ use super::Piece;
 use super::parts::Part;
 use super::split::{Kind, Split};
 use crate::Result;
+use crate::mesh::lineage::Lineage;
 use crate::mesh::solid::{Shells, turned_if};
 use crate::mesh::topology::{NONE, group_by};
 use crate::mesh::{Geometry, GeometryDesc};
@@ -91,8 +92,13 @@ impl Builder<'_> {
             self.first_at_place[self.split.vertices.place(vertex) as usize] = NONE;
         }
 
+        let geometry = Geometry::with_solid(desc, welded, shells)?;
+        if original.base().binding().is_some() {
+            geometry.set_lineage(Lineage::new(original, 0, origins.iter().copied()));
+        }
         Ok(Piece {
-            geometry: Geometry::with_solid(desc, welded, shells)?,
+            standing: geometry.clone(),
+            geometry,
             is_in_front: parts[0].is_in_front,
             surface: 0..surface,
             patches: surface..patches,

@@ -1,0 +1,66 @@
+//! Ties a mesh that was derived from another to the vertices of that one.
+//!
+//! Blending the joint weights of an edge's ends would not keep a new vertex on the edge as it bends.
+//! Blending the posed ends does, so an atlas or a slice changes nothing about how a surface moves.
+
+use super::lists::Lists;
+use super::{Geometry, Origin};
+
+/// A vertex of the base mesh, and its weight in a vertex of a derived one.
+pub(crate) type Term = (u32, f32);
+
+pub(super) struct Lineage {
+    /// It has no lineage itself.
+    pub base: Geometry,
+    /// So many vertices at the start are those of the base.
+    kept: u32,
+    /// For each later vertex. Its weights are positive, and add up to 1.
+    blends: Lists<Term>,
+}
+
+impl Lineage {
+    /// For a mesh that has the first `kept` vertices of `parent`, followed by those of `origins`.
+    pub fn new(parent: &Geometry, kept: u32, origins: impl Iterator<Item = Origin>) -> Self {
+        let shared = parent.lineage().map_or(kept, |lineage| lineage.kept.min(kept));
+        let (mut blends, mut terms) = (Lists::default(), Vec::<Term>::new());
+        for Origin { vertices, weights } in (shared..kept).map(Origin::at_vertex).chain(origins) {
+            for k in (0..3).filter(|&k| weights[k] > 0.0) {
+                for (vertex, weight) in parent.terms(vertices[k]) {
+                    match terms.iter_mut().find(|term| term.0 == vertex) {
+                        Some(term) => term.1 += weight * weights[k],
+                        None => terms.push((vertex, weight * weights[k])),
+                    }
+                }
+            }
+            blends.push(terms.drain(..));
+        }
+        Self { base: parent.base().clone(), kept: shared, blends }
+    }
+}
+
+impl Geometry {
+    /// The mesh as it was first given, whose vertices a [`Pose`](super::Pose) moves. It is that of the
+    /// original for the mesh of an [`Atlas`](super::Atlas), and for a piece of a rigged or a posed
+    /// mesh. Any other mesh is its own base.
+    pub fn base(&self) -> &Self {
+        self.lineage().map_or(self, |lineage| &lineage.base)
+    }
+
+    /// The vertices of the base that one of this mesh is a blend of.
+    #[inline]
+    pub(crate) fn terms(&self, vertex: u32) -> impl Iterator<Item = Term> + Clone {
+        let blend = self.blend(vertex);
+        blend.is_empty().then_some((vertex, 1.0)).into_iter().chain(blend.iter().copied())
+    }
+
+    /// As [`Geometry::terms`], but empty for a vertex that has its own number in the base.
+    #[inline]
+    pub(super) fn blend(&self, vertex: u32) -> &[Term] {
+        match self.lineage() {
+            Some(Lineage { kept, blends, .. }) if vertex >= *kept => {
+                &blends[(vertex - kept) as usize]
+            }
+            _ => &[],
+        }
+    }
+}

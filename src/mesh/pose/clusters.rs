@@ -1,0 +1,244 @@
+//! A tree of clusters of triangles, whose boxes in any pose follow from the joints and the morph
+//! weights alone.
+//!
+//! The idea is that of Kavan and Žára, "Fast Collision Detection for Skeletally Deformable Models"
+//! (2005): a skinned vertex is a convex blend of where its joints would each take it.
+
+use std::ops::Range;
+
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
+
+use super::Skinning;
+use crate::mesh::box_tree::{BoxTree, LEAF};
+use crate::mesh::{Bounds, Geometry};
+
+/// Boxes grow by this fraction of the numbers that they are made from, which covers the rounding of
+/// the boxes and of the vertices in them.
+const ROUNDING: f32 = 2e-6;
+/// With more joints than this, the weights vary too much across a cluster for their ranges to help.
+const FEW_JOINTS: usize = 6;
+
+/// A cluster's number, and its range of [`Clusters::order`].
+#[derive(Debug, Clone)]
+pub(super) struct Cluster(pub usize, Range<usize>);
+
+impl Cluster {
+    /// Its halves, unless it is a leaf.
+    #[inline]
+    pub fn children(&self) -> Option<[Self; 2]> {
+        let Self(number, Range { start, end }) = *self;
+        let middle = start + (end - start) / 2;
+        (end - start > LEAF)
+            .then_some([Self(2 * number + 1, start..middle), Self(2 * number + 2, middle..end)])
+    }
+}
+
+pub(in crate::mesh) struct Clusters {
+    /// The triangles, such that each cluster has a run of them.
+    order: Vec<u32>,
+    /// For each cluster.
+    envelopes: Vec<Envelope>,
+}
+
+/// All that moves the vertices of the base mesh that one cluster is made from.
+#[derive(Debug, Clone)]
+struct Envelope {
+    at_rest: Bounds,
+    joints: Vec<JointBox>,
+    /// Each target with the box of its displacements, which holds zero.
+    targets: Vec<(u32, Bounds)>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct JointBox {
+    joint: u32,
+    /// Of the vertices that it moves, at rest.
+    bounds: Bounds,
+    /// Its least and its greatest weight in any vertex of the cluster.
+    weights: [f32; 2],
+}
+
+impl Clusters {
+    pub fn new(geometry: &Geometry) -> Self {
+        let boxes = geometry.triangles().iter().map(|&it| Bounds::of(geometry.corners(it)));
+        let (order, count) = BoxTree::new(boxes).into_order();
+        let mut clusters = Self { order, envelopes: vec![Envelope::EMPTY; count] };
+        clusters.enclose(geometry, clusters.root());
+        clusters
+    }
+
+    fn enclose(&mut self, geometry: &Geometry, cluster: Cluster) {
+        let mut envelope = Envelope::EMPTY;
+        if let Some(children) = cluster.children() {
+            for child in children {
+                self.enclose(geometry, child.clone());
+                let Envelope { at_rest, joints, targets } = &self.envelopes[child.0];
+                envelope.add(*at_rest, joints.iter().copied(), targets.iter().copied());
+            }
+        } else {
+            let triangles = self.triangles(&cluster).iter();
+            let vertices = triangles.flat_map(|&triangle| geometry.triangles()[triangle as usize]);
+            for (vertex, _) in vertices.flat_map(|vertex| geometry.terms(vertex)) {
+                envelope.add_vertex(geometry.base(), vertex);
+            }
+        }
+        self.envelopes[cluster.0] = envelope;
+    }
+
+    pub(super) fn root(&self) -> Cluster {
+        Cluster(0, 0..self.order.len())
+    }
+
+    #[inline]
+    pub(super) fn triangles(&self, cluster: &Cluster) -> &[u32] {
+        &self.order[cluster.1.clone()]
+    }
+
+    /// The least box of each cluster, given the position of every vertex.
+    pub(super) fn fit(&self, geometry: &Geometry, positions: &[Vec3]) -> Vec<Bounds> {
+        let mut boxes = vec![Bounds::EMPTY; self.envelopes.len()];
+        self.fit_cluster(geometry.triangles(), positions, self.root(), &mut boxes);
+        boxes
+    }
+
+    fn fit_cluster(
+        &self,
+        triangles: &[[u32; 3]],
+        positions: &[Vec3],
+        cluster: Cluster,
+        boxes: &mut [Bounds],
+    ) -> [Vec3A; 2] {
+        let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        if let Some(children) = cluster.children() {
+            for child in children {
+                let [low, high] = self.fit_cluster(triangles, positions, child, boxes);
+                (min, max) = (min.min(low), max.max(high));
+            }
+        } else {
+            for &triangle in self.triangles(&cluster) {
+                let [a, b, c] = triangles[triangle as usize];
+                let at = |vertex: u32| Vec3A::from(positions[vertex as usize]);
+                let (a, b, c) = (at(a), at(b), at(c));
+                (min, max) = (min.min(a).min(b.min(c)), max.max(a).max(b.max(c)));
+            }
+        }
+        boxes[cluster.0] = Bounds { min: min.into(), max: max.into() };
+        [min, max]
+    }
+
+    /// A box that holds a cluster in a pose, and what finding it cost, in vertices skinned.
+    #[inline]
+    pub(super) fn bound(&self, cluster: &Cluster, skinning: &Skinning) -> (Bounds, usize) {
+        let envelope = &self.envelopes[cluster.0];
+        (envelope.bound(skinning), 1 + envelope.joints.len())
+    }
+}
+
+impl Envelope {
+    const EMPTY: Self = Self { at_rest: Bounds::EMPTY, joints: Vec::new(), targets: Vec::new() };
+
+    fn add_vertex(&mut self, base: &Geometry, vertex: u32) {
+        let bounds = Bounds::of([base.positions()[vertex as usize]]);
+        let joints = (base.influences(vertex).iter()).map(|&(joint, weight)| JointBox {
+            joint,
+            bounds,
+            weights: [weight; 2],
+        });
+        let targets = (base.displacements(vertex).iter())
+            .map(|it| (it.target, Bounds::of([Vec3::ZERO, it.position])));
+        self.add(bounds, joints, targets);
+    }
+
+    /// Both lists ascend, as this one's do.
+    fn add(
+        &mut self,
+        at_rest: Bounds,
+        joints: impl Iterator<Item = JointBox> + Clone,
+        targets: impl Iterator<Item = (u32, Bounds)>,
+    ) {
+        let mut others = joints.clone().peekable();
+        for own in &mut self.joints {
+            while others.next_if(|other| other.joint < own.joint).is_some() {}
+            if others.peek().is_none_or(|other| other.joint != own.joint) {
+                own.weights[0] = 0.0;
+            }
+        }
+        let is_first = self.at_rest == Bounds::EMPTY;
+        for JointBox { joint, bounds, weights: [least, most] } in joints {
+            match self.joints.binary_search_by_key(&joint, |own| own.joint) {
+                Ok(index) => {
+                    let own = &mut self.joints[index];
+                    own.bounds = own.bounds.union(bounds);
+                    own.weights = [own.weights[0].min(least), own.weights[1].max(most)];
+                }
+                Err(index) => {
+                    let weights = [if is_first { least } else { 0.0 }, most];
+                    self.joints.insert(index, JointBox { joint, bounds, weights });
+                }
+            }
+        }
+        for (target, bounds) in targets {
+            match self.targets.binary_search_by_key(&target, |own| own.0) {
+                Ok(index) => self.targets[index].1 = self.targets[index].1.union(bounds),
+                Err(index) => self.targets.insert(index, (target, bounds)),
+            }
+        }
+        self.at_rest = self.at_rest.union(at_rest);
+    }
+
+    fn bound(&self, skinning: &Skinning) -> Bounds {
+        let (mut shift, mut spread) = (Vec3A::ZERO, Vec3A::ZERO);
+        for &(target, bounds) in self.targets.iter().take_while(|_| skinning.is_morphed) {
+            let weight = skinning.morph_weights[target as usize];
+            shift += Vec3A::from(bounds.center()) * weight;
+            spread += Vec3A::from(bounds.size()) * (0.5 * weight.abs());
+        }
+        // The center and the half size of a box of vertices, once they are morphed.
+        let morphed = |Bounds { min, max }: Bounds| {
+            let (min, max) = (Vec3A::from(min), Vec3A::from(max));
+            let (center, half) = (0.5 * (min + max) + shift, 0.5 * (max - min) + spread);
+            (center, half + ROUNDING * (center.abs() + half))
+        };
+        let (center, half) = morphed(self.at_rest);
+        if self.joints.is_empty() {
+            return Bounds { min: (center - half).into(), max: (center + half).into() };
+        }
+
+        let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        for own in &self.joints {
+            let (matrix, (center, half)) =
+                (skinning.joints[own.joint as usize], morphed(own.bounds));
+            let half = matrix.matrix3.abs() * half + ROUNDING * matrix.translation.abs();
+            let center = matrix.transform_point3a(center);
+            (min, max) = (min.min(center - half), max.max(center + half));
+        }
+        if (2..=FEW_JOINTS).contains(&self.joints.len()) {
+            let (center, half) = self.around_mean(&skinning.joints, center, half);
+            (min, max) = (min.max(center - half), max.min(center + half));
+        }
+        Bounds { min: min.into(), max: max.into() }
+    }
+
+    /// A second bound, which is tight where the weights vary little. A vertex lies where the mean
+    /// matrix takes it, but for how far each weight is from its mean, times how far that joint's matrix
+    /// is from the mean matrix.
+    fn around_mean(&self, joints: &[Affine3A], center: Vec3A, half: Vec3A) -> (Vec3A, Vec3A) {
+        let total: f32 = self.joints.iter().map(|own| own.weights[0] + own.weights[1]).sum();
+        let mean_weight = |own: &JointBox| (own.weights[0] + own.weights[1]) / total;
+        let (mut linear, mut middle) = (Mat3A::ZERO, Vec3A::ZERO);
+        for own in &self.joints {
+            let matrix = &joints[own.joint as usize];
+            linear += matrix.matrix3 * mean_weight(own);
+            middle += matrix.transform_point3a(center) * mean_weight(own);
+        }
+        let mut spread = linear.abs() * half;
+        for own in &self.joints {
+            let (matrix, mean) = (&joints[own.joint as usize], mean_weight(own));
+            let apart = (matrix.transform_point3a(center) - middle).abs()
+                + (matrix.matrix3 - linear).abs() * half;
+            let size = matrix.matrix3.abs() * (center.abs() + half) + matrix.translation.abs();
+            spread += apart * (own.weights[1] - mean).max(mean - own.weights[0]) + ROUNDING * size;
+        }
+        (middle, spread)
+    }
+}

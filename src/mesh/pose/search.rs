@@ -1,0 +1,156 @@
+//! Rays, regions and bounds on a pose.
+
+use std::sync::atomic::Ordering;
+
+use glam::{Mat4, Vec3};
+
+use super::clusters::{Cluster, Clusters};
+use super::{Deformation, Pose};
+use crate::mesh::pick::Query;
+use crate::mesh::{Bounds, Hit, Ray};
+
+impl Pose {
+    /// As [`Geometry::pick`](crate::mesh::Geometry::pick), on the mesh as it stands.
+    ///
+    /// The first query of any pose of a mesh builds a tree, which serves all of its poses.
+    pub fn pick(&self, world_from_object: Mat4, ray: Ray) -> Option<Hit> {
+        let query = Query::new(self.loose_bounds(), world_from_object, ray)?;
+        let (mut limit, mut nearest) = (f32::MAX, None);
+        self.search(query.steps_to_box(), |triangle, corners| {
+            if let Some(crossing) = query.cross(&corners).filter(|it| it.steps < limit) {
+                (limit, nearest) = (crossing.steps, Some((triangle, corners, crossing)));
+            }
+            limit
+        });
+        let (triangle, corners, crossing) = nearest?;
+        Some(query.hit(self.geometry(), triangle, corners, crossing))
+    }
+
+    /// As [`Geometry::for_each_hit`](crate::mesh::Geometry::for_each_hit), on the mesh as it stands.
+    pub fn for_each_hit(&self, world_from_object: Mat4, ray: Ray, mut visit: impl FnMut(Hit)) {
+        let Some(query) = Query::new(self.loose_bounds(), world_from_object, ray) else { return };
+        self.search(query.steps_to_box(), |triangle, corners| {
+            if let Some(crossing) = query.cross(&corners) {
+                visit(query.hit(self.geometry(), triangle, corners, crossing));
+            }
+            f32::MAX
+        });
+    }
+
+    /// Visits the index and the posed corners of each triangle whose own box meets `region`.
+    pub fn for_each_triangle_in(&self, region: Bounds, visit: impl FnMut(u32, [Vec3; 3])) {
+        self.for_each_triangle_where(|bounds| bounds.touches(region), visit);
+    }
+
+    /// Visits the index and the posed corners of each triangle whose own box meets a ball.
+    pub fn for_each_triangle_near(
+        &self,
+        center: Vec3,
+        radius: f32,
+        visit: impl FnMut(u32, [Vec3; 3]),
+    ) {
+        let gap = |Bounds { min, max }| (min - center).max(center - max).max(Vec3::ZERO);
+        self.for_each_triangle_where(|it| gap(it).length_squared() <= radius * radius, visit);
+    }
+
+    /// Visits each triangle whose own box passes a test, which every box around that one passes too.
+    pub(crate) fn for_each_triangle_where(
+        &self,
+        passes: impl Fn(Bounds) -> bool,
+        mut visit: impl FnMut(u32, [Vec3; 3]),
+    ) {
+        let distance = |bounds| if passes(bounds) { 0.0 } else { f32::INFINITY };
+        self.search(distance, |triangle, [a, b, c]| {
+            if passes(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }) {
+                visit(triangle, [a, b, c]);
+            }
+            f32::MAX
+        });
+    }
+
+    /// A box that holds every triangle. From joints it takes time in proportion to their number only,
+    /// so this is the one to cull with.
+    pub fn loose_bounds(&self) -> Bounds {
+        *self.0.loose_bounds.get_or_init(|| match self.deformation() {
+            Deformation::Skinned(skinning) => {
+                let clusters = self.geometry().clusters();
+                clusters.bound(&clusters.root(), skinning).0
+            }
+            Deformation::Given { .. } => Bounds::of(self.positions().iter().copied()),
+        })
+    }
+
+    /// The least box that holds every triangle.
+    pub fn bounds(&self) -> Bounds {
+        *self.0.bounds.get_or_init(|| {
+            let mut all = Bounds::EMPTY;
+            for side in 0..6 {
+                // The farther a box reaches toward this side, the less this is.
+                let depth = |it: Bounds| if side < 3 { it.min[side] } else { -it.max[side - 3] };
+                self.search(depth, |_, corners| {
+                    all = all.union(Bounds::of(corners));
+                    depth(all).next_down()
+                });
+            }
+            all
+        })
+    }
+
+    /// Visits triangles, the nearest clusters first. `distance` gives the least that is possible within
+    /// a box, by any measure, and `visit` returns the greatest that is still of interest.
+    fn search(&self, distance: impl Fn(Bounds) -> f32, visit: impl FnMut(u32, [Vec3; 3]) -> f32) {
+        let (geometry, clusters) = (self.geometry(), self.geometry().clusters());
+        let is_due = matches!(self.deformation(), Deformation::Given { .. })
+            || self.0.spent.load(Ordering::Relaxed) > geometry.triangles().len();
+        let fit = || &self.0.boxes.get_or_init(|| clusters.fit(geometry, self.positions()))[..];
+        let boxes = is_due.then(fit);
+        let mut search =
+            Search { pose: self, clusters, boxes, distance, visit, limit: f32::MAX, spent: 0 };
+        if (search.distance)(self.loose_bounds()) <= search.limit {
+            search.descend(clusters.root());
+        }
+        if !is_due {
+            self.0.spent.fetch_add(search.spent, Ordering::Relaxed);
+        }
+    }
+}
+
+struct Search<'a, D, V> {
+    pose: &'a Pose,
+    clusters: &'a Clusters,
+    boxes: Option<&'a [Bounds]>,
+    distance: D,
+    visit: V,
+    limit: f32,
+    /// In vertices skinned.
+    spent: usize,
+}
+
+impl<D: Fn(Bounds) -> f32, V: FnMut(u32, [Vec3; 3]) -> f32> Search<'_, D, V> {
+    fn descend(&mut self, cluster: Cluster) {
+        let Some([low, high]) = cluster.children() else {
+            for &triangle in self.clusters.triangles(&cluster) {
+                self.limit = (self.visit)(triangle, self.pose.corners(triangle));
+                self.spent += 3;
+            }
+            return;
+        };
+        let (low, high) = ((self.distance_to(&low), low), (self.distance_to(&high), high));
+        for (distance, child) in if high.0 < low.0 { [high, low] } else { [low, high] } {
+            if distance <= self.limit {
+                self.descend(child);
+            }
+        }
+    }
+
+    #[inline]
+    fn distance_to(&mut self, cluster: &Cluster) -> f32 {
+        let (bounds, cost) = match (self.boxes, self.pose.deformation()) {
+            (Some(boxes), _) => (boxes[cluster.0], 0),
+            (None, Deformation::Skinned(skinning)) => self.clusters.bound(cluster, skinning),
+            (None, Deformation::Given { .. }) => (self.pose.loose_bounds(), 0),
+        };
+        self.spent += cost;
+        (self.distance)(bounds)
+    }
+}
