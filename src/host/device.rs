@@ -152,7 +152,8 @@ impl Host {
                 queue_family: info.queue_family,
                 api_version: desc.api_version(),
                 enabled,
-                debug_utils: raw.instance.debug_utils,
+                // A driver that only compiles may be given stand-ins for images, which take no name.
+                debug_utils: raw.instance.debug_utils && !desc.shader_statistics,
                 allocator: desc.wrap_allocator.map_or(allocator.clone(), |wrap| wrap(allocator)),
                 pipeline_cache: vk::PipelineCache::null(),
             })

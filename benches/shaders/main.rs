@@ -5,7 +5,10 @@
 //! Mesa's Radeon driver needs no GPU for this:
 //! `RADV_FORCE_FAMILY=navi21 cargo bench --bench shaders -- --device navi21`
 
+mod stand_ins;
+
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use ash::vk::{self, Handle};
@@ -47,8 +50,13 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let desc =
-        HostDesc { device: args.device.as_deref(), shader_statistics: true, ..HostDesc::default() };
+    let desc = HostDesc {
+        device: args.device.as_deref(),
+        shader_statistics: true,
+        wrap_device: Some(stand_ins::wrap),
+        wrap_allocator: Some(&|_| Arc::new(stand_ins::Heap)),
+        ..HostDesc::default()
+    };
     let host = Host::new(&desc)?;
     make_pipelines(host.gpu())?;
     let (device, stages) = (&host.info().name, host.gpu().take_statistics());
