@@ -1,7 +1,7 @@
 #version 450
 // A rectangle around a segment, whose ends are in texels from the middle of the mask.
 
-layout(binding = 0) uniform Line {
+layout(binding = 0) readonly buffer Line {
     vec2 from;
     vec2 to;
     float radius;

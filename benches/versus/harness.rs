@@ -24,6 +24,8 @@ pub type Painter<'a> = &'a dyn Fn(&Frame, vk::CommandBuffer) -> ashfx::Result<()
 pub struct Lap {
     /// The median time.
     pub ms: f64,
+    /// The median time that the CPU takes to record a frame, where whole frames are raced.
+    pub cpu_ms: Option<f64>,
     pub counts: Counts,
 }
 
@@ -87,20 +89,41 @@ impl Bench {
                 times.push(lap(&mut self.host, index)?);
             }
         }
-        Ok(times.map(|mut times| {
-            times[WARM_UP_ROUNDS..].select_nth_unstable(self.rounds / 2).1.as_secs_f64() * 1e3
-        }))
+        Ok(times.map(median_ms))
+    }
+
+    /// Runs so many frames of each contender, one at a time.
+    pub fn run_frames<const N: usize>(
+        &mut self,
+        frames: usize,
+        contenders: [Contender<'_>; N],
+    ) -> Result<()> {
+        for turn in 0..frames * N {
+            self.host.submit(&mut *contenders[turn % N])?;
+            self.host.wait()?;
+        }
+        Ok(())
     }
 
     /// Times whole frames, CPU and GPU together. Every contender runs the same number of them.
     pub fn race<const N: usize>(&mut self, contenders: [Contender<'_>; N]) -> Result<[Lap; N]> {
+        let mut recording = [const { Vec::new() }; N];
         let times = self.medians::<N>(|host, index| {
             let start = Instant::now();
-            host.submit(&mut *contenders[index])?;
+            let record = |frame: &mut Frame, cmd| {
+                let start = Instant::now();
+                contenders[index](frame, cmd).map(|()| start.elapsed())
+            };
+            recording[index].push(host.submit(record)?);
             host.wait()?;
             Ok(start.elapsed())
         })?;
-        let mut laps = times.map(|ms| Lap { ms, ..Lap::default() });
+        let cpu_times = recording.map(median_ms);
+        let mut laps: [Lap; N] = std::array::from_fn(|index| Lap {
+            ms: times[index],
+            cpu_ms: Some(cpu_times[index]),
+            ..Lap::default()
+        });
         for (lap, contender) in laps.iter_mut().zip(contenders) {
             lap.counts = counts::count(&mut self.host, contender)?;
         }
@@ -149,6 +172,12 @@ impl Bench {
             self.race(frames.each_mut().map(|frame| frame as Contender<'_>))?;
         Ok(Outcome { ours, baseline, floor: Some(floor), agreement })
     }
+}
+
+/// The median of the times that follow the warm-up.
+fn median_ms(mut times: Vec<Duration>) -> f64 {
+    let timed = &mut times[WARM_UP_ROUNDS..];
+    timed.select_nth_unstable(timed.len() / 2).1.as_secs_f64() * 1e3
 }
 
 /// Fails unless at most the share `tolerance` of elements, of `width` bytes each, has a byte that

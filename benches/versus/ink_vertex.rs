@@ -1,5 +1,6 @@
-//! 100 splats a frame on a million vertices. The baseline scans every vertex for each splat, and
-//! uploads all the colors once a frame.
+//! 100 splats a frame on a million vertices, and the score. The baseline is [`GridPaint`].
+
+use std::cell::Cell;
 
 use anyhow::Result;
 use ash::vk::{self, BufferUsageFlags as U};
@@ -7,64 +8,41 @@ use ashfx::gpu::{Access, Buffer, Frame, MemoryLocation};
 use ashfx::host::Host;
 use ashfx::ink::{Ink, InkDesc, InkStorage};
 
+use crate::grid_paint::GridPaint;
 use crate::harness::{Bench, Outcome, agree};
-use crate::splats::{RADIUS, Splats, amounts, ground, race_sizes};
+use crate::splats::{RADIUS, Splats, ground, race_sizes, scores_agree, smooth};
 
 fn desc() -> InkDesc {
-    InkDesc { storage: InkStorage::Vertex, ..InkDesc::default() }
+    InkDesc { storage: InkStorage::Vertex, style: smooth(), ..InkDesc::default() }
 }
 
 pub fn run(bench: &mut Bench) -> Result<Outcome> {
     let (gpu, ground) = (bench.host.gpu().clone(), ground(1000)?);
-    let mut splats = Splats::new(bench, RADIUS);
+    let (mut splats, scores) = (Splats::new(bench, RADIUS), [const { Cell::new([0.0; 4]) }; 2]);
     let mut ink = Ink::new(&gpu, &ground, &desc())?;
     let our_buffer = ink.vertex_buffer().clone();
-    let mut ours = splats.clone().at(&mut ink);
+    let mut ours = splats.clone().at(&mut ink, &scores[0]);
 
-    let mut colors = vec![[0u8; 4]; ground.positions().len()];
-    let buffer = Buffer::with_data(&gpu, "colors", U::VERTEX_BUFFER | U::TRANSFER_SRC, &colors)?;
-    let mut baseline = |frame: &mut Frame, cmd| {
-        for splat in splats.frame() {
-            let [r, g, b] = (splat.color * 255.0).as_u8vec3().to_array();
-            let (reach, steepness) =
-                (splat.outer * splat.outer, 255.0 / (splat.outer - splat.inner));
-            for (position, color) in ground.positions().iter().zip(&mut colors) {
-                let distance2 = position.distance_squared(splat.center);
-                if distance2 < reach {
-                    let amount = ((splat.outer - distance2.sqrt()) * steepness + 0.5) as u8;
-                    if amount >= 128 || amount > color[3] {
-                        *color = [r, g, b, amount.max(color[3])];
-                    }
-                }
-            }
-        }
-        let staged = frame.upload(&colors)?;
-        let region =
-            vk::BufferCopy { src_offset: staged.offset, dst_offset: 0, size: buffer.size() };
-        // SAFETY: the host is recording `cmd`, and submits it; the region is the whole buffer.
-        unsafe {
-            frame.prepare(cmd, &mut [])?;
-            gpu.barrier(
-                cmd,
-                Access::VERTEX_INPUT.and(Access::TRANSFER_WRITE),
-                Access::TRANSFER_WRITE,
-            );
-            gpu.device().cmd_copy_buffer(cmd, staged.buffer, buffer.raw(), &[region]);
-            gpu.barrier(cmd, Access::TRANSFER_WRITE, Access::VERTEX_INPUT);
-        }
-        Ok(())
+    let mut paint = GridPaint::new(&gpu, &ground, RADIUS / 2.0)?;
+    let buffer = paint.buffer.clone();
+    // SAFETY: the host is recording `cmd`, and submits it.
+    let mut baseline = |frame: &mut Frame, cmd| unsafe {
+        scores[1].set(paint.score());
+        splats.frame().iter().for_each(|splat| paint.splat(splat));
+        frame.prepare(cmd, &mut [])?;
+        paint.upload(frame, cmd)
     };
 
-    for _ in 0..3 {
-        bench.host.submit(&mut ours)?;
-        bench.host.submit(&mut baseline)?;
-    }
+    bench.run_frames(4, [&mut ours, &mut baseline])?;
     // Our buffer holds more after the attribute.
     let (our_amounts, amounts) =
         (read(&mut bench.host, &our_buffer)?, read(&mut bench.host, &buffer)?);
-    let agreement = agree(&our_amounts[..amounts.len()], &amounts, 1, 1, 0.0)?;
+    let agreement = [
+        agree(&our_amounts[..amounts.len()], &amounts, 1, 1, 0.0)?,
+        scores_agree(scores[0].get(), scores[1].get(), 0.02)?,
+    ];
     let [ours, baseline] = bench.race([&mut ours, &mut baseline])?;
-    Ok(Outcome { ours, baseline, floor: None, agreement })
+    Ok(Outcome { ours, baseline, floor: None, agreement: agreement.join("; ") })
 }
 
 /// On a mesh much smaller than these, a frame's splats would overlap, and paint fewer vertices.
@@ -96,6 +74,6 @@ fn read(host: &mut Host, from: &Buffer) -> Result<Vec<u8>> {
             Ok(())
         })?;
         host.wait()?;
-        Ok(amounts(to.read()?))
+        Ok(to.read()?.iter().skip(3).step_by(4).copied().collect())
     }
 }

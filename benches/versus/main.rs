@@ -13,17 +13,20 @@ mod counts;
 mod crystal;
 mod cut;
 mod forward;
+mod grid_paint;
 mod harness;
 mod ink_atlas;
+mod ink_level;
 mod ink_vertex;
+mod offscreen;
 mod panel;
 mod pick;
 mod plot;
 mod record;
 mod scratch;
-mod sheet;
 mod slice;
 mod splats;
+mod uv_paint;
 
 use std::path::PathBuf;
 
@@ -48,12 +51,14 @@ const CASES: &[Case] = &[
     Case { name: "panel", run: panel::run, speedup: 1.4, over_floor: Some(1.15) },
     Case { name: "cut-open", run: cut::open, speedup: 1.4, over_floor: Some(1.0) },
     Case { name: "cut-capped", run: cut::capped, speedup: 1.3, over_floor: Some(1.1) },
-    Case { name: "ink-vertex", run: ink_vertex::run, speedup: 50.0, over_floor: None },
-    Case { name: "ink-atlas", run: ink_atlas::run, speedup: 20.0, over_floor: None },
-    Case { name: "scratch", run: scratch::run, speedup: 30.0, over_floor: None },
+    Case { name: "ink-vertex", run: ink_vertex::run, speedup: 1.0, over_floor: None },
+    Case { name: "ink-atlas", run: ink_atlas::run, speedup: 2.0, over_floor: None },
+    Case { name: "ink-level", run: ink_level::run, speedup: 2.0, over_floor: Some(1.5) },
+    Case { name: "scratch", run: scratch::run, speedup: 2.0, over_floor: Some(1.5) },
     Case { name: "ink-vertex-tenfold", run: ink_vertex::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "ink-vertex-tenfold-small", run: ink_vertex::tenfold_from_cache, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "ink-atlas-tenfold", run: ink_atlas::tenfold, speedup: 1.0 / 1.5, over_floor: None },
+    Case { name: "ink-level-tenfold", run: ink_level::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "scratch-tenfold", run: scratch::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "pick", run: pick::run, speedup: 1.3, over_floor: None },
     Case { name: "slice", run: slice::run, speedup: 2.0, over_floor: None },
@@ -118,7 +123,7 @@ fn main() -> Result<()> {
         let outcome = (case.run)(&mut bench).context(case.name)?;
         print(case, &outcome);
         let Outcome { ours, baseline, floor, agreement } = outcome;
-        if case.speedup > 1.0 {
+        if case.speedup >= 1.0 {
             bars.push((case.name, baseline.ms / ours.ms, case.speedup));
         }
         results.push(json!({
@@ -126,6 +131,8 @@ fn main() -> Result<()> {
             "ms": ours.ms,
             "baseline_ms": baseline.ms,
             "floor_ms": floor.map(|floor| floor.ms),
+            "cpu_ms": ours.cpu_ms,
+            "baseline_cpu_ms": baseline.cpu_ms,
             "counts": ours.counts,
             "baseline_counts": baseline.counts,
             "floor_counts": floor.map(|floor| floor.counts),
@@ -158,19 +165,29 @@ fn print(case: &Case, outcome: &Outcome) {
     }
     println!("\n  {}", outcome.agreement);
     println!(
-        "  {:9}{:>10}{:>8}{:>8}{:>10}{:>12}{:>12}{:>12}{:>12}",
-        "", "ms", "draws", "binds", "barriers", "vertices", "fragments", "computed", "bytes"
+        "  {:9}{:>10}{:>10}{:>8}{:>8}{:>10}{:>12}{:>12}{:>12}{:>12}",
+        "",
+        "ms",
+        "on CPU",
+        "draws",
+        "binds",
+        "barriers",
+        "vertices",
+        "fragments",
+        "computed",
+        "bytes"
     );
     for (name, lap) in [
         ("ashfx", Some(outcome.ours)),
         ("baseline", Some(outcome.baseline)),
         ("floor", outcome.floor),
     ] {
-        if let Some(harness::Lap { ms, counts }) = lap {
+        if let Some(harness::Lap { ms, cpu_ms, counts }) = lap {
+            let cpu_ms = cpu_ms.unwrap_or(ms);
             let counts::Counts { draws, binds, barriers, vertices, fragments, computed, bytes } =
                 counts;
             println!(
-                "  {name:9}{ms:>10.3}{draws:>8}{binds:>8}{barriers:>10}{vertices:>12}{fragments:>12}{computed:>12}{bytes:>12}"
+                "  {name:9}{ms:>10.3}{cpu_ms:>10.3}{draws:>8}{binds:>8}{barriers:>10}{vertices:>12}{fragments:>12}{computed:>12}{bytes:>12}"
             );
         }
     }

@@ -7,8 +7,8 @@ pub type Bar = (&'static str, f64, f64);
 
 pub fn svg(device: &str, bars: &[Bar]) -> Result<String, std::fmt::Error> {
     const ROW: usize = 28;
-    // The axis is logarithmic, from 1 to 100.
-    let x = |ratio: f64| 110.0 + 250.0 * ratio.log10().clamp(0.0, 2.0);
+    // The axis is logarithmic, from a half to 50.
+    let x = |ratio: f64| 110.0 + 250.0 * (2.0 * ratio).log10().clamp(0.0, 2.0);
     let (bottom, device) = (44 + ROW * bars.len(), device.replace(['<', '>', '&'], " "));
     let mut svg = String::new();
     writeln!(
@@ -18,7 +18,7 @@ pub fn svg(device: &str, bars: &[Bar]) -> Result<String, std::fmt::Error> {
 <text x="10" y="22">Speed over the baseline's on {device}. A black mark is the target.</text>"##,
         bottom + 28
     )?;
-    for tick in [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0] {
+    for tick in [0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0] {
         writeln!(svg, r##"<path d="M{:.0} 38V{bottom}" stroke="#ddd"/>"##, x(tick))?;
         writeln!(
             svg,

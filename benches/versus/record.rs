@@ -108,5 +108,6 @@ fn run(bench: &mut Bench, own_shaders: bool) -> Result<Outcome> {
         host.wait()?;
         Ok(time)
     })?;
+    (outcome.ours.cpu_ms, outcome.baseline.cpu_ms) = (None, None);
     Ok(outcome)
 }

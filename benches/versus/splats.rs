@@ -1,15 +1,19 @@
-//! The ground and the splats that both ink cases use.
+//! The ground and the splats that the ink cases share.
 
-use anyhow::Result;
+use std::cell::Cell;
+
+use anyhow::{Result, ensure};
 use ash::vk;
-use ashfx::glam::{Mat4, Vec2, Vec3};
+use ashfx::glam::{DVec4, Mat4, Vec2, Vec3};
 use ashfx::gpu::Frame;
-use ashfx::ink::{Ink, InkDesc, Splat};
+use ashfx::ink::{Ink, InkDesc, InkStyle, Splat};
 use ashfx::mesh::{Geometry, GeometryDesc, shapes};
 
 use crate::harness::{Bench, Outcome};
 
-const PER_FRAME: usize = 100;
+pub const PER_FRAME: usize = 100;
+/// As `reduce.comp` tells them apart.
+pub const TEAM_COLORS: [Vec3; 4] = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::ONE];
 /// The outer radius at which a splat lies on 0.1% of the ground.
 pub const RADIUS: f32 = 0.0178;
 
@@ -45,7 +49,7 @@ impl Splats {
         std::array::from_fn(|_| {
             let (team, random) = (self.random.u8(0..4), &mut self.random);
             let center = on_ground((Vec2::new(random.f32(), random.f32()) - 0.5) * 0.96);
-            let color = Vec3::new(random.f32(), random.f32(), random.f32());
+            let color = TEAM_COLORS[usize::from(team)];
             Splat {
                 center,
                 inner: 0.5 * self.radius,
@@ -57,12 +61,14 @@ impl Splats {
         })
     }
 
-    /// The contender that throws them at an ink.
-    pub fn at(
+    /// The contender that reads an ink's score, and throws them at it.
+    pub fn at<'a>(
         mut self,
-        ink: &mut Ink,
-    ) -> impl FnMut(&mut Frame, vk::CommandBuffer) -> ashfx::Result<()> {
+        ink: &'a mut Ink,
+        score: &'a Cell<[f64; 4]>,
+    ) -> impl FnMut(&mut Frame, vk::CommandBuffer) -> ashfx::Result<()> + 'a {
         move |frame, cmd| {
+            score.set(ink.score().area);
             self.frame().iter().try_for_each(|splat| ink.splat(Mat4::IDENTITY, splat))?;
             // SAFETY: the host is recording `cmd`, and submits it.
             unsafe { frame.prepare(cmd, &mut [ink]) }
@@ -70,9 +76,22 @@ impl Splats {
     }
 }
 
-/// The amount in each four bytes. The baselines have no noise, so their colors meet elsewhere.
-pub fn amounts(rgba: &[u8]) -> Vec<u8> {
-    rgba.iter().skip(3).step_by(4).copied().collect()
+/// The baselines have no noise. In this style ours has none that shows, but works it out all the same.
+pub fn smooth() -> InkStyle {
+    InkStyle { noise: 0.0, ..InkStyle::default() }
+}
+
+/// Fails unless each team's area is within the fraction `tolerance` of the baseline's. Returns that
+/// finding in words.
+pub fn scores_agree(ours: [f64; 4], baseline: [f64; 4], tolerance: f64) -> Result<String> {
+    let differences = (DVec4::from(ours) / DVec4::from(baseline) - 1.0).abs();
+    let finding = format!(
+        "the scores differ from the baseline's by up to {:.2}% (at most {}% may)",
+        100.0 * differences.max_element(),
+        100.0 * tolerance
+    );
+    ensure!(differences.cmple(DVec4::splat(tolerance)).all(), finding);
+    Ok(finding)
 }
 
 /// Races a large ink against a small one. Each is a description, the side of its ground, and the
@@ -81,9 +100,9 @@ pub fn race_sizes(bench: &mut Bench, sizes: [(InkDesc, u32, f32); 2]) -> Result<
     let splats = sizes.each_ref().map(|&(.., radius)| Splats::new(bench, radius));
     let [large, small] =
         sizes.map(|(desc, side, _)| anyhow::Ok(Ink::new(bench.host.gpu(), &ground(side)?, &desc)?));
-    let [on_large, on_small] = splats;
-    let [ours, baseline] =
-        bench.race([&mut on_large.at(&mut large?), &mut on_small.at(&mut small?)])?;
+    let ([on_large, on_small], score) = (splats, Cell::default());
+    let [ours, baseline] = bench
+        .race([&mut on_large.at(&mut large?, &score), &mut on_small.at(&mut small?, &score)])?;
     let agreement = "the baseline is ashfx at a tenth of the size, painting as many samples".into();
     Ok(Outcome { ours, baseline, floor: None, agreement })
 }
