@@ -68,6 +68,8 @@ layout(set = 1, binding = 2, std140) uniform Layers {
 struct Object {
     // `vec4(position, 1) * relative_from_object` is a relative position.
     mat3x4 relative_from_object;
+    // For `ashfx_clip`.
+    vec4 clip_plane;
     // Color and alpha cut-off of each side.
     vec4 front;
     vec4 back;
@@ -77,7 +79,7 @@ struct Object {
     float handedness;
 };
 // One for each instance of the draw.
-layout(set = 1, binding = 3, std140) uniform Objects { Object objects[160]; };
+layout(set = 1, binding = 3, std140) uniform Objects { Object objects[144]; };
 
 // An object that is shaded as a crystal.
 struct Gem {

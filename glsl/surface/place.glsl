@@ -15,7 +15,7 @@ vec3 place() {
     vec3 relative = vec4(position, 1.0) * objects[gl_InstanceIndex].relative_from_object;
     gl_Position = (COUNTS ? ashfx_draw.clip_from_relative : view.clip_from_relative) * vec4(relative, 1.0);
 #ifdef CLIP
-    ashfx_clip(relative);
+    ashfx_clip(relative, objects[gl_InstanceIndex].clip_plane);
 #endif
     return relative;
 }

@@ -47,6 +47,9 @@ pub enum MaskSupport {
     /// There are also pipelines for the clipped roles, which are used if the host enabled
     /// [`Features::clip_distance`](crate::gpu::Features).
     Clipping,
+    /// The vertex stage of [`Role::Clipped`](super::Role::Clipped) also takes each instance's plane from
+    /// [`Plan::clip_planes`](super::Plan::clip_planes). Like items then share a draw though their cuts differ.
+    InstanceClipping,
 }
 
 impl Item<'_> {

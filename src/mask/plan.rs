@@ -76,6 +76,13 @@ impl<'a> Plan<'a> {
         &self.workspace.steps.instances
     }
 
+    /// The items that have a plane of their own for `ashfx_clip()`, each with that plane in relative
+    /// space. Only those with [`InstanceClipping`](super::MaskSupport::InstanceClipping) can have one;
+    /// for any other instance, pass [`Vec4::W`].
+    pub fn clip_planes(&self) -> &[(u32, Vec4)] {
+        &self.workspace.steps.clip_planes
+    }
+
     /// The runs of some phases, in the order in which [`Plan::record_runs`] asks for them. A host
     /// can write its indirect commands from these before the pass begins.
     pub fn runs(&self, phases: &[Phase]) -> impl Iterator<Item = Run<'_>> {

@@ -200,7 +200,7 @@ impl Planner<'_> {
                 continue;
             }
 
-            let params = if role.reads_mask() { self.steps.add_params(params) } else { 0 };
+            let params = self.add_item_params(index, item, role, params);
             let is_open = cap.is_none()
                 && cut.as_ref().is_some_and(|(_, crossing)| self.faces_wound(crossing));
             let exposes_inside = shown.exposes_inside || is_open;
@@ -219,6 +219,28 @@ impl Planner<'_> {
         Ok(())
     }
 
+    /// Returns the index of the parameters that an item is drawn with. Where they hold only one plane
+    /// to clip by, the instance carries that, so that like items have equal parameters.
+    fn add_item_params(
+        &mut self,
+        index: u32,
+        item: &Item<'_>,
+        role: Role,
+        mut params: MaskParams,
+    ) -> u32 {
+        if !role.reads_mask() {
+            return 0;
+        }
+        let is_instanced = item.shaders == MaskSupport::InstanceClipping && item.batch.is_some();
+        // The fragment stage reads the plane to draw an edge line.
+        let has_edge = item.cut.is_some_and(|cut| cut.edge.is_some());
+        if is_instanced && role == Role::Clipped && params.cut.plane_count == 1 && !has_edge {
+            self.steps.clip_planes.push((index, params.cut.planes[0]));
+            params.cut = CutParams::planes(self.camera, &[], false);
+        }
+        self.steps.add_params(params)
+    }
+
     fn masks_itself(&self, item: &Item<'_>) -> bool {
         item.shaders >= MaskSupport::Masking
             || item.blended
@@ -233,7 +255,7 @@ impl Planner<'_> {
     fn role(&self, item: &Item<'_>, shown: &Shown, cut: Option<&Crossing>) -> Role {
         let stencil =
             self.panel_mask(item) == Some(PanelMask::Stencil) && self.rules.stencil_bits != 0;
-        let clips = self.rules.clip_distances && item.shaders == MaskSupport::Clipping;
+        let clips = self.rules.clip_distances && item.shaders >= MaskSupport::Clipping;
         match cut {
             None if !shown.is_masked() => Role::Plain,
             None if clips && shown.convex.is_some() => Role::Clipped,

@@ -148,7 +148,17 @@ impl Rounds {
             let rects = || self.alike.iter().map(|&index| self.jobs[index].rect);
             let together = rects().fold(Rect::EMPTY, Rect::union);
             let apart: i64 = rects().map(|rect| rect.area() + PIXELS_PER_DRAW).sum();
-            if self.alike.len() > 1 && together.area() + PIXELS_PER_DRAW < apart {
+            // Each job that lies between them would have to wait for another round.
+            let is_between = |job: &Job| {
+                !job.steps.is_empty()
+                    && job.phase == leader.phase
+                    && job.rect.overlaps(together)
+                    && !rects().any(|rect| rect.overlaps(job.rect))
+            };
+            if self.alike.len() > 1
+                && together.area() + PIXELS_PER_DRAW < apart
+                && !self.jobs.iter().any(is_between)
+            {
                 self.merge_alike(steps, together);
             }
             // None of them is looked at again.

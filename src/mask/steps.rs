@@ -157,6 +157,8 @@ pub(super) struct Steps {
     pub vertices: Vec<Vec4>,
     /// Indices of items.
     pub instances: Vec<u32>,
+    /// See [`Plan::clip_planes`](super::Plan::clip_planes).
+    pub clip_planes: Vec<(u32, Vec4)>,
 }
 
 impl Steps {
@@ -167,6 +169,7 @@ impl Steps {
         self.list.clear();
         self.vertices.clear();
         self.instances.clear();
+        self.clip_planes.clear();
     }
 
     pub fn phase(&self, phase: Phase) -> &[Step] {

@@ -58,6 +58,13 @@ impl Instances {
         self.places[self.object_of(item).0]
     }
 
+    /// Gives every part of an object the plane that cuts it.
+    pub fn set_clip_plane(&mut self, item: u32, plane: Vec4) {
+        let Place { params, batch, .. } = self.place_of(item);
+        let parts = &mut self.objects[params as usize..][..self.batches[batch as usize].parts];
+        parts.iter_mut().for_each(|part| part.clip_plane = plane);
+    }
+
     pub fn batch_of(&self, run: Run<'_>) -> &Batch {
         &self.batches[self.place_of(run.items[0]).batch as usize]
     }
@@ -219,6 +226,7 @@ impl<'a> Gatherer<'a> {
                 .map(|skin| skin.color.extend(skin.alpha_cutoff));
             self.instances.objects.push(ObjectParams {
                 relative_from_object: [rows.x_axis, rows.y_axis, rows.z_axis],
+                clip_plane: Vec4::W,
                 front,
                 back,
                 roughness: material.roughness,

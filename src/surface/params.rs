@@ -23,6 +23,7 @@ pub(super) struct ViewParams {
 #[repr(C)]
 pub(super) struct ObjectParams {
     pub relative_from_object: [Vec4; 3],
+    pub clip_plane: Vec4,
     pub front: Vec4,
     pub back: Vec4,
     pub roughness: f32,
@@ -132,7 +133,15 @@ mod tests {
             spirv,
             Block::Binding(1, 3),
             [0],
-            ObjectParams { relative_from_object, front, back, roughness, opacity, handedness }
+            ObjectParams {
+                relative_from_object,
+                clip_plane,
+                front,
+                back,
+                roughness,
+                opacity,
+                handedness
+            }
         );
         assert_layout!(
             spirv,

@@ -13,7 +13,7 @@ use super::variant::Purpose;
 use super::{MAX_OBJECTS, Object, Surfaces};
 use crate::gpu::{Frame, lock};
 use crate::light::Lights;
-use crate::mask::{Item, Phase, Plan};
+use crate::mask::{Item, MaskSupport, Phase, Plan};
 use crate::panel::Panel;
 use crate::{Camera, Error, Result, View};
 
@@ -66,7 +66,8 @@ impl Surfaces {
                 if purpose != Purpose::ShadowMap && object.is_translucent() {
                     gatherer.instances.blended.push((depth_of(object, view), index));
                 }
-                Some(Item { batch: Some(batch), closed: gatherer.add_caps(index), ..object.item() })
+                let (closed, shaders) = (gatherer.add_caps(index), MaskSupport::InstanceClipping);
+                Some(Item { batch: Some(batch), closed, shaders, ..object.item() })
             }
             // A translucent object is two items: its opaque part with its cap, then the rest.
             None => {
@@ -84,6 +85,9 @@ impl Surfaces {
         let plan = self.masks.plan(frame, view, panels, items)?;
         fault.map_or(Ok(()), Err)?;
         let shard_tables = gatherer.shard_tables.and_then(|tables| tables.descriptor());
+        for &(item, plane) in plan.clip_planes() {
+            instances.set_clip_plane(item, plane);
+        }
 
         let uploaded = run_data.upload(frame, &plan, &instances)?;
         // SAFETY: the caller's promise.

@@ -16,7 +16,7 @@ use crate::{Error, Result};
 
 /// The lengths of the arrays in `glsl/surface/common.glsl`. Each fits the 16 KiB that a uniform
 /// buffer can have on every device.
-const OBJECTS_PER_DRAW: usize = 160;
+const OBJECTS_PER_DRAW: usize = 144;
 /// Also of members.
 const GEMS_PER_DRAW: usize = 64;
 pub(super) const OBJECTS_BYTES: usize = OBJECTS_PER_DRAW * size_of::<ObjectParams>();

@@ -2,7 +2,7 @@
 
 use ash::vk;
 use ashfx::crystal::Crystal;
-use ashfx::cut::{Cap, Cut, Cutter, Hatch, Plane, Remove};
+use ashfx::cut::{Cap, Cut, Cutter, Edge, Hatch, Plane, Remove};
 use ashfx::glam::camera::rh::{proj::vulkan, view::look_at_mat4};
 use ashfx::glam::{Mat4, Quat, Vec3, Vec4, vec3};
 use ashfx::gpu::{
@@ -112,6 +112,30 @@ fn capped_cubes_share_their_steps() {
             Cut { cap: Some(Cap { hatch: Some(Hatch::default()), ..Cap::default() }), ..plain };
         let (_, apart) = rig.draw(EYE, &[], &cubes(&mesh, &lit, Some(&hatched)))?;
         assert!(apart.draws <= 420 && apart.binds <= 20, "{apart:?}");
+
+        // So does each that has a plane of its own, though a row or a diagonal may share one. The
+        // surfaces are still drawn together.
+        let cuts_facing = |normal| -> Vec<_> {
+            grid().map(|at| Cut { cutter: Cutter::plane(at, normal), ..Cut::default() }).collect()
+        };
+        let normals = [Vec3::NEG_Z, vec3(-1.0, 0.0, -1.0), Vec3::NEG_ONE, vec3(0.2, -1.0, -0.3)];
+        let all_cuts = normals.map(cuts_facing);
+        let (mut objects, mut together) = (cubes(&mesh, &lit, None), Vec::new());
+        // A round takes three binds, and there are as many as there are caps whose rectangles share a pixel.
+        for (cuts, rounds) in all_cuts.iter().zip([5, 7, 7, 5]) {
+            objects.iter_mut().zip(cuts).for_each(|(object, cut)| object.cut = Some(cut));
+            let own;
+            (together, own) = rig.draw(EYE, &[], &objects)?;
+            assert!(own.draws <= 420 && own.binds <= 1 + 3 * rounds, "{own:?}");
+        }
+
+        // An edge line makes each a draw of its own, and this one is too thin to show.
+        let edge = Some(Edge { width: 0.0, ..Edge::default() });
+        let edged: Vec<_> = all_cuts[3].iter().map(|cut| Cut { edge, ..cut.clone() }).collect();
+        objects.iter_mut().zip(&edged).for_each(|(object, cut)| object.cut = Some(cut));
+        let (one_by_one, counts) = rig.draw(EYE, &[], &objects)?;
+        assert!(counts.draws > 420, "{counts:?}");
+        assert!(together == one_by_one, "an instance is not cut by its own plane");
         Ok(())
     });
 }
