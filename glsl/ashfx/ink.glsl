@@ -61,19 +61,19 @@ struct AshfxInkFootprint_ {
 };
 
 float ashfx_ink_wanted_level_(float resolution, mat2 uv_per_pixel) {
-    float squared = max(dot(uv_per_pixel[0], uv_per_pixel[0]), dot(uv_per_pixel[1], uv_per_pixel[1]));
-    squared *= resolution * resolution;
-    return squared >= 16.0 ? 2.0 : squared >= 4.0 ? 1.0 : 0.0;
+    float squared = max(max(dot(uv_per_pixel[0], uv_per_pixel[0]), dot(uv_per_pixel[1], uv_per_pixel[1])), 1e-30);
+    return floor(0.5 * log2(squared) + log2(resolution));
 }
 
 AshfxInkFootprint_ ashfx_ink_footprint_(float resolution, float wanted_level, float last_level, vec2 uv, mat2 uv_per_pixel) {
-    float level = min(wanted_level, last_level), side = resolution * exp2(-level);
+    float level = clamp(wanted_level, 0.0, last_level), side = resolution * exp2(-level);
     vec2 offset = fract(uv * side) - 0.5;
-    vec2 toward = vec2(offset.x < 0.0 ? -1.0 : 1.0, offset.y < 0.0 ? -1.0 : 1.0);
+    // 1 with the sign of the offset.
+    vec2 toward = uintBitsToFloat(floatBitsToUint(offset) & 0x80000000u | floatBitsToUint(1.0));
     float texel = 1.0 / side;
     return AshfxInkFootprint_(
         level, uv - offset * texel, toward * texel, abs(offset),
-        toward * side, uv_per_pixel, level < last_level ? 1.0 : 0.0);
+        toward * side, uv_per_pixel, clamp(last_level - level, 0.0, 1.0));
 }
 
 // The texel that is so many steps from the nearest. Index 0 is one step back, 1 none and 2 one ahead.
@@ -88,17 +88,16 @@ vec2 ashfx_ink_filter_(vec3 values, float along, float smoothing) {
     return vec2(values[1] + along * rise + 0.5 * before * before * bend, rise - before * bend);
 }
 
-AshfxInkSample ashfx_ink_resolve_(AshfxInkFootprint_ footprint, vec4 texels[9]) {
+// Filters the distance to the nearest border, and blends the colors on both sides of it.
+void ashfx_ink_border_(AshfxInkFootprint_ footprint, vec4 texels[9], bool is_other[9], inout AshfxInkSample paint) {
     vec4 own = texels[4];
-    float side = own.a > 0.5 ? 1.0 : -1.0, own_distance = abs(own.a - 0.5);
+    float side = own.a > 0.5 ? 1.0 : -1.0, border = -0.5 * side, own_distance = abs(own.a - 0.5);
     // Distances count as positive in the nearest texel's color, and as negative in any other. A texel
     // of that color which measures from the other side of another border says nothing of this one.
     mat3 distances;
-    bool is_other[9];
     for (int i = 0; i < 9; i++) {
-        float distance = side * texels[i].a - 0.5 * side;
-        is_other[i] = texels[i].rgb != own.rgb;
-        distances[i / 3][i % 3] = is_other[i] ? -abs(distance) : distance > 0.0 ? distance : own_distance;
+        precise float distance = fma(side, texels[i].a, border);
+        distances[i / 3][i % 3] = is_other[i] ? -abs(distance) : i != 4 && distance > 0.0 ? distance : own_distance;
     }
     mat3x2 rows;
     for (int y = 0; y < 3; y++) {
@@ -107,14 +106,44 @@ AshfxInkSample ashfx_ink_resolve_(AshfxInkFootprint_ footprint, vec4 texels[9]) 
     mat2x3 columns = transpose(rows);
     vec2 inside = ashfx_ink_filter_(columns[0], footprint.along.y, footprint.smoothing);
     float across = ashfx_ink_filter_(columns[1], footprint.along.y, footprint.smoothing).x;
-    vec2 slope = (vec2(across, inside.y) * footprint.along_per_uv) * footprint.uv_per_pixel;
+    paint.amount = side * inside.x;
+    paint.slope = (vec2(across, inside.y) * (side * footprint.along_per_uv)) * footprint.uv_per_pixel;
+    paint.raised = max(side, 0.0);
 
-    vec3 other = is_other[5] ? texels[5].rgb : is_other[7] ? texels[7].rgb : texels[8].rgb;
-    float own_part = clamp(0.5 + inside.x * inversesqrt(dot(slope, slope) + 1e-12), 0.0, 1.0);
-    vec2 inked = vec2(own.rgb != vec3(0.0) ? own_part : 0.0, other != vec3(0.0) ? 1.0 - own_part : 0.0);
-    float coverage = inked.x + inked.y;
-    vec3 color = mix(other, own.rgb, own_part) / max(coverage, 1e-6);
-    return AshfxInkSample(color, side * inside.x, side * slope, coverage, side > 0.0 ? inked.x : inked.y, false);
+    if (any(bvec3(is_other[5], is_other[7], is_other[8]))) {
+        vec3 other = is_other[5] ? texels[5].rgb : is_other[7] ? texels[7].rgb : texels[8].rgb;
+        float other_part = clamp(0.5 - inside.x * inversesqrt(dot(paint.slope, paint.slope) + 1e-12), 0.0, 1.0);
+        float own_ink = paint.coverage - paint.coverage * other_part;
+        float other_ink = max(max(other.r, other.g), other.b) > 0.0 ? other_part : 0.0;
+        paint.coverage = own_ink + other_ink;
+        paint.color = mix(own.rgb, other, other_ink / max(paint.coverage, 1e-6));
+        paint.raised = side > 0.0 ? own_ink : other_ink;
+    }
+}
+
+// Most pixels lie far from any border, on bare surface or in solid ink, and need no filter.
+AshfxInkSample ashfx_ink_resolve_(AshfxInkFootprint_ footprint, vec4 texels[9]) {
+    vec4 own = texels[4];
+    float greatest = texels[0].a;
+    for (int i = 1; i < 9; i++) {
+        greatest = max(greatest, texels[i].a);
+    }
+    AshfxInkSample paint = AshfxInkSample(own.rgb, own.a, vec2(0.0), greatest, 0.0, false);
+    // Only bare surface has an alpha of 0.
+    if (greatest > 0.0) {
+        bool is_other[9], is_solid = true;
+        float least = texels[0].a;
+        for (int i = 0; i < 9; i++) {
+            is_other[i] = i != 4 && texels[i].rgb != own.rgb;
+            is_solid = all(bvec2(is_solid, !is_other[i]));
+            least = min(least, texels[i].a);
+        }
+        paint.coverage = clamp(256.0 * max(max(own.r, own.g), own.b), 0.0, 1.0);
+        if (any(bvec2(least < 1.0, !is_solid))) {
+            ashfx_ink_border_(footprint, texels, is_other, paint);
+        }
+    }
+    return paint;
 }
 
 AshfxInkSample ashfx_ink_atlas_(sampler2D atlas, vec2 uv, mat2 uv_per_pixel, float wanted_level) {
@@ -130,7 +159,7 @@ AshfxInkSample ashfx_ink_atlas_(sampler2D atlas, vec2 uv, mat2 uv_per_pixel, flo
 AshfxInkSample ashfx_ink_level_(AshfxInk ink, sampler2DArray image, vec2 uv, mat2 uv_per_pixel, float wanted_level) {
     AshfxInkFootprint_ footprint = ashfx_ink_footprint_(
         float(textureSize(image, 0).x), wanted_level, ink.last_level,
-        uv * ink.uv_scale + ink.uv_offset, uv_per_pixel * ink.uv_scale);
+        ashfx_ink_place(ink, uv).xy, uv_per_pixel * ink.uv_scale);
     vec4 texels[9];
     for (int i = 0; i < 9; i++) {
         texels[i] = textureLod(image, vec3(ashfx_ink_tap_(footprint, i % 3, i / 3), ink.layer), footprint.level);
@@ -156,19 +185,19 @@ AshfxInkSample ashfx_ink_vertex_grad(vec4 weighted, vec2 alpha_per_pixel) {
     return AshfxInkSample(color, weighted.a, alpha_per_pixel, 0.0, 0.0, true);
 }
 
-// Private: gentle waves from 0 to 1, about a grain long, with their change per pixel. They shade the
+// Private: gentle waves from -0.5 to 0.5, a few grains long, with their change per pixel. They shade the
 // top of the ink in an image, whose edges need no noise any more.
 vec3 ashfx_ink_waves_(vec3 p, mat2x3 per_pixel) {
-    // Two plane waves, in cycles per grain. The first bends the second, which hides that they repeat.
-    const vec3 FIRST = vec3(0.37, 0.22, -0.18), SECOND = vec3(-0.19, 0.27, 0.40);
-    const float BEND = 2.4;
-    // Each is two parabolas, from -1/8 to 1/8.
+    // The product of two plane waves, in cycles per grain. The first bends the second, which hides that they repeat.
+    const vec3 FIRST = vec3(0.23, 0.14, -0.11), SECOND = vec3(-0.14, 0.20, 0.29);
+    const float BEND = 0.8;
+    // Each is two parabolas: the first from -0.5 to 0.5, and the second from -1 to 1.
     float along = fract(dot(p, FIRST)) - 0.5;
-    float first = along * (1.0 - 2.0 * abs(along)), first_slope = 1.0 - 4.0 * abs(along);
+    float first = along * (4.0 - 8.0 * abs(along)), first_slope = 1.0 - 4.0 * abs(along);
     along = fract(dot(p, SECOND) + BEND * first) - 0.5;
-    float second = along * (1.0 - 2.0 * abs(along)), second_slope = 1.0 - 4.0 * abs(along);
-    vec3 gradient = (2.0 * FIRST) * (first_slope * (1.0 + BEND * second_slope)) + (2.0 * SECOND) * second_slope;
-    return vec3(0.5 + 2.0 * (first + second), gradient * per_pixel);
+    float second = along * (8.0 - 16.0 * abs(along)), by_second = first * (1.0 - 4.0 * abs(along));
+    vec3 gradient = (4.0 * FIRST) * (first_slope * (second + (8.0 * BEND) * by_second)) + (8.0 * SECOND) * by_second;
+    return vec3(first * second, gradient * per_pixel);
 }
 
 // Private: gives the amount on vertices its ragged edge and its droplets.
@@ -185,45 +214,61 @@ AshfxInkSample ashfx_ink_roughen_(AshfxInk ink, AshfxInkSample paint, vec3 p, ma
     return AshfxInkSample(paint.color, depth, slope, edge, edge, false);
 }
 
-// Private: decodes sRGB. The polynomial is a least-squares fit, within a fifth of an 8-bit step.
+// Private: decodes sRGB. The polynomial is a minimax fit, within a third of an 8-bit step.
 vec3 ashfx_ink_linear_(vec3 c) {
-    vec3 curve = 0.001153 + c * (0.026025 + c * (0.573488 + c * (0.502620 - c * 0.103286)));
-    return mix(c / 12.92, curve, greaterThan(c, vec3(0.04045)));
+    return c * max(0.060947 + c * (0.277935 + c * (1.423845 + c * (-1.255262 + c * 0.492535))), 1.0 / 12.92);
 }
 
-// Private: `noise` is a value followed by its change per pixel.
+// Private: pixels to a grain, along the screen's axis that has fewer.
+float ashfx_ink_pixels_(mat2x3 per_pixel) {
+    return inversesqrt(max(max(dot(per_pixel[0], per_pixel[0]), dot(per_pixel[1], per_pixel[1])), 1e-24));
+}
+
+// Private: how much of the noise shows. What is finer than a pixel fades to its mean.
+float ashfx_ink_detail_(mat2x3 per_pixel) {
+    return clamp(0.75 * ashfx_ink_pixels_(per_pixel) - 0.5, 0.0, 1.0);
+}
+
+// Private: `noise` is a value from -0.5 to 0.5, followed by its change per pixel.
 AshfxInkSurface ashfx_ink_shade_(
     AshfxInk ink, AshfxInkSample paint, vec3 p, mat2x3 per_pixel, mat2x3 steps, vec3 noise, vec3 normal
 ) {
     // The width over which the edge rounds off, in grains.
     const float RIM = 0.4;
-    // The part of the noise that shows as waves on top of the paint.
-    const float WAVES = 0.05;
+    // Bounds the tilt where a pixel is more than 50 times as long as it is wide.
+    const float LEAST_AREA = 0.02;
 
-    float grains = sqrt(max(max(dot(per_pixel[0], per_pixel[0]), dot(per_pixel[1], per_pixel[1])), 1e-24));
-    // Detail that is finer than a pixel fades to its mean.
-    noise = mix(noise, vec3(0.5, 0.0, 0.0), clamp(2.0 * grains - 0.5, 0.0, 1.0));
+    float per_grain = ashfx_ink_pixels_(per_pixel), shade = 0.5 + noise.x;
     if (paint.needs_noise) {
-        paint = ashfx_ink_roughen_(ink, paint, p, per_pixel, noise, grains);
+        paint = ashfx_ink_roughen_(ink, paint, p, per_pixel, vec3(shade, noise.yz), 1.0 / per_grain);
     }
 
-    // Screen gradients become gradients on the surface (Mikkelsen, "Bump Mapping Unparametrized
-    // Surfaces on the GPU", 2010), in units per grain.
-    steps *= inversesqrt(max(max(dot(steps[0], steps[0]), dot(steps[1], steps[1])), 1e-36));
-    mat2x3 dual = mat2x3(cross(steps[1], normal), cross(normal, steps[0]));
-    float area = dot(steps[0], dual[0]);
-    float per_grain = (area < 0.0 ? -1.0 : 1.0) / (max(abs(area), 0.02) * grains);
-    float steepness = length(dual * paint.slope) * abs(per_grain);
-    // Depth over steepness is the distance to the edge, so a rim is as wide on a soft splat as on a hard one.
-    float rim = 1.0 - clamp(paint.amount / max(RIM * steepness, 1e-6), 0.0, 1.0);
-    float lean = rim * rim * paint.raised;
-    vec2 tilt = paint.slope * (lean / (steepness + 0.05))
-        - noise.yz * (paint.coverage * WAVES * ink.amplitude / (1.0 - ink.threshold));
+    // A gradient `g` on the screen is `steps * (metric * g) / determinant` on the surface. Lengths are in
+    // units of the longer step, which is one over `per_grain` grains.
+    vec3 products = vec3(dot(steps[0], steps[0]), dot(steps[0], steps[1]), dot(steps[1], steps[1]));
+    float per_step = inversesqrt(max(max(products.x, products.z), 1e-36));
+    products *= per_step * per_step;
+    mat2 metric = mat2(products.z, -products.y, -products.y, products.x);
+    float per_area = inversesqrt(max(determinant(metric), LEAST_AREA * LEAST_AREA));
+    per_grain *= per_area;
 
+    vec2 tilt = noise.yz * (ink.waves * paint.coverage);
+    float hides = paint.coverage;
+    if (paint.raised > 0.0 && (paint.needs_noise || paint.amount < 0.4995)) {
+        float steepness = sqrt(abs(dot(paint.slope, metric * paint.slope))) * per_grain;
+        float per_steepness = 1.0 / (steepness + 0.02);
+        // Depth over steepness is the distance to the edge, so a rim is as wide on a soft splat as on a hard one.
+        float rim = clamp(1.0 - paint.amount * per_steepness / RIM, 0.0, 1.0);
+        float lean = rim * rim * paint.raised;
+        tilt -= paint.slope * (lean * per_steepness);
+        shade += 3.0 * lean;
+        hides -= hides * (ink.band * lean * rim);
+    }
+    vec2 along_steps = metric * tilt * (per_grain * per_area * per_step * ink.relief);
     return AshfxInkSurface(
-        ashfx_ink_linear_(paint.color) * max(1.0 - ink.mottling * (noise.x + 3.0 * lean), 0.0),
-        paint.coverage * (1.0 - ink.band * lean * rim),
-        normalize(normal - dual * (tilt * (per_grain * ink.relief))),
+        ashfx_ink_linear_(paint.color) * clamp(1.0 - ink.mottling * shade, 0.0, 1.0),
+        hides,
+        normalize(normal + steps[0] * along_steps.x + steps[1] * along_steps.y),
         ink.roughness);
 }
 
@@ -235,12 +280,13 @@ AshfxInkSurface ashfx_ink_grad(
     if ((paint.needs_noise ? paint.amount : paint.coverage) <= 0.0) {
         return AshfxInkSurface(vec3(0.0), 0.0, normal, ink.roughness);
     }
-    vec3 noise;
+    float detail = ashfx_ink_detail_(p_per_pixel);
+    vec3 noise = vec3(detail);
     if (paint.needs_noise) {
         vec4 solid = ashfx_ink_noise(p);
-        noise = vec3(solid.w, solid.xyz * p_per_pixel);
-    } else {
-        noise = ashfx_ink_waves_(p, p_per_pixel);
+        noise *= vec3(solid.w - 0.5, solid.xyz * p_per_pixel);
+    } else if (detail > 0.0) {
+        noise *= ashfx_ink_waves_(p, p_per_pixel);
     }
     return ashfx_ink_shade_(ink, paint, p, p_per_pixel, position_per_pixel, noise, normal);
 }
@@ -255,18 +301,27 @@ AshfxInkSurface ashfx_ink_grad(
     }
     float here = ashfx_ink_noise(p, noise);
     vec2 beside = vec2(ashfx_ink_noise(p + p_per_pixel[0], noise), ashfx_ink_noise(p + p_per_pixel[1], noise));
-    return ashfx_ink_shade_(ink, paint, p, p_per_pixel, position_per_pixel, vec3(here, beside - here), normal);
+    vec3 faded = vec3(here - 0.5, beside - here) * ashfx_ink_detail_(p_per_pixel);
+    return ashfx_ink_shade_(ink, paint, p, p_per_pixel, position_per_pixel, faded, normal);
 }
 
 #ifdef GL_FRAGMENT_SHADER
 
-// Private: the mip level of the first pixel in this block of 2 by 2. lavapipe fetches a whole
-// block from that level, and the filter has to know which level it has read.
+// A host can define this as its device's `Quirks::level_per_block`. True is right everywhere, and
+// false saves a few instructions.
+#ifndef ASHFX_LEVEL_PER_BLOCK
+#define ASHFX_LEVEL_PER_BLOCK true
+#endif
+
+// Private: the mip level to read. With the quirk, it is that of the first pixel in this block of 2 by 2.
 float ashfx_ink_block_level_(float resolution, mat2 uv_per_pixel) {
     float level = ashfx_ink_wanted_level_(resolution, uv_per_pixel);
+    if (!ASHFX_LEVEL_PER_BLOCK) {
+        return level;
+    }
     vec2 in_block = floor(2.0 * fract(0.5 * gl_FragCoord.xy));
     level -= in_block.x * dFdxFine(level);
-    return max(level - in_block.y * dFdyFine(level), 0.0);
+    return level - in_block.y * dFdyFine(level);
 }
 
 // Both UVs are `Ink::uvs`. Under MSAA the second is interpolated with `centroid`, since a pixel's center

@@ -26,6 +26,8 @@ struct AshfxInk {
     float mottling;
     float roughness;
     float relief;
+    // The height of the waves on top of the ink, in grains.
+    float waves;
 };
 
 // Rotations that keep the noise's lattices off the planes in which meshes tend to lie.
@@ -48,6 +50,12 @@ vec4 ashfx_ink_varying(vec4 stored) {
 // has it, before any skinning; so a vertex stage can work it out and pass it on.
 vec3 ashfx_ink_point(AshfxInk ink, vec3 rest_position) {
     return vec4(rest_position - ink.origin, 1.0) * ink.noise_from_mesh;
+}
+
+// Where a UV of a level's member lies in the level's image, and in which layer. `ashfx_ink_level` works
+// this out itself; a vertex stage that does so instead passes on an offset of 0 and a scale of 1.
+vec3 ashfx_ink_place(AshfxInk ink, vec2 uv) {
+    return vec3(uv * ink.uv_scale + ink.uv_offset, ink.layer);
 }
 
 uvec4 ashfx_ink_hash(uvec4 x) {

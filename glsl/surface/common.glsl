@@ -24,6 +24,7 @@ layout(constant_id = 19) const bool FLAT_SHADED = false;
 layout(constant_id = 20) const bool SHARD_TABLES = false;
 layout(constant_id = 21) const bool CORRECT_CENTROIDS = false;
 layout(constant_id = 22) const bool KEEP_LOOPS = false;
+layout(constant_id = 23) const bool LEVEL_PER_BLOCK = false;
 
 const uint SHADING_NONE = 0u, SHADING_UNLIT = 1u, SHADING_LIT = 2u, SHADING_CRYSTAL = 3u;
 // Which fragments a draw keeps, by their alpha.
@@ -36,6 +37,7 @@ const uint PATTERN_BORDER = 3u;
 #define ASHFX_SINGLE_SAMPLE
 #endif
 #define ASHFX_KEEP_LOOPS KEEP_LOOPS
+#define ASHFX_LEVEL_PER_BLOCK LEVEL_PER_BLOCK
 #define ASHFX_MASK_SET 0
 #define ASHFX_SAMPLES SAMPLES
 // Of several planes, only those that cross the object are tested.

@@ -20,9 +20,11 @@ AshfxInkSample stored_ink() {
     if (INK == INK_ATLAS) {
         return ashfx_ink_atlas(ink_atlas, v_ink.xy, centroid_uv);
     }
+    // The vertex stage has already moved the UVs to the member's place.
     AshfxInk member = layers.ink;
-    member.uv_offset = members[v_instance].uv_offset;
-    member.layer = members[v_instance].layer;
+    member.uv_offset = vec2(0.0);
+    member.uv_scale = 1.0;
+    member.layer = v_ink.z;
     return ashfx_ink_level(member, level_image, v_ink.xy, centroid_uv);
 }
 

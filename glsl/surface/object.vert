@@ -45,6 +45,11 @@ void pass_crystal(Gem gem, vec3 relative) {
     }
 }
 
+// The UV in the ink's image, and for a level the layer.
+vec3 ink_place() {
+    return INK == INK_LEVEL ? ashfx_ink_place(members[gl_InstanceIndex], ink.xy) : ink.xyz;
+}
+
 void main() {
     vec3 relative = place();
     v_instance = gl_InstanceIndex;
@@ -61,13 +66,13 @@ void main() {
         pass_lit(relative);
     }
     if (INK != INK_NONE) {
-        v_ink = INK == INK_VERTEX ? ashfx_ink_varying(ink) : ink;
+        v_ink = INK == INK_VERTEX ? ashfx_ink_varying(ink) : vec4(ink_place(), 0.0);
         v_ink_point = INK == INK_LEVEL ? ashfx_ink_point(members[gl_InstanceIndex], position) : ashfx_ink_point(layers.ink, position);
     }
     if (INK == INK_ATLAS || INK == INK_LEVEL || SCRATCHED) {
         // A constant 1 would not be interpolated.
         v_rest_position = vec4(position, abs(draw.winding));
         v_rest_normal = normal;
-        v_layer_uvs = vec4(ink.xy, scratch_uv);
+        v_layer_uvs = vec4(ink_place().xy, scratch_uv);
     }
 }

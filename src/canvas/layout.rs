@@ -9,7 +9,7 @@ use super::samples::{LANES, Point, Samples, TILE};
 use super::{Mapping, Places, TexelMap, vertices};
 use crate::error::ensure;
 use crate::gpu::{Buffer, Gpu};
-use crate::mesh::atlas::{area, check_resolution, islands, proportions};
+use crate::mesh::atlas::{area, check_resolution, islands, proportions, texel_area};
 use crate::mesh::{Atlas, Geometry, MAX_RESOLUTION};
 use crate::{Error, Result};
 
@@ -166,15 +166,6 @@ pub(crate) fn axis_lengths(world_from_object: Mat4) -> Vec3 {
     Vec3::from([0, 1, 2].map(|axis| world_from_object.col(axis).truncate().length()))
 }
 
-/// How many texels the triangles cover in an image.
-fn texel_area(geometry: &Geometry, uvs: &[Vec2], side: u32) -> f64 {
-    let of_triangle = |vertices: &[u32; 3]| {
-        let [a, b, c] = vertices.map(|vertex| uvs[vertex as usize].as_dvec2() * f64::from(side));
-        0.5 * (b - a).perp_dot(c - a).abs()
-    };
-    geometry.triangles().iter().map(of_triangle).sum()
-}
-
 /// Searches for the side of a small atlas that has the density.
 fn least_atlas(geometry: &Geometry, density: Vec3) -> Result<(u32, Arc<Atlas>)> {
     /// Charts seldom fill more of a square than this.
@@ -196,7 +187,7 @@ fn least_atlas(geometry: &Geometry, density: Vec3) -> Result<(u32, Arc<Atlas>)> 
             (too_small, guess) = (side, 1.5 * f64::from(side));
             continue;
         };
-        let excess = (texel_area(atlas.geometry(), atlas.uvs(), side) / wanted).sqrt();
+        let excess = atlas.density(side, density);
         guess = f64::from(side) / excess.max(0.25) * CLOSE.sqrt();
         if excess < 1.0 {
             (too_small, _sparse) = (side, Some(atlas));

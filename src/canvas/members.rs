@@ -3,10 +3,10 @@
 use std::ops::Index;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use glam::{Mat4, UVec2};
+use glam::{Mat4, UVec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::{Layout, TILE, Tree};
+use super::{Boxes, Layout, TILE, Tree};
 use crate::gpu::lock;
 use crate::mesh::{Bounds, Geometry, Hit, Ray};
 
@@ -66,7 +66,7 @@ impl Instance {
     }
 
     /// Visits the triangles that may lie in a box of the world.
-    pub fn triangles_in(&self, region: Bounds, visit: impl FnMut(u32, [glam::Vec3; 3])) {
+    pub fn triangles_in(&self, region: Bounds, visit: impl FnMut(u32, [Vec3; 3])) {
         let object_from_world = self.world_from_object.inverse();
         // A transform that flattens the object has no inverse, and then all of it is near.
         let region = match object_from_world.is_finite() {
@@ -83,22 +83,23 @@ pub(crate) struct Members {
     slots: Vec<Option<Instance>>,
     free_slots: Vec<usize>,
     by_id: FxHashMap<u64, usize>,
-    /// For each slot, the box of its instance in the world.
-    bounds: Vec<Bounds>,
     index: Mutex<SpatialIndex>,
 }
 
-/// Still instances lie in a tree. Those that move, or came after it was built, are tested one by one,
-/// and the tree is built again once the tests of the late ones have cost as much as that.
+/// Instances lie in a tree of boxes. Those that have come or moved since it was built are tested one by
+/// one, and the tree is built again once those tests have cost as much as that.
 #[derive(Debug, Default)]
 struct SpatialIndex {
     /// The tree, and the slot of each of its items.
     tree: Option<(Tree, Vec<usize>)>,
     /// For each slot, whether the tree has its present box.
     is_in_tree: Vec<bool>,
+    /// For each slot, the box of its instance in the world, once a search has needed it.
+    bounds: Vec<Option<Bounds>>,
     late: Vec<usize>,
-    moving: Vec<usize>,
     late_tests: usize,
+    /// Working memory for the tree.
+    centers: Vec<(Vec3, u32)>,
 }
 
 impl Members {
@@ -123,13 +124,13 @@ impl Members {
         let index = self.index.get_mut().unwrap_or_else(PoisonError::into_inner);
         let slot = self.free_slots.pop().unwrap_or_else(|| {
             self.slots.push(None);
-            self.bounds.push(Bounds::EMPTY);
+            index.bounds.push(None);
             index.is_in_tree.push(false);
             self.slots.len() - 1
         });
-        if instance.is_moving { &mut index.moving } else { &mut index.late }.push(slot);
+        index.late.push(slot);
+        index.bounds[slot] = None;
         self.by_id.insert(instance.id, slot);
-        self.bounds[slot] = instance.bounds();
         self.slots[slot] = Some(instance);
         slot
     }
@@ -138,8 +139,7 @@ impl Members {
         let instance = self.slots[slot].take()?;
         let index = self.index.get_mut().unwrap_or_else(PoisonError::into_inner);
         if !std::mem::take(&mut index.is_in_tree[slot]) {
-            let list = if instance.is_moving { &mut index.moving } else { &mut index.late };
-            list.retain(|&other| other != slot);
+            index.late.retain(|&other| other != slot);
         }
         self.by_id.remove(&instance.id);
         self.free_slots.push(slot);
@@ -149,8 +149,8 @@ impl Members {
     pub fn set_transform(&mut self, slot: usize, world_from_object: Mat4) {
         let Some(instance) = &mut self.slots[slot] else { return };
         instance.world_from_object = world_from_object;
-        self.bounds[slot] = instance.bounds();
         let index = self.index.get_mut().unwrap_or_else(PoisonError::into_inner);
+        index.bounds[slot] = None;
         if std::mem::take(&mut index.is_in_tree[slot]) {
             index.late.push(slot);
         }
@@ -167,8 +167,8 @@ impl Members {
             };
             tree.visit(|boxes| boxes.touching(region), visit_current);
         }
-        let loose = index.late.iter().chain(&index.moving).copied();
-        loose.filter(|&slot| self.bounds[slot].touches(region)).for_each(visit);
+        let touches = |&slot: &usize| index.bounds[slot].is_some_and(|it| it.touches(region));
+        index.late.iter().copied().filter(touches).for_each(visit);
     }
 
     /// The nearest point at which a ray meets an instance, and the slot of that.
@@ -180,7 +180,14 @@ impl Members {
                 (*limit, nearest) = (hit.distance, Some((slot, hit)));
             }
         };
-        index.late.iter().chain(&index.moving).for_each(|&slot| try_slot(slot, &mut limit));
+        for slots in index.late.chunks(4) {
+            let boxes = Boxes::of(slots.iter().filter_map(|&slot| index.bounds[slot]));
+            for (&slot, distance) in slots.iter().zip(boxes.distances_along(ray).to_array()) {
+                if distance <= limit {
+                    try_slot(slot, &mut limit);
+                }
+            }
+        }
         if let Some((tree, slots)) = &index.tree {
             tree.nearest(
                 &mut limit,
@@ -197,17 +204,24 @@ impl Members {
 
     /// The index, for one search.
     fn index(&self) -> MutexGuard<'_, SpatialIndex> {
-        let mut index = lock(&self.index);
+        let mut guard = lock(&self.index);
+        let index = &mut *guard;
+        for &slot in &index.late {
+            index.bounds[slot].get_or_insert_with(|| self[slot].bounds());
+        }
         index.late_tests += index.late.len();
         if index.late.len() > FEW && index.late_tests > TESTS_PER_BUILD * self.by_id.len() {
-            let still = self.iter().filter(|(_, instance)| !instance.is_moving);
-            let slots: Vec<usize> = still.map(|(slot, _)| slot).collect();
-            let boxes: Vec<Bounds> = slots.iter().map(|&slot| self.bounds[slot]).collect();
+            let (mut tree, mut slots) =
+                index.tree.take().unwrap_or_else(|| (Tree::new(&[]), Vec::new()));
+            slots.clear();
+            slots.extend(self.iter().map(|(slot, _)| slot));
             slots.iter().for_each(|&slot| index.is_in_tree[slot] = true);
-            (index.tree, index.late_tests) = (Some((Tree::new(&boxes), slots)), 0);
+            let box_of = |item: usize| index.bounds[slots[item]].unwrap_or(Bounds::EMPTY);
+            tree.rebuild(slots.len(), box_of, &mut index.centers);
+            (index.tree, index.late_tests) = (Some((tree, slots)), 0);
             index.late.clear();
         }
-        index
+        guard
     }
 }
 

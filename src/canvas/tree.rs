@@ -17,6 +17,22 @@ pub(crate) struct Boxes {
 }
 
 impl Boxes {
+    /// Up to four boxes.
+    pub fn of(boxes: impl IntoIterator<Item = Bounds>) -> Self {
+        let mut four = Self::default();
+        for (index, bounds) in boxes.into_iter().enumerate() {
+            four.set(index, bounds);
+        }
+        four
+    }
+
+    fn set(&mut self, index: usize, bounds: Bounds) {
+        for axis in 0..3 {
+            self.centers[axis][index] = bounds.center()[axis];
+            self.half_sizes[axis][index] = 0.5 * bounds.size()[axis];
+        }
+    }
+
     /// Along each axis, how far each box lies from `other`. It is 0 where they overlap.
     pub fn gaps(&self, other: Bounds) -> [Vec4; 3] {
         // Covers the rounding of a box to its center and its size.
@@ -66,14 +82,26 @@ pub(crate) struct Tree(Vec<Node>);
 
 impl Tree {
     pub fn new(boxes: &[Bounds]) -> Self {
-        let mut items: Vec<_> = boxes.iter().map(|bounds| bounds.center()).zip(0..).collect();
         let mut tree = Self(Vec::new());
-        tree.grow(boxes, &mut items);
+        tree.rebuild(boxes.len(), |item| boxes[item], &mut Vec::new());
         tree.0.shrink_to_fit();
         tree
     }
 
-    fn grow(&mut self, boxes: &[Bounds], items: &mut [(Vec3, u32)]) -> Bounds {
+    /// Makes it the tree of `count` other boxes, in the memory that it has. `centers` is working memory.
+    pub fn rebuild(
+        &mut self,
+        count: usize,
+        boxes: impl Fn(usize) -> Bounds,
+        centers: &mut Vec<(Vec3, u32)>,
+    ) {
+        centers.clear();
+        centers.extend((0..count).map(|item| boxes(item).center()).zip(0..));
+        self.0.clear();
+        self.grow(&boxes, centers);
+    }
+
+    fn grow(&mut self, boxes: &impl Fn(usize) -> Bounds, items: &mut [(Vec3, u32)]) -> Bounds {
         let (index, mut node, mut all) = (self.0.len(), Node::default(), Bounds::EMPTY);
         self.0.push(node);
         // Above the last level, parts come in fours, so that the last nodes are full.
@@ -83,13 +111,10 @@ impl Tree {
         for (child, items) in quarters.enumerate() {
             let bounds;
             (node.children[child], bounds) = match *items {
-                [(_, item)] => (ITEM | item, boxes[item as usize]),
+                [(_, item)] => (ITEM | item, boxes(item as usize)),
                 _ => (self.0.len() as u32, self.grow(boxes, items)),
             };
-            for axis in 0..3 {
-                node.boxes.centers[axis][child] = bounds.center()[axis];
-                node.boxes.half_sizes[axis][child] = 0.5 * bounds.size()[axis];
-            }
+            node.boxes.set(child, bounds);
             node.used |= 1 << child;
             all = all.union(bounds);
         }

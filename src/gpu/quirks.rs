@@ -17,6 +17,9 @@ pub struct Quirks {
     /// lavapipe 22.3 divides a `centroid` varying by the w of the pixel's center, not by that of the
     /// centroid. The built-in material interpolates a 1 as well, and divides by that.
     pub correct_centroids: bool,
+    /// lavapipe reads all of a block of 2 by 2 pixels from the mip level that the first one asks for.
+    /// Ink, which filters its texels itself, chooses one level for the whole block.
+    pub level_per_block: bool,
     /// For speed. SwiftShader runs the code that a specialization constant switches off. The values
     /// are written into the module as plain constants.
     pub freeze_specialization: bool,
@@ -29,12 +32,13 @@ impl Quirks {
     /// The workarounds for a device.
     pub fn of(device: &vk::PhysicalDeviceProperties) -> Self {
         let is_software = device.device_type == vk::PhysicalDeviceType::CPU;
-        let is_lavapipe = device.vendor_id == vk::VendorId::MESA.as_raw() as u32;
+        let is_lavapipe = is_software && device.vendor_id == vk::VendorId::MESA.as_raw() as u32;
         let is_swiftshader = (device.vendor_id, device.device_id) == (0x1ae0, 0xc0de);
         Self {
             avoid_clip_distances: is_swiftshader,
             widen_scissors: is_lavapipe,
             correct_centroids: is_lavapipe,
+            level_per_block: is_lavapipe,
             freeze_specialization: is_software && is_swiftshader,
             keep_loops: is_software,
         }

@@ -329,7 +329,8 @@ mod tests {
                 band,
                 mottling,
                 roughness,
-                relief
+                relief,
+                waves
             }
         );
     }

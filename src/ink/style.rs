@@ -6,6 +6,9 @@ use glam::{Vec2, Vec3, Vec4};
 use crate::Result;
 use crate::error::{check_amount, check_share, ensure};
 
+/// The height of the waves on top of the ink at full noise, in grains.
+const WAVES: f32 = 0.05;
+
 /// The look of an ink. Its noise also decides where ink shows, and so what covers and what scores.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct InkStyle {
@@ -66,7 +69,7 @@ pub struct InkParams {
     pub(super) mottling: f32,
     pub(super) roughness: f32,
     pub(super) relief: f32,
-    pub(super) padding: f32,
+    pub(super) waves: f32,
 }
 
 /// The part of a style that decides where ink shows. See `AshfxInk` for the meanings.
@@ -116,6 +119,7 @@ impl Look {
             mottling: noise * mottling,
             roughness,
             relief,
+            waves: WAVES * noise,
             ..InkParams::zeroed()
         };
         Ok(Self {

@@ -229,7 +229,7 @@ impl Variant {
     }
 
     /// The specialization constants of `glsl/surface/common.glsl`, by ID.
-    pub fn constants(&self, target: &Target, quirks: Quirks) -> [u32; 23] {
+    pub fn constants(&self, target: &Target, quirks: Quirks) -> [u32; 24] {
         [
             target.samples.as_raw(),
             (target.encoding == Encoding::Srgb).into(),
@@ -254,6 +254,7 @@ impl Variant {
             self.shard_tables.into(),
             quirks.correct_centroids.into(),
             quirks.keep_loops.into(),
+            quirks.level_per_block.into(),
         ]
     }
 }

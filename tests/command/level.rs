@@ -125,7 +125,7 @@ fn a_spray_does_not_pass_through_its_wall() {
 fn a_splat_smaller_than_a_texel_raises_the_default_or_else_is_warned_of() {
     let floor = |keys: &str| {
         format!(
-            "[[object]]\nmesh = 'quad'\nscale = 400\nink = {{ {keys} splats = [{{ at = [0, 0, 0], inner = 0.6, outer = 0.7 }}] }}"
+            "[[object]]\nmesh = 'quad'\nscale = 270\nink = {{ {keys} splats = [{{ at = [0, 0, 0], inner = 0.6, outer = 0.7 }}] }}"
         )
     };
     with_host(|host| {
@@ -138,7 +138,7 @@ fn a_splat_smaller_than_a_texel_raises_the_default_or_else_is_warned_of() {
         assert!(warning(&floor("resolution = 64,"))?.contains("it needs a `resolution` of 1"));
         assert!(
             warning(&format!("ink.density = 0.1\n{}", floor("")))?
-                .contains("it needs a `density` of 3")
+                .contains("it needs a `density` of 5")
         );
         Ok(())
     });
@@ -191,6 +191,43 @@ fn the_ink_of_an_arena_takes_under_48_mib_at_20_texels_a_unit() {
         assert!(
             floor.geometry().triangles().iter().map(longest).any(|side| side * texels >= 200.0)
         );
+        Ok(())
+    });
+}
+
+#[test]
+fn small_splats_on_a_long_road_have_their_true_area_in_a_level() {
+    let splats = [-71.3, -27.9, 0.0, 16.2, 63.7];
+    let splats = splats.map(|x| format!("{{ at = [{x}, 0, 0], inner = 0.27, outer = 0.33 }}"));
+    let road = "[[object]]\nmesh = 'quad'\nscale = [500, 2, 1]\nink = {}";
+    let text = format!("{road}\n[ink]\nnoise = 0\nsplats = [{}]", splats.join(", "));
+    with_host(|host| {
+        let mut stage = open(host, &text)?;
+        assert_near(play(host, &mut stage, 0.0)?.area[0] as f32, 5.0 * PI * 0.09, 0.02);
+        Ok(())
+    });
+}
+
+#[test]
+fn shots_find_their_objects_among_many_that_move() {
+    let object = |i: u32| {
+        let at = [2 * (i % 8), 2 * (i / 8), 0];
+        format!("[[object]]\nmesh = 'quad'\nposition = {at:?}\nspin = [0, 0, 40]\nink = {{}}\n")
+    };
+    let spray = |target: &str, when: &str| {
+        format!(
+            "[[spray]]\nfrom = [7, 7, 20]\ntarget = {target}\nspread = 0.1\ninner = 0.9\nouter = 0.9\nvariety = 0\n{when}\n"
+        )
+    };
+    let text = (0..64).map(object).collect::<String>()
+        + &spray("[2, 4, 0]", "shots = 40")
+        + &spray("[6, 0, 0]", "shots = 0\nrate = 40")
+        + "[ink]\ndensity = 8";
+    with_host(|host| {
+        let mut stage = open(host, &text)?;
+        play(host, &mut stage, 1.0)?;
+        let coverage = |object| stage.ink_score(object).unwrap().coverage()[0];
+        assert!((0..64).all(|object| coverage(object) == f32::from([3, 17].contains(&object))));
         Ok(())
     });
 }

@@ -237,3 +237,14 @@ fn small_splats_on_a_long_road_have_their_true_area() {
     let road = render("mesh = 'road.obj'");
     assert_eq!([road.at(0.0, -0.8), road.at(0.0, 0.8)], [[0, 255, 0], [0, 0, 255]]);
 }
+
+#[test]
+fn a_stroke_that_repeats_for_a_long_time_plays() {
+    let stroke = "{ points = [[-0.4, 0, 3], [0.4, 0, 3]], direction = [0, 0, -1], radius = 0.2, time = 0, duration = 0.5 }";
+    let object = "[[object]]\nname = 'card'\nmesh = 'quad'\ndetail = 32";
+    let scene = format!(
+        "{FRONT}{object}\nscratch = {{ resolution = 128, repeat = 1, strokes = [{stroke}] }}"
+    );
+    let progress = |time| Folder::new().render(&scene, time).number("/card/scratch/progress");
+    assert_near(progress("--time 60"), progress("--time 0.9"), 0.04);
+}

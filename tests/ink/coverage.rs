@@ -302,3 +302,21 @@ fn random_splats_score_as_points_sampled_by_area_do() {
     );
     check_random_splats(&shapes::uv_sphere(400, 200), stretched, &vertex, 4);
 }
+
+#[test]
+fn rough_terrain_and_a_heap_of_small_parts_are_painted_all_over() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut terrain = shapes::quad(48).to_desc();
+    terrain.positions.iter_mut().for_each(|position| position.z = 0.05 * random.f32());
+    let at = |i: u32| Mat4::from_translation(vec3((i % 20) as f32, (i / 20) as f32, 0.0) * 2.0);
+    let cubes: Vec<_> = (0..400).map(|i| (shapes::cube(), at(i))).collect();
+    with_host(|host| {
+        for mesh in [Geometry::new(terrain)?, merged(&cubes)] {
+            let mut ink = Ink::new(host.gpu(), &mesh, &clean(256))?;
+            ink.splat(I, &red(Vec3::ZERO, 200.0))?;
+            settle(host, &mut ink)?;
+            assert_eq!(ink.coverage()[0], 1.0);
+        }
+        Ok(())
+    });
+}

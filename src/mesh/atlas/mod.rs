@@ -113,6 +113,11 @@ impl Atlas {
         &self.uvs
     }
 
+    /// Texels to a unit of the scaled mesh, on average, in an image of this resolution.
+    pub(crate) fn density(&self, resolution: u32, scale: Vec3) -> f64 {
+        (texel_area(self.geometry(), &self.uvs, resolution) / area(self.geometry(), scale)).sqrt()
+    }
+
     /// For each triangle, the number of its chart.
     pub fn charts(&self) -> &[u32] {
         &self.split.charts.of_triangle
@@ -163,6 +168,15 @@ pub(crate) fn area(geometry: &Geometry, scale: Vec3) -> f64 {
     let of_triangle = |&triangle: &[u32; 3]| {
         let [a, b, c] = geometry.corners(triangle).map(|p| p.as_dvec3() * scale.as_dvec3());
         0.5 * (b - a).cross(c - a).length()
+    };
+    geometry.triangles().iter().map(of_triangle).sum()
+}
+
+/// How many texels the triangles cover in an image.
+pub(crate) fn texel_area(geometry: &Geometry, uvs: &[Vec2], side: u32) -> f64 {
+    let of_triangle = |vertices: &[u32; 3]| {
+        let [a, b, c] = vertices.map(|vertex| uvs[vertex as usize].as_dvec2() * f64::from(side));
+        0.5 * (b - a).perp_dot(c - a).abs()
     };
     geometry.triangles().iter().map(of_triangle).sum()
 }

@@ -4,13 +4,13 @@ use glam::{Mat4, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::clock::Clock;
-use super::inked::{LEAST_TEXELS, least_radius, make_splats};
+use super::inked::{FINE_TEXELS, LEAST_TEXELS, is_too_coarse, least_radius, make_splats};
 use super::uploads::Uploads;
 use super::{actor, baked, look, within, within_object};
 use crate::Result;
 use crate::canvas::{self, Canvas};
 use crate::ink::{Level, LevelDesc, Member, MemberDesc, Scored, Splat};
-use crate::mesh::{Bounds, atlas};
+use crate::mesh::{Atlas, Bounds, Geometry, atlas};
 use crate::scene::schema::{self, Counted};
 use crate::scene::{Scene, files};
 
@@ -20,8 +20,8 @@ const USUAL_TEXELS: f64 = 1.38e6;
 const TEXELS_A_MEMBER: f64 = 0.7e6;
 /// The most to which small splats raise that.
 const MOST_TEXELS: f64 = 8e6;
-/// The most texels along a member, which has to fit in an image that every device can make.
-const MOST_ALONG: f32 = 3000.0;
+/// The most texels along a member's atlas, which has to fit in an image that every device can make.
+const MOST_ALONG: u32 = 3600;
 
 #[derive(Debug)]
 pub(super) struct Arena {
@@ -35,6 +35,8 @@ pub(super) struct Arena {
     objects: FxHashMap<u64, usize>,
     /// The objects that move, each with its mesh's bounds.
     pub moving: Vec<(usize, Bounds)>,
+    /// The time whose places they are in.
+    posed: Option<f64>,
     pub warnings: Vec<String>,
 }
 
@@ -75,8 +77,9 @@ impl Arena {
             .collect();
 
         let radius = least_radius(&splats, &scene.spray);
+        let radii = [least_radius(&splats, &[]), radius];
         let desc = LevelDesc {
-            density: keys.density.unwrap_or_else(|| density(&members, radius)),
+            density: keys.density.unwrap_or_else(|| density(&members, radii)),
             style: keys.style(),
             noise_texture: uploads
                 .assets
@@ -87,9 +90,11 @@ impl Arena {
         };
         let mut level = Level::fitted(&uploads.gpu, &desc, &members).map_err(within("ink"))?;
         let mut warnings = Vec::new();
-        if radius * desc.density < 1.0 && members.iter().any(|member| member.takes_ink) {
+        if is_too_coarse(radius * desc.density, keys.density.is_none())
+            && members.iter().any(|member| member.takes_ink)
+        {
             warnings.push(format!(
-                "a splat of radius {radius} is smaller than a texel of the level, and may not show; it needs a `density` of {:.0}",
+                "a splat of radius {radius} is small beside a texel of the level, and may not show; it needs a `density` of {:.0}",
                 (LEAST_TEXELS / radius).ceil()
             ));
         }
@@ -106,7 +111,7 @@ impl Arena {
             warnings.extend(clock.since_saving.warning.map(String::from));
         }
         let objects = places.iter().map(|&(id, _)| id).zip(0..).collect();
-        Ok(Self { level, clock, splats, places, objects, moving, warnings })
+        Ok(Self { level, clock, splats, places, objects, moving, posed: None, warnings })
     }
 
     /// Whether the arena of one scene serves another too, once it has that one's look and places.
@@ -155,11 +160,15 @@ impl Arena {
     }
 
     pub fn place(&mut self, object: usize, world_from_object: Mat4) -> Result<()> {
+        self.posed = None;
         self.level.set_transform(self.id(object), world_from_object)
     }
 
     /// Puts what moves where it is at a time.
     pub fn pose(&mut self, scene: &Scene, time: f64) -> Result<()> {
+        if self.posed.replace(time) == Some(time) {
+            return Ok(());
+        }
         self.moving.iter().try_for_each(|&(object, bounds)| {
             let world_from_object = scene.object[object].world_from_object(bounds, time);
             self.level.set_transform(self.places[object].0, world_from_object)
@@ -178,17 +187,27 @@ fn id_of(label: &str) -> u64 {
     u64::from(crc32fast::hash(label.as_bytes())) << 32 | u64::from(crc32fast::hash(&backward))
 }
 
-/// The density that suits the size of a level, and its smallest splat as far as memory allows.
-fn density(members: &[MemberDesc], least_radius: f32) -> f32 {
-    let (mut area, mut longest, mut count) = (0.0, 0.0f32, 0.0);
-    for MemberDesc { geometry, world_from_object, .. } in members.iter().filter(|it| it.takes_ink) {
-        let scale: Vec3 = canvas::axis_lengths(*world_from_object);
-        area += atlas::area(geometry, scale);
-        longest = longest.max((geometry.bounds().size() * scale).length());
-        count += 1.0;
-    }
+/// The density that suits the size of a level and, as far as memory allows, the radii of its smallest
+/// listed splat and of its smallest splat or shot.
+fn density(members: &[MemberDesc], [listed, least]: [f32; 2]) -> f32 {
+    let inked = || {
+        let inked = members.iter().filter(|member| member.takes_ink);
+        inked.map(|member| (member.geometry, canvas::axis_lengths(member.world_from_object)))
+    };
+    let area: f64 = inked().map(|(geometry, scale)| atlas::area(geometry, scale)).sum();
     let with = |texels: f64| (texels / area).sqrt() as f32;
-    let usual = with(USUAL_TEXELS.min(count * TEXELS_A_MEMBER));
-    let density = usual.max((LEAST_TEXELS / least_radius).min(with(MOST_TEXELS)));
-    Some(density.min(MOST_ALONG / longest)).filter(|it| it.is_normal()).unwrap_or(1.0)
+    let usual = with(USUAL_TEXELS.min(inked().count() as f64 * TEXELS_A_MEMBER));
+    let wanted = usual
+        .max((FINE_TEXELS / listed).min(with(USUAL_TEXELS)))
+        .max((LEAST_TEXELS / least).min(with(MOST_TEXELS)));
+    let fit = |density: f32, (geometry, scale): (&Geometry, Vec3)| {
+        let length = (geometry.bounds().size() * scale).length();
+        if length * density <= 0.8 * MOST_ALONG as f32 {
+            return density;
+        }
+        // An atlas folds a long mesh into strips, so only it can say how much room that needs.
+        let atlas = Atlas::new(geometry, MOST_ALONG, scale);
+        atlas.map_or(density, |atlas| density.min(atlas.density(MOST_ALONG, scale) as f32))
+    };
+    Some(inked().fold(wanted, fit)).filter(|density| density.is_normal()).unwrap_or(1.0)
 }

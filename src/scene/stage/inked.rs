@@ -15,9 +15,9 @@ use crate::scene::files::invalid;
 use crate::scene::schema::{self, Storage};
 
 /// A splat keeps its shape down to a radius of this many texels.
-pub(super) const LEAST_TEXELS: f32 = 2.0;
+pub(super) const LEAST_TEXELS: f32 = 3.0;
 /// From this radius up, its area is true to about a hundredth.
-const FINE_TEXELS: f32 = 16.0;
+pub(super) const FINE_TEXELS: f32 = 16.0;
 /// The most to which small splats raise the default resolution. Every device can paint it.
 const MOST_RESOLUTION: u32 = 4096;
 
@@ -70,9 +70,10 @@ impl Inked {
         let (saved, marks) = (keys.saved.as_deref(), || baked::ink_marks(keys, &scene.spray));
         let clock = Clock::start(&mut ink, saved, keys.baked.as_deref(), marks, scene.time)?;
         let texels = radius / ink.spacing();
-        let warning = (texels < 1.0 && keys.storage != Storage::Vertex).then(|| {
+        let is_coarse = is_too_coarse(texels, keys.resolution.is_none());
+        let warning = (is_coarse && keys.storage != Storage::Vertex).then(|| {
             let needed = (resolution as f32 * LEAST_TEXELS / texels).ceil();
-            format!("a splat of radius {radius} is smaller than a texel, and may not show; it needs a `resolution` of {needed}")
+            format!("a splat of radius {radius} is small beside a texel, and may not show; it needs a `resolution` of {needed}")
         });
         Ok(Self { ink, clock, splats, warning })
     }
@@ -80,6 +81,12 @@ impl Inked {
     pub fn pass(&mut self, time: f64) -> Result<()> {
         self.ink.advance(self.clock.pass(time))
     }
+}
+
+/// Whether a splat with a radius of so many texels calls for a warning: it can miss them all, or a
+/// default could not follow it.
+pub(super) fn is_too_coarse(texels: f32, is_default: bool) -> bool {
+    texels < if is_default { 0.8 * LEAST_TEXELS } else { 1.0 }
 }
 
 /// Reads the images of some splats, and checks them.
