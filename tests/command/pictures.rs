@@ -285,3 +285,20 @@ fn each_wipe_takes_one_coat_off_and_under_the_last_is_the_object() {
     assert_near(picture.number("/object1/scratch/coats/0"), 0.5027, 0.02);
     assert_near(picture.number("/object1/scratch/coats/1"), 0.1257, 0.02);
 }
+
+#[test]
+fn what_is_hidden_is_as_if_it_were_not_there() {
+    let panel = |name: &str, x: f32, keys: &str| {
+        let corners = "[[-0.4, -0.9, 0], [0.4, -0.9, 0], [0.4, 0.9, 0], [-0.4, 0.9, 0]]";
+        let content = unlit("sphere", &format!("position = [{x}, 0, 0]\npanel = '{name}'"));
+        format!(
+            "[[panel]]\nname = '{name}'\ncorners = {corners}\nposition = [{x}, 0, 0]\n\
+             fill = '#ff0000'\nseed = 1\n{keys}\n{content}"
+        )
+    };
+    let (shown, folder) = (panel("right", 0.5, ""), Folder::new());
+    let hidden = panel("left", -0.5, "hidden = true") + &unlit("cube", "scale = 2\nhidden = true");
+    let with = folder.render(&format!("{FRONT}{hidden}{shown}"), "");
+    let without = folder.render(&format!("{FRONT}{shown}"), "");
+    assert!(with.area(RED) > 0.3 && with.picture == without.picture);
+}

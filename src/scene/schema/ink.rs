@@ -182,7 +182,7 @@ impl Ink {
     }
 
     /// The effect's look.
-    pub(in crate::scene) fn style(&self) -> InkStyle {
+    pub fn style(&self) -> InkStyle {
         InkStyle {
             noise: self.noise,
             grain: self.grain,
@@ -214,7 +214,7 @@ impl Level {
     }
 
     /// The effect's look.
-    pub(in crate::scene) fn style(&self) -> InkStyle {
+    pub fn style(&self) -> InkStyle {
         let mut ink = Ink::default();
         Self { splats: Vec::new(), baked: None, saved: None, noise_texture: None, ..*self }
             .swap_look(&mut ink);

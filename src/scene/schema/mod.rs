@@ -80,6 +80,11 @@ impl Scene {
         self.object.iter().any(|object| object.level_ink().is_some())
     }
 
+    /// The panels that are not hidden, each with its index.
+    pub fn shown_panels(&self) -> impl Iterator<Item = (usize, &Panel)> {
+        self.panel.iter().enumerate().filter(|(_, panel)| !panel.hidden)
+    }
+
     /// The index of the object that is marked `main`, or else of the first.
     pub fn main_object(&self) -> Option<usize> {
         let marked = self.object.iter().position(|object| object.main);

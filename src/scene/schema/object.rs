@@ -19,6 +19,8 @@ table! {
         pub name: Option<String> = None,
         /// Whether it is the one that another model can stand in for.
         pub main: bool = false,
+        /// Whether it is left out of pictures and picks. It keeps its paint.
+        pub hidden: bool = false,
         /// A primitive or a model.
         pub mesh: Mesh,
         /// A folder from which the model may read files, besides its own.

@@ -16,6 +16,8 @@ table! {
     pub struct Panel {
         /// What objects call it to become its content.
         pub name: Option<String> = None,
+        /// Whether it and its content are left out of pictures and picks.
+        pub hidden: bool = false,
         /// From 3 to 16 corners in one plane, counter-clockwise from the front.
         pub corners: Vec<Xyz>,
         /// Scales the corners.

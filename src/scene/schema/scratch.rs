@@ -80,7 +80,10 @@ table! {
 
 impl Scratch {
     /// The effect's description, for an object at rest, apart from its scale and opacity.
-    pub(in crate::scene) fn desc(&self, world_from_object: Mat4) -> Result<ScratchDesc> {
+    ///
+    /// # Errors
+    /// If the projector's camera is degenerate.
+    pub fn desc(&self, world_from_object: Mat4) -> Result<ScratchDesc> {
         let mapping = match (self.mapping, self.projector) {
             (Mapping::Uv, _) => ScratchMapping::Uv,
             (Mapping::Atlas, _) => ScratchMapping::Atlas,

@@ -17,7 +17,6 @@ use crate::error::ensure;
 use crate::ink::{Ink, Member};
 use crate::mesh::atlas::proportions;
 use crate::mesh::{Bounds, Geometry};
-use crate::scene::files::invalid;
 use crate::scene::schema::{self, Storage};
 use crate::scene::{Model, Scene};
 use crate::scratch::{Scratch, ScratchDesc};
@@ -29,6 +28,8 @@ pub struct Actor {
     model: Arc<Model>,
     mesh: Mesh,
     material: Material,
+    is_shown: bool,
+    /// An index among the panels that show.
     panel: Option<usize>,
     cut: Option<Cut>,
     world_from_object: Mat4,
@@ -58,8 +59,9 @@ impl Actor {
         keys.crystal.at(0.0).params().map_err(within("crystal"))?;
 
         let panel = keys.panel.as_ref().map(|name| {
-            let index = scene.panel.iter().position(|panel| panel.name.as_ref() == Some(name));
-            index.ok_or_else(|| invalid(format!("`panel`: there is no panel named `{name}`")))
+            let is_named = |panel: &schema::Panel| panel.name.as_ref() == Some(name);
+            ensure!(scene.panel.iter().any(is_named), "`panel`: there is no panel named `{name}`");
+            Ok(scene.shown_panels().position(|(_, panel)| is_named(panel)))
         });
         let cut = keys.cut.as_ref().map(|cut| {
             let picture =
@@ -71,6 +73,7 @@ impl Actor {
             Ok(made)
         });
         let (panel, cut) = (panel.transpose()?, cut.transpose().map_err(within("cut"))?);
+        let (is_shown, panel) = (!keys.hidden && panel != Some(None), panel.flatten());
         let (material, shape) = look::material(keys, &model, uploads)?;
 
         let former = former.filter(|former| {
@@ -96,7 +99,7 @@ impl Actor {
         let inked = first.map_or_else(|| paint.ink(uploads).map_err(within("ink")), Ok)?;
 
         let mesh = uploads.mesh(&paint.geometry)?;
-        Ok(Self { model, mesh, material, panel, cut, world_from_object, inked, covered })
+        Ok(Self { model, mesh, material, is_shown, panel, cut, world_from_object, inked, covered })
     }
 
     /// Takes the paint that [`Actor::new`] left out.
@@ -115,6 +118,11 @@ impl Actor {
         if let (Some(keys), Some(cut)) = (&keys.cut, &mut self.cut) {
             keys.place(&mut cut.cutter, time);
         }
+    }
+
+    /// Whether neither it nor its panel is hidden.
+    pub fn is_shown(&self) -> bool {
+        self.is_shown
     }
 
     /// Its model, or its primitive.

@@ -86,7 +86,7 @@ impl Stage {
                 keys.name.as_ref().map_or((index + 1).to_string(), |name| format!("`{name}`"));
             panel.map_err(within(format_args!("panel {name}")))
         };
-        scene.panel.iter().enumerate().map(make).collect()
+        scene.shown_panels().map(make).collect()
     }
 
     /// For each object of a new scene, the present one that it replaces: the one of the same name,

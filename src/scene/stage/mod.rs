@@ -33,7 +33,7 @@ use crate::canvas::Canvas;
 use crate::crystal::ShardTables;
 use crate::gpu::{Frame, Gpu, Prepare, Schedule};
 use crate::light::Lights;
-use crate::mask::{self, Picked};
+use crate::mask::{self, Picked, Subject};
 use crate::mesh::{Bounds, Ray};
 use crate::panel::Panel;
 use crate::surface::{Object, Shading};
@@ -116,7 +116,7 @@ impl Stage {
         self.lights
     }
 
-    /// The panels, in the scene's order.
+    /// The panels that are not hidden, in the scene's order.
     pub fn panels(&self) -> &[Panel] {
         &self.panels
     }
@@ -131,12 +131,16 @@ impl Stage {
         &mut self.actors
     }
 
-    /// What to draw.
+    /// What to draw: the objects that are not hidden.
     pub fn objects(&self) -> impl Iterator<Item = Object<'_>> {
-        (0..self.actors.len()).filter_map(|index| self.object(index))
+        self.shown().filter_map(|index| self.object(index))
     }
 
-    /// The one of [`Stage::objects`] with this index.
+    fn shown(&self) -> impl Iterator<Item = usize> {
+        (0..self.actors.len()).filter(|&index| self.actors[index].is_shown())
+    }
+
+    /// The scene's object with this index, as it is drawn.
     pub fn object(&self, index: usize) -> Option<Object<'_>> {
         let member = self.arena.as_ref().and_then(|arena| arena.member(index));
         Some(Object { member, ..self.actors.get(index)?.object() })
@@ -144,10 +148,8 @@ impl Stage {
 
     /// What to draw into a shadow map.
     pub fn casters(&self) -> impl Iterator<Item = Object<'_>> {
-        self.objects()
-            .zip(&self.scene.object)
-            .filter(|(_, keys)| keys.shadow)
-            .map(|(object, _)| object)
+        let casters = self.shown().filter(|&index| self.scene.object[index].shadow);
+        casters.filter_map(|index| self.object(index))
     }
 
     /// A box that holds every object and panel now. With none, it is the camera's target.
@@ -155,18 +157,24 @@ impl Stage {
         let corners = self.panels.iter().flat_map(|panel| {
             panel.corners.iter().map(|&corner| panel.world_from_panel.transform_point3(corner))
         });
-        let bounds = self.actors.iter().map(Actor::bounds).fold(Bounds::of(corners), Bounds::union);
+        let objects = self.shown().map(|index| self.actors[index].bounds());
+        let bounds = objects.fold(Bounds::of(corners), Bounds::union);
         if bounds == Bounds::EMPTY { Bounds::of([self.scene.camera.target.into()]) } else { bounds }
     }
 
-    /// What shows along a line of sight, as [`mask::pick`] finds it. Items are the objects.
+    /// What shows along a line of sight, as [`mask::pick`] finds it. Items are the scene's objects.
     ///
     /// # Errors
     /// If the ray is not finite or has no direction.
     pub fn pick(&self, ray: Ray) -> Result<Option<Picked>> {
-        let items =
-            self.actors.iter().map(|actor| (actor.object().item(), &actor.model().geometry));
-        mask::pick(ray, &self.panels, items)
+        let actors = self.shown().map(|index| &self.actors[index]);
+        let items = actors.map(|actor| (actor.object().item(), &actor.model().geometry));
+        let mut picked = mask::pick(ray, &self.panels, items)?;
+        if let Some(Picked { subject: Subject::Item(item) | Subject::Cap(item), .. }) = &mut picked
+        {
+            *item = self.shown().nth(*item).unwrap_or(*item);
+        }
+        Ok(picked)
     }
 
     /// The level, and every other ink and cover.

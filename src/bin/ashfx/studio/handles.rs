@@ -62,7 +62,7 @@ impl Handles {
     /// Puts the handles where the stage's panels and cutters are now.
     pub fn place(&mut self, stage: &Stage, selected: usize, sight: &Sight) {
         self.clear();
-        for (panel, value) in stage.panels().iter().enumerate() {
+        for ((panel, _), value) in stage.scene().shown_panels().zip(stage.panels()) {
             let place = |corner: usize| {
                 value.world_from_panel.transform_point3(value.corners[corner % value.corners.len()])
             };
@@ -75,7 +75,9 @@ impl Handles {
         }
         let mut placed = arrayvec::ArrayVec::<&Cut, MAX_CUTTERS>::new();
         for object in std::iter::once(selected).chain(0..stage.actors().len()) {
-            let Some(actor) = stage.actors().get(object) else { continue };
+            let Some(actor) = stage.actors().get(object).filter(|actor| actor.is_shown()) else {
+                continue;
+            };
             if let (Some(keys), Some(cut)) = (&stage.scene().object[object].cut, actor.object().cut)
                 && !placed.iter().any(|other| is_same_cutter(keys, other))
                 && placed.try_push(keys).is_ok()

@@ -290,7 +290,7 @@ impl Session {
                     // A lost device fails the submission too.
                     Err(error) => _ = self.notices.report(Err(error.into())),
                 }
-                if let Some(object) = stage.objects().nth(selected) {
+                if let Some(object) = stage.object(selected) {
                     mask = object
                         .scratch
                         .filter(|cover| cover.is_ready())
