@@ -67,11 +67,16 @@ float ashfx_edge_strength(AshfxCut cut, float inside, float pixel) {
     return cut.edge_width > 0.0 ? strength * (cut.edge_glow > 0.0 ? fade * fade : 1.0) : 0.0;
 }
 
-// How much of a pixel the hatch covers: the exact mean of its stripes over `span` of them.
-float ashfx_hatch(AshfxCut cut, float stripe, float span) {
+// How much of a pixel some stripes cover, each `weight` of its period: their exact mean over `span` of them.
+float ashfx_stripes(float stripe, float span, float weight) {
     vec2 ends = fract(stripe) + vec2(-0.5, 0.5) * max(span, 1e-3);
-    vec2 inked = floor(ends) * cut.hatch_weight + min(fract(ends), cut.hatch_weight);
+    vec2 inked = floor(ends) * weight + min(fract(ends), weight);
     return (inked.y - inked.x) / (ends.y - ends.x);
+}
+
+// The same for the lines of a cap's hatch.
+float ashfx_hatch(AshfxCut cut, float stripe, float span) {
+    return ashfx_stripes(stripe, span, cut.hatch_weight);
 }
 
 #endif

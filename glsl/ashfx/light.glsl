@@ -76,17 +76,22 @@ float ashfx_highlight(vec3 normal, vec3 to_eye, vec3 to_light, float alpha) {
     return alpha2 / (d * d * max(lh2, 0.1) * (4.0 * alpha + 2.0));
 }
 
+// Private: the width of the GGX lobe. A directional light has no size, so a narrower one than this
+// would miss every pixel.
+float ashfx_lobe_width_(float roughness) {
+    return max(roughness * roughness, 0.02);
+}
+
 // A lit dielectric. `roughness` runs from 0 (wet) to 1 (matte), as in glTF. `shadow` is 1 where
-// the main light arrives.
+// the main light arrives, and `occlusion` is 1 where all of the ambient light does.
 vec3 ashfx_lit(
-    AshfxLights lights, AshfxAmbient ambient, vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow
+    AshfxLights lights, AshfxAmbient ambient, vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow,
+    float occlusion
 ) {
     const float REFLECTANCE = 0.04;
-    // A directional light has no size, so a narrower lobe than this would miss every pixel.
-    const float MIN_ALPHA = 0.02;
 
     vec3 direct = lights.color * (max(dot(normal, lights.to_light), 0.0) * shadow);
-    float alpha = max(roughness * roughness, MIN_ALPHA);
+    float alpha = ashfx_lobe_width_(roughness);
     float highlight = REFLECTANCE * ashfx_highlight(normal, to_eye, lights.to_light, alpha);
 
     float facing = dot(normal, to_eye);
@@ -98,12 +103,52 @@ vec3 ashfx_lit(
     vec3 mirrored = max(lights.ambient_mean + 3.0 * facing * ambient.along_normal - 1.5 * ambient.along_eye, 0.0);
 
     vec3 matte = max(ambient.even + ambient.along_normal, 0.0);
-    return color * (matte + direct) + direct * highlight + mirrored * mirror;
+    return color * (matte * occlusion + direct) + direct * highlight + mirrored * (mirror * occlusion);
+}
+
+// The same, with no occlusion.
+vec3 ashfx_lit(
+    AshfxLights lights, AshfxAmbient ambient, vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow
+) {
+    return ashfx_lit(lights, ambient, color, roughness, normal, to_eye, shadow, 1.0);
 }
 
 // The same, with the ambient light worked out on the spot.
 vec3 ashfx_lit(AshfxLights lights, vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow) {
     return ashfx_lit(lights, ashfx_ambient_terms(lights, normal, to_eye), color, roughness, normal, to_eye, shadow);
+}
+
+// A lit metal, which has no diffuse term: `color` tints the highlight and the mirrored ambient light.
+// Mix it with `ashfx_lit` by glTF's `metallic`.
+vec3 ashfx_metal(
+    AshfxLights lights, vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow, float occlusion
+) {
+    // The share of the light that leaves a wholly rough surface only after further bounces.
+    const float LATER_BOUNCES = 0.55;
+    // A matte surface blurs the ambient light's two upper bands by 2/3 and 1/4, and a mirror does not.
+    const vec2 UNBLUR = vec2(1.5, 4.0);
+
+    float alpha = ashfx_lobe_width_(roughness);
+    float lit = max(dot(normal, lights.to_light), 0.0), facing = clamp(dot(normal, to_eye), 1e-4, 1.0);
+    // Each further bounce tints the light again.
+    float first_bounce = 1.0 - LATER_BOUNCES * roughness;
+    vec3 albedo = color * mix(vec3(first_bounce), vec3(1.0), min(color, 1.0));
+
+    // GGX, with Hammon's approximation of Smith's visibility term.
+    vec3 halfway = lights.to_light + to_eye;
+    float along = max(dot(normal, halfway), 0.0);
+    float d = min(along * along / max(dot(halfway, halfway), 1e-12), 1.0) * (alpha * alpha - 1.0) + 1.0001;
+    float highlight = 0.5 * alpha * alpha / (d * d * mix(2.0 * lit * facing, lit + facing, alpha) * first_bounce);
+
+    // A rough surface mirrors the light from nearer its normal.
+    vec3 way = mix(reflect(-to_eye, normal), normal, alpha);
+    way *= inversesqrt(max(dot(way, way), 1e-12));
+    vec2 gain = mix(UNBLUR, vec2(1.0), roughness);
+    vec3 mirrored = lights.ambient_mean + gain.x * ashfx_ambient_odd(lights, way)
+        + gain.y * (ashfx_ambient_even(lights, way) - lights.ambient_mean);
+    float grazing = (1.0 - facing) * (1.0 - facing);
+    vec3 tint = mix(albedo, vec3(1.0), grazing * grazing * (1.0 - facing) * (1.0 - roughness));
+    return albedo * lights.color * (lit * shadow * highlight) + tint * max(mirrored, 0.0) * occlusion;
 }
 
 // The filtered share of the map around `at` (u, v and layer) that is no nearer the light than `depth`.

@@ -1,55 +1,37 @@
-// The base of object.frag: the side of the surface that is seen, and the three ways to shade it.
+// The three ways in which object.frag shades a base.
 
 layout(set = 1, binding = 5) uniform sampler2DArray shard_tables;
-layout(set = 2, binding = 1) uniform sampler2D back_texture;
-
-struct Base {
-    vec3 color;
-    float alpha;
-    float roughness;
-    // On the side that is seen.
-    vec3 normal;
-    bool is_front;
-};
-
-// What turns `v_normal` into the unit normal of the side that is seen.
-float normal_scale(bool is_front) {
-    return inversesqrt(max(dot(v_normal, v_normal), 1e-30)) * (is_front ? 1.0 : -1.0);
-}
-
-Base base_surface() {
-    bool is_front = !TWO_SIDED || gl_FrontFacing == (draw.winding > 0.0);
-    vec4 side = objects[v_instance].front;
-    vec4 texel = TEXTURED ? texture(front_texture, v_uv) : vec4(1.0);
-    if (VERTEX_COLORS) {
-        texel.rgb *= v_color;
-    }
-    if (BACK_SKIN) {
-        vec4 back_texel = TEXTURED ? texture(back_texture, v_uv) : vec4(1.0);
-        side = is_front ? side : objects[v_instance].back;
-        texel = is_front ? texel : back_texel;
-    }
-    float alpha = ALPHA == ALPHA_ALL ? 1.0 : float(texel.a >= side.a) * objects[v_instance].opacity;
-    vec3 normal = v_normal * normal_scale(is_front);
-    return Base(side.rgb * texel.rgb, alpha, objects[v_instance].roughness, normal, is_front);
-}
 
 // Unlit or lit.
 vec3 shaded(Base base, float shadow) {
     if (SHADING == SHADING_NONE || SHADING == SHADING_UNLIT) {
-        return base.color;
+        return HAS(EMISSIVE) ? base.color + base.emissive : base.color;
     }
     vec3 way = way_to_eye(v_relative);
     float inverse_distance = inversesqrt(dot(way, way));
     vec3 to_eye = way * inverse_distance;
-    // Ink bends the normal, so with ink the terms that follow it closely are worked out here.
+    // Ink and normal maps bend the normal, so with those the terms that follow it closely are worked out here.
     AshfxAmbient ambient = ashfx_ambient_terms(view.lights, base.normal, to_eye);
     if (SHADING == SHADING_LIT) {
-        ambient.even = v_shading[0].xyz;
-        ambient.along_normal = INK == INK_NONE ? v_shading[1].xyz * normal_scale(base.is_front) : ambient.along_normal;
+        bool is_bent = INK != INK_NONE || HAS(NORMAL_MAP);
+        ambient.even = HAS(NORMAL_MAP) ? ambient.even : v_shading[0].xyz;
+        ambient.along_normal = is_bent ? ambient.along_normal : v_shading[1].xyz * normal_scale(base.is_front);
         ambient.along_eye = v_shading[2].xyz * inverse_distance;
     }
-    return ashfx_lit(view.lights, ambient, base.color, base.roughness, base.normal, to_eye, shadow);
+    float occlusion = HAS(OCCLUSION_MAP) ? base.occlusion : 1.0;
+    vec3 color = ashfx_lit(view.lights, ambient, base.color, base.roughness, base.normal, to_eye, shadow, occlusion);
+    if (HAS(METAL)) {
+        vec3 metal = ashfx_metal(view.lights, base.color, base.roughness, base.normal, to_eye, shadow, occlusion);
+        color = mix(color, metal, base.metallic);
+    }
+    return HAS(EMISSIVE) ? color + base.emissive : color;
+}
+
+// Unit axes at a point of a surface, from its normal and any step along it.
+mat3 surface_frame(vec3 normal, vec3 step) {
+    normal = ashfx_facet_unit(normal);
+    vec3 across = direction_of(cross(normal, step));
+    return mat3(across, cross(normal, across), normal);
 }
 
 vec3 crystal(Base base, float shadow) {
@@ -67,6 +49,13 @@ vec3 crystal(Base base, float shadow) {
         to_eye = ashfx_facet_unit(gem.eye.xyz - v_shading[1].xyz * gem.eye.w);
         to_light = gem.to_light;
     }
+    if (DEFORMED) {
+        // The facet is that of the rest pose, so the eye and the light are turned back with the surface.
+        mat3 posed = surface_frame(v_normal * gem.stone.axes, dFdx(v_relative) * gem.stone.axes);
+        mat3 rest_from_posed = surface_frame(v_shading[2].xyz, dFdx(v_shading[1].xyz)) * transpose(posed);
+        to_eye = rest_from_posed * (normalize(way_to_eye(v_relative)) * gem.stone.axes);
+        to_light = rest_from_posed * to_light;
+    }
     float side = base.is_front ? 1.0 : -1.0;
     facet.frame[2] *= side;
 
@@ -74,5 +63,6 @@ vec3 crystal(Base base, float shadow) {
         ? ashfx_crystal(gem.crystal, facet, base.color, to_eye, shard_tables, gem.tables)
         : ashfx_crystal(gem.crystal, facet, base.color, to_eye);
     vec3 through = FLAT_SHADED ? v_shading[0].xyz : max(v_shading[0].xyz - side * ashfx_ambient_odd(view.lights, v_normal), 0.0);
-    return ashfx_crystal_lit(through, view.lights.color, to_light, surface, to_eye, shadow);
+    vec3 color = ashfx_crystal_lit(through, view.lights.color, to_light, surface, to_eye, shadow);
+    return HAS(EMISSIVE) ? color + base.emissive : color;
 }

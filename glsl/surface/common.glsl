@@ -22,15 +22,21 @@ layout(constant_id = 17) const bool COUNTS = false;
 layout(constant_id = 18) const uint PATTERN = 0u;
 layout(constant_id = 19) const bool FLAT_SHADED = false;
 layout(constant_id = 20) const bool SHARD_TABLES = false;
-layout(constant_id = 21) const bool CORRECT_CENTROIDS = false;
-layout(constant_id = 22) const bool KEEP_LOOPS = false;
-layout(constant_id = 23) const bool LEVEL_PER_BLOCK = false;
+layout(constant_id = 21) const uint FINISH = 0u;
+layout(constant_id = 22) const bool DEFORMED = false;
+layout(constant_id = 23) const bool CORRECT_CENTROIDS = false;
+layout(constant_id = 24) const bool KEEP_LOOPS = false;
+layout(constant_id = 25) const bool LEVEL_PER_BLOCK = false;
 
 const uint SHADING_NONE = 0u, SHADING_UNLIT = 1u, SHADING_LIT = 2u, SHADING_CRYSTAL = 3u;
 // Which fragments a draw keeps, by their alpha.
 const uint ALPHA_ALL = 0u, ALPHA_OPAQUE = 1u, ALPHA_TRANSLUCENT = 2u, ALPHA_VISIBLE = 3u, ALPHA_CASTING = 4u;
 const uint INK_NONE = 0u, INK_ATLAS = 1u, INK_VERTEX = 2u, INK_LEVEL = 3u;
 const uint PATTERN_BORDER = 3u;
+// The bits of FINISH. The first four also index `Finish.uv_transforms`.
+const uint METAL_MAP = 0u, NORMAL_MAP = 1u, OCCLUSION_MAP = 2u, EMISSIVE_MAP = 3u;
+const uint METAL = 4u, EMISSIVE = 5u, BLEND = 6u, UV_TRANSFORMS = 7u, HATCH = 8u;
+#define HAS(bit) ((FINISH & 1u << bit) != 0u)
 
 // Modules that discard come in two kinds. Only those with MSAA can discard some samples and keep others.
 #ifndef MSAA
@@ -60,10 +66,28 @@ layout(set = 1, binding = 0, std140) uniform View {
     AshfxLights lights;
 } view;
 
-// All objects of a draw have the same cover, and the same ink or else the same level and layout.
+// What a part has besides a base color. Its twin is in src/surface/finish.rs.
+struct Finish {
+    // `vec3(uv, 1) * uv_transforms[i]` is the place in a map. The last is for the front's texture.
+    mat2x3 uv_transforms[5];
+    vec3 emissive;
+    float metallic;
+    float blend;
+    float normal_scale;
+    float occlusion_strength;
+    // 1 if the metal map's green multiplies the roughness.
+    float roughness_map_weight;
+    vec3 hatch_color;
+    float hatch_weight;
+    // `dot(uv, hatch_axis)` counts the lines.
+    vec2 hatch_axis;
+};
+
+// All objects of a draw have the same finish and cover, and the same ink or else the same level and layout.
 layout(set = 1, binding = 2, std140) uniform Layers {
     AshfxInk ink;
     AshfxScratch scratch;
+    Finish finish;
 } layers;
 
 // One object, or one part of an object whose material has several.

@@ -28,31 +28,51 @@ AshfxInkSample stored_ink() {
     return ashfx_ink_level(member, level_image, v_ink.xy, centroid_uv);
 }
 
+// A base with some of it, from 0 to 1, under a dielectric coat that hides all of its finish.
+Base coated(Base base, vec3 color, float roughness, float share) {
+    base.color = mix(base.color, color, share);
+    base.roughness = mix(base.roughness, roughness, share);
+    base.metallic *= 1.0 - share;
+    base.emissive *= 1.0 - share;
+    base.occlusion = mix(base.occlusion, 1.0, share);
+    base.normal = HAS(NORMAL_MAP) ? ashfx_facet_unit(mix(base.normal, base.smooth_normal, share)) : base.normal;
+    return base;
+}
+
+// Makes a blended base opaque where a coat covers it. Returns the coat's share of the color.
+float lay_over(inout Base base, float coverage) {
+    // Below this alpha a surface fades to nothing, as between a plant's leaves, and holds no coat.
+    const float FAINT = 0.1;
+    if (!HAS(BLEND)) {
+        return coverage;
+    }
+    float over = coverage * smoothstep(0.0, FAINT, base.alpha);
+    base.alpha = mix(base.alpha, 1.0, over);
+    return over / max(base.alpha, 1e-6);
+}
+
 // The color with ink, given that of the shaded base.
-vec3 with_ink(vec3 color, Base base, float shadow) {
+vec3 with_ink(vec3 color, inout Base base, float shadow) {
     AshfxInkSample paint = stored_ink();
     AshfxInkSurface ink = INK_NOISE_IMAGE
-        ? ashfx_ink(layers.ink, paint, v_ink_point, v_relative, base.normal, ink_noise)
-        : ashfx_ink(layers.ink, paint, v_ink_point, v_relative, base.normal);
-    if (SHADING == SHADING_CRYSTAL) {
-        Base wet = Base(ink.color, base.alpha, ink.roughness, ink.normal, base.is_front);
-        return mix(color, shaded(wet, shadow), ink.coverage);
-    }
+        ? ashfx_ink(layers.ink, paint, v_ink_point, v_relative, base.smooth_normal, ink_noise)
+        : ashfx_ink(layers.ink, paint, v_ink_point, v_relative, base.smooth_normal);
+    float share = lay_over(base, ink.coverage);
     // Ink and a plain base are lit in the same way, so their mixture is lit once, in place of the base.
-    base.color = mix(base.color, ink.color, ink.coverage);
-    base.roughness = mix(base.roughness, ink.roughness, ink.coverage);
-    base.normal = ink.normal;
-    return shaded(base, shadow);
+    Base wet = coated(base, ink.color, ink.roughness, SHADING == SHADING_CRYSTAL ? 1.0 : share);
+    wet.normal = HAS(NORMAL_MAP) ? ashfx_facet_unit(mix(base.normal, ink.normal, share)) : ink.normal;
+    vec3 inked = shaded(wet, shadow);
+    return SHADING == SHADING_CRYSTAL ? mix(color, inked, share) : inked;
 }
 
 // The color with coats of dirt, given that of the shaded base. The dirt becomes the base for any ink.
 vec3 with_dirt(vec3 color, inout Base base, float shadow, float left) {
     const float MATTE = 0.9;
     vec4 dirt = ashfx_scratch_dirt(layers.scratch, left);
-    vec3 dirty = shaded(Base(dirt.rgb, base.alpha, MATTE, base.normal, base.is_front), shadow);
-    base.color = mix(base.color, dirt.rgb, dirt.a);
-    base.roughness = mix(base.roughness, MATTE, dirt.a);
-    return mix(color, dirty, dirt.a);
+    float share = lay_over(base, dirt.a);
+    vec3 dirty = shaded(coated(base, dirt.rgb, MATTE, 1.0), shadow);
+    base = coated(base, dirt.rgb, MATTE, share);
+    return mix(color, dirty, share);
 }
 
 // How much of the cover is left: 1 untouched, 0 cleared.

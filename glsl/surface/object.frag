@@ -15,6 +15,7 @@
 #define VARYING in
 #include "varyings.glsl"
 
+#include "finish.glsl"
 #include "base.glsl"
 #include "layers.glsl"
 
@@ -33,7 +34,7 @@ void main() {
 
     // The base.
     Base base = base_surface();
-    float shadow = shadow_at(v_relative, base.normal);
+    float shadow = shadow_at(v_relative, base.smooth_normal);
     vec3 color = SHADING == SHADING_CRYSTAL ? crystal(base, shadow) : shaded(base, shadow);
 
     // Layers.
@@ -45,9 +46,9 @@ void main() {
     if (INK != INK_NONE) {
         color = with_ink(color, base, shadow);
     }
-    float alpha = base.alpha * left;
+    float alpha = ALPHA == ALPHA_ALL ? left : base.alpha * objects[v_instance].opacity * left;
 
-    write(EDGE ? ashfx_with_edge(color, v_relative, base.normal) : color, ALPHA == ALPHA_OPAQUE ? 1.0 : alpha);
+    write(EDGE ? ashfx_with_edge(color, v_relative, base.smooth_normal) : color, ALPHA == ALPHA_OPAQUE ? 1.0 : alpha);
 #if defined(DISCARD) || defined(DEPTH)
     ashfx_keep(is_kept(alpha) ? samples : 0u);
 #endif

@@ -10,7 +10,10 @@ layout(location = 1) in vec3 normal;
 layout(location = 2) in vec2 uv;
 layout(location = 3) in vec4 ink;
 layout(location = 4) in vec2 scratch_uv;
-layout(location = 5) in vec3 color;
+layout(location = 5) in vec4 color;
+// With DEFORMED, the mesh's own. They fix ink, scratches and shards to the surface.
+layout(location = 6) in vec3 mesh_position;
+layout(location = 7) in vec3 mesh_normal;
 
 #define VARYING out
 #include "varyings.glsl"
@@ -31,9 +34,10 @@ void pass_lit(vec3 relative) {
 }
 
 void pass_crystal(Gem gem, vec3 relative) {
-    vec3 stone_position = ashfx_stone_position(gem.stone, relative);
-    vec3 stone_normal = ashfx_facet_unit(gem.stone_from_normal * normal);
-    v_normal = gem.stone.axes * stone_normal;
+    vec3 at_rest = DEFORMED ? vec4(mesh_position, 1.0) * objects[gl_InstanceIndex].relative_from_object : relative;
+    vec3 stone_position = ashfx_stone_position(gem.stone, at_rest);
+    vec3 stone_normal = ashfx_facet_unit(gem.stone_from_normal * (DEFORMED ? mesh_normal : normal));
+    v_normal = DEFORMED ? world_normal() : gem.stone.axes * stone_normal;
     if (FLAT_SHADED) {
         AshfxFacet facet = ashfx_facet_at(ashfx_facet_lattice(gem.crystal.facets, stone_normal), stone_position, stone_normal);
         vec3 to_eye = (gem.eye.xyz - stone_position * gem.eye.w) * facet.frame;
@@ -53,7 +57,7 @@ vec3 ink_place() {
 void main() {
     vec3 relative = place();
     v_instance = gl_InstanceIndex;
-    if (TEXTURED) {
+    if (TEXTURED || FINISH != 0u) {
         v_uv = uv;
     }
     if (VERTEX_COLORS) {
@@ -65,14 +69,16 @@ void main() {
     } else if (SHADING == SHADING_LIT || EDGE || INK != INK_NONE) {
         pass_lit(relative);
     }
+    vec3 rest_position = DEFORMED ? mesh_position : position;
     if (INK != INK_NONE) {
         v_ink = INK == INK_VERTEX ? ashfx_ink_varying(ink) : vec4(ink_place(), 0.0);
-        v_ink_point = INK == INK_LEVEL ? ashfx_ink_point(members[gl_InstanceIndex], position) : ashfx_ink_point(layers.ink, position);
+        v_ink_point = INK == INK_LEVEL
+            ? ashfx_ink_point(members[gl_InstanceIndex], rest_position) : ashfx_ink_point(layers.ink, rest_position);
     }
     if (INK == INK_ATLAS || INK == INK_LEVEL || SCRATCHED) {
         // A constant 1 would not be interpolated.
-        v_rest_position = vec4(position, abs(draw.winding));
-        v_rest_normal = normal;
+        v_rest_position = vec4(rest_position, abs(draw.winding));
+        v_rest_normal = DEFORMED ? mesh_normal : normal;
         v_layer_uvs = vec4(ink_place().xy, scratch_uv);
     }
 }

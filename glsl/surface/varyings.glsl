@@ -16,7 +16,7 @@ layout(location = 0) flat VARYING int v_instance;
 layout(location = 1) VARYING vec2 v_uv;
 FOR_COLOR(5) vec3 v_relative;
 FOR_COLOR(6) vec3 v_normal;
-FOR_COLOR(7) vec3 v_color;
+layout(location = 7) VARYING vec4 v_color;
 
 // These look up ink and scratches, so they must not stray beyond the triangle under MSAA. The w of
 // the position is 1, for CORRECT_CENTROIDS.

@@ -150,6 +150,17 @@ impl Default for Edge {
     }
 }
 
+impl Hatch {
+    /// Checks every value, as drawing does.
+    pub fn validate(&self) -> Result<()> {
+        let Self { color, spacing, weight, angle } = *self;
+        let finite = color.is_finite() && Vec3::new(spacing, weight, angle).is_finite();
+        ensure!(finite, "a value of a cut's hatch is not finite");
+        ensure!(spacing > 0.0, "a cut's hatch spacing is not positive");
+        check_share("a cut's hatch weight", weight)
+    }
+}
+
 impl Cutter {
     /// One plane, which keeps the side that `normal` points to.
     pub fn plane(point: Vec3, normal: Vec3) -> Self {
@@ -177,14 +188,7 @@ impl Cut {
             );
             ensure!(texture_size > 0.0, "the texture size of a cut's cap is not positive");
         }
-        if let Some(Hatch { color, spacing, weight, angle }) =
-            self.cap.as_ref().and_then(|c| c.hatch)
-        {
-            let finite = color.is_finite() && Vec3::new(spacing, weight, angle).is_finite();
-            ensure!(finite, "a value of a cut's hatch is not finite");
-            ensure!(spacing > 0.0, "a cut's hatch spacing is not positive");
-            check_share("a cut's hatch weight", weight)?;
-        }
+        self.cap.iter().flat_map(|cap| &cap.hatch).try_for_each(Hatch::validate)?;
         if let Some(Edge { color, width, glow }) = self.edge {
             ensure!(color.is_finite(), "a cut's edge color is not finite");
             check_amount("a cut's edge width", width)?;

@@ -23,6 +23,9 @@ pub(super) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
     vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
 );
 
+/// The front's texture, the back's, and the maps in the order of [`Pbr::maps`](super::Pbr::maps).
+pub(super) type Textures<'a> = [Option<&'a Texture>; 6];
+
 /// The layouts, and stand-ins for images that a variant declares but does not read.
 #[derive(Debug)]
 pub(super) struct Bindings {
@@ -64,7 +67,7 @@ impl Bindings {
             [Type::UNIFORM_BUFFER, image, per_draw, per_draw, per_draw, image, per_draw];
         Ok(Self {
             view: SetLayout::new(gpu, "surface view", STAGES, &view_types)?,
-            images: SetLayout::new(gpu, "surface images", STAGES, &[image; 6])?,
+            images: SetLayout::new(gpu, "surface images", STAGES, &[image; 10])?,
             no_shadows: no_shadows.descriptor(gpu)?,
             _no_shadows: (view, map),
             white_array,
@@ -100,11 +103,11 @@ impl Bindings {
         Ok(ViewSet { set: unsafe { frame.descriptor_set(&self.view, &descriptors) }?, layers_step })
     }
 
-    /// The set with a front and a back texture and, if there is an object, the images of its layers.
+    /// The set with some textures and, if there is an object, the images of its layers.
     pub fn image_set(
         &self,
         frame: &Frame,
-        textures: [Option<&Texture>; 2],
+        textures: Textures<'_>,
         object: Option<&Object<'_>>,
     ) -> Result<vk::DescriptorSet> {
         let uploaded = textures.iter().flatten().all(|texture| frame.has(texture.ticket()));
@@ -112,16 +115,22 @@ impl Bindings {
         let (ink, scratch) = object.map_or((None, None), |object| (object.ink, object.scratch));
         let level =
             object.and_then(|object| object.member).map(|member| member.level().descriptor());
+        let [front, back, metal, normal, occlusion, emissive] =
+            textures.map(|texture| texture.map(Texture::descriptor));
         let images = [
-            textures[0].map(Texture::descriptor),
-            textures[1].map(Texture::descriptor),
+            front,
+            back,
             ink.and_then(|ink| ink.descriptor()),
             object.and_then(Object::paint).and_then(|ink| ink.level().noise_descriptor()),
             scratch.map(|scratch| scratch.descriptor()),
             level.or(Some(self.white.descriptor().image_view(self.white_array.raw()))),
+            metal,
+            normal,
+            occlusion,
+            emissive,
         ];
         let images = images.map(|image| image.unwrap_or(self.white.descriptor()));
-        // SAFETY: the images are in the order of the layout, are ours, and are ready to sample.
+        // SAFETY: the images are in the order of the layout, are ours or those of textures, and are ready to sample.
         unsafe { frame.image_set(&self.images, &images) }
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::params::{GemParams, LayerParams, Lighting, ObjectParams};
 use super::variant::{Base, Purpose, Variant};
-use super::{Object, Part, Shading, Skin};
+use super::{Deformed, Material, Object, Shading, Skin, VertexStream};
 use crate::crystal::{Crystal, FrameTables, ShardTables};
 use crate::gpu::Frame;
 use crate::ink::InkParams;
@@ -24,7 +24,7 @@ pub(super) struct Instances {
     pub gems: Vec<GemParams>,
     /// One for each object that is a member of a level.
     pub members: Vec<InkParams>,
-    /// The first is for draws with no ink and no cover.
+    /// The first is for draws with no ink, no cover and no finish.
     pub layers: Vec<LayerParams>,
     /// One for each object.
     pub places: Vec<Place>,
@@ -98,13 +98,20 @@ pub(super) struct Batch {
     /// For [`Item::batch`](crate::mask::Item::batch).
     pub key: u64,
     pub facing: Facing,
-    /// An index into [`Instances::layers`].
-    pub layers: u32,
+    /// The index of its first part in [`Instances::layers`], or 0 if no part needs any.
+    layers: u32,
     pub parts: usize,
     pub is_crystal: bool,
     pub is_member: bool,
     pub has_shard_tables: bool,
     first_object: usize,
+}
+
+impl Batch {
+    /// The index of one of its parts in [`Instances::layers`].
+    pub fn layers(&self, part: usize) -> u32 {
+        if self.layers == 0 { 0 } else { self.layers + part as u32 }
+    }
 }
 
 /// How an object's triangles face in one view.
@@ -143,7 +150,8 @@ enum Look {
         /// That of the first part, with every mask that the object has.
         variant: Variant,
         /// The first part's, and the back's.
-        textures: [vk::Image; 2],
+        textures: [TextureId; 2],
+        deformed: Option<[VertexStream; 2]>,
         parts: usize,
         is_see_through: bool,
         /// The addresses of the ink's level, of its vertex buffer and of the cover, where they are drawn.
@@ -154,6 +162,8 @@ enum Look {
         cap_roughness: u32,
     },
 }
+
+type TextureId = Option<(vk::ImageView, vk::Sampler)>;
 
 /// Adds objects to [`Instances`].
 pub(super) struct Gatherer<'a> {
@@ -222,6 +232,7 @@ impl<'a> Gatherer<'a> {
         let handedness = 1_f32.copysign(Mat3A::from_mat4(transform).determinant());
         let params = self.instances.objects.len() as u32;
         for (_, front) in object.parts() {
+            let roughness = front.pbr().roughness.unwrap_or(material.roughness);
             let [front, back] = [front, material.back.as_ref().unwrap_or(front)]
                 .map(|skin| skin.color.extend(skin.alpha_cutoff));
             self.instances.objects.push(ObjectParams {
@@ -229,7 +240,7 @@ impl<'a> Gatherer<'a> {
                 clip_plane: Vec4::W,
                 front,
                 back,
-                roughness: material.roughness,
+                roughness,
                 opacity: material.opacity,
                 handedness,
                 padding: 0.0,
@@ -253,7 +264,7 @@ impl<'a> Gatherer<'a> {
         let Some(cap) = object.cut.and_then(|cut| cut.cap.as_ref()) else { return false };
         let (is_closed, material) = (object.item().closed, object.material);
         if self.purpose == Purpose::ShadowMap {
-            return is_closed && material.opacity >= 0.5;
+            return is_closed && material.most_opacity() >= 0.5;
         }
         if !is_closed || cap.part_colors.is_empty() {
             return is_closed;
@@ -291,7 +302,7 @@ impl<'a> Gatherer<'a> {
     /// `rows` are those of the object's transform to relative space.
     #[inline]
     fn is_beyond_near_plane(&self, object: &Object<'_>, rows: Mat4) -> bool {
-        let (plane, bounds) = (rows * self.near_plane, object.mesh.geometry().bounds());
+        let (plane, bounds) = (rows * self.near_plane, object.bounds());
         plane.dot(bounds.center().extend(1.0)) > plane.abs().dot(bounds.size().extend(0.0)) / 2.0
     }
 
@@ -302,8 +313,8 @@ impl<'a> Gatherer<'a> {
         let likeness = Likeness { mesh: object.mesh.buffer.raw(), facing, look };
         let is_alike = |&batch: &u32| {
             let first = || self.instances.batches[batch as usize].first_object;
-            let parts = &object.material.parts;
-            parts.is_empty() || are_alike(parts, &self.objects[first()].material.parts)
+            matches!(likeness.look, Look::Plain { .. })
+                || are_alike(object.material, self.objects[first()].material)
         };
         if let Some(batch) = self.instances.by_likeness.get(&likeness).copied().filter(is_alike) {
             return batch;
@@ -313,12 +324,15 @@ impl<'a> Gatherer<'a> {
         let Instances { batches, by_likeness, pipelines, layers, .. } = &mut *self.instances;
         let (batch, next_pipeline) = (batches.len() as u32, pipelines.len() as u32);
         let pipeline = *pipelines.entry(variant).or_insert(next_pipeline);
-        let has_layers = object.paint().is_some() || object.scratch.is_some();
-        layers.extend(has_layers.then(|| LayerParams::new(object)));
+        let fronts = || object.material.fronts();
+        let has_layers =
+            object.paint().is_some() || object.scratch.is_some() || !fronts().all(Skin::is_simple);
+        let first_layers = if has_layers { layers.len() as u32 } else { 0 };
+        layers.extend(fronts().filter(|_| has_layers).map(|front| LayerParams::new(object, front)));
         batches.push(Batch {
             key: u64::from(pipeline) << 32 | u64::from(batch),
             facing,
-            layers: if has_layers { layers.len() as u32 - 1 } else { 0 },
+            layers: first_layers,
             parts: object.parts().count(),
             is_member: object.member.is_some(),
             is_crystal: variant.base == Base::Crystal,
@@ -334,6 +348,7 @@ impl<'a> Gatherer<'a> {
         let Object { material, panel, cut, scratch, .. } = *object;
         let ink = object.paint();
         if material.is_plain()
+            && object.deformed.is_none()
             && panel.is_none()
             && cut.is_none()
             && ink.is_none()
@@ -347,7 +362,8 @@ impl<'a> Gatherer<'a> {
         let ink = ink.filter(|_| is_color);
         Look::Other {
             variant,
-            textures: [Some(object.first_skin()), material.back.as_ref()].map(image_of),
+            textures: [Some(object.first_skin()), material.back.as_ref()].map(texture_of),
+            deformed: object.deformed.as_ref().map(Deformed::streams),
             parts: material.parts.len(),
             is_see_through: material.opacity < 1.0,
             layers: [
@@ -366,16 +382,19 @@ impl<'a> Gatherer<'a> {
     }
 }
 
-/// Whether two lists of parts of one length differ in their colors at most.
-fn are_alike(parts: &[Part], others: &[Part]) -> bool {
-    let kind = |part: &Part| {
-        (part.triangles.clone(), image_of(Some(&part.skin)), part.skin.alpha_cutoff > 0.0)
-    };
-    parts.iter().map(kind).eq(others.iter().map(kind))
+/// Whether two materials with as many parts have fronts that differ in their colors at most.
+fn are_alike(material: &Material, other: &Material) -> bool {
+    let kind = |skin: &Skin| (texture_of(Some(skin)), skin.alpha_cutoff.ceil());
+    let is_alike =
+        |(a, b): (&Skin, &Skin)| kind(a) == kind(b) && a.pbr == b.pbr && a.hatch == b.hatch;
+    std::ptr::eq(material, other)
+        || material.parts.iter().zip(&other.parts).all(|(a, b)| a.triangles == b.triangles)
+            && material.fronts().zip(other.fronts()).all(is_alike)
 }
 
-fn image_of(skin: Option<&Skin>) -> vk::Image {
-    skin.and_then(|skin| skin.texture.as_ref()).map_or(vk::Image::null(), |t| t.image().raw())
+fn texture_of(skin: Option<&Skin>) -> TextureId {
+    let descriptor = skin?.texture.as_ref()?.descriptor();
+    Some((descriptor.image_view, descriptor.sampler))
 }
 
 fn address_of<T>(value: Option<&T>) -> usize {

@@ -2,21 +2,25 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Affine2, Vec2, Vec3};
 
+use super::Pbr;
 use crate::Result;
 use crate::crystal::Crystal;
+use crate::cut::{Cap, Hatch};
 use crate::error::{check_share, ensure};
 use crate::gpu::Texture;
+use crate::mesh::Bounds;
 
-/// How an object looks. Surfaces are two-sided.
+/// How an object looks. Surfaces are two-sided, unless they are [`Pbr::single_sided`].
 #[derive(Debug, Clone, PartialEq)]
 // Recording is bound by memory, so what every draw reads lies together, before a crystal's values.
 #[repr(C)]
 pub struct Material {
     /// The front of the whole mesh, unless there are `parts`.
     pub front: Skin,
-    /// The back faces, if they differ from the front.
+    /// The back faces, if they differ from the front. They are never hidden, and blend as the front
+    /// does. Their own `pbr` and `hatch` are not read.
     pub back: Option<Skin>,
     /// Ranges of the mesh with fronts of their own. With any, only they are drawn.
     pub parts: Vec<Part>,
@@ -28,6 +32,9 @@ pub struct Material {
     pub opacity: f32,
     /// How light acts on it.
     pub shading: Shading,
+    /// The box that a crystal's pattern is laid out in, in place of the mesh's bounds. A piece of a
+    /// slice keeps its pattern with those of the original.
+    pub crystal_bounds: Option<Bounds>,
 }
 
 /// How light acts on a surface.
@@ -43,15 +50,20 @@ pub enum Shading {
     Crystal(Crystal),
 }
 
-/// The color of one side of a surface.
+/// The look of one side of a surface.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Skin {
     /// The linear color.
     pub color: Vec3,
     /// An image that multiplies it, through the mesh's UVs. A mesh with no UVs ignores it.
     pub texture: Option<Texture>,
-    /// Where the image's alpha is less than this, there is no surface. 0 keeps all of it.
+    /// Where the alpha of the image times that of the vertex colors is less than this, there is no
+    /// surface. 0 keeps all of it.
     pub alpha_cutoff: f32,
+    /// Metal, maps, glow, blending and sidedness.
+    pub pbr: Option<Box<Pbr>>,
+    /// Parallel lines over the color, whose spacing is in UV units.
+    pub hatch: Option<Box<Hatch>>,
 }
 
 /// Some triangles of a mesh, with a front of their own.
@@ -73,6 +85,7 @@ impl Default for Material {
             vertex_colors: true,
             roughness: 0.7,
             opacity: 1.0,
+            crystal_bounds: None,
         }
     }
 }
@@ -85,7 +98,34 @@ impl Default for Skin {
 
 impl From<Vec3> for Skin {
     fn from(color: Vec3) -> Self {
-        Self { color, texture: None, alpha_cutoff: 0.0 }
+        Self { color, texture: None, alpha_cutoff: 0.0, pbr: None, hatch: None }
+    }
+}
+
+impl Skin {
+    /// The look of a cut's cap, for the cap triangles of a [`Piece`](crate::mesh::Piece). `scale` is
+    /// the length in the world of one unit of the mesh.
+    pub fn of_cap(cap: &Cap, scale: f32) -> Self {
+        let repeats = Vec2::splat(scale / cap.texture_size);
+        let base_uv_transform =
+            Affine2::from_scale_angle_translation(repeats, 0.0, Vec2::splat(0.5));
+        Self {
+            texture: cap.texture.clone(),
+            pbr: cap.texture.is_some().then(|| Pbr { base_uv_transform, ..Pbr::NONE }.into()),
+            hatch: cap.hatch.map(|hatch| Hatch { spacing: hatch.spacing / scale, ..hatch }.into()),
+            ..cap.color.into()
+        }
+    }
+
+    #[inline]
+    pub(super) fn pbr(&self) -> &Pbr {
+        self.pbr.as_deref().unwrap_or(const { &Pbr::NONE })
+    }
+
+    /// Whether it is only a color and a texture.
+    #[inline]
+    pub(super) fn is_simple(&self) -> bool {
+        self.pbr.is_none() && self.hatch.is_none()
     }
 }
 
@@ -101,18 +141,41 @@ impl Material {
         self.parts.is_empty()
             && self.back.is_none()
             && self.front.texture.is_none()
+            && self.front.alpha_cutoff <= 0.0
+            && self.front.is_simple()
             && self.opacity == 1.0
             && !matches!(self.shading, Shading::Crystal(_))
+    }
+
+    /// The front of each part, or else of the whole.
+    #[inline]
+    pub(super) fn fronts(&self) -> impl Iterator<Item = &Skin> {
+        let whole = self.parts.is_empty().then_some(&self.front);
+        whole.into_iter().chain(self.parts.iter().map(|part| &part.skin))
     }
 
     /// Whether `test` holds for every skin that it draws with.
     #[inline]
     pub(super) fn all_skins(&self, test: impl Fn(&Skin) -> bool) -> bool {
-        let fronts = match &self.parts[..] {
-            [] => test(&self.front),
-            parts => parts.iter().all(|part| test(&part.skin)),
-        };
-        fronts && self.back.as_ref().is_none_or(test)
+        self.fronts().chain(&self.back).all(test)
+    }
+
+    /// The most opacity that the triangles with this front can have.
+    #[inline]
+    pub(super) fn opacity_of(&self, front: &Skin) -> f32 {
+        self.opacity * front.pbr().blend.unwrap_or(1.0)
+    }
+
+    /// The most opacity that any triangle can have.
+    #[inline]
+    pub(super) fn most_opacity(&self) -> f32 {
+        self.fronts().map(|front| self.opacity_of(front)).fold(0.0, f32::max)
+    }
+
+    /// Whether the triangles with this front show nothing from behind.
+    #[inline]
+    pub(super) fn is_single_sided(&self, front: &Skin) -> bool {
+        front.pbr().single_sided && self.back.is_none()
     }
 
     #[inline]
@@ -121,6 +184,10 @@ impl Material {
         check_share("a material's opacity", self.opacity)?;
         let is_finite = |skin: &Skin| skin.color.extend(skin.alpha_cutoff).is_finite();
         ensure!(self.all_skins(is_finite), "a material's color is not finite");
+        for front in self.fronts().filter(|front| !front.is_simple()) {
+            front.pbr().validate()?;
+            front.hatch.as_deref().map_or(Ok(()), Hatch::validate)?;
+        }
         for Part { triangles: range, .. } in &self.parts {
             let fits = range.start <= range.end && range.end <= triangles;
             ensure!(fits, "a material's part is {range:?}, but its mesh has {triangles} triangles");

@@ -25,6 +25,8 @@ pub struct Mesh {
     pub(super) is_outward: bool,
     /// Whether each triangle has one normal at all its corners.
     pub(super) is_flat_shaded: bool,
+    /// Whether any vertex color is less than opaque.
+    pub(super) has_alpha: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -43,8 +45,6 @@ impl Mesh {
         let most = u64::from(gpu.limits().max_draw_indexed_index_value) + 1;
         let vertices = geometry.positions().len() as u64;
         Error::check_limit("a mesh's vertex count on this device", vertices, most)?;
-        let colors =
-            geometry.colors().map(|all| all.iter().map(|c| c.truncate()).collect::<Vec<_>>());
         let mut bytes = Vec::new();
         let mut append = |stream: Option<&[u8]>| {
             let Some(stream) = stream else { return 0 };
@@ -55,7 +55,7 @@ impl Mesh {
             Some(cast_slice(geometry.positions())),
             Some(cast_slice(geometry.normals())),
             geometry.uvs().map(cast_slice),
-            colors.as_deref().map(cast_slice),
+            geometry.colors().map(cast_slice),
         ]
         .map(&mut append);
         let indices = append(Some(cast_slice(geometry.triangles())));
@@ -87,6 +87,7 @@ impl Mesh {
                 let [a, b, c] = corners.map(|corner| geometry.normals()[corner as usize]);
                 a == b && a == c
             }),
+            has_alpha: geometry.colors().unwrap_or_default().iter().any(|color| color.w < 1.0),
             geometry: geometry.clone(),
         })
     }
@@ -108,6 +109,21 @@ impl Mesh {
         let [first, end] = [triangles.start, triangles.end]
             .map(|at| self.shells[self.shells.partition_point(|shell| shell.drawn < at)]);
         (first.counted..end.counted, end.volume - first.volume)
+    }
+
+    /// Whether the backs of these triangles are the inside that a cut opens. They are not where
+    /// they lie on other faces, or face out of the solid as those of an outline's inverted hull do.
+    pub(super) fn has_inside(&self, triangles: &Range<u32>) -> bool {
+        /// So many triangles, evenly spread, stand for all.
+        const VOTERS: usize = 15;
+        let solid = self.geometry.solid();
+        if solid.is_own() {
+            return true;
+        }
+        let voters = triangles.clone().step_by(triangles.len().div_ceil(VOTERS).max(1));
+        let faces_out = |triangle| solid.shell_of(triangle).is_some() && !solid.is_turned(triangle);
+        let has_inside = |&it: &u32| (solid.is_empty() || faces_out(it)) && !solid.is_doubled(it);
+        2 * voters.clone().filter(has_inside).count() >= voters.len()
     }
 
     pub(super) fn triangle_count(&self) -> u32 {

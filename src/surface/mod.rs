@@ -6,6 +6,8 @@
 //! only from what the other modules make public, as a host's own material would be.
 
 mod bindings;
+mod deformed;
+mod finish;
 mod instances;
 mod material;
 mod mesh;
@@ -20,6 +22,7 @@ mod stages;
 mod surfaces;
 mod variant;
 
+pub use deformed::{Deformed, VertexStream};
 pub use material::{Material, Part, Shading, Skin};
 pub use mesh::Mesh;
 pub use object::Object;

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use glam::Mat4;
 
-use super::{Material, Mesh, Skin};
+use super::{Deformed, Material, Mesh, Skin};
 use crate::Result;
 use crate::cut::Cut;
 use crate::error::ensure;
 use crate::gpu::Frame;
 use crate::ink::{Ink, Member};
 use crate::mask::{Item, MaskSupport};
+use crate::mesh::Bounds;
 use crate::scratch::Scratch;
 
 /// One mesh to draw. It only borrows, so a host builds these anew each frame.
@@ -22,6 +23,8 @@ pub struct Object<'a> {
     pub material: &'a Material,
     /// Its place in the world. It may mirror, and scale unevenly.
     pub world_from_object: Mat4,
+    /// Its vertices in a pose, in place of the mesh's own.
+    pub deformed: Option<Deformed>,
     /// The index of the panel whose content it is.
     pub panel: Option<usize>,
     /// What is cut from it.
@@ -41,6 +44,7 @@ impl<'a> Object<'a> {
             mesh,
             material,
             world_from_object,
+            deformed: None,
             panel: None,
             cut: None,
             ink: None,
@@ -55,10 +59,16 @@ impl<'a> Object<'a> {
         Item {
             panel: self.panel,
             cut: self.cut,
-            closed: !self.mesh.counted().is_empty() && self.material.opacity > 0.0,
+            closed: !self.mesh.counted().is_empty() && self.material.most_opacity() > 0.0,
             shaders: MaskSupport::Clipping,
-            ..Item::new(self.world_from_object, self.mesh.geometry().bounds())
+            ..Item::new(self.world_from_object, self.bounds())
         }
+    }
+
+    /// A box in object space that holds it as it stands.
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        self.deformed.map_or_else(|| self.mesh.geometry().bounds(), |deformed| deformed.bounds)
     }
 
     /// Its ink, of either kind. An `Ink` is the one member of a level of its own.
@@ -86,7 +96,15 @@ impl<'a> Object<'a> {
     /// Whether some of it may let through what lies behind.
     #[inline]
     pub(super) fn is_translucent(&self) -> bool {
-        self.scratch.is_some_and(|scratch| scratch.coats() == 0) || self.material.opacity < 1.0
+        self.material.fronts().any(|front| self.is_translucent_with(front))
+    }
+
+    /// The same for the triangles with this front.
+    #[inline]
+    pub(super) fn is_translucent_with(&self, front: &Skin) -> bool {
+        self.scratch.is_some_and(|scratch| scratch.coats() == 0)
+            || self.material.opacity < 1.0
+            || front.pbr().blend.is_some()
     }
 
     /// Whether its back faces are hidden from every eye outside its bounds, short of a mask.
@@ -105,6 +123,7 @@ impl<'a> Object<'a> {
     #[inline]
     pub(super) fn validate(&self, frame: &Frame, index: usize) -> Result<()> {
         self.material.validate(self.mesh.triangle_count())?;
+        self.deformed.as_ref().map_or(Ok(()), Deformed::validate)?;
         if let Some(cap) = self.cut.and_then(|cut| cut.cap.as_ref()) {
             let (colors, parts) = (cap.part_colors.len(), self.parts().count());
             ensure!(

@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Mat4, Vec3, Vec4};
 
-use super::Object;
+use super::finish::FinishParams;
+use super::{Object, Skin};
 use crate::Result;
 use crate::crystal::{Crystal, CrystalParams, CrystalTables, Stone};
 use crate::ink::InkParams;
@@ -59,7 +60,7 @@ impl GemParams {
         tables: CrystalTables,
         view: &Lighting,
     ) -> Result<Self> {
-        let bounds = object.mesh.geometry().bounds();
+        let bounds = object.material.crystal_bounds.unwrap_or(object.mesh.geometry().bounds());
         let stone = Stone::new(object.world_from_object, bounds, view.origin)?;
         let eye = view.eye.truncate();
         let eye = if view.eye.w == 0.0 { stone.direction(eye) } else { stone.position(eye) };
@@ -81,19 +82,21 @@ impl GemParams {
     }
 }
 
-/// The ink and the cover of all the objects of one draw.
+/// The ink, the cover and the finish of all the objects of one draw.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct LayerParams {
     ink: InkParams,
     scratch: ScratchParams,
+    finish: FinishParams,
 }
 
 impl LayerParams {
-    pub fn new(object: &Object<'_>) -> Self {
+    pub fn new(object: &Object<'_>, front: &Skin) -> Self {
         Self {
             ink: object.paint().map_or(InkParams::zeroed(), |ink| ink.params()),
             scratch: object.scratch.map_or(ScratchParams::zeroed(), |scratch| scratch.params()),
+            finish: FinishParams::new(front),
         }
     }
 }
@@ -150,6 +153,6 @@ mod tests {
             GemParams { crystal, tables, stone, stone_from_normal, eye, to_light }
         );
         assert_layout!(spirv, Block::Binding(1, 4), [0, 1], CrystalTables { first, second });
-        assert_layout!(spirv, Block::Binding(1, 2), [], LayerParams { ink, scratch });
+        assert_layout!(spirv, Block::Binding(1, 2), [], LayerParams { ink, scratch, finish });
     }
 }

@@ -16,6 +16,8 @@ pub struct Pbr<T = Texture> {
     pub single_sided: bool,
     /// Shows the base color as it is, even in a lit material.
     pub unlit: bool,
+    /// From the mesh's UVs to those of the base color's texture.
+    pub base_uv_transform: Affine2,
     /// From 0, a dielectric, to 1, a metal.
     pub metallic: f32,
     /// From 0, a mirror, to 1, matte. With `None` the material's holds, whatever the map says.
@@ -53,24 +55,27 @@ impl<T> From<T> for Map<T> {
 
 impl<T> Default for Pbr<T> {
     fn default() -> Self {
-        Self {
-            blend: None,
-            single_sided: false,
-            unlit: false,
-            metallic: 0.0,
-            roughness: None,
-            metallic_roughness_map: None,
-            normal_map: None,
-            normal_scale: 1.0,
-            occlusion_map: None,
-            occlusion_strength: 1.0,
-            emissive: Vec3::ZERO,
-            emissive_map: None,
-        }
+        Self::NONE
     }
 }
 
 impl<T> Pbr<T> {
+    pub(super) const NONE: Self = Self {
+        blend: None,
+        single_sided: false,
+        unlit: false,
+        base_uv_transform: Affine2::IDENTITY,
+        metallic: 0.0,
+        roughness: None,
+        metallic_roughness_map: None,
+        normal_map: None,
+        normal_scale: 1.0,
+        occlusion_map: None,
+        occlusion_strength: 1.0,
+        emissive: Vec3::ZERO,
+        emissive_map: None,
+    };
+
     /// The maps of metal and roughness, normals, occlusion and emissive light, in that order.
     pub fn maps(&self) -> [Option<&Map<T>>; 4] {
         [&self.metallic_roughness_map, &self.normal_map, &self.occlusion_map, &self.emissive_map]
@@ -89,6 +94,7 @@ impl<T> Pbr<T> {
             blend: self.blend,
             single_sided: self.single_sided,
             unlit: self.unlit,
+            base_uv_transform: self.base_uv_transform,
             metallic: self.metallic,
             roughness: self.roughness,
             metallic_roughness_map: metallic_roughness_map.transpose()?,
@@ -110,7 +116,10 @@ impl<T> Pbr<T> {
         ensure!(self.normal_scale.is_finite(), "a material's normal scale is not finite");
         ensure!(self.emissive.is_finite(), "a material's emissive color is not finite");
         let are_finite = self.maps().into_iter().flatten().all(|map| map.uv_transform.is_finite());
-        ensure!(are_finite, "the UV transform of a material's map is not finite");
+        ensure!(
+            are_finite && self.base_uv_transform.is_finite(),
+            "a UV transform of a material is not finite"
+        );
         Ok(())
     }
 }

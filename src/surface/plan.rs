@@ -35,8 +35,8 @@ impl Surfaces {
     /// nothing. In [`Mode::Shadow`](crate::mask::Mode) the lights are not read.
     ///
     /// # Safety
-    /// Every value was made from the [`Gpu`](crate::gpu::Gpu) of the prepared `frame`, and any
-    /// shadow map in `lights` is as its description says.
+    /// Every value was made from the [`Gpu`](crate::gpu::Gpu) of the prepared `frame`. Any
+    /// shadow map in `lights`, and any [`VertexStream`](super::VertexStream), is as its description says.
     pub unsafe fn plan<'a>(
         &'a self,
         frame: &'a Frame,
@@ -119,7 +119,7 @@ impl SurfacePlan<'_> {
     /// Records some phases, in the order given.
     ///
     /// It leaves the view's viewport and scissor set, and the pipeline, descriptor sets 0 to 2, push
-    /// constants, vertex buffers 0 to 5 and the index buffer changed.
+    /// constants, vertex buffers 0 to 7 and the index buffer changed.
     ///
     /// # Safety
     /// `cmd` belongs to the plan's frame, and is recording inside the target's pass, with depth and
@@ -141,7 +141,6 @@ impl Drop for SurfacePlan<'_> {
 
 /// The z of an object's middle in view space.
 fn depth_of(object: &Object<'_>, view: &View) -> f32 {
-    let center =
-        object.world_from_object.transform_point3(object.mesh.geometry().bounds().center());
+    let center = object.world_from_object.transform_point3(object.bounds().center());
     view.view_from_world.transform_point3(center).z
 }

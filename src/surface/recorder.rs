@@ -5,10 +5,11 @@ use std::ops::Range;
 use ash::vk;
 use glam::Vec4;
 
+use super::bindings::Textures;
 use super::instances::Batch;
 use super::params::DrawParams;
 use super::variant::{Purpose, Variant};
-use super::{Object, SurfacePlan};
+use super::{Deformed, Object, SurfacePlan, VertexStream};
 use crate::Result;
 use crate::gpu::{PipelineLayout, Texture};
 use crate::mask::{Draw, Role, Run, Subject};
@@ -33,8 +34,8 @@ struct Bound {
     blank_mask: bool,
     /// Set 2, and whether that has only stand-ins.
     images: (vk::DescriptorSet, bool),
-    /// The mesh, ink and scratch vertex buffers.
-    buffers: [vk::Buffer; 3],
+    /// The mesh, ink and scratch vertex buffers, and any deformed vertices.
+    buffers: ([vk::Buffer; 3], Option<[VertexStream; 2]>),
     constants: Option<DrawParams>,
 }
 
@@ -80,30 +81,39 @@ impl<'a> Recorder<'a> {
             self.bind_buffers(object);
             self.push(object, 0.0, batch.facing.is_reversed);
             if !run.role.writes_color() {
-                self.bind_images([None; 2], None)?;
+                self.bind_images([None; 6], None)?;
                 self.bind_pipeline(Variant::mask(object, run.role))?;
                 let part = instances.part_cap(run.items[0]).map(|cap| cap.counted.clone());
                 self.draw(run, batch, 0, part.unwrap_or(object.mesh.counted()));
                 return Ok(());
             }
-            if !is_blended && object.material.opacity < 1.0 && *purpose != Purpose::ShadowMap {
-                // None of it is opaque.
-                return Ok(());
-            }
             // The far side blends first.
-            let culls: &[_] = if is_blended {
-                &batch.facing.culls()
-            } else {
-                &[batch.facing.opaque_cull(exposes_inside)]
+            let [far_side, near_side] = batch.facing.culls();
+            let culls: &[_] = match is_blended {
+                true => &[far_side, near_side],
+                false => &[batch.facing.opaque_cull(exposes_inside)],
             };
+            let material = object.material;
+            let layered = Some(object).filter(|it| it.paint().is_some() || it.scratch.is_some());
             for &cull in culls {
                 for (part, (triangles, front)) in object.parts().enumerate() {
+                    let hides_back = material.is_single_sided(front)
+                        && !(exposes_inside && object.mesh.has_inside(&triangles));
+                    let is_drawn = match is_blended {
+                        true => {
+                            object.is_translucent_with(front) && !(hides_back && cull == far_side)
+                        }
+                        false => {
+                            *purpose == Purpose::ShadowMap || material.opacity_of(front) == 1.0
+                        }
+                    };
+                    if !is_drawn {
+                        continue;
+                    }
                     let variant = Variant::surface(object, front, run.role, *purpose, is_blended)
                         .with_shard_tables(batch.has_shard_tables)
-                        .culling(cull);
-                    let textures = [front, object.material.back.as_ref().unwrap_or(front)]
-                        .map(|skin| skin.texture.as_ref().filter(|_| variant.textured));
-                    self.bind_images(textures, Some(object).filter(|_| batch.layers != 0))?;
+                        .culling(if hides_back { near_side } else { cull });
+                    self.bind_images(variant.textures(front, material.back.as_ref()), layered)?;
                     self.bind_pipeline(variant)?;
                     self.draw(run, batch, part, triangles);
                 }
@@ -117,7 +127,7 @@ impl<'a> Recorder<'a> {
         let texture = object.cut.and_then(|cut| cut.cap.as_ref()?.texture.as_ref());
         // SAFETY: see above.
         unsafe {
-            self.bind_images([texture, None], None)?;
+            self.bind_images(only(texture), None)?;
             self.push(object, object.material.roughness, false);
             self.bind_pipeline(Variant::cap(object, role, self.plan.purpose))
         }
@@ -127,7 +137,7 @@ impl<'a> Recorder<'a> {
     unsafe fn panel(&mut self, draw: &Draw<'_>, panel: Option<&Panel>) -> Result<()> {
         // SAFETY: see above.
         unsafe {
-            self.bind_images([panel.and_then(|panel| panel.fill.texture.as_ref()), None], None)?;
+            self.bind_images(only(panel.and_then(|panel| panel.fill.texture.as_ref())), None)?;
             self.bind_pipeline(Variant::card(panel, draw.role, draw.has_panel()))
         }
     }
@@ -150,30 +160,36 @@ impl<'a> Recorder<'a> {
         ];
         let (own, [ink, scratch]) =
             (mesh.buffer.raw(), layers.map(|layer| layer.unwrap_or(&mesh.buffer).raw()));
-        if std::mem::replace(&mut self.bound.buffers, [own, ink, scratch]) == [own, ink, scratch] {
+        let deformed = object.deformed.as_ref().map(Deformed::streams);
+        let buffers = ([own, ink, scratch], deformed);
+        if std::mem::replace(&mut self.bound.buffers, buffers) == buffers {
             return;
         }
         let device = self.plan.frame.gpu().device();
-        let [positions, normals, uvs, colors] = mesh.streams;
+        let [rest_positions, rest_normals, uvs, colors] = mesh.streams;
+        let [positions, normals] = deformed
+            .map_or([(own, rest_positions), (own, rest_normals)], |both| {
+                both.map(|stream| (stream.buffer, stream.offset))
+            });
         // SAFETY: see above.
         unsafe {
             device.cmd_bind_vertex_buffers(
                 self.cmd,
                 0,
-                &[own, own, own, ink, scratch, own],
-                &[positions, normals, uvs, 0, 0, colors],
+                &[positions.0, normals.0, own, ink, scratch, own, own, own],
+                &[positions.1, normals.1, uvs, 0, 0, colors, rest_positions, rest_normals],
             );
             device.cmd_bind_index_buffer(self.cmd, own, mesh.indices, vk::IndexType::UINT32);
         }
     }
 
-    /// Binds two textures, and the images of the layers of `layered`.
+    /// Binds textures, and the images of the layers of `layered`.
     unsafe fn bind_images(
         &mut self,
-        textures: [Option<&Texture>; 2],
+        textures: Textures<'_>,
         layered: Option<&Object<'_>>,
     ) -> Result<()> {
-        let is_blank = matches!((textures, layered), ([None, None], None));
+        let is_blank = layered.is_none() && textures.iter().all(Option::is_none);
         if is_blank && self.bound.images.1 {
             return Ok(());
         }
@@ -219,7 +235,7 @@ impl<'a> Recorder<'a> {
             // SAFETY: see above; the range was checked against the mesh.
             unsafe {
                 self.bind_view([
-                    batch.layers * view_set.layers_step,
+                    batch.layers(part) * view_set.layers_step,
                     chunk.objects,
                     chunk.gems,
                     chunk.members,
@@ -235,4 +251,9 @@ impl<'a> Recorder<'a> {
             }
         }
     }
+}
+
+/// A front texture and no other.
+fn only(texture: Option<&Texture>) -> Textures<'_> {
+    [texture, None, None, None, None, None]
 }

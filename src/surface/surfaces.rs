@@ -10,7 +10,7 @@ use super::params::DrawParams;
 use super::pipelines::Pipelines;
 use super::run_data::RunData;
 use super::variant::{Purpose, Variant};
-use super::{Object, Shading};
+use super::{Deformed, Object, Shading};
 use crate::crystal::ShardTables;
 use crate::cut::Cutter;
 use crate::gpu::{Frame, Gpu, PipelineLayout, Target};
@@ -92,6 +92,7 @@ impl Surfaces {
             }
         }
         for object in objects {
+            object.deformed.as_ref().map_or(Ok(()), Deformed::validate)?;
             if let (Shading::Crystal(crystal), Purpose::Color { .. }) =
                 (&object.material.shading, purpose)
             {
@@ -141,12 +142,14 @@ fn surface_variants(
     role: Role,
     purpose: Purpose,
 ) -> impl Iterator<Item = Variant> {
-    let blends = object.is_translucent() && purpose != Purpose::ShadowMap;
-    let culled = [Cull::BACK, Cull::FRONT].into_iter().filter(move |_| blends || object.is_solid());
-    let draws = [(Cull::NONE, false)].into_iter().chain(culled.map(move |cull| (cull, blends)));
-    draws.flat_map(move |(cull, blended)| {
-        object.parts().flat_map(move |(_, skin)| {
-            let variant = Variant::surface(object, skin, role, purpose, blended).culling(cull);
+    object.parts().flat_map(move |(_, front)| {
+        let blends = object.is_translucent_with(front) && purpose != Purpose::ShadowMap;
+        let hides_back = object.is_solid() || object.material.is_single_sided(front);
+        let culled = [(false, hides_back), (true, blends)].into_iter().filter(|it| it.1);
+        let culled =
+            culled.flat_map(|(blended, _)| [(Cull::BACK, blended), (Cull::FRONT, blended)]);
+        [(Cull::NONE, false)].into_iter().chain(culled).flat_map(move |(cull, blended)| {
+            let variant = Variant::surface(object, front, role, purpose, blended).culling(cull);
             [false, true].map(|has_tables| variant.with_shard_tables(has_tables))
         })
     })

@@ -2,6 +2,8 @@
 
 use ash::vk::CullModeFlags as Cull;
 
+use super::bindings::Textures;
+use super::finish::Finish;
 use super::{Object, Shading, Skin};
 use crate::cut::Cutter;
 use crate::gpu::{Encoding, Quirks, Target};
@@ -51,8 +53,11 @@ pub(super) struct Variant {
     pub base: Base,
     pub alpha: Alpha,
     pub ink: InkKind,
+    /// The strides of deformed positions and normals.
+    pub deformed: Option<[u16; 2]>,
+    finish: Finish,
     shadowed: bool,
-    pub textured: bool,
+    textured: bool,
     vertex_colors: bool,
     back_skin: bool,
     ink_noise_image: bool,
@@ -77,6 +82,8 @@ impl Variant {
             base: Base::None,
             alpha: Alpha::All,
             ink: InkKind::None,
+            deformed: None,
+            finish: Finish::default(),
             shadowed: false,
             textured: false,
             vertex_colors: false,
@@ -106,12 +113,23 @@ impl Variant {
         let (material, geometry) = (object.material, object.mesh.geometry());
         let skins = || std::iter::once(front).chain(&material.back);
         let textured = geometry.uvs().is_some() && skins().any(|skin| skin.texture.is_some());
-        let has_holes =
-            object.is_translucent() || (textured && skins().any(|s| s.alpha_cutoff > 0.0));
+        let vertex_colors = material.vertex_colors && geometry.colors().is_some();
+        let has_vertex_alpha = vertex_colors && object.mesh.has_alpha;
+        // Where alpha is 1 all over, only a cut-off above that removes anything.
+        let harmless_cutoff = if textured || has_vertex_alpha { 0.0 } else { 1.0 };
+        let has_holes = object.is_translucent_with(front)
+            || skins().any(|skin| skin.alpha_cutoff > harmless_cutoff);
+        let base = match Base::of(&material.shading) {
+            Base::Lit if front.pbr().unlit => Base::Unlit,
+            base => base,
+        };
+        let finish = Finish::of(front, geometry.uvs().is_some(), base == Base::Lit);
         let outline = Self {
             scratched: object.scratch.is_some(),
             back_skin: material.back.is_some(),
             textured,
+            vertex_colors: has_vertex_alpha,
+            finish: finish.of_alpha(),
             ..Self::mask(object, role)
         };
         let Purpose::Color { shadowed } = purpose else {
@@ -121,12 +139,12 @@ impl Variant {
                 Self::mask(object, role)
             };
         };
-        let base = Base::of(&material.shading);
         let shadowed = shadowed && base != Base::Unlit;
         Self {
             base,
+            finish,
             shadowed,
-            alpha: match (blended, material.opacity < 1.0) {
+            alpha: match (blended, material.opacity_of(front) < 1.0) {
                 (true, true) => Alpha::Visible,
                 (true, false) => Alpha::Translucent,
                 _ if has_holes => Alpha::Opaque,
@@ -141,9 +159,11 @@ impl Variant {
             ink_noise_image: object
                 .paint()
                 .is_some_and(|ink| ink.level().noise_descriptor().is_some()),
-            vertex_colors: material.vertex_colors && geometry.colors().is_some(),
+            vertex_colors,
             disperses: matches!(material.shading, Shading::Crystal(crystal) if crystal.dispersion > 0.0),
-            flat_shaded: base == Base::Crystal && object.mesh.is_flat_shaded,
+            flat_shaded: base == Base::Crystal
+                && object.mesh.is_flat_shaded
+                && object.deformed.is_none(),
             panel: outline.panel || (shadowed && object.panel.is_some()),
             edge: role.reads_mask() && object.cut.is_some_and(|cut| cut.edge.is_some()),
             ..outline
@@ -163,6 +183,7 @@ impl Variant {
             planes,
             sphere,
             panel: role == Role::Masked && object.panel.is_some(),
+            deformed: object.deformed.map(|it| it.streams().map(|stream| stream.stride as u16)),
             ..Self::blank(role)
         }
     }
@@ -207,6 +228,14 @@ impl Variant {
         Self { cull, ..self }
     }
 
+    /// The textures that it reads of a surface with these sides.
+    pub fn textures<'a>(&self, front: &'a Skin, back: Option<&'a Skin>) -> Textures<'a> {
+        let [metal, normal, occlusion, emissive] = self.finish.maps(front);
+        let [front, back] = [Some(front), back]
+            .map(|skin| skin.filter(|_| self.textured).and_then(|skin| skin.texture.as_ref()));
+        [front, back, metal, normal, occlusion, emissive]
+    }
+
     /// Whether it needs nothing of a mesh but positions.
     pub fn is_shape(&self) -> bool {
         self.base == Base::None && self.alpha == Alpha::All
@@ -229,7 +258,7 @@ impl Variant {
     }
 
     /// The specialization constants of `glsl/surface/common.glsl`, by ID.
-    pub fn constants(&self, target: &Target, quirks: Quirks) -> [u32; 24] {
+    pub fn constants(&self, target: &Target, quirks: Quirks) -> [u32; 26] {
         [
             target.samples.as_raw(),
             (target.encoding == Encoding::Srgb).into(),
@@ -252,6 +281,8 @@ impl Variant {
             self.pattern.into(),
             self.flat_shaded.into(),
             self.shard_tables.into(),
+            self.finish.0.into(),
+            self.deformed.is_some().into(),
             quirks.correct_centroids.into(),
             quirks.keep_loops.into(),
             quirks.level_per_block.into(),
@@ -275,6 +306,7 @@ impl std::fmt::Display for Variant {
         let switches = [
             (self.cull == Cull::NONE, "two-sided"),
             (self.cull == Cull::FRONT, "front culled"),
+            (self.deformed.is_some(), "deformed"),
             (self.flat_shaded, "flat"),
             (self.shard_tables, "tables"),
             (self.disperses, "dispersion"),
@@ -293,6 +325,7 @@ impl std::fmt::Display for Variant {
             (self.edge, "edge"),
         ];
         write!(f, "{:?}, {:?}", self.role, self.base)?;
-        switches.iter().filter(|(is_on, _)| *is_on).try_for_each(|(_, word)| write!(f, ", {word}"))
+        let words = switches.into_iter().filter_map(|(is_on, word)| is_on.then_some(word));
+        words.chain(self.finish.names()).try_for_each(|word| write!(f, ", {word}"))
     }
 }

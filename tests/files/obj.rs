@@ -135,9 +135,7 @@ fn a_diffuse_color_is_the_one_meant_or_a_warning() {
     assert!(load("Kd 1 1 1\nnewmtl b\nKd 200 0 0").0.x < 0.01, "one scale for the file");
     assert!(load("Kd 0.5 0 0\nnewmtl b\nKd 200 0 0").1.contains("others to 255"));
     assert!(load("Kd spectral red.rfl").1.contains("is not a color"));
-    assert!(
-        load("d 0.5\nKe 0 0 0\nmap_Bump b.png").1.ends_with("without `map_Bump`, alpha blending")
-    );
+    assert!(load("d 0.5\nKe 0 0 0\nmap_Bump b.png").1.ends_with("without `map_Bump`"));
 }
 
 #[test]

@@ -77,12 +77,6 @@ impl<'a> Builder<'a> {
 
     /// Adds a material, and returns its index.
     pub fn add_material(&mut self, base_color: BaseColor, pbr: Pbr<ModelImage>) -> usize {
-        if pbr.maps().iter().any(Option::is_some) || pbr.emissive != Vec3::ZERO {
-            self.leave_out("emissive light and maps other than the base color");
-        }
-        if pbr.blend.is_some() {
-            self.leave_out("alpha blending");
-        }
         self.materials.push((base_color, pbr));
         self.materials.len() - 1
     }

@@ -10,7 +10,6 @@ use super::{Color, Crystal, Cut, Ink, Mesh, Scratch, Xyz, turn, turned, wave};
 use crate::Result;
 use crate::mesh::Bounds;
 use crate::scene::{Model, ModelOptions, primitive};
-use crate::surface::Material;
 
 table! {
     /// A mesh in the scene, with its material and effects.
@@ -52,11 +51,11 @@ table! {
         pub period: f32 = 4.0,
         /// How it is shaded.
         pub material: Shading = Shading::Lit,
-        /// Replaces a model's own colors and textures.
+        /// Replaces all of a model's own materials.
         pub color: Option<Color> = None,
         /// The color of whatever has none of its own, if `color` is not given.
         pub plain_color: Color = Color::WHITE,
-        /// An image that replaces a model's own colors and textures, and is multiplied by `color`.
+        /// An image that replaces all of a model's own materials, and is multiplied by `color`.
         pub texture: Option<PathBuf> = None,
         /// Cuts out the surface where `texture` is less opaque than this.
         pub alpha_cutoff: f32 = 0.5,
@@ -64,8 +63,8 @@ table! {
         pub back_color: Option<Color> = None,
         /// The image on back faces, which is multiplied by `back_color`.
         pub back_texture: Option<PathBuf> = None,
-        /// From 0, a mirror, to 1, matte.
-        pub roughness: f32 = Material::default().roughness,
+        /// From 0, a mirror, to 1, matte. By default a model's own, or else 0.7.
+        pub roughness: Option<f32> = None,
         /// From 0, clear, to 1, opaque.
         pub opacity: f32 = 1.0,
         /// Whether it casts a shadow.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ash::vk::SamplerAddressMode;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::uploads::{Picture, Uploads};
 use super::within;
@@ -11,10 +11,13 @@ use crate::Result;
 use crate::error::check_share;
 use crate::scene::schema::{self, Color};
 use crate::scene::{BaseColor, Model, ModelPart};
-use crate::surface::{Material, Part, Shading, Skin};
+use crate::surface::{Material, Part, Pbr, Shading, Skin};
 
-/// A skin, and the picture that it cuts its shape from, if it does.
-type Cutout = (Skin, Option<Picture>);
+/// For scores, a blended surface is there where its alpha is at least this. Coats fade out below it.
+const FAINT: f32 = 0.1;
+
+/// A skin, and the picture and cutoff that give it its shape, if any do.
+type Cutout = (Skin, Option<(Picture, f32)>);
 
 /// The material, and the picture and cutoff that give the whole surface its shape, if any do.
 pub(super) fn material(
@@ -22,7 +25,8 @@ pub(super) fn material(
     model: &Model,
     uploads: &mut Uploads,
 ) -> Result<(Material, Option<(Picture, f32)>)> {
-    check_share("`roughness`", object.roughness)?;
+    let roughness = object.roughness.unwrap_or(Material::default().roughness);
+    check_share("`roughness`", roughness)?;
     check_share("`opacity`", object.opacity)?;
     let is_replaced = object.color.is_some() || object.texture.is_some();
     let mut given = |color: Option<Color>, texture: &Option<PathBuf>| -> Result<Cutout> {
@@ -32,7 +36,8 @@ pub(super) fn material(
         let address =
             if repeats { SamplerAddressMode::REPEAT } else { SamplerAddressMode::CLAMP_TO_EDGE };
         let picture = uploads.picture_file(texture.as_deref(), address)?;
-        Ok(skin(color.map_or(Vec3::ONE, Color::linear), picture, object.alpha_cutoff))
+        let cutoff = if has_alpha(picture.as_ref()) { object.alpha_cutoff } else { 0.0 };
+        Ok(skin(color.map_or(Vec3::ONE, Color::linear), picture, cutoff))
     };
     let back = (object.back_color.is_some() || object.back_texture.is_some())
         .then(|| given(object.back_color, &object.back_texture).map_err(within("back_texture")))
@@ -43,7 +48,7 @@ pub(super) fn material(
         let plain =
             if model.geometry.colors().is_some() { Color::WHITE } else { object.plain_color };
         let of_part = |part: &ModelPart| match &part.base_color {
-            Some(material) => model_skin(material, uploads),
+            Some(base) => model_skin(object, model, part, base, uploads),
             None => Ok((plain.linear().into(), None)),
         };
         model.parts.iter().map(of_part).collect::<Result<_>>()?
@@ -52,15 +57,15 @@ pub(super) fn material(
     let (front, shape) = if skins.len() == 1 { skins.remove(0) } else { Cutout::default() };
     let parts = (model.parts.iter().zip(skins))
         .map(|(part, (skin, _))| Part { triangles: part.triangles.clone(), skin });
-    let shape = shape.map(|picture| (picture, front.alpha_cutoff));
     let material = Material {
         shading: shading(object, 0.0),
         front,
         back: back.map(|(skin, _)| skin),
         parts: parts.collect(),
         vertex_colors: !is_replaced,
-        roughness: object.roughness,
+        roughness,
         opacity: object.opacity,
+        crystal_bounds: None,
     };
     Ok((material, shape))
 }
@@ -73,16 +78,38 @@ pub(super) fn shading(object: &schema::Object, time: f64) -> Shading {
     }
 }
 
-fn model_skin(material: &BaseColor, uploads: &mut Uploads) -> Result<Cutout> {
-    let picture = material.image.as_ref().map(|image| uploads.picture(image, material.wrap));
-    let cutoff =
-        material.alpha_cutoff.map_or(0.0, |cutoff| (cutoff / material.color.w.max(0.01)).min(2.0));
-    Ok(skin(material.color.truncate(), picture.transpose()?, cutoff))
+fn model_skin(
+    object: &schema::Object,
+    model: &Model,
+    part: &ModelPart,
+    base: &BaseColor,
+    uploads: &mut Uploads,
+) -> Result<Cutout> {
+    let picture = base.texture().map(|image| uploads.picture(&image)).transpose()?;
+    let corners = part.triangles.clone().flat_map(|it| model.geometry.triangles()[it as usize]);
+    let has_vertex_alpha = |colors: &[Vec4]| corners.clone().any(|it| colors[it as usize].w < 1.0);
+    let is_uneven = (part.pbr.blend.is_some() || base.alpha_cutoff.is_some())
+        && (has_alpha(picture.as_ref()) || model.geometry.colors().is_some_and(has_vertex_alpha));
+    // A cutoff or a blend that changes nothing would still cost early depth tests and culling.
+    let over_factor = |alpha: f32| (alpha / base.color.w.max(f32::MIN_POSITIVE)).min(2.0);
+    let cutoff = base.alpha_cutoff.map(over_factor).filter(|&cutoff| is_uneven || cutoff > 1.0);
+    let pbr = Pbr {
+        blend: part.pbr.blend.filter(|&alpha| is_uneven || alpha < 1.0),
+        roughness: part.pbr.roughness.filter(|_| object.roughness.is_none()),
+        ..part.pbr.with_images(|image| Ok(uploads.picture(image)?.texture))?
+    };
+    let faint = picture.clone().filter(|it| pbr.blend.is_some() && !it.is_opaque);
+    let (skin, shape) = skin(base.color.truncate(), picture, cutoff.unwrap_or(0.0));
+    let shape = shape.or(faint.map(|picture| (picture, over_factor(FAINT))));
+    Ok((Skin { pbr: (pbr != Pbr::default()).then(|| pbr.into()), ..skin }, shape))
 }
 
-/// An opaque picture gets no cutoff, which would cost early depth tests and culling for nothing.
-fn skin(color: Vec3, picture: Option<Picture>, cutoff: f32) -> Cutout {
+fn has_alpha(picture: Option<&Picture>) -> bool {
+    picture.is_some_and(|picture| !picture.is_opaque)
+}
+
+fn skin(color: Vec3, picture: Option<Picture>, alpha_cutoff: f32) -> Cutout {
     let texture = picture.as_ref().map(|picture| picture.texture.clone());
-    let shape = picture.filter(|picture| !picture.is_opaque && cutoff > 0.0);
-    (Skin { color, texture, alpha_cutoff: if shape.is_some() { cutoff } else { 0.0 } }, shape)
+    let shape = picture.filter(|picture| !picture.is_opaque && alpha_cutoff > 0.0);
+    (Skin { texture, alpha_cutoff, ..color.into() }, shape.map(|picture| (picture, alpha_cutoff)))
 }

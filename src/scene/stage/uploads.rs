@@ -9,8 +9,9 @@ use image::RgbaImage;
 use super::assets::Assets;
 use super::cache::Cache;
 use crate::Result;
-use crate::gpu::{Gpu, Texture, TextureDesc};
+use crate::gpu::{Encoding, Filters, Gpu, Texture, TextureDesc};
 use crate::mesh::Geometry;
+use crate::scene::ModelImage;
 use crate::scene::files::is_opaque;
 use crate::surface::Mesh;
 
@@ -28,18 +29,23 @@ pub(super) struct Uploads {
     pub gpu: Gpu,
     pub assets: Assets,
     meshes: Cache<usize, Mesh>,
-    pictures: Cache<(usize, [vk::SamplerAddressMode; 2]), Picture>,
+    /// By an image's address and whether it is linear.
+    images: Cache<(usize, bool), Picture>,
+    /// The same, for each way of sampling it.
+    pictures: Cache<(usize, bool, Filters, [vk::SamplerAddressMode; 2]), Picture>,
 }
 
 impl Uploads {
     pub fn new(gpu: &Gpu, assets: Assets) -> Self {
-        Self { gpu: gpu.clone(), assets, meshes: Cache::default(), pictures: Cache::default() }
+        let (meshes, images, pictures) = Default::default();
+        Self { gpu: gpu.clone(), assets, meshes, images, pictures }
     }
 
     /// Forgets what has not been asked for since the last sweep.
     pub fn sweep(&mut self) {
         self.assets.sweep();
         self.meshes.sweep();
+        self.images.sweep();
         self.pictures.sweep();
     }
 
@@ -47,16 +53,18 @@ impl Uploads {
         self.meshes.get(geometry.positions().as_ptr().addr(), || Mesh::new(&self.gpu, geometry))
     }
 
-    pub fn picture(
-        &mut self,
-        image: &Arc<RgbaImage>,
-        address: [vk::SamplerAddressMode; 2],
-    ) -> Result<Picture> {
-        self.pictures.get((Arc::as_ptr(image).addr(), address), || {
+    pub fn picture(&mut self, source: &ModelImage) -> Result<Picture> {
+        let ModelImage { ref image, encoding, wrap, filters } = *source;
+        let (address, is_linear) = (Arc::as_ptr(image).addr(), encoding == Encoding::Linear);
+        let uploaded = self.images.get((address, is_linear), || {
             let desc =
-                TextureDesc { address, ..TextureDesc::new(image.dimensions().into(), image) };
+                TextureDesc { encoding, ..TextureDesc::new(image.dimensions().into(), image) };
             let texture = Texture::new(&self.gpu, &desc)?;
             Ok(Picture { texture, image: image.clone(), is_opaque: is_opaque(image) })
+        })?;
+        self.pictures.get((address, is_linear, filters, wrap), || {
+            let texture = uploaded.texture.with_sampler(&self.gpu, filters, wrap)?;
+            Ok(Picture { texture, ..uploaded })
         })
     }
 
@@ -66,7 +74,8 @@ impl Uploads {
         address: vk::SamplerAddressMode,
     ) -> Result<Option<Picture>> {
         let Some(path) = path else { return Ok(None) };
-        let image = self.assets.image(path)?;
-        self.picture(&image, [address; 2]).map(Some)
+        let (image, wrap) = (self.assets.image(path)?, [address; 2]);
+        let (encoding, filters) = (Encoding::Srgb, Filters::default());
+        self.picture(&ModelImage { image, encoding, wrap, filters }).map(Some)
     }
 }

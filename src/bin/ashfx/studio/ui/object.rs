@@ -84,7 +84,8 @@ fn material(form: &mut Form, object: &mut Object) {
     }
     form.some_color("Back color", &mut object.back_color, Color([200, 60, 60]));
     form.image("Back image", &mut object.back_texture);
-    form.share("Roughness", &mut object.roughness);
+    let usual = ashfx::surface::Material::default().roughness;
+    form.or_default(&mut object.roughness, usual, |form, value| form.share("Roughness", value));
     form.share("Opacity", &mut object.opacity);
     form.toggle("Casts shadow", &mut object.shadow);
 }

@@ -1,0 +1,146 @@
+//! What one part has besides a base color, as the shaders take it: switches, values and maps.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine2, Vec2, Vec3, Vec4};
+
+use super::{Map, Pbr, Skin};
+use crate::gpu::Texture;
+
+/// The bits of `FINISH` in `glsl/surface/common.glsl`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Finish(pub u16);
+
+impl Finish {
+    /// The first four bits are those of the maps, in the order of [`Pbr::maps`].
+    const NAMES: [&str; 9] = [
+        "metal map",
+        "normal map",
+        "occlusion map",
+        "emissive map",
+        "metal",
+        "emissive",
+        "blend",
+        "UV transforms",
+        "hatch",
+    ];
+    const BLEND_AND_UV_TRANSFORMS: u16 = 0b1100_0000;
+
+    /// The switches that `skin` needs. Without `is_lit`, those that only act on light stay off.
+    #[inline]
+    pub fn of(skin: &Skin, has_uvs: bool, is_lit: bool) -> Self {
+        if skin.pbr.is_none() && skin.hatch.is_none() {
+            return Self(0);
+        }
+        let pbr = skin.pbr();
+        let [metal_map, normal_map, occlusion_map, emissive_map] =
+            pbr.maps().map(|map| has_uvs && map.is_some());
+        let (is_metal, is_emissive) = (is_lit && pbr.metallic > 0.0, pbr.emissive != Vec3::ZERO);
+        let switches = [
+            metal_map && (is_metal || is_lit && pbr.roughness.is_some()),
+            normal_map && is_lit,
+            occlusion_map && is_lit,
+            emissive_map && is_emissive,
+            is_metal,
+            is_emissive,
+            pbr.blend.is_some(),
+            uv_transforms(pbr) != [Affine2::IDENTITY; 5],
+            has_uvs && skin.hatch.is_some(),
+        ];
+        Self(switches.iter().rev().fold(0, |bits, &is_on| bits << 1 | u16::from(is_on)))
+    }
+
+    /// Only the switches that decide where there is a surface.
+    pub fn of_alpha(self) -> Self {
+        Self(self.0 & Self::BLEND_AND_UV_TRANSFORMS)
+    }
+
+    /// The maps of `skin` that these switches read.
+    pub fn maps(self, skin: &Skin) -> [Option<&Texture>; 4] {
+        let maps = skin.pbr().maps();
+        std::array::from_fn(|bit| maps[bit].filter(|_| self.has(bit)).map(|map| &map.texture))
+    }
+
+    /// A word for each switch that is on.
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        (0..Self::NAMES.len()).filter(move |&bit| self.has(bit)).map(|bit| Self::NAMES[bit])
+    }
+
+    fn has(self, bit: usize) -> bool {
+        self.0 >> bit & 1 == 1
+    }
+}
+
+/// Those of the four maps, and then that of the base color's texture.
+fn uv_transforms(pbr: &Pbr) -> [Affine2; 5] {
+    let of_map = |map: Option<&Map>| map.map_or(Affine2::IDENTITY, |map| map.uv_transform);
+    let [metal, normal, occlusion, emissive] = pbr.maps().map(of_map);
+    [metal, normal, occlusion, emissive, pbr.base_uv_transform]
+}
+
+/// `Finish` of `glsl/surface/common.glsl`.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct FinishParams {
+    uv_transforms: [[Vec4; 2]; 5],
+    emissive: Vec3,
+    metallic: f32,
+    blend: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    roughness_map_weight: f32,
+    hatch_color: Vec3,
+    hatch_weight: f32,
+    hatch_axis: Vec2,
+    padding: [f32; 2],
+}
+
+impl FinishParams {
+    pub fn new(skin: &Skin) -> Self {
+        let (pbr, hatch) = (skin.pbr(), skin.hatch.as_deref().copied().unwrap_or_default());
+        let rows = |Affine2 { matrix2, translation }| {
+            [0, 1].map(|row| matrix2.row(row).extend(translation[row]).extend(0.0))
+        };
+        Self {
+            uv_transforms: uv_transforms(pbr).map(rows),
+            emissive: pbr.emissive,
+            metallic: pbr.metallic,
+            blend: pbr.blend.unwrap_or(1.0),
+            normal_scale: pbr.normal_scale,
+            occlusion_strength: pbr.occlusion_strength,
+            roughness_map_weight: pbr.roughness.map_or(0.0, |_| 1.0),
+            hatch_color: hatch.color,
+            hatch_weight: hatch.weight,
+            // V points down.
+            hatch_axis: Vec2::from_angle(-hatch.angle).perp() / hatch.spacing,
+            padding: [0.0; 2],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::layout::{Block, assert_layout};
+    use crate::gpu::spirv;
+
+    #[test]
+    fn parameters_match_the_shader() {
+        assert_layout!(
+            spirv!("surface/object.frag"),
+            Block::Binding(1, 2),
+            [2],
+            FinishParams {
+                uv_transforms,
+                emissive,
+                metallic,
+                blend,
+                normal_scale,
+                occlusion_strength,
+                roughness_map_weight,
+                hatch_color,
+                hatch_weight,
+                hatch_axis,
+            }
+        );
+    }
+}
