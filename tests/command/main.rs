@@ -9,6 +9,7 @@ pub mod common;
 mod errors;
 mod level;
 mod limits;
+mod materials;
 mod models;
 mod outputs;
 mod pictures;

@@ -5,6 +5,7 @@ pub mod common;
 
 mod batches;
 mod cut;
+mod material;
 mod own_shaders;
 mod panel;
 mod random;

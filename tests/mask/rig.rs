@@ -143,7 +143,6 @@ impl Rig<'_> {
         lights: &Lights,
     ) -> Result<Picture> {
         let gpu = self.host.gpu().clone();
-        self.screen.resize(&gpu, scene.size)?;
         let meshes = scene.things.iter().map(|thing| Mesh::new(&gpu, &thing.geometry));
         let meshes = meshes.collect::<Result<Vec<_>>>()?;
         let objects: Vec<_> = (scene.things.iter().zip(&meshes).zip(materials))
@@ -153,6 +152,18 @@ impl Rig<'_> {
                 ..Object::new(mesh, material, thing.transform)
             })
             .collect();
+        self.draw(scene, level, lights, &objects)
+    }
+
+    /// Draws objects in place of the scene's things.
+    pub fn draw(
+        &mut self,
+        scene: &Scene,
+        level: Level,
+        lights: &Lights,
+        objects: &[Object<'_>],
+    ) -> Result<Picture> {
+        self.screen.resize(&self.host.gpu().clone(), scene.size)?;
         // SAFETY: the host is recording `cmd`, and submits it before the screen is read.
         let rgba = unsafe {
             self.host.submit(|frame, cmd| {
@@ -165,7 +176,7 @@ impl Rig<'_> {
                         &scene.view(),
                         lights,
                         &scene.panels,
-                        &objects,
+                        objects,
                     )?,
                     Level::OwnShaders => self.own.draw(frame, cmd, scene, None)?,
                     Level::FailingAtCaps => {
