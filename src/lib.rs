@@ -65,6 +65,8 @@ mod manual {
     struct Scratch;
     #[doc = include_str!("../docs/crystal.md")]
     struct Crystal;
+    #[doc = include_str!("../docs/material.md")]
+    struct Material;
     #[doc = include_str!("../docs/lighting.md")]
     struct Lighting;
     #[doc = include_str!("../docs/saved-state.md")]

@@ -111,7 +111,7 @@ impl FinishParams {
             hatch_color: hatch.color,
             hatch_weight: hatch.weight,
             // V points down.
-            hatch_axis: Vec2::from_angle(-hatch.angle).perp() / hatch.spacing,
+            hatch_axis: Vec2::from_angle(hatch.angle).perp() * Vec2::new(1.0, -1.0) / hatch.spacing,
             padding: [0.0; 2],
         }
     }

@@ -39,7 +39,8 @@ fn moved(gpu: &Gpu, geometry: &Geometry, by: Mat4) -> Result<(Buffer, Deformed)>
         [by.transform_point3(position), Vec3::NAN, 3.0 * by.transform_vector3(normal)]
     };
     let vertices = Vec::from_iter(geometry.positions().iter().zip(geometry.normals()).map(vertex));
-    let (usage, bytes) = (vk::BufferUsageFlags::VERTEX_BUFFER, bytemuck::cast_slice(&vertices));
+    let (usage, bytes) =
+        (vk::BufferUsageFlags::VERTEX_BUFFER, bytemuck::cast_slice::<_, u8>(&vertices));
     let buffer = Buffer::with_data(gpu, "posed", usage, bytes)?;
     let [positions, normals] =
         [0, 24].map(|offset| VertexStream { buffer: buffer.raw(), offset, stride: 36 });
