@@ -24,6 +24,7 @@ const LOGICAL_NOT: u32 = 168;
 const EQUAL: u32 = 170;
 const NOT_EQUAL: u32 = 171;
 const GREATER: u32 = 172;
+const BITWISE_AND: u32 = 199;
 const SPEC_ID: u32 = 1;
 const DESCRIPTOR_SET: u32 = 34;
 
@@ -47,7 +48,7 @@ impl Module {
     }
 
     /// The module with plain constants in place of its specialization constants, whose IDs index
-    /// `values`, and in place of comparisons between them.
+    /// `values`, and in place of comparisons and bit tests on them.
     ///
     /// `VkSpecializationInfo` means the same: see `Quirks::freeze_specialization`.
     pub fn specialized(self, values: &[u32]) -> Self {
@@ -73,9 +74,10 @@ impl Module {
                     let inputs: Option<Vec<_>> =
                         inputs.iter().map(|id| known.get(id).copied()).collect();
                     match inputs.and_then(|inputs| evaluate(operation, &inputs)) {
-                        Some(result) => {
-                            emit(truth(*known.entry(id).or_insert(result.into())), &[ty, id])
+                        Some(bits) if operation == BITWISE_AND => {
+                            emit(CONSTANT, &[ty, id, *known.entry(id).or_insert(bits)])
                         }
+                        Some(result) => emit(truth(*known.entry(id).or_insert(result)), &[ty, id]),
                         None => emit(opcode, operands),
                     }
                 }
@@ -102,9 +104,10 @@ impl Module {
     }
 }
 
-/// The result of an operation that gives a boolean, if it is one of those that shaders here use.
-fn evaluate(operation: u32, inputs: &[u32]) -> Option<bool> {
-    Some(match (operation, inputs) {
+/// The result of an operation, with 1 for true, if it is one of those that shaders here use.
+fn evaluate(operation: u32, inputs: &[u32]) -> Option<u32> {
+    let holds = match (operation, inputs) {
+        (BITWISE_AND, &[a, b]) => return Some(a & b),
         (LOGICAL_OR, &[a, b]) => a != 0 || b != 0,
         (LOGICAL_AND, &[a, b]) => a != 0 && b != 0,
         (LOGICAL_NOT, &[a]) => a == 0,
@@ -112,7 +115,8 @@ fn evaluate(operation: u32, inputs: &[u32]) -> Option<bool> {
         (NOT_EQUAL, &[a, b]) => a != b,
         (GREATER, &[a, b]) => a > b,
         _ => return None,
-    })
+    };
+    Some(holds.into())
 }
 
 #[cfg(test)]
