@@ -22,6 +22,7 @@ mod offscreen;
 mod panel;
 mod pick;
 mod plot;
+mod pose;
 mod record;
 mod scratch;
 mod slice;
@@ -61,6 +62,7 @@ const CASES: &[Case] = &[
     Case { name: "ink-level-tenfold", run: ink_level::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "scratch-tenfold", run: scratch::tenfold, speedup: 1.0 / 1.5, over_floor: None },
     Case { name: "pick", run: pick::run, speedup: 1.3, over_floor: None },
+    Case { name: "pose", run: pose::run, speedup: 2.0, over_floor: None },
     Case { name: "slice", run: slice::run, speedup: 2.0, over_floor: None },
     Case { name: "record", run: record::material, speedup: 1.0, over_floor: None },
     Case { name: "record-level-2", run: record::own_shaders, speedup: 1.0 / 1.5, over_floor: None },

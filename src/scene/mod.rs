@@ -14,7 +14,7 @@ pub mod schema;
 mod stage;
 
 pub use limits::*;
-pub use model::{BaseColor, Model, ModelImage, ModelOptions, ModelPart};
+pub use model::{Animation, BaseColor, Model, ModelImage, ModelOptions, ModelPart};
 pub use outputs::Outputs;
 pub use schema::Scene;
 pub use stage::{Actor, Assets, SavingScene, Stage};

@@ -1,6 +1,7 @@
 //! Meshes, model files and scene files. None of these tests needs a GPU.
 #![cfg(feature = "scene")]
 
+mod animation;
 mod compression;
 mod damage;
 mod encodings;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use image::{DynamicImage, RgbaImage};
 
+use super::rigging::Rigging;
 use super::root::Root;
 use super::{BaseColor, Model, ModelImage, ModelPart};
 use crate::mesh::{Geometry, GeometryDesc, MAX_TRIANGLES};
@@ -32,6 +33,8 @@ pub(super) struct Builder<'a> {
     warnings: BTreeSet<String>,
     left_out: BTreeSet<String>,
     pub decoded_bytes: u64,
+    /// What moves the pieces, if the file has animations.
+    pub rigging: Option<Rigging>,
 }
 
 impl<'a> Builder<'a> {
@@ -48,6 +51,7 @@ impl<'a> Builder<'a> {
             warnings,
             left_out,
             decoded_bytes: 0,
+            rigging: None,
         }
     }
 
@@ -111,6 +115,8 @@ impl<'a> Builder<'a> {
             self.warn(format!("it is drawn without {names}"));
         }
         self.tuck_away_hidden();
+        let mut order: Vec<usize> = (0..self.pieces.len()).collect();
+        order.sort_by_key(|&piece| self.pieces[piece].0);
         self.pieces.sort_by_key(|(material, _)| *material);
         let any = |has: fn(&GeometryDesc) -> bool| self.pieces.iter().any(|(_, piece)| has(piece));
         let mut whole = GeometryDesc {
@@ -129,10 +135,16 @@ impl<'a> Builder<'a> {
             let triangles = start..whole.triangles.len() as u32;
             parts.push(ModelPart { triangles, base_color, pbr: pbr.unwrap_or_default() });
         }
+        let (mut geometry, mut animations) = (Geometry::new(whole)?, Vec::new());
+        match self.rigging.take().map(|rigging| rigging.finish(&geometry, &order)) {
+            Some(Ok(rigged)) => (geometry, animations) = rigged,
+            Some(Err(cause)) => self.warn(format!("its animations are left out: {cause}")),
+            None => {}
+        }
         let warnings = self.warnings.into_iter().collect();
         let files = self.root.named.into_iter().collect();
         let origin = self.origin.unwrap_or_default();
-        Ok(Model { geometry: Geometry::new(whole)?, origin, parts, warnings, files })
+        Ok(Model { geometry, origin, parts, animations, warnings, files })
     }
 }
 

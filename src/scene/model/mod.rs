@@ -1,5 +1,6 @@
 //! Model files, each flattened into one mesh.
 
+pub(super) mod animation;
 mod builder;
 mod colors;
 mod facet_colors;
@@ -8,6 +9,7 @@ mod material;
 mod mtl;
 mod obj;
 mod polygon;
+mod rigging;
 mod root;
 mod stl;
 mod text;
@@ -23,6 +25,7 @@ use crate::Result;
 use crate::error::ensure;
 use crate::mesh::Geometry;
 use crate::surface::Pbr;
+pub use animation::Animation;
 use builder::Builder;
 pub use material::{BaseColor, ModelImage};
 use root::Root;
@@ -36,6 +39,8 @@ pub struct Model {
     pub origin: DVec3,
     /// The runs of triangles that share a material. In order, they cover the whole mesh.
     pub parts: Vec<ModelPart>,
+    /// In the order of the file. If there are any, the mesh is [rigged](Geometry::rigged).
+    pub animations: Vec<Animation>,
     /// What was missing or left out, such as a texture, each naming the model's file.
     pub warnings: Vec<String>,
     /// The other files that it names, whether they were read, left out or missing.
@@ -147,7 +152,7 @@ impl From<Geometry> for Model {
     fn from(geometry: Geometry) -> Self {
         let triangles = 0..geometry.triangles().len() as u32;
         let whole = ModelPart { triangles, base_color: None, pbr: Pbr::default() };
-        let (origin, warnings, files) = Default::default();
-        Self { geometry, origin, parts: vec![whole], warnings, files }
+        let (origin, animations, warnings, files) = Default::default();
+        Self { geometry, origin, parts: vec![whole], animations, warnings, files }
     }
 }

@@ -1,5 +1,6 @@
 //! The shapes that a scene file can name in place of a model.
 
+mod figure;
 mod font;
 mod solid;
 
@@ -7,8 +8,8 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{Affine3A, Quat, Vec2, vec2};
 
-use super::MAX_TEXT_LENGTH;
 use super::schema::Primitive;
+use super::{MAX_TEXT_LENGTH, Model};
 use crate::error::ensure;
 use crate::mesh::Geometry;
 use crate::mesh::shapes::{self, MAX_DETAIL};
@@ -28,13 +29,13 @@ pub(super) fn least_triangles(shape: Primitive, detail: Option<u32>) -> Result<u
     })
 }
 
-pub(super) fn make(shape: Primitive, detail: Option<u32>, text: &str) -> Result<Geometry> {
+pub(super) fn make(shape: Primitive, detail: Option<u32>, text: &str) -> Result<Model> {
     use Primitive::*;
 
     least_triangles(shape, detail)?;
     let sides = |default: u32| detail.unwrap_or(default).max(3);
     let turned = |profile: &[(f32, f32)], sides| Solid::default().lathe(profile, sides).finish();
-    match shape {
+    let geometry = match shape {
         Quad => Ok(shapes::quad(detail.unwrap_or(1))),
         Cube => Ok(shapes::cube()),
         Sphere => Ok(detail.map_or_else(shapes::sphere, |n| shapes::uv_sphere(2 * n, n))),
@@ -48,7 +49,9 @@ pub(super) fn make(shape: Primitive, detail: Option<u32>, text: &str) -> Result<
         Star => star(sides(5)),
         Flange => flange(),
         Text => letters(text),
-    }
+        Figure => return figure::make(),
+    };
+    geometry.map(Model::from)
 }
 
 /// A counter-clockwise ring that starts at the top.

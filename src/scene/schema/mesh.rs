@@ -46,6 +46,8 @@ choice! {
         Flange,
         /// Round strokes that spell the object's `text`, facing +Z.
         Text,
+        /// A small figure that faces +Z, with the animations `Run` and `Wave`.
+        Figure,
     }
 }
 

@@ -3,6 +3,7 @@
 //! Positions and lengths are in world space, angles in degrees and times in seconds. In a file, paths
 //! are relative to that file. `docs/scene-file.md` lists every default.
 
+mod animation;
 mod camera;
 mod crystal;
 mod cut;
@@ -22,6 +23,7 @@ use std::path::PathBuf;
 use glam::{EulerRot, Quat};
 
 pub use super::color::Color;
+pub use animation::Playing;
 pub use camera::{Camera, Orbit};
 pub use crystal::{Crystal, Preset};
 pub use cut::{Axis, BoxCutter, CapColor, Cut, Edge, Hatch, Plane, Remove, SphereCutter};

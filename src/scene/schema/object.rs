@@ -6,7 +6,7 @@ use glam::{Mat4, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::table::{choice, table};
-use super::{Color, Crystal, Cut, Ink, Mesh, Scratch, Xyz, turn, turned, wave};
+use super::{Color, Crystal, Cut, Ink, Mesh, Playing, Scratch, Xyz, turn, turned, wave};
 use crate::Result;
 use crate::mesh::Bounds;
 use crate::scene::{Model, ModelOptions, primitive};
@@ -31,6 +31,8 @@ table! {
         pub detail: Option<u32> = None,
         /// What the `text` primitive spells.
         pub text: String = String::new(),
+        /// Which of the mesh's animations plays, in a loop.
+        pub animation: Playing = Playing::default(),
         /// First centers the bounds, and scales their longest side to this.
         pub fit: Option<f32> = None,
         /// The point of the bounds that `fit` puts at the origin.
@@ -159,9 +161,7 @@ impl Object {
     pub fn load_model(&self) -> Result<Model> {
         match self.mesh {
             Mesh::Model(ref path) => Model::load_with(path, &self.model_options()),
-            Mesh::Primitive(shape) => {
-                primitive::make(shape, self.detail, &self.text).map(Model::from)
-            }
+            Mesh::Primitive(shape) => primitive::make(shape, self.detail, &self.text),
         }
     }
 
@@ -205,12 +205,14 @@ impl Object {
         placement * Mat4::from_translation(self.fit.map_or(Vec3::ZERO, |_| -self.anchor.of(bounds)))
     }
 
-    /// Swaps the mesh, whose bounds are given, for another of the same size in the same place.
+    /// Swaps the mesh, whose bounds are given, for another of the same size in the same place. That
+    /// one plays its first animation, if it has any.
     pub fn swap_mesh(&mut self, bounds: Bounds, mesh: Mesh) {
         self.position =
             self.world_from_object(bounds, 0.0).transform_point3(self.anchor.of(bounds)).into();
         self.fit = Some((bounds.size() * self.total_scale(bounds).abs()).max_element());
         (self.mesh, self.scale, self.detail) = (mesh, Scale::default(), None);
+        self.animation = Playing::First(true);
         // The trust was given to the former model, and the paint was made on it.
         self.model_root = None;
         self.forget_saved_paint();

@@ -60,7 +60,7 @@ impl Component {
 pub(super) struct Accessor<'a> {
     pub count: usize,
     component: Component,
-    width: usize,
+    pub width: usize,
     normalized: bool,
     /// The elements and their stride. Without them, all are zero.
     dense: Option<(&'a [u8], usize)>,

@@ -1,4 +1,4 @@
-//! The parts of a glTF 2.0 document that give shape and materials.
+//! The parts of a glTF 2.0 document that give shape, materials and motion.
 //!
 //! The `gltf` crate is not used: it reads no quantized attributes, refuses an empty scene, and
 //! panics on several kinds of damaged file.
@@ -32,6 +32,7 @@ objects! {
         nodes: Vec<Node>,
         meshes: Vec<Mesh>,
         skins: Vec<Skin>,
+        animations: Vec<Animation>,
         materials: Vec<Material>,
         textures: Vec<Texture>,
         samplers: Vec<Sampler>,
@@ -71,6 +72,10 @@ objects! {
     PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco> }
     Draco { buffer_view: usize, attributes: HashMap<String, u32> }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
+    Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<Keys> }
+    Channel { sampler: usize, target: ChannelTarget }
+    ChannelTarget { node: Option<usize>, path: String }
+    Keys { input: usize, output: usize, interpolation: String }
     Material {
         pbr_metallic_roughness: Pbr,
         alpha_mode: String,

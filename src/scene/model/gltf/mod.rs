@@ -1,6 +1,7 @@
 //! glTF and GLB: the node tree of the default scene, flattened.
 
 mod accessor;
+mod animation;
 mod document;
 mod draco;
 mod extensions;
@@ -16,6 +17,7 @@ use crate::Result;
 use crate::error::ensure;
 use crate::scene::files::at;
 use accessor::Accessor;
+use animation::Drawn;
 use document::{Document, item};
 use material::Materials;
 use primitive::Reader;
@@ -45,6 +47,7 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
     let root = &document.root;
     let (placements, invisible) = (place_nodes(root)?, invisible_nodes(root)?);
     let (mut materials, mut reader) = (Materials::default(), Reader::default());
+    let mut added = Vec::new();
     for (index, mesh) in drawn {
         let (node, json::Mesh { primitives, weights }) = (&root.nodes[index], &root.meshes[mesh]);
         let joints = joint_matrices(&document, node, &placements)?;
@@ -67,6 +70,14 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
                     false => builder.add(material, piece),
                 }
             }
+            let is_invisible = invisible[index] && !builder.is_legacy;
+            added.push(Drawn { node: index, primitive, weights, is_invisible });
+        }
+    }
+    if !root.animations.is_empty() {
+        match animation::read(&document, &added, &placements, builder) {
+            Ok(rigging) => builder.rigging = Some(rigging),
+            Err(cause) => builder.warn(format!("its animations are left out: {cause}")),
         }
     }
     Ok(())
@@ -162,12 +173,16 @@ fn compose(
     rotation: Option<[f64; 4]>,
     scale: Option<[f64; 3]>,
 ) -> DMat4 {
-    let rotation = rotation.and_then(|rotation| DVec4::from(rotation).try_normalize());
     DMat4::from_scale_rotation_translation(
         scale.unwrap_or([1.0; 3]).into(),
-        rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
+        rotation_of(rotation),
         translation.unwrap_or_default().into(),
     )
+}
+
+fn rotation_of(numbers: Option<[f64; 4]>) -> DQuat {
+    let unit = numbers.and_then(|numbers| DVec4::from(numbers).try_normalize());
+    unit.map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }
 
 /// How many copies of its mesh a node draws, by `EXT_mesh_gpu_instancing`.
@@ -198,13 +213,19 @@ fn joint_matrices(
     placements: &[DMat4],
 ) -> Result<Vec<DMat4>> {
     let Some(skin) = node.skin else { return Ok(Vec::new()) };
+    let joints = inverse_binds(document, skin)?.into_iter();
+    Ok(joints.map(|(node, joint_from_mesh)| placements[node] * joint_from_mesh).collect())
+}
+
+/// The node and the inverse bind matrix of each of a skin's joints.
+fn inverse_binds(document: &Document, skin: usize) -> Result<Vec<(usize, DMat4)>> {
     let skin = item(&document.root.skins, skin, "skin")?;
     let binds = Accessor::open(document, skin.inverse_bind_matrices.as_ref())?;
     document.spend(skin.joints.len() * MATRIX_COST)?;
     let matrix = |(i, &joint)| {
         let bind = binds.as_ref().map(|all| all.get(i)).transpose()?;
         let joint_from_mesh = bind.map_or(DMat4::IDENTITY, |bind| DMat4::from_cols_array(&bind));
-        Ok(*item(placements, joint, "node")? * joint_from_mesh)
+        item(&document.root.nodes, joint, "node").map(|_| (joint, joint_from_mesh))
     };
     skin.joints.iter().enumerate().map(matrix).collect()
 }

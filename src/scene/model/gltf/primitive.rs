@@ -29,8 +29,8 @@ pub(super) fn triangle_count(document: &Document, primitive: &json::Primitive) -
 #[derive(Clone)]
 pub(super) struct Shape {
     triangles: Vec<[u32; 3]>,
-    positions: Vec<DVec3>,
-    normals: Option<Vec<DVec3>>,
+    pub positions: Vec<DVec3>,
+    pub normals: Option<Vec<DVec3>>,
     uvs: Option<Vec<Vec2>>,
     colors: Option<Vec<Vec4>>,
     /// With a skin, each vertex's joint matrices times their weights.
@@ -72,19 +72,11 @@ impl Reader {
             Ok(Some(values))
         };
 
-        let mut skinned: Vec<DMat4> = Vec::new();
-        for set in (0..).take_while(|_| !joints.is_empty()) {
-            let [indices, weights] = ["JOINTS", "WEIGHTS"].map(|name| {
-                self.gather(document, attribute(&format!("{name}_{set}")), |four: [f64; 4]| four)
-            });
-            let (Some(indices), Some(weights)) = (indices?, weights?) else { break };
-            skinned.resize(self.elements.len(), DMat4::ZERO);
-            for ((sum, indices), weights) in skinned.iter_mut().zip(indices).zip(weights) {
-                for (index, weight) in indices.into_iter().zip(weights).filter(|&(_, w)| w > 0.0) {
-                    *sum += *item(joints, index as usize, "joint")? * weight;
-                }
-            }
-        }
+        let blend = |own: &Vec<(usize, f64)>| {
+            own.iter().fold(DMat4::ZERO, |sum, &(joint, weight)| sum + joints[joint] * weight)
+        };
+        let skinned =
+            self.influences(document, primitive, joints.len())?.iter().map(blend).collect();
 
         let material = primitive.material.and_then(|index| document.root.materials.get(index));
         let (set, uv_transform) = material::uv_mapping(material, is_legacy);
@@ -97,6 +89,45 @@ impl Reader {
             colors: self.gather(document, attribute("COLOR_0"), |c| DVec4::from(c).as_vec4())?,
             skinned,
         })
+    }
+
+    /// For each vertex of the primitive that was last read, its joints with their weights. Without a skin
+    /// the list is empty.
+    pub fn influences(
+        &self,
+        document: &Document,
+        primitive: &json::Primitive,
+        joint_count: usize,
+    ) -> Result<Vec<Vec<(usize, f64)>>> {
+        let mut all = Vec::new();
+        for set in (0..).take_while(|_| joint_count > 0) {
+            let [indices, weights] = ["JOINTS", "WEIGHTS"].map(|name| {
+                let accessor = primitive.attributes.get(&format!("{name}_{set}"));
+                self.gather(document, accessor, |four: [f64; 4]| four)
+            });
+            let (Some(indices), Some(weights)) = (indices?, weights?) else { break };
+            all.resize(self.elements.len(), Vec::new());
+            for ((own, indices), weights) in all.iter_mut().zip(indices).zip(weights) {
+                for (joint, weight) in indices.into_iter().zip(weights).filter(|&(_, w)| w > 0.0) {
+                    ensure!((joint as usize) < joint_count, "there is no joint {joint}");
+                    own.push((joint as usize, weight));
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    /// What each morph target of the primitive that was last read adds to its positions and its normals.
+    pub fn targets(
+        &self,
+        document: &Document,
+        primitive: &json::Primitive,
+    ) -> Result<Vec<[Option<Vec<DVec3>>; 2]>> {
+        let target = |target: &std::collections::HashMap<String, usize>| {
+            let offsets = |name: &str| self.gather(document, target.get(name), DVec3::from);
+            Ok([offsets("POSITION")?, offsets("NORMAL")?])
+        };
+        primitive.targets.iter().map(target).collect()
     }
 
     fn triangles(
@@ -161,16 +192,20 @@ impl Shape {
         self.skinned.is_empty() && [x.cross(y), y.cross(z), z.cross(x)] == [DVec3::ZERO; 3]
     }
 
+    /// Its triangles, reversed if they are placed in a mirror.
+    pub fn wound(&self, model_from_mesh: DMat4) -> Vec<[u32; 3]> {
+        let is_mirrored = mean(&self.skinned, 0).unwrap_or(model_from_mesh).determinant() < 0.0;
+        self.triangles
+            .iter()
+            .map(|&[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] })
+            .collect()
+    }
+
     /// Puts it in the model's space, from `origin`. A vertex that has joints follows those instead.
     pub fn place(self, model_from_mesh: DMat4, origin: DVec3) -> GeometryDesc {
-        let Self { mut triangles, positions, normals, uvs, colors, skinned } = self;
-        // Dividing by the last element makes a vertex's weights add up to 1.
-        let own = |vertex: usize| {
-            skinned.get(vertex).filter(|sum| sum.w_axis.w > 0.0).map(|&sum| sum / sum.w_axis.w)
-        };
-        if own(0).unwrap_or(model_from_mesh).determinant() < 0.0 {
-            triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-        }
+        let triangles = self.wound(model_from_mesh);
+        let Self { positions, normals, uvs, colors, skinned, .. } = self;
+        let own = |vertex: usize| mean(&skinned, vertex);
         let position =
             |(i, &p): (usize, &DVec3)| own(i).unwrap_or(model_from_mesh).transform_point3(p);
         let for_normals = |matrix| DMat3::from_mat4(matrix).inverse_or_zero().transpose();
@@ -190,4 +225,9 @@ impl Shape {
             colors,
         }
     }
+}
+
+/// The weighted mean of a vertex's joint matrices, if it has any. Their sum holds that of the weights.
+fn mean(sums: &[DMat4], vertex: usize) -> Option<DMat4> {
+    sums.get(vertex).filter(|sum| sum.w_axis.w > 0.0).map(|&sum| sum / sum.w_axis.w)
 }
