@@ -67,6 +67,9 @@ mod manual {
     struct Crystal;
     #[doc = include_str!("../docs/material.md")]
     struct Material;
+    #[cfg(feature = "scene")]
+    #[doc = include_str!("../docs/animation.md")]
+    struct Animation;
     #[doc = include_str!("../docs/lighting.md")]
     struct Lighting;
     #[doc = include_str!("../docs/saved-state.md")]

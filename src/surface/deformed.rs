@@ -6,6 +6,7 @@ use crate::Result;
 use crate::error::ensure;
 use crate::gpu::Slice;
 use crate::mesh::Bounds;
+use crate::skinning::PosedVertices;
 
 /// The size of a position or a normal, in bytes.
 pub(super) const VECTOR_BYTES: u32 = 12;
@@ -41,6 +42,13 @@ pub struct VertexStream {
 impl From<Slice> for VertexStream {
     fn from(Slice { buffer, offset, .. }: Slice) -> Self {
         Self { buffer, offset, stride: VECTOR_BYTES }
+    }
+}
+
+impl From<&PosedVertices> for Deformed {
+    fn from(vertices: &PosedVertices) -> Self {
+        let [positions, normals] = [vertices.positions(), vertices.normals()].map(Into::into);
+        Self { positions, normals, bounds: vertices.bounds() }
     }
 }
 

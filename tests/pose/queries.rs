@@ -152,3 +152,18 @@ fn positions_without_normals_get_those_of_their_faces() {
         }
     }
 }
+
+#[test]
+fn a_point_is_inside_a_pose_as_it_is_inside_the_skinned_mesh_with_its_hole_closed() {
+    let random = &mut Rng::with_seed(4);
+    let mut desc = shapes::uv_sphere(24, 12).to_desc();
+    desc.triangles.drain(270..274);
+    let creature = Creature::of(desc, random);
+    let stance = creature.stance(random, 0.4);
+    let (standing, mut inside) = (creature.standing(&stance), 0);
+    for point in (0..2000).map(|_| 0.6 * point(random)) {
+        assert_eq!(stance.pose.contains(point), standing.solid().contains(point), "{point}");
+        inside += usize::from(stance.pose.contains(point));
+    }
+    assert!(inside > 300);
+}

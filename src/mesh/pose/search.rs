@@ -7,6 +7,7 @@ use glam::{Mat4, Vec3};
 use super::clusters::{Cluster, Clusters};
 use super::{Deformation, Pose};
 use crate::mesh::pick::Query;
+use crate::mesh::solid::{crossing, ray_from};
 use crate::mesh::{Bounds, Hit, Ray};
 
 impl Pose {
@@ -66,6 +67,24 @@ impl Pose {
             }
             f32::MAX
         });
+    }
+
+    /// Whether a point is inside the mesh's [`solid`](crate::mesh::Geometry::solid), as that stands.
+    pub fn contains(&self, point: Vec3) -> bool {
+        let (solid, mut winding) = (self.geometry().solid(), 0);
+        self.for_each_triangle_in(ray_from(point), |triangle, corners| {
+            if solid.shell_of(triangle).is_some() {
+                winding +=
+                    crossing(corners, point) * if solid.is_turned(triangle) { -1 } else { 1 };
+            }
+        });
+        // The triangles that close holes are in no cluster.
+        for (index, vertices) in (0..).zip(solid.triangles()).take_while(|_| !solid.is_own()) {
+            if solid.source_of(index).is_none() {
+                winding += crossing(vertices.map(|vertex| self.position(vertex)), point);
+            }
+        }
+        winding > 0
     }
 
     /// A box that holds every triangle. From joints it takes time in proportion to their number only,

@@ -3,6 +3,7 @@
 //! Its skin is one closed surface around a few blended limbs, found by surface nets (Gibson, 1998).
 
 use std::f32::consts::TAU;
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DMat4, DQuat, DVec3, EulerRot, IVec3, Quat, Vec3, Vec4, vec3};
@@ -32,6 +33,8 @@ const THIGH: usize = 2;
 const SHIN: usize = 3;
 const FOOT: usize = 4;
 const BONES: usize = 13;
+/// The runs of bones that continue one another. A fillet between two of those would be a bulge.
+const LIMBS: [Range<usize>; 8] = [0..2, 2..3, 3..5, 5..7, 7..8, 8..10, 10..12, 12..13];
 
 /// A joint, and the tapered capsule that it moves.
 struct Bone {
@@ -53,19 +56,19 @@ fn bones() -> Vec<Bone> {
     let bone = |parent, from: (Vec3, f32), to| Bone { parent, pivot: from.0, ends: [from, to] };
     let up = |y, radius| (Vec3::Y * y, radius);
     let mut bones = vec![
-        bone(None, up(0.42, 0.105), up(0.47, 0.105)),
-        bone(Some(HIPS), up(0.5, 0.098), up(0.58, 0.092)),
-        Bone { pivot: Vec3::Y * 0.68, ..bone(Some(CHEST), up(0.835, 0.155), up(0.845, 0.155)) },
+        bone(None, up(0.42, 0.11), up(0.5, 0.102)),
+        bone(Some(HIPS), up(0.5, 0.102), up(0.58, 0.094)),
+        Bone { pivot: Vec3::Y * 0.66, ..bone(Some(CHEST), up(0.805, 0.16), up(0.806, 0.16)) },
     ];
     for (first, side) in SIDES.into_iter().zip([1.0, -1.0]) {
         let at = |x: f32, y, z, radius| (vec3(x * side, y, z), radius);
-        let (elbow, knee) = (at(0.215, 0.545, 0.0, 0.036), at(0.08, 0.21, 0.0, 0.046));
+        let (elbow, knee) = (at(0.21, 0.53, 0.0, 0.042), at(0.08, 0.21, 0.0, 0.05));
         bones.extend([
-            bone(Some(CHEST), at(0.1, 0.6, 0.0, 0.042), elbow),
-            bone(Some(first + ARM), elbow, at(0.32, 0.495, 0.0, 0.05)),
-            bone(Some(HIPS), at(0.06, 0.36, 0.0, 0.052), knee),
-            bone(Some(first + THIGH), knee, at(0.09, 0.07, 0.0, 0.041)),
-            bone(Some(first + SHIN), at(0.09, 0.046, 0.0, 0.045), at(0.095, 0.048, 0.06, 0.048)),
+            bone(Some(CHEST), at(0.1, 0.58, 0.0, 0.04), elbow),
+            bone(Some(first + ARM), elbow, at(0.315, 0.482, 0.0, 0.048)),
+            bone(Some(HIPS), at(0.065, 0.36, 0.0, 0.054), knee),
+            bone(Some(first + THIGH), knee, at(0.09, 0.07, 0.0, 0.044)),
+            bone(Some(first + SHIN), at(0.09, 0.046, 0.015, 0.04), at(0.095, 0.048, 0.06, 0.048)),
         ]);
     }
     bones
@@ -74,11 +77,14 @@ fn bones() -> Vec<Bone> {
 pub(super) fn make() -> Result<Model> {
     let bones = bones();
     let field = |point: Vec3| {
-        let sum: f32 = bones.iter().map(|bone| (-bone.distance(point) / FILLET).exp()).sum();
-        -FILLET * sum.ln()
+        let of_limb = |limb: &Range<usize>| {
+            let distances = bones[limb.clone()].iter().map(|bone| bone.distance(point));
+            (-distances.fold(f32::MAX, f32::min) / FILLET).exp()
+        };
+        -FILLET * LIMBS.iter().map(of_limb).sum::<f32>().ln()
     };
     let mut desc =
-        surface(field, Bounds { min: vec3(-0.4, -0.04, -0.19), max: vec3(0.4, 1.04, 0.19) });
+        surface(field, Bounds { min: vec3(-0.4, -0.04, -0.2), max: vec3(0.4, 1.01, 0.2) });
     let mut rig = Rig { joint_count: BONES as u32, ..Rig::default() };
     for &position in &desc.positions {
         let weight = |bone: &Bone| (-bone.distance(position) / FALLOFF).exp();
@@ -94,7 +100,7 @@ pub(super) fn make() -> Result<Model> {
     let (eye, size) = (shapes::uv_sphere(16, 10), vec3(0.036, 0.07, 0.03));
     for x in [0.056, -0.056] {
         let first = desc.positions.len() as u32;
-        desc.positions.extend(eye.positions().iter().map(|&it| vec3(x, 0.84, 0.138) + it * size));
+        desc.positions.extend(eye.positions().iter().map(|&it| vec3(x, 0.81, 0.143) + it * size));
         desc.normals
             .get_or_insert_default()
             .extend(eye.normals().iter().map(|&it| (it / size).normalize()));

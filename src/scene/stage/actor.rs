@@ -1,11 +1,10 @@
 //! One object of a stage.
 
-use std::sync::Arc;
-
 use ash::vk::SamplerAddressMode;
 use glam::{Mat4, Vec3};
 
 use super::assets;
+use super::body::Body;
 use super::covered::Covered;
 use super::inked::Inked;
 use super::uploads::{Picture, Uploads};
@@ -16,17 +15,22 @@ use crate::cut::Cut;
 use crate::error::ensure;
 use crate::ink::{Ink, Member};
 use crate::mesh::atlas::proportions;
-use crate::mesh::{Bounds, Geometry};
+use crate::mesh::{Bounds, Geometry, Pose};
 use crate::scene::schema::{self, Storage};
 use crate::scene::{Model, Scene};
 use crate::scratch::{Scratch, ScratchDesc};
-use crate::surface::{Material, Mesh, Object};
+use crate::skinning::PosedVertices;
+use crate::surface::{Deformed, Material, Mesh, Object};
 
 /// The live values of one [`schema::Object`].
 #[derive(Debug)]
 pub struct Actor {
-    model: Arc<Model>,
+    pub(super) body: Body,
     mesh: Mesh,
+    /// Those of `mesh`, if the body deforms.
+    pub(super) vertices: Option<PosedVertices>,
+    /// Of the body's own mesh.
+    pose: Option<Pose>,
     material: Material,
     is_shown: bool,
     /// An index among the panels that show.
@@ -48,14 +52,14 @@ impl Actor {
     /// Paint that `former` can hand over is left out, for [`Actor::inherit`] to fill in once the
     /// whole edit is known to succeed. Until then only its ink's style changes.
     pub(super) fn new(
-        keys: &schema::Object,
+        (keys, body): (&schema::Object, Body),
         scene: &Scene,
         former: Option<Former>,
         member: Option<Member>,
         uploads: &mut Uploads,
     ) -> Result<Self> {
-        let (model, world_from_object) = place(keys, uploads)?;
-        let bounds = model.geometry.bounds();
+        let (model, bounds) = (body.model.clone(), body.model.geometry.bounds());
+        let world_from_object = keys.world_from_object(bounds, 0.0);
         keys.crystal.at(0.0).params().map_err(within("crystal"))?;
 
         let panel = keys.panel.as_ref().map(|name| {
@@ -78,14 +82,14 @@ impl Actor {
 
         let former = former.filter(|former| {
             let shape = |keys: &schema::Object| proportions(keys.total_scale(bounds)).ok();
-            Arc::ptr_eq(&former.actor.model, &model)
+            former.actor.body.geometry() == body.geometry()
                 && shape(former.keys) == shape(keys)
                 && has_atlas(former.keys) == has_atlas(keys)
         });
         let mut paint = Paint {
             keys,
             former,
-            geometry: member.map_or(&model.geometry, |member| member.geometry()).clone(),
+            geometry: member.map_or(body.geometry(), |member| member.geometry()).clone(),
             opacity: None,
             scale: keys.total_scale(bounds),
             scene,
@@ -99,7 +103,20 @@ impl Actor {
         let inked = first.map_or_else(|| paint.ink(uploads).map_err(within("ink")), Ok)?;
 
         let mesh = uploads.mesh(&paint.geometry)?;
-        Ok(Self { model, mesh, material, is_shown, panel, cut, world_from_object, inked, covered })
+        let vertices = body.deforms().then(|| PosedVertices::new(&uploads.gpu, &paint.geometry));
+        Ok(Self {
+            body,
+            mesh,
+            vertices: vertices.transpose()?,
+            pose: None,
+            material,
+            is_shown,
+            panel,
+            cut,
+            world_from_object,
+            inked,
+            covered,
+        })
     }
 
     /// Takes the paint that [`Actor::new`] left out.
@@ -112,12 +129,14 @@ impl Actor {
         }
     }
 
-    pub(super) fn pose(&mut self, keys: &schema::Object, time: f64) {
-        self.world_from_object = keys.world_from_object(self.model.geometry.bounds(), time);
+    pub(super) fn move_to(&mut self, keys: &schema::Object, time: f64) -> Result<()> {
+        self.world_from_object = keys.world_from_object(self.model().geometry.bounds(), time);
         self.material.shading = look::shading(keys, time);
         if let (Some(keys), Some(cut)) = (&keys.cut, &mut self.cut) {
             keys.place(&mut cut.cutter, time);
         }
+        self.pose = self.body.pose(time).map_err(within("`animation`"))?.cloned();
+        self.vertices.iter_mut().zip(&self.pose).try_for_each(|(all, pose)| all.set_pose(pose))
     }
 
     /// Whether neither it nor its panel is hidden.
@@ -127,7 +146,12 @@ impl Actor {
 
     /// Its model, or its primitive.
     pub fn model(&self) -> &Model {
-        &self.model
+        &self.body.model
+    }
+
+    /// How it stands now, if it plays an animation.
+    pub fn pose(&self) -> Option<&Pose> {
+        self.pose.as_ref()
     }
 
     /// What to draw, but for ink that is a part of the level: [`Stage::object`](super::Stage::object) has that.
@@ -135,6 +159,7 @@ impl Actor {
         Object {
             panel: self.panel,
             cut: self.cut.as_ref(),
+            deformed: self.vertices.as_ref().map(Deformed::from),
             ink: self.inked.as_ref().map(|inked| &inked.ink),
             scratch: self.covered.as_ref().map(|covered| &covered.scratch),
             ..Object::new(&self.mesh, &self.material, self.world_from_object)
@@ -143,7 +168,9 @@ impl Actor {
 
     /// A box in world space that holds it.
     pub fn bounds(&self) -> Bounds {
-        self.model.geometry.bounds().transformed(self.world_from_object)
+        self.pose()
+            .map_or(self.body.geometry().bounds(), Pose::loose_bounds)
+            .transformed(self.world_from_object)
     }
 
     /// Its ink, to paint by hand, unless that is a part of the level.
@@ -155,18 +182,6 @@ impl Actor {
     pub fn scratch_mut(&mut self) -> Option<&mut Scratch> {
         self.covered.as_mut().map(|covered| &mut covered.scratch)
     }
-}
-
-/// An object's model, and its checked transform at rest.
-pub(super) fn place(keys: &schema::Object, uploads: &mut Uploads) -> Result<(Arc<Model>, Mat4)> {
-    let model = uploads.assets.model(keys)?;
-    let bounds = model.geometry.bounds();
-    ensure!(keys.fit.is_none_or(|fit| fit > 0.0), "`fit` is not above zero");
-    ensure!(keys.fit.is_none() || bounds.size() != Vec3::ZERO, "`fit`: the mesh is a single point");
-    ensure!(!keys.scale.0.contains(&0.0), "`scale` is zero");
-    let world_from_object = keys.world_from_object(bounds, 0.0);
-    ensure!(world_from_object.is_finite(), "its transform is not finite");
-    Ok((model, world_from_object))
 }
 
 /// Where a cut-out shows, given the picture and the cut-off that make its shape.

@@ -3,6 +3,7 @@
 use glam::{Mat4, Vec3};
 use rustc_hash::FxHashMap;
 
+use super::body::Body;
 use super::clock::Clock;
 use super::inked::{FINE_TEXELS, LEAST_TEXELS, is_too_coarse, least_radius, make_splats};
 use super::uploads::Uploads;
@@ -11,7 +12,7 @@ use crate::Result;
 use crate::canvas::{self, Canvas};
 use crate::ink::{Level, LevelDesc, Member, MemberDesc, Scored, Splat};
 use crate::mesh::{Atlas, Bounds, Geometry, atlas};
-use crate::scene::schema::{self, Counted};
+use crate::scene::schema::{self, Counted, Playing};
 use crate::scene::{Scene, files};
 
 /// The texels on the surface of a level at its default density, and the most for each member. With the
@@ -46,33 +47,34 @@ impl Arena {
         scene.object.iter().any(|object| object.ink.is_some())
     }
 
-    pub fn new(scene: &Scene, uploads: &mut Uploads) -> Result<Self> {
+    pub fn new(scene: &Scene, bodies: &[Body], uploads: &mut Uploads) -> Result<Self> {
         let keys = &scene.ink;
         let mut splats = make_splats(&keys.splats, uploads).map_err(within("ink"))?;
         let (mut parts, mut places, mut moving) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, object) in scene.object.iter().enumerate() {
+        for (index, (object, body)) in scene.object.iter().zip(bodies).enumerate() {
+            let bounds = body.model.geometry.bounds();
             places.push((id_of(&object.label(index)), splats.len()));
             let mut part = || {
-                let (model, world_from_object) = actor::place(object, uploads)?;
+                let world_from_object = object.world_from_object(bounds, 0.0);
                 let Some(ink) = object.level_ink() else {
-                    return Ok((model, world_from_object, None));
+                    return Ok((body, world_from_object, None));
                 };
                 splats.extend(make_splats(&ink.splats, uploads).map_err(within("ink"))?);
-                let (_, shape) = look::material(object, &model, uploads)?;
-                let opacity = actor::opacity(shape, &model)?;
-                Ok((model, world_from_object, opacity))
+                let (_, shape) = look::material(object, &body.model, uploads)?;
+                let opacity = actor::opacity(shape, &body.model)?;
+                Ok((body, world_from_object, opacity))
             };
             parts.push(part().map_err(within_object(object, index))?);
-            moving.extend(object.moves().then(|| (index, parts[index].0.geometry.bounds())));
+            moving.extend((object.moves() || body.deforms()).then_some((index, bounds)));
         }
         let members = parts.iter().zip(&places).zip(&scene.object);
         let members: Vec<_> = members
-            .map(|(((model, world_from_object, opacity), &(id, _)), object)| MemberDesc {
+            .map(|(((body, world_from_object, opacity), &(id, _)), object)| MemberDesc {
                 // The content of a panel is a world of its own, which may overlap the rest.
-                is_moving: object.moves() || object.panel.is_some(),
+                is_moving: object.moves() || body.deforms() || object.panel.is_some(),
                 takes_ink: object.level_ink().is_some(),
                 opacity: opacity.clone(),
-                ..MemberDesc::new(id, &model.geometry, *world_from_object)
+                ..MemberDesc::new(id, body.geometry(), *world_from_object)
             })
             .collect();
 
@@ -128,7 +130,7 @@ impl Arena {
                     keys.detail,
                     &keys.text,
                     &keys.model_root,
-                    keys.moves(),
+                    (keys.moves(), keys.animation == Playing::default()),
                     keys.panel.is_some(),
                 )
             });

@@ -4,6 +4,7 @@ use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::actor::Former;
+use super::body::Body;
 use super::timeline::{Action, Timeline};
 use super::{Actor, Arena, Stage, labels, within, within_object};
 use crate::Result;
@@ -24,13 +25,14 @@ impl Stage {
         let lights = self.make_lights(&scene).map_err(within("light"))?;
         let panels = self.make_panels(&scene)?;
         let formers = self.formers(&scene);
+        let bodies = self.make_bodies(&scene)?;
         let keeps_level = self.keeps_level(&scene);
         let mut arena = match (Arena::is_needed(&scene), keeps_level) {
             (false, _) => None,
-            (true, false) => Some(Arena::new(&scene, &mut self.uploads)?),
+            (true, false) => Some(Arena::new(&scene, &bodies, &mut self.uploads)?),
             (true, true) => self.arena.take(),
         };
-        let made = self.make_actors(&scene, &formers, arena.as_mut());
+        let made = self.make_actors(&scene, bodies, &formers, arena.as_mut());
         if made.is_err() && keeps_level {
             self.arena = self.arena.take().or(arena.take());
         }
@@ -53,7 +55,7 @@ impl Stage {
         (self.scene, self.lights, self.panels, self.actors) = (scene, lights, panels, actors);
         self.arena = arena;
         self.uploads.sweep();
-        self.pose(self.time);
+        self.move_to(self.time)?;
         for (object, actor) in self.actors.iter().enumerate() {
             self.arena
                 .iter_mut()
@@ -102,9 +104,22 @@ impl Stage {
             .collect()
     }
 
+    fn make_bodies(&mut self, scene: &Scene) -> Result<Vec<Body>> {
+        let make = |(index, keys): (usize, &schema::Object)| {
+            let body = Body::new(keys, &mut self.uploads.assets).and_then(|mut body| {
+                // A pose that is out of range fails here, while the stage is still as it was.
+                body.pose(self.time).map_err(within("`animation`"))?;
+                Ok(body)
+            });
+            body.map_err(within_object(keys, index))
+        };
+        scene.object.iter().enumerate().map(make).collect()
+    }
+
     fn make_actors(
         &mut self,
         scene: &Scene,
+        bodies: Vec<Body>,
         formers: &[Option<usize>],
         mut arena: Option<&mut Arena>,
     ) -> Result<Vec<Actor>> {
@@ -112,17 +127,17 @@ impl Stage {
             arena.level.set_style(&scene.ink.style()).map_err(within("ink"))?;
         }
         let has_same_sprays = scene.spray == self.scene.spray;
-        let make = |(index, keys): (usize, &schema::Object)| {
+        let make = |(index, (keys, body)): (usize, (&schema::Object, Body))| {
             let former = formers[index].map(|at| Former {
                 actor: &mut self.actors[at],
                 keys: &self.scene.object[at],
                 has_same_sprays,
             });
             let member = arena.as_ref().and_then(|arena| arena.member(index));
-            Actor::new(keys, scene, former, member, &mut self.uploads)
+            Actor::new((keys, body), scene, former, member, &mut self.uploads)
                 .map_err(within_object(keys, index))
         };
-        scene.object.iter().enumerate().map(make).collect()
+        scene.object.iter().zip(bodies).enumerate().map(make).collect()
     }
 
     /// Undoes the one thing that a failed edit changes.

@@ -4,6 +4,7 @@ mod actor;
 mod arena;
 mod assets;
 mod baked;
+mod body;
 mod by_hand;
 mod cache;
 mod caps;
@@ -168,8 +169,9 @@ impl Stage {
     /// If the ray is not finite or has no direction.
     pub fn pick(&self, ray: Ray) -> Result<Option<Picked>> {
         let actors = self.shown().map(|index| &self.actors[index]);
-        let items = actors.map(|actor| (actor.object().item(), &actor.model().geometry));
-        let mut picked = mask::pick(ray, &self.panels, items)?;
+        let items =
+            actors.map(|actor| (actor.object().item(), actor.body.geometry(), actor.pose()));
+        let mut picked = mask::pick_posed(ray, &self.panels, items)?;
         if let Some(Picked { subject: Subject::Item(item) | Subject::Cap(item), .. }) = &mut picked
         {
             *item = self.shown().nth(*item).unwrap_or(*item);
@@ -198,6 +200,11 @@ impl Prepare for Stage {
             if let Shading::Crystal(crystal) = &object.material.shading {
                 ShardTables::of(frame.gpu())?.request(crystal);
             }
+        }
+        let shown = self.actors.iter_mut().filter(|actor| actor.is_shown());
+        for vertices in shown.filter_map(|actor| actor.vertices.as_mut()) {
+            // SAFETY: the caller's promise.
+            unsafe { vertices.schedule(frame, schedule) }?;
         }
         // SAFETY: the caller's promise.
         self.canvases().try_for_each(|canvas| unsafe { canvas.schedule(frame, schedule) })

@@ -1,7 +1,7 @@
 //! Moves a stage through time.
 
 use super::timeline::{Action, Series};
-use super::{Actor, Stage, spray};
+use super::{Actor, Stage, spray, within_object};
 use crate::Result;
 use crate::error::ensure;
 use crate::ink::{DRIP_SECONDS, InkStyle, Splat};
@@ -25,7 +25,7 @@ impl Stage {
             time,
             moving + self.actors.iter().filter(|actor| actor.inked.is_some()).count(),
         )?;
-        self.pose(time);
+        self.move_to(time)?;
         let is_caught_up = self.apply_due_events();
         // Each event puts what moves in its place at that time.
         self.arena.iter_mut().try_for_each(|arena| arena.pose(&self.scene, time))?;
@@ -58,13 +58,13 @@ impl Stage {
         self.canvases().map(|canvas| canvas.backlog()).sum::<f32>() <= 1.0
     }
 
-    pub(super) fn pose(&mut self, time: f64) {
+    pub(super) fn move_to(&mut self, time: f64) -> Result<()> {
         self.time = time;
         self.panels.iter_mut().for_each(|panel| panel.time = time);
-        self.actors
-            .iter_mut()
-            .zip(&self.scene.object)
-            .for_each(|(actor, keys)| actor.pose(keys, time));
+        let mut actors = self.actors.iter_mut().zip(&self.scene.object).enumerate();
+        actors.try_for_each(|(index, (actor, keys))| {
+            actor.move_to(keys, time).map_err(within_object(keys, index))
+        })
     }
 
     fn apply(&mut self, event: Series) -> Result<()> {

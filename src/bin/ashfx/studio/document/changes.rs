@@ -79,9 +79,9 @@ impl Document {
             format!("Loading {}", file_name(path))
         } else {
             let own = self.read(None)?.object.into_iter().nth(main);
-            let Object { mesh, detail, fit, scale, position, .. } =
+            let Object { mesh, detail, fit, scale, position, animation, .. } =
                 own.context("the object is gone")?;
-            *object = Object { mesh, detail, fit, scale, position, ..object.clone() };
+            *object = Object { mesh, detail, fit, scale, position, animation, ..object.clone() };
             UPDATING.into()
         };
         self.edit(host, label, scene, Done::Model(model))

@@ -1,16 +1,19 @@
 //! The cards of the selected object itself.
 
-use ashfx::scene::schema::{Color, Mesh, Object, Primitive, Shading};
+use ashfx::scene::Model;
+use ashfx::scene::schema::{Color, Mesh, Object, Playing, Primitive, Shading};
 
 use super::form::Form;
 use crate::studio::document::{Document, file_name};
 
 pub fn show(form: &mut Form, document: &mut Document) {
     let selected = document.selected;
-    let geometry = document
-        .stage()
-        .and_then(|stage| stage.actors().get(selected))
-        .map(|actor| &actor.model().geometry);
+    let model =
+        document.stage().and_then(|stage| stage.actors().get(selected)).map(|it| it.model());
+    let geometry = model.map(|model| &model.geometry);
+    let animations = model.map_or(Vec::new(), animations);
+    let playing =
+        model.and_then(|model| document.draft.object[selected].animation.index_in(model).ok());
     let facts = geometry.map_or(String::new(), |geometry| {
         format!(
             "{} triangles, {}",
@@ -33,6 +36,15 @@ pub fn show(form: &mut Form, document: &mut Document) {
         if mesh != object.mesh {
             (object.mesh, object.detail, object.fit, object.scale) =
                 (mesh, None, Some(size), Default::default());
+            object.animation = Playing::First(true);
+        } else if let Some(playing) = playing.filter(|_| !animations.is_empty()) {
+            let (mut chosen, all) = (playing, (0..animations.len()).map(Some));
+            form.choice("Animation", &mut chosen, [None].into_iter().chain(all), |index| {
+                index.map_or("None".into(), |index| animations[index].1.clone())
+            });
+            if chosen != playing {
+                object.animation = chosen.map(|it| animations[it].0.clone()).unwrap_or_default();
+            }
         }
         if object.mesh == Mesh::Primitive(Primitive::Text) {
             if object.text.is_empty() {
@@ -57,6 +69,20 @@ pub fn show(form: &mut Form, document: &mut Document) {
     }
 }
 
+/// For each animation of a model, the key that plays it, and its label.
+fn animations(model: &Model) -> Vec<(Playing, String)> {
+    let entry = |(index, animation): (usize, &ashfx::scene::Animation)| {
+        let by_name = animation.name().map(|name| Playing::Name(name.into()));
+        let key = by_name.filter(|key| key.index_in(model) == Ok(Some(index)));
+        let name = animation.name().map_or(format!("Animation {index}"), String::from);
+        (
+            key.unwrap_or(Playing::Index(index as u32)),
+            format!("{name}, {:.1} s", animation.duration()),
+        )
+    };
+    model.animations.iter().enumerate().map(entry).collect()
+}
+
 /// The object with the material and the place that it opened with. Its mesh and effects stay.
 fn reset(object: &Object, opened: &Object) -> Object {
     let Object { main, mesh, detail, text, panel, crystal, cut, ink, scratch, .. } = object.clone();
@@ -64,6 +90,7 @@ fn reset(object: &Object, opened: &Object) -> Object {
         Object { main, mesh, detail, text, panel, crystal, cut, ink, scratch, ..opened.clone() };
     if object.mesh != opened.mesh {
         (start.fit, start.scale, start.position) = (object.fit, object.scale, object.position);
+        start.animation = object.animation.clone();
     }
     if [object, opened].iter().any(|keys| keys.material == Shading::Crystal) {
         start.material = object.material;
