@@ -302,3 +302,20 @@ fn what_is_hidden_is_as_if_it_were_not_there() {
     let without = folder.render(&format!("{FRONT}{shown}"), "");
     assert!(with.area(RED) > 0.3 && with.picture == without.picture);
 }
+
+#[test]
+fn a_transparent_picture_keeps_colors_whole_at_edges_and_through_glass() {
+    let folder = Folder::new();
+    let objects = unlit("disc", "color = '#c8407f'\nposition = [-0.5, 0, 0]\nscale = 0.9")
+        + &unlit("quad", "color = '#c8407f'\nposition = [0.5, 0, 0]\nscale = 0.5\nopacity = 0.5");
+    folder.write("s.toml", format!("background = '#00ff00'\n{FRONT}{objects}"));
+    folder.succeed("render s.toml -o out.png --size 64x64 --transparent");
+    let picture = image::open(folder.path("out.png")).unwrap().into_rgba8();
+    let alpha = |x| picture[(x, 32)][3];
+    assert!((alpha(63), alpha(16)) == (0, 255) && alpha(48).abs_diff(128) <= 1);
+    assert!(picture.pixels().any(|pixel| pixel[3] == 64));
+    for pixel in picture.pixels().filter(|pixel| pixel[3] > 0) {
+        assert!((0..3).all(|i| pixel[i].abs_diff([0xc8, 0x40, 0x7f][i]) <= 2), "{pixel:?}");
+    }
+    assert!(folder.fail("render s.toml -o out.gif --transparent").contains("needs a .png"));
+}

@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 pub const DEFAULT_SAMPLES: u32 = 4;
 
 const EXAMPLES: &str = "\
-SCENE is a scene file, or one of: panel, ink, cut, scratch, crystal, all.
+SCENE is a scene file, or one of: panel, ink, cut, scratch, crystal, all, blank.
 With no command the demo opens; with no display either, the built-in scenes are rendered here.
 
 Examples:
@@ -59,7 +59,7 @@ pub enum Command {
 
 #[derive(Parser)]
 pub struct Demo {
-    /// A scene file, or a built-in scene: panel, ink, cut, scratch, crystal, all
+    /// A scene file, or a built-in scene: panel, ink, cut, scratch, crystal, all, blank
     #[arg(default_value = "all")]
     pub scene: PathBuf,
     /// A glTF, GLB, OBJ or STL file to put in place of the scene's main object
@@ -97,7 +97,7 @@ pub enum PresentMode {
 
 #[derive(Args)]
 pub struct Render {
-    /// A scene file, or a built-in scene: panel, ink, cut, scratch, crystal, all
+    /// A scene file, or a built-in scene: panel, ink, cut, scratch, crystal, all, blank
     pub scene: PathBuf,
     /// A glTF, GLB, OBJ or STL file to put in place of the scene's main object
     #[arg(long, value_name = "FILE")]
@@ -120,6 +120,9 @@ pub struct Render {
     /// Frames a second of the animation
     #[arg(long, value_name = "N", default_value_t = 25, requires = "duration", value_parser = value_parser!(u32).range(1..=240))]
     pub fps: u32,
+    /// Leave the background clear, in a PNG
+    #[arg(long)]
+    pub transparent: bool,
     /// Also write each object's triangles, closedness, ink coverage and scratch progress
     #[arg(long, value_name = "OUT.json")]
     pub report: Option<PathBuf>,

@@ -79,14 +79,17 @@ fn unwritable(path: &Path) -> String {
     format!("{}: cannot write it", path.display())
 }
 
-/// A picture as an opaque PNG.
+/// A picture as a PNG, which has no alpha channel if it is all opaque.
 pub fn png(picture: RgbaImage) -> Result<Vec<u8>> {
     let mut bytes = Cursor::new(Vec::new());
-    DynamicImage::from(picture).into_rgb8().write_to(&mut bytes, ImageFormat::Png)?;
+    match picture.pixels().all(|pixel| pixel[3] == u8::MAX) {
+        true => DynamicImage::from(picture).into_rgb8().write_to(&mut bytes, ImageFormat::Png)?,
+        false => picture.write_to(&mut bytes, ImageFormat::Png)?,
+    }
     Ok(bytes.into_inner())
 }
 
-/// Pictures as an opaque GIF that repeats.
+/// Opaque pictures as a GIF that repeats.
 pub fn gif(pictures: impl Iterator<Item = Result<RgbaImage>>, fps: u32) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut gif = GifEncoder::new_with_speed(&mut bytes, 10);
@@ -94,10 +97,8 @@ pub fn gif(pictures: impl Iterator<Item = Result<RgbaImage>>, fps: u32) -> Resul
     // A GIF counts in hundredths of a second. Rounding each frame's end keeps the whole length.
     let end = |frame: u32| (frame * 100 + fps / 2) / fps * 10;
     for (frame, picture) in (0..).zip(pictures) {
-        let mut picture = picture?;
-        picture.pixels_mut().for_each(|pixel| pixel[3] = u8::MAX);
         let delay = Delay::from_numer_denom_ms(end(frame + 1) - end(frame), 1);
-        gif.encode_frame(image::Frame::from_parts(picture, 0, 0, delay))?;
+        gif.encode_frame(image::Frame::from_parts(picture?, 0, 0, delay))?;
     }
     drop(gif);
     Ok(bytes)

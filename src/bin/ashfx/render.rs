@@ -37,6 +37,7 @@ pub fn run(device: &Device, args: &Render) -> Result<()> {
 
     let mut host = driver::host(&device.host_desc())?;
     let mut renderer = Renderer::new(host.gpu(), args.size, args.msaa)?;
+    renderer.is_transparent = args.transparent;
     let mut stage = source.stage(host.gpu())?;
     let (start, mut played) = (args.time.unwrap_or(stage.time()), 0.0);
     let bar = args.duration.map(|_| progress_bar(&name, frames.into()));
@@ -107,6 +108,7 @@ fn format(args: &Render) -> Result<Format> {
     Ok(match extension.to_str() {
         Some("png") if args.duration.is_some() => Format::Series,
         Some("png") => Format::Png,
+        Some("gif") if args.transparent => bail!("{path}: `--transparent` needs a .png file"),
         Some("gif") if args.fps <= MAX_GIF_FPS => Format::Gif,
         Some("gif") => bail!("{path}: a GIF has at most {MAX_GIF_FPS} frames a second"),
         _ => bail!("{path}: the output must be a .png or a .gif file"),

@@ -5,9 +5,11 @@ use ashfx::gpu::{DepthOrder, Frame, Gpu};
 use ashfx::host::{Host, Screen, ScreenDesc};
 use ashfx::mask::Mode;
 use ashfx::scene::Stage;
+use ashfx::scene::schema::Color;
 use ashfx::surface::{Object, Shading, Surfaces};
 use ashfx::{Result, View};
-use image::RgbaImage;
+use glam::Vec4;
+use image::{Rgba, RgbaImage};
 
 use crate::driver;
 use crate::shadows::ShadowMap;
@@ -15,6 +17,8 @@ use crate::shadows::ShadowMap;
 pub struct Renderer {
     /// The picture. Resizing it keeps every pipeline.
     pub screen: Screen,
+    /// Whether the background is left clear. The screen's colors are then premultiplied.
+    pub is_transparent: bool,
     surfaces: Surfaces,
     /// Made for the first stage that needs it.
     shadows: Option<ShadowMap>,
@@ -27,7 +31,7 @@ impl Renderer {
         let screen = Screen::new(gpu, &ScreenDesc { size, samples, depth: DepthOrder::Reversed })?;
         // SAFETY: the target is the screen's own.
         let surfaces = unsafe { Surfaces::new(gpu, screen.target(), Mode::PanelsFirst) }?;
-        Ok(Self { screen, surfaces, shadows: None, objects: Vec::new() })
+        Ok(Self { screen, is_transparent: false, surfaces, shadows: None, objects: Vec::new() })
     }
 
     /// Makes every pipeline that the stage can need, so that no frame has to.
@@ -76,7 +80,9 @@ impl Renderer {
             }
             objects.extend(stage.objects());
             let _timer = frame.time(cmd, "surfaces");
-            let _pass = self.screen.begin(cmd, stage.scene().background.linear().extend(1.0));
+            let background = stage.scene().background.linear().extend(1.0);
+            let clear = if self.is_transparent { Vec4::ZERO } else { background };
+            let _pass = self.screen.begin(cmd, clear);
             self.surfaces.draw(frame, cmd, view, &lights, stage.panels(), &objects)?;
             self.objects = recycle(objects);
         }
@@ -106,7 +112,19 @@ impl Renderer {
             self.screen.read(host)?
         };
         let vk::Extent2D { width, height } = self.screen.extent();
-        Ok(RgbaImage::from_raw(width, height, bytes).unwrap_or_default())
+        let mut picture = RgbaImage::from_raw(width, height, bytes).unwrap_or_default();
+        match self.is_transparent {
+            true => picture.pixels_mut().for_each(unpremultiply),
+            false => picture.pixels_mut().for_each(|pixel| pixel[3] = u8::MAX),
+        }
+        Ok(picture)
+    }
+}
+
+fn unpremultiply(Rgba([r, g, b, alpha]): &mut Rgba<u8>) {
+    if !matches!(*alpha, 0 | u8::MAX) {
+        let straight = Color([*r, *g, *b]).linear() * 255.0 / f32::from(*alpha);
+        Color([*r, *g, *b]) = Color::from_linear(straight);
     }
 }
 

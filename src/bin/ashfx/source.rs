@@ -19,6 +19,9 @@ pub const BUILT_IN: [(&str, &str); 6] = [
     ("all", include_str!("../../../scenes/all.toml")),
 ];
 
+/// The built-in scene that shows no effect, for users to start their own from.
+pub const BLANK: (&str, &str) = ("blank", include_str!("../../../scenes/blank.toml"));
+
 /// A scene with its files read, and what messages call it.
 pub struct Source {
     pub name: String,
@@ -72,7 +75,7 @@ fn read_and_swap(path: &Path, model: Option<&Path>) -> Result<(Scene, Vec<PathBu
         Some(text) => Scene::parse(text)?,
         None if path.extension().is_none() && !path.exists() => {
             let names = BUILT_IN.map(|(name, _)| name).join(", ");
-            bail!("{name}: there is no such scene file, and the built-in scenes are {names}")
+            bail!("{name}: there is no such scene file, and the built-in scenes are {names}, blank")
         }
         None if is_model(path) => {
             bail!("{name} is a model: name a scene, and add `--model {name}`")
@@ -96,7 +99,8 @@ fn read_and_swap(path: &Path, model: Option<&Path>) -> Result<(Scene, Vec<PathBu
 
 /// The text of the built-in scene of this name.
 pub fn built_in(name: &Path) -> Option<&'static str> {
-    BUILT_IN.into_iter().find(|(known, _)| name == Path::new(known)).map(|(_, text)| text)
+    let mut scenes = BUILT_IN.into_iter().chain([BLANK]);
+    scenes.find(|(known, _)| name == Path::new(known)).map(|(_, text)| text)
 }
 
 /// Whether a file's name says that it is a model.

@@ -43,6 +43,19 @@ pub fn zoom(camera: &mut Camera, factor: f32) {
     }
 }
 
+/// Moves the camera, without turning it, so that `bounds` fill a picture of this width per height.
+pub fn frame(camera: &mut Camera, bounds: Bounds, aspect: f32) {
+    let away = (Vec3::from(camera.eye) - Vec3::from(camera.target)).normalize_or(Vec3::Z);
+    // The narrower side of the picture, over the height that the camera's keys give.
+    let narrower = aspect.min(1.0) * (camera.min_aspect / aspect).max(1.0);
+    let radius = Some(bounds.size().length() / 2.0).filter(|it| it.is_normal()).unwrap_or(1.0);
+    let half_angle = (narrower * (camera.fov.to_radians() / 2.0).tan()).atan();
+    let distance = (radius / half_angle.sin()).max(radius + camera.near);
+    camera.height = camera.height.map(|_| 2.0 * radius / narrower);
+    (camera.eye, camera.target) =
+        ((bounds.center() + away * distance).into(), bounds.center().into());
+}
+
 /// A camera's view, laid on a rectangle of the window.
 pub struct Sight {
     view: View,

@@ -53,14 +53,20 @@ fn cover(stage: &mut Stage, object: usize) -> Option<&mut Scratch> {
 
 /// An object's ink or scratches at one moment. It is saved state rather than a checkpoint, since
 /// it has to outlive the ink or cover that an edit makes afresh.
+#[derive(Clone)]
 pub struct Paint {
     pub object: usize,
     pub layer: Layer,
-    saving: Saving,
-    bytes: OnceLock<Vec<u8>>,
+    saving: Arc<Saving>,
+    bytes: Arc<OnceLock<Vec<u8>>>,
 }
 
 impl Paint {
+    /// The same paint, for an object that has another index now.
+    pub fn moved_to(&self, object: usize) -> Arc<Self> {
+        Arc::new(Self { object, ..self.clone() })
+    }
+
     /// The saved state, once a frame has brought it back. The first call is the slow one.
     pub fn bytes(&self) -> Result<&[u8]> {
         if let Some(bytes) = self.bytes.get() {
@@ -112,7 +118,12 @@ impl Step {
             Layer::Scratch => cover(stage, object).map(Canvas::save).transpose()?,
         };
         let Some(saving) = saving else { return Ok(()) };
-        self.paint.push(Arc::new(Paint { object, layer, saving, bytes: OnceLock::new() }));
+        self.paint.push(Arc::new(Paint {
+            object,
+            layer,
+            saving: saving.into(),
+            bytes: Arc::default(),
+        }));
         Ok(())
     }
 

@@ -4,7 +4,9 @@
 //! document's draft scene, and the document brings its stage in line with that. `Window` draws the
 //! stage through `Picture`, and the widgets over it.
 
+mod arrange;
 mod camera;
+mod copy;
 mod display;
 mod document;
 mod handles;

@@ -12,6 +12,7 @@ use ashfx::scene::Stage;
 use ashfx::scene::schema::Camera;
 
 use super::scene_file::unused_path;
+use crate::guard;
 use crate::output::{Output, png};
 use crate::renderer::Renderer;
 
@@ -23,6 +24,14 @@ const SCALES: [f32; 4] = [1.0, 0.8, 0.64, 0.5];
 const PATIENCE: i32 = 6;
 /// A scene that has been still for this long is drawn at full size.
 const STILL: Duration = Duration::from_millis(250);
+
+/// A PNG to write.
+#[derive(Clone)]
+pub struct Export {
+    pub path: PathBuf,
+    pub size: [u32; 2],
+    pub is_transparent: bool,
+}
 
 pub struct Picture {
     /// Samples per pixel.
@@ -171,18 +180,32 @@ impl Picture {
         }
     }
 
-    /// Writes the stage at full size to a new PNG in the current folder, and returns its path.
-    pub fn screenshot(
+    /// A new PNG in the current folder, of the size that the picture has in the window.
+    pub fn screenshot(&self) -> Export {
+        let vk::Extent2D { width, height } = self.full;
+        Export { path: unused_path("ashfx", "png"), size: [width, height], is_transparent: false }
+    }
+
+    /// Writes a picture of the stage, and returns its full path.
+    pub fn export(
         &mut self,
         host: &mut Host,
         stage: &mut Stage,
         camera: &Camera,
+        export: &Export,
     ) -> Result<PathBuf> {
-        self.resize(host.gpu(), 1.0)?;
-        let view = camera.view(self.full, stage.bounds())?;
-        let picture = self.renderer.picture_through(host, stage, &view)?;
-        let path = std::path::absolute(unused_path("ashfx", "png"))?;
-        Output::write(&path, &png(picture)?)?;
+        let path = std::path::absolute(&export.path)?;
+        guard::check_outputs(&[&path])?;
+        guard::spare_inputs(&[&path], &stage.scene().paths())?;
+        let shown = self.extent();
+        self.renderer.screen.resize(host.gpu(), export.size)?;
+        (self.is_stale, self.is_drawn) = (true, false);
+        self.renderer.is_transparent = export.is_transparent;
+        let view = camera.view(self.extent(), stage.bounds());
+        let picture = view.and_then(|view| self.renderer.picture_through(host, stage, &view));
+        self.renderer.is_transparent = false;
+        self.renderer.screen.resize(host.gpu(), [shown.width, shown.height])?;
+        Output::write(&path, &png(picture?)?)?;
         Ok(path)
     }
 }

@@ -33,6 +33,8 @@ enum Action {
     /// With the cover that it is on.
     Rub {
         restores: bool,
+        /// Whether it has yet to move, and may turn out to be a click that only selects.
+        is_waiting: bool,
         last: Option<usize>,
     },
 }
@@ -171,7 +173,8 @@ impl Pointers {
                 Action::Spray { erase: tool == Tool::Erase, last: at }
             }
             (.., tool @ (Tool::Rub | Tool::Restore)) => {
-                Action::Rub { restores: tool == Tool::Restore, last: None }
+                let is_waiting = tools.tool == Tool::Auto;
+                Action::Rub { restores: tool == Tool::Restore, is_waiting, last: None }
             }
         };
         self.presses += 1;
@@ -189,7 +192,7 @@ impl Pointers {
         };
         match &mut drag.action {
             Action::Spray { erase, .. } => tools.splat(document, sight, at, *erase),
-            Action::Rub { restores, last } => {
+            Action::Rub { restores, is_waiting: false, last } => {
                 tools.rub(document, sight, (touch(number, pressure), at), last, *restores)
             }
             _ => Ok(()),
@@ -238,8 +241,11 @@ impl Pointers {
                         tools.splat(document, sight, at, *erase)?;
                     }
                 }
-                (Action::Rub { restores, last }, _) => {
-                    for at in steps(from, to, RUB_STEP).chain([to]) {
+                (Action::Rub { is_waiting: true, .. }, _) if drag.start.distance(to) <= CLICK => {}
+                (Action::Rub { restores, is_waiting, last }, _) => {
+                    let start = std::mem::take(is_waiting).then_some(drag.start);
+                    let line = steps(start.unwrap_or(from), to, RUB_STEP);
+                    for at in start.into_iter().chain(line).chain([to]) {
                         tools.rub(
                             document,
                             sight,

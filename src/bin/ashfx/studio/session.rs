@@ -11,7 +11,7 @@ use ashfx::scene::Scene;
 
 use super::document::{Document, Request, file_name};
 use super::notices::{Kind, Notices};
-use super::picture::Picture;
+use super::picture::{Export, Picture};
 use super::rescue;
 use super::scene_file::SceneFile;
 use super::task::Task;
@@ -41,7 +41,8 @@ pub struct Session {
     pub is_closing: bool,
     /// Copies of unsaved changes from earlier runs, to tell of once a scene shows.
     pub rescued: Vec<PathBuf>,
-    pub wants_screenshot: bool,
+    /// The picture to write once the stage is at hand.
+    pub export: Option<Export>,
     /// The user's model, which follows them through the built-in scenes.
     pub model: Option<PathBuf>,
     opening: Option<Opening>,
@@ -69,7 +70,7 @@ impl Session {
             is_quitting: false,
             is_closing: false,
             rescued: Vec::new(),
-            wants_screenshot: false,
+            export: None,
             opening: Some(start_opening(host.gpu(), &args.scene, args.model.clone(), Some(scene))),
             model: args.model.clone(),
             opening_frames: 0,
@@ -190,10 +191,10 @@ impl Session {
             )?;
         }
         let camera = document.camera();
-        if let Some(stage) =
-            document.stage_mut().filter(|_| std::mem::take(&mut self.wants_screenshot))
+        if let Some(stage) = document.stage_mut()
+            && let Some(export) = self.export.take()
         {
-            let path = self.picture.screenshot(host, stage, &camera);
+            let path = self.picture.export(host, stage, &camera, &export);
             let said = path.map(|path| self.notices.say(format!("Saved {}", path.display())));
             self.notices.report(said)?;
         }

@@ -9,36 +9,61 @@ use crate::studio::history::{Layer, Paint};
 
 /// The paint of inks and covers that are switched off, for when they are switched on again.
 #[derive(Default)]
-pub struct Shelf(Vec<(Object, Arc<Paint>)>);
+pub struct Shelf(Vec<Shelved>);
+
+#[derive(Clone)]
+struct Shelved {
+    label: String,
+    keys: Object,
+    paint: Arc<Paint>,
+}
 
 impl Shelf {
     /// The paint to put on whatever a change from `old` to `new` makes afresh. `present` is what the
     /// change could touch. Any of it whose layer is switched off goes on the shelf.
     pub fn carry(&mut self, old: &Scene, new: &Scene, present: &[Arc<Paint>]) -> Vec<Arc<Paint>> {
-        let is_on = |scene: &Scene, paint: &Paint| {
-            scene.object.get(paint.object).is_some_and(|keys| paint.layer.is_on(keys))
-        };
-        let present = present.iter().filter(|paint| is_on(old, paint));
-        let present = present.map(|paint| (&old.object[paint.object], paint));
-        for (keys, paint) in present.clone().filter(|(_, paint)| !is_on(new, paint)) {
-            self.0.retain(|(_, other)| (other.object, other.layer) != (paint.object, paint.layer));
-            self.0.push((keys.clone(), paint.clone()));
+        let present = present.iter().filter_map(|paint| {
+            let keys = old.object.get(paint.object).filter(|keys| paint.layer.is_on(keys))?;
+            Some(Shelved {
+                label: keys.label(paint.object),
+                keys: keys.clone(),
+                paint: paint.clone(),
+            })
+        });
+        let present: Vec<_> = present.collect();
+        for off in present.iter().filter(|it| it.place_in(new).is_none()) {
+            self.0
+                .retain(|other| (&other.label, other.paint.layer) != (&off.label, off.paint.layer));
+            self.0.push(off.clone());
         }
-        let shelved = self.0.iter().map(|(keys, paint)| (keys, paint));
-        let returning = shelved.filter(|(_, paint)| !is_on(old, paint));
-        let belongs = |&(keys, paint): &(&Object, &Arc<Paint>)| {
-            new.object.get(paint.object).is_some_and(|new| has_same_marks(keys, new, paint.layer))
+        let returning = self.0.iter().filter(|it| it.place_in(old).is_none());
+        let carried = |it: &Shelved| {
+            let (index, keys) = it.place_in(new)?;
+            has_same_marks(&it.keys, keys, it.paint.layer).then(|| it.paint.moved_to(index))
         };
-        present.chain(returning).filter(belongs).map(|(_, paint)| paint.clone()).collect()
+        present.iter().chain(returning).filter_map(carried).collect()
     }
+}
+
+impl Shelved {
+    /// Its object in a scene, if that has its layer switched on.
+    fn place_in<'a>(&self, scene: &'a Scene) -> Option<(usize, &'a Object)> {
+        find(scene, &self.label, self.paint.object).filter(|(_, keys)| self.paint.layer.is_on(keys))
+    }
+}
+
+/// The object of this name, and its index, which is most likely the one given.
+pub fn find<'a>(scene: &'a Scene, label: &str, likely: usize) -> Option<(usize, &'a Object)> {
+    let indices = std::iter::once(likely).chain(0..scene.object.len());
+    let mut objects = indices.filter_map(|index| Some((index, scene.object.get(index)?)));
+    objects.find(|(index, object)| object.label(*index) == label)
 }
 
 /// Whether all the paint of a scene is sure to outlast a change to `new`.
 pub fn keeps_all_paint(old: &Scene, new: &Scene) -> bool {
     let is_kept = |(index, old): (usize, &Object)| {
         Layer::ALL.into_iter().filter(|layer| layer.is_on(old)).all(|layer| {
-            let new = new.object.get(index);
-            new.is_some_and(|new| {
+            find(new, &old.label(index), index).is_some_and(|(_, new)| {
                 has_same_marks(old, new, layer) && has_same_layout(old, new, layer)
             })
         })
@@ -47,12 +72,12 @@ pub fn keeps_all_paint(old: &Scene, new: &Scene) -> bool {
         && old.object.iter().enumerate().all(is_kept)
 }
 
-/// Whether two objects are the same one, with the same splats or the same strokes.
+/// Whether two objects have the same mesh, and the same splats or the same strokes.
 fn has_same_marks(old: &Object, new: &Object, layer: Layer) -> bool {
     let both = [old, new];
     let [splats, new_splats] = both.map(|keys| keys.ink.as_ref().map(|ink| &ink.splats));
     let [strokes, new_strokes] = both.map(|keys| keys.scratch.as_ref().map(|cover| &cover.strokes));
-    (&old.name, &old.mesh) == (&new.name, &new.mesh)
+    old.mesh == new.mesh
         && match layer {
             Layer::Ink => splats == new_splats,
             Layer::Scratch => strokes == new_strokes,

@@ -21,7 +21,7 @@ use super::scene_file::SceneFile;
 use super::task::Task;
 use crate::driver::flush;
 use crate::source::read_scene;
-use carry::{Shelf, has_same_layout};
+use carry::{Shelf, find, has_same_layout};
 pub use changes::Request;
 use changes::{Done, Outcome};
 use framing::Framing;
@@ -154,13 +154,17 @@ impl Document {
         scene.object.iter_mut().for_each(Object::forget_saved_paint);
         (scene.ink.saved, scene.ink.baked) = (None, None);
         if let Some(SceneFile { scene: saved, .. }) = &self.file {
-            let same_mesh = |(new, old): (&Object, &Object)| has_same_layout(old, new, Layer::Ink);
-            if saved.ink.saved.is_some() && scene.object.iter().zip(&saved.object).all(same_mesh) {
+            let as_saved = |index, keys: &Object| Some(find(saved, &keys.label(index), index)?.1);
+            let same_mesh = |(index, new)| {
+                as_saved(index, new).is_none_or(|old| has_same_layout(old, new, Layer::Ink))
+            };
+            if saved.ink.saved.is_some() && scene.object.iter().enumerate().all(same_mesh) {
                 (scene.ink.saved, scene.ink.baked) =
                     (saved.ink.saved.clone(), saved.ink.baked.clone());
                 scene.time = saved.time;
             }
-            for (keys, old) in scene.object.iter_mut().zip(&saved.object) {
+            for (index, keys) in scene.object.iter_mut().enumerate() {
+                let Some(old) = as_saved(index, keys) else { continue };
                 let fits =
                     |layer: Layer| layer.saved(old).is_some() && has_same_layout(old, keys, layer);
                 let [ink_fits, cover_fits] = Layer::ALL.map(fits);
@@ -190,6 +194,12 @@ impl Document {
     fn read(&self, model: Option<&Path>) -> Result<Scene> {
         let path = self.file.as_ref().map_or(self.name.as_ref(), |file| file.path.as_path());
         read_scene(path, model)
+    }
+
+    /// The selected object as the scene opened with it, if it did.
+    pub fn selected_as_opened(&self) -> Option<Object> {
+        let label = self.draft.object.get(self.selected)?.label(self.selected);
+        find(&self.opened, &label, self.selected).map(|(_, keys)| keys.clone())
     }
 
     /// The longest side of the selected object, or 1 if it has none.

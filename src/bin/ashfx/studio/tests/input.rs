@@ -23,16 +23,16 @@ fn two_fingers_rub_two_lines_that_are_undone_as_one() {
 #[test]
 fn two_strokes_in_one_slow_frame_are_undone_one_by_one() {
     Rig::run(|rig| {
-        let dab = |x| {
-            let (pos, button) = (pos2(x, 200.0), egui::PointerButton::Primary);
-            [true, false].map(|pressed| Event::PointerButton {
-                pos,
-                button,
-                pressed,
-                modifiers: Default::default(),
-            })
+        let stroke = |x| {
+            let (button, modifiers) = (egui::PointerButton::Primary, Default::default());
+            let [from, to] = [190.0, 210.0].map(|y| pos2(x, y));
+            [
+                Event::PointerButton { pos: from, button, pressed: true, modifiers },
+                Event::PointerMoved(to),
+                Event::PointerButton { pos: to, button, pressed: false, modifiers },
+            ]
         };
-        rig.events([dab(140.0), dab(260.0)].concat());
+        rig.events([stroke(140.0), stroke(260.0)].concat());
         let both = rig.progress();
         rig.travel(Direction::Undo);
         assert!(both > 0.0 && (rig.progress() / both - 0.5).abs() < 0.01, "{}", rig.progress());

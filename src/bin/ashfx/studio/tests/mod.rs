@@ -1,5 +1,6 @@
 //! The studio without a window, for the input and the failures that a virtual display cannot give.
 
 mod input;
+mod jobs;
 mod keeping;
 mod rig;

@@ -27,6 +27,8 @@ pub struct Rig {
     pub host: Host,
     context: egui::Context,
     pub size: f32,
+    /// What was last copied.
+    pub clipboard: String,
     /// Each text of the last frame, and its middle.
     texts: Vec<(String, Pos2)>,
 }
@@ -104,6 +106,7 @@ impl Rig {
             host,
             context,
             size: 400.0,
+            clipboard: String::new(),
             texts: Vec::new(),
         };
         test(&mut rig);
@@ -113,13 +116,18 @@ impl Rig {
 
     /// Hands over input, and runs frames until all that it starts is over. Only paint is drawn.
     fn input(&mut self, mut input: RawInput) {
-        let Self { interface, session, host, context, size, texts } = self;
+        let Self { interface, session, host, context, size, clipboard, texts } = self;
         loop {
             input.screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(*size, *size)));
             let mut output = context.run_ui(std::mem::take(&mut input), |ui| {
                 interface.show(ui, session, host).unwrap()
             });
             output.textures_delta.clear();
+            for command in output.platform_output.commands {
+                if let egui::OutputCommand::CopyText(text) = command {
+                    *clipboard = text;
+                }
+            }
             texts.clear();
             texts.extend(output.shapes.iter().filter_map(|clipped| {
                 let Shape::Text(text) = &clipped.shape else { return None };

@@ -4,7 +4,7 @@ use ashfx::scene::Scene;
 use egui::{Align, Button, Color32, Layout, Panel, RichText, Sense, Slider, Stroke, Ui, vec2};
 
 use super::{Command, theme};
-use crate::source::BUILT_IN;
+use crate::source::{BLANK, BUILT_IN};
 use crate::studio::document::{Document, file_name};
 use crate::studio::history::Direction;
 use crate::studio::session::Session;
@@ -22,7 +22,7 @@ const TOOLS: [(Tool, &str, &str); 6] = [
 /// From right to left.
 const ACTIONS: [(&str, &str, Command); 5] = [
     ("Help", "The controls (F1)", Command::Help),
-    ("Screenshot", "Write the scene to a new PNG (F12)", Command::Screenshot),
+    ("Export", "Write a picture of any size (Ctrl+E)", Command::Export),
     ("Save as", "Save the scene under another name (Ctrl+Shift+S)", Command::SaveAs),
     ("Save", "Save the scene with its paint (Ctrl+S)", Command::Save),
     ("Open", "Open your own model or scene (Ctrl+O)", Command::Open),
@@ -73,7 +73,7 @@ fn tabs(session: &Session) -> impl Iterator<Item = (Button<'_>, String, Command)
             false => (Button::selectable(is_shown, name), tip, command),
         }
     };
-    let built_in = BUILT_IN.iter().enumerate().map(move |(index, (name, _))| {
+    let built_in = BUILT_IN.iter().chain([&BLANK]).enumerate().map(move |(index, (name, _))| {
         let is_this = |document: &Document| document.file.is_none() && document.name == *name;
         let document = session.documents.iter().position(is_this);
         tab(theme::capitalized(name), format!("Key {}", index + 1), document, Command::Scene(index))

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use egui::text::{CCursor, CCursorRange};
 use egui::text_edit::TextEditState;
-use egui::{Button, Id, Key, RichText, ScrollArea, TextEdit, Ui};
+use egui::{Button, Id, Key, Response, RichText, ScrollArea, TextEdit, Ui};
+use image::ImageFormat;
 
 use super::dialogs::{Answer, CANCEL, buttons};
 use super::theme;
@@ -18,14 +19,23 @@ const MAX_LISTED: usize = 2000;
 /// A field for a path, above what its folder holds.
 pub struct Browser {
     text: String,
-    /// The folder that was last read, and its folders, scenes and models: each with whether it is a file.
+    /// The folder that was last read, and its folders and wanted files: each with whether it is a file.
     listed: Option<(PathBuf, Vec<(bool, PathBuf)>)>,
+    is_wanted: fn(&Path) -> bool,
     is_new: bool,
 }
 
 impl Browser {
+    /// A browser of scenes and models.
     pub fn new(path: &Path) -> Self {
-        Self { text: path.display().to_string(), listed: None, is_new: true }
+        let is_wanted = |path: &Path| is_scene(path) || is_model(path);
+        Self { text: path.display().to_string(), listed: None, is_wanted, is_new: true }
+    }
+
+    pub fn of_images(path: &Path) -> Self {
+        let is_wanted =
+            |path: &Path| ImageFormat::from_path(path).is_ok_and(|it| it.reading_enabled());
+        Self { is_wanted, ..Self::new(path) }
     }
 
     pub fn path(&self) -> PathBuf {
@@ -35,18 +45,30 @@ impl Browser {
     }
 
     /// Returns whether the user has chosen a file, once they have answered.
-    pub fn show(&mut self, ui: &mut Ui, verb: &str, what: &str) -> Option<Answer> {
+    /// `header` says what is wanted.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        verb: &str,
+        header: impl FnOnce(&mut Ui) -> Response,
+    ) -> Option<Answer> {
         ui.heading(verb);
-        ui.weak(what);
+        header(ui);
         let id = Id::new(FIELD);
         if std::mem::take(&mut self.is_new) {
+            ui.memory_mut(|memory| memory.request_focus(id));
             select(ui, 0..self.text.chars().count());
         }
-        ui.memory_mut(|memory| memory.request_focus(id));
+        // Enter in a field of the header only ends the typing there.
+        let has_focus = ui.memory(|memory| memory.focused() == Some(id));
+        if ui.memory(|memory| memory.focused().is_none()) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
         let field =
             TextEdit::singleline(&mut self.text).id(id).hint_text("Type a path, or pick a file");
         ui.add(field.desired_width(f32::INFINITY).return_key(None));
-        let is_picked = self.list(ui) || ui.input(|input| input.key_pressed(Key::Enter));
+        let is_picked =
+            self.list(ui) || has_focus && ui.input(|input| input.key_pressed(Key::Enter));
         let answer =
             buttons(ui, &[(verb, Answer::Agree), CANCEL]).or(is_picked.then_some(Answer::Agree));
         let names_a_file = || !self.text.trim().is_empty() && !self.path().is_dir();
@@ -58,7 +80,8 @@ impl Browser {
         let path = std::path::absolute(Path::new(".").join(self.path())).unwrap_or_default();
         let folder = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
         self.listed.take_if(|(listed, _)| listed != folder);
-        let (folder, entries) = self.listed.get_or_insert_with(|| (folder.into(), entries(folder)));
+        let (folder, entries) =
+            self.listed.get_or_insert_with(|| (folder.into(), entries(folder, self.is_wanted)));
         ui.add(
             egui::Label::new(RichText::new(folder.display().to_string()).small().weak()).truncate(),
         );
@@ -95,11 +118,11 @@ impl Browser {
     }
 }
 
-fn entries(folder: &Path) -> Vec<(bool, PathBuf)> {
+fn entries(folder: &Path, is_wanted: fn(&Path) -> bool) -> Vec<(bool, PathBuf)> {
     let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let visible =
         paths.filter(|path| !file_name(path).starts_with('.')).map(|path| (!path.is_dir(), path));
-    let known = visible.filter(|(is_file, path)| !is_file || is_scene(path) || is_model(path));
+    let known = visible.filter(|(is_file, path)| !is_file || is_wanted(path));
     let mut entries: Vec<_> = known.take(MAX_LISTED).collect();
     entries.sort();
     entries

@@ -5,6 +5,8 @@ use egui::{Align, Layout, RichText, Ui, vec2};
 
 use super::form::Form;
 use super::theme;
+use super::wish::Wish;
+use crate::studio::copy::{Effect, Format};
 
 /// A named way to set a table's keys, given the size of what they belong to.
 pub type Preset<T> = (&'static str, fn(&mut T, f32));
@@ -30,12 +32,13 @@ impl Form<'_> {
     /// when it was switched off, or else as `opened`, or else as `first`.
     pub fn effect<T: Clone + PartialEq + Send + Sync + 'static>(
         &mut self,
-        title: &str,
+        effect: Effect,
         value: &mut Option<T>,
         (opened, first): (Option<&T>, impl Fn() -> T),
         presets: &[Preset<T>],
         add: impl FnOnce(&mut Form, &mut T),
     ) {
+        let title = &format!("{effect:?}");
         let (size, start) = (self.size, opened.cloned().unwrap_or_else(first));
         let switched_off = self.ui.id().with((title, "switched off"));
         let header = |ui: &mut Ui, value: &mut Option<T>| {
@@ -53,6 +56,15 @@ impl Form<'_> {
                     for (name, apply) in presets {
                         if ui.button(*name).clicked() {
                             apply(value, size);
+                        }
+                    }
+                });
+                ui.menu_button(RichText::new("Copy").small(), |ui| {
+                    for (name, format) in
+                        [("As Rust", Format::Rust), ("As a scene table", Format::Table)]
+                    {
+                        if ui.button(name).clicked() {
+                            Wish::Copy(effect, format).leave(ui.ctx());
                         }
                     }
                 });

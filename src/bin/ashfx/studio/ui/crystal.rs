@@ -5,6 +5,7 @@ use ashfx::scene::schema::{Color, Crystal, Object, Preset, Shading};
 
 use super::card;
 use super::form::Form;
+use crate::studio::copy::Effect;
 
 fn stone(preset: Preset) -> Crystal {
     Crystal { preset, ..Crystal::default() }
@@ -25,7 +26,7 @@ pub fn show(form: &mut Form, object: &mut Object, opened: Option<&Object>) {
     // A clear stone takes the object's own color.
     let first = || stone(if object.color.is_some() { Preset::Clear } else { Preset::Aquamarine });
     let mut keys = before;
-    form.effect("Crystal", &mut keys, (start.as_ref(), first), &PRESETS, rows);
+    form.effect(Effect::Crystal, &mut keys, (start.as_ref(), first), &PRESETS, rows);
     if keys != before {
         let plain =
             opened.map(|object| object.material).filter(|&material| material != Shading::Crystal);

@@ -9,6 +9,7 @@ use glam::Vec3;
 
 use super::card::Preset;
 use super::form::Form;
+use crate::studio::copy::Effect;
 
 const CAP: Color = Color([255, 178, 36]);
 
@@ -84,7 +85,7 @@ pub fn show(
         cut
     };
     let opened = opened.and_then(|object| object.cut.as_ref());
-    form.effect("Cut", &mut object.cut, (opened, first), &PRESETS, |form, cut| {
+    form.effect(Effect::Cut, &mut object.cut, (opened, first), &PRESETS, |form, cut| {
         cutter(form, cut, bounds);
         form.toggle("Invert", &mut cut.invert);
         form.point("Sway", &mut cut.sway);

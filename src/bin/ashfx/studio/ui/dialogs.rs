@@ -1,19 +1,21 @@
-//! The dialogs: open, save and help, and the questions that come before anything is lost.
+//! The dialogs: open, save, export and help, and the questions that come before anything is lost.
 
 use std::path::{Path, PathBuf};
 
-use egui::{Button, Color32, Grid, Id, Key, Modal, RichText, ScrollArea, Ui};
+use ashfx::host::Screen;
+use egui::{Button, Color32, DragValue, Grid, Id, Key, Modal, Response, RichText, ScrollArea, Ui};
 
 use super::browser::Browser;
 use super::theme;
 use crate::source::is_scene;
 use crate::studio::document::{Document, Request};
+use crate::studio::picture::Export;
 use crate::studio::scene_file::{first_replaced, unused_path};
 use crate::studio::session::Session;
 
 pub const CANCEL: (&str, Answer) = ("Cancel", Answer::Cancel);
 const WIDTH: f32 = 460.0;
-const HELP: [(&str, &str); 18] = [
+const HELP: [(&str, &str); 21] = [
     ("Drag", "Spray what takes ink, rub a cover, move a knob, or else orbit"),
     ("Click", "Throw one splat, or select an object"),
     ("Right-drag, Alt-drag", "Orbit"),
@@ -21,15 +23,18 @@ const HELP: [(&str, &str); 18] = [
     ("Scroll", "Zoom"),
     ("Two fingers", "Pan and zoom; on a cover, each rubs"),
     ("Drop a file", "Open a scene, or try a glTF, GLB, OBJ or STL model"),
-    ("1 to 6", "The built-in scenes"),
+    ("1 to 6, 7", "The built-in scenes, and a blank one"),
     ("Space", "Play or pause"),
     ("R", "Start the scene again"),
     ("F", "Give the camera back to the scene"),
+    (".", "Frame the selected object"),
+    ("Ctrl+D, V, Delete", "Duplicate, hide or delete it"),
     ("T", "The next team's ink"),
     ("[ and ]", "A smaller or a larger brush"),
     ("H, U", "Hide the knobs, or the widgets"),
     ("Ctrl+Z, Ctrl+Shift+Z", "Undo, redo"),
     ("Ctrl+O, Ctrl+S", "Open, save; with Shift, save as"),
+    ("Ctrl+E", "Export a picture of any size"),
     ("F12", "Save a screenshot"),
     ("Ctrl+Q", "Quit"),
 ];
@@ -37,6 +42,11 @@ const HELP: [(&str, &str); 18] = [
 pub enum Dialog {
     Open(Browser),
     Save(Browser),
+    /// Picks an image for the control that waits under this id.
+    Image(Browser, Id),
+    Export(Browser, Export),
+    /// Asks before an export replaces a file.
+    ReplacePicture(Export),
     /// Asks before a save at the first path replaces the second.
     Replace(PathBuf, PathBuf),
     /// Asks, on quitting, what to do with the changes to the scene that shows.
@@ -59,6 +69,10 @@ pub enum Answer {
 impl Dialog {
     pub fn open() -> Self {
         Self::Open(Browser::new(Path::new("")))
+    }
+
+    pub fn export(export: Export) -> Self {
+        Self::Export(Browser::of_images(&export.path), export)
     }
 
     pub fn save_as(document: &Document) -> Self {
@@ -110,6 +124,21 @@ impl Dialog {
                 }
                 return save_at(path, session);
             }
+            (Self::Image(browser, id), _) => {
+                ui.data_mut(|data| _ = data.insert_temp(id, browser.path()));
+                ui.ctx().request_repaint();
+            }
+            (Self::Export(browser, mut export), _) => {
+                export.path = browser.path();
+                if !export.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) {
+                    export.path.add_extension("png");
+                }
+                if export.path.exists() {
+                    return Some(Self::ReplacePicture(export));
+                }
+                session.export = Some(export);
+            }
+            (Self::ReplacePicture(export), _) => session.export = Some(export),
             (Self::Replace(path, _), _) => session.request(Request::Save(path)),
             (Self::Help, _) => {}
         }
@@ -121,11 +150,19 @@ impl Dialog {
         let is_entered = ui.input(|input| input.key_pressed(Key::Enter))
             && ui.memory(|memory| memory.focused().is_none());
         match self {
-            Self::Open(browser) => {
-                browser.show(ui, "Open", "A scene file, or a glTF, GLB, OBJ or STL model")
+            Self::Open(browser) => browser
+                .show(ui, "Open", |ui| ui.weak("A scene file, or a glTF, GLB, OBJ or STL model")),
+            Self::Save(browser) => browser.show(ui, "Save", |ui| {
+                ui.weak("A scene file. Its paint goes into files beside it.")
+            }),
+            Self::Image(browser, _) => browser.show(ui, "Choose", |ui| ui.weak("An image")),
+            Self::Export(browser, export) => {
+                browser.show(ui, "Export", |ui| export_options(ui, export))
             }
-            Self::Save(browser) => {
-                browser.show(ui, "Save", "A scene file. Its paint goes into files beside it.")
+            Self::ReplacePicture(export) => {
+                ui.heading("Replace it?");
+                ui.label(format!("{} is there already.", export.path.display()));
+                buttons(ui, &[("Replace", Answer::Agree), CANCEL])
             }
             Self::Replace(_, replaced) => {
                 ui.heading("Replace it?");
@@ -152,6 +189,17 @@ impl Dialog {
             Self::Help => help(ui),
         }
     }
+}
+
+fn export_options(ui: &mut Ui, export: &mut Export) -> Response {
+    let row = ui.horizontal(|ui| {
+        for (label, side) in ["Width", "Height"].into_iter().zip(&mut export.size) {
+            ui.label(label);
+            ui.add(DragValue::new(side).range(1..=Screen::MAX_SIDE).speed(4));
+        }
+        ui.checkbox(&mut export.is_transparent, "Transparent background");
+    });
+    row.response
 }
 
 fn save_at(path: PathBuf, session: &mut Session) -> Option<Dialog> {

@@ -12,6 +12,7 @@ use egui::{
 };
 
 use super::theme;
+use super::wish::Wish;
 use crate::studio::painter::Content;
 
 const LABEL_WIDTH: f32 = 96.0;
@@ -189,24 +190,24 @@ impl Form<'_> {
 
     /// Text that changes only when its field is left.
     pub fn text(&mut self, label: &str, hint: &str, value: &mut String) {
-        self.row(label, |ui| {
-            let id = ui.id().with("typed");
-            let mut text =
-                ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| value.clone());
-            let field = ui
-                .add(TextEdit::singleline(&mut text).hint_text(hint).desired_width(f32::INFINITY));
-            if field.lost_focus() {
-                *value = text;
-            } else if field.has_focus() {
-                ui.data_mut(|data| _ = data.insert_temp(id, text));
-            }
-        });
+        self.row(label, |ui| text_field(ui, hint, value));
     }
 
+    /// The path of an image, which can be typed or picked.
     pub fn image(&mut self, label: &str, path: &mut Option<PathBuf>) {
         let shown = path.as_ref().map_or(String::new(), |path| path.display().to_string());
         let mut text = shown.clone();
-        self.text(label, "path of an image", &mut text);
+        self.row(label, |ui| {
+            let id = ui.id().with("picked");
+            if ui.button("Browse").clicked() {
+                Wish::Image(id, path.clone().unwrap_or_default()).leave(ui.ctx());
+            }
+            text_field(ui, "path of an image", &mut text);
+            let picked: Option<PathBuf> = ui.data_mut(|data| data.remove_temp(id));
+            if picked.is_some() {
+                *path = picked;
+            }
+        });
         if text != shown {
             *path = (!text.is_empty()).then(|| text.into());
         }
@@ -258,6 +259,18 @@ impl Form<'_> {
 
     pub fn note(&mut self, text: &str) {
         self.ui.add(Label::new(RichText::new(text).small().weak()).wrap());
+    }
+}
+
+fn text_field(ui: &mut Ui, hint: &str, value: &mut String) {
+    let id = ui.id().with("typed");
+    let mut text = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| value.clone());
+    let field =
+        ui.add(TextEdit::singleline(&mut text).hint_text(hint).desired_width(f32::INFINITY));
+    if field.lost_focus() {
+        *value = text;
+    } else if field.has_focus() {
+        ui.data_mut(|data| _ = data.insert_temp(id, text));
     }
 }
 

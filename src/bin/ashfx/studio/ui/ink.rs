@@ -7,6 +7,7 @@ use egui::{Rect, RichText, Sense, vec2};
 use super::card::Preset;
 use super::form::Form;
 use super::theme;
+use crate::studio::copy::Effect;
 use crate::studio::painter::Content;
 
 /// Sets the keys of the look to their defaults, and then `[noise, mottling, roughness, relief]`.
@@ -38,7 +39,7 @@ pub fn show(
     // An object of the level has no look of its own, so its card shows and changes the level's.
     let mut shared = object.level_ink().map(|_| level.clone());
     shared.iter_mut().zip(&mut object.ink).for_each(|(shared, ink)| shared.swap_look(ink));
-    form.effect("Ink", &mut object.ink, (opened, Ink::default), &PRESETS, |form, ink| {
+    form.effect(Effect::Ink, &mut object.ink, (opened, Ink::default), &PRESETS, |form, ink| {
         score(form, coverage.unwrap_or_default(), *colors);
         if ink.storage != Storage::Vertex && shared.is_none() {
             form.preview("Atlas", Content::Atlas);

@@ -16,6 +16,7 @@ mod scratch;
 mod side;
 mod theme;
 mod viewport;
+mod wish;
 mod world;
 
 use anyhow::Result;
@@ -26,17 +27,20 @@ use super::document::{Document, Request};
 use super::history::Direction;
 use super::session::Session;
 use super::tools::Tools;
+use super::{arrange, camera};
 use crate::cli::PresentMode;
-use crate::source::BUILT_IN;
+use crate::source::{BLANK, BUILT_IN};
+use browser::Browser;
 use dialogs::Dialog;
 pub use side::Tab;
 pub use theme::BACKDROP;
 use viewport::Viewport;
+use wish::Wish;
 
 /// What a key or a button asks for.
 #[derive(Clone, Copy)]
 enum Command {
-    /// The built-in scene of this index.
+    /// The built-in scene of this index. The blank one is last.
     Scene(usize),
     /// The open document of this index.
     Show(usize),
@@ -48,7 +52,13 @@ enum Command {
     Open,
     Save,
     SaveAs,
+    Export,
     Screenshot,
+    /// These four act on the selected object.
+    Frame,
+    Duplicate,
+    Hide,
+    Delete,
     ResetView,
     Handles,
     Widgets,
@@ -61,13 +71,14 @@ enum Command {
 
 const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 /// Of two with one key, the one with more modifiers comes first.
-const SHORTCUTS: [(Modifiers, Key, Command); 22] = [
+const SHORTCUTS: [(Modifiers, Key, Command); 28] = [
     (Modifiers::NONE, Key::Num1, Command::Scene(0)),
     (Modifiers::NONE, Key::Num2, Command::Scene(1)),
     (Modifiers::NONE, Key::Num3, Command::Scene(2)),
     (Modifiers::NONE, Key::Num4, Command::Scene(3)),
     (Modifiers::NONE, Key::Num5, Command::Scene(4)),
     (Modifiers::NONE, Key::Num6, Command::Scene(5)),
+    (Modifiers::NONE, Key::Num7, Command::Scene(6)),
     (Modifiers::NONE, Key::Space, Command::Play),
     (COMMAND_SHIFT, Key::Z, Command::Travel(Direction::Redo)),
     (Modifiers::COMMAND, Key::Y, Command::Travel(Direction::Redo)),
@@ -76,6 +87,11 @@ const SHORTCUTS: [(Modifiers, Key, Command); 22] = [
     (Modifiers::COMMAND, Key::O, Command::Open),
     (COMMAND_SHIFT, Key::S, Command::SaveAs),
     (Modifiers::COMMAND, Key::S, Command::Save),
+    (Modifiers::COMMAND, Key::E, Command::Export),
+    (Modifiers::NONE, Key::Period, Command::Frame),
+    (Modifiers::COMMAND, Key::D, Command::Duplicate),
+    (Modifiers::NONE, Key::V, Command::Hide),
+    (Modifiers::NONE, Key::Delete, Command::Delete),
     (Modifiers::NONE, Key::F12, Command::Screenshot),
     (Modifiers::NONE, Key::F, Command::ResetView),
     (Modifiers::NONE, Key::H, Command::Handles),
@@ -129,6 +145,22 @@ impl Interface {
         }
         for command in std::mem::take(&mut self.commands) {
             self.run(command, session);
+        }
+        match Wish::take(ui.ctx()) {
+            Some(Wish::Image(id, path)) => {
+                self.dialog = Some(Dialog::Image(Browser::of_images(&path), id))
+            }
+            Some(Wish::Copy(effect, format)) => {
+                let stage = session.document().and_then(|it| Some((it.stage()?, it.selected)));
+                if let Some((stage, object)) = stage {
+                    let copied = effect.text(stage, object, format).map(|text| {
+                        ui.ctx().copy_text(text);
+                        session.notices.say("Copied to the clipboard.");
+                    });
+                    session.notices.report(copied)?;
+                }
+            }
+            None => {}
         }
         let dialog = self.dialog.take().or_else(|| Dialog::due(session));
         self.dialog = dialog.and_then(|dialog| dialog.show(ui, session));
@@ -188,7 +220,7 @@ impl Interface {
             self.viewport.pointers.cancel(document);
         }
         match command {
-            Command::Scene(index) => session.open(BUILT_IN[index].0.into()),
+            Command::Scene(index) => session.open(BUILT_IN.get(index).unwrap_or(&BLANK).0.into()),
             Command::Show(index) => session.show(index),
             Command::Play => session.is_playing ^= true,
             Command::Travel(direction) => session.request(Request::Travel(direction)),
@@ -197,7 +229,12 @@ impl Interface {
             Command::Open => self.dialog = Some(Dialog::open()),
             Command::Save => self.dialog = Dialog::save(session),
             Command::SaveAs => self.dialog = session.document().map(Dialog::save_as),
-            Command::Screenshot => session.wants_screenshot = true,
+            Command::Export => self.dialog = Some(Dialog::export(session.picture.screenshot())),
+            Command::Screenshot => session.export = Some(session.picture.screenshot()),
+            Command::Frame | Command::Duplicate | Command::Hide | Command::Delete => {
+                let [width, height] = session.picture.screenshot().size.map(|side| side as f32);
+                session.document_mut().and_then(|it| on_selected(command, it, width / height));
+            }
             Command::ResetView => {
                 session.document_mut().into_iter().for_each(Document::release_camera)
             }
@@ -212,4 +249,24 @@ impl Interface {
             Command::Quit => self.quit(session),
         }
     }
+}
+
+/// Runs a command on the selected object, if there is one. `aspect` is the picture's width per height.
+fn on_selected(command: Command, document: &mut Document, aspect: f32) -> Option<()> {
+    let selected = document.selected;
+    let bounds =
+        document.stage().filter(|_| document.is_settled())?.actors().get(selected)?.bounds();
+    let scene = &mut document.draft;
+    match command {
+        Command::Duplicate => {
+            document.selected = arrange::duplicate_object(scene, selected, bounds)
+        }
+        Command::Hide => scene.object[selected].hidden ^= true,
+        Command::Delete => {
+            arrange::delete_object(scene, selected);
+            document.selected = selected.min(scene.object.len().saturating_sub(1));
+        }
+        _ => camera::frame(document.camera_mut(), bounds, aspect),
+    }
+    Some(())
 }

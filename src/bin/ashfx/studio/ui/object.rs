@@ -21,7 +21,8 @@ pub fn show(form: &mut Form, document: &mut Document) {
             if geometry.is_closed() { "closed" } else { "open" }
         )
     });
-    let opened = document.opened.object.get(selected);
+    let opened = document.selected_as_opened();
+    let opened = opened.as_ref();
     let was_main = document.draft.main_object() == Some(selected);
     let (object, mut is_main) = (&mut document.draft.object[selected], was_main);
     let start = opened.map(|opened| reset(object, opened));
@@ -105,7 +106,7 @@ fn material(form: &mut Form, object: &mut Object) {
     if object.color.is_none() {
         form.color("Where plain", &mut object.plain_color);
     }
-    form.image("Image", &mut object.texture);
+    picture(form, "Image", object);
     if object.texture.is_some() {
         form.share("Alpha cut-off", &mut object.alpha_cutoff);
     }
@@ -115,6 +116,18 @@ fn material(form: &mut Form, object: &mut Object) {
     form.or_default(&mut object.roughness, usual, |form, value| form.share("Roughness", value));
     form.share("Opacity", &mut object.opacity);
     form.toggle("Casts shadow", &mut object.shadow);
+}
+
+/// The row of the object's own image. A new one shows as it is: untinted, and not yet scratched.
+pub fn picture(form: &mut Form, label: &str, object: &mut Object) {
+    let before = object.texture.clone();
+    form.image(label, &mut object.texture);
+    if object.texture != before && object.texture.is_some() {
+        object.color = None;
+        if let Some(cover) = object.scratch.as_mut().filter(|cover| cover.coats.is_empty()) {
+            (cover.strokes, cover.saved, cover.baked) = Default::default();
+        }
+    }
 }
 
 fn place(form: &mut Form, object: &mut Object) {

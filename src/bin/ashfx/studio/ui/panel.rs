@@ -3,11 +3,12 @@
 use ashfx::mesh::Bounds;
 use ashfx::panel::MAX_CORNERS;
 use ashfx::scene::Scene;
-use ashfx::scene::schema::{Color, Halftone, Mask, Panel, SpeedLines};
+use ashfx::scene::schema::{Color, Halftone, Mask, Object, Panel, SpeedLines};
 use glam::Vec3;
 
 use super::card::Preset;
 use super::form::Form;
+use crate::studio::copy::Effect;
 
 fn dots(size: f32) -> Halftone {
     Halftone { spacing: size / 28.0, ..Halftone::default() }
@@ -58,16 +59,19 @@ fn around(bounds: Bounds, scene: &Scene) -> Panel {
 
 /// The card shows the panel whose content the object is. Switching it on makes one if need be, and
 /// switching it off removes one that was made here once it is empty.
-pub fn show(form: &mut Form, scene: &mut Scene, opened: &Scene, object: usize, bounds: Bounds) {
+pub fn show(
+    form: &mut Form,
+    scene: &mut Scene,
+    (opened, opened_object): (&Scene, Option<&Object>),
+    object: usize,
+    bounds: Bounds,
+) {
     let named = |scene: &Scene, name: &Option<String>| {
         scene.panel.iter().position(|panel| name.is_some() && panel.name == *name)
     };
     let index = named(scene, &scene.object[object].panel);
     let before = index.map(|index| scene.panel[index].clone());
-    let name = before
-        .as_ref()
-        .map(|panel| &panel.name)
-        .or(opened.object.get(object).map(|keys| &keys.panel));
+    let name = before.as_ref().map(|panel| &panel.name).or(opened_object.map(|keys| &keys.panel));
     let start = name.and_then(|name| named(opened, name)).map(|index| &opened.panel[index]);
 
     let (mut keys, mut joined) = (before.clone(), scene.object[object].panel.clone());
@@ -75,7 +79,7 @@ pub fn show(form: &mut Form, scene: &mut Scene, opened: &Scene, object: usize, b
         || Panel { name: joined.clone().or(around(bounds, scene).name), ..around(bounds, scene) };
     let (first, size) = (first(), before.as_ref().map_or(form.size, size_of));
     Form { ui: form.ui, size }.effect(
-        "Panel",
+        Effect::Panel,
         &mut keys,
         (start, || first.clone()),
         &PRESETS,

@@ -7,6 +7,7 @@ use egui::ProgressBar;
 use super::card::Preset;
 use super::form::Form;
 use super::world;
+use crate::studio::copy::Effect;
 use crate::studio::painter::Content;
 use crate::studio::tools::Tools;
 
@@ -34,7 +35,9 @@ pub fn show(
         height: Some(form.size),
         ..Camera::default()
     };
-    form.effect("Scratch", &mut object.scratch, (opened, first), &PRESETS, |form, keys| {
+    let mut pictured = None;
+    let unchanged = object.clone();
+    form.effect(Effect::Scratch, &mut object.scratch, (opened, first), &PRESETS, |form, keys| {
         let (share, is_complete) = progress.unwrap_or_default();
         let text = format!("{:.1}%{}", 100.0 * share, if is_complete { ", complete" } else { "" });
         form.row("Progress", |ui| ui.add(ProgressBar::new(share).text(text).corner_radius(3)));
@@ -43,6 +46,11 @@ pub fn show(
         form.share("Brush softness", &mut tools.softness);
 
         form.heading("Cover");
+        if keys.coats.is_empty() {
+            let mut edited = unchanged.clone();
+            super::object::picture(form, "Picture", &mut edited);
+            pictured = (edited.texture != unchanged.texture).then_some(edited);
+        }
         form.number("Wipes", &mut keys.wipes, 1..=MAX_WIPES);
         form.wide("Regrowth", &mut keys.regrowth, 0.0..=1.0);
         form.number("Complete at", &mut keys.completion, 0.01..=1.0);
@@ -71,5 +79,8 @@ pub fn show(
             );
         }
     });
+    if let Some(pictured) = pictured {
+        *object = pictured;
+    }
     resets
 }

@@ -2,11 +2,11 @@
 
 use ashfx::host::Host;
 use ashfx::scene::Actor;
-use ashfx::scene::schema::{Object, Shading};
 use egui::{Panel, ScrollArea, Ui};
 
 use super::form::Form;
-use super::{Interface, crystal, cut, graph, ink, object, panel, scratch, theme, world};
+use super::{Command, Interface, crystal, cut, graph, ink, object, panel, scratch, theme, world};
+use crate::studio::copy::Effect;
 use crate::studio::document::Document;
 use crate::studio::history::Layer;
 use crate::studio::session::Session;
@@ -22,30 +22,6 @@ pub enum Tab {
     Object,
     Scene,
     Display,
-}
-
-/// Each is named as its card is titled.
-#[derive(Debug, Clone, Copy)]
-enum Effect {
-    Panel,
-    Cut,
-    Crystal,
-    Scratch,
-    Ink,
-}
-
-impl Effect {
-    const ALL: [Self; 5] = [Self::Panel, Self::Cut, Self::Crystal, Self::Scratch, Self::Ink];
-
-    fn is_on(self, object: &Object) -> bool {
-        match self {
-            Self::Panel => object.panel.is_some(),
-            Self::Cut => object.cut.is_some(),
-            Self::Crystal => object.material == Shading::Crystal,
-            Self::Scratch => object.scratch.is_some(),
-            Self::Ink => object.ink.is_some(),
-        }
-    }
 }
 
 impl Interface {
@@ -79,6 +55,7 @@ impl Interface {
                         0..objects.len(),
                         name,
                     );
+                    self.object_buttons(ui, objects[document.selected].hidden);
                 }
                 let place = (self.tab as u8, session.current, document.selected);
                 ScrollArea::vertical().id_salt(place).auto_shrink(false).show(ui, |ui| {
@@ -104,6 +81,22 @@ impl Interface {
         );
     }
 
+    fn object_buttons(&mut self, ui: &mut Ui, is_hidden: bool) {
+        let buttons = [
+            ("Frame", "Fill the view with it (.)", Command::Frame),
+            ("Duplicate", "Ctrl+D", Command::Duplicate),
+            (if is_hidden { "Show" } else { "Hide" }, "V", Command::Hide),
+            ("Delete", "Delete", Command::Delete),
+        ];
+        ui.horizontal(|ui| {
+            for (text, tip, command) in buttons {
+                if ui.button(text).on_hover_text(tip).clicked() {
+                    self.commands.push(command);
+                }
+            }
+        });
+    }
+
     fn effects(&mut self, form: &mut Form, document: &mut Document) -> anyhow::Result<()> {
         let (selected, bounds) = (document.selected, document.selection);
         let mut colors = team_colors(&document.draft);
@@ -117,7 +110,8 @@ impl Interface {
             .and_then(|object| object.scratch)
             .map(|cover| (cover.progress(), cover.is_complete()));
         let is_open_mesh = live.is_some_and(|object| object.mesh.geometry().solid().is_empty());
-        let opened = document.opened.object.get(selected);
+        let opened = document.selected_as_opened();
+        let opened = opened.as_ref();
         let mut cleared = None;
 
         // So that no switch is out of sight, the effects that the object came without are listed
@@ -133,9 +127,13 @@ impl Interface {
             match effect {
                 Effect::Crystal => crystal::show(form, object, opened),
                 Effect::Cut => cut::show(form, object, opened, bounds, is_open_mesh),
-                Effect::Panel => {
-                    panel::show(form, &mut document.draft, &document.opened, selected, bounds)
-                }
+                Effect::Panel => panel::show(
+                    form,
+                    &mut document.draft,
+                    (&document.opened, opened),
+                    selected,
+                    bounds,
+                ),
                 Effect::Scratch if scratch::show(form, object, opened, progress, tools) => {
                     cleared = Some(Layer::Scratch)
                 }

@@ -1,11 +1,13 @@
-//! The cards of the scene as a whole: light, camera, sprays and empty panels.
+//! The cards of the scene as a whole: light, camera, sprays and panels.
 
 use ashfx::ink::TEAMS;
+use ashfx::scene::Scene;
 use ashfx::scene::schema::{Camera, Spray};
 use glam::Vec3;
 
 use super::form::Form;
 use super::panel;
+use crate::studio::arrange;
 use crate::studio::document::Document;
 
 pub fn show(form: &mut Form, document: &mut Document) {
@@ -64,6 +66,9 @@ pub fn show(form: &mut Form, document: &mut Document) {
     for (index, keys) in scene.spray.iter_mut().enumerate() {
         form.card(&format!("Spray {}", index + 1), keys, opened.spray.get(index), spray);
     }
+    if !scene.panel.is_empty() {
+        form.card("Panels", &mut (), None, |form, ()| panel_list(form, scene));
+    }
     // The others are among their content's effects.
     for (index, keys) in scene.panel.iter_mut().enumerate() {
         if keys.name.is_none() || scene.object.iter().all(|object| object.panel != keys.name) {
@@ -73,6 +78,21 @@ pub fn show(form: &mut Form, document: &mut Document) {
             });
         }
     }
+}
+
+fn panel_list(form: &mut Form, scene: &mut Scene) {
+    let (mut duplicated, mut deleted) = (None, None);
+    for (index, keys) in scene.panel.iter_mut().enumerate() {
+        let name = keys.name.clone().unwrap_or_else(|| format!("Panel {}", index + 1));
+        form.row(&name, |ui| {
+            duplicated = ui.button("Duplicate").clicked().then_some(index).or(duplicated);
+            keys.hidden ^= ui.button(if keys.hidden { "Show" } else { "Hide" }).clicked();
+            let delete = ui.button("Delete").on_hover_text("Its content stays");
+            deleted = delete.clicked().then_some(index).or(deleted);
+        });
+    }
+    duplicated.into_iter().for_each(|index| arrange::duplicate_panel(scene, index));
+    deleted.into_iter().for_each(|index| arrange::delete_panel(scene, index));
 }
 
 pub fn lens(form: &mut Form, camera: &mut Camera) {
