@@ -163,7 +163,8 @@ float ashfx_depth_nearer() {
 
 // Whether a point in clip space is on the eye's side of the near plane.
 bool ashfx_is_too_near(vec4 clip) {
-    return (ashfx_draw.clip_from_relative * ashfx_draw.eye).z < 0.0 ? clip.z < 0.0 : clip.z > clip.w;
+    // No branch: lavapipe 22.3 crashes on one that depends only on a host's third or later uniform buffer.
+    return mix(clip.z - clip.w, -clip.z, (ashfx_draw.clip_from_relative * ashfx_draw.eye).z < 0.0) > 0.0;
 }
 
 // The surface in the role `CurvedCap`: where the line of sight enters the kept side of the sphere.
@@ -192,8 +193,9 @@ AshfxCap ashfx_curved_cap() {
     }
     // A line of sight leaves a kept ball again, perhaps before the near plane.
     vec4 exit = ashfx_draw.clip_from_relative * vec4(sphere.xyz + (2.0 * nearest - outward) * sphere.w, 1.0);
+    bool has_left = all(bvec2(side > 0.0, ashfx_is_too_near(exit)));
     bool in_range = ashfx_is_too_near(clip)
-        ? clip.w > 0.0 && (side < 0.0 || !ashfx_is_too_near(exit))
+        ? clip.w > 0.0 && !has_left
         : clip.z >= 0.0 && clip.z <= clip.w;
     return ashfx_cap_at(relative, normalize(outward) * side, depth, in_range ? samples : 0u);
 }
