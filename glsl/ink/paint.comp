@@ -30,6 +30,8 @@ struct Job {
 struct Hit {
     uvec2 lanes;
     uint mark;
+    // In a pose, the first of the words that hold each lane's x, then each y and then each z. At rest it is 0.
+    uint positions;
 };
 
 // `ink::mark::Mark`: a splat or a fade, as seen from one mesh.
@@ -107,6 +109,8 @@ const float FRACTIONS = 64.0;
 shared float thresholds[LANES];
 shared uint notes[LANES];
 shared uint texels[LANES];
+// Those of the first mip level.
+shared uint coarse_texels[LANES / 4u];
 // Two words for each team.
 shared uint owners[8];
 
@@ -235,26 +239,18 @@ uint texel_of(Value value, Point point, bool shows) {
     return pack_texel(color, value.border >= 0.0 || to_bare < to_other, min(to_bare, to_other));
 }
 
-// One texel of a mip level, from a square of the tile's texels. The color of the one that lies deepest
-// in its ink stands for them all, and the distances of other colors count against its own.
-vec4 coarser(uvec2 corner, uint side, uvec2 used) {
-    uint deepest = 0u;
-    float greatest = 0.0, sum = 0.0, count = 0.0;
-    for (uint i = 0u; i < side * side; i++) {
-        uint lane = (corner.y + i / side) * SIDE + corner.x + i % side;
-        float distance = has_lane(used, lane) ? abs(float(texels[lane] >> 24u) - 127.5) : 0.0;
-        deepest = distance > greatest ? texels[lane] : deepest;
-        greatest = max(greatest, distance);
+// One texel of a mip level, from four of the level before, of which those with a weight of 0 are unused.
+// The color of the one that lies deepest in its ink stands for them all, and the distances of other
+// colors count against its own.
+uint coarser(uvec4 four, vec4 weights) {
+    vec4 distances = abs(vec4(four >> 24u) - 127.5) * min(weights, 1.0);
+    float greatest = max(max(distances.x, distances.y), max(distances.z, distances.w));
+    if (greatest == 0.0) {
+        return 0u;
     }
-    for (uint i = 0u; i < side * side; i++) {
-        uint lane = (corner.y + i / side) * SIDE + corner.x + i % side;
-        float distance = abs(float(texels[lane] >> 24u) - 127.5);
-        float weight = float(has_lane(used, lane));
-        sum += weight * (((texels[lane] ^ deepest) & COLOR) == 0u ? distance : -distance);
-        count += weight;
-    }
-    float mean = count > 0.0 ? max(sum, 0.0) / (128.0 * count) : 1.0;
-    return unpackUnorm4x8(pack_texel(deepest & COLOR, deepest >> 31u != 0u, mean));
+    uint deepest = distances.x == greatest ? four.x : distances.y == greatest ? four.y : distances.z == greatest ? four.z : four.w;
+    float sum = dot(weights, mix(-distances, distances, equal((four ^ deepest) & COLOR, uvec4(0u))));
+    return pack_texel(deepest & COLOR, deepest >> 31u != 0u, max(sum, 0.0) / (128.0 * dot(weights, vec4(1.0))));
 }
 
 void store_image(Job job, uint lane) {
@@ -263,11 +259,19 @@ void store_image(Job job, uint lane) {
     imageStore(level_0, ivec3(tile * 8u + uvec2(lane % 8u, lane / 8u), layer), unpackUnorm4x8(texels[lane]));
     if (levels > 1u && lane < 16u) {
         uvec2 at = uvec2(lane % 4u, lane / 4u);
-        imageStore(level_1, ivec3(tile * 4u + at, layer), coarser(2u * at, 2u, job.used));
+        uvec4 lanes = 2u * (at.y * SIDE + at.x) + uvec4(0u, 1u, SIDE, SIDE + 1u);
+        uvec4 used = uvec4(at.y < 2u ? job.used.x : job.used.y) >> (lanes % 32u) & 1u;
+        coarse_texels[lane] = coarser(uvec4(texels[lanes.x], texels[lanes.y], texels[lanes.z], texels[lanes.w]), vec4(used));
+        imageStore(level_1, ivec3(tile * 4u + at, layer), unpackUnorm4x8(coarse_texels[lane]));
     }
+    barrier();
     if (levels > 2u && lane < 4u) {
         uvec2 at = uvec2(lane % 2u, lane / 2u);
-        imageStore(level_2, ivec3(tile * 2u + at, layer), coarser(4u * at, 4u, job.used));
+        uint first = 8u * at.y + 2u * at.x;
+        uvec4 four = uvec4(coarse_texels[first], coarse_texels[first + 1u], coarse_texels[first + 4u], coarse_texels[first + 5u]);
+        // Each stands for a square of 2 by 2 lanes, and weighs as much as are used.
+        uvec4 used = uvec4(at.y == 0u ? job.used.x : job.used.y) >> (4u * at.x + uvec4(0u, 2u, 16u, 18u)) & 0x303u;
+        imageStore(level_2, ivec3(tile * 2u + at, layer), unpackUnorm4x8(coarser(four, vec4(bitCount(used)))));
     }
 }
 #endif
@@ -285,10 +289,10 @@ void main() {
 
     Point point;
     vec3 steps = vec3(stored.x & 0xffffu, stored.x >> 16u, stored.y & 0xffffu);
-    point.position = job.low + job.step * steps;
+    vec3 rest = job.low + job.step * steps;
     point.normal = has_lane(job.two_sided, lane) ? vec3(0.0) : from_octahedral(unpackSnorm4x8(stored.y).zw);
     // Every mark of a tile is for the same instance.
-    vec2 both = thresholds_at(vec4(point.position, 1.0) * marks[hits[job.first_hit].mark].noise_from_mesh);
+    vec2 both = thresholds_at(vec4(rest, 1.0) * marks[hits[job.first_hit].mark].noise_from_mesh);
     point.body = both.x;
     point.threshold = both.y;
     thresholds[lane] = point.threshold;
@@ -305,6 +309,10 @@ void main() {
     Value value = Value(color & COLOR | uint(note & 3) << 24u, amount, float(bitfieldExtract(note, 8, 8)));
     for (uint i = job.first_hit; i < job.end_hit; i++) {
         if (has_lane(hits[i].lanes, lane)) {
+            uint at = hits[i].positions + lane;
+            point.position = hits[i].positions == 0u
+                ? rest
+                : uintBitsToFloat(uvec3(words[at], words[at + LANES], words[at + 2u * LANES]));
             apply(marks[hits[i].mark], point, value);
         }
     }

@@ -6,8 +6,8 @@
 
 use glam::{Affine3A, DMat4, DVec3, Mat4, Vec3, Vec3A, Vec4};
 
-use super::samples::{Patch, Tile};
-use super::{Instance, Members, set_bits};
+use super::samples::{Patch, Positions, Tile};
+use super::{Instance, Members, PosedTiles, set_bits};
 use crate::mesh::{Bounds, Ray};
 
 /// How far the source is lifted back from a splat's center, in outer radii. From there it sees all
@@ -25,6 +25,8 @@ const OVERLAP: f32 = 1e-5;
 pub(crate) struct Reached {
     pub slot: usize,
     pub patch: Patch,
+    /// In a pose, the index of their places in [`PosedTiles::positions`].
+    pub posed: Option<u32>,
 }
 
 /// Where a splat spreads from.
@@ -54,8 +56,8 @@ struct Shadow {
 struct Caster {
     shadow: Shadow,
     slot: usize,
-    /// Whether the triangle is one through which paint would enter a solid.
-    is_entry: bool,
+    /// Whether paint would enter a solid through the triangle, and that solid may stand on another surface.
+    is_footed: bool,
 }
 
 /// Working memory.
@@ -68,14 +70,29 @@ pub(crate) struct Blocking {
 
 impl Blocking {
     /// Clears the lanes of `reached` that have no clear line to the source.
-    pub fn block(&mut self, members: &Members, source: &Source, reached: &mut [Reached]) {
+    pub fn block(
+        &mut self,
+        (members, posed): (&Members, &PosedTiles),
+        source: &Source,
+        reached: &mut [Reached],
+    ) {
         let Source { center, direction, radius, extent, .. } = *source;
         let lifted = center.as_dvec3() - (direction * source.lift(members)).as_dvec3();
         let scale = DMat4::from_scale(DVec3::splat(f64::from(radius).recip()));
         let local_from_world = scale * DMat4::from_translation(-lifted);
         let region = Bounds::of([center]).grown(extent);
         self.casters.clear();
-        source.visit(members, region, |slot| self.cast(members, slot, region, local_from_world));
+        source.visit(members, region, |slot| {
+            let (first, needs_exits) =
+                (self.casters.len(), !is_apart(members, slot, lifted, reached));
+            if !self.cast(members, slot, (region, local_from_world), needs_exits) {
+                self.casters.truncate(first);
+                self.cast(members, slot, (region, local_from_world), true);
+            }
+        });
+        if self.casters.is_empty() {
+            return;
+        }
 
         for reached in reached.chunk_by_mut(|a, b| a.slot == b.slot) {
             let (slot, instance) = (reached[0].slot, &members[reached[0].slot]);
@@ -85,6 +102,11 @@ impl Blocking {
             let step = |reached: &Reached| tiles[reached.patch.tile].step;
             let rounding = reached.iter().map(step).fold(Vec3::ZERO, Vec3::max)
                 + f32::EPSILON * instance.geometry.bounds().size();
+            // A pose is rounded where it lies, and can be far larger than the mesh at rest.
+            let rounding = instance.pose.as_ref().map_or(rounding, |pose| {
+                let Bounds { min, max } = pose.loose_bounds();
+                4.0 * f32::EPSILON * min.abs().max(max.abs())
+            });
             // Neighbors that lie in one plane do so only as well as their places are rounded.
             let placing = 2.0 * f32::EPSILON * center.length() / radius;
             let bias = BIAS + placing + (local_from_mesh.matrix3.abs() * rounding).length();
@@ -93,15 +115,23 @@ impl Blocking {
             let texel = placement.layout.spacing(instance.world_from_object) / radius;
             self.shadows.clear();
             self.shadows.extend(self.casters.iter().map(|caster| {
-                let slack = if caster.is_entry && caster.slot != slot { texel } else { 0.0 };
+                let slack = if caster.is_footed && caster.slot != slot { texel } else { 0.0 };
                 caster.shadow.in_mesh(local_from_mesh, bias + slack)
             }));
-            self.shade(0, tiles, reached);
+            self.shade(0, (tiles, posed), reached);
         }
     }
 
-    /// Adds the shadows of an instance's triangles within a box of the world.
-    fn cast(&mut self, members: &Members, slot: usize, region: Bounds, local_from_world: DMat4) {
+    /// Adds the shadows of an instance's triangles within a box of the world. Without `needs_exits` it
+    /// leaves out those through which paint would leave the solid, and returns false if that is unsafe.
+    fn cast(
+        &mut self,
+        members: &Members,
+        slot: usize,
+        (region, local_from_world): (Bounds, DMat4),
+        needs_exits: bool,
+    ) -> bool {
+        let mut is_complete = true;
         let instance = &members[slot];
         let (solid, center) = (instance.geometry.solid(), instance.geometry.bounds().center());
         let local_from_mesh = from_mesh(local_from_world, instance);
@@ -110,8 +140,14 @@ impl Blocking {
             let [a, b, c] = corners.map(|corner| local_from_mesh.transform_point3(corner - center));
             let Some(normal) = (b - a).cross(c - a).try_normalize() else { return };
             let distance = normal.dot(a);
-            // A triangle whose plane holds the source is seen edge-on.
-            if distance.abs() > BIAS {
+            // A triangle whose plane holds the source is seen edge-on. The source may even lie on it.
+            if distance.abs() <= BIAS {
+                is_complete = needs_exits;
+                return;
+            }
+            let faces_source = (distance < 0.0) ^ is_mirrored ^ solid.is_turned(triangle);
+            let is_solid = solid.shell_of(triangle).is_some();
+            if needs_exits || faces_source || !is_solid {
                 let side = |from: Vec3, to| from.cross(to).normalize_or_zero().extend(0.0);
                 let planes =
                     Mat4::from_cols(side(a, b), side(b, c), side(c, a), normal.extend(-distance));
@@ -119,15 +155,15 @@ impl Blocking {
                     (planes * distance.signum()).transpose().to_cols_array_2d().map(Vec4::from);
                 let shadow =
                     Shadow { normals: [x, y, z], offsets: w + Vec3::splat(OVERLAP).extend(0.0) };
-                let faces_source = (distance < 0.0) ^ is_mirrored ^ solid.is_turned(triangle);
-                let is_entry = faces_source && solid.shell_of(triangle).is_some();
-                self.casters.push(Caster { shadow, slot, is_entry });
+                let is_footed = needs_exits && faces_source && is_solid;
+                self.casters.push(Caster { shadow, slot, is_footed });
             }
         });
+        is_complete
     }
 
     /// Applies the shadows from `first` on.
-    fn shade(&mut self, first: usize, tiles: &[Tile], reached: &mut [Reached]) {
+    fn shade(&mut self, first: usize, tiles: (&[Tile], &PosedTiles), reached: &mut [Reached]) {
         let bounds = reached.iter().fold(Bounds::EMPTY, |all, one| all.union(one.patch.bounds));
         let (center, half_size, end) = (bounds.center(), 0.5 * bounds.size(), self.shadows.len());
         for index in first..end {
@@ -142,11 +178,14 @@ impl Blocking {
         }
         match reached {
             _ if self.shadows.len() == end => {}
-            [Reached { patch, .. }] => {
-                for lane in set_bits(patch.lanes) {
-                    let position = tiles[patch.tile].position(lane);
-                    let hides = |shadow: &Shadow| shadow.depths(position).cmpge(Vec4::ZERO).all();
-                    patch.lanes &= !(u64::from(self.shadows[end..].iter().any(hides)) << lane);
+            [Reached { patch, posed, .. }] => {
+                let positions = match *posed {
+                    Some(index) => &tiles.1.positions[index as usize],
+                    None => &tiles.0[patch.tile].positions(),
+                };
+                for shadow in &self.shadows[end..] {
+                    let crossing = shadow.depths(center).cmple(shadow.spread(half_size)).bitmask();
+                    patch.lanes &= !shadow.hidden(positions, patch.lanes, crossing);
                 }
             }
             _ => {
@@ -157,6 +196,30 @@ impl Blocking {
         }
         self.shadows.truncate(end);
     }
+}
+
+/// Whether an instance is a closed solid that neither holds the source nor touches another instance that
+/// is reached. Paint then has to enter it before it can leave it, so half of its shadows are enough.
+fn is_apart(members: &Members, slot: usize, source: DVec3, reached: &[Reached]) -> bool {
+    /// For fewer triangles, finding out costs more than it saves.
+    const FEW: usize = 32;
+    let instance @ Instance { geometry, world_from_object, pose, .. } = &members[slot];
+    if geometry.triangles().len() <= FEW || pose.is_some() || !geometry.is_closed() {
+        return false;
+    }
+    let bounds = instance.bounds();
+    let touches = |reached: &[Reached]| {
+        let other = &members[reached[0].slot];
+        let texel = other.placement.as_ref().map(|it| it.layout.spacing(other.world_from_object));
+        let is_near =
+            other.pose.is_some() || other.bounds().grown(texel.unwrap_or(0.0)).touches(bounds);
+        reached[0].slot != slot && is_near
+    };
+    let source = world_from_object.as_dmat4().inverse().transform_point3(source).as_vec3();
+    source.is_finite()
+        && !reached.chunk_by(|a, b| a.slot == b.slot).any(touches)
+        && geometry.is_outward()
+        && !geometry.solid().contains(source)
 }
 
 impl Shadow {
@@ -175,6 +238,27 @@ impl Shadow {
     fn depths(&self, point: Vec3) -> Vec4 {
         let [x, y, z] = self.normals;
         x * point.x + y * point.y + z * point.z + self.offsets
+    }
+
+    /// Those of `lanes` that lie on the positive side of each plane that has its bit in `planes`.
+    #[inline]
+    fn hidden(&self, positions: &Positions, mut lanes: u64, planes: u32) -> u64 {
+        let [xs, ys, zs] = positions.each_ref().map(|axis| axis.as_chunks::<4>().0);
+        for plane in set_bits(planes.into()) {
+            if lanes == 0 {
+                break;
+            }
+            let [x, y, z] = self.normals.map(|normals| Vec4::splat(normals[plane]));
+            let (least, mut behind) = (Vec4::splat(-self.offsets[plane]), 0);
+            for group in 0..xs.len() {
+                let depths = x * Vec4::from(xs[group])
+                    + y * Vec4::from(ys[group])
+                    + z * Vec4::from(zs[group]);
+                behind |= u64::from(depths.cmpge(least).bitmask()) << (4 * group);
+            }
+            lanes &= behind;
+        }
+        lanes
     }
 
     /// How much those depths can differ between the center of a box and the rest of it.
@@ -206,9 +290,9 @@ impl Source {
         let mut lift = LIFT * self.radius;
         let ray = Ray { origin: self.center, direction: -self.direction };
         self.visit(members, Bounds::of([self.center, ray.at(2.0 * lift)]), |slot| {
-            let Instance { geometry, world_from_object, .. } = &members[slot];
-            let solid = geometry.solid();
-            geometry.for_each_hit(*world_from_object, ray, |hit| {
+            let instance = &members[slot];
+            let solid = instance.geometry.solid();
+            instance.standing().for_each_hit(instance.world_from_object, ray, |hit| {
                 let is_outward = hit.front == solid.is_turned(hit.triangle);
                 let leaves_solid = is_outward && solid.shell_of(hit.triangle).is_some();
                 if hit.distance > SAME_SURFACE * self.radius && !leaves_solid {

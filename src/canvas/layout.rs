@@ -1,10 +1,11 @@
 //! Where the paint of a mesh lies. Its instances on one device share this.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ash::vk;
 use glam::{Mat4, U16Vec2, UVec2, Vec2, Vec3};
 
+use super::posed::Anchors;
 use super::samples::{LANES, Point, Samples, TILE};
 use super::{Mapping, Places, TexelMap, vertices};
 use crate::error::ensure;
@@ -30,6 +31,8 @@ pub(crate) struct Layout {
     pub uv_buffer: Option<Buffer>,
     /// The scale at which samples are evenly spaced, and their distance at that scale.
     spacing: (Vec3, f32),
+    /// Made when a brush first meets a pose.
+    pub(super) anchors: OnceLock<Anchors>,
 }
 
 #[derive(Debug)]
@@ -80,6 +83,7 @@ impl Layout {
                 buffer: upload(gpu, &samples, &[])?,
                 uv_buffer: Some(super::uv_buffer(gpu, uvs)?),
                 spacing: (scale, spacing as f32),
+                anchors: OnceLock::new(),
                 geometry,
                 storage,
                 side,
@@ -119,6 +123,7 @@ impl Layout {
                 samples,
                 uv_buffer: None,
                 spacing: (Vec3::ONE, spacing as f32),
+                anchors: OnceLock::new(),
             }))
         })
     }

@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use glam::{Mat4, UVec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::{Boxes, Layout, TILE, Tree};
+use super::{Boxes, Layout, Standing, TILE, Tree};
 use crate::gpu::lock;
-use crate::mesh::{Bounds, Geometry, Hit, Ray};
+use crate::mesh::{Bounds, Geometry, Hit, Pose, Ray};
 
 /// How many tests of one box cost as much as one box's part in building a tree.
 const TESTS_PER_BUILD: usize = 32;
@@ -23,6 +23,8 @@ pub(crate) struct Instance {
     /// The mesh as the host gave it.
     pub geometry: Geometry,
     pub world_from_object: Mat4,
+    /// Brushes and rays meet it in this pose. Its score and its burial are those at rest.
+    pub pose: Option<Pose>,
     /// What moves neither buries nor is buried.
     pub is_moving: bool,
     /// The generation in which it was added. No two instances of a canvas share one.
@@ -60,9 +62,23 @@ impl Placement {
 }
 
 impl Instance {
-    /// A box in the world that holds it.
+    pub fn standing(&self) -> Standing<'_> {
+        Standing::new(&self.geometry, self.pose.as_ref())
+    }
+
+    /// A box in the world that holds it at rest.
     pub fn bounds(&self) -> Bounds {
         self.geometry.bounds().transformed(self.world_from_object)
+    }
+
+    /// A box in the world that holds it as it stands, and also at rest if it can bury.
+    fn search_bounds(&self) -> Bounds {
+        let bounds = self.standing().bounds().transformed(self.world_from_object);
+        if self.is_moving { bounds } else { bounds.union(self.bounds()) }
+    }
+
+    pub fn pick(&self, ray: Ray) -> Option<Hit> {
+        self.standing().pick(self.world_from_object, ray)
     }
 
     /// Visits the triangles that may lie in a box of the world.
@@ -71,9 +87,9 @@ impl Instance {
         // A transform that flattens the object has no inverse, and then all of it is near.
         let region = match object_from_world.is_finite() {
             true => region.transformed(object_from_world),
-            false => self.geometry.bounds(),
+            false => self.standing().bounds(),
         };
-        self.geometry.for_each_triangle_in(region, visit);
+        self.standing().for_each_triangle_in(region, visit);
     }
 }
 
@@ -147,8 +163,19 @@ impl Members {
     }
 
     pub fn set_transform(&mut self, slot: usize, world_from_object: Mat4) {
+        self.change(slot, |instance| instance.world_from_object = world_from_object);
+    }
+
+    pub fn set_pose(&mut self, slot: usize, pose: Option<Pose>) {
+        if self[slot].pose != pose {
+            self.change(slot, |instance| instance.pose = pose);
+        }
+    }
+
+    /// Lets `change` move an instance. Its new box is left for the next search to find.
+    fn change(&mut self, slot: usize, change: impl FnOnce(&mut Instance)) {
         let Some(instance) = &mut self.slots[slot] else { return };
-        instance.world_from_object = world_from_object;
+        change(instance);
         let index = self.index.get_mut().unwrap_or_else(PoisonError::into_inner);
         index.bounds[slot] = None;
         if std::mem::take(&mut index.is_in_tree[slot]) {
@@ -175,7 +202,7 @@ impl Members {
     pub fn pick(&self, ray: Ray) -> Option<(usize, Hit)> {
         let (index, mut limit, mut nearest) = (self.index(), f32::MAX, None);
         let mut try_slot = |slot: usize, limit: &mut f32| {
-            let hit = self[slot].geometry.pick(self[slot].world_from_object, ray);
+            let hit = self[slot].pick(ray);
             if let Some(hit) = hit.filter(|hit| hit.distance < *limit) {
                 (*limit, nearest) = (hit.distance, Some((slot, hit)));
             }
@@ -207,7 +234,7 @@ impl Members {
         let mut guard = lock(&self.index);
         let index = &mut *guard;
         for &slot in &index.late {
-            index.bounds[slot].get_or_insert_with(|| self[slot].bounds());
+            index.bounds[slot].get_or_insert_with(|| self[slot].search_bounds());
         }
         index.late_tests += index.late.len();
         if index.late.len() > FEW && index.late_tests > TESTS_PER_BUILD * self.by_id.len() {

@@ -16,7 +16,9 @@ mod reach;
 mod stamps;
 // Where paint lies on a mesh.
 mod layout;
+mod posed;
 mod samples;
+mod standing;
 mod texels;
 mod vertices;
 // Many meshes in one canvas.
@@ -46,13 +48,15 @@ pub(crate) use history::{History, Snapshot};
 pub(crate) use layout::{Layout, Storage, axis_lengths};
 pub(crate) use mapping::{Mapping, Places};
 pub(crate) use members::{Instance, Members, Placement};
+pub(crate) use posed::PosedTiles;
 pub(crate) use reach::{Reach, check_transform};
 pub(crate) use readback::{Readback, Readbacks};
-pub(crate) use samples::{LANES, TILE, Tile};
+pub(crate) use samples::{LANES, Positions, TILE, Tile, nearest_weights};
 pub(crate) use saved::{Kind, Record, Saved, refusal};
 pub(crate) use score::{Owners, Scores, is_opaque};
 pub use score::{Score, Scored, TEAMS};
 pub(crate) use stamps::Stamps;
+pub(crate) use standing::{Standing, pose_on};
 pub(crate) use stretch::Stretch;
 pub(crate) use texels::TexelMap;
 pub(crate) use transfer::{Taps, Transfer, bilinear};

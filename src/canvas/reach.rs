@@ -5,6 +5,7 @@ use glam::{Affine3A, DMat3, DVec3, Mat4, Vec3, Vec3A, Vec4};
 use super::{Boxes, Tree};
 use crate::Result;
 use crate::error::ensure;
+use crate::mesh::{Bounds, Pose};
 
 /// A capsule or a cube in the world, as seen from a mesh under any affine transform.
 ///
@@ -70,18 +71,48 @@ impl Reach {
 
     /// Visits every box of `tree` that it touches, and a few more that lie close.
     pub fn visit(&self, tree: &Tree, visit: impl FnMut(usize)) {
-        // Covers the rounding of the boxes and of the points in them.
-        const ROUNDING: f32 = 0.001;
-        // A brush this small beside the mesh, or beside its distance, reaches nothing that single
-        // precision can tell. Its sums could overflow, and shaders do not agree on what follows.
-        let terms = self.brush_from_mesh.to_cols_array();
-        if terms.iter().chain([&self.length]).all(|term| term.abs() < 1e18) {
-            let (distances, radius) = (self.squared_distances(), 1.0 + ROUNDING + self.margin);
+        if self.is_usable() {
+            let (distances, radius) = (self.squared_distances(), self.outer_radius());
             tree.visit(
                 |boxes| distances(boxes).cmple(Vec4::splat(radius * radius)).bitmask(),
                 visit,
             );
         }
+    }
+
+    /// Visits every triangle of a pose that it touches, and a few more that lie close. `center` is the
+    /// point that its mesh positions are taken from.
+    pub fn visit_posed(&self, pose: &Pose, center: Vec3, visit: impl FnMut(u32, [Vec3; 3])) {
+        let touches = |bounds: Bounds| {
+            self.touches((bounds.center() - center).into(), (0.5 * bounds.size()).into())
+        };
+        if self.is_usable() {
+            pose.for_each_triangle_where(touches, visit);
+        }
+    }
+
+    /// Whether it may touch a box of the mesh.
+    #[inline]
+    pub(super) fn touches(&self, center: Vec3A, half_size: Vec3A) -> bool {
+        let half_axis = Vec3A::X * (0.5 * self.length);
+        let center = self.brush_from_mesh.transform_point3a(center) - half_axis;
+        let gap = (center.abs() - self.brush_from_mesh.matrix3.abs() * half_size - half_axis)
+            .max(Vec3A::ZERO);
+        let squares = gap * gap;
+        let distance2 = if self.is_cube { squares.max_element() } else { squares.element_sum() };
+        distance2 <= self.outer_radius() * self.outer_radius()
+    }
+
+    /// With its margin, and one for the rounding of boxes and of the points in them.
+    fn outer_radius(&self) -> f32 {
+        1.001 + self.margin
+    }
+
+    /// A brush that is very small beside the mesh, or beside its distance, reaches nothing that single
+    /// precision can tell. Its sums could overflow, and shaders do not agree on what follows.
+    fn is_usable(&self) -> bool {
+        let terms = self.brush_from_mesh.to_cols_array();
+        terms.iter().chain([&self.length]).all(|term| term.abs() < 1e18)
     }
 
     /// Gives the least squared distance from the brush's axis that is possible within each of four

@@ -13,6 +13,8 @@ pub(crate) const TILE: u32 = 8;
 pub(crate) const LANES: usize = (TILE * TILE) as usize;
 /// One value for each sample of a tile.
 pub(super) type Lanes<T> = [T; LANES];
+/// The x, the y and the z of each sample of a tile, taken from the center of the mesh's bounds.
+pub(crate) type Positions = [Lanes<f32>; 3];
 /// The weight of the sample that stands for most area. The weights of a tile add up within a `u32`.
 const HEAVIEST: f64 = (1 << 25) as f64;
 
@@ -68,6 +70,8 @@ pub(crate) struct Samples {
     /// The area that each sample stands for, less what the mesh itself buries. They are whole
     /// numbers, so that scores add and subtract without drift.
     pub weights: Vec<Lanes<u32>>,
+    /// The sum of each tile's weights.
+    pub totals: Vec<u32>,
     /// The area that a weight of 1 stands for, in the mesh's units.
     pub unit: f64,
     pub patches: Vec<Patch>,
@@ -80,6 +84,13 @@ impl Tile {
     #[inline]
     pub fn position(&self, lane: usize) -> Vec3 {
         self.low + self.step * self.points[lane].steps.as_vec3()
+    }
+
+    pub fn positions(&self) -> Positions {
+        std::array::from_fn(|axis| {
+            let (low, step) = (self.low[axis], self.step[axis]);
+            std::array::from_fn(|lane| low + step * f32::from(self.points[lane].steps[axis]))
+        })
     }
 
     /// The outward unit normal.
@@ -103,6 +114,7 @@ impl Samples {
             tiles: Vec::with_capacity(count),
             triangles: Vec::with_capacity(count),
             weights: Vec::with_capacity(count),
+            totals: Vec::with_capacity(count),
             unit: largest.max(f64::MIN_POSITIVE) / HEAVIEST,
             patches: Vec::new(),
             tree: Tree::new(&[]),
@@ -142,6 +154,7 @@ impl Samples {
         self.tiles.push(tile);
         self.triangles.push(triangles);
         self.weights.push(weights);
+        self.totals.push(weights.iter().sum());
     }
 
     /// Visits the patches that a brush may reach. A tile comes once for each of them.
@@ -158,7 +171,7 @@ fn octahedral(normal: Vec3) -> [i8; 2] {
 }
 
 /// The barycentric weights of the point of a triangle that is nearest to `point`.
-pub(super) fn nearest_weights(corners: [DVec3; 3], point: DVec3) -> DVec3 {
+pub(crate) fn nearest_weights(corners: [DVec3; 3], point: DVec3) -> DVec3 {
     let [a, b, c] = corners.map(|corner| corner - point);
     let normal = (b - a).cross(c - a);
     let areas = DVec3::new(b.cross(c).dot(normal), c.cross(a).dot(normal), a.cross(b).dot(normal));

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use glam::{DVec3, Mat4, UVec2, Vec2, Vec3};
 
-use super::samples::{Samples, blend, centered_corners, nearest_weights};
+use super::samples::{Patch, Samples, blend, centered_corners, nearest_weights};
 use super::{Bitmap, Instance, Layout, Members, Reach, Stretch, burial, set_bits};
 use crate::Result;
 use crate::error::ensure;
-use crate::mesh::{Bounds, Geometry};
+use crate::mesh::{Bounds, Geometry, Pose};
 
 /// How many teams are scored.
 pub const TEAMS: usize = 4;
@@ -151,6 +151,9 @@ impl Scores {
     /// Takes in what a frame has found for one tile of an instance.
     #[inline]
     pub fn set(&mut self, slot: usize, tile: usize, owners: Owners) {
+        if self.tallies[slot].as_ref().is_none_or(|tally| tally.owners[tile] == owners) {
+            return;
+        }
         let Some(tally) = self.change(slot) else { return };
         let before = std::mem::replace(&mut tally.owners[tile], owners);
         if let Some(sums) = &mut tally.sums {
@@ -186,36 +189,52 @@ impl Scores {
         let Some(tally) = &self.tallies[slot] else { return Score::default() };
         let (samples, mut stretch, mut sums) = (&tally.layout.samples, Stretch::EVEN, [0; _]);
         stretch.follow(transform);
-        samples.visit(ball, |patch| {
-            let is_inside =
-                |&lane: &usize| squared_distance(samples, ball, patch.tile, lane) <= 1.0;
-            let lanes = set_bits(patch.lanes & tally.counted[patch.tile]).filter(is_inside);
-            tally.add_tile(&mut sums, &stretch, patch.tile, lanes.map(|lane| 1 << lane).sum());
-        });
+        let mut add = |tile: usize, lanes: u64, position: &dyn Fn(usize) -> Vec3| {
+            let is_inside = |&lane: &usize| squared_distance(ball, position(lane)) <= 1.0;
+            let lanes = set_bits(lanes & tally.counted[tile]).filter(is_inside);
+            tally.add_tile(&mut sums, &stretch, tile, lanes.map(|lane| 1 << lane).sum());
+        };
+        match &members[slot].pose {
+            Some(pose) => tally.layout.visit_posed(pose, ball, |run| {
+                add(run.tile, run.lanes, &|lane| run.position(lane));
+            }),
+            None => samples.visit(ball, |patch| {
+                add(patch.tile, patch.lanes, &|lane| samples.tiles[patch.tile].position(lane));
+            }),
+        }
         score(sums.map(|sum| sum as f64), samples.unit * Stretch::overall(transform))
     }
 
     /// Looks for a sample of an instance whose squared distance from the middle of a ball, in radii, is
     /// at most `limit`. If there is one, lowers `limit` to that of the nearest, and returns its owner.
-    /// Samples whose normal points away from `side` are passed over.
+    /// Samples whose normal at rest points away from `side` are passed over.
     pub fn nearest(
         &self,
-        slot: usize,
+        (slot, pose): (usize, Option<&Pose>),
         ball: &Reach,
         side: Vec3,
         limit: &mut f32,
     ) -> Option<Option<u8>> {
         let Tally { layout, owners, .. } = self.tallies[slot].as_ref()?;
         let (samples, mut nearest) = (&layout.samples, None);
-        samples.tree.nearest(limit, ball.squared_distances(), |patch, limit| {
-            let patch = &samples.patches[patch];
-            for lane in set_bits(patch.lanes) {
-                let distance = squared_distance(samples, ball, patch.tile, lane);
-                if distance <= *limit && samples.tiles[patch.tile].normal(lane).dot(side) >= 0.0 {
-                    (*limit, nearest) = (distance, Some((patch.tile, lane)));
-                }
+        let mut consider = |tile: usize, lane: usize, position: Vec3, limit: &mut f32| {
+            let distance = squared_distance(ball, position);
+            if distance <= *limit && samples.tiles[tile].normal(lane).dot(side) >= 0.0 {
+                (*limit, nearest) = (distance, Some((tile, lane)));
             }
-        });
+        };
+        match pose {
+            Some(pose) => layout.visit_posed(pose, ball, |run| {
+                set_bits(run.lanes)
+                    .for_each(|lane| consider(run.tile, lane, run.position(lane), limit));
+            }),
+            None => samples.tree.nearest(limit, ball.squared_distances(), |patch, limit| {
+                let Patch { tile, lanes, .. } = samples.patches[patch];
+                for lane in set_bits(lanes) {
+                    consider(tile, lane, samples.tiles[tile].position(lane), limit);
+                }
+            }),
+        }
         let (tile, lane) = nearest?;
         Some(owners[tile].iter().position(|lanes| lanes >> lane & 1 != 0).map(|team| team as u8))
     }
@@ -331,8 +350,8 @@ fn score(sums: Sums<f64>, unit: f64) -> Score {
     Score { surface, area }
 }
 
-fn squared_distance(samples: &Samples, ball: &Reach, tile: usize, lane: usize) -> f32 {
-    Vec3::length_squared(ball.brush_from_mesh.transform_point3(samples.tiles[tile].position(lane)))
+fn squared_distance(ball: &Reach, position: Vec3) -> f32 {
+    ball.brush_from_mesh.transform_point3(position).length_squared()
 }
 
 /// Each lane always counts as the same whole number, so equal paint gives equal sums.
@@ -340,7 +359,11 @@ fn squared_distance(samples: &Samples, ball: &Reach, tile: usize, lane: usize) -
 fn weigh(samples: &Samples, stretch: &Stretch, tile: usize, lanes: u64) -> u64 {
     let weights = &samples.weights[tile];
     if *stretch == Stretch::EVEN {
-        return set_bits(lanes).map(|lane| u64::from(weights[lane])).sum();
+        // A splat takes most of its tiles whole.
+        return match lanes {
+            u64::MAX => samples.totals[tile].into(),
+            _ => set_bits(lanes).map(|lane| u64::from(weights[lane])).sum(),
+        };
     }
     let stretched = |lane| weights[lane] as f32 * stretch.of(samples.tiles[tile].normal(lane));
     set_bits(lanes).map(|lane| stretched(lane).round() as u64).sum()

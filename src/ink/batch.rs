@@ -9,11 +9,13 @@ use glam::Vec3;
 use super::mark::Mark;
 use super::style::Field;
 use crate::Result;
-use crate::canvas::{self, Layout, Placement, Stamps};
+use crate::canvas::{self, Layout, Placement, Positions, Stamps};
 use crate::gpu::{Frame, Slice};
 
 /// The most marks that one invocation may have to apply, one after another.
 const MAX_MARKS: usize = 1 << 13;
+/// What the positions of a tile add to a batch's work, so that they bound its memory as its hits do.
+const POSED_WORK: usize = size_of::<Positions>() / size_of::<Hit>();
 
 /// `Job` of `ink/paint.comp`, in std430: one tile, and its list of hits.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -38,8 +40,18 @@ pub(super) struct Job {
 pub(super) struct Hit {
     pub lanes: u64,
     pub mark: u32,
-    /// The layout's number for the tile, which the shader has from its job.
+    /// In a pose, the first word of the [`Positions`] that it meets them at. At rest it is 0.
+    pub positions: u32,
+}
+
+/// A [`Hit`] that waits in a batch.
+#[derive(Debug, Clone, Copy)]
+struct Contact {
+    lanes: u64,
+    /// The layout's number for the tile.
     tile: u32,
+    /// One more than an index into [`Batch::positions`], or 0.
+    posed: u32,
 }
 
 /// Names an instance even after its slot has gone to another.
@@ -65,12 +77,13 @@ pub(super) struct Batch {
     /// Whether it takes no further marks, since its tiles may go to another instance.
     pub is_closed: bool,
     entries: Vec<Entry>,
-    hits: Vec<Hit>,
+    hits: Vec<Contact>,
+    positions: Vec<Positions>,
 }
 
 impl canvas::Batch for Batch {
     fn work(&self) -> u64 {
-        self.hits.len() as u64
+        (self.hits.len() + POSED_WORK * self.positions.len()) as u64
     }
 
     fn clear(&mut self) {
@@ -78,6 +91,7 @@ impl canvas::Batch for Batch {
         self.stamps.clear();
         self.entries.clear();
         self.hits.clear();
+        self.positions.clear();
     }
 }
 
@@ -87,16 +101,20 @@ impl Batch {
         self.field == field && !self.is_closed && !is_full
     }
 
-    /// Adds a mark, given each of the layout's tiles that it touches, and the lanes there. One that
-    /// touches nothing leaves no trace.
-    pub fn push(
+    /// Adds a mark, given each of the layout's tiles that it touches, the lanes there, and their places in
+    /// a pose. One that touches nothing leaves no trace.
+    pub fn push<'a>(
         &mut self,
         mark: Mark,
         (recipient, placement): (Recipient, &Placement),
-        tiles: impl Iterator<Item = (usize, u64)>,
+        tiles: impl Iterator<Item = (usize, u64, Option<&'a Positions>)>,
     ) {
         let first = self.hits.len();
-        self.hits.extend(tiles.map(|(tile, lanes)| Hit { lanes, mark: 0, tile: tile as u32 }));
+        self.hits.extend(tiles.map(|(tile, lanes, positions)| {
+            self.positions.extend(positions);
+            let posed = positions.map_or(0, |_| self.positions.len() as u32);
+            Contact { lanes, tile: tile as u32, posed }
+        }));
         if self.hits.len() > first {
             let (placement, hits) = (placement.clone(), first..self.hits.len());
             self.entries.push(Entry { mark, recipient, placement, hits });
@@ -131,8 +149,8 @@ impl Jobs {
             .map(|(entry, jobs)| (&*batch.entries[*entry].placement.layout, jobs.clone()))
     }
 
-    /// Uploads the stamps, the marks, the hits and the jobs as one buffer, in which each part starts
-    /// at a multiple of its element's size. Returns it, and the index of the first job.
+    /// Uploads the stamps, the marks, the hits, the jobs and the positions as one buffer, in which each part
+    /// starts at a multiple of its element's size. Returns it, and the index of the first job.
     pub fn upload(&mut self, frame: &Frame, batch: &Batch) -> Result<(Slice, u32)> {
         let first_mark = batch.stamps.bytes().div_ceil(size_of::<Mark>());
         let marks_end = (first_mark + batch.entries.len()) * size_of::<Mark>();
@@ -140,9 +158,10 @@ impl Jobs {
         let hits_end = (first_hit + batch.hits.len()) * size_of::<Hit>();
         let first_job = hits_end.div_ceil(size_of::<Job>());
         self.count(batch);
-        self.sort(batch, first_mark as u32, first_hit as u32);
+        let jobs_end = (first_job + self.jobs.len()) * size_of::<Job>();
+        self.sort(batch, [first_mark, first_hit, jobs_end / 4].map(|first| first as u32));
 
-        let size = (first_job + self.jobs.len()) * size_of::<Job>();
+        let size = jobs_end + size_of_val(&batch.positions[..]);
         let slice = frame.upload_with(size as u64, |mapped| {
             batch.stamps.write(mapped);
             let mut put =
@@ -152,6 +171,7 @@ impl Jobs {
             }
             put(first_hit * size_of::<Hit>(), cast_slice(&self.hits));
             put(first_job * size_of::<Job>(), cast_slice(&self.jobs));
+            put(jobs_end, cast_slice(batch.positions.as_flattened().as_flattened()));
         })?;
         Ok((slice, first_job as u32))
     }
@@ -170,7 +190,7 @@ impl Jobs {
             for Entry { recipient, placement, hits, .. } in
                 entries.iter().map(|&e| &batch.entries[e])
             {
-                for &Hit { tile, .. } in &batch.hits[hits.clone()] {
+                for &Contact { tile, .. } in &batch.hits[hits.clone()] {
                     let target = placement.tile(tile as usize);
                     if self.job_of_tile[target] == 0 {
                         let canvas::Tile { low, step, used, two_sided, .. } =
@@ -188,7 +208,8 @@ impl Jobs {
     }
 
     /// Gives each job its list of hits, in the order of the marks.
-    fn sort(&mut self, batch: &Batch, first_mark: u32, first_hit: u32) {
+    fn sort(&mut self, batch: &Batch, [first_mark, first_hit, first_position]: [u32; 3]) {
+        const WORDS: u32 = size_of::<Positions>() as u32 / 4;
         let mut next = first_hit;
         for job in &mut self.jobs {
             job.first_hit = next;
@@ -196,10 +217,11 @@ impl Jobs {
         }
         self.hits.resize(batch.hits.len(), Hit::default());
         for (mark, Entry { placement, hits, .. }) in (first_mark..).zip(&batch.entries) {
-            for &hit in &batch.hits[hits.clone()] {
-                let job = self.job_of_tile[placement.tile(hit.tile as usize)] - 1;
+            for &Contact { lanes, tile, posed } in &batch.hits[hits.clone()] {
+                let positions = posed.checked_sub(1).map_or(0, |at| first_position + WORDS * at);
+                let job = self.job_of_tile[placement.tile(tile as usize)] - 1;
                 let end = &mut self.jobs[job as usize].end_hit;
-                self.hits[(*end - first_hit) as usize] = Hit { mark, ..hit };
+                self.hits[(*end - first_hit) as usize] = Hit { lanes, mark, positions };
                 *end += 1;
             }
         }

@@ -289,7 +289,7 @@ mod tests {
             }
         );
         assert_layout!(spirv, Block::Array(size_of::<Values>()), [0], Values { colors, notes });
-        assert_layout!(spirv, Block::Array(size_of::<Hit>()), [0], Hit { lanes, mark });
+        assert_layout!(spirv, Block::Array(size_of::<Hit>()), [0], Hit { lanes, mark, positions });
         assert_layout!(
             spirv,
             Block::Array(size_of::<Job>()),

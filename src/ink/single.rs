@@ -14,8 +14,8 @@ use crate::canvas::{
     Scores, Storage,
 };
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Schedule};
-use crate::mesh::Geometry;
 use crate::mesh::atlas::{Atlas, check_resolution, proportions};
+use crate::mesh::{Geometry, Pose};
 
 /// The id and the slot of the member.
 const ID: u64 = 0;
@@ -83,7 +83,7 @@ impl Ink {
         Ok(Self { level, geometry: geometry.clone(), scale })
     }
 
-    /// Throws a splat at the mesh in its rest pose. One that misses costs next to nothing, and changes
+    /// Throws a splat at the mesh in its [pose](Ink::set_pose). One that misses costs next to nothing, and changes
     /// nothing. If it is [blocked](Splat::blocked), the mesh itself stops it.
     ///
     /// # Errors
@@ -91,6 +91,16 @@ impl Ink {
     /// [`MAX_WAITING_TILES`](super::MAX_WAITING_TILES) wait for a frame.
     pub fn splat(&mut self, world_from_object: Mat4, splat: &Splat) -> Result<()> {
         self.level.splat_under(SLOT, world_from_object, splat)
+    }
+
+    /// Puts the mesh in a pose, or with `None` back at rest. From now on splats and queries find it as it
+    /// stands. Ink stays on its surface, and the score stays that of the mesh at rest. This costs next to
+    /// nothing until something comes near.
+    ///
+    /// # Errors
+    /// If the pose is that of another mesh.
+    pub fn set_pose(&mut self, pose: Option<&Pose>) -> Result<()> {
+        self.level.set_pose(ID, pose)
     }
 
     /// The look.
@@ -141,8 +151,7 @@ impl Ink {
     /// Whose ink shows on the texel or vertex nearest to a world point. `None` if that is bare, or if
     /// there is none within `distance`.
     pub fn team_near(&self, world_from_object: Mat4, point: Vec3, distance: f32) -> Option<u8> {
-        let ball = self.level.ball(SLOT, world_from_object, point, distance);
-        self.level.scores().nearest(SLOT, &ball, Vec3::ZERO, &mut 1.0)?
+        self.level.team_near(SLOT, world_from_object, point, distance)
     }
 
     /// The mesh to draw. For [`InkStorage::Atlas`] it is [`Atlas::geometry`](crate::mesh::Atlas::geometry),

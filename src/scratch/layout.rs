@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::{DMat3, DMat4, DVec3, DVec4, Vec2, Vec3};
 
 use super::{Lens, ScratchDesc, ScratchMapping, ScratchParams};
-use crate::canvas::{self, Described, Mapping, Places, Reach, Tree};
+use crate::canvas::{self, Described, Mapping, Places, Reach, Standing, Tree};
 use crate::gpu::{Buffer, Gpu};
 use crate::mesh::atlas::{check_resolution, proportions};
-use crate::mesh::{Atlas, Bounds, Geometry, Memo};
+use crate::mesh::{Atlas, Bounds, Geometry, Memo, Pose};
 use crate::{Error, Result};
 
 /// `ASHFX_SCRATCH_GRAZING` of `ashfx/scratch.glsl`.
@@ -156,7 +156,27 @@ impl Layout {
         self.atlas.as_deref().map(Atlas::uvs).or(own)
     }
 
+    /// Visits each triangle that can be scratched and that a brush may touch, as it stands.
+    pub fn visit(&self, pose: Option<&Pose>, reach: &Reach, mut visit: impl FnMut(u32, [Vec3; 3])) {
+        let Some(pose) = pose else {
+            let rest = Standing::AtRest(&self.geometry);
+            return reach.visit(&self.tree, |item| {
+                visit(self.reached[item], rest.corners(self.reached[item]))
+            });
+        };
+        reach.visit_posed(pose, self.geometry.bounds().center(), |triangle, corners| {
+            if self.reached.binary_search(&triangle).is_ok() {
+                visit(triangle, corners);
+            }
+        });
+    }
+
     pub fn facet(&self, triangle: u32) -> Facet {
+        self.facet_at(triangle, Standing::AtRest(&self.geometry).corners(triangle))
+    }
+
+    /// A triangle whose corners a pose has moved. It keeps the place in the mask that it has at rest.
+    pub fn facet_at(&self, triangle: u32, corners: [Vec3; 3]) -> Facet {
         let vertices = self.geometry.triangles()[triangle as usize];
         let positions = self.geometry.corners(vertices);
         let sources = self
@@ -167,7 +187,7 @@ impl Layout {
         let columns = |[a, b, c]: [DVec3; 3]| DMat3::from_cols(a, b, c);
         Facet {
             vertices,
-            mesh: columns(positions.map(|position| position.as_dvec3() - center)),
+            mesh: columns(corners.map(|position| position.as_dvec3() - center)),
             mask: columns(points.map(|point| DVec3::new(point.x * side, point.y * side, point.w))),
             depths: points.map(|point| point.z).into(),
             is_inside_out: self.params.is_inside_out != 0,

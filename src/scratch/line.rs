@@ -1,11 +1,13 @@
 //! Joins a pointer's points into segments that follow the surface.
 
+use std::ops::Range;
+
 use glam::{DMat3, DVec3, Mat4, Vec3};
 
 use super::layout::{Facet, Layout};
 use super::{Brush, Touch};
-use crate::canvas::{Bitmap, Reach, Stretch};
-use crate::mesh::Ray;
+use crate::canvas::{Bitmap, Reach, Standing, Stretch, nearest_weights};
+use crate::mesh::{Pose, Ray};
 
 /// How often a line is halved to follow a curved surface.
 const MAX_HALVINGS: u32 = 6;
@@ -17,6 +19,17 @@ const MAX_PRINTS: f32 = 4096.0;
 /// A triangle is on the far side if the cosine to the surface under the pointer is below this.
 const FAR_SIDE: f32 = -0.05;
 
+/// A triangle, and its corners in a pose.
+pub(super) type Posed = (u32, [Vec3; 3]);
+
+/// What a stroke has drawn so far.
+#[derive(Debug, Default)]
+pub(super) struct Line {
+    pub segments: Vec<Segment>,
+    /// The triangles that segments met in poses. Keeping the poses themselves would take far more memory.
+    pub posed: Vec<Posed>,
+}
+
 /// A straight piece of a stroke, or one print of an image brush.
 #[derive(Debug, Clone)]
 pub(super) struct Segment {
@@ -25,6 +38,8 @@ pub(super) struct Segment {
     pub radii: [f32; 2],
     pub softness: f32,
     pub image: Option<Bitmap>,
+    /// Its part of [`Line::posed`], unless the mesh was at rest.
+    pub posed: Option<Range<usize>>,
     /// Directions in the object. A triangle whose normal points away from both is on the far side.
     sides: [Vec3; 2],
 }
@@ -50,6 +65,8 @@ struct Knot {
 pub(super) struct Tip {
     knot: Knot,
     world_from_object: Mat4,
+    /// The nearest triangle, the barycentric weights of its nearest point, and where that was in the object.
+    anchor: Option<(u32, Vec3, Vec3)>,
     /// How far an image brush has to go before its next print, in spacings.
     owed: f32,
 }
@@ -58,32 +75,44 @@ pub(super) struct Tip {
 pub(super) struct Pen<'a> {
     pub layout: &'a Layout,
     pub world_from_object: Mat4,
+    pub pose: Option<&'a Pose>,
     pub brush: &'a Brush,
-    pub segments: &'a mut Vec<Segment>,
+    pub line: &'a mut Line,
 }
 
 impl Pen<'_> {
     /// Adds the segments from `tip`, if there is one, to `touch`, and returns the new tip.
     pub fn draw(&mut self, tip: Option<Tip>, touch: Touch) -> Tip {
         let (point, radius) = (touch.point, self.brush.radius * touch.pressure);
-        let to = Knot { point, radius, normal: self.normal_near(point) };
+        let (normal, nearest) = self.surface_near(point);
+        let to = Knot { point, radius, normal };
         let from = tip.map(|tip| self.carried(tip));
         let mut owed = tip.map_or(0.0, |tip| tip.owed);
         if from != Some(to) {
             self.join(from.unwrap_or(to), to, MAX_HALVINGS, &mut owed);
         }
-        Tip { knot: to, world_from_object: self.world_from_object, owed }
+        let anchor = nearest.map(|(triangle, weights)| {
+            (triangle, weights, self.standing().point(triangle, weights))
+        });
+        Tip { knot: to, world_from_object: self.world_from_object, anchor, owed }
     }
 
-    /// Where a tip lies now, since it moves with the object.
+    fn standing(&self) -> Standing<'_> {
+        Standing::new(&self.layout.geometry, self.pose)
+    }
+
+    /// Where a tip lies now, since it moves with the object and its pose.
     fn carried(&self, tip: Tip) -> Knot {
-        if tip.world_from_object == self.world_from_object {
+        let moved = |(triangle, weights, old)| self.standing().point(triangle, weights) - old;
+        let shift = tip.anchor.map_or(Vec3::ZERO, moved);
+        if tip.world_from_object == self.world_from_object && shift == Vec3::ZERO {
             return tip.knot;
         }
         let motion = self.world_from_object.as_dmat4() * tip.world_from_object.as_dmat4().inverse();
-        let point = motion.transform_point3(tip.knot.point.as_dvec3()).as_vec3();
+        let point = motion.transform_point3(tip.knot.point.as_dvec3()).as_vec3()
+            + self.world_from_object.transform_vector3(shift);
         if point.is_finite() {
-            Knot { point, normal: self.normal_near(point), ..tip.knot }
+            Knot { point, normal: self.surface_near(point).0, ..tip.knot }
         } else {
             tip.knot
         }
@@ -147,8 +176,15 @@ impl Pen<'_> {
             let in_object = Stretch::cofactors(transform).transpose_mul_vec3(normal.as_dvec3());
             if is_one_sided { in_object.normalize_or_zero().as_vec3() } else { Vec3::ZERO }
         };
-        self.segments.push(Segment {
+        let posed = self.pose.map(|pose| {
+            let (first, posed) = (self.line.posed.len(), &mut self.line.posed);
+            self.layout
+                .visit(Some(pose), &reach, |triangle, corners| posed.push((triangle, corners)));
+            first..posed.len()
+        });
+        self.line.segments.push(Segment {
             reach,
+            posed,
             radii: [from.radius / radius, to.radius / radius],
             softness: self.brush.softness,
             image: self.brush.image.clone(),
@@ -157,16 +193,17 @@ impl Pen<'_> {
     }
 
     /// The nearest point of the surface, and its normal, within `range` above or below `point`: as the
-    /// projector sees it, or else along `normal`.
+    /// projector sees it at rest, or else along `normal`.
     fn lift(&self, point: Vec3, normal: Vec3, range: f32) -> Option<(Vec3, Vec3)> {
         let transform = self.world_from_object.as_dmat4();
         let to_eye = self.layout.to_eye(transform.inverse().transform_point3(point.as_dvec3()));
         let up = to_eye
+            .filter(|_| self.pose.is_none())
             .map_or(normal, |to_eye| transform.transform_vector3(to_eye).as_vec3())
             .try_normalize()?;
         let (mut least, mut nearest) = (range, None);
         let ray = Ray { origin: point + up * range, direction: -up };
-        self.layout.geometry.for_each_hit(self.world_from_object, ray, |hit| {
+        self.standing().for_each_hit(self.world_from_object, ray, |hit| {
             let is_inside_out = self.layout.params.is_inside_out != 0;
             let is_seen = hit.front != is_inside_out || self.layout.is_through();
             if is_seen && (hit.distance - range).abs() < least {
@@ -177,35 +214,29 @@ impl Pen<'_> {
         nearest
     }
 
-    /// The world normal of the nearest triangle within the brush's radius, or zero.
-    fn normal_near(&self, point: Vec3) -> Vec3 {
+    /// The nearest triangle within the brush's radius: its world normal or else zero, and its number with
+    /// the barycentric weights of its nearest point.
+    fn surface_near(&self, point: Vec3) -> (Vec3, Option<(u32, Vec3)>) {
         let center = self.layout.geometry.bounds().center();
-        let (mut least, mut normal) = (1.0, DVec3::ZERO);
+        let (mut least, mut normal, mut nearest) = (1.0, DVec3::ZERO, None);
         // A pointer is nearly always on the surface, where a small ball is enough.
         for radius in [self.brush.radius / 32.0, self.brush.radius] {
             let ball = Reach::capsule(self.world_from_object, center, [point; 2], radius);
-            ball.visit(&self.layout.tree, |item| {
-                let facet = self.layout.facet(self.layout.reached[item]);
-                let distance = distance_to_origin(facet.in_brush(&ball));
+            self.layout.visit(self.pose, &ball, |triangle, corners| {
+                let facet = self.layout.facet_at(triangle, corners);
+                let corners @ DMat3 { x_axis, y_axis, z_axis } = facet.in_brush(&ball);
+                let weights = nearest_weights([x_axis, y_axis, z_axis], DVec3::ZERO);
+                let distance = (corners * weights).length();
                 if distance < least {
                     (least, normal) = (distance, facet.cross());
+                    nearest = Some((triangle, weights.as_vec3()));
                 }
             });
             if normal != DVec3::ZERO {
                 break;
             }
         }
-        (Stretch::cofactors(self.world_from_object) * normal).normalize_or_zero().as_vec3()
+        let normal = Stretch::cofactors(self.world_from_object) * normal;
+        (normal.normalize_or_zero().as_vec3(), nearest)
     }
-}
-
-fn distance_to_origin(DMat3 { x_axis: a, y_axis: b, z_axis: c }: DMat3) -> f64 {
-    let (normal, edges) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
-    if edges.iter().all(|(from, to)| from.cross(*to).dot(normal) > 0.0) {
-        return a.dot(normal).abs() / normal.length();
-    }
-    let to_edge = |(from, to): (DVec3, DVec3)| {
-        from.lerp(to, (from.dot(from - to) / from.distance_squared(to)).clamp(0.0, 1.0)).length()
-    };
-    edges.map(to_edge).into_iter().fold(f64::INFINITY, f64::min)
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::layout::Layout;
-use super::line::Segment;
+use super::line::{Posed, Segment};
 use super::painter::{Batch, ScratchPainter, Side};
 use super::patch::Patch;
 use super::pipelines::Action;
@@ -53,9 +53,9 @@ impl Mask {
     }
 
     /// Rubs, restores or commits under a segment.
-    pub fn brush(&mut self, layout: &Layout, action: Action, segment: &Segment) {
+    pub fn brush(&mut self, layout: &Layout, action: Action, segment: &Segment, posed: &[Posed]) {
         self.patches.clear();
-        Patch::each(layout, segment, |patch| self.patches.push(patch));
+        Patch::each(layout, segment, posed, |patch| self.patches.push(patch));
         if self.patches.is_empty() {
             return;
         }

@@ -28,13 +28,13 @@ pub use desc::ScratchDesc;
 pub use mapping::{Lens, ScratchMapping, ScratchParams};
 pub use mask::MAX_WAITING_MARKS;
 
-use crate::canvas::{Quantizer, check_transform};
+use crate::canvas::{Quantizer, check_transform, pose_on};
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Schedule, lock};
 use crate::mesh::Atlas;
-use crate::mesh::{Bounds, Geometry};
+use crate::mesh::{Bounds, Geometry, Pose};
 use crate::{Error, Result};
 use layout::Layout;
-use line::{Pen, Segment, Tip};
+use line::{Line, Pen, Tip};
 use mask::Mask;
 use pipelines::Action;
 use progress::Progress;
@@ -55,7 +55,7 @@ struct Stroke {
     /// `None` once released, when it only keeps its memory for the next.
     pointer: Option<u64>,
     tip: Option<Tip>,
-    segments: Vec<Segment>,
+    line: Line,
     /// For a brush with a rate, while it is on the cover: how it was last rubbed.
     jet: Option<(Mat4, Touch, Brush)>,
     /// The part of a jet's next wipe that time has brought so far.
@@ -69,6 +69,7 @@ struct Stroke {
 pub struct Scratch {
     /// The mesh as it was given.
     geometry: Geometry,
+    pose: Option<Pose>,
     layout: Arc<Layout>,
     mask: Mask,
     progress: Mutex<Progress>,
@@ -103,6 +104,7 @@ impl Scratch {
         Ok(Self {
             params,
             geometry: geometry.clone(),
+            pose: None,
             mask: Mask::new(gpu, desc.resolution, desc.all_wipes())?,
             progress: Progress::new(layout.clone(), desc).into(),
             layout,
@@ -127,8 +129,19 @@ impl Scratch {
         )
     }
 
-    /// Takes a pointer's line on to a point of the mesh in its rest pose, and starts a stroke if the
-    /// pointer is not down. Until [`Scratch::release`], a stroke counts as one wipe wherever it passes.
+    /// Puts the mesh in a pose, or with `None` back at rest. From now on strokes find it as it stands, and
+    /// one that is under way moves with the surface. Progress stays that of the mesh at rest. This costs
+    /// next to nothing.
+    ///
+    /// # Errors
+    /// If the pose is that of another mesh.
+    pub fn set_pose(&mut self, pose: Option<&Pose>) -> Result<()> {
+        self.pose = pose_on(&self.geometry, pose)?;
+        Ok(())
+    }
+
+    /// Takes a pointer's line on to a point of the mesh in its [pose](Scratch::set_pose), and starts a stroke
+    /// if the pointer is not down. Until [`Scratch::release`], a stroke counts as one wipe wherever it passes.
     ///
     /// # Errors
     /// If a value is out of range or not finite, or a limit of this module is passed.
@@ -156,11 +169,11 @@ impl Scratch {
                 tip: None,
                 jet: None,
                 jet_wipes: 0.0,
-                segments: Vec::with_capacity(USUAL_SEGMENTS),
+                line: Line { segments: Vec::with_capacity(USUAL_SEGMENTS), posed: Vec::new() },
             });
         }
-        let Stroke { pointer, tip, segments, jet, .. } = &mut self.strokes[index];
-        let first = segments.len();
+        let Stroke { pointer, tip, line, jet, .. } = &mut self.strokes[index];
+        let first = line.segments.len();
         Error::check_limit(
             "the number of segments in a stroke",
             first as u64,
@@ -169,12 +182,13 @@ impl Scratch {
 
         *pointer = Some(touch.pointer);
         *jet = (brush.rate > 0.0).then(|| (world_from_object, touch, brush.clone()));
-        *tip = Some(
-            Pen { layout: &self.layout, world_from_object, brush, segments }.draw(*tip, touch),
-        );
+        let (layout, pose) = (&*self.layout, self.pose.as_ref());
+        *tip = Some(Pen { layout, world_from_object, pose, brush, line }.draw(*tip, touch));
         let action = if brush.restores { Action::Restore } else { Action::Rub };
         let waiting = self.mask.engine.waiting_work();
-        segments[first..].iter().for_each(|segment| self.mask.brush(&self.layout, action, segment));
+        for segment in &line.segments[first..] {
+            self.mask.brush(layout, action, segment, &line.posed);
+        }
         // A stroke that misses leaves the progress as it is.
         if self.mask.engine.waiting_work() > waiting {
             lock(&self.progress).follow(world_from_object);
@@ -201,10 +215,10 @@ impl Scratch {
         // footprint back. With no room for that in the frame, they count as ended here too.
         let commit = |segment| {
             self.mask.check_room()?;
-            self.mask.brush(&self.layout, Action::Commit, segment);
+            self.mask.brush(&self.layout, Action::Commit, segment, &stroke.line.posed);
             Ok::<_, Error>(())
         };
-        if down == 1 || stroke.segments.iter().try_for_each(commit).is_err() {
+        if down == 1 || stroke.line.segments.iter().try_for_each(commit).is_err() {
             self.mask.release_all();
         }
         stroke.end();
@@ -217,7 +231,7 @@ impl Scratch {
         self.results().share()
     }
 
-    /// As [`Scratch::progress`], for the part of the cover within a box in object space. It is 0 if
+    /// As [`Scratch::progress`], for the part of the cover within a box of the object at rest. It is 0 if
     /// there is none. Its cost follows the size of that part.
     pub fn progress_within(&self, region: Bounds) -> f32 {
         self.results().share_within(region)
@@ -312,7 +326,8 @@ impl Scratch {
 impl Stroke {
     fn end(&mut self) {
         (self.pointer, self.tip, self.jet, self.jet_wipes) = (None, None, None, 0.0);
-        self.segments.clear();
+        self.line.segments.clear();
+        self.line.posed.clear();
     }
 }
 

@@ -6,8 +6,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DVec2, DVec3, Vec2, Vec4};
 
-use super::layout::Layout;
-use super::line::Segment;
+use super::layout::{Facet, Layout};
+use super::line::{Posed, Segment};
 use super::polygon::Polygon;
 use super::tiles::Region;
 
@@ -41,25 +41,30 @@ impl Patch {
         }
     }
 
-    /// Gives the patch of each triangle that a segment marks.
-    pub fn each(layout: &Layout, segment: &Segment, mut visit: impl FnMut(Self)) {
-        segment.reach.visit(&layout.tree, |item| {
-            if let Some(patch) = Self::new(layout, segment, layout.reached[item]) {
+    /// Gives the patch of each triangle that a segment marks. `posed` is [`Line::posed`](super::line::Line).
+    pub fn each(layout: &Layout, segment: &Segment, posed: &[Posed], mut visit: impl FnMut(Self)) {
+        let mut mark = |triangle, corners| {
+            if let Some(patch) = Self::new(layout, segment, &layout.facet_at(triangle, corners)) {
                 visit(patch);
             }
-        });
+        };
+        match &segment.posed {
+            Some(range) => {
+                posed[range.clone()].iter().for_each(|&(triangle, corners)| mark(triangle, corners))
+            }
+            None => layout.visit(None, &segment.reach, mark),
+        }
     }
 
-    fn new(layout: &Layout, segment: &Segment, triangle: u32) -> Option<Self> {
-        let facet = layout.facet(triangle);
+    fn new(layout: &Layout, segment: &Segment, facet: &Facet) -> Option<Self> {
         let corners = facet.in_brush(&segment.reach);
-        if !segment.is_on_side_of(&facet) {
+        if !segment.is_on_side_of(facet) {
             return None;
         }
         let far = DVec3::ONE + DVec3::X * f64::from(segment.reach.length);
-        let mark = Polygon::in_mask(&facet, layout.side)
+        let mark = Polygon::in_mask(facet, layout.side)
             .within(corners, DVec3::NEG_ONE, far)
-            .projected(&facet)?;
+            .projected(facet)?;
 
         let extent = |axis: DVec2| {
             let (min, max) = (mark.corners().iter().map(|corner| corner.dot(axis)))

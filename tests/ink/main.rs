@@ -4,6 +4,9 @@
 pub mod canvas;
 #[path = "../common/mod.rs"]
 pub mod common;
+#[path = "../pose/creature.rs"]
+#[expect(dead_code, reason = "the tests of poses use the rest")]
+mod creature;
 
 mod atlas;
 mod blocking;
@@ -12,6 +15,7 @@ mod errors;
 mod level;
 mod look;
 mod material;
+mod poses;
 mod samples;
 mod state;
 

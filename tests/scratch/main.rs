@@ -4,9 +4,13 @@
 pub mod canvas;
 #[path = "../common/mod.rs"]
 pub mod common;
+#[path = "../pose/creature.rs"]
+#[expect(dead_code, reason = "the tests of poses use the rest")]
+mod creature;
 
 mod errors;
 mod mappings;
+mod poses;
 mod progress;
 mod state;
 mod strokes;

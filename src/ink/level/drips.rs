@@ -3,10 +3,11 @@
 //! The whole path is traced when the splat lands, as short strokes that each have a time. So the ink is
 //! the same however that time is split into frames.
 
-use glam::Vec3;
+use glam::{Mat4, Vec3};
 
 use super::Level;
 use crate::Result;
+use crate::canvas::Instance;
 use crate::ink::{Splat, SplatShape};
 use crate::mesh::Ray;
 
@@ -26,7 +27,9 @@ pub(super) struct Step {
     due: f64,
     /// The instance that it lies on, and the generation in which that was added.
     carrier: (usize, u64),
-    /// Its two ends and a point above the second, in that instance's space, so that it moves along.
+    /// The triangle of its second end, and the barycentric weights there.
+    anchor: (u32, Vec3),
+    /// Its two ends and a point above the second, in the anchor's space, so that it moves along.
     points: [Vec3; 3],
     splat: Splat,
     only: Option<usize>,
@@ -36,6 +39,7 @@ pub(super) struct Step {
 #[derive(Clone, Copy)]
 struct Spot {
     slot: usize,
+    anchor: (u32, Vec3),
     point: Vec3,
     /// Of the side that the ink is on.
     normal: Vec3,
@@ -59,12 +63,13 @@ impl Level {
             // The trail thins, and ends in a bead.
             let outer = radius * if count == steps as u32 { 1.2 } else { 1.0 - 0.25 * progress };
             let carrier = &self.members[next.slot];
-            let object_from_world = carrier.world_from_object.inverse();
+            let anchor_from_world = world_from_anchor(carrier, next.anchor).inverse();
             let points = [spot.point, next.point, next.point + next.normal * radius];
             self.drips.push(Step {
                 due: self.clock + DRIP_SECONDS * f64::from(1.0 - (1.0 - progress).sqrt()),
                 carrier: (next.slot, carrier.added),
-                points: points.map(|point| object_from_world.transform_point3(point)),
+                anchor: next.anchor,
+                points: points.map(|point| anchor_from_world.transform_point3(point)),
                 splat: Splat {
                     inner: 0.6 * outer,
                     outer: 1.4 * outer,
@@ -88,15 +93,16 @@ impl Level {
     /// Paints that piece, unless its instance is gone.
     pub(super) fn run_drip(&mut self) -> Result<()> {
         self.check_room()?;
-        let Some(Step { carrier: (slot, added), points, splat, only, .. }) = self.drips.pop()
+        let Some(Step { carrier: (slot, added), anchor, points, splat, only, .. }) =
+            self.drips.pop()
         else {
             return Ok(());
         };
         let Some(carrier) = self.members.get(slot).filter(|carrier| carrier.added == added) else {
             return Ok(());
         };
-        let [from, center, above] =
-            points.map(|point| carrier.world_from_object.transform_point3(point));
+        let world_from_anchor = world_from_anchor(carrier, anchor);
+        let [from, center, above] = points.map(|point| world_from_anchor.transform_point3(point));
         let splat = Splat {
             center,
             shape: SplatShape::Stroke { from },
@@ -123,8 +129,7 @@ impl Level {
                 origin: spot.point + spot.normal * (0.01 * splat.outer),
                 direction: -spot.normal,
             };
-            let carrier = &self.members[spot.slot];
-            carrier.geometry.pick(carrier.world_from_object, ray).is_some_and(|hit| hit.front)
+            self.members[spot.slot].pick(ray).is_some_and(|hit| hit.front)
         });
         fronts.min_by(|a, b| {
             a.point.distance(splat.center).total_cmp(&b.point.distance(splat.center))
@@ -150,12 +155,26 @@ impl Level {
     fn cast(&self, origin: Vec3, direction: Vec3, range: f32, only: Option<usize>) -> Option<Spot> {
         let ray = Ray { origin, direction };
         let (slot, hit) = match only {
-            Some(slot) => {
-                (slot, self.members[slot].geometry.pick(self.members[slot].world_from_object, ray)?)
-            }
+            Some(slot) => (slot, self.members[slot].pick(ray)?),
             None => self.members.pick(ray)?,
         };
         let normal = if hit.front { hit.normal } else { -hit.normal };
-        (hit.distance <= range).then_some(Spot { slot, point: hit.point, normal })
+        (hit.distance <= range).then_some(Spot {
+            slot,
+            anchor: (hit.triangle, hit.barycentrics),
+            point: hit.point,
+            normal,
+        })
     }
+}
+
+/// A space that is fixed to a point of a triangle, in whatever pose its instance is.
+fn world_from_anchor(instance: &Instance, (triangle, weights): (u32, Vec3)) -> Mat4 {
+    let standing = instance.standing();
+    let [a, b, c] = standing.corners(triangle);
+    let along = (b - a).normalize_or_zero();
+    let normal = along.cross(c - a).normalize_or_zero();
+    let [x, y, z] = [along, normal.cross(along), normal].map(|axis| axis.extend(0.0));
+    let origin = standing.point(triangle, weights).extend(1.0);
+    instance.world_from_object * Mat4::from_cols(x, y, z, origin)
 }

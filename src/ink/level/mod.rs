@@ -21,11 +21,12 @@ use super::painter::{InkPainter, LEVELS, Output};
 use super::style::Look;
 use super::{InkStyle, LevelDesc, MemberDesc};
 use crate::canvas::{
-    self, Bitmap, Blocking, Engine, Instance, Layout, Members, Placement, Quantizer, Reached,
-    Scored, Scores, TILE, check_transform,
+    self, Bitmap, Blocking, Engine, Instance, Layout, Members, Placement, PosedTiles, Quantizer,
+    Reached, Scored, Scores, TILE, check_transform,
 };
 use crate::error::ensure;
 use crate::gpu::{Encoding, Frame, Gpu, Image, Prepare, Schedule, Texture, TextureDesc, lock};
+use crate::mesh::Pose;
 use crate::{Error, Result};
 use space::Space;
 
@@ -58,6 +59,7 @@ pub struct Level {
     drips: Vec<drips::Step>,
     /// Working memory.
     reached: Vec<Reached>,
+    posed: PosedTiles,
     selected: Vec<(u32, u32)>,
     blocking: Blocking,
 }
@@ -125,6 +127,7 @@ impl Level {
             clock: 0.0,
             drips: Vec::new(),
             reached: Vec::new(),
+            posed: PosedTiles::default(),
             selected: Vec::new(),
             blocking: Blocking::default(),
         })
@@ -164,6 +167,7 @@ impl Level {
             id: desc.id,
             geometry: desc.geometry.clone(),
             world_from_object: desc.world_from_object,
+            pose: None,
             is_moving: desc.is_moving,
             added: self.engine.tiles.generations.advance(),
             placement,
@@ -210,6 +214,18 @@ impl Level {
             scores.disturb(&self.members[slot]);
             scores.follow(slot, world_from_object);
         }
+        Ok(())
+    }
+
+    /// Puts a member in a pose, or with `None` back at rest. From now on splats land on it, and are
+    /// blocked by it, as it stands, and rays and queries find it there. Its ink stays on its surface, and its
+    /// score stays that of the mesh at rest. This costs next to nothing until something comes near.
+    ///
+    /// # Errors
+    /// If the level has no such member, or the pose is that of another mesh.
+    pub fn set_pose(&mut self, id: u64, pose: Option<&Pose>) -> Result<()> {
+        let slot = self.slot_of(id)?;
+        self.members.set_pose(slot, canvas::pose_on(&self.members[slot].geometry, pose)?);
         Ok(())
     }
 

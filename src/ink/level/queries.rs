@@ -5,7 +5,7 @@ use std::sync::MutexGuard;
 use glam::{Mat4, Vec3};
 
 use super::Level;
-use crate::canvas::{Owners, Reach, Score, Scores, Stretch};
+use crate::canvas::{Owners, Reach, Score, Scores, Standing};
 use crate::gpu::lock;
 use crate::mesh::{Bounds, Hit, Ray};
 
@@ -22,7 +22,8 @@ impl Level {
         let (scores, mut limit, mut team) = (self.scores(), 1.0, None);
         self.members.visit(Bounds::of([point]).grown(distance), |slot| {
             let ball = self.ball(slot, self.members[slot].world_from_object, point, distance);
-            team = scores.nearest(slot, &ball, Vec3::ZERO, &mut limit).or(team);
+            let pose = self.members[slot].pose.as_ref();
+            team = scores.nearest((slot, pose), &ball, Vec3::ZERO, &mut limit).or(team);
         });
         team?
     }
@@ -45,17 +46,37 @@ impl Level {
         let (layout, transform) =
             (&instance.placement.as_ref()?.layout, instance.world_from_object);
         instance.geometry.triangles().get(hit.triangle as usize)?;
+        // Paint is kept at rest, so that is where it is looked for, whatever the pose.
+        let rest = Standing::AtRest(&instance.geometry);
+        let point = transform.transform_point3(rest.point(hit.triangle, hit.barycentrics));
         // The far side of a thin wall can be nearer than the next texel on this one.
-        let front =
-            Stretch::cofactors(transform).transpose_mul_vec3(hit.normal.as_dvec3()).as_vec3();
+        let [a, b, c] = rest.corners(hit.triangle);
+        let front = (b - a).normalize_or_zero().cross(c - a);
         let outward =
             if instance.geometry.solid().is_turned(hit.triangle) { -front } else { front };
-        let ball = self.ball(slot, transform, hit.point, 4.0 * layout.spacing(transform));
-        self.scores().nearest(slot, &ball, outward, &mut 1.0)?
+        let ball = self.ball(slot, transform, point, 4.0 * layout.spacing(transform));
+        self.scores().nearest((slot, None), &ball, outward, &mut 1.0)?
+    }
+
+    /// As [`Level::team_at`], for one instance under a transform of its own.
+    pub(in crate::ink) fn team_near(
+        &self,
+        slot: usize,
+        transform: Mat4,
+        point: Vec3,
+        distance: f32,
+    ) -> Option<u8> {
+        let ball = self.ball(slot, transform, point, distance);
+        self.scores().nearest(
+            (slot, self.members[slot].pose.as_ref()),
+            &ball,
+            Vec3::ZERO,
+            &mut 1.0,
+        )?
     }
 
     /// The scores, with the results of every finished frame.
-    pub(in crate::ink) fn scores(&self) -> MutexGuard<'_, Scores> {
+    pub(super) fn scores(&self) -> MutexGuard<'_, Scores> {
         let mut scores = lock(&self.scores);
         lock(&self.engine.painter.readbacks).collect(&self.engine.gpu, |tiles, bytes| {
             for (&(recipient, tile), owners) in
@@ -87,13 +108,7 @@ impl Level {
     }
 
     /// A ball of the world, as an instance with this transform sees it.
-    pub(in crate::ink) fn ball(
-        &self,
-        slot: usize,
-        transform: Mat4,
-        center: Vec3,
-        radius: f32,
-    ) -> Reach {
+    fn ball(&self, slot: usize, transform: Mat4, center: Vec3, radius: f32) -> Reach {
         let mesh_center = self.members[slot].geometry.bounds().center();
         // Distances are measured in radii, so they would all be zero in an infinite ball.
         Reach::capsule(transform, mesh_center, [center; 2], radius.clamp(0.0, 1e12))

@@ -12,7 +12,7 @@ use crate::mesh::Bounds;
 use crate::{Error, Result};
 
 /// The most tiles that the splats waiting for frames may touch, each counted once per splat.
-/// A splat over the whole of a 1024 by 1024 atlas touches about 16,384.
+/// A splat over the whole of a 1024 by 1024 atlas touches about 16,384. In a pose, a tile counts as 49.
 pub const MAX_WAITING_TILES: usize = 1 << 24;
 /// The most sources along a stroke that is blocked.
 const MAX_SOURCES: f32 = 64.0;
@@ -49,9 +49,14 @@ impl Level {
         let Some(placement) = &self.members[slot].placement else { return Ok(()) };
         let ((_, reach), samples) =
             (Mark::splat(&placement.layout, transform, splat), &placement.layout.samples);
-        let lands = |Reached { patch, .. }: &Reached| {
-            set_bits(patch.lanes)
-                .any(|lane| reach.contains(samples.tiles[patch.tile].position(lane)))
+        let lands = |Reached { patch, posed, .. }: &Reached| {
+            let position = |lane| match *posed {
+                Some(index) => {
+                    self.posed.positions[index as usize].each_ref().map(|axis| axis[lane]).into()
+                }
+                None => samples.tiles[patch.tile].position(lane),
+            };
+            set_bits(patch.lanes).any(|lane| reach.contains(position(lane)))
         };
         if self.reached.iter().any(lands) {
             lock(&self.scores).follow(slot, transform);
@@ -74,20 +79,28 @@ impl Level {
         splat.check()?;
         self.check_room()?;
         self.reached.clear();
+        self.posed.positions.clear();
         // The farthest that a touched texel can lie from the splat's line.
         let mut extent = splat.extent();
         let mut reach_into = |slot: usize| {
-            let Instance { placement: Some(placement), world_from_object, .. } =
+            let Instance { placement: Some(placement), world_from_object, pose, .. } =
                 &self.members[slot]
             else {
                 return;
             };
-            let (_, reach) = Mark::splat(&placement.layout, *world_from_object, splat);
+            let layout = &*placement.layout;
+            let (mark, reach) = Mark::splat(layout, *world_from_object, splat);
             extent = extent.max(splat.extent() + reach.margin * splat.outer);
-            placement
-                .layout
-                .samples
-                .visit(&reach, |&patch| self.reached.push(Reached { slot, patch }));
+            let reached = &mut self.reached;
+            match pose {
+                Some(pose) => {
+                    self.posed.reach((slot, layout, pose), (&reach, mark.direction), reached)
+                }
+                None => {
+                    let add = |&patch: &_| reached.push(Reached { slot, patch, posed: None });
+                    layout.samples.visit(&reach, add);
+                }
+            }
         };
         match only {
             Some(slot) => reach_into(slot),
@@ -112,7 +125,7 @@ impl Level {
         let (start, line) = (splat.start(), splat.center - splat.start());
         let steps = (line.length() / splat.outer).ceil().min(MAX_SOURCES);
         let members = &self.members;
-        let step_of = |Reached { slot, patch }: &Reached| {
+        let step_of = |Reached { slot, patch, .. }: &Reached| {
             let Instance { geometry, world_from_object, .. } = &members[*slot];
             let point = world_from_object
                 .transform_point3(geometry.bounds().center() + patch.bounds.center());
@@ -122,18 +135,22 @@ impl Level {
         let direction = splat.direction.map_or(Vec3::ZERO, Vec3::normalize_or_zero);
         let source = Source { center: splat.center, direction, radius: splat.outer, extent, only };
         if steps == 0.0 {
-            return self.blocking.block(members, &source, &mut self.reached);
+            return self.blocking.block((members, &self.posed), &source, &mut self.reached);
         }
         self.reached
             .sort_unstable_by_key(|reached| (step_of(reached), reached.slot, reached.patch.tile));
         for reached in self.reached.chunk_by_mut(|a, b| step_of(a) == step_of(b)) {
             let center = start + line * (step_of(&reached[0]) as f32 / steps);
-            let width = |Reached { slot, patch }: &Reached| {
+            let width = |Reached { slot, patch, .. }: &Reached| {
                 patch.bounds.transformed(members[*slot].world_from_object).size().length()
             };
             let extent =
                 extent + line.length() / steps + reached.iter().map(width).fold(0.0, f32::max);
-            self.blocking.block(members, &Source { center, extent, ..source }, reached);
+            self.blocking.block(
+                (members, &self.posed),
+                &Source { center, extent, ..source },
+                reached,
+            );
         }
     }
 
@@ -148,19 +165,27 @@ impl Level {
             };
             let (mut mark, _) = Mark::splat(&placement.layout, *world_from_object, splat);
             mark.noise_from_mesh = self.noise_from_mesh(slot);
+            if reached[0].posed.is_some() {
+                // The shader knows only the normals at rest. What faces away was left out already.
+                mark.direction = Vec3::ZERO;
+            }
             self.engine.paint(
                 |batch| batch.accepts(field),
                 |batch, tiles| {
                     batch.field = field;
                     mark.stamp = splat.bitmap().map_or([0; 2], |bitmap| batch.stamps.add(bitmap));
-                    let changes = |Reached { patch, .. }: &Reached| {
+                    let changes = |Reached { patch, posed, .. }: &Reached| {
                         let target = placement.tile(patch.tile);
                         if patch.lanes == 0 || splat.erase && tiles.ceilings[target] == 0 {
                             return None;
                         }
                         tiles.generations.mark(target);
                         tiles.ceilings[target] = u8::MAX;
-                        Some((patch.tile, patch.lanes))
+                        Some((
+                            patch.tile,
+                            patch.lanes,
+                            posed.map(|at| &self.posed.positions[at as usize]),
+                        ))
                     };
                     let recipient = Recipient { slot, added: *added };
                     batch.push(mark, (recipient, placement), reached.iter().filter_map(changes));
@@ -204,7 +229,7 @@ impl Level {
                         let (tile, target) = (tile as usize, placement.tile(tile as usize));
                         tiles.generations.mark(target);
                         tiles.ceilings[target] = tiles.ceilings[target].saturating_sub(steps);
-                        (tile, placement.layout.samples.tiles[tile].used)
+                        (tile, placement.layout.samples.tiles[tile].used, None)
                     };
                     let recipient = Recipient { slot, added: instance.added };
                     batch.push(mark, (recipient, placement), selected.iter().map(changes));

@@ -1,0 +1,178 @@
+//! The samples of a mesh in a pose.
+//!
+//! Each sample is a fixed blend of the corners of one triangle. A brush asks the pose for the triangles
+//! near it, and only their samples are moved, so a pose that no brush meets costs nothing.
+
+use glam::{U16Vec2, Vec2, Vec3, Vec3A};
+
+use super::samples::{LANES, Lanes, Patch, Positions, centered_corners, nearest_weights};
+use super::{Layout, Reach, Reached, Storage, set_bits};
+use crate::mesh::{Bounds, Pose};
+
+/// `FACING` of `ink/paint.comp`: a surface takes directed paint up to this cosine.
+const FACING: f32 = 0.02;
+/// The weight 1 in an anchor.
+const WHOLE: f32 = u16::MAX as f32;
+
+/// Where on its triangle each sample of a layout lies.
+#[derive(Debug)]
+pub(super) struct Anchors {
+    /// For each tile: the barycentric weights of the second and the third corner, in parts of [`WHOLE`].
+    weights: Vec<Lanes<U16Vec2>>,
+    /// In the order of their triangles.
+    runs: Vec<Run>,
+    /// For each triangle and for the end, the first of its runs.
+    starts: Vec<u32>,
+}
+
+/// The samples that one triangle has in one tile.
+#[derive(Debug, Clone, Copy)]
+struct Run {
+    lanes: u64,
+    tile: u32,
+    triangle: u32,
+    /// The least and the greatest of their weights.
+    range: [U16Vec2; 2],
+}
+
+/// A run, where a pose has put it.
+pub(super) struct PosedRun<'a> {
+    pub tile: usize,
+    pub lanes: u64,
+    /// Out of the solid. Its length does not matter.
+    normal: Vec3A,
+    /// The first corner, taken from the center of the mesh's bounds at rest.
+    origin: Vec3A,
+    /// The way to the other two, for each part of [`WHOLE`].
+    edges: [Vec3A; 2],
+    weights: &'a Lanes<U16Vec2>,
+}
+
+impl PosedRun<'_> {
+    #[inline]
+    pub fn position(&self, lane: usize) -> Vec3 {
+        self.at(self.weights[lane].as_vec2()).into()
+    }
+
+    #[inline]
+    fn at(&self, weights: Vec2) -> Vec3A {
+        self.origin + self.edges[0] * weights.x + self.edges[1] * weights.y
+    }
+}
+
+impl Anchors {
+    fn new(layout: &Layout) -> Self {
+        let Layout { geometry, samples, storage, .. } = layout;
+        let (mut weights, mut runs) = (Vec::with_capacity(samples.tiles.len()), Vec::new());
+        for (index, (tile, triangles)) in samples.tiles.iter().zip(&samples.triangles).enumerate() {
+            let mut own = [U16Vec2::ZERO; LANES];
+            for lane in set_bits(tile.used) {
+                let triangle = triangles[lane];
+                let blend = if let Storage::Vertices(order) = storage {
+                    let vertex = order[index * LANES + lane];
+                    let corners = geometry.triangles()[triangle as usize];
+                    Vec3::from(corners.map(|corner| f32::from(corner == vertex)))
+                } else {
+                    let corners = centered_corners(geometry, triangle);
+                    nearest_weights(corners, tile.position(lane).as_dvec3()).as_vec3()
+                };
+                let blend = blend / blend.element_sum().max(1.0);
+                own[lane] = (Vec2::new(blend.y, blend.z) * WHOLE + 0.5).as_u16vec2();
+            }
+            let mut left = tile.used;
+            while let Some(first) = set_bits(left).next() {
+                let triangle = triangles[first];
+                let mut run =
+                    Run { lanes: 0, tile: index as u32, triangle, range: [own[first]; 2] };
+                for lane in set_bits(left).filter(|&lane| triangles[lane] == triangle) {
+                    run.lanes |= 1 << lane;
+                    run.range = [run.range[0].min(own[lane]), run.range[1].max(own[lane])];
+                }
+                left &= !run.lanes;
+                runs.push(run);
+            }
+            weights.push(own);
+        }
+        runs.sort_by_key(|run| run.triangle);
+        let start = |triangle| runs.partition_point(|run| run.triangle < triangle) as u32;
+        let starts = (0..=geometry.triangles().len() as u32).map(start).collect();
+        Self { weights, runs, starts }
+    }
+}
+
+impl Layout {
+    /// Visits the runs that a brush may reach in a pose. The first call for a layout takes time in
+    /// proportion to its samples.
+    pub(super) fn visit_posed(&self, pose: &Pose, reach: &Reach, mut visit: impl FnMut(&PosedRun)) {
+        let (center, solid) = (self.geometry.bounds().center(), self.geometry.solid());
+        reach.visit_posed(pose, center, |triangle, corners| {
+            let anchors = self.anchors.get_or_init(|| Anchors::new(self));
+            let [first, end] = [0, 1].map(|next| anchors.starts[triangle as usize + next] as usize);
+            let [a, b, c] = corners.map(Vec3A::from);
+            let (origin, edges) = (a - Vec3A::from(center), [(b - a) / WHOLE, (c - a) / WHOLE]);
+            let front = (b - a).normalize_or_zero().cross(c - a);
+            let normal = if solid.is_turned(triangle) { -front } else { front };
+            for &Run { lanes, tile, range, .. } in &anchors.runs[first..end] {
+                let (tile, weights) = (tile as usize, &anchors.weights[tile as usize]);
+                let run = PosedRun { tile, lanes, normal, origin, edges, weights };
+                let [low, high] = range.map(|weights| weights.as_vec2());
+                let half = 0.5 * (high - low);
+                let half_size = edges[0].abs() * half.x + edges[1].abs() * half.y;
+                // A large triangle has many runs, and most of them lie elsewhere.
+                if end - first <= 4 || reach.touches(run.at(low + half), half_size) {
+                    visit(&run);
+                }
+            }
+        });
+    }
+}
+
+/// The tiles that a brush reaches in poses, with the places of their samples.
+#[derive(Debug, Default)]
+pub(crate) struct PosedTiles {
+    /// By [`Reached::posed`]. Only the lanes that are reached have a meaning.
+    pub positions: Vec<Positions>,
+    /// For each tile of the layout at hand, one more than its index among the reached. All zero between calls.
+    index_of_tile: Vec<u32>,
+}
+
+impl PosedTiles {
+    /// Adds the samples of an instance that a brush may reach, and that do not face
+    /// along `direction`, which is a unit vector in the object or zero.
+    pub fn reach(
+        &mut self,
+        (slot, layout, pose): (usize, &Layout, &Pose),
+        (reach, direction): (&Reach, Vec3),
+        reached: &mut Vec<Reached>,
+    ) {
+        let (first, tiles) = (reached.len(), &layout.samples.tiles);
+        self.index_of_tile.resize(self.index_of_tile.len().max(tiles.len()), 0);
+        layout.visit_posed(pose, reach, |run| {
+            let faces = run.normal.dot(direction.into()) <= FACING * run.normal.length();
+            let lanes = if faces { run.lanes } else { run.lanes & tiles[run.tile].two_sided };
+            if lanes == 0 {
+                return;
+            }
+            let index = &mut self.index_of_tile[run.tile];
+            if *index == 0 {
+                let patch = Patch { tile: run.tile, lanes: 0, bounds: Bounds::EMPTY };
+                reached.push(Reached { slot, patch, posed: Some(self.positions.len() as u32) });
+                self.positions.push([[0.0; LANES]; 3]);
+                *index = reached.len() as u32;
+            }
+            let from_end = reached.len() - *index as usize;
+            let patch = &mut reached[*index as usize - 1].patch;
+            let at = self.positions.len() - 1 - from_end;
+            let [xs, ys, zs] = &mut self.positions[at];
+            let (mut min, mut max) = (Vec3A::from(patch.bounds.min), Vec3A::from(patch.bounds.max));
+            for lane in set_bits(lanes) {
+                let position = run.at(run.weights[lane].as_vec2());
+                [xs[lane], ys[lane], zs[lane]] = position.to_array();
+                (min, max) = (min.min(position), max.max(position));
+            }
+            patch.lanes |= lanes;
+            patch.bounds = Bounds { min: min.into(), max: max.into() };
+        });
+        reached[first..].iter().for_each(|reached| self.index_of_tile[reached.patch.tile] = 0);
+    }
+}
