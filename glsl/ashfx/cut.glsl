@@ -25,11 +25,17 @@ struct AshfxCut {
     vec3 cap_color;
     float hatch_weight;
     vec3 hatch_color;
+    // The side of the tiles that hold the edge line around the cap, in pixels, or 0 for no line.
+    float tile_size;
     vec4 cap_normal;
     // Linear functions of a position: texture coordinates, and the count of hatch lines.
     vec4 cap_u;
     vec4 cap_v;
     vec4 hatch_axis;
+    // The same for the position on the object.
+    vec4 object_rows[3];
+    vec2 tile_origin;
+    uvec2 tile_counts;
 };
 
 // The samples on the cut's side of its sphere.
@@ -58,13 +64,16 @@ float ashfx_within_sphere(AshfxCut cut, vec3 position, vec3 normal) {
     return cut.sphere_side != 0.0 ? inside : 1e30;
 }
 
+// Private: how strongly a line of some width shows, at a distance from where it starts.
+float ashfx_line_strength_(float width, float glow, float distance, float pixel) {
+    float fade = clamp((1.0 - distance / max(width, 1e-30)) / max(glow, 1e-6), 0.0, 1.0);
+    return ashfx_coverage(width - distance, pixel) * (glow > 0.0 ? fade * fade : 1.0);
+}
+
 // How strongly `cut.edge_color` shows, from 0 to 1, at a point that is `inside` the cutter by this
 // much along the surface. `pixel` is the width of a pixel there, in world units.
 float ashfx_edge_strength(AshfxCut cut, float inside, float pixel) {
-    float distance = abs(inside);
-    float fade = clamp((1.0 - distance / cut.edge_width) / max(cut.edge_glow, 1e-6), 0.0, 1.0);
-    float strength = ashfx_coverage(cut.edge_width - distance, pixel);
-    return cut.edge_width > 0.0 ? strength * (cut.edge_glow > 0.0 ? fade * fade : 1.0) : 0.0;
+    return cut.edge_width > 0.0 ? ashfx_line_strength_(cut.edge_width, cut.edge_glow, abs(inside), pixel) : 0.0;
 }
 
 // How much of a pixel some stripes cover, each `weight` of its period: their exact mean over `span` of them.

@@ -127,11 +127,17 @@ vec3 ashfx_with_edge(vec3 color, vec3 relative, vec3 normal) {
 struct AshfxCap {
     // The world position less `ashfx_draw.origin`.
     vec3 relative;
+    // The position in the item's own space, for motion vectors. For caps that may share a draw, which
+    // are those of a batch with a cutter in world space and no pattern or edge, it is the world position.
+    vec3 on_object;
     vec3 normal;
     // The color without the hatch. Mix in `hatch_color` by `hatch`, after any texture.
     vec3 color;
     vec3 hatch_color;
     float hatch;
+    // The cut's edge line. Mix in `edge_color` by `edge`, after lighting.
+    vec3 edge_color;
+    float edge;
     vec2 uv;
     // For gl_FragDepth, which only the role `CurvedCap` has to write.
     float depth;
@@ -139,13 +145,38 @@ struct AshfxCap {
     uint samples;
 };
 
+// Private: the strength of the edge line at this pixel of a cap. See src/mask/edge.rs for the list.
+float ashfx_cap_edge_() {
+    if (ashfx_draw.cut.tile_size == 0.0) {
+        return 0.0;
+    }
+    vec2 place = max((gl_FragCoord.xy - ashfx_draw.cut.tile_origin) / ashfx_draw.cut.tile_size, 0.0);
+    uvec2 tile = min(uvec2(place), ashfx_draw.cut.tile_counts - 1u);
+    uint first = ashfx_draw.first_stroke;
+    uvec2 range = first + uvec2(ashfx_list[first + tile.y * ashfx_draw.cut.tile_counts.x + tile.x].xy);
+    // The width of the line that reaches farthest past this pixel, and the distance from its segment.
+    vec2 best = vec2(0.0, 1.0);
+    for (uint i = range.x; i < range.y; i += 2u) {
+        vec4 ends = ashfx_list[i];
+        vec2 widths = ashfx_list[i + 1u].xy, along = ends.zw - ends.xy, offset = gl_FragCoord.xy - ends.xy;
+        float share = clamp(dot(offset, along) / max(dot(along, along), 1e-12), 0.0, 1.0);
+        vec2 line = vec2(mix(widths.x, widths.y, share), distance(offset, along * share));
+        best = line.x - line.y > best.x - best.y ? line : best;
+    }
+    return ashfx_line_strength_(best.x, ashfx_draw.cut.edge_glow, best.y, 1.0);
+}
+
 AshfxCap ashfx_cap_at(vec3 relative, vec3 normal, float depth, uint samples) {
     vec4 point = vec4(relative, 1.0);
     float stripe = dot(ashfx_draw.cut.hatch_axis, point);
     float hatch = ashfx_hatch(ashfx_draw.cut, stripe, fwidth(stripe));
     vec2 uv = vec2(dot(ashfx_draw.cut.cap_u, point), dot(ashfx_draw.cut.cap_v, point));
-    vec3 color = ashfx_draw.cut.cap_color;
-    return AshfxCap(relative, normal, color, ashfx_draw.cut.hatch_color, hatch, uv, depth, samples);
+    vec3 on_object = vec3(
+        dot(ashfx_draw.cut.object_rows[0], point), dot(ashfx_draw.cut.object_rows[1], point),
+        dot(ashfx_draw.cut.object_rows[2], point));
+    return AshfxCap(
+        relative, on_object, normal, ashfx_draw.cut.cap_color, ashfx_draw.cut.hatch_color, hatch,
+        ashfx_draw.cut.edge_color, ashfx_cap_edge_(), uv, depth, samples);
 }
 
 // The surface in the role `Cap`.

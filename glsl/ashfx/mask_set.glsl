@@ -30,7 +30,7 @@ struct AshfxMask {
     // occluder. Each of those is a convex volume: a count, then that many planes of screen points.
     uvec2 windows;
     uvec2 occluders;
-    // Where the edges of a border start in the list. Each has two entries.
+    // Where the edges of a border start in the list, with two entries each, or the tiles of a cap.
     uint first_stroke;
     AshfxCut cut;
     AshfxPanel panel;

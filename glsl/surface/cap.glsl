@@ -10,5 +10,5 @@ void shade(AshfxCap cap) {
         vec3 to_eye = normalize(way_to_eye(cap.relative));
         color = ashfx_lit(view.lights, color, draw.cap_roughness, cap.normal, to_eye, shadow);
     }
-    write(color, 1.0);
+    write(EDGE ? mix(color, cap.edge_color, cap.edge) : color, 1.0);
 }

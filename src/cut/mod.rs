@@ -2,11 +2,13 @@
 //!
 //! [`mask`](crate::mask) draws the cut and its caps; `ashfx/cut.glsl` shades caps and edges.
 
+mod contour;
 mod params;
 mod region;
 
 use glam::{Quat, Vec3};
 
+pub(crate) use contour::{Contour, Segment};
 pub(crate) use params::CutParams;
 pub(crate) use region::{Planes, Region, Shape, Sphere};
 
@@ -20,17 +22,30 @@ pub const MAX_PLANES: usize = 6;
 /// What is removed from an object, and how the wound looks. Every field can change every frame.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Cut {
-    /// The shape that cuts, in world space.
+    /// The shape that cuts.
     pub cutter: Cutter,
+    /// The space that the cutter is given in.
+    pub space: Space,
     /// Keeps what the cutter would remove, and removes the rest.
     pub invert: bool,
     /// Closes the wound with a solid face. A sheet, which encloses nothing, shows its back faces.
     pub cap: Option<Cap>,
-    /// A line or glow on the surface, along the cut.
+    /// A line or glow along the cut, and around its cap.
     pub edge: Option<Edge>,
 }
 
-/// A shape that cuts, in world space.
+/// The space of a cutter. Widths, spacings and texture sizes are world lengths in either.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Space {
+    /// The object moves through the cutter, and the pattern of its cap stays upright.
+    #[default]
+    World,
+    /// That of the mesh's positions. The cutter and the pattern of its cap move with the object. A
+    /// sphere stays round, and keeps its volume, if the object is scaled unevenly.
+    Object,
+}
+
+/// A shape that cuts.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Cutter {
     /// From 1 to [`MAX_PLANES`] planes.
@@ -106,12 +121,13 @@ pub struct Hatch {
     pub angle: f32,
 }
 
-/// An unlit band on the surface, along a cut.
+/// An unlit band on the surface along a cut. It goes on around the whole cap, and there makes up what
+/// the band loses to perspective, so the line looks equally wide all around.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Edge {
     /// The linear color.
     pub color: Vec3,
-    /// The width along the surface, in world units.
+    /// The width, in world units.
     pub width: f32,
     /// From 0, a crisp line, to 1, a glow that fades over the whole width.
     pub glow: f32,
@@ -121,7 +137,7 @@ impl Default for Cut {
     /// Removes everything with z above 0, and caps it.
     fn default() -> Self {
         let cutter = Cutter::plane(Vec3::ZERO, Vec3::NEG_Z);
-        Self { cutter, invert: false, cap: Some(Cap::default()), edge: None }
+        Self { cutter, space: Space::World, invert: false, cap: Some(Cap::default()), edge: None }
     }
 }
 
@@ -176,7 +192,7 @@ impl Cutter {
 impl Cut {
     /// Checks every value, as drawing and picking do.
     pub fn validate(&self) -> Result<()> {
-        Region::new(self, glam::DVec3::ZERO).map(drop)
+        Region::new(self, glam::Mat4::IDENTITY, glam::DVec3::ZERO).map(drop)
     }
 
     fn validate_style(&self) -> Result<()> {

@@ -1,7 +1,7 @@
 //! A cut, as `ashfx/cut.glsl` reads it.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, DVec4, Vec3, Vec4};
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, UVec2, Vec2, Vec3, Vec4};
 
 use super::{Cap, Edge, MAX_PLANES, Sphere};
 use crate::view::Camera;
@@ -22,11 +22,14 @@ pub(crate) struct CutParams {
     pub cap_color: Vec3,
     pub hatch_weight: f32,
     pub hatch_color: Vec3,
-    pub padding: f32,
+    pub tile_size: f32,
     pub cap_normal: Vec4,
     pub cap_u: Vec4,
     pub cap_v: Vec4,
     pub hatch_axis: Vec4,
+    pub object_rows: [Vec4; 3],
+    pub tile_origin: Vec2,
+    pub tile_counts: UVec2,
 }
 
 impl CutParams {
@@ -57,9 +60,19 @@ impl CutParams {
         Self { edge_color: color, edge_width: width, edge_glow: glow, ..self }
     }
 
-    /// Adds the look of a cap that faces along the unit `normal`. Its pattern is fixed to `anchor`.
-    pub fn with_cap(self, cap: &Cap, normal: DVec3, anchor: DVec3) -> Self {
-        let upright = if normal.y.abs() < 0.999 { DVec3::Y } else { DVec3::NEG_Z };
+    /// Adds the way from a relative position to the space that a cap reports its points in.
+    pub fn with_object(self, relative_from_object: DMat4) -> Self {
+        let rows = relative_from_object.inverse_or_zero().transpose();
+        Self { object_rows: [0, 1, 2].map(|row| rows.col(row).as_vec4()), ..self }
+    }
+
+    /// Adds the look of a cap that faces along the unit `normal`. Its pattern is fixed to `anchor`, and
+    /// is upright in the space that has these `axes`.
+    pub fn with_cap(self, cap: &Cap, normal: DVec3, anchor: DVec3, axes: DMat3) -> Self {
+        let candidates = [axes.y_axis, -axes.z_axis, axes.x_axis].map(DVec3::normalize_or_zero);
+        let is_usable = |axis: &DVec3| *axis != DVec3::ZERO && axis.dot(normal).abs() < 0.999;
+        let upright = candidates.into_iter().find(is_usable);
+        let upright = upright.unwrap_or_else(|| normal.any_orthonormal_vector());
         let right = upright.cross(normal).normalize();
         let up = normal.cross(right);
         let axis = |axis: DVec3, length: f32| {

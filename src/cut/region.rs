@@ -4,9 +4,9 @@
 //! once. That *entry* is the only place where it can see a cap.
 
 use arrayvec::ArrayVec;
-use glam::{DVec3, DVec4};
+use glam::{DMat4, DVec3, DVec4, Mat4};
 
-use super::{Cut, Cutter, MAX_PLANES, Plane, Remove};
+use super::{Cut, Cutter, MAX_PLANES, Plane, Remove, Space};
 use crate::Result;
 use crate::error::ensure;
 
@@ -32,9 +32,19 @@ pub(crate) struct Sphere {
 }
 
 impl Region {
-    /// The region of a valid cut, for positions relative to `origin`.
-    pub fn new(cut: &Cut, origin: DVec3) -> Result<Self> {
+    /// The region of a valid cut of an object, for world positions relative to `origin`.
+    pub fn new(cut: &Cut, world_from_object: Mat4, origin: DVec3) -> Result<Self> {
         cut.validate_style()?;
+        if cut.space == Space::World {
+            return Self::of_cutter(cut, origin);
+        }
+        let mut region = Self::of_cutter(cut, DVec3::ZERO)?;
+        region.shape.transform(DMat4::from_translation(-origin) * world_from_object.as_dmat4());
+        Ok(region)
+    }
+
+    /// In the cutter's own space, less `origin`.
+    fn of_cutter(cut: &Cut, origin: DVec3) -> Result<Self> {
         let (shape, keeps_inside) = match cut.cutter {
             Cutter::Planes { ref planes, remove } => {
                 (half_spaces(planes, remove, origin)?, remove == Remove::Any)
@@ -103,6 +113,30 @@ impl Region {
     }
 }
 
+impl Shape {
+    fn transform(&mut self, matrix: DMat4) {
+        let determinant = matrix.determinant();
+        match self {
+            Self::Sphere(Sphere { center, radius }) => {
+                *center = matrix.transform_point3(*center);
+                *radius *= determinant.abs().cbrt();
+            }
+            Self::Planes(planes) => {
+                // Cofactors carry normals even where the matrix flattens an axis.
+                let [x, y, z] = [0, 1, 2].map(|axis| matrix.col(axis).truncate());
+                let cofactors = glam::DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+                for plane in planes {
+                    let normal = plane.truncate();
+                    let point = matrix.transform_point3(normal * -plane.w);
+                    let turned = cofactors * normal * if determinant < 0.0 { -1.0 } else { 1.0 };
+                    let normal = turned.normalize_or(normal);
+                    *plane = normal.extend(-normal.dot(point));
+                }
+            }
+        }
+    }
+}
+
 fn half_spaces(planes: &[Plane], remove: Remove, origin: DVec3) -> Result<Shape> {
     let count = planes.len();
     ensure!(count > 0, "a cut has no planes");
@@ -149,7 +183,7 @@ mod tests {
     fn an_axis_keeps_what_lies_at_or_above_it_and_invert_keeps_the_rest() {
         for invert in [false, true] {
             let region =
-                Region::new(&Cut { invert, ..cut(Cutter::axis(Vec3::Y, 2.0)) }, DVec3::ZERO);
+                Region::of_cutter(&Cut { invert, ..cut(Cutter::axis(Vec3::Y, 2.0)) }, DVec3::ZERO);
             let kept = [1.9, 2.0, 2.1].map(|y| region.as_ref().unwrap().keeps(dvec3(5.0, y, 0.0)));
             assert_eq!(kept, [invert, !invert, !invert]);
         }
@@ -161,7 +195,8 @@ mod tests {
         for cutter in
             [Cutter::Box { center, size, rotation }, Cutter::Sphere { center, radius: 1.0 }]
         {
-            let region = |invert| Region::new(&Cut { invert, ..cut(cutter.clone()) }, DVec3::ZERO);
+            let region =
+                |invert| Region::of_cutter(&Cut { invert, ..cut(cutter.clone()) }, DVec3::ZERO);
             assert_eq!(region(false).unwrap().entry(DVec3::X), Some((6.0, DVec3::NEG_X)));
             assert_eq!(region(true).unwrap().entry(DVec3::X), Some((4.0, DVec3::NEG_X)));
             assert_eq!(region(false).unwrap().entry(DVec3::Y), None);

@@ -8,16 +8,18 @@
 //! faces beyond it are counted there, so the cap covers just the inside that would otherwise show.
 
 use arrayvec::ArrayVec;
-use glam::{DMat4, DVec3, DVec4, Vec3, Vec4};
+use glam::{DMat3, DMat4, DVec3, DVec4, Mat4, Vec3, Vec4};
 
+use super::edge::Tiles;
 use super::params::MaskParams;
 use super::planner::Planner;
 use super::polygon::{Polygon, Rect};
 use super::steps::{Action, ItemDraw};
 use super::volume::{ItemBox, Side, VolumeList};
-use super::{Phase, Role, Subject};
+use super::{Item, Mode, Phase, Role, Subject};
 use crate::Result;
-use crate::cut::{Cap, Cut, CutParams, MAX_PLANES, Planes, Region, Shape, Sphere};
+use crate::cut::{Cap, Contour, Cut, CutParams, MAX_PLANES, Planes, Region, Shape, Space, Sphere};
+use crate::mesh::Pose;
 
 /// A cutter, as it meets one item.
 pub(super) struct Crossing {
@@ -39,8 +41,9 @@ impl Crossing {
 /// The item whose cap is planned.
 pub(super) struct Solid<'a> {
     pub index: u32,
-    pub batch: Option<u64>,
+    pub item: &'a Item<'a>,
     pub bounds: &'a ItemBox,
+    pub cut: &'a Cut,
     pub cap: &'a Cap,
     /// In place of the cap's own.
     pub color: Vec3,
@@ -50,9 +53,18 @@ pub(super) struct Solid<'a> {
     pub params: MaskParams,
 }
 
+/// The addresses of an item's cut, mesh and pose, and its transform.
+pub(super) type EdgeKey = ([usize; 3], Mat4);
+
 impl<'p> Planner<'p> {
-    pub fn crossing(&self, cut: &Cut, bounds: &ItemBox, capped: bool) -> Result<Crossing> {
-        let mut whole = Region::new(cut, self.camera.origin)?;
+    pub fn crossing(
+        &self,
+        cut: &Cut,
+        item: &Item<'_>,
+        bounds: &ItemBox,
+        capped: bool,
+    ) -> Result<Crossing> {
+        let mut whole = Region::new(cut, item.world_from_object, self.camera.origin)?;
         let keeps_inside = whole.keeps_inside;
         let (side, near) = match &mut whole.shape {
             Shape::Sphere(sphere) => (sphere_side(*sphere, bounds), whole.clone()),
@@ -96,13 +108,24 @@ impl<'p> Planner<'p> {
     /// Adds the job that counts and then draws the cap, within the pixels where the cap can be.
     pub fn add_cap(&mut self, crossing: &Crossing, solid: &Solid<'_>) {
         let (camera, keeps_inside) = (self.camera, crossing.whole.keeps_inside);
-        // A pattern is fixed to its item. Caps of a batch that have none can be one draw.
-        let is_plain =
-            solid.batch.is_some() && solid.cap.hatch.is_none() && solid.cap.texture.is_none();
-        let anchor = if is_plain { -camera.origin } else { solid.bounds.center };
+        let Solid { item, cut: &Cut { space, .. }, cap, .. } = *solid;
+        // A pattern is fixed to its item. Caps of a batch that have none are fixed to the world
+        // instead, and can then be one draw.
+        let has_pattern = cap.hatch.is_some() || cap.texture.is_some() || solid.cut.edge.is_some();
+        let (relative_from_object, anchor) = match item.batch {
+            Some(_) if !has_pattern && space == Space::World => {
+                (DMat4::from_translation(-camera.origin), Vec3::ZERO)
+            }
+            _ => (self.relative_from_object(item), item.anchor.unwrap_or(item.bounds.center())),
+        };
+        let anchor = relative_from_object.transform_point3(anchor.as_dvec3());
+        let axes = match space {
+            Space::World => DMat3::IDENTITY,
+            Space::Object => DMat3::from_mat4(relative_from_object),
+        };
         let look = |cut: CutParams, normal| CutParams {
             cap_color: solid.color,
-            ..cut.with_cap(solid.cap, normal, anchor)
+            ..cut.with_object(relative_from_object).with_cap(cap, normal, anchor, axes)
         };
         let near = camera.depth_planes()[0];
         let mut faces = ArrayVec::<_, { 2 * MAX_PLANES }>::new();
@@ -127,12 +150,13 @@ impl<'p> Planner<'p> {
                 }
             }
             Shape::Sphere(sphere) => {
-                let axes = DVec3::AXES.map(|axis| axis * sphere.radius);
-                let ball = ItemBox { center: sphere.center, axes };
+                let radii = DVec3::AXES.map(|axis| axis * sphere.radius);
+                let ball = ItemBox { center: sphere.center, axes: radii };
                 let is_too_near = ball.side(near) == Side::Outside;
                 let rect = if is_too_near { self.everywhere } else { ball.rect(camera) };
                 let rect = rect.within(solid.bounds.rect(camera));
-                let facing = (sphere.center - anchor).normalize_or(DVec3::Z);
+                let facing =
+                    (sphere.center - anchor).normalize_or(axes.z_axis.normalize_or(DVec3::Z));
                 // Any point on the line of sight will do to start from, and one nearby is precise.
                 let forward = near.truncate().normalize();
                 let distance = forward.dot(sphere.center).abs() + sphere.radius;
@@ -156,10 +180,12 @@ impl<'p> Planner<'p> {
         let all = all.grown(self.rules.scissor_margin).within(self.everywhere);
         let count =
             MaskParams { cut: self.beyond_entry(&crossing.near), ..self.counting(solid.bounds) };
-        let count = ItemDraw::new(solid.count_role, solid.batch, self.steps.add_params(count));
+        let count = ItemDraw::new(solid.count_role, item.batch, self.steps.add_params(count));
         self.rounds.push(Action::Items(count, self.steps.add_instances([solid.index])), all);
         let subject = Subject::Cap(solid.index as usize);
+        let tiles = self.edge_tiles(crossing, solid, all);
         for (role, face, rect, params) in faces {
+            let params = params.with_tiles(tiles);
             let (params, vertices) =
                 (self.steps.add_params(params), self.steps.add_vertices(face.triangles()));
             self.rounds.push(Action::Flat { role, subject, params, vertices }, rect);
@@ -201,21 +227,78 @@ impl<'p> Planner<'p> {
                 CutParams::planes(camera, &self.entries(planes, keeps_inside), !keeps_inside)
             }
             Shape::Sphere(sphere) => {
-                // The plane of the sphere's outline parts its near side from its far side. From
-                // within the sphere there is no outline, and only a far side.
-                let Sphere { center, radius } = *sphere;
-                let to_eye = camera.eye.truncate() - center * camera.eye.w;
-                let before = to_eye.extend(-to_eye.dot(center) - radius * radius * camera.eye.w);
-                let test = match (to_eye.length() <= radius * camera.eye.w, keeps_inside) {
-                    (true, _) => CutParams::planes(camera, &[], false),
-                    (false, true) => CutParams::planes(camera, &[before / to_eye.length()], true),
-                    (false, false) => {
-                        CutParams::planes(camera, &[-before / to_eye.length()], false)
-                    }
+                let test = match (self.near_side(*sphere), keeps_inside) {
+                    (None, _) => CutParams::planes(camera, &[], false),
+                    (Some(near), true) => CutParams::planes(camera, &[near], true),
+                    (Some(near), false) => CutParams::planes(camera, &[-near], false),
                 };
                 test.and_sphere(*sphere, false)
             }
         }
+    }
+
+    /// The plane of a sphere's outline, which has the sphere's near side in front of it. From within
+    /// the sphere there is no outline, and only a far side.
+    fn near_side(&self, Sphere { center, radius }: Sphere) -> Option<DVec4> {
+        let eye = self.camera.eye;
+        let to_eye = eye.truncate() - center * eye.w;
+        let plane = to_eye.extend(-to_eye.dot(center) - radius * radius * eye.w);
+        (to_eye.length() > radius * eye.w).then(|| plane / to_eye.length())
+    }
+
+    /// Lists the edge line around an item's caps, which lie within `rect`. There may be none.
+    fn edge_tiles(&mut self, crossing: &Crossing, solid: &Solid<'_>, rect: Rect) -> Tiles {
+        let Solid { item, cut, .. } = *solid;
+        let edge = cut.edge.filter(|edge| edge.width > 0.0 && self.rules.mode != Mode::Shadow);
+        let (Some(edge), Some(geometry)) = (edge, item.pose.map(Pose::geometry).or(item.geometry))
+        else {
+            return Tiles::default();
+        };
+        let pose = item.pose.map_or(0, |pose| std::ptr::from_ref(pose).addr());
+        let addresses = [std::ptr::from_ref(cut).addr(), std::ptr::from_ref(geometry).addr(), pose];
+        let key = (addresses, item.world_from_object);
+        if let Some((_, tiles)) = self.last_edge.filter(|(last, _)| *last == key) {
+            return tiles;
+        }
+
+        let relative_from_object = self.relative_from_object(item);
+        let contour = Contour { solid: geometry.solid(), pose: item.pose, relative_from_object };
+        let mut segments = std::mem::take(&mut self.edge_lines.segments);
+        segments.clear();
+        let Region { shape, keeps_inside } = &crossing.whole;
+        // The rim of a bite hides a part of its cap, and so is a border on every face of the cutter.
+        // Of what is kept within a cutter, the faces with no cap lie behind those with one.
+        match shape {
+            Shape::Planes(planes) => {
+                let faces = if *keeps_inside { self.entries(planes, true) } else { planes.clone() };
+                for &plane in &faces {
+                    let others = planes.iter().filter(|&&other| other != plane);
+                    let others = others.map(|other| (*other, !faces.contains(other)));
+                    contour.on_face(plane, others, &mut segments);
+                }
+            }
+            Shape::Sphere(sphere) => {
+                let near = self.near_side(*sphere).unwrap_or(DVec4::NEG_W);
+                contour.on_sphere(
+                    *sphere,
+                    if *keeps_inside { near } else { DVec4::W },
+                    &mut segments,
+                );
+            }
+        }
+        if item.part_cap.is_none() {
+            contour.remove_buried(edge.width.into(), &mut segments);
+        }
+        let near = self.camera.depth_planes()[0];
+        segments.retain_mut(|it| it.clipped([near]).inspect(|kept| *it = *kept).is_some());
+        self.edge_lines.segments = segments;
+        let has_band = self.masks_itself(item);
+        let tiles = self.edge_lines.add(self.camera, edge, has_band, rect, &mut self.steps.list);
+        self.last_edge.insert((key, tiles)).1
+    }
+
+    fn relative_from_object(&self, item: &Item<'_>) -> DMat4 {
+        DMat4::from_translation(-self.camera.origin) * item.world_from_object.as_dmat4()
     }
 
     /// Parameters whose far plane lies beyond the item, since every face of it has to be counted.

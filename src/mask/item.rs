@@ -5,7 +5,7 @@ use glam::{Mat4, Vec3};
 use crate::Result;
 use crate::cut::Cut;
 use crate::error::ensure;
-use crate::mesh::Bounds;
+use crate::mesh::{Bounds, Geometry, Pose};
 
 /// One thing that the host can draw.
 #[derive(Debug, Clone, Copy)]
@@ -21,6 +21,13 @@ pub struct Item<'a> {
     /// Whether the triangles that it draws in the `Count` roles are closed, as those of a
     /// [`Solid`](crate::mesh::Solid) that is not empty are. Only then is it capped.
     pub closed: bool,
+    /// Its mesh, if it is drawn at rest. A cut's edge line runs around its cap only with this or `pose`.
+    pub geometry: Option<&'a Geometry>,
+    /// Or else its mesh in the pose that it is drawn in.
+    pub pose: Option<&'a Pose>,
+    /// The point of its own space that the pattern of its cap is fixed to. By default it is the middle
+    /// of `bounds`, which will not do if those follow an animation.
+    pub anchor: Option<Vec3>,
     /// Makes it stand for one part of an assembly, of which only the cap is drawn, in this linear
     /// color. Its `Count` roles draw that part's shells. The assembly itself is not `closed`.
     pub part_cap: Option<Vec3>,
@@ -61,6 +68,9 @@ impl Item<'_> {
             panel: None,
             cut: None,
             closed: false,
+            geometry: None,
+            pose: None,
+            anchor: None,
             part_cap: None,
             blended: false,
             shaders: MaskSupport::Unmodified,

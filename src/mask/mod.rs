@@ -13,6 +13,7 @@ mod batches;
 mod cap;
 mod card;
 mod content;
+mod edge;
 mod item;
 mod masks;
 mod params;

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec4, Mat4, Vec2, Vec3, Vec4};
 
+use super::edge::Tiles;
 use crate::cut::CutParams;
 use crate::panel::PanelParams;
 use crate::view::Camera;
@@ -51,7 +52,8 @@ impl MaskParams {
     /// The same, with places in the list counted from the page where the first of them is.
     pub fn paged(mut self) -> Self {
         let starts = [self.windows, self.occluders].into_iter().filter(|[start, end]| start < end);
-        let first = starts.map(|[start, _]| start).min().unwrap_or(self.first_stroke);
+        let tiles = (self.cut.tile_size > 0.0).then_some(self.first_stroke);
+        let first = starts.map(|[start, _]| start).chain(tiles).min().unwrap_or(self.first_stroke);
         self.list_page = first / LIST_PAGE;
         for place in
             self.windows.iter_mut().chain(&mut self.occluders).chain([&mut self.first_stroke])
@@ -59,6 +61,13 @@ impl MaskParams {
             *place = place.saturating_sub(self.list_page * LIST_PAGE);
         }
         self
+    }
+
+    /// For a cap with an edge line in these tiles.
+    pub fn with_tiles(self, tiles: Tiles) -> Self {
+        let Tiles { first, origin: tile_origin, size: tile_size, counts: tile_counts } = tiles;
+        let cut = CutParams { tile_origin, tile_size, tile_counts, ..self.cut };
+        Self { first_stroke: first, cut, ..self }
     }
 
     /// For flat geometry: fragments lie on `plane`, whatever their depth.
@@ -113,10 +122,14 @@ mod tests {
                 cap_color,
                 hatch_weight,
                 hatch_color,
+                tile_size,
                 cap_normal,
                 cap_u,
                 cap_v,
                 hatch_axis,
+                object_rows,
+                tile_origin,
+                tile_counts,
             }
         );
         assert_layout!(

@@ -94,7 +94,8 @@ pub fn pick_posed<'a>(
             frame.filter(|frame| !frame.on_border).map(|frame| (frame.distance, distance))
         };
 
-        let region = item.cut.map(|cut| Region::new(cut, eye)).transpose()?;
+        let region =
+            item.cut.map(|cut| Region::new(cut, item.world_from_object, eye)).transpose()?;
         let capped = item.closed && item.cut.is_some_and(|cut| cut.cap.is_some());
         let entry = region.as_ref().filter(|_| capped).and_then(|region| region.entry(direction));
         let pose = pose.map(|pose| pose.on(geometry)).transpose()?;

@@ -4,9 +4,10 @@ use ash::vk;
 use glam::DVec4;
 
 use super::batches::Batches;
-use super::cap::{Crossing, Solid};
+use super::cap::{Crossing, EdgeKey, Solid};
 use super::card::Cards;
 use super::content::Shown;
+use super::edge::{EdgeLines, Tiles};
 use super::params::MaskParams;
 use super::polygon::{Polygon, Rect};
 use super::role::StencilPass;
@@ -42,6 +43,7 @@ pub(super) struct Workspace {
     batches: Batches,
     rounds: Rounds,
     windowed: Vec<Windowed>,
+    edge_lines: EdgeLines,
 }
 
 /// An item that waits to be drawn with the others behind the same frame.
@@ -68,6 +70,9 @@ pub(super) struct Planner<'a> {
     batches: &'a mut Batches,
     pub rounds: &'a mut Rounds,
     windowed: &'a mut Vec<Windowed>,
+    pub edge_lines: &'a mut EdgeLines,
+    /// The latest edge line. All the parts of an assembly have the same.
+    pub last_edge: Option<(EdgeKey, Tiles)>,
     /// Parameters that mask nothing.
     pub blank: MaskParams,
     pub everywhere: Rect,
@@ -86,7 +91,7 @@ impl Workspace {
         items: impl IntoIterator<Item = Item<'a>>,
     ) -> Result<()> {
         Error::check_limit("the number of panels", panels.len() as u64, MAX_PANELS as u64)?;
-        let Self { steps, cards, batches, rounds, windowed, .. } = self;
+        let Self { steps, cards, batches, rounds, windowed, edge_lines, .. } = self;
         steps.clear();
         cards.clear();
         batches.clear();
@@ -109,6 +114,8 @@ impl Workspace {
             batches,
             rounds,
             windowed,
+            edge_lines,
+            last_edge: None,
         };
         if rules.mode == Mode::WorldFirst && !panels.is_empty() {
             planner.need_mark("drawing panels after the world", "use Mode::PanelsFirst")?;
@@ -164,7 +171,7 @@ impl Planner<'_> {
         }
 
         let bounds = ItemBox::new(item, self.camera.origin);
-        let cut = item.cut.map(|cut| Ok((cut, self.crossing(cut, &bounds, cap.is_some())?)));
+        let cut = item.cut.map(|cut| Ok((cut, self.crossing(cut, item, &bounds, cap.is_some())?)));
         let cut = cut.transpose()?.filter(|(_, crossing)| crossing.side != Side::Inside);
         let rect = bounds.rect(self.camera);
         if rect.is_empty()
@@ -175,14 +182,15 @@ impl Planner<'_> {
         for shown in self.shown(item, &bounds).into_iter().flatten() {
             let role = self.role(item, &shown, cut.as_ref().map(|(_, crossing)| crossing));
             let params = self.params(role, &shown, cut.as_ref());
-            if let (Some(cap), Some((_, crossing))) = (cap, &cut) {
+            if let (Some(cap), Some((cut, crossing))) = (cap, &cut) {
                 // The count must cut the mesh exactly as its surface is cut, or the two would part.
                 let count_role =
                     if role == Role::Clipped { Role::ClippedCount } else { Role::Count };
                 let solid = Solid {
                     index,
-                    batch: item.batch,
+                    item,
                     bounds: &bounds,
+                    cut,
                     cap,
                     color: item.part_cap.unwrap_or(cap.color),
                     phase: shown.phase,
@@ -241,7 +249,7 @@ impl Planner<'_> {
         self.steps.add_params(params)
     }
 
-    fn masks_itself(&self, item: &Item<'_>) -> bool {
+    pub fn masks_itself(&self, item: &Item<'_>) -> bool {
         item.shaders >= MaskSupport::Masking
             || item.blended
             || self.panel_mask(item) == Some(PanelMask::Shader)

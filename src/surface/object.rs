@@ -11,7 +11,7 @@ use crate::error::ensure;
 use crate::gpu::Frame;
 use crate::ink::{Ink, Member};
 use crate::mask::{Item, MaskSupport};
-use crate::mesh::Bounds;
+use crate::mesh::{Bounds, Pose};
 use crate::scratch::Scratch;
 
 /// One mesh to draw. It only borrows, so a host builds these anew each frame.
@@ -25,6 +25,9 @@ pub struct Object<'a> {
     pub world_from_object: Mat4,
     /// Its vertices in a pose, in place of the mesh's own.
     pub deformed: Option<Deformed>,
+    /// The same pose on the CPU. A deformed object needs it to be picked, and for a cut's edge line
+    /// to run around its cap.
+    pub pose: Option<&'a Pose>,
     /// The index of the panel whose content it is.
     pub panel: Option<usize>,
     /// What is cut from it.
@@ -45,6 +48,7 @@ impl<'a> Object<'a> {
             material,
             world_from_object,
             deformed: None,
+            pose: None,
             panel: None,
             cut: None,
             ink: None,
@@ -56,10 +60,14 @@ impl<'a> Object<'a> {
     /// The object as [`mask`](crate::mask) sees it, for [`pick`](crate::mask::pick).
     #[inline]
     pub fn item(&self) -> Item<'a> {
+        let geometry = self.mesh.geometry();
         Item {
             panel: self.panel,
             cut: self.cut,
             closed: !self.mesh.counted().is_empty() && self.material.most_opacity() > 0.0,
+            geometry: self.deformed.is_none().then_some(geometry),
+            pose: self.pose,
+            anchor: self.deformed.map(|_| geometry.bounds().center()),
             shaders: MaskSupport::Clipping,
             ..Item::new(self.world_from_object, self.bounds())
         }

@@ -198,6 +198,7 @@ impl Variant {
             shadowed: shadowed && base == Base::Lit,
             textured: cap.texture.is_some(),
             pattern: cap.hatch.is_some().into(),
+            edge: object.cut.is_some_and(|cut| cut.edge.is_some()),
             ..outline
         }
     }

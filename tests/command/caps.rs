@@ -157,3 +157,17 @@ fn each_part_of_an_assembly_can_have_a_cap_of_its_own_color() {
     assert_eq!(render("back_color = '#ffffff'"), [0.125, 0.625, 1.25, 0.0]);
     assert_eq!(render("back_color = '#ffffff'\ncolor = '#ff0000'"), [2.0, 0.0, 0.0, 0.0]);
 }
+
+#[test]
+fn a_cutter_in_object_space_is_fitted_scaled_turned_and_moved_with_it() {
+    let folder = Folder::new();
+    folder.write("model.obj", obj(&[&block([30.0; 3], [40.0; 3])]));
+    let place = "fit = 1\nscale = [1, 0.5, 1]\nposition = [0.3, 0, 0]\nspin = [0, 0, 90]";
+    let object =
+        format!("[[object]]\nmesh = 'model.obj'\nmaterial = 'unlit'\ncolor = '#ff0000'\n{place}");
+    let scene = format!("{FRONT}{object}\ncut = {{ axis = 'x', at = 0.25, space = 'object' }}");
+    for (time, [x, y]) in [(0, [0.67, 0.0]), (1, [0.3, 0.37])] {
+        let drawn = folder.render(&scene, &format!("--time {time}"));
+        assert!((drawn.area(RED) - 0.125).abs() < 0.005 && drawn.at(x, y) == RED, "{time}");
+    }
+}

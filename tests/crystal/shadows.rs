@@ -229,7 +229,7 @@ fn caps_cast_shadows() {
     with_yard(|host, yard| {
         // Only walls are left of the cube, and the light runs along them.
         let cutter = Cutter::Sphere { center: Vec3::Y, radius: 0.4 };
-        let ball = Cut { cutter, invert: true, cap: Some(Cap::default()), edge: None };
+        let ball = Cut { cutter, invert: true, cap: Some(Cap::default()), ..Cut::default() };
         yard.shadow(host, &[], &[Object { cut: Some(&ball), ..yard.cube(1.0) }])?
             .is(PI * 0.16, [0.0; 2]);
 

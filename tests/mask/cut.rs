@@ -234,8 +234,12 @@ fn a_face_on_the_plane_is_whole_or_absent_from_every_direction() {
             (solid, Vec3::NEG_Y, true, false),
         ]
     }) {
-        let cut =
-            Cut { cutter: Cutter::plane(Vec3::Y * 0.5, normal), invert, cap: None, edge: None };
+        let cut = Cut {
+            cutter: Cutter::plane(Vec3::Y * 0.5, normal),
+            invert,
+            cap: None,
+            ..Cut::default()
+        };
         let thing = Thing { cut: Some(cut), ..solid.clone() };
         let scenes: Vec<_> =
             (0..64).map(|i| Scene::new(eye(i), Vec3::Y * 0.5, vec![thing.clone()])).collect();
@@ -301,12 +305,14 @@ fn an_edge_and_a_hatch_have_the_widths_that_they_were_given() {
     let hatch = Hatch { color: Vec3::ZERO, spacing: 0.1, weight: 0.3, angle: PI / 4.0 };
     let cap = Some(Cap { color: Vec3::ONE, hatch: Some(hatch), ..Cap::default() });
     let edge = Some(Edge { color: Vec3::X, width: 0.1, glow: 0.0 });
-    let slanted = Cutter::plane(Vec3::ZERO, vec3(-1.0, 0.0, -1.0));
+    let cutter = Cutter::plane(Vec3::ZERO, vec3(-1.0, 0.0, -1.0));
+    let slanted = Cut { cutter, cap: None, edge, ..Cut::default() };
+    let hatched = Cut { cutter: below(0.0), cap, ..Cut::default() };
     let blue = [Material::new(Shading::Unlit, Vec3::Z)];
     for clip_distances in [true, false] {
         with_rig(Setup { clip_distances, ..Setup::ONE_SAMPLE }, |rig| {
-            let mut area = |cutter, is_counted: fn(&[u8; 3]) -> bool| {
-                let cut = Some(Cut { cutter, invert: false, cap: cap.clone(), edge });
+            let mut area = |cut, is_counted: fn(&[u8; 3]) -> bool| {
+                let cut = Some(cut);
                 let scene = Scene::flat(
                     ABOVE,
                     2.0,
@@ -318,8 +324,9 @@ fn an_edge_and_a_hatch_have_the_widths_that_they_were_given() {
                         / 65_536.0
                 })
             };
-            assert_near(area(slanted.clone(), |pixel| pixel[0] > 187 && pixel[1] == 0)?, 0.1, 0.03);
-            assert_near(area(below(0.0), |pixel| pixel[1] > 187)?, 2.0 * 0.7, 0.02);
+            // One band is on the top, and one on the inside of the bottom.
+            assert_near(area(slanted.clone(), |pixel| pixel[0] > 187 && pixel[1] == 0)?, 0.2, 0.03);
+            assert_near(area(hatched.clone(), |pixel| pixel[1] > 187)?, 2.0 * 0.7, 0.02);
             Ok(())
         });
     }

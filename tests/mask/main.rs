@@ -5,7 +5,9 @@ pub mod common;
 
 mod batches;
 mod cut;
+mod edge;
 mod material;
+mod object_space;
 mod own_shaders;
 mod panel;
 mod random;

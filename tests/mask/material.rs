@@ -26,7 +26,7 @@ fn draw(rig: &mut Rig<'_>, scene: &Scene, objects: &[Object<'_>]) -> Result<Pict
 }
 
 /// The share of what either picture shows in which the two clearly differ.
-fn difference(a: &Picture, b: &Picture) -> f32 {
+pub fn difference(a: &Picture, b: &Picture) -> f32 {
     let pairs = a.pixels.iter().zip(&b.pixels).filter(|(a, b)| **a != [0; 3] || **b != [0; 3]);
     let differs = |(a, b): &(&[u8; 3], &[u8; 3])| (0..3).any(|i| a[i].abs_diff(b[i]) > 12);
     assert!(pairs.clone().count() > 500, "the pictures are all but empty");
@@ -34,7 +34,7 @@ fn difference(a: &Picture, b: &Picture) -> f32 {
 }
 
 /// A mesh moved as a whole, in a buffer that interleaves positions, padding and long normals.
-fn moved(gpu: &Gpu, geometry: &Geometry, by: Mat4) -> Result<(Buffer, Deformed)> {
+pub fn moved(gpu: &Gpu, geometry: &Geometry, by: Mat4) -> Result<(Buffer, Deformed)> {
     let vertex = |(&position, &normal): (&Vec3, &Vec3)| {
         [by.transform_point3(position), Vec3::NAN, 3.0 * by.transform_vector3(normal)]
     };

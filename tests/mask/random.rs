@@ -91,7 +91,7 @@ impl Random {
             cutter,
             invert: self.chance(0.3),
             cap: self.chance(0.8).then(Cap::default),
-            edge: None,
+            ..Cut::default()
         }
     }
 

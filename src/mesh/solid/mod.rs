@@ -15,6 +15,7 @@ mod cracks;
 mod holes;
 mod inside;
 mod mass;
+mod near;
 mod nesting;
 mod sorting;
 mod surface;
@@ -192,6 +193,8 @@ pub(super) struct Shells {
     doubled: OnceLock<Vec<bool>>,
     is_own: OnceLock<bool>,
     search: OnceLock<Search>,
+    /// See [`near`].
+    run_boxes: OnceLock<Vec<Bounds>>,
 }
 
 impl Shells {

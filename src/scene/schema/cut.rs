@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use glam::Vec3;
+use glam::{Mat4, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::table::{choice, table};
@@ -27,6 +27,8 @@ table! {
         pub r#box: Option<BoxCutter> = None,
         /// Removes the inside of a sphere.
         pub sphere: Option<SphereCutter> = None,
+        /// The space that the cutter is given in.
+        pub space: Space = Space::World,
         /// Keeps what would be removed, and removes the rest.
         pub invert: bool = false,
         /// Moves the cutter to and fro.
@@ -77,7 +79,17 @@ impl From<CapColor> for String {
 }
 
 choice! {
-    /// An axis of the world.
+    /// The space of a cutter.
+    pub enum Space {
+        /// The object moves through the cutter.
+        World,
+        /// The object's own, after `fit`. The cutter is scaled, turned and moved with it.
+        Object,
+    }
+}
+
+choice! {
+    /// An axis of the cutter's space.
     pub enum Axis {
         /// To the right.
         X,
@@ -149,7 +161,7 @@ table! {
 }
 
 table! {
-    /// An unlit band on the surface, along a cut.
+    /// An unlit line along a cut, and around its cap.
     #[derive(Copy)]
     pub struct Edge {
         /// Its color.
@@ -188,6 +200,10 @@ impl Cut {
         let texture_size = self.cap_texture_size;
         let mut cut = cut::Cut {
             cutter: Cutter::Planes { planes: Vec::new(), remove: cut::Remove::Any },
+            space: match self.space {
+                Space::World => cut::Space::World,
+                Space::Object => cut::Space::Object,
+            },
             invert: self.invert,
             cap: cap.map(|color| cut::Cap {
                 color: color.linear(),
@@ -202,19 +218,22 @@ impl Cut {
                 glow,
             }),
         };
-        self.place(&mut cut.cutter, 0.0);
+        self.place(&mut cut.cutter, Mat4::IDENTITY, 0.0);
         cut.validate().map(|()| cut)
     }
 
-    /// Moves the cutter of [`Cut::make`] to where it is at a time, in its own memory.
-    pub(in crate::scene) fn place(&self, cutter: &mut Cutter, time: f64) {
-        let moved = |point: Vec3| point + Vec3::from(self.sway) * wave(time, self.period);
+    /// Moves the cutter of [`Cut::make`] to where it is at a time, in its own memory. `mesh_from_fitted`
+    /// undoes the object's `fit`.
+    pub(in crate::scene) fn place(&self, cutter: &mut Cutter, mesh_from_fitted: Mat4, time: f64) {
+        let from_keys = if self.space == Space::Object { mesh_from_fitted } else { Mat4::IDENTITY };
+        let (sway, scale) = (Vec3::from(self.sway) * wave(time, self.period), from_keys.x_axis.x);
+        let moved = |point: Vec3| from_keys.transform_point3(point + sway);
         if let Some(SphereCutter { center, radius }) = self.sphere {
-            *cutter = Cutter::Sphere { center: moved(center.into()), radius };
+            *cutter = Cutter::Sphere { center: moved(center.into()), radius: radius * scale };
         } else if let Some(BoxCutter { center, size, rotation }) = self.r#box {
             *cutter = Cutter::Box {
                 center: moved(center.into()),
-                size: size.into(),
+                size: Vec3::from(size) * scale,
                 rotation: turn(rotation),
             };
         } else if let Cutter::Planes { planes, remove } = cutter {

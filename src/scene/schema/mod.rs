@@ -26,7 +26,7 @@ pub use super::color::Color;
 pub use animation::Playing;
 pub use camera::{Camera, Orbit};
 pub use crystal::{Crystal, Preset};
-pub use cut::{Axis, BoxCutter, CapColor, Cut, Edge, Hatch, Plane, Remove, SphereCutter};
+pub use cut::{Axis, BoxCutter, CapColor, Cut, Edge, Hatch, Plane, Remove, Space, SphereCutter};
 pub use ink::{Counted, Ink, Level, Splat, Spray, Storage};
 pub use light::{Ambient, Light};
 pub use mesh::{Mesh, Primitive};

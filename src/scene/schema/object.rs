@@ -182,6 +182,14 @@ impl Object {
         Vec3::from(self.scale.0) * self.fit.map_or(1.0, |fit| fit / bounds.size().max_element())
     }
 
+    /// Undoes `fit`, given the mesh's bounds.
+    pub(in crate::scene) fn mesh_from_fitted(&self, bounds: Bounds) -> Mat4 {
+        self.fit.map_or(Mat4::IDENTITY, |fit| {
+            let scale = Vec3::splat(bounds.size().max_element() / fit);
+            Mat4::from_translation(self.anchor.of(bounds)) * Mat4::from_scale(scale)
+        })
+    }
+
     /// Its ink, if that is a part of the level.
     pub fn level_ink(&self) -> Option<&Ink> {
         self.ink.as_ref().filter(|ink| ink.is_in_level())

@@ -130,10 +130,12 @@ impl Actor {
     }
 
     pub(super) fn move_to(&mut self, keys: &schema::Object, time: f64) -> Result<()> {
-        self.world_from_object = keys.world_from_object(self.model().geometry.bounds(), time);
+        let bounds = self.model().geometry.bounds();
+        self.world_from_object = keys.world_from_object(bounds, time);
         self.material.shading = look::shading(keys, time);
-        if let (Some(keys), Some(cut)) = (&keys.cut, &mut self.cut) {
-            keys.place(&mut cut.cutter, time);
+        if let (Some(cut_keys), Some(cut)) = (&keys.cut, &mut self.cut) {
+            let mesh_from_fitted = keys.mesh_from_fitted(bounds);
+            cut_keys.place(&mut cut.cutter, mesh_from_fitted, time);
         }
         self.pose = self.body.pose(time).map_err(within("`animation`"))?.cloned();
         self.vertices.iter_mut().zip(&self.pose).try_for_each(|(all, pose)| all.set_pose(pose))
@@ -160,6 +162,7 @@ impl Actor {
             panel: self.panel,
             cut: self.cut.as_ref(),
             deformed: self.vertices.as_ref().map(Deformed::from),
+            pose: self.pose(),
             ink: self.inked.as_ref().map(|inked| &inked.ink),
             scratch: self.covered.as_ref().map(|covered| &covered.scratch),
             ..Object::new(&self.mesh, &self.material, self.world_from_object)

@@ -18,7 +18,8 @@ void main() {
     gl_FragDepth = surface.depth;
 #elif defined(CAP)
     AshfxCap surface = ashfx_cap();
-    color = vec4(surface.color, 1.0);
+    // A black cap shows where it is on its object.
+    color = vec4(surface.color == vec3(0.0) ? surface.on_object + 0.5 : surface.color, 1.0);
 #elif defined(BORDER)
     AshfxFill surface = ashfx_border();
     color = vec4(surface.ink_color, surface.ink);

@@ -1,0 +1,41 @@
+//! Finds the triangles of a solid that may meet a surface, at rest or in a pose.
+
+use glam::Vec3;
+
+use super::{Solid, turned_if};
+use crate::mesh::{Bounds, Pose};
+
+/// So many consecutive triangles share a box. Files list neighbors together, and unlike a tree such
+/// boxes are made in one pass.
+const RUN: usize = 32;
+
+impl Solid<'_> {
+    /// Visits the corners of at least each of [`Solid::triangles`] whose box passes a test, which
+    /// every box around that one passes too. `pose` is of the solid's own mesh.
+    pub(crate) fn for_each_triangle_where(
+        self,
+        pose: Option<&Pose>,
+        passes: impl Fn(Bounds) -> bool,
+        mut visit: impl FnMut([Vec3; 3]),
+    ) {
+        let Some(pose) = pose else {
+            let corners = |&triangle: &[u32; 3]| self.geometry.corners(triangle);
+            let runs = || self.triangles().chunks(RUN).map(|run| run.iter().map(corners));
+            let make = || runs().map(|run| Bounds::of(run.flatten())).collect();
+            let near =
+                runs().zip(self.shells.run_boxes.get_or_init(make)).filter(|it| passes(*it.1));
+            return near.flat_map(|(run, _)| run).for_each(visit);
+        };
+        if self.is_own() {
+            return pose.for_each_triangle_where(passes, |_, corners| visit(corners));
+        }
+        pose.for_each_triangle_where(passes, |triangle, corners| {
+            if self.place_of(triangle).is_some() {
+                let order = turned_if(self.is_turned(triangle), [0, 1, 2]);
+                visit(order.map(|corner| corners[corner as usize]));
+            }
+        });
+        let patches = (0..).zip(self.triangles()).filter(|it| self.source_of(it.0).is_none());
+        patches.for_each(|(_, patch)| visit(patch.map(|vertex| pose.position(vertex))));
+    }
+}
