@@ -29,20 +29,27 @@ struct AshfxScratch {
 // A surface that is closer to edge-on than this cosine stays covered, and shows no streaks.
 const float ASHFX_SCRATCH_GRAZING = 0.02;
 
+// A u below this marks a cap of a piece, which has no dirt, and no hole in a cover.
+const float ASHFX_SCRATCH_CAP = -1e20;
+
 // A point of the surface as the mask sees it. It is linear in its arguments, so a vertex stage can
 // work it out and pass it on; under MSAA, interpolate it with `centroid`.
 //
 // A projector reads the position and normal as `Scratch::geometry` has them, before any skinning.
-// The other mappings read `uv`, which is `Scratch::uvs`.
+// The other mappings read `uv`, which is `Scratch::uvs`, and so does a piece under any mapping.
 mat3x4 ashfx_scratch_point(AshfxScratch scratch, vec3 rest_position, vec3 rest_normal, vec2 uv) {
     bool is_projected = scratch.is_projected != 0u;
     vec3 to_eye = scratch.eye.xyz - rest_position * scratch.eye.w;
     // Which sides of a triangle show marks: its front, its back, or with 0 both.
     float sides = scratch.through != 0u ? 0.0 : scratch.is_inside_out != 0u ? -1.0 : 1.0;
+    vec4 place = scratch.mask_from_source * vec4(is_projected ? rest_position : vec3(uv, 0.0), 1.0);
+    // What lies outside the mask: with 0 nothing can, with 1 it is untouched, and with 2 it is clear.
+    bool is_cap = uv.x < ASHFX_SCRATCH_CAP;
+    float outside = mix(float(scratch.is_bounded), 1.0 + float(scratch.coat_count > 0u), is_cap);
     return mat3x4(
-        scratch.mask_from_source * vec4(is_projected ? rest_position : vec3(uv, 0.0), 1.0),
+        mix(place, vec4(0.0, 0.0, -1.0, 1.0), bvec4(is_cap)),
         vec4(is_projected ? rest_normal * (sides < 0.0 ? -1.0 : 1.0) : vec3(1.0), sides),
-        vec4(is_projected ? to_eye : vec3(1.0), scratch.is_bounded));
+        vec4(is_projected ? to_eye : vec3(1.0), outside));
 }
 
 // How much of the cover is left: 1 untouched, 0 cleared. `is_front` says whether the side that is seen
@@ -58,7 +65,7 @@ float ashfx_scratch(sampler2D mask, mat3x4 point, bool is_front) {
 
     float cleared = textureLod(mask, clamp(at, 0.0, 1.0), 0.0).r;
     bool shows = (is_inside || !is_bounded) && is_reached && (is_front == point[1].w > 0.0 || through);
-    return shows ? 1.0 - cleared : 1.0;
+    return shows ? 1.0 - cleared : step(point[2].w, 1.5);
 }
 
 // For a scratch with coats: the dirt's linear color, and in alpha how much of the surface it hides.

@@ -9,7 +9,8 @@
 
 #include <ashfx/ink_field.glsl>
 
-const uint LANES = 64u;
+#include "values.glsl"
+
 const uint SIDE = 8u;
 layout(local_size_x = LANES) in;
 
@@ -44,12 +45,6 @@ struct Mark {
     float steepness;
     uint paint;
     float slope;
-};
-
-// The paint of one tile, in `ink::values`. Each value has a color and 16 bits of notes.
-struct Values {
-    uint colors[LANES];
-    uint notes[LANES / 2u];
 };
 
 // `ink::painter::Constants`.

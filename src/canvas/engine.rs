@@ -2,12 +2,15 @@
 
 use std::collections::VecDeque;
 use std::fmt::Debug;
+use std::mem::{self, ManuallyDrop};
 use std::ops::Range;
+use std::sync::{Arc, Weak};
 
-use super::{Checkpoint, Generations, History, Saving, Snapshot};
+use super::handover::Remains;
+use super::{Checkpoint, Generations, Handover, History, Saving, Snapshot};
 use crate::Result;
 use crate::error::ensure;
-use crate::gpu::{FRAME_BUDGET, Frame, Gpu, Schedule, Sequence, Ticket};
+use crate::gpu::{FRAME_BUDGET, Frame, Gpu, MemoryLocation, Schedule, Sequence, Ticket, lock};
 
 /// Tiles whose numbers follow one another.
 pub(crate) type TileRun = Range<usize>;
@@ -21,7 +24,7 @@ pub(crate) trait Batch: Debug + Default {
 
 /// An effect's paint on the device, and the commands that change it. Each method adds its commands to
 /// the current step of a sequence, or else fails and adds none.
-pub(crate) trait Painter: Debug {
+pub(crate) trait Painter: Debug + Sized {
     type Batch: Batch;
     /// The name under which its commands are timed.
     const TIMER: &'static str;
@@ -47,8 +50,10 @@ pub(crate) struct Tiles {
 
 /// Each range is of [`Engine::runs`].
 #[derive(Debug)]
-enum Change<B> {
-    Paint(B),
+enum Change<P: Painter> {
+    /// Waits until another canvas has filled a snapshot. Only a first change does.
+    Await(Handover<P>),
+    Paint(P::Batch),
     Store(Snapshot, Range<usize>),
     Restore(Snapshot, Range<usize>),
 }
@@ -56,9 +61,10 @@ enum Change<B> {
 #[derive(Debug)]
 pub(crate) struct Engine<P: Painter> {
     pub gpu: Gpu,
-    pub painter: P,
+    /// `Drop` can move it to `remains`.
+    pub painter: ManuallyDrop<P>,
     pub tiles: Tiles,
-    changes: VecDeque<Change<P::Batch>>,
+    changes: VecDeque<Change<P>>,
     runs: Vec<TileRun>,
     spare_batches: VecDeque<P::Batch>,
     waiting_work: u64,
@@ -67,13 +73,15 @@ pub(crate) struct Engine<P: Painter> {
     ticket: Ticket,
     /// The generation that began after the last frame to prepare it, or 0 if none has.
     prepared: u64,
+    /// It lives as long as another canvas waits for a handover.
+    remains: Weak<Remains<P>>,
 }
 
 impl<P: Painter> Engine<P> {
     pub fn new(gpu: &Gpu, painter: P, tiles: usize) -> Self {
         Self {
             gpu: gpu.clone(),
-            painter,
+            painter: ManuallyDrop::new(painter),
             tiles: Tiles { generations: Generations::new(tiles), ceilings: vec![0; tiles] },
             changes: VecDeque::new(),
             runs: Vec::new(),
@@ -82,6 +90,7 @@ impl<P: Painter> Engine<P> {
             history: History::default(),
             ticket: gpu.ticket(),
             prepared: 0,
+            remains: Weak::new(),
         }
     }
 
@@ -102,6 +111,11 @@ impl<P: Painter> Engine<P> {
     /// As [`Canvas::backlog`](super::Canvas::backlog).
     pub fn backlog(&self) -> f32 {
         self.waiting_work as f32 / FRAME_BUDGET as f32
+            + self.awaited().map_or(0.0, Handover::backlog)
+    }
+
+    fn awaited(&self) -> Option<&Handover<P>> {
+        if let Some(Change::Await(handover)) = self.changes.front() { Some(handover) } else { None }
     }
 
     /// Lets `add` put marks into the last batch of the queue, if `fits` accepts that, or else into a
@@ -112,7 +126,7 @@ impl<P: Painter> Engine<P> {
         add: impl FnOnce(&mut P::Batch, &mut Tiles),
     ) {
         // A frame stops between batches, so small ones keep it close to its budget.
-        let can_grow = |change: &mut Change<P::Batch>| match change {
+        let can_grow = |change: &mut Change<P>| match change {
             Change::Paint(batch) => batch.work() < FRAME_BUDGET / 4 && fits(batch),
             _ => false,
         };
@@ -159,6 +173,28 @@ impl<P: Painter> Engine<P> {
         Ok(saving)
     }
 
+    /// Starts to copy some tiles, which are in order and take `size` bytes, for this canvas or another.
+    pub fn hand_over(
+        &mut self,
+        tiles: impl Iterator<Item = usize>,
+        size: u64,
+    ) -> Result<Handover<P>> {
+        let snapshot =
+            Snapshot::to_fill(&self.gpu, "paint for a piece", size, MemoryLocation::GpuOnly)?;
+        let runs = add_runs(&mut self.runs, tiles);
+        self.changes.push_back(Change::Store(snapshot.clone(), runs));
+        let giver = self.remains.upgrade().unwrap_or_default();
+        self.remains = Arc::downgrade(&giver);
+        Ok(Handover { snapshot, giver })
+    }
+
+    /// Makes every change of a new canvas wait for a snapshot of another, and returns that.
+    pub fn take_over(&mut self, handover: Handover<P>) -> Snapshot {
+        let snapshot = handover.snapshot.clone();
+        self.changes.push_front(Change::Await(handover));
+        snapshot
+    }
+
     /// Puts back the tiles that have changed since a snapshot was taken, and that `wanted` accepts.
     /// Returns whether there are any.
     pub fn restore(&mut self, from: Snapshot, wanted: impl Fn(usize) -> bool) -> bool {
@@ -193,14 +229,26 @@ impl<P: Painter> Engine<P> {
     ) -> Result<Option<Sequence<'a>>> {
         ensure!(*frame.gpu() == self.gpu, "a canvas belongs to another device than the frame");
         ensure!(frame.has(self.ticket), "a canvas has to be prepared through Frame::prepare");
+        // SAFETY: the caller's promise.
+        self.awaited().map_or(Ok(()), |handover| unsafe { handover.schedule(frame, schedule) })?;
         let mut sequence = schedule.sequence(P::TIMER);
-        if std::mem::replace(&mut self.prepared, self.tiles.generations.advance()) == 0 {
+        if mem::replace(&mut self.prepared, self.tiles.generations.advance()) == 0 {
             self.painter.initialize(&mut sequence);
             sequence.next_step();
         }
         let mut recycled = 0;
         while let Some(change) = self.changes.front() {
             match change {
+                Change::Await(handover) => match handover.snapshot.filled() {
+                    None => return Ok(None),
+                    Some((number, step)) => {
+                        if number == frame.number() {
+                            sequence.follow(step);
+                        }
+                        self.changes.pop_front();
+                        continue;
+                    }
+                },
                 Change::Paint(batch) if !sequence.afford(batch.work()) => return Ok(None),
                 Change::Paint(batch) => self.painter.paint(frame, &mut sequence, batch)?,
                 Change::Store(to, runs) => {
@@ -208,7 +256,7 @@ impl<P: Painter> Engine<P> {
                         self.painter.store(&mut sequence, to, &self.runs[runs.clone()]);
                     }
                     // SAFETY: the schedule ends with a barrier to the host.
-                    unsafe { to.filled_in(frame.number()) };
+                    unsafe { to.filled_in(frame.number(), sequence.step()) };
                 }
                 Change::Restore(from, runs) => {
                     self.painter.restore(&mut sequence, from, &self.runs[runs.clone()])
@@ -225,6 +273,20 @@ impl<P: Painter> Engine<P> {
         }
         self.runs.clear();
         Ok(Some(sequence))
+    }
+}
+
+impl<P: Painter> Drop for Engine<P> {
+    fn drop(&mut self) {
+        // SAFETY: nothing uses the field after this.
+        let painter = unsafe { ManuallyDrop::take(&mut self.painter) };
+        if let Some(remains) = self.remains.upgrade() {
+            let mut kept = Self::new(&self.gpu, painter, 0);
+            (kept.changes, kept.runs) = (mem::take(&mut self.changes), mem::take(&mut self.runs));
+            (kept.waiting_work, kept.ticket) = (self.waiting_work, self.ticket);
+            kept.prepared = self.prepared;
+            *lock(&remains) = Some(kept);
+        }
     }
 }
 

@@ -22,6 +22,12 @@ impl Generations {
         self.current
     }
 
+    /// Goes on from the numbers of a canvas that this one replaces.
+    #[cfg(feature = "scene")]
+    pub fn follow(&mut self, other: &Self) {
+        self.current = other.current;
+    }
+
     /// Notes that a tile changes in the current generation.
     #[inline]
     pub fn mark(&mut self, tile: usize) {

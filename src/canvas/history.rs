@@ -16,8 +16,8 @@ pub(crate) struct Snapshot {
     pub generation: u64,
     /// Whether it holds only the tiles of one copy, in their order. If not, it has a place for each.
     pub is_packed: bool,
-    /// For one that the CPU reads: the frame that fills it, once that is recorded.
-    frame: Option<Arc<OnceLock<u64>>>,
+    /// For one that the CPU or another canvas reads: the frame and the step that fill it, once recorded.
+    filled: Option<Arc<OnceLock<(u64, u32)>>>,
 }
 
 impl Snapshot {
@@ -27,15 +27,32 @@ impl Snapshot {
         let buffer = Buffer::new(gpu, "loaded state", size, U::TRANSFER_SRC, location)?;
         // SAFETY: the buffer is new.
         unsafe { buffer.write(0, size, |mapped| mapped.copy_from_slice(bytes)) }?;
-        Ok(Self { buffer, generation: 0, is_packed: true, frame: None })
+        Ok(Self { buffer, generation: 0, is_packed: true, filled: None })
+    }
+
+    /// A packed snapshot of `size` bytes that is filled once, for the CPU or for another canvas.
+    pub(super) fn to_fill(
+        gpu: &Gpu,
+        name: &str,
+        size: u64,
+        location: MemoryLocation,
+    ) -> Result<Self> {
+        let usage = U::TRANSFER_SRC | U::TRANSFER_DST | U::STORAGE_BUFFER;
+        let buffer = Buffer::new(gpu, name, size, usage, location)?;
+        Ok(Self { buffer, generation: 0, is_packed: true, filled: Some(Arc::default()) })
     }
 
     /// # Safety
-    /// The frame `number` fills the buffer, and then has a barrier to the host.
-    pub(super) unsafe fn filled_in(&self, number: u64) {
-        if let Some(frame) = &self.frame {
-            frame.get_or_init(|| number);
+    /// This step of the frame `number` fills the buffer, and the frame then has a barrier to the host.
+    pub(super) unsafe fn filled_in(&self, number: u64, step: u32) {
+        if let Some(filled) = &self.filled {
+            filled.get_or_init(|| (number, step));
         }
+    }
+
+    /// What [`Snapshot::filled_in`] was told, if it has been.
+    pub(super) fn filled(&self) -> Option<(u64, u32)> {
+        self.filled.as_deref()?.get().copied()
     }
 }
 
@@ -72,7 +89,7 @@ impl History {
             None => {
                 let usage = U::TRANSFER_SRC | U::TRANSFER_DST;
                 let buffer = Buffer::new(gpu, "checkpoint", size, usage, MemoryLocation::GpuOnly)?;
-                Snapshot { buffer, generation: 0, is_packed: false, frame: None }
+                Snapshot { buffer, generation: 0, is_packed: false, filled: None }
             }
         };
         let snapshot = Snapshot { generation, ..outdated.clone() };
@@ -104,10 +121,7 @@ impl Saving {
         size: u64,
         encode: impl Fn(&[u8]) -> Vec<u8> + Send + Sync + 'static,
     ) -> Result<(Self, Snapshot)> {
-        let location = MemoryLocation::GpuToCpu;
-        let buffer = Buffer::new(gpu, "saved state", size, U::TRANSFER_DST, location)?;
-        let snapshot =
-            Snapshot { buffer, generation: 0, is_packed: true, frame: Some(Arc::default()) };
+        let snapshot = Snapshot::to_fill(gpu, "saved state", size, MemoryLocation::GpuToCpu)?;
         let encode = Box::new(encode);
         Ok((Self { gpu: gpu.clone(), snapshot: snapshot.clone(), encode }, snapshot))
     }
@@ -125,8 +139,7 @@ impl Saving {
     /// # Errors
     /// If the device's memory cannot be read.
     pub fn bytes(&self) -> Result<Option<Vec<u8>>> {
-        let frame = self.snapshot.frame.as_deref().and_then(OnceLock::get);
-        if !frame.is_some_and(|&number| self.gpu.is_finished(number)) {
+        if !self.snapshot.filled().is_some_and(|(number, _)| self.gpu.is_finished(number)) {
             return Ok(None);
         }
         // SAFETY: promised to `filled_in`; nothing writes the buffer again.

@@ -10,7 +10,7 @@ use super::samples::{LANES, Point, Samples, TILE};
 use super::{Mapping, Places, TexelMap, vertices};
 use crate::error::ensure;
 use crate::gpu::{Buffer, Gpu};
-use crate::mesh::atlas::{area, check_resolution, islands, proportions, texel_area};
+use crate::mesh::atlas::{UNMAPPED, area, check_resolution, islands, proportions, texel_area};
 use crate::mesh::{Atlas, Geometry, MAX_RESOLUTION};
 use crate::{Error, Result};
 
@@ -19,6 +19,8 @@ pub(crate) struct Layout {
     /// The mesh to draw, which an atlas splits along its seams.
     pub geometry: Geometry,
     pub storage: Storage,
+    /// With an image, for each triangle: a number shared by those that are one piece of it.
+    pub(super) islands: Vec<u32>,
     /// Texels along a side of the square that the UVs span, or 0 for vertices.
     pub side: u32,
     /// How many mip levels keep the islands apart.
@@ -30,7 +32,7 @@ pub(crate) struct Layout {
     pub buffer: Buffer,
     pub uv_buffer: Option<Buffer>,
     /// The scale at which samples are evenly spaced, and their distance at that scale.
-    spacing: (Vec3, f32),
+    pub(super) spacing: (Vec3, f32),
     /// Made when a brush first meets a pose.
     pub(super) anchors: OnceLock<Anchors>,
 }
@@ -55,10 +57,7 @@ impl Layout {
     ) -> Result<Arc<Self>> {
         check_resolution(resolution)?;
         let (side, scale) = (resolution.next_multiple_of(TILE), proportions(scale)?);
-        let largest = gpu.limits().max_image_dimension2_d;
-        Error::check_limit("the resolution", side.into(), largest.into())?;
-        let largest = (gpu.limits().max_storage_buffer_range / size_of::<Point>() as u32).isqrt();
-        Error::check_limit("the resolution of ink on this device", side.into(), largest.into())?;
+        check_side(gpu, side)?;
         geometry.memo().share((gpu.id(), side, scale, lightmap.cloned()), || {
             let (geometry, storage, islands) = match lightmap {
                 Some(uvs) => {
@@ -71,27 +70,44 @@ impl Layout {
                     (split, Storage::Atlas(atlas), charts)
                 }
             };
-            let uvs = storage.uvs().unwrap_or_default();
-            let map = TexelMap::new(&geometry, uvs, side);
+            let (layout, overlaps) = Self::of_uvs(gpu, &geometry, storage, islands, (side, scale))?;
             ensure!(
-                lightmap.is_none() || !map.overlaps,
+                lightmap.is_none() || !overlaps,
                 "the lightmap UVs overlap, so paint would repeat"
             );
-            let ((samples, corners), levels) = (map.samples(&islands), map.levels(&islands));
-            let spacing = (area(&geometry, scale) / texel_area(&geometry, uvs, side)).sqrt();
-            Ok(Arc::new(Self {
-                buffer: upload(gpu, &samples, &[])?,
-                uv_buffer: Some(super::uv_buffer(gpu, uvs)?),
-                spacing: (scale, spacing as f32),
-                anchors: OnceLock::new(),
-                geometry,
-                storage,
-                side,
-                levels,
-                corners,
-                samples,
-            }))
+            Ok(Arc::new(layout))
         })
+    }
+
+    /// Through the UVs of `storage`. It also says whether triangles lie on top of one another in them.
+    pub(super) fn of_uvs(
+        gpu: &Gpu,
+        geometry: &Geometry,
+        storage: Storage,
+        islands: Vec<u32>,
+        (side, scale): (u32, Vec3),
+    ) -> Result<(Self, bool)> {
+        check_side(gpu, side)?;
+        let uvs = storage.uvs().unwrap_or_default();
+        let map =
+            TexelMap::new(geometry, uvs, side, |triangle| islands[triangle as usize] != UNMAPPED);
+        let ((samples, corners), levels) = (map.samples(&islands), map.levels(&islands));
+        let spacing = (area(geometry, scale) / texel_area(geometry, uvs, side)).sqrt();
+        let overlaps = map.overlaps;
+        let layout = Self {
+            buffer: upload(gpu, &samples, &[])?,
+            uv_buffer: Some(super::uv_buffer(gpu, uvs)?),
+            spacing: (scale, spacing as f32),
+            anchors: OnceLock::new(),
+            geometry: geometry.clone(),
+            storage,
+            islands,
+            side,
+            levels,
+            corners,
+            samples,
+        };
+        Ok((layout, overlaps))
     }
 
     /// In an atlas that has at least `density` texels to a unit of the mesh, along each of its axes.
@@ -117,6 +133,7 @@ impl Layout {
                 geometry: geometry.clone(),
                 buffer: upload(gpu, &samples, &order)?,
                 storage: Storage::Vertices(order),
+                islands: Vec::new(),
                 side: 0,
                 levels: 0,
                 corners: Vec::new(),
@@ -145,9 +162,13 @@ impl Layout {
         if let Storage::Vertices(order) = &self.storage {
             return order[tile * LANES + lane] as usize;
         }
-        let within = UVec2::new(lane as u32 % TILE, lane as u32 / TILE);
-        let texel = self.corners[tile].as_uvec2() * TILE + within;
+        let texel = self.texel(tile, lane);
         (texel.y * self.side + texel.x) as usize
+    }
+
+    /// With an image, where a sample lies in it.
+    pub(super) fn texel(&self, tile: usize, lane: usize) -> UVec2 {
+        self.corners[tile].as_uvec2() * TILE + UVec2::new(lane as u32 % TILE, lane as u32 / TILE)
     }
 
     pub fn mapping(&self) -> Mapping {
@@ -202,6 +223,13 @@ fn least_atlas(geometry: &Geometry, density: Vec3) -> Result<(u32, Arc<Atlas>)> 
             return Ok((side, atlas));
         }
     }
+}
+
+fn check_side(gpu: &Gpu, side: u32) -> Result<()> {
+    let largest = gpu.limits().max_image_dimension2_d;
+    Error::check_limit("the resolution", side.into(), largest.into())?;
+    let largest = (gpu.limits().max_storage_buffer_range / size_of::<Point>() as u32).isqrt();
+    Error::check_limit("the resolution of ink on this device", side.into(), largest.into())
 }
 
 fn upload(gpu: &Gpu, samples: &Samples, vertices: &[u32]) -> Result<Buffer> {

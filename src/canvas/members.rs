@@ -172,6 +172,13 @@ impl Members {
         }
     }
 
+    /// Notes that the layers of the canvas have another side.
+    #[cfg(feature = "scene")]
+    pub fn set_side(&mut self, side: u32) {
+        let placements = self.slots.iter_mut().flatten().flat_map(|it| &mut it.placement);
+        placements.for_each(|placement| placement.side = side);
+    }
+
     /// Lets `change` move an instance. Its new box is left for the next search to find.
     fn change(&mut self, slot: usize, change: impl FnOnce(&mut Instance)) {
         let Some(instance) = &mut self.slots[slot] else { return };

@@ -7,6 +7,7 @@
 // The queue, and copies of the paint.
 mod engine;
 mod generations;
+mod handover;
 mod history;
 mod readback;
 // Brushes.
@@ -16,6 +17,7 @@ mod reach;
 mod stamps;
 // Where paint lies on a mesh.
 mod layout;
+mod piece;
 mod posed;
 mod samples;
 mod standing;
@@ -43,11 +45,13 @@ pub(crate) use blocking::{Blocking, Reached, Source};
 pub(crate) use burial::exposure;
 pub(crate) use engine::{Batch, Engine, Painter, TileRun};
 pub(crate) use generations::Generations;
+pub(crate) use handover::Handover;
 pub use history::{Checkpoint, Saving};
 pub(crate) use history::{History, Snapshot};
 pub(crate) use layout::{Layout, Storage, axis_lengths};
 pub(crate) use mapping::{Mapping, Places};
 pub(crate) use members::{Instance, Members, Placement};
+pub(crate) use piece::{Sources, check_piece};
 pub(crate) use posed::PosedTiles;
 pub(crate) use reach::{Reach, check_transform};
 pub(crate) use readback::{Readback, Readbacks};

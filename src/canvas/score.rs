@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Mat4, UVec2, Vec2, Vec3};
+use rustc_hash::FxHashSet;
 
 use super::samples::{Patch, Samples, blend, centered_corners, nearest_weights};
 use super::{Bitmap, Instance, Layout, Members, Reach, Stretch, burial, set_bits};
 use crate::Result;
 use crate::error::ensure;
-use crate::mesh::{Bounds, Geometry, Pose};
+use crate::mesh::{Bounds, Geometry, Piece, Pose};
 
 /// How many teams are scored.
 pub const TEAMS: usize = 4;
@@ -118,6 +119,17 @@ impl Scores {
         });
         self.disturb(instance);
         self.follow(slot, instance.world_from_object);
+    }
+
+    /// What counts of a piece of an instance, and the opacity of the two.
+    pub fn for_piece(&self, slot: usize, piece: &Piece) -> (Scored, Option<Bitmap>) {
+        let Some(Tally { scored, opacity, .. }) = &self.tallies[slot] else {
+            return Default::default();
+        };
+        let Scored::Triangles(named) = scored else { return (scored.clone(), opacity.clone()) };
+        let named: FxHashSet<u32> = named.iter().copied().collect();
+        let is_named = |&triangle: &u32| named.contains(&piece.sources[triangle as usize]);
+        (Scored::Triangles(piece.surface.clone().filter(is_named).collect()), opacity.clone())
     }
 
     pub fn remove(&mut self, slot: usize, instance: &Instance) {

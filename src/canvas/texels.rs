@@ -33,8 +33,13 @@ pub(crate) struct TexelMap<'a> {
 }
 
 impl<'a> TexelMap<'a> {
-    /// `uvs` lie from 0 to 1.
-    pub fn new(geometry: &'a Geometry, uvs: &'a [Vec2], side: u32) -> Self {
+    /// `uvs` lie from 0 to 1. Only the triangles that `is_mapped` accepts get texels.
+    pub fn new(
+        geometry: &'a Geometry,
+        uvs: &'a [Vec2],
+        side: u32,
+        is_mapped: impl Fn(u32) -> bool,
+    ) -> Self {
         let count = (side * side) as usize;
         let mut map = Self {
             geometry,
@@ -46,7 +51,7 @@ impl<'a> TexelMap<'a> {
             unit: geometry.bounds().size().as_dvec3().length_squared().max(f64::MIN_POSITIVE),
             overlaps: false,
         };
-        map.cover();
+        map.cover(is_mapped);
         map.is_touched = map.owners.iter().map(|&owner| owner != NONE).collect();
         map.spread();
         map
@@ -104,12 +109,12 @@ impl<'a> TexelMap<'a> {
 
     /// Gives each texel the area that lies in it, and to the triangle at its center, or else to the
     /// one with most of that area.
-    fn cover(&mut self) {
+    fn cover(&mut self, is_mapped: impl Fn(u32) -> bool) {
         const AT_CENTER: f32 = f32::MAX;
         let mut claims = vec![0.0f32; self.owners.len()];
         let (mut centers, mut overlaps) = (0.0, 0.0);
         let mut raster = Raster::new(self.side);
-        for triangle in 0..self.geometry.triangles().len() as u32 {
+        for triangle in (0..self.geometry.triangles().len() as u32).filter(|&it| is_mapped(it)) {
             let [a, b, c] = centered_corners(self.geometry, triangle);
             let whole = 0.5 * (b - a).cross(c - a).length() / self.unit;
             let corners = self.corners(triangle).map(DVec3::truncate);

@@ -245,6 +245,15 @@ impl Sequence<'_> {
         self.step += 1;
     }
 
+    pub fn step(&self) -> u32 {
+        self.step
+    }
+
+    /// Makes the commands from here on wait for a step of another sequence with the same timer.
+    pub fn follow(&mut self, step: u32) {
+        self.step = self.step.max(step + 1);
+    }
+
     /// Makes an image ready for a use in this step.
     pub fn use_image(&mut self, image: &Image, access: Access) {
         self.transition(image, Access::SAMPLED, access);

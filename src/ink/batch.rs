@@ -6,10 +6,11 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use glam::Vec3;
 
+use super::gather::Gather;
 use super::mark::Mark;
 use super::style::Field;
 use crate::Result;
-use crate::canvas::{self, Layout, Placement, Positions, Stamps};
+use crate::canvas::{self, Layout, Placement, Positions, Snapshot, Stamps};
 use crate::gpu::{Frame, Slice};
 
 /// The most marks that one invocation may have to apply, one after another.
@@ -76,6 +77,8 @@ pub(super) struct Batch {
     pub stamps: Stamps,
     /// Whether it takes no further marks, since its tiles may go to another instance.
     pub is_closed: bool,
+    /// What it does in place of any marks. It is closed.
+    pub gather: Option<(Gather, Snapshot)>,
     entries: Vec<Entry>,
     hits: Vec<Contact>,
     positions: Vec<Positions>,
@@ -83,11 +86,12 @@ pub(super) struct Batch {
 
 impl canvas::Batch for Batch {
     fn work(&self) -> u64 {
-        (self.hits.len() + POSED_WORK * self.positions.len()) as u64
+        let gathered = self.gather.as_ref().map_or(0, |(gather, _)| gather.count);
+        (self.hits.len() + POSED_WORK * self.positions.len()) as u64 + u64::from(gathered)
     }
 
     fn clear(&mut self) {
-        self.is_closed = false;
+        (self.is_closed, self.gather) = (false, None);
         self.stamps.clear();
         self.entries.clear();
         self.hits.clear();

@@ -6,6 +6,7 @@
 
 mod batch;
 mod desc;
+mod gather;
 mod level;
 mod mark;
 mod painter;

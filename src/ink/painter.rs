@@ -8,7 +8,9 @@ use bytemuck::{Pod, Zeroable};
 
 use super::batch::{Batch, Jobs, Recipient};
 use super::values::Values;
-use crate::canvas::{self, LANES, Owners, Painter, Readbacks, Snapshot, TILE, TileRun};
+use crate::canvas::{
+    self, LANES, Layout, Owners, Painter, Readbacks, Snapshot, Storage, TILE, TileRun,
+};
 use crate::gpu::{
     Access, Buffer, Descriptor, Frame, Gpu, Image, ImageDesc, MemoryLocation, Owned, Pipeline,
     PipelineLayout, Program, Sequence, SetLayout, lock, spirv,
@@ -16,7 +18,7 @@ use crate::gpu::{
 use crate::{Error, Result};
 
 /// The mip levels that the shader can write.
-pub(super) const LEVELS: u32 = 3;
+const LEVELS: u32 = 3;
 /// Every device can dispatch this many groups along x.
 const MAX_GROUPS: u32 = 65_535;
 
@@ -43,6 +45,24 @@ pub(super) enum Output {
     Vertices(usize),
     /// A square image, which shaders see through a view of this type.
     Image { side: u32, layers: u32, levels: u32, view: vk::ImageViewType },
+}
+
+impl Output {
+    /// For one instance of a layout, which has it all.
+    pub fn of(layout: &Layout) -> Self {
+        match layout.storage {
+            Storage::Vertices(_) => Self::Vertices(layout.geometry.positions().len()),
+            _ => {
+                let (side, levels) = (layout.side, layout.levels);
+                Self::Image { side, layers: 1, levels, view: vk::ImageViewType::TYPE_2D }
+            }
+        }
+    }
+
+    /// For the members of a level.
+    pub fn layered(side: u32, layers: u32) -> Self {
+        Self::Image { side, layers, levels: LEVELS, view: vk::ImageViewType::TYPE_2D_ARRAY }
+    }
 }
 
 #[derive(Debug)]
@@ -133,6 +153,9 @@ impl Painter for InkPainter {
 
     /// One dispatch for each layout. They touch different tiles, so they need no barrier between them.
     fn paint(&mut self, frame: &Frame, sequence: &mut Sequence, batch: &Batch) -> Result<()> {
+        if let Some((gather, from)) = &batch.gather {
+            return gather.record(frame, sequence, from, (&self.buffer, self.first_values));
+        }
         let (data, first_job) = self.jobs.upload(frame, batch)?;
         let mut readbacks = lock(&self.readbacks);
         let size = (self.jobs.tiles.len() * size_of::<Owners>()) as u64;
@@ -171,8 +194,7 @@ impl Painter for InkPainter {
                 levels: image.map_or(0, |image| image.desc().levels),
             };
             let program = Program::new(&self.kernel.pipeline, &self.kernel.layout, set, &constants);
-            let rows = job_count.div_ceil(MAX_GROUPS);
-            sequence.dispatch(program, [job_count.div_ceil(rows), rows]);
+            sequence.dispatch(program, groups(job_count));
         }
         // SAFETY: the dispatches fill it, and the schedule ends with a barrier to the host.
         unsafe { readbacks.expect(frame.number(), results) };
@@ -224,15 +246,40 @@ impl InkImage {
     }
 }
 
-/// One variant of `ink/paint.comp`, which every ink on a device shares.
+/// The columns and rows of a dispatch that has at least so many groups, which is more than zero.
+pub(super) fn groups(count: u32) -> [u32; 2] {
+    let rows = count.div_ceil(MAX_GROUPS);
+    [count.div_ceil(rows), rows]
+}
+
+/// A compute shader, which every ink on a device shares.
 #[derive(Debug)]
-struct Kernel {
-    pipeline: Pipeline,
-    layout: PipelineLayout,
-    set_layout: SetLayout,
+pub(super) struct Kernel {
+    pub pipeline: Pipeline,
+    pub layout: PipelineLayout,
+    pub set_layout: SetLayout,
 }
 
 impl Kernel {
+    /// # Safety
+    /// The shader has bindings of these types in one set, and the push constants `C`.
+    pub unsafe fn new<C: Pod>(
+        gpu: &Gpu,
+        name: &str,
+        types: &[vk::DescriptorType],
+        spirv: &[u8],
+    ) -> Result<Self> {
+        let stage = vk::ShaderStageFlags::COMPUTE;
+        let set_layout = SetLayout::new(gpu, name, stage, types)?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            let layout = PipelineLayout::new::<C>(gpu, name, &[set_layout.raw()], stage)?;
+            let pipeline = Pipeline::compute(gpu, name, &layout, spirv.into())?;
+            Ok(Self { pipeline, layout, set_layout })
+        }
+    }
+
+    /// A variant of `ink/paint.comp`.
     fn shared(gpu: &Gpu, has_image: bool, has_noise: bool) -> Result<Arc<Self>> {
         let kernels = gpu.shared(|| Ok(Mutex::<[[Option<Arc<Self>>; 2]; 2]>::default()))?;
         let slot = &mut lock(&kernels)[usize::from(has_image)][usize::from(has_noise)];
@@ -249,14 +296,9 @@ impl Kernel {
         let mut types = vec![T::STORAGE_BUFFER; 4];
         types.extend([T::STORAGE_IMAGE; LEVELS as usize].into_iter().filter(|_| has_image));
         types.extend(has_noise.then_some(T::COMBINED_IMAGE_SAMPLER));
-        let (name, stage) = ("ink painter", vk::ShaderStageFlags::COMPUTE);
-        let set_layout = SetLayout::new(gpu, name, stage, &types)?;
         // SAFETY: the layouts are those that the shader declares, within every device's limits.
-        unsafe {
-            let layout = PipelineLayout::new::<Constants>(gpu, name, &[set_layout.raw()], stage)?;
-            let pipeline = Pipeline::compute(gpu, name, &layout, spirv.into())?;
-            Ok(slot.insert(Arc::new(Self { pipeline, layout, set_layout })).clone())
-        }
+        let kernel = unsafe { Self::new::<Constants>(gpu, "ink painter", &types, spirv) }?;
+        Ok(slot.insert(Arc::new(kernel)).clone())
     }
 }
 

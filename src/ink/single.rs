@@ -3,6 +3,7 @@
 use ash::vk;
 use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3};
 
+use super::level::noise_texture;
 use super::painter::Output;
 use super::style::Look;
 use super::{
@@ -15,7 +16,7 @@ use crate::canvas::{
 };
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Schedule};
 use crate::mesh::atlas::{Atlas, check_resolution, proportions};
-use crate::mesh::{Geometry, Pose};
+use crate::mesh::{Geometry, Piece, Pose};
 
 /// The id and the slot of the member.
 const ID: u64 = 0;
@@ -59,20 +60,13 @@ impl Ink {
         }?;
         let (side, usual) = (layout.side, Mat4::from_scale(scale));
         let mut grain = (geometry.bounds().size() * scale.abs()).max_element() / GRAINS_ACROSS;
-        let output = if desc.storage == InkStorage::Vertex {
-            Output::Vertices(geometry.positions().len())
-        } else {
+        if desc.storage != InkStorage::Vertex {
             grain = grain.max(LEAST_GRAIN_TEXELS * layout.spacing(usual));
-            Output::Image {
-                side,
-                layers: 1,
-                levels: layout.levels,
-                view: vk::ImageViewType::TYPE_2D,
-            }
-        };
+        }
         let look = Look::new(&desc.style, if grain > 0.0 { grain } else { 1.0 })?;
 
-        let mut level = Level::with_output(gpu, output, look, desc.noise_texture.as_ref())?;
+        let noise = noise_texture(gpu, desc.noise_texture.as_ref())?;
+        let mut level = Level::with_output(gpu, Output::of(&layout), look, noise)?;
         let member = MemberDesc {
             is_moving: true,
             opacity: opacity.clone(),
@@ -81,6 +75,20 @@ impl Ink {
         let placement = Placement { layout, corner: UVec2::ZERO, layer: 0, side };
         level.insert(&member, scored.clone(), Some(placement), Affine3A::from_scale(scale.abs()));
         Ok(Self { level, geometry: geometry.clone(), scale })
+    }
+
+    /// Makes the ink of a piece, with the ink that is on it now, texel for texel, and the same look. Its
+    /// caps are bare, and take ink. The piece is from a [`slice`](Geometry::slice) of [`Ink::geometry`],
+    /// or of a pose of that. Its own mesh is [`Piece::geometry`], at rest.
+    ///
+    /// The paint is copied on the device. Either drop this ink, or prepare it once more, ahead of its
+    /// pieces in the frame's list. Until then they are bare, and their own changes wait.
+    ///
+    /// # Errors
+    /// If the piece is one of another mesh, its image is past a limit, or memory runs out.
+    pub fn piece(&mut self, piece: &Piece) -> Result<Self> {
+        let level = self.level.of_piece(SLOT, piece)?;
+        Ok(Self { level, geometry: piece.geometry.clone(), scale: self.scale })
     }
 
     /// Throws a splat at the mesh in its [pose](Ink::set_pose). One that misses costs next to nothing, and changes

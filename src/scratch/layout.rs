@@ -8,17 +8,22 @@ use super::{Lens, ScratchDesc, ScratchMapping, ScratchParams};
 use crate::canvas::{self, Described, Mapping, Places, Reach, Standing, Tree};
 use crate::gpu::{Buffer, Gpu};
 use crate::mesh::atlas::{check_resolution, proportions};
-use crate::mesh::{Atlas, Bounds, Geometry, Memo, Pose};
+use crate::mesh::{Atlas, Bounds, Geometry, Memo, Piece, Pose, Solid};
 use crate::{Error, Result};
 
 /// `ASHFX_SCRATCH_GRAZING` of `ashfx/scratch.glsl`.
 pub(super) const GRAZING: f64 = 0.02;
+
+/// A UV that is past `ASHFX_SCRATCH_CAP` of `ashfx/scratch.glsl`.
+const ON_CAP: Vec2 = Vec2::new(-1e24, 0.0);
 
 /// A mesh under a mapping, which its instances share.
 #[derive(Debug)]
 pub(super) struct Layout {
     pub geometry: Geometry,
     pub atlas: Option<Arc<Atlas>>,
+    /// For a piece, in place of its own UVs.
+    inherited: Option<Inherited>,
     pub uv_buffer: Option<Buffer>,
     pub side: u32,
     pub params: ScratchParams,
@@ -31,6 +36,15 @@ pub(super) struct Layout {
     mapping: ScratchMapping,
     scale: Vec3,
     mask_from_source: DMat4,
+}
+
+/// The place of a piece in its original's mask.
+#[derive(Debug)]
+struct Inherited {
+    /// [`ON_CAP`] for the vertices of caps. With a projector the others are zero.
+    uvs: Vec<Vec2>,
+    /// For each triangle, whether it has a part of the cover. A cap or a patch has none.
+    is_covered: Vec<bool>,
 }
 
 /// One triangle. Barycentric weights are the source of each matrix.
@@ -81,13 +95,9 @@ impl Layout {
         let atlas =
             (mapping == ScratchMapping::Atlas).then(|| Atlas::new(geometry, resolution, scale));
         let atlas = atlas.transpose()?;
-        let (solid, count) = (geometry.solid(), geometry.triangles().len() as u32);
-        let mostly = |holds: &dyn Fn(u32) -> bool| {
-            2 * (0..count).filter(|&t| holds(t)).count() > count as usize
-        };
         // Where faces are doubled back to back, a hole in one would only show the other.
-        let through = through || mostly(&|triangle| solid.is_doubled(triangle));
-        let is_inside_out = mostly(&|triangle| solid.is_turned(triangle));
+        let through = through || mostly(geometry, Solid::is_doubled);
+        let is_inside_out = mostly(geometry, Solid::is_turned);
         let (mask_from_source, eye) = mapping.matrix_and_eye(geometry, through || is_inside_out)?;
         let params = ScratchParams {
             mask_from_source: mask_from_source.as_mat4(),
@@ -98,9 +108,10 @@ impl Layout {
             is_inside_out: is_inside_out.into(),
             ..bytemuck::Zeroable::zeroed()
         };
-        let mut layout = Self {
+        let layout = Self {
             geometry: atlas.as_ref().map_or(geometry, |atlas| atlas.geometry()).clone(),
             atlas,
+            inherited: None,
             uv_buffer: None,
             side: resolution,
             params,
@@ -112,9 +123,41 @@ impl Layout {
             scale,
             mask_from_source,
         };
-        layout.uv_buffer = layout.uvs().map(|uvs| canvas::uv_buffer(gpu, uvs)).transpose()?;
-        layout.find_reached();
-        Ok(layout)
+        layout.finished(gpu)
+    }
+
+    /// The layout of a piece of this one's mesh, which lies where it did in a mask of the same size.
+    pub fn of_piece(&self, gpu: &Gpu, piece: &Piece) -> Result<Self> {
+        canvas::check_piece(&self.geometry, piece)?;
+        let triangles = piece.geometry.triangles();
+        let mut uvs = vec![ON_CAP; piece.origins.len()];
+        for &vertex in triangles[..piece.surface.end as usize].as_flattened() {
+            let origin = piece.origins[vertex as usize];
+            uvs[vertex as usize] = self.attribute().map_or(Vec2::ZERO, |uvs| origin.blend(uvs));
+        }
+        let is_covered =
+            |(triangle, &source)| piece.surface.contains(&triangle) && self.is_covered(source);
+        let is_covered = (0..).zip(&piece.sources).map(is_covered).collect();
+        let is_inside_out = mostly(&piece.geometry, Solid::is_turned).into();
+        let layout = Self {
+            geometry: piece.geometry.clone(),
+            atlas: None,
+            inherited: Some(Inherited { uvs, is_covered }),
+            uv_buffer: None,
+            params: ScratchParams { is_inside_out, ..self.params },
+            reached: Vec::new(),
+            tree: Tree::new(&[]),
+            is_flat: true,
+            weights: Memo::default(),
+            ..*self
+        };
+        layout.finished(gpu)
+    }
+
+    fn finished(mut self, gpu: &Gpu) -> Result<Self> {
+        self.uv_buffer = self.attribute().map(|uvs| canvas::uv_buffer(gpu, uvs)).transpose()?;
+        self.find_reached();
+        Ok(self)
     }
 
     /// Finds the triangles that the mapping reaches, and builds the tree over them.
@@ -131,7 +174,7 @@ impl Layout {
                 let facing = normal.dot(to_eye);
                 (if self.is_through() { facing.abs() } else { facing }) > least
             });
-            if faces && facet.mask.inverse().is_finite() {
+            if faces && self.is_covered(triangle) && facet.mask.inverse().is_finite() {
                 self.is_flat &= first_normal.get_or_insert(normal).dot(normal).abs() > 1.0 - 1e-9;
                 self.reached.push(triangle);
                 boxes.push(Bounds::of(self.geometry.corners(facet.vertices).map(|p| p - center)));
@@ -151,9 +194,20 @@ impl Layout {
             .then(|| (eye.truncate() - position * eye.w).normalize_or_zero())
     }
 
-    pub fn uvs(&self) -> Option<&[Vec2]> {
+    pub fn is_covered(&self, triangle: u32) -> bool {
+        self.inherited.as_ref().is_none_or(|it| it.is_covered[triangle as usize])
+    }
+
+    /// The UVs that shaders take.
+    pub fn attribute(&self) -> Option<&[Vec2]> {
         let own = self.geometry.uvs().filter(|_| self.mapping == ScratchMapping::Uv);
-        self.atlas.as_deref().map(Atlas::uvs).or(own)
+        let inherited = self.inherited.as_ref().map(|it| &it.uvs[..]);
+        inherited.or(self.atlas.as_deref().map(Atlas::uvs)).or(own)
+    }
+
+    /// Those that place it in the mask, unless a projector does.
+    fn uvs(&self) -> Option<&[Vec2]> {
+        self.attribute().filter(|_| self.params.is_projected == 0)
     }
 
     /// Visits each triangle that can be scratched and that a brush may touch, as it stands.
@@ -222,4 +276,10 @@ impl Layout {
         let place = |uv: &Vec2| self.mask_from_source.transform_point3(uv.as_dvec2().extend(0.0));
         Places::Uvs(uvs.iter().map(|uv| place(uv).truncate().as_vec2()).collect())
     }
+}
+
+/// Whether something holds for more than half of a mesh's triangles.
+fn mostly<'a>(geometry: &'a Geometry, holds: fn(Solid<'a>, u32) -> bool) -> bool {
+    let (solid, count) = (geometry.solid(), geometry.triangles().len());
+    2 * (0..count as u32).filter(|&triangle| holds(solid, triangle)).count() > count
 }

@@ -75,8 +75,8 @@ pub struct Scratch {
     progress: Mutex<Progress>,
     strokes: Vec<Stroke>,
     params: ScratchParams,
-    reveal: Option<f32>,
-    regrowth: f32,
+    /// With the resolution that the mask has.
+    desc: ScratchDesc,
     revealing: Quantizer,
     regrowing: Quantizer,
 }
@@ -93,8 +93,16 @@ impl Scratch {
         let atlas = has_atlas.then(|| Atlas::grown(geometry, desc.resolution, desc.scale));
         let atlas = atlas.transpose()?;
         let resolution = atlas.as_ref().map_or(desc.resolution, |&(resolution, _)| resolution);
-        let desc = &ScratchDesc { resolution, ..desc.clone() };
-        let layout = Layout::shared(gpu, geometry, desc)?;
+        let desc = ScratchDesc { resolution, ..desc.clone() };
+        Self::with_layout(gpu, geometry, Layout::shared(gpu, geometry, &desc)?, desc)
+    }
+
+    fn with_layout(
+        gpu: &Gpu,
+        geometry: &Geometry,
+        layout: Arc<Layout>,
+        desc: ScratchDesc,
+    ) -> Result<Self> {
         let mut params = ScratchParams { coat_count: desc.coats.len() as u32, ..layout.params };
         params
             .coats
@@ -106,11 +114,10 @@ impl Scratch {
             geometry: geometry.clone(),
             pose: None,
             mask: Mask::new(gpu, desc.resolution, desc.all_wipes())?,
-            progress: Progress::new(layout.clone(), desc).into(),
+            progress: Progress::new(layout.clone(), &desc).into(),
             layout,
             strokes: Vec::new(),
-            reveal: desc.reveal,
-            regrowth: desc.regrowth,
+            desc,
             revealing: Quantizer::default(),
             regrowing: Quantizer::default(),
         })
@@ -259,9 +266,9 @@ impl Scratch {
         self.layout.atlas.as_ref().map(|atlas| atlas.remap())
     }
 
-    /// Without a projector: the UV that `ashfx_scratch` takes, for each vertex of [`Scratch::geometry`].
+    /// Without a projector, or for a piece: the UV that `ashfx_scratch` takes, for each vertex of [`Scratch::geometry`].
     pub fn uvs(&self) -> Option<&[Vec2]> {
-        self.layout.uvs()
+        self.layout.attribute()
     }
 
     /// [`Scratch::uvs`] on the device, tightly packed as `R32G32_SFLOAT`.

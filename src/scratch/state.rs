@@ -1,5 +1,7 @@
 //! Time, checkpoints and saving.
 
+use std::sync::Arc;
+
 use glam::UVec2;
 
 use super::layout::Layout;
@@ -10,18 +12,19 @@ use crate::canvas::{
     TexelMap, Transfer, bilinear, refusal,
 };
 use crate::error::check_amount;
+use crate::mesh::Piece;
 
 impl Canvas for Scratch {
     fn advance(&mut self, seconds: f32) -> Result<()> {
         check_amount("the time that passes", seconds)?;
         self.mask.check_room()?;
         self.run_jets(seconds)?;
-        match self.reveal.filter(|_| self.is_complete()) {
+        match self.desc.reveal.filter(|_| self.is_complete()) {
             Some(duration) => {
                 let fraction = if duration > 0.0 { seconds / duration } else { 1.0 };
                 self.mask.raise(self.revealing.steps(fraction));
             }
-            None => self.mask.lower(self.regrowing.steps(seconds * self.regrowth)),
+            None => self.mask.lower(self.regrowing.steps(seconds * self.desc.regrowth)),
         }
         Ok(())
     }
@@ -68,6 +71,28 @@ impl Canvas for Scratch {
 }
 
 impl Scratch {
+    /// Makes the cover of a piece, with the marks that are on it now. Its caps have no dirt; under a cover
+    /// with no coats they stay whole. They take no strokes, and do not count for its progress.
+    ///
+    /// The piece is from a [`slice`](crate::mesh::Geometry::slice) of [`Scratch::geometry`], or of a pose of
+    /// that. Its own mesh is [`Piece::geometry`], at rest, and it has [`Scratch::uvs`] under any mapping.
+    ///
+    /// The mask is copied on the device. Either drop this cover, or prepare it once more, ahead of its
+    /// pieces in the frame's list. Until then they are whole, and their own changes wait.
+    ///
+    /// # Errors
+    /// If the piece is one of another mesh, or memory runs out.
+    pub fn piece(&mut self, piece: &Piece) -> Result<Self> {
+        let engine = &mut self.mask.engine;
+        let layout = Arc::new(self.layout.of_piece(&engine.gpu, piece)?);
+        let mut scratch =
+            Self::with_layout(&engine.gpu, &piece.geometry, layout, self.desc.clone())?;
+        let (tiles, size) = (engine.tiles.ceilings.len(), self.layout.side.pow(2));
+        let from = scratch.mask.engine.take_over(engine.hand_over(0..tiles, size.into())?);
+        scratch.restore(from);
+        Ok(scratch)
+    }
+
     fn end_strokes(&mut self) {
         self.strokes.iter_mut().for_each(Stroke::end);
         self.mask.release_all();
@@ -97,7 +122,8 @@ fn carry_over(mask: Vec<u8>, saved: &Mapping, layout: &Layout) -> Result<Vec<u8>
     let texels = (0..own.side).flat_map(|y| (0..own.side).map(move |x| UVec2::new(x, y)));
     match (&saved.places, &own.places) {
         (Places::Uvs(_), Places::Uvs(uvs)) => {
-            let map = TexelMap::new(&own.geometry, uvs, own.side);
+            let map =
+                TexelMap::new(&own.geometry, uvs, own.side, |triangle| layout.is_covered(triangle));
             let value = |(triangle, point)| filter(transfer.taps(triangle, point));
             Ok(texels.map(|texel| map.point(texel).map_or(0, value)).collect())
         }

@@ -15,6 +15,7 @@ mod errors;
 mod level;
 mod look;
 mod material;
+mod pieces;
 mod poses;
 mod samples;
 mod state;

@@ -10,6 +10,7 @@ mod creature;
 
 mod errors;
 mod mappings;
+mod pieces;
 mod poses;
 mod progress;
 mod state;

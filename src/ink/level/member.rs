@@ -32,7 +32,8 @@ impl<'a> Member<'a> {
         &self.layout().geometry
     }
 
-    /// The given mesh's vertex that each vertex of [`Member::geometry`] copies.
+    /// The given mesh's vertex that each vertex of [`Member::geometry`] copies. It is empty for a
+    /// [piece](Level::add_piece), whose vertices are not split further.
     pub fn remap(self) -> &'a [u32] {
         if let Storage::Atlas(atlas) = &self.layout().storage { atlas.remap() } else { &[] }
     }

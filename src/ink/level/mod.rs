@@ -1,7 +1,10 @@
 //! The ink on many instances of many meshes.
 
 mod drips;
+#[cfg(feature = "scene")]
+mod growth;
 mod member;
+mod pieces;
 mod queries;
 mod space;
 mod splats;
@@ -17,7 +20,7 @@ pub(crate) use drips::DRIP_SECONDS;
 pub use member::Member;
 pub use splats::MAX_WAITING_TILES;
 
-use super::painter::{InkPainter, LEVELS, Output};
+use super::painter::{InkPainter, Output};
 use super::style::Look;
 use super::{InkStyle, LevelDesc, MemberDesc};
 use crate::canvas::{
@@ -73,14 +76,13 @@ impl Level {
     pub fn new(gpu: &Gpu, desc: &LevelDesc) -> Result<Self> {
         desc.check()?;
         let (side, layers) = (desc.resolution.next_multiple_of(TILE), desc.layers);
-        let output =
-            Output::Image { side, layers, levels: LEVELS, view: vk::ImageViewType::TYPE_2D_ARRAY };
+        let noise = noise_texture(gpu, desc.noise_texture.as_ref())?;
         let look = Look::new(&desc.style, GRAIN_TEXELS / desc.density)?;
         Ok(Self {
             space: Space::new(side, layers),
             density: desc.density,
             scored: desc.scored.clone(),
-            ..Self::with_output(gpu, output, look, desc.noise_texture.as_ref())?
+            ..Self::with_output(gpu, Output::layered(side, layers), look, noise)?
         })
     }
 
@@ -107,9 +109,8 @@ impl Level {
         gpu: &Gpu,
         output: Output,
         look: Look,
-        noise: Option<&Bitmap>,
+        noise: Option<Texture>,
     ) -> Result<Self> {
-        let noise = noise.map(|bitmap| noise_texture(gpu, bitmap)).transpose()?;
         let painter = InkPainter::new(gpu, output, noise.as_ref().map(Texture::descriptor))?;
         let tiles = painter.tiles;
         Ok(Self {
@@ -155,14 +156,14 @@ impl Level {
         Ok(())
     }
 
-    /// Adds a member whose description has been checked.
+    /// Adds a member whose description has been checked, and returns its slot.
     pub(super) fn insert(
         &mut self,
         desc: &MemberDesc,
         scored: Scored,
         placement: Option<Placement>,
         noise_space: Affine3A,
-    ) {
+    ) -> usize {
         let slot = self.members.insert(Instance {
             id: desc.id,
             geometry: desc.geometry.clone(),
@@ -180,6 +181,7 @@ impl Level {
         self.noise_spaces[slot] = noise_space;
         lock(&self.scores).add(slot, instance, scored, desc.opacity.clone());
         self.engine.await_uploads();
+        slot
     }
 
     /// Removes a member with its ink, and frees its room.
@@ -301,8 +303,9 @@ fn lay_out(gpu: &Gpu, density: f32, desc: &MemberDesc) -> Result<Option<Arc<Layo
     desc.takes_ink.then(|| Layout::of_density(gpu, desc.geometry, density * scale)).transpose()
 }
 
-fn noise_texture(gpu: &Gpu, bitmap: &Bitmap) -> Result<Texture> {
+pub(super) fn noise_texture(gpu: &Gpu, bitmap: Option<&Bitmap>) -> Result<Option<Texture>> {
+    let Some(bitmap) = bitmap else { return Ok(None) };
     let rgba: Vec<u8> = bitmap.values().iter().flat_map(|&value| [value; 4]).collect();
     let desc = TextureDesc::new(bitmap.size(), &rgba);
-    Texture::new(gpu, &TextureDesc { encoding: Encoding::Linear, ..desc })
+    Texture::new(gpu, &TextureDesc { encoding: Encoding::Linear, ..desc }).map(Some)
 }

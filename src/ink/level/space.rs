@@ -14,7 +14,7 @@ use crate::{Error, Result};
 const PORTABLE_SIDE: u32 = 4096;
 
 /// It counts in texels. Every size is a multiple of [`TILE`], and so every place is one too.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Space {
     side: u32,
     layers: Vec<AtlasAllocator>,
@@ -66,6 +66,31 @@ impl Space {
         let corner = allocation.rectangle.min;
         let corner = UVec2::new(corner.x as u32, corner.y as u32) / TILE;
         Ok(Placement { layout, corner, layer: layer as u32, side: self.side })
+    }
+
+    /// Lengthens the side of the layers until a rectangle fits, in place of any that the member `id` has.
+    /// Returns whether it had to.
+    #[cfg(feature = "scene")]
+    pub fn grow_for(&mut self, id: u64, size: UVec2) -> bool {
+        let before = self.side;
+        loop {
+            let mut trial = self.clone();
+            trial.free(id);
+            if trial.find(size).is_some() {
+                return self.side > before;
+            }
+            // One large step leaves one large rectangle free, where small ones would leave strips.
+            let step = (self.side / 8).max(size.min_element()).next_multiple_of(TILE);
+            self.side += step;
+            let side = self.side as i32;
+            self.layers.iter_mut().for_each(|layer| layer.grow(size2(side, side)));
+        }
+    }
+
+    /// The side, and the number of layers.
+    #[cfg(feature = "scene")]
+    pub fn size(&self) -> (u32, u32) {
+        (self.side, self.layers.len() as u32)
     }
 
     pub fn free(&mut self, id: u64) {

@@ -203,7 +203,7 @@ impl Level {
     }
 
     /// Puts back the members' tiles that differ from a snapshot, and leaves them in `self.selected`.
-    fn restore(&mut self, from: Snapshot, wanted: impl Fn(usize) -> bool) {
+    pub(super) fn restore(&mut self, from: Snapshot, wanted: impl Fn(usize) -> bool) {
         let owner = |tile: usize| self.tile_owners[tile].filter(|_| wanted(tile));
         self.selected.clear();
         self.selected
@@ -219,7 +219,7 @@ impl Level {
         }
     }
 
-    fn inked_slot(&self, id: u64) -> Result<usize> {
+    pub(super) fn inked_slot(&self, id: u64) -> Result<usize> {
         let slot = self.slot_of(id)?;
         ensure!(self.members[slot].placement.is_some(), "member {id} takes no ink");
         Ok(slot)

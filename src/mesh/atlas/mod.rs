@@ -8,6 +8,7 @@ mod charts;
 mod heights;
 mod overlap;
 mod pack;
+mod piece;
 mod raster;
 mod subdivide;
 
@@ -21,6 +22,7 @@ use super::{Geometry, GeometryDesc, Origin};
 use crate::error::ensure;
 use crate::{Error, Result};
 use charts::Charts;
+pub(crate) use piece::{Original, PieceAtlas, UNMAPPED};
 pub(crate) use raster::Raster;
 pub use subdivide::Subdivision;
 

@@ -88,6 +88,27 @@ pub(super) fn uvs(
     Ok(points.iter().map(place).collect())
 }
 
+/// The side of a small square in which rectangles fit, and the corner of each. The side is a multiple
+/// of 8, and the corners are multiples of whatever all the sizes are.
+pub(super) fn rectangles(sizes: &[UVec2]) -> Result<(u32, Vec<UVec2>)> {
+    let mut order: Vec<usize> = (0..sizes.len()).collect();
+    order.sort_by_key(|&index| std::cmp::Reverse(sizes[index].y));
+    let area: f64 = sizes.iter().map(|size| size.as_dvec2().element_product()).sum();
+    let mut side = sizes.iter().fold(area.sqrt() as u32, |side, size| side.max(size.max_element()));
+    // Placing rounds each size up again.
+    let shrunk: Vec<DVec2> = sizes.iter().map(|size| size.as_dvec2() - 0.5).collect();
+    loop {
+        Error::check_limit("the side of a piece's atlas", side.into(), MAX_RESOLUTION.into())?;
+        side = side.next_multiple_of(8);
+        if let Some(centers) = place(&shrunk, &order, side, Spacing { cell: 1, gutter: 0.0 }, 1.0) {
+            let corner =
+                |(center, size): (&DVec2, &UVec2)| (center - 0.5 * size.as_dvec2()).as_uvec2();
+            return Ok((side, centers.iter().zip(sizes).map(corner).collect()));
+        }
+        side += side / 32 + 1;
+    }
+}
+
 /// Bisects for the greatest density at which the charts fit.
 fn densest(sizes: &[DVec2], order: &[usize], resolution: u32, spacing: Spacing) -> Option<Packing> {
     let area: f64 = sizes.iter().map(|size| size.x * size.y).sum();

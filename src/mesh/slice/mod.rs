@@ -54,6 +54,8 @@ pub struct Piece {
     pub sources: Vec<u32>,
     /// For each vertex, where on the original it lies.
     pub origins: Vec<Origin>,
+    /// If it is several pieces in one mesh, the number of each triangle's piece. Otherwise it is empty.
+    pub(crate) members: Vec<u32>,
 }
 
 impl Geometry {

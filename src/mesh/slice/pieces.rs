@@ -105,6 +105,7 @@ impl Builder<'_> {
             cap: patches..cap,
             sources: faces.iter().map(|(face, _)| face.source).collect(),
             origins,
+            members: Vec::new(),
         })
     }
 }

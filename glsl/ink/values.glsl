@@ -1,0 +1,9 @@
+// The paint of one tile, as `ink::values` has it.
+
+const uint LANES = 64u;
+
+// Each value has a color and 16 bits of notes.
+struct Values {
+    uint colors[LANES];
+    uint notes[LANES / 2u];
+};

@@ -1,0 +1,35 @@
+//! Paint on its way from one canvas to another, without leaving the device.
+
+use std::sync::{Arc, Mutex};
+
+use super::{Engine, Painter, Snapshot};
+use crate::Result;
+use crate::gpu::{Frame, Schedule, lock};
+
+/// Where a canvas that is dropped leaves its engine, if others still wait for its paint.
+pub(super) type Remains<P> = Mutex<Option<Engine<P>>>;
+
+/// A packed snapshot that another canvas has queued.
+#[derive(Debug)]
+pub(crate) struct Handover<P: Painter> {
+    pub snapshot: Snapshot,
+    pub(super) giver: Arc<Remains<P>>,
+}
+
+impl<P: Painter> Handover<P> {
+    /// If the giver has been dropped, schedules the changes that it left, which end in the snapshot.
+    ///
+    /// # Safety
+    /// As for [`Frame::prepare`].
+    pub(super) unsafe fn schedule(&self, frame: &Frame, schedule: &mut Schedule) -> Result<()> {
+        // SAFETY: the caller's promise.
+        lock(&self.giver)
+            .iter_mut()
+            .try_for_each(|it| unsafe { it.schedule(frame, schedule) }.map(drop))
+    }
+
+    /// The backlog of a giver that has been dropped.
+    pub(super) fn backlog(&self) -> f32 {
+        lock(&self.giver).as_ref().map_or(0.0, Engine::backlog)
+    }
+}
