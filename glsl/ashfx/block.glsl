@@ -7,7 +7,10 @@
 
 #ifndef ASHFX_BLOCK_GLSL
 #define ASHFX_BLOCK_GLSL
-#ifdef GL_FRAGMENT_SHADER
+
+#include "options.glsl"
+
+#ifdef ASHFX_DERIVATIVES_
 
 // The way to this pixel's corner: -1 in the block's first column or row, and 1 in its second.
 vec2 ashfx_block_outward() {
@@ -19,6 +22,13 @@ vec3 ashfx_block_mix(vec3 value, vec2 share) {
     share *= ashfx_block_outward();
     value -= share.x * dFdxFine(value);
     return value - share.y * dFdyFine(value);
+}
+
+#else
+
+// Without derivatives there is no neighbor, and no facet asks for a share of one.
+vec3 ashfx_block_mix(vec3 value, vec2 share) {
+    return value;
 }
 
 #endif

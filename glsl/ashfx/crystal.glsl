@@ -4,7 +4,8 @@
 //     AshfxCrystalSurface surface = ashfx_crystal(crystal, facet, color, to_eye);
 //     vec3 lit = ashfx_crystal_lit(lights, surface, to_eye, shadow);
 //
-// All three take derivatives, so call them in uniform control flow, before any `discard`.
+// All three take derivatives, so call them in uniform control flow, before any `discard`. In another
+// stage, or with ASHFX_NO_DERIVATIVES, the first is `ashfx_facet_grad`, and none takes any.
 // Define ASHFX_CRYSTAL_DIRECT before the include to leave the shards' edges hard.
 
 #ifndef ASHFX_CRYSTAL_GLSL
@@ -52,8 +53,6 @@ struct AshfxCrystalSurface {
     // The share of the pixel that another facet covers.
     vec2 beyond;
 };
-
-#ifdef GL_FRAGMENT_SHADER
 
 // Where the line of sight meets each layer, in cells: the first in xy, and the second in zw. `view`
 // is towards the eye, in the facet's frame.
@@ -129,11 +128,12 @@ float ashfx_crystal_layers(AshfxCrystal crystal, AshfxFacet facet, vec3 view, fl
 
 // The same, from tables.
 float ashfx_crystal_layers(
-    AshfxCrystal crystal, AshfxFacet facet, vec3 view, float ior, sampler2DArray image, AshfxCrystalTables tables
+    AshfxCrystal crystal, AshfxFacet facet, vec3 view, float ior, ASHFX_ARRAY_(image), AshfxCrystalTables tables
 ) {
     vec4 p = ashfx_crystal_points(crystal, facet, view, ior);
     vec2 footprints = ashfx_crystal_footprints(crystal, facet);
-    return ashfx_shards(p.xy, image, tables.first, footprints.x) * ashfx_shards(p.zw, image, tables.second, footprints.y);
+    return ashfx_shards(p.xy, ASHFX_PASS_(image), tables.first, footprints.x)
+        * ashfx_shards(p.zw, ASHFX_PASS_(image), tables.second, footprints.y);
 }
 
 // The crystal at a facet. `to_eye` is a unit vector in the space of the facet's frame, and `color`
@@ -154,13 +154,13 @@ AshfxCrystalSurface ashfx_crystal(AshfxCrystal crystal, AshfxFacet facet, vec3 c
 // The same picture, faster. `image` and `tables` come from `ashfx::crystal::ShardTables`, and the
 // facet is one of a stone: tables do not reach as far as a mesh's own UVs may.
 AshfxCrystalSurface ashfx_crystal(
-    AshfxCrystal crystal, AshfxFacet facet, vec3 color, vec3 to_eye, sampler2DArray image, AshfxCrystalTables tables
+    AshfxCrystal crystal, AshfxFacet facet, vec3 color, vec3 to_eye, ASHFX_ARRAY_(image), AshfxCrystalTables tables
 ) {
     vec3 view = to_eye * facet.frame;
-    vec3 layers = vec3(ashfx_crystal_layers(crystal, facet, view, crystal.ior, image, tables));
+    vec3 layers = vec3(ashfx_crystal_layers(crystal, facet, view, crystal.ior, ASHFX_PASS_(image), tables));
     if (crystal.dispersion > 0.0) {
-        layers.r = ashfx_crystal_layers(crystal, facet, view, crystal.ior - 0.5 * crystal.dispersion, image, tables);
-        layers.b = ashfx_crystal_layers(crystal, facet, view, crystal.ior + 0.5 * crystal.dispersion, image, tables);
+        layers.r = ashfx_crystal_layers(crystal, facet, view, crystal.ior - 0.5 * crystal.dispersion, ASHFX_PASS_(image), tables);
+        layers.b = ashfx_crystal_layers(crystal, facet, view, crystal.ior + 0.5 * crystal.dispersion, ASHFX_PASS_(image), tables);
     }
     return ashfx_crystal_surface(crystal, facet, color, view, layers);
 }
@@ -181,5 +181,4 @@ vec3 ashfx_crystal_lit(AshfxLights lights, AshfxCrystalSurface surface, vec3 to_
     return ashfx_crystal_lit(through, lights.color, lights.to_light, surface, to_eye, shadow);
 }
 
-#endif
 #endif

@@ -12,7 +12,7 @@
 // `ashfx::crystal::Stone`, in std140: a space that moves with an object, in which it is 1 across.
 struct AshfxStone {
     // The stone's axes in the world, at right angles and of unit length.
-    mat3 axes;
+    ASHFX_MATRIX_(3, 3) axes;
     vec3 center;
     float inverse_size;
 };
@@ -69,28 +69,15 @@ AshfxFacet ashfx_flat_facet(float divisions, vec3 position, vec3 normal) {
     return ashfx_facet_at(ashfx_facet_lattice(divisions, normal), position, normal);
 }
 
-#ifdef GL_FRAGMENT_SHADER
-
-// The facet of a mesh that has UVs and tangents of its own. Call it in uniform control flow.
-AshfxFacet ashfx_facet(mat3 frame, vec2 uv) {
-    vec2 dx = dFdx(uv), dy = dFdy(uv);
-    return AshfxFacet(frame, uv, sqrt(max(dot(dx, dx), dot(dy, dy))), vec2(0.0), 0.0);
-}
-
-// The facet at a point of any mesh. `position` and `normal` are in the stone's space, and so is
-// the frame; a skinned mesh passes its rest pose. Call it in uniform control flow.
-AshfxFacet ashfx_facet(float divisions, vec3 position, vec3 normal) {
-    normal = ashfx_facet_unit(normal);
-    vec3 lattice = ashfx_facet_lattice(divisions, normal);
-    vec2 outward = 0.5 * ashfx_block_outward();
-    vec3 step_x = dFdxFine(lattice) * outward.x, step_y = dFdyFine(lattice) * outward.y;
-    vec3 corner = lattice + clamp(step_x + step_y, -1.0, 1.0);
+// Private: the facet that holds `corner`, which is a point of the pixel at `lattice`. The steps are the
+// change of that over half a pixel, and `footprint` is the pixel's width in the stone's space.
+AshfxFacet ashfx_facet_in_pixel_(
+    float divisions, vec3 position, vec3 normal, vec3 lattice, vec3 corner, vec3 step_x, vec3 step_y, float footprint
+) {
     vec3 cell = floor(corner) + 0.5;
 
     vec3 half_pixel = max(max(abs(step_x), abs(step_y)), 1e-12);
     float facets_per_pixel = 2.0 * ashfx_facet_largest(half_pixel);
-    vec3 dx = dFdx(position), dy = dFdy(position);
-    float footprint = sqrt(max(dot(dx, dx), dot(dy, dy)));
     // About 2 on a sphere that fills the stone.
     float curvature = facets_per_pixel / max(divisions * footprint, 1e-20);
     // Facets of a pixel or two would sparkle, and go back to the smooth normal.
@@ -112,7 +99,64 @@ AshfxFacet ashfx_facet(float divisions, vec3 position, vec3 normal) {
     return facet;
 }
 
+// The `_grad` forms are for any stage. They take the change of their inputs per pixel, as a matrix with one
+// column for the screen's x and one for its y. They leave the edges between facets hard.
+
+// The facet of a mesh that has UVs and tangents of its own.
+AshfxFacet ashfx_facet_grad(mat3 frame, vec2 uv, mat2 uv_per_pixel) {
+    vec2 dx = uv_per_pixel[0], dy = uv_per_pixel[1];
+    return AshfxFacet(frame, uv, sqrt(max(dot(dx, dx), dot(dy, dy))), vec2(0.0), 0.0);
+}
+
+float ashfx_facet_footprint_(vec3 dx, vec3 dy) {
+    return sqrt(max(dot(dx, dx), dot(dy, dy)));
+}
+
+// The facet at a point of any mesh. `position` and `normal` are in the stone's space, and so is
+// the frame; a skinned mesh passes its rest pose.
+AshfxFacet ashfx_facet_grad(
+    float divisions, vec3 position, vec3 normal, mat2x3 position_per_pixel, mat2x3 normal_per_pixel
+) {
+    vec3 lattice = ashfx_facet_lattice(divisions, ashfx_facet_unit(normal));
+    vec3 step_x = ashfx_facet_lattice(divisions, ashfx_facet_unit(normal + 0.5 * normal_per_pixel[0])) - lattice;
+    vec3 step_y = ashfx_facet_lattice(divisions, ashfx_facet_unit(normal + 0.5 * normal_per_pixel[1])) - lattice;
+    float footprint = ashfx_facet_footprint_(position_per_pixel[0], position_per_pixel[1]);
+    AshfxFacet facet = ashfx_facet_in_pixel_(
+        divisions, position, ashfx_facet_unit(normal), lattice, lattice, step_x, step_y, footprint);
+    facet.beyond = vec2(0.0);
+    return facet;
+}
+
 // The same in world space, frame included, for a shader that has only a position and a normal.
+AshfxFacet ashfx_facet_grad(
+    float divisions, AshfxStone stone, vec3 position, vec3 normal, mat2x3 position_per_pixel, mat2x3 normal_per_pixel
+) {
+    mat3 turn = transpose(stone.axes);
+    AshfxFacet facet = ashfx_facet_grad(
+        divisions, ashfx_stone_position(stone, position), turn * normal,
+        position_per_pixel * stone.inverse_size, turn * normal_per_pixel);
+    facet.frame = stone.axes * facet.frame;
+    return facet;
+}
+
+#ifdef ASHFX_DERIVATIVES_
+
+// The same three for fragment shaders, with smooth edges. Call them in uniform control flow.
+
+AshfxFacet ashfx_facet(mat3 frame, vec2 uv) {
+    return ashfx_facet_grad(frame, uv, mat2(dFdx(uv), dFdy(uv)));
+}
+
+AshfxFacet ashfx_facet(float divisions, vec3 position, vec3 normal) {
+    normal = ashfx_facet_unit(normal);
+    vec3 lattice = ashfx_facet_lattice(divisions, normal);
+    vec2 outward = 0.5 * ashfx_block_outward();
+    vec3 step_x = dFdxFine(lattice) * outward.x, step_y = dFdyFine(lattice) * outward.y;
+    vec3 corner = lattice + clamp(step_x + step_y, -1.0, 1.0);
+    float footprint = ashfx_facet_footprint_(dFdx(position), dFdy(position));
+    return ashfx_facet_in_pixel_(divisions, position, normal, lattice, corner, step_x, step_y, footprint);
+}
+
 AshfxFacet ashfx_facet(float divisions, AshfxStone stone, vec3 position, vec3 normal) {
     AshfxFacet facet = ashfx_facet(divisions, ashfx_stone_position(stone, position), normal * stone.axes);
     facet.frame = stone.axes * facet.frame;

@@ -146,37 +146,38 @@ AshfxInkSample ashfx_ink_resolve_(AshfxInkFootprint_ footprint, vec4 texels[9]) 
     return paint;
 }
 
-AshfxInkSample ashfx_ink_atlas_(sampler2D atlas, vec2 uv, mat2 uv_per_pixel, float wanted_level) {
-    float resolution = float(textureSize(atlas, 0).x), last_level = float(textureQueryLevels(atlas) - 1);
+AshfxInkSample ashfx_ink_atlas_(ASHFX_IMAGE_(atlas), vec2 uv, mat2 uv_per_pixel, float wanted_level) {
+    float resolution = float(textureSize(ASHFX_READ_(sampler2D, atlas), 0).x);
+    float last_level = float(textureQueryLevels(ASHFX_READ_(sampler2D, atlas)) - 1);
     AshfxInkFootprint_ footprint = ashfx_ink_footprint_(resolution, wanted_level, last_level, uv, uv_per_pixel);
     vec4 texels[9];
     for (int i = 0; i < 9; i++) {
-        texels[i] = textureLod(atlas, ashfx_ink_tap_(footprint, i % 3, i / 3), footprint.level);
+        texels[i] = textureLod(ASHFX_READ_(sampler2D, atlas), ashfx_ink_tap_(footprint, i % 3, i / 3), footprint.level);
     }
     return ashfx_ink_resolve_(footprint, texels);
 }
 
-AshfxInkSample ashfx_ink_level_(AshfxInk ink, sampler2DArray image, vec2 uv, mat2 uv_per_pixel, float wanted_level) {
+AshfxInkSample ashfx_ink_level_(AshfxInk ink, ASHFX_ARRAY_(image), vec2 uv, mat2 uv_per_pixel, float wanted_level) {
     AshfxInkFootprint_ footprint = ashfx_ink_footprint_(
-        float(textureSize(image, 0).x), wanted_level, ink.last_level,
+        float(textureSize(ASHFX_READ_(sampler2DArray, image), 0).x), wanted_level, ink.last_level,
         ashfx_ink_place(ink, uv).xy, uv_per_pixel * ink.uv_scale);
     vec4 texels[9];
     for (int i = 0; i < 9; i++) {
-        texels[i] = textureLod(image, vec3(ashfx_ink_tap_(footprint, i % 3, i / 3), ink.layer), footprint.level);
+        texels[i] = textureLod(ASHFX_READ_(sampler2DArray, image), vec3(ashfx_ink_tap_(footprint, i % 3, i / 3), ink.layer), footprint.level);
     }
     return ashfx_ink_resolve_(footprint, texels);
 }
 
 // Reads the image of an `Ink`, at a point of `Ink::uvs`.
-AshfxInkSample ashfx_ink_atlas_grad(sampler2D atlas, vec2 uv, mat2 uv_per_pixel) {
-    float level = ashfx_ink_wanted_level_(float(textureSize(atlas, 0).x), uv_per_pixel);
-    return ashfx_ink_atlas_(atlas, uv, uv_per_pixel, level);
+AshfxInkSample ashfx_ink_atlas_grad(ASHFX_IMAGE_(atlas), vec2 uv, mat2 uv_per_pixel) {
+    float level = ashfx_ink_wanted_level_(float(textureSize(ASHFX_READ_(sampler2D, atlas), 0).x), uv_per_pixel);
+    return ashfx_ink_atlas_(ASHFX_PASS_(atlas), uv, uv_per_pixel, level);
 }
 
 // Reads the image of a `Level`, at a point of a member's `uvs`. `ink` is that member's.
-AshfxInkSample ashfx_ink_level_grad(AshfxInk ink, sampler2DArray image, vec2 uv, mat2 uv_per_pixel) {
-    float level = ashfx_ink_wanted_level_(float(textureSize(image, 0).x) * ink.uv_scale, uv_per_pixel);
-    return ashfx_ink_level_(ink, image, uv, uv_per_pixel, level);
+AshfxInkSample ashfx_ink_level_grad(AshfxInk ink, ASHFX_ARRAY_(image), vec2 uv, mat2 uv_per_pixel) {
+    float level = ashfx_ink_wanted_level_(float(textureSize(ASHFX_READ_(sampler2DArray, image), 0).x) * ink.uv_scale, uv_per_pixel);
+    return ashfx_ink_level_(ink, ASHFX_PASS_(image), uv, uv_per_pixel, level);
 }
 
 // Reads vertex storage, from the varying that `ashfx_ink_varying` made, and the change of its alpha.
@@ -294,18 +295,19 @@ AshfxInkSurface ashfx_ink_grad(
 // The same for an ink that has a noise texture, which is `noise_descriptor`.
 AshfxInkSurface ashfx_ink_grad(
     AshfxInk ink, AshfxInkSample paint, vec3 p, mat2x3 p_per_pixel, mat2x3 position_per_pixel, vec3 normal,
-    sampler2D noise
+    ASHFX_IMAGE_(noise)
 ) {
     if ((paint.needs_noise ? paint.amount : paint.coverage) <= 0.0) {
         return AshfxInkSurface(vec3(0.0), 0.0, normal, ink.roughness);
     }
-    float here = ashfx_ink_noise(p, noise);
-    vec2 beside = vec2(ashfx_ink_noise(p + p_per_pixel[0], noise), ashfx_ink_noise(p + p_per_pixel[1], noise));
+    float here = ashfx_ink_noise(p, ASHFX_PASS_(noise));
+    vec2 beside = vec2(
+        ashfx_ink_noise(p + p_per_pixel[0], ASHFX_PASS_(noise)), ashfx_ink_noise(p + p_per_pixel[1], ASHFX_PASS_(noise)));
     vec3 faded = vec3(here - 0.5, beside - here) * ashfx_ink_detail_(p_per_pixel);
     return ashfx_ink_shade_(ink, paint, p, p_per_pixel, position_per_pixel, faded, normal);
 }
 
-#ifdef GL_FRAGMENT_SHADER
+#ifdef ASHFX_DERIVATIVES_
 
 // A host can define this as its device's `Quirks::level_per_block`. True is right everywhere, and
 // false saves a few instructions.
@@ -326,16 +328,16 @@ float ashfx_ink_block_level_(float resolution, mat2 uv_per_pixel) {
 
 // Both UVs are `Ink::uvs`. Under MSAA the second is interpolated with `centroid`, since a pixel's center
 // can lie outside its triangle, and so outside its chart.
-AshfxInkSample ashfx_ink_atlas(sampler2D atlas, vec2 uv, vec2 centroid_uv) {
+AshfxInkSample ashfx_ink_atlas(ASHFX_IMAGE_(atlas), vec2 uv, vec2 centroid_uv) {
     mat2 per_pixel = mat2(dFdx(uv), dFdy(uv));
-    float level = ashfx_ink_block_level_(float(textureSize(atlas, 0).x), per_pixel);
-    return ashfx_ink_atlas_(atlas, centroid_uv, per_pixel, level);
+    float level = ashfx_ink_block_level_(float(textureSize(ASHFX_READ_(sampler2D, atlas), 0).x), per_pixel);
+    return ashfx_ink_atlas_(ASHFX_PASS_(atlas), centroid_uv, per_pixel, level);
 }
 
-AshfxInkSample ashfx_ink_level(AshfxInk ink, sampler2DArray image, vec2 uv, vec2 centroid_uv) {
+AshfxInkSample ashfx_ink_level(AshfxInk ink, ASHFX_ARRAY_(image), vec2 uv, vec2 centroid_uv) {
     mat2 per_pixel = mat2(dFdx(uv), dFdy(uv));
-    float level = ashfx_ink_block_level_(float(textureSize(image, 0).x) * ink.uv_scale, per_pixel);
-    return ashfx_ink_level_(ink, image, centroid_uv, per_pixel, level);
+    float level = ashfx_ink_block_level_(float(textureSize(ASHFX_READ_(sampler2DArray, image), 0).x) * ink.uv_scale, per_pixel);
+    return ashfx_ink_level_(ink, ASHFX_PASS_(image), centroid_uv, per_pixel, level);
 }
 
 AshfxInkSample ashfx_ink_vertex(vec4 weighted) {
@@ -346,9 +348,9 @@ AshfxInkSurface ashfx_ink(AshfxInk ink, AshfxInkSample paint, vec3 p, vec3 posit
     return ashfx_ink_grad(ink, paint, p, mat2x3(dFdx(p), dFdy(p)), mat2x3(dFdx(position), dFdy(position)), normal);
 }
 
-AshfxInkSurface ashfx_ink(AshfxInk ink, AshfxInkSample paint, vec3 p, vec3 position, vec3 normal, sampler2D noise) {
+AshfxInkSurface ashfx_ink(AshfxInk ink, AshfxInkSample paint, vec3 p, vec3 position, vec3 normal, ASHFX_IMAGE_(noise)) {
     mat2x3 steps = mat2x3(dFdx(position), dFdy(position));
-    return ashfx_ink_grad(ink, paint, p, mat2x3(dFdx(p), dFdy(p)), steps, normal, noise);
+    return ashfx_ink_grad(ink, paint, p, mat2x3(dFdx(p), dFdy(p)), steps, normal, ASHFX_PASS_(noise));
 }
 
 #endif

@@ -6,10 +6,12 @@
 #ifndef ASHFX_INK_FIELD_GLSL
 #define ASHFX_INK_FIELD_GLSL
 
+#include "options.glsl"
+
 // `ashfx::ink::InkParams`, in std140.
 struct AshfxInk {
     // Takes `rest position - origin` to noise space, in which one unit is one grain.
-    mat3x4 noise_from_mesh;
+    ASHFX_MATRIX_(3, 4) noise_from_mesh;
     vec3 origin;
     float threshold;
     // Where a member of a level lies in its image: `uv * uv_scale + uv_offset`, in a layer.
@@ -93,10 +95,11 @@ vec4 ashfx_ink_noise(vec3 p) {
 }
 
 // A host's repeating texture as solid noise: the mean of three oblique projections.
-float ashfx_ink_noise(vec3 p, sampler2D noise) {
+float ashfx_ink_noise(vec3 p, ASHFX_IMAGE_(noise)) {
     vec3 q = ASHFX_INK_TURN * p / ASHFX_INK_REPEAT;
-    float sum = textureLod(noise, q.xy, 0.0).r + textureLod(noise, q.yz, 0.0).r
-        + textureLod(noise, q.zx, 0.0).r;
+    float sum = textureLod(ASHFX_READ_(sampler2D, noise), q.xy, 0.0).r
+        + textureLod(ASHFX_READ_(sampler2D, noise), q.yz, 0.0).r
+        + textureLod(ASHFX_READ_(sampler2D, noise), q.zx, 0.0).r;
     // A mean of three has 1 / sqrt(3) of the contrast.
     return clamp(0.5 + (sum - 1.5) * 0.57735, 0.0, 1.0);
 }

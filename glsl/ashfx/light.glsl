@@ -6,9 +6,13 @@
 #ifndef ASHFX_LIGHT_GLSL
 #define ASHFX_LIGHT_GLSL
 
+#include "options.glsl"
+
 // GLSL's only fetch from a shadow array with no derivative takes gradients, which GPUs run slowly.
-// SPIR-V has one that takes a level, and a compiler with this extension can ask for it.
-#ifdef GL_EXT_spirv_intrinsics
+// SPIR-V has one that takes a level, and a compiler with this extension can ask for it, on a plain
+// combined sampler.
+#if defined(GL_EXT_spirv_intrinsics) && !defined(ASHFX_SEPARATE_SAMPLERS) && !defined(ASHFX_NONUNIFORM)
+#define ASHFX_COMPARES_AT_LEVEL_
 #extension GL_EXT_spirv_intrinsics : require
 // OpImageSampleDrefExplicitLod.
 spirv_instruction(id = 90)
@@ -24,7 +28,7 @@ struct AshfxLights {
     // The factors of 1, x, y, z, xy, yz, zx, zz and xx - yy.
     vec3 ambient[9];
     // `vec4(position, 1) * cascades[i]` is the position in the map: u, v and depth.
-    mat3x4 cascades[4];
+    ASHFX_MATRIX_(3, 4) cascades[4];
     // The ambient light's mean over all directions.
     vec3 ambient_mean;
     float shadow_bias;
@@ -152,12 +156,12 @@ vec3 ashfx_metal(
 }
 
 // The filtered share of the map around `at` (u, v and layer) that is no nearer the light than `depth`.
-float ashfx_shadow_tap(sampler2DArrayShadow map, vec3 at, float depth) {
-#ifdef GL_EXT_spirv_intrinsics
+float ashfx_shadow_tap(ASHFX_SHADOW_(map), vec3 at, float depth) {
+#ifdef ASHFX_COMPARES_AT_LEVEL_
     const int HAS_LOD_OPERAND = 2;
     return ashfx_compare_at_level(map, at, depth, HAS_LOD_OPERAND, 0.0);
 #else
-    return textureGrad(map, vec4(at, depth), vec2(0.0), vec2(0.0));
+    return textureGrad(ASHFX_READ_(sampler2DArrayShadow, map), vec4(at, depth), vec2(0.0), vec2(0.0));
 #endif
 }
 
@@ -169,21 +173,21 @@ float ashfx_shadow_tap(sampler2DArrayShadow map, vec3 at, float depth) {
 #define ashfx_loop_bound(lights, count) (ASHFX_KEEP_LOOPS ? count + lights.cascade_count / 256u : count)
 
 // Whether a cascade holds the whole filter around a point.
-bool ashfx_cascade_holds(AshfxLights lights, sampler2DArrayShadow map, mat3x4 cascade, vec3 position) {
-    vec2 reach = (lights.shadow_softness + lights.shadow_bias + 1.0) / vec2(textureSize(map, 0).xy);
+bool ashfx_cascade_holds(AshfxLights lights, ASHFX_SHADOW_(map), mat3x4 cascade, vec3 position) {
+    vec2 reach = (lights.shadow_softness + lights.shadow_bias + 1.0) / vec2(textureSize(ASHFX_READ_(sampler2DArrayShadow, map), 0).xy);
     return all(lessThan(abs(vec4(position, 1.0) * cascade - 0.5), vec3(0.5 - reach, 0.5)));
 }
 
 // `ashfx_shadow` in one cascade, which is that of `layer`.
 float ashfx_shadow_in(
-    AshfxLights lights, sampler2DArrayShadow map, mat3x4 cascade, uint layer, vec3 position, vec3 normal
+    AshfxLights lights, ASHFX_SHADOW_(map), mat3x4 cascade, uint layer, vec3 position, vec3 normal
 ) {
     // Beyond this slope, about 83 degrees, a surface fades into its own shadow and shows no acne.
     const float MAX_SLOPE = 8.0;
     // Two steps of a 16-bit depth format.
     const float DEPTH_STEP = 2.0 / 65535.0;
 
-    vec2 texel = 1.0 / vec2(textureSize(map, 0).xy);
+    vec2 texel = 1.0 / vec2(textureSize(ASHFX_READ_(sampler2DArrayShadow, map), 0).xy);
 
     // Map units per world unit, and the normal along the map's axes.
     vec3 scale = vec3(length(cascade[0].xyz), length(cascade[1].xyz), length(cascade[2].xyz));
@@ -198,7 +202,7 @@ float ashfx_shadow_in(
     float margin = 0.5 * (abs(rise.x) + abs(rise.y)) + DEPTH_STEP;
 
     // Nine taps, weighted 1 2 1 each way. Where the center and the corners agree, that settles it.
-#define ASHFX_TAP(offset) ashfx_shadow_tap(map, vec3(center.xy + (offset) * texel, layer), \
+#define ASHFX_TAP(offset) ashfx_shadow_tap(ASHFX_PASS_(map), vec3(center.xy + (offset) * texel, layer), \
     clamp(center.z + lights.shadow_nearer * (max(dot(rise, offset), 0.0) + margin), 0.0, 1.0))
     float lit = 4.0 * ASHFX_TAP(vec2(0.0)), weight = 4.0;
     vec2 arm = vec2(lights.shadow_softness);
@@ -225,16 +229,23 @@ float ashfx_shadow_in(
 //
 // It is a macro, since a function would copy every cascade to scratch memory in order to index them.
 // The cascade is read after the loop, and not in it: SwiftShader loses what early leavers loaded there.
-#define ashfx_shadow(shadow, lights, map, position, normal) do { \
+#ifdef ASHFX_SEPARATE_SAMPLERS
+#define ashfx_shadow(shadow, lights, map, map_sampler, position, normal) \
+    ashfx_shadow_(shadow, lights, map, map_sampler, position, normal)
+#else
+#define ashfx_shadow(shadow, lights, map, position, normal) ashfx_shadow_(shadow, lights, map, 0, position, normal)
+#endif
+#define ashfx_shadow_(shadow, lights, map, map_sampler, position, normal) do { \
         uint ashfx_layer = 0u; \
         for (; ashfx_layer < ashfx_loop_bound(lights, 3u); ashfx_layer++) { \
-            bool ashfx_holds = ashfx_cascade_holds(lights, map, lights.cascades[ashfx_layer], position); \
+            bool ashfx_holds = ashfx_cascade_holds( \
+                lights, ASHFX_PAIR_(map, map_sampler), lights.cascades[ashfx_layer], position); \
             if (any(bvec2(ashfx_holds, ashfx_layer + 1u >= lights.cascade_count))) { \
                 break; \
             } \
         } \
-        shadow = lights.cascade_count == 0u \
-            ? 1.0 : ashfx_shadow_in(lights, map, lights.cascades[ashfx_layer], ashfx_layer, position, normal); \
+        shadow = lights.cascade_count == 0u ? 1.0 : ashfx_shadow_in( \
+            lights, ASHFX_PAIR_(map, map_sampler), lights.cascades[ashfx_layer], ashfx_layer, position, normal); \
     } while (false)
 
 #endif

@@ -16,8 +16,8 @@
 
 struct AshfxMask {
     // A relative position is a world position less `origin`, which is at the camera.
-    mat4 clip_from_relative;
-    mat4 relative_from_screen;
+    ASHFX_MATRIX_(4, 4) clip_from_relative;
+    ASHFX_MATRIX_(4, 4) relative_from_screen;
     vec3 origin;
     uint samples;
     // The eye as a point, or the direction towards it with w = 0.

@@ -7,6 +7,7 @@
 #define ASHFX_PANEL_GLSL
 
 #include "coverage.glsl"
+#include "options.glsl"
 
 const float ASHFX_TAU = 6.28318531;
 
@@ -16,7 +17,7 @@ const uint ASHFX_PATTERN_SPEED_LINES = 2u;
 
 struct AshfxPanel {
     // Between homogeneous points.
-    mat3 plane_from_pixel;
+    ASHFX_MATRIX_(3, 3) plane_from_pixel;
     vec3 fill_color;
     uint pattern;
     vec3 pattern_color;

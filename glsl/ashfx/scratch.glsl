@@ -8,11 +8,13 @@
 #ifndef ASHFX_SCRATCH_GLSL
 #define ASHFX_SCRATCH_GLSL
 
+#include "options.glsl"
+
 // `ashfx::scratch::ScratchParams`, in std140.
 struct AshfxScratch {
     // From a rest position, or from (u, v, 0), to the mask's homogeneous u and v and a depth that
     // is negative behind the projector.
-    mat4 mask_from_source;
+    ASHFX_MATRIX_(4, 4) mask_from_source;
     // The projector in object space: a point, or a direction towards it if w is 0.
     vec4 eye;
     uint is_projected;
@@ -54,7 +56,7 @@ mat3x4 ashfx_scratch_point(AshfxScratch scratch, vec3 rest_position, vec3 rest_n
 
 // How much of the cover is left: 1 untouched, 0 cleared. `is_front` says whether the side that is seen
 // is the one that the normal leaves.
-float ashfx_scratch(sampler2D mask, mat3x4 point, bool is_front) {
+float ashfx_scratch(ASHFX_IMAGE_(mask), mat3x4 point, bool is_front) {
     vec3 normal = point[1].xyz, to_eye = point[2].xyz;
     bool through = abs(point[1].w) < 0.5, is_bounded = point[2].w > 0.0;
     vec2 at = point[0].xy / max(point[0].w, 1e-30);
@@ -63,7 +65,7 @@ float ashfx_scratch(sampler2D mask, mat3x4 point, bool is_front) {
     float facing = dot(normal, to_eye);
     bool is_reached = (through ? abs(facing) : facing) > ASHFX_SCRATCH_GRAZING * length(normal) * length(to_eye);
 
-    float cleared = textureLod(mask, clamp(at, 0.0, 1.0), 0.0).r;
+    float cleared = textureLod(ASHFX_READ_(sampler2D, mask), clamp(at, 0.0, 1.0), 0.0).r;
     bool shows = (is_inside || !is_bounded) && is_reached && (is_front == point[1].w > 0.0 || through);
     return shows ? 1.0 - cleared : step(point[2].w, 1.5);
 }

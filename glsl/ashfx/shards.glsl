@@ -1,7 +1,8 @@
 // Looks up the shard under a point. `ashfx/shard_sites.glsl` defines the pattern.
 //
-//     ashfx_shards_direct(p, angle)     for any stage; edges are hard
-//     ashfx_shards(p, angle)            for fragment shaders; edges are anti-aliased
+//     ashfx_shards_direct(p, angle)       for any stage; edges are hard
+//     ashfx_shards(p, angle, footprint)   for any stage; edges are anti-aliased
+//     ashfx_shards(p, angle)              the same, for fragment shaders
 //
 // A shard is found in one of two ways, which agree: by arithmetic, which needs no resource, or in a
 // table that `ashfx::crystal::ShardTables` has made for the angle, at a third of the cost.
@@ -95,11 +96,11 @@ struct AshfxShardTable {
 //     layer 1: for the quad to the site's northeast, the diagonal, and the values below and above it
 //
 // The diagonal (t, m) is the line t x + (1 - |t|) y = m. Positions are from the cell's corner.
-AshfxShard ashfx_shard(vec2 p, sampler2DArray tables, AshfxShardTable table) {
+AshfxShard ashfx_shard(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table) {
     vec3 uv = vec3(floor(p) * table.step + table.origin, 0.0);
-    vec4 own = textureLod(tables, uv, 0.0);
-    float west = textureLodOffset(tables, uv, 0.0, ivec2(-1, 0)).z;
-    float south = textureLodOffset(tables, uv, 0.0, ivec2(0, -1)).w;
+    vec4 own = textureLod(ASHFX_READ_(sampler2DArray, tables), uv, 0.0);
+    float west = textureLodOffset(ASHFX_READ_(sampler2DArray, tables), uv, 0.0, ivec2(-1, 0)).z;
+    float south = textureLodOffset(ASHFX_READ_(sampler2DArray, tables), uv, 0.0, ivec2(0, -1)).w;
 
     // The four edges that meet at the site part the four quads around it.
     vec2 from_site = fract(p) - own.xy;
@@ -108,7 +109,7 @@ AshfxShard ashfx_shard(vec2 p, sampler2DArray tables, AshfxShardTable table) {
     AshfxShardEdge vertical = AshfxShardEdge(dot(right, from_site), right);
     vec2 cells_back = vec2(lessThan(vec2(vertical.distance, horizontal.distance), vec2(0.0)));
 
-    vec4 quad = textureLod(tables, vec3(uv.xy - cells_back * table.step, 1.0), 0.0);
+    vec4 quad = textureLod(ASHFX_READ_(sampler2DArray, tables), vec3(uv.xy - cells_back * table.step, 1.0), 0.0);
     vec2 normal = vec2(quad.x, 1.0 - abs(quad.x));
     AshfxShardEdge diagonal = AshfxShardEdge(dot(normal, fract(p) + cells_back) - quad.y, normal);
     return AshfxShard(
@@ -127,7 +128,7 @@ float ashfx_shard_contrast(float footprint) {
     return clamp(1.5 - 7.5 * footprint, 0.0, 1.0);
 }
 
-#ifdef GL_FRAGMENT_SHADER
+#ifdef ASHFX_DERIVATIVES_
 
 // A pixel in the pattern. `ashfx/block.glsl` says why the shard is looked up at one of its corners.
 struct AshfxShardPixel {
@@ -168,13 +169,39 @@ float ashfx_shards(vec2 p, float angle, float footprint) {
     return ashfx_shard_mean(pixel, ashfx_shard(pixel.corner, angle), footprint);
 }
 
-float ashfx_shards(vec2 p, sampler2DArray tables, AshfxShardTable table, float footprint) {
+float ashfx_shards(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table, float footprint) {
     AshfxShardPixel pixel = ashfx_shard_pixel(p);
-    return ashfx_shard_mean(pixel, ashfx_shard(pixel.corner, tables, table), footprint);
+    return ashfx_shard_mean(pixel, ashfx_shard(pixel.corner, ASHFX_PASS_(tables), table), footprint);
 }
 
 float ashfx_shards(vec2 p, float angle) {
     return ashfx_shards(p, angle, max(length(dFdx(p)), length(dFdy(p))));
+}
+
+#else
+
+// With no neighbor to ask, a pixel that an edge crosses looks up the shard beyond it too.
+
+// A point just beyond the nearest edge in xy, and in z the share of the pixel that lies there.
+vec3 ashfx_shard_beyond(vec2 p, AshfxShardEdge edge, float footprint) {
+    float inverse_length = inversesqrt(dot(edge.normal, edge.normal));
+    float inside = abs(edge.distance) * inverse_length;
+    vec2 outward = edge.normal * (edge.distance > 0.0 ? -inverse_length : inverse_length);
+    return vec3(p + outward * (inside + 0.25 * footprint), max(0.5 - inside / max(footprint, 1e-20), 0.0));
+}
+
+float ashfx_shards(vec2 p, float angle, float footprint) {
+    AshfxShard shard = ashfx_shard(p, angle);
+    vec3 beyond = ashfx_shard_beyond(p, shard.edge, footprint);
+    float other = beyond.z > 0.0 ? ashfx_shard(beyond.xy, angle).value : 0.0;
+    return mix(0.5, mix(shard.value, other, beyond.z), ashfx_shard_contrast(footprint));
+}
+
+float ashfx_shards(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table, float footprint) {
+    AshfxShard shard = ashfx_shard(p, ASHFX_PASS_(tables), table);
+    vec3 beyond = ashfx_shard_beyond(p, shard.edge, footprint);
+    float other = beyond.z > 0.0 ? ashfx_shard(beyond.xy, ASHFX_PASS_(tables), table).value : 0.0;
+    return mix(0.5, mix(shard.value, other, beyond.z), ashfx_shard_contrast(footprint));
 }
 
 #endif

@@ -102,3 +102,25 @@ fn stretching_an_object_does_not_stretch_its_shards() {
         assert_eq!(draw(Vec3::new(4.0, 1.0, 0.0)), draw(Vec3::splat(4.0)));
     });
 }
+
+#[test]
+fn explicit_gradients_give_the_picture_that_derivatives_do() {
+    const SIDE: u32 = 256;
+    let point = |pixel| on_sphere(pixel, SIDE);
+    let world_from_object = Mat4::from_rotation_y(0.4);
+    let setup = Setup { world_from_object, ..Setup::default() };
+    let [derived, explicit] = [Function::Crystal, Function::CrystalWithGradients]
+        .map(|function| with_probe(function, |probe| probe.picture(&setup, SIDE, point)));
+    // The two smooth their edges in different ways, so only pixels off the edges are compared.
+    let (row, is_near) = (SIDE as usize, |a: Vec3, b: Vec3| a.distance(b) <= 0.03 * a.length());
+    let is_off_edges = |&at: &usize| {
+        let mut around =
+            [at - row, at, at + row].into_iter().flat_map(|at| &derived[at - 1..at + 2]);
+        around.all(|&other| is_near(derived[at], other))
+    };
+    let compared: Vec<_> = (row + 1..derived.len() - row - 1).filter(is_off_edges).collect();
+    let apart = compared.iter().filter(|&&at| !is_near(derived[at], explicit[at])).count();
+    assert!(compared.len() > derived.len() / 3 && apart < compared.len() / 200, "{apart} differ");
+    let sum = |picture: &[Vec3]| picture.iter().sum::<Vec3>().element_sum();
+    crate::common::assert_near(sum(&explicit), sum(&derived), 0.01);
+}

@@ -29,6 +29,8 @@ pub enum Function {
     FacetNormal,
     Lit,
     Ambient,
+    /// As `Crystal`, from explicit gradients.
+    CrystalWithGradients,
 }
 
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -95,8 +97,11 @@ impl<'a> Probe<'a> {
         let types = [vk::DescriptorType::UNIFORM_BUFFER, vk::DescriptorType::STORAGE_BUFFER];
         let set_layout = SetLayout::new(&gpu, "probe", stage, &types)?;
         let vertex = spirv!("crystal_probe.vert").into();
-        let fragment =
-            Shader { spirv: spirv!("crystal_probe.frag"), constants: &[function as u32] };
+        let spirv = match function {
+            Function::CrystalWithGradients => spirv!("crystal_probe.frag.ASHFX_NO_DERIVATIVES"),
+            _ => spirv!("crystal_probe.frag"),
+        };
+        let fragment = Shader { spirv, constants: &[function as u32] };
         // SAFETY: every device can draw to the format, and the stages match the layouts.
         unsafe {
             let pass = Offscreen::render_pass(&gpu, FORMAT, Access::TRANSFER_READ.layout)?;

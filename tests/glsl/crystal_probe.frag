@@ -1,6 +1,7 @@
 #version 450
 
 // Runs one function of the includes on a point that the CPU chose for each pixel.
+// variant: ASHFX_NO_DERIVATIVES
 
 #include <ashfx/crystal.glsl>
 
@@ -34,6 +35,23 @@ vec3 shade(AshfxFacet facet, Point point) {
     return ashfx_crystal_lit(lights, surface, point.to_eye, point.shadow);
 }
 
+#ifdef ASHFX_NO_DERIVATIVES
+
+// The function CRYSTAL, with gradients from the points beside this one.
+void main() {
+    uvec2 pixel = uvec2(gl_FragCoord.xy);
+    Point point = points[pixel.y * width + pixel.x];
+    Point x = points[pixel.y * width + (pixel.x ^ 1u)], y = points[(pixel.y ^ 1u) * width + pixel.x];
+    vec2 toward = 1.0 - 2.0 * vec2(pixel & 1u);
+    mat2x3 position_per_pixel = mat2x3((x.position - point.position) * toward.x, (y.position - point.position) * toward.y);
+    mat2x3 normal_per_pixel = mat2x3((x.normal - point.normal) * toward.x, (y.normal - point.normal) * toward.y);
+    AshfxFacet facet = ashfx_facet_grad(
+        crystal.facets, stone, point.position, point.normal, position_per_pixel, normal_per_pixel);
+    result = vec4(shade(facet, point), 0.0);
+}
+
+#else
+
 void main() {
     Point point = points[uint(gl_FragCoord.y) * width + uint(gl_FragCoord.x)];
     vec2 uv = vec2(point.u, point.v);
@@ -52,3 +70,5 @@ void main() {
         result.rgb = ashfx_ambient(lights, point.normal);
     }
 }
+
+#endif
