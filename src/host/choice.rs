@@ -2,7 +2,8 @@
 
 use ash::vk;
 
-use super::instance::{DRIVER_REMEDY, Instance};
+use super::instance::Instance;
+use super::loader::DRIVER_REMEDY;
 use crate::{Error, Result};
 
 /// A device that can run ashfx.

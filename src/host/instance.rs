@@ -5,12 +5,14 @@ use std::sync::{Arc, Mutex};
 
 use ash::{ext, khr, vk};
 
+use super::loader::{self, DRIVER_REMEDY, LAYER_REMEDY};
 use crate::gpu::lock;
 use crate::{Error, Result};
 
 const VALIDATION: &CStr = c"VK_LAYER_KHRONOS_validation";
-pub(super) const DRIVER_REMEDY: &str = "Install your GPU's Vulkan driver, or a software one \
-    (on Debian or Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)";
+/// The layer's advice that a vertex stage writes more than the fragment stage reads. That is valid, and
+/// is bound to happen where a host pairs its own vertex stage with `Masks::depth_spirv`.
+const UNREAD_OUTPUT: &str = "Shader-OutputNotConsumed";
 
 pub(super) type Messages = Arc<Mutex<Vec<String>>>;
 
@@ -29,8 +31,7 @@ impl Instance {
                 "no Vulkan driver could be loaded ({cause}). {DRIVER_REMEDY}"
             ))
         };
-        // SAFETY: the system's Vulkan loader is trusted to be one.
-        let entry = unsafe { ash::Entry::load() }.map_err(|error| no_driver(&error))?;
+        let entry = loader::load().map_err(|error| no_driver(&error))?;
         // SAFETY: these only list what the loader offers.
         let (offered, layers) = unsafe {
             (
@@ -39,11 +40,9 @@ impl Instance {
             )
         };
         if validate && !layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION)) {
-            return Err(Error::Unsupported(
-                "the Vulkan validation layer is missing. Install the Vulkan SDK \
-                 (on Debian or Ubuntu: apt install vulkan-validationlayers)"
-                    .into(),
-            ));
+            return Err(Error::Unsupported(format!(
+                "the Vulkan validation layer is missing. {LAYER_REMEDY}"
+            )));
         }
         let offers = |name| offered.iter().any(|e| e.extension_name_as_c_str() == Ok(name));
         if let Some(name) = extensions.iter().find(|&&name| !offers(name)) {
@@ -118,15 +117,21 @@ impl Drop for Instance {
 }
 
 unsafe extern "system" fn keep_message(
-    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    severity: vk::DebugUtilsMessageSeverityFlagsEXT,
     _: vk::DebugUtilsMessageTypeFlagsEXT,
     data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
     messages: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, and the pointer that `listen` gave it.
-    let (text, messages) =
-        unsafe { ((*data).message_as_c_str(), &*messages.cast::<Mutex<Vec<String>>>()) };
-    let text = text.unwrap_or_default().to_string_lossy();
+    let (id, text, messages) = unsafe {
+        let messages = &*messages.cast::<Mutex<Vec<String>>>();
+        ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), messages)
+    };
+    let [id, text] = [id, text].map(|text| text.unwrap_or_default().to_string_lossy());
+    if severity == vk::DebugUtilsMessageSeverityFlagsEXT::WARNING && id.ends_with(UNREAD_OUTPUT) {
+        log::debug!("{text}");
+        return vk::FALSE;
+    }
     log::error!("{text}");
     let mut messages = lock(messages);
     // A fault that repeats every frame must not fill memory.

@@ -6,6 +6,7 @@ mod choice;
 mod commands;
 mod device;
 mod instance;
+mod loader;
 mod queue;
 mod screen;
 
