@@ -24,9 +24,12 @@
 //! | `host` | A ready-made instance, device and frame loop |
 //! | `scene` | Scene files, and glTF, OBJ and STL models |
 //! | `demo` (default) | The `ashfx` command, with both of the above |
+//! | `capi` | The C interface of `include/ashfx.h` |
 //! | `compile-shaders` | Compiles the GLSL with shaderc, in place of the SPIR-V that ships |
 
 pub mod canvas;
+#[cfg(feature = "capi")]
+pub mod capi;
 pub mod crystal;
 pub mod cut;
 mod error;

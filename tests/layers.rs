@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// From the top down. Modules on one line do not know of each other.
 const LAYERS: [&[&str]; 11] = [
-    &["scene"],
+    &["scene", "capi"],
     &["host"],
     &["surface"],
     &["mask"],

@@ -8,6 +8,7 @@ use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::owned::Owner;
+use super::raw::OwnAllocator;
 use super::statistics::Capture;
 use super::timer::Timing;
 use super::transient::Transient;
@@ -61,6 +62,8 @@ pub(super) struct State {
     pub uploads: Mutex<Uploads>,
     /// The transient storage of every frame that is not being recorded.
     pub transients: Mutex<Vec<Transient>>,
+    /// The allocator, if the host has given none.
+    pub own_allocator: OnceLock<Arc<OwnAllocator>>,
 }
 
 impl Gpu {
@@ -118,6 +121,7 @@ impl Gpu {
             timings: Mutex::default(),
             uploads: Mutex::default(),
             transients: Mutex::default(),
+            own_allocator: OnceLock::new(),
         })))
     }
 
@@ -217,7 +221,7 @@ impl Gpu {
     }
 
     /// Frees everything that ashfx still holds. If values made from this `Gpu` are still alive it
-    /// fails, and they are freed at once when they are dropped.
+    /// fails, and they are freed at once when they are dropped. Call it again after that.
     ///
     /// # Safety
     /// The device has finished every command that ashfx recorded, and ashfx records no more.
@@ -231,7 +235,7 @@ impl Gpu {
         self.0.owner.collect();
         let alive = Arc::strong_count(&self.0.owner) - 1;
         ensure!(alive == 0, "{alive} Vulkan objects are still owned: drop every ashfx value first");
-        Ok(())
+        self.0.own_allocator.get().map_or(Ok(()), |allocator| allocator.free_blocks())
     }
 
     /// Tells this device from every other, for as long as an object made from it lives.

@@ -19,6 +19,7 @@ mod owned;
 mod pass;
 mod pipeline;
 mod quirks;
+mod raw;
 mod sampler;
 mod schedule;
 mod statistics;
@@ -44,6 +45,7 @@ pub use pass::{
 };
 pub use pipeline::{Blend, GraphicsDesc, Pipeline, PipelineLayout, Shader};
 pub use quirks::Quirks;
+pub use raw::RawGpuDesc;
 pub use sampler::Filters;
 pub use schedule::Schedule;
 pub(crate) use schedule::{FRAME_BUDGET, Program, Sequence};

@@ -15,6 +15,8 @@ mod card;
 mod content;
 mod edge;
 mod item;
+#[cfg(feature = "capi")]
+pub(crate) mod listing;
 mod masks;
 mod params;
 mod pick;

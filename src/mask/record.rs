@@ -236,12 +236,11 @@ impl Draw<'_> {
     /// # Safety
     /// `layout` has [`set_layout`](super::set_layout) at that index.
     pub unsafe fn bind(&self, layout: vk::PipelineLayout, set: u32) {
-        let (plan, graphics) = (self.plan, vk::PipelineBindPoint::GRAPHICS);
-        let (device, offset) = (plan.frame.gpu().device(), self.params * plan.params_step);
-        let pages = plan.workspace.sets[self.params().list_page as usize];
+        let (device, graphics) = (self.plan.frame.gpu().device(), vk::PipelineBindPoint::GRAPHICS);
+        let (mask, offset) = self.plan.mask_set(self.params);
         // SAFETY: the caller's promise; `Plan::record` is recording `cmd`.
         unsafe {
-            device.cmd_bind_descriptor_sets(self.cmd, graphics, layout, set, &[pages], &[offset])
+            device.cmd_bind_descriptor_sets(self.cmd, graphics, layout, set, &[mask], &[offset])
         };
     }
 
@@ -249,23 +248,40 @@ impl Draw<'_> {
     /// reaches past the far plane. A vertex shader has it as `ashfx_draw.clip_from_relative` too.
     #[inline]
     pub fn clip_from_world(&self) -> Mat4 {
-        let (camera, usual) = (&self.plan.camera, self.plan.clip_from_world);
-        if self.params == 0 || self.params().clip_from_relative == camera.clip_from_relative() {
+        self.plan.clip_from_world_of(self.params)
+    }
+
+    /// The value of `ASHFX_HAS_PANEL`, for a host that specializes its shaders.
+    pub fn has_panel(&self) -> bool {
+        self.plan.has_panel(self.params)
+    }
+}
+
+// What follows from the index of a draw's parameters.
+impl Plan<'_> {
+    /// The descriptor set and its dynamic offset.
+    pub(super) fn mask_set(&self, params: u32) -> (vk::DescriptorSet, u32) {
+        (self.workspace.sets[self.params(params).list_page as usize], params * self.params_step)
+    }
+
+    #[inline]
+    pub(super) fn clip_from_world_of(&self, params: u32) -> Mat4 {
+        let (camera, usual) = (&self.camera, self.clip_from_world);
+        if params == 0 || self.params(params).clip_from_relative == camera.clip_from_relative() {
             return usual;
         }
         // Only depth may differ, or the count would not cover the same samples as the surface.
         let shift = DMat4::from_translation(-camera.origin);
         let mut rows = usual.transpose();
-        rows.z_axis = (self.params().clip_from_relative.as_dmat4() * shift).row(2).as_vec4();
+        rows.z_axis = (self.params(params).clip_from_relative.as_dmat4() * shift).row(2).as_vec4();
         rows.transpose()
     }
 
-    /// The value of `ASHFX_HAS_PANEL`, for a host that specializes its shaders.
-    pub fn has_panel(&self) -> bool {
-        self.params().windows != [0; 2] || self.params().occluders != [0; 2]
+    pub(super) fn has_panel(&self, params: u32) -> bool {
+        self.params(params).windows != [0; 2] || self.params(params).occluders != [0; 2]
     }
 
-    fn params(&self) -> &MaskParams {
-        &self.plan.workspace.steps.params[self.params as usize]
+    fn params(&self, index: u32) -> &MaskParams {
+        &self.workspace.steps.params[index as usize]
     }
 }

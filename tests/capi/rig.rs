@@ -1,0 +1,94 @@
+//! A device that is lent to the C interface by its raw handles.
+
+use std::ffi::CStr;
+use std::mem::MaybeUninit;
+use std::ptr;
+
+use ash::vk;
+use ashfx::capi::*;
+use ashfx::host::Host;
+
+use crate::common::with_host;
+
+pub fn message() -> String {
+    unsafe { CStr::from_ptr(ashfx_error_message()) }.to_str().unwrap().into()
+}
+
+#[track_caller]
+pub fn ok(status: AshfxStatus) {
+    assert_eq!(status, AshfxStatus::Ok, "{}", message());
+}
+
+/// What a function writes to its last argument.
+#[track_caller]
+pub fn out<T>(call: impl FnOnce(Option<&mut MaybeUninit<T>>) -> AshfxStatus) -> T {
+    let mut value = MaybeUninit::uninit();
+    ok(call(Some(&mut value)));
+    unsafe { value.assume_init() }
+}
+
+/// A new handle, which its destroy function takes.
+#[track_caller]
+pub fn made<T>(call: impl FnOnce(Option<&mut MaybeUninit<*mut T>>) -> AshfxStatus) -> Box<T> {
+    unsafe { Box::from_raw(out(call)) }
+}
+
+/// What a function writes to a struct that is followed by its size.
+#[track_caller]
+pub fn filled<T>(call: impl FnOnce(*mut T, usize) -> AshfxStatus) -> T {
+    out(|value| call(value.unwrap().as_mut_ptr(), size_of::<T>()))
+}
+
+pub fn shape(shape: AshfxShape) -> Box<AshfxGeometry> {
+    made(|out| unsafe { ashfx_geometry_create_shape(MaybeUninit::new(shape), out) })
+}
+
+pub fn gpu_desc(host: &Host) -> AshfxGpuDesc {
+    AshfxGpuDesc {
+        get_instance_proc_addr: Some(host.entry().static_fn().get_instance_proc_addr),
+        instance: host.instance().handle(),
+        physical_device: host.info().physical_device,
+        device: host.gpu().device().handle(),
+        queue_family: host.info().queue_family,
+        debug_utils: vk::TRUE,
+        ..filled(|desc, size| unsafe { ashfx_gpu_desc_init(desc, size) })
+    }
+}
+
+pub struct Rig<'a> {
+    pub host: &'a mut Host,
+    pub gpu: &'a AshfxGpu,
+    frames: u64,
+}
+
+/// Runs `test`, and then destroys the gpu, which fails if a handle is left.
+pub fn with_rig(test: impl FnOnce(&mut Rig<'_>)) {
+    with_host(|host| unsafe {
+        let gpu = out(|out| ashfx_gpu_create(&gpu_desc(host), out));
+        test(&mut Rig { host, gpu: &*gpu, frames: 0 });
+        ok(ashfx_gpu_destroy(gpu));
+        Ok(())
+    });
+}
+
+impl Rig<'_> {
+    /// Prepares the canvases, records `draw`, and waits for the frame.
+    pub fn frame(
+        &mut self,
+        canvases: &mut [&mut AshfxCanvas],
+        draw: impl FnOnce(&AshfxFrame, vk::CommandBuffer),
+    ) {
+        let canvases: Vec<_> = canvases.iter_mut().map(|canvas| ptr::from_mut(*canvas)).collect();
+        let (gpu, number) = (Some(self.gpu), self.frames);
+        let submitted = self.host.submit(|_, cmd| unsafe {
+            let mut frame = made(|out| ashfx_frame_begin(gpu, number, ASHFX_NO_FRAME, out));
+            ok(ashfx_frame_prepare(Some(&mut frame), cmd, canvases.as_ptr(), canvases.len()));
+            draw(&frame, cmd);
+            ok(ashfx_frame_end(Some(frame)));
+            Ok(())
+        });
+        submitted.and_then(|()| self.host.wait()).unwrap();
+        ok(unsafe { ashfx_gpu_finish(gpu, number) });
+        self.frames += 1;
+    }
+}
