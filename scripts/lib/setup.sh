@@ -74,3 +74,8 @@ compiled_spirv() {
     cargo "$@" --message-format=json-render-diagnostics |
         sed -n 's/.*\["ASHFX_SPIRV","\([^"]*\)"\].*/\1/p'
 }
+
+# Cargo's options for the checks that build outside the tests. They share target/check-package.
+# shellcheck disable=SC2034
+unoptimized=(--config 'profile.dev.opt-level=0' --config 'profile.dev.debug=false'
+    --config 'profile.dev.package."*".opt-level=0')

@@ -15,6 +15,8 @@ import glsl;
 
 #include "everything.glsl"
 
+// Slang has no gl_SampleMask.
+#define ASHFX_SINGLE_SAMPLE
 #define ASHFX_MASK_SET 2
 #include "ashfx/mask.glsl"
 
