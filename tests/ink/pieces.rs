@@ -9,7 +9,7 @@ use ashfx::ink::{Ink, InkDesc, InkStorage, Level, LevelDesc, MemberDesc, Splat};
 use ashfx::mesh::{Geometry, Piece, shapes};
 use fastrand::Rng;
 
-use crate::canvas::{Viewer, assert_refused, camera, finish, scatter, settle};
+use crate::canvas::{Viewer, assert_refused, camera, finish, merged, reversed, scatter, settle};
 use crate::common::{assert_near, with_host};
 use crate::creature::Creature;
 use crate::{blue, clean, red, saved};
@@ -197,5 +197,33 @@ fn a_piece_that_does_not_fit_is_refused_and_changes_nothing() {
         assert_refused(level.add_piece(0, 0, &piece), "do not match its mesh");
         assert!(finish(host, level.save()?, &mut level)? == before);
         Ok(())
+    });
+}
+
+/// Paints a mesh all over, slices it askew, and checks that the largest pieces are painted but for their caps.
+pub fn check_slice(host: &mut Host, geometry: &Geometry) -> Result<()> {
+    let (center, size) = (geometry.bounds().center(), geometry.bounds().size().length());
+    let resolution = ashfx::mesh::Atlas::least_resolution(geometry).max(256);
+    let mut ink = Ink::new(host.gpu(), geometry, &clean(resolution))?;
+    ink.splat(I, &red(center, 2.0 * size))?;
+    let mut pieces = ink.geometry().slice(center, vec3(1.0, 0.4, 0.3))?;
+    pieces.sort_by_key(|piece| std::cmp::Reverse(piece.surface.len()));
+    pieces.truncate(4);
+    let mut inks = pieces.iter().map(|piece| ink.piece(piece)).collect::<Result<Vec<_>>>()?;
+    drop(ink);
+    settle_all(host, &mut inks)?;
+    for (ink, piece) in inks.iter().zip(&pieces) {
+        let bare = ink.score().surface - ink.score().area[0];
+        assert!(bare <= 1.001 * cap_area(piece) + 1e-6 * ink.score().surface, "{bare} is bare");
+    }
+    Ok(())
+}
+
+#[test]
+fn pieces_of_inside_out_doubled_and_open_meshes_keep_their_ink() {
+    let (cube, quad) = (shapes::cube(), shapes::quad(3));
+    let doubled = merged(&[(cube.clone(), I), (reversed(&cube), I)]);
+    with_host(|host| {
+        [reversed(&cube), doubled, quad].iter().try_for_each(|it| check_slice(host, it))
     });
 }

@@ -32,3 +32,12 @@ fn every_model_scores_as_points_sampled_by_area_do() {
         coverage::check_random_splats(geometry, Mat4::IDENTITY, &clean(1024), 1)
     });
 }
+
+#[test]
+#[ignore = "needs ASHFX_TEST_MODELS"]
+fn every_models_pieces_keep_its_ink() {
+    with_host(|host| {
+        each_model(|geometry| crate::pieces::check_slice(host, geometry).unwrap());
+        Ok(())
+    });
+}

@@ -94,7 +94,8 @@ pub(super) fn rectangles(sizes: &[UVec2]) -> Result<(u32, Vec<UVec2>)> {
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     order.sort_by_key(|&index| std::cmp::Reverse(sizes[index].y));
     let area: f64 = sizes.iter().map(|size| size.as_dvec2().element_product()).sum();
-    let mut side = sizes.iter().fold(area.sqrt() as u32, |side, size| side.max(size.max_element()));
+    let mut side =
+        sizes.iter().fold((area.sqrt() as u32).max(1), |side, size| side.max(size.max_element()));
     // Placing rounds each size up again.
     let shrunk: Vec<DVec2> = sizes.iter().map(|size| size.as_dvec2() - 0.5).collect();
     loop {
