@@ -7,7 +7,7 @@ use ash::vk;
 use ashfx::crystal::Crystal;
 use ashfx::cut::{Cap, Cut, Cutter, Hatch};
 use ashfx::ink::{Ink, InkDesc, Splat};
-use ashfx::mesh::{Geometry, shapes};
+use ashfx::mesh::{Geometry, Pose, Ray, shapes};
 use ashfx::panel::{Border, Fill, Jitter, Panel, Pattern, SpeedLines};
 use ashfx::scratch::{Brush, Scratch, ScratchDesc};
 use glam::camera::rh::{proj, view};
@@ -133,18 +133,24 @@ pub fn build(vulkan: &Vulkan, engine: &Engine<'_>, aspect: f32) -> Result<World>
 /// Moves the scene on to `time`, which runs from 0 to 1.
 pub fn animate(world: &mut World, time: f32) -> Result<()> {
     world.panels[0].time = time.into();
-    for Object { material, world_from_object, bones, .. } in &mut world.objects {
+    for Object { mesh, material, world_from_object, bones, .. } in &mut world.objects {
         match material {
             Material::Inked(ink) => {
                 *bones = curled(time);
-                // A splat lands on the rest pose, wherever the bones have taken that point.
+                // The engine's vertex shader skins what is drawn. The pose lets shots meet the same shape.
+                let pose = Pose::skinned(&mesh.geometry, bones, &[])?;
+                ink.set_pose(Some(&pose))?;
                 let (height, team) = (0.1 + 0.85 * time, (time * 11.0).round() as u8 % 2);
-                let around = Quat::from_rotation_y(1.1 * (29.0 * time).sin()) * Vec3::Z;
-                let center = Vec3::Y * height * TENTACLE_HEIGHT + around * girth(height);
+                let bone = bones[(height * (BONES - 1) as f32).round() as usize];
+                let aim = (*world_from_object * bone)
+                    .transform_point3(Vec3::Y * height * TENTACLE_HEIGHT);
+                let direction = Quat::from_rotation_y(1.1 * (29.0 * time).sin()) * Vec3::NEG_Z;
+                let shot = Ray { origin: aim - 5.0 * direction, direction };
+                let Some(hit) = pose.pick(*world_from_object, shot) else { continue };
                 let color = [vec3(1.0, 0.0, 0.22), vec3(0.35, 0.9, 0.0)][usize::from(team)];
-                let outer = 0.25 + 0.7 * girth(height);
+                let (center, outer) = (hit.point, 0.25 + 0.7 * girth(height));
                 let splat = Splat { center, inner: 0.1, outer, color, team, ..Splat::default() };
-                ink.splat(Mat4::IDENTITY, &splat)?;
+                ink.splat(*world_from_object, &splat)?;
             }
             Material::Pane(scratch) => {
                 let side = (time * 5.5 * TAU).cos();
@@ -196,7 +202,7 @@ fn tentacle() -> Result<Geometry> {
         *position = outward * girth(height) + Vec3::Y * height * TENTACLE_HEIGHT;
     }
     (desc.normals, desc.uvs) = (None, None);
-    Ok(Geometry::new(desc)?)
+    Mesh::rigged(&Geometry::new(desc)?)
 }
 
 /// The tentacle's bones. Each turns about its own joint, and carries the bones above it.

@@ -33,7 +33,7 @@ mod volume;
 
 pub use item::{Item, MaskSupport};
 pub use masks::{Masks, set_layout};
-pub use pick::{Picked, pick, pick_posed};
+pub use pick::{Picked, pick};
 pub use plan::{Plan, Run};
 pub use record::Draw;
 pub use role::{Role, RoleState};

@@ -6,7 +6,7 @@ use super::{Item, Subject};
 use crate::Result;
 use crate::cut::Region;
 use crate::error::ensure;
-use crate::mesh::{Geometry, Hit, Pose, Ray};
+use crate::mesh::{Geometry, Hit, Ray};
 use crate::panel::{Outline, Panel};
 
 /// What a line of sight ends on.
@@ -32,20 +32,11 @@ struct Crossing {
 }
 
 /// Finds what shows along `ray`, which starts at the eye. Hidden content and what a cut removed
-/// cannot be picked; caps and cards can.
+/// cannot be picked; caps and cards can. An item with a [`pose`](Item::pose) is met as it stands.
 pub fn pick<'a>(
     ray: Ray,
     panels: &[Panel],
     items: impl IntoIterator<Item = (Item<'a>, &'a Geometry)>,
-) -> Result<Option<Picked>> {
-    pick_posed(ray, panels, items.into_iter().map(|(item, geometry)| (item, geometry, None)))
-}
-
-/// As [`pick`], for items that may each stand in a pose of their mesh.
-pub fn pick_posed<'a>(
-    ray: Ray,
-    panels: &[Panel],
-    items: impl IntoIterator<Item = (Item<'a>, &'a Geometry, Option<&'a Pose>)>,
 ) -> Result<Option<Picked>> {
     ensure!(ray.origin.is_finite() && ray.direction.is_finite(), "the ray is not finite");
     ensure!(ray.direction != Vec3::ZERO, "the ray has no direction");
@@ -81,7 +72,7 @@ pub fn pick_posed<'a>(
         offer((distance, f64::INFINITY), subject, distance, normal, None);
     }
 
-    for (index, (item, geometry, pose)) in items.into_iter().enumerate() {
+    for (index, (item, geometry)) in items.into_iter().enumerate() {
         item.validate(index, panels.len())?;
         let rank = |distance: f64| {
             let Some(panel) = item.panel else { return Some((distance, distance)) };
@@ -98,7 +89,6 @@ pub fn pick_posed<'a>(
             item.cut.map(|cut| Region::new(cut, item.world_from_object, eye)).transpose()?;
         let capped = item.closed && item.cut.is_some_and(|cut| cut.cap.is_some());
         let entry = region.as_ref().filter(|_| capped).and_then(|region| region.entry(direction));
-        let pose = pose.map(|pose| pose.on(geometry)).transpose()?;
         let visit = |hit: Hit| {
             let distance = f64::from(hit.distance);
             let kept = region.as_ref().is_none_or(|region| region.keeps(direction * distance));
@@ -106,14 +96,14 @@ pub fn pick_posed<'a>(
                 offer(rank, Subject::Item(index), distance, hit.normal, Some(hit));
             }
         };
-        match &pose {
+        match item.pose {
             Some(pose) => pose.for_each_hit(item.world_from_object, ray, visit),
             None => geometry.for_each_hit(item.world_from_object, ray, visit),
         }
         let is_in_solid = |distance: f64| {
             let object_from_world = item.world_from_object.as_dmat4().inverse();
             let point = object_from_world.transform_point3(eye + direction * distance).as_vec3();
-            pose.as_ref().map_or_else(|| geometry.solid().contains(point), |it| it.contains(point))
+            item.pose.map_or_else(|| geometry.solid().contains(point), |it| it.contains(point))
         };
         if let Some((distance, normal)) = entry.filter(|&(distance, _)| is_in_solid(distance))
             && let Some(rank) = rank(distance)

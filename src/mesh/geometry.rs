@@ -40,17 +40,13 @@ pub struct GeometryDesc {
 }
 
 impl GeometryDesc {
-    fn check_limits(&self) -> Result<()> {
+    fn validate(&self) -> Result<()> {
         Error::check_limit(
             "the triangle count",
             self.triangles.len() as u64,
             MAX_TRIANGLES as u64,
         )?;
-        Error::check_limit("the vertex count", self.positions.len() as u64, MAX_VERTICES as u64)
-    }
-
-    fn validate(&self) -> Result<()> {
-        self.check_limits()?;
+        Error::check_limit("the vertex count", self.positions.len() as u64, MAX_VERTICES as u64)?;
         let count = self.positions.len();
         ensure!(!self.triangles.is_empty(), "the mesh has no triangles");
         check_attribute("position", Some(&self.positions), count, Vec3::is_finite)?;
@@ -141,13 +137,12 @@ impl Geometry {
         Ok(geometry)
     }
 
-    /// A mesh that is valid unless it is too large, whose welds and solid are known.
-    pub(super) fn with_solid(desc: GeometryDesc, welded: Vec<u32>, shells: Shells) -> Result<Self> {
-        desc.check_limits()?;
+    /// A valid mesh whose welds and solid are known.
+    pub(super) fn with_solid(desc: GeometryDesc, welded: Vec<u32>, shells: Shells) -> Self {
         let geometry = Self::from_valid(desc);
         geometry.0.welded.get_or_init(|| welded);
         geometry.0.shells.get_or_init(|| shells);
-        Ok(geometry)
+        geometry
     }
 
     /// A mesh of the same surface as this one, whose vertices or triangles are divided for an atlas.

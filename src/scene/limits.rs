@@ -20,6 +20,8 @@ pub const MAX_STORED_TRIANGLES: u64 = 1 << 25;
 pub const MAX_DRAWN_TRIANGLES: u64 = 1 << 30;
 /// The most texels in a scene's inks and covers together. Ink on vertices counts one a vertex.
 pub const MAX_TEXELS: u64 = 1 << 30;
+/// The most planes that slice one object.
+pub const MAX_SLICE_PLANES: u64 = 256;
 /// The most characters in the `text` primitive.
 pub const MAX_TEXT_LENGTH: u64 = 256;
 /// The most splats, strokes and shots that can fall due at once.

@@ -1,6 +1,7 @@
 //! The `ashfx` command, driven as a user drives it, and the stage beneath it.
 #![cfg(feature = "demo")]
 
+mod animation;
 mod bench;
 mod built_in;
 mod caps;
@@ -17,6 +18,7 @@ mod released;
 mod reports;
 mod run;
 mod saving;
+mod slices;
 #[path = "../files/soup.rs"]
 pub mod soup;
 mod stage;

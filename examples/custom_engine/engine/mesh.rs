@@ -1,11 +1,13 @@
 //! The engine's own vertex format and buffers.
 
 use std::mem::offset_of;
+use std::ops::Range;
 
 use anyhow::Result;
 use ash::vk::{self, Format};
 use ashfx::ink::Ink;
-use ashfx::mesh::Geometry;
+use ashfx::mask::Role;
+use ashfx::mesh::{Geometry, Rig};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
@@ -55,9 +57,26 @@ pub struct Mesh {
     pub geometry: Geometry,
     buffer: vk::Buffer,
     first_index_byte: u64,
+    /// The indices of the triangles that show, and of those that a cut counts to find its cap.
+    shown: Range<u32>,
+    counted: Range<u32>,
 }
 
 impl Mesh {
+    /// The same mesh with the engine's bones and weights, so that ashfx can follow what `mesh.vert` does.
+    pub fn rigged(geometry: &Geometry) -> Result<Geometry> {
+        let own = vertices(geometry);
+        let weights =
+            |vertex: &Vertex| [1.0 - vertex.second_bone_weight, vertex.second_bone_weight];
+        let rig = Rig {
+            joint_count: BONES as u32,
+            joints: own.iter().flat_map(|vertex| vertex.bones.map(u32::from)).collect(),
+            weights: own.iter().flat_map(weights).collect(),
+            ..Rig::default()
+        };
+        Ok(Geometry::rigged(geometry.to_desc(), &rig)?)
+    }
+
     /// Uploads a mesh. Its chain of bones runs up its Y axis, from its lowest point to its highest.
     pub fn new(vulkan: &Vulkan, geometry: &Geometry) -> Result<Self> {
         Self::upload(vulkan, geometry, &vertices(geometry))
@@ -74,23 +93,38 @@ impl Mesh {
     }
 
     fn upload(vulkan: &Vulkan, geometry: &Geometry, vertices: &[Vertex]) -> Result<Self> {
-        let indices: &[u8] = bytemuck::cast_slice(geometry.triangles());
-        let bytes = [bytemuck::cast_slice(vertices), indices].concat();
+        // An imperfect mesh is counted with other triangles than it shows, which close its holes.
+        let (mut indices, solid) = (geometry.triangles().concat(), geometry.solid());
+        let shown = 0..indices.len() as u32;
+        let mut counted = shown.clone();
+        if !solid.is_own() {
+            indices.extend(solid.triangles().as_flattened());
+            counted = shown.end..indices.len() as u32;
+        }
+        let bytes: Vec<u8> =
+            [bytemuck::cast_slice(vertices), bytemuck::cast_slice(&indices)].concat();
         let usage = vk::BufferUsageFlags::VERTEX_BUFFER | vk::BufferUsageFlags::INDEX_BUFFER;
         let mut buffer = vulkan.buffer(bytes.len(), usage)?;
         // SAFETY: the buffer is new.
         unsafe { buffer.bytes.as_mut() }.copy_from_slice(&bytes);
         let first_index_byte = size_of_val(vertices) as u64;
-        Ok(Self { geometry: geometry.clone(), buffer: buffer.raw, first_index_byte })
+        Ok(Self {
+            geometry: geometry.clone(),
+            buffer: buffer.raw,
+            first_index_byte,
+            shown,
+            counted,
+        })
     }
 
-    pub(super) unsafe fn draw(&self, device: &ash::Device, cmd: vk::CommandBuffer) {
-        let (buffer, indices) = (self.buffer, 3 * self.geometry.triangles().len() as u32);
+    pub(super) unsafe fn draw(&self, device: &ash::Device, cmd: vk::CommandBuffer, role: Role) {
+        let (buffer, indices) =
+            (self.buffer, if role == Role::Count { &self.counted } else { &self.shown });
         // SAFETY: the caller has bound a mesh pipeline and its descriptors.
         unsafe {
             device.cmd_bind_vertex_buffers(cmd, 0, &[buffer], &[0]);
             device.cmd_bind_index_buffer(cmd, buffer, self.first_index_byte, vk::IndexType::UINT32);
-            device.cmd_draw_indexed(cmd, indices, 1, 0, 0, 0);
+            device.cmd_draw_indexed(cmd, indices.len() as u32, 1, indices.start, 0, 0);
         }
     }
 }

@@ -199,7 +199,7 @@ impl Renderer {
                 let Object { mesh, material, .. } = &world.objects[index];
                 let pipeline = stage.pipeline(draw.role, Some(material.program()));
                 device.cmd_bind_pipeline(cmd, graphics, pipeline);
-                mesh.draw(device, cmd);
+                mesh.draw(device, cmd, draw.role);
             } else {
                 // A cap, fill or border: ashfx draws its vertices when this returns.
                 device.cmd_bind_pipeline(cmd, graphics, stage.pipeline(draw.role, None));

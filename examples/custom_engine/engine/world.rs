@@ -136,7 +136,7 @@ impl Object {
         Item {
             panel: self.panel,
             cut: self.cut.as_ref(),
-            closed: self.mesh.geometry.is_closed() && !blended,
+            closed: !self.mesh.geometry.solid().is_empty() && !blended,
             blended,
             ..Item::new(self.world_from_object, posed.fold(Bounds::EMPTY, Bounds::union))
         }

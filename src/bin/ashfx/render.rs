@@ -56,7 +56,11 @@ pub fn run(device: &Device, args: &Render) -> Result<()> {
             .zip(&pictures)
             .try_for_each(|(frame, path)| output.add(path, &png(picture(frame)?)?))?,
     }
-    let report = args.report.as_ref().map(|path| (path, Report::new(&host.info().name, &stage)));
+    let report = args
+        .report
+        .as_ref()
+        .map(|path| Report::new(&host.info().name, &stage).map(|report| (path, report)));
+    let report = report.transpose()?;
 
     // Closing first keeps a picture that failed validation from replacing a good one.
     drop((bar, stage, renderer));

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ashfx::ink::{Score, TEAMS};
+use ashfx::mesh::Geometry;
 use ashfx::scene::{Actor, Stage};
+use glam::Mat4;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -29,6 +31,16 @@ struct Object {
     ink: Option<Ink>,
     #[serde(skip_serializing_if = "Option::is_none")]
     scratch: Option<Scratch>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pieces: Vec<Piece>,
+}
+
+/// In the world.
+#[derive(Serialize)]
+struct Piece {
+    volume: f64,
+    centroid: [f64; 3],
+    closed: bool,
 }
 
 #[derive(Serialize)]
@@ -46,30 +58,46 @@ struct Scratch {
 
 impl Report {
     /// As of the stage's newest finished frame.
-    pub fn new(device: &str, stage: &Stage) -> Self {
+    pub fn new(device: &str, stage: &Stage) -> ashfx::Result<Self> {
         let labels = stage.scene().object.iter().enumerate().map(|(index, keys)| keys.label(index));
-        let object = |(index, actor)| Object::new(actor, stage.ink_score(index));
-        let objects = labels.zip(stage.actors().iter().enumerate().map(object)).collect();
+        let object = |(index, (label, actor))| {
+            let pieces = stage.pieces(index)?.into_iter().map(Piece::new).collect();
+            Ok((label, Object::new(actor, stage.ink_score(index), pieces)))
+        };
+        let objects =
+            labels.zip(stage.actors()).enumerate().map(object).collect::<ashfx::Result<_>>()?;
         let ink = stage
             .level()
             .map(|level| level.score())
             .map(|Score { surface, area }| Level { surface, area });
-        Self { device: device.into(), ink, objects, warnings: stage.warnings() }
+        Ok(Self { device: device.into(), ink, objects, warnings: stage.warnings() })
     }
 }
 
 impl Object {
-    fn new(actor: &Actor, score: Option<Score>) -> Self {
+    fn new(actor: &Actor, score: Option<Score>, pieces: Vec<Piece>) -> Self {
         let (geometry, object) = (actor.model().geometry.original(), actor.object());
         Self {
             triangles: geometry.triangles().len(),
             closed: geometry.is_closed(),
+            pieces,
             ink: score.map(|score| Ink { coverage: score.coverage() }),
             scratch: (object.scratch).map(|cover| Scratch {
                 progress: cover.progress(),
                 complete: cover.is_complete(),
                 coats: (0..cover.coats()).map(|coat| cover.coat_progress(coat)).collect(),
             }),
+        }
+    }
+}
+
+impl Piece {
+    fn new((geometry, world_from_piece): (Geometry, Mat4)) -> Self {
+        let (mass, place) = (geometry.solid().mass_properties(), world_from_piece.as_dmat4());
+        Self {
+            volume: mass.volume * place.determinant().abs(),
+            centroid: place.transform_point3(mass.center).into(),
+            closed: geometry.is_closed(),
         }
     }
 }

@@ -13,7 +13,6 @@ use crate::mesh::Piece;
 
 impl Level {
     /// As [`Level::add_piece`], but a level that is full grows. That ends its checkpoints.
-    #[expect(dead_code, reason = "scenes do not slice yet")]
     pub(crate) fn add_piece_growing(
         &mut self,
         id: u64,

@@ -19,7 +19,7 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3, Vec3};
 
-use super::{Geometry, Origin};
+use super::{Geometry, MAX_TRIANGLES, Origin};
 use crate::Result;
 use crate::error::ensure;
 
@@ -69,10 +69,14 @@ impl Geometry {
     /// # Errors
     /// If the plane is not finite or has no normal, or a piece would pass a limit of this module.
     pub fn slice(&self, point: Vec3, normal: Vec3) -> Result<Vec<Piece>> {
+        self.slice_within(point, normal, MAX_TRIANGLES)
+    }
+
+    fn slice_within(&self, point: Vec3, normal: Vec3, most_triangles: usize) -> Result<Vec<Piece>> {
         let plane = Plane::new(self, point, normal)?;
         let split = split::split(self, &plane)?;
         let parts = parts::parts(&split, plane.tolerance);
-        pieces::pieces(&split, &parts)
+        pieces::pieces(&split, &parts, most_triangles)
     }
 }
 
@@ -112,5 +116,26 @@ impl Plane {
 
     fn project(&self, position: Vec3) -> DVec2 {
         self.axes.map(|axis| axis.dot(position.as_dvec3())).into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Error;
+    use crate::mesh::shapes;
+
+    #[test]
+    fn a_piece_past_the_limit_is_an_error_that_leaves_the_original_as_it_was() {
+        // Taking a corner off a cube leaves more triangles than it had.
+        let (cube, point) = (shapes::cube(), Vec3::splat(0.4));
+        let before = cube.to_desc();
+        let needed = cube.slice(point, Vec3::ONE).unwrap()[1].geometry.triangles().len();
+        assert!(needed > cube.triangles().len());
+        let error = cube.slice_within(point, Vec3::ONE, needed - 1).unwrap_err();
+        let (what, value) = ("the triangle count of a piece", needed as u64);
+        assert_eq!(error, Error::Limit { what, value, limit: value - 1 });
+        assert_eq!(cube.to_desc(), before);
+        assert_eq!(cube.slice_within(point, Vec3::ONE, needed).unwrap().len(), 2);
     }
 }

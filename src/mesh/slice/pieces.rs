@@ -3,17 +3,26 @@
 use super::Piece;
 use super::parts::Part;
 use super::split::{Kind, Split};
-use crate::Result;
 use crate::mesh::lineage::Lineage;
 use crate::mesh::solid::{Shells, turned_if};
 use crate::mesh::topology::{NONE, group_by};
 use crate::mesh::{Geometry, GeometryDesc};
+use crate::{Error, Result};
 
-pub(super) fn pieces(split: &Split<'_>, parts: &[Part]) -> Result<Vec<Piece>> {
+/// A piece has only the vertices that its triangles use, so `most_triangles` limits those too.
+pub(super) fn pieces(
+    split: &Split<'_>,
+    parts: &[Part],
+    most_triangles: usize,
+) -> Result<Vec<Piece>> {
     let none = vec![NONE; split.vertices.count() as usize];
     let mut builder = Builder { split, parts, index_of_vertex: none.clone(), first_at_place: none };
     let clusters = group_by(&parts.iter().map(|part| part.piece).collect::<Vec<_>>());
-    let mut pieces = clusters.iter().map(|it| builder.piece(it)).collect::<Result<Vec<_>>>()?;
+    for cluster in clusters.iter() {
+        let count = cluster.iter().map(|&part| parts[part as usize].faces.len() as u64).sum();
+        Error::check_limit("the triangle count of a piece", count, most_triangles as u64)?;
+    }
+    let mut pieces: Vec<_> = clusters.iter().map(|it| builder.piece(it)).collect();
     pieces.sort_by_key(|piece| !piece.is_in_front);
     Ok(pieces)
 }
@@ -27,7 +36,7 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn piece(&mut self, cluster: &[u32]) -> Result<Piece> {
+    fn piece(&mut self, cluster: &[u32]) -> Piece {
         let mut cluster = cluster.to_vec();
         cluster.sort_by_key(|&index| {
             let cavity_of = self.parts[index as usize].cavity_of;
@@ -92,11 +101,11 @@ impl Builder<'_> {
             self.first_at_place[self.split.vertices.place(vertex) as usize] = NONE;
         }
 
-        let geometry = Geometry::with_solid(desc, welded, shells)?;
+        let geometry = Geometry::with_solid(desc, welded, shells);
         if original.base().binding().is_some() {
             geometry.set_lineage(Lineage::new(original, 0, origins.iter().copied()));
         }
-        Ok(Piece {
+        Piece {
             standing: geometry.clone(),
             geometry,
             is_in_front: parts[0].is_in_front,
@@ -106,6 +115,6 @@ impl Builder<'_> {
             sources: faces.iter().map(|(face, _)| face.source).collect(),
             origins,
             members: Vec::new(),
-        })
+        }
     }
 }

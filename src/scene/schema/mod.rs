@@ -15,6 +15,7 @@ mod panel;
 mod paths;
 mod revise;
 mod scratch;
+mod slice;
 mod table;
 mod text;
 
@@ -33,6 +34,7 @@ pub use mesh::{Mesh, Primitive};
 pub use object::{Anchor, Object, Scale, Shading};
 pub use panel::{Halftone, Mask, Panel, SpeedLines};
 pub use scratch::{Mapping, Scratch, Stroke};
+pub use slice::{Slice, SlicePlane};
 use table::table;
 
 /// The newest version of the scene file.

@@ -6,7 +6,7 @@ use glam::{Mat4, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::table::{choice, table};
-use super::{Color, Crystal, Cut, Ink, Mesh, Playing, Scratch, Xyz, turn, turned, wave};
+use super::{Color, Crystal, Cut, Ink, Mesh, Playing, Scratch, Slice, Xyz, turn, turned, wave};
 use crate::Result;
 use crate::mesh::Bounds;
 use crate::scene::{Model, ModelOptions, primitive};
@@ -77,6 +77,8 @@ table! {
         pub crystal: Crystal = Crystal::default(),
         /// What is cut from it.
         pub cut: Option<Cut> = None,
+        /// What slices it into pieces.
+        pub slice: Option<Slice> = None,
         /// Lets it take ink.
         pub ink: Option<Ink> = None,
         /// Makes it a cover that can be scratched away.
@@ -229,6 +231,7 @@ impl Object {
     /// Makes its ink and its cover start from their splats and strokes, and not from saved files.
     pub fn forget_saved_paint(&mut self) {
         self.legacy_mesh = None;
+        self.slice.iter_mut().for_each(|slice| slice.baked = 0);
         self.ink.iter_mut().for_each(|ink| (ink.saved, ink.baked) = (None, None));
         self.scratch.iter_mut().for_each(|cover| (cover.saved, cover.baked) = (None, None));
     }

@@ -52,6 +52,7 @@ impl Scene {
             }
             paths.extend([&mut object.model_root, &mut object.texture, &mut object.back_texture]);
             paths.extend(object.cut.iter_mut().map(|cut| &mut cut.cap_texture));
+            paths.extend(object.slice.iter_mut().map(|slice| &mut slice.cap_texture));
             if let Some(ink) = &mut object.ink {
                 paths.extend([&mut ink.saved, &mut ink.noise_texture]);
                 paths.extend(ink.splats.iter_mut().map(|splat| &mut splat.image));

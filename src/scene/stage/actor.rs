@@ -1,6 +1,5 @@
 //! One object of a stage.
 
-use ash::vk::SamplerAddressMode;
 use glam::{Mat4, Vec3};
 
 use super::assets;
@@ -8,14 +7,14 @@ use super::body::Body;
 use super::covered::Covered;
 use super::inked::Inked;
 use super::uploads::{Picture, Uploads};
-use super::{caps, look, within};
+use super::{caps, look, slicing, within};
 use crate::Result;
 use crate::canvas::Bitmap;
 use crate::cut::Cut;
 use crate::error::ensure;
 use crate::ink::{Ink, Member};
 use crate::mesh::atlas::proportions;
-use crate::mesh::{Bounds, Geometry, Pose};
+use crate::mesh::{Bounds, Geometry, Piece, Pose};
 use crate::scene::schema::{self, Storage};
 use crate::scene::{Model, Scene};
 use crate::scratch::{Scratch, ScratchDesc};
@@ -67,18 +66,9 @@ impl Actor {
             ensure!(scene.panel.iter().any(is_named), "`panel`: there is no panel named `{name}`");
             Ok(scene.shown_panels().position(|(_, panel)| is_named(panel)))
         });
-        let cut = keys.cut.as_ref().map(|cut| {
-            let picture =
-                uploads.picture_file(cut.cap_texture.as_deref(), SamplerAddressMode::REPEAT)?;
-            let mut made = cut.make(picture.map(|picture| picture.texture))?;
-            if let (Some(schema::CapColor::Part), Some(cap)) = (cut.cap, &mut made.cap) {
-                caps::color_by_part(cap, keys, &model, &mut uploads.assets)?;
-            }
-            Ok(made)
-        });
-        let (panel, cut) = (panel.transpose()?, cut.transpose().map_err(within("cut"))?);
+        let panel = panel.transpose()?;
         let (is_shown, panel) = (!keys.hidden && panel != Some(None), panel.flatten());
-        let (material, shape) = look::material(keys, &model, uploads)?;
+        let Look { material, cut, shape } = Look::new(keys, &body, uploads)?;
 
         let former = former.filter(|former| {
             let shape = |keys: &schema::Object| proportions(keys.total_scale(bounds)).ok();
@@ -137,8 +127,49 @@ impl Actor {
             let mesh_from_fitted = keys.mesh_from_fitted(bounds);
             cut_keys.place(&mut cut.cutter, mesh_from_fitted, time);
         }
-        self.pose = self.body.pose(time).map_err(within("`animation`"))?.cloned();
+        self.pose = self.body.pose(keys, time)?.cloned();
         self.vertices.iter_mut().zip(&self.pose).try_for_each(|(all, pose)| all.set_pose(pose))
+    }
+
+    /// Has its own ink and its cover take splats and strokes in a pose of its body, or else at rest.
+    pub(super) fn pose_paint(&mut self, pose: Option<&Pose>) -> Result<()> {
+        if self.body.deforms() {
+            self.ink_mut().map_or(Ok(()), |ink| ink.set_pose(pose))?;
+            self.scratch_mut().map_or(Ok(()), |scratch| scratch.set_pose(pose))?;
+        }
+        Ok(())
+    }
+
+    /// Slices it by its next plane. `in_level` does so for the level, once nothing else can fail.
+    pub(super) fn slice(
+        &mut self,
+        keys: &schema::Object,
+        uploads: &mut Uploads,
+        in_level: impl FnOnce(&Piece, &Body) -> Result<()>,
+    ) -> Result<()> {
+        let (body, piece) = self.body.sliced(keys, self.mesh.geometry())?;
+        let Look { material, cut, .. } = Look::new(keys, &body, uploads)?;
+        let mesh = Mesh::new(&uploads.gpu, &piece.geometry)?;
+        let vertices = PosedVertices::new(&uploads.gpu, &piece.geometry)?;
+        let ink = self.ink_mut().map(|ink| ink.piece(&piece)).transpose().map_err(within("ink"))?;
+        let scratch = self.scratch_mut().map(|scratch| scratch.piece(&piece));
+        let scratch = scratch.transpose().map_err(within("scratch"))?;
+        in_level(&piece, &body).map_err(within("ink"))?;
+
+        self.ink_mut().into_iter().zip(ink).for_each(|(own, ink)| *own = ink);
+        self.scratch_mut().into_iter().zip(scratch).for_each(|(own, scratch)| *own = scratch);
+        (self.body, self.mesh, self.vertices) = (body, mesh, Some(vertices));
+        (self.material, self.cut) = (material, cut);
+        Ok(())
+    }
+
+    /// Whether an edit of its keys can leave its body as it is. See [`Body::serves`].
+    pub(super) fn serves(&self, keys: [&schema::Object; 2], scene: &Scene) -> bool {
+        let clocks =
+            self.inked.iter().map(|it| &it.clock).chain(self.covered.iter().map(|it| &it.clock));
+        let keeps_paint =
+            self.body.pieces.is_none() || clocks.into_iter().all(|it| it.settled.is_some());
+        keeps_paint && self.body.serves(keys, scene)
     }
 
     /// Whether neither it nor its panel is hidden.
@@ -151,7 +182,7 @@ impl Actor {
         &self.body.model
     }
 
-    /// How it stands now, if it plays an animation.
+    /// How it stands now, if it plays an animation or has been sliced. The pieces of an object are one mesh.
     pub fn pose(&self) -> Option<&Pose> {
         self.pose.as_ref()
     }
@@ -184,6 +215,24 @@ impl Actor {
     /// Its cover, to rub by hand. The scene's own strokes use the pointers from 2<sup>63</sup> on.
     pub fn scratch_mut(&mut self) -> Option<&mut Scratch> {
         self.covered.as_mut().map(|covered| &mut covered.scratch)
+    }
+}
+
+/// What an object is drawn with.
+struct Look {
+    material: Material,
+    cut: Option<Cut>,
+    /// The picture and the cutoff that give the whole surface its shape, if any do.
+    shape: Option<(Picture, f32)>,
+}
+
+impl Look {
+    fn new(keys: &schema::Object, body: &Body, uploads: &mut Uploads) -> Result<Self> {
+        let cut = keys.cut.as_ref().map(|cut| caps::make_cut(cut, keys, &body.model, uploads));
+        let mut cut = cut.transpose().map_err(within("cut"))?;
+        let (mut material, shape) = look::material(keys, &body.model, uploads)?;
+        slicing::fit_to_pieces((&mut material, cut.as_mut()), keys, body, uploads)?;
+        Ok(Self { material, cut, shape })
     }
 }
 

@@ -7,11 +7,11 @@ use super::body::Body;
 use super::clock::Clock;
 use super::inked::{FINE_TEXELS, LEAST_TEXELS, is_too_coarse, least_radius, make_splats};
 use super::uploads::Uploads;
-use super::{actor, baked, look, within, within_object};
+use super::{Actor, actor, baked, look, within, within_object};
 use crate::Result;
 use crate::canvas::{self, Canvas};
 use crate::ink::{Level, LevelDesc, Member, MemberDesc, Scored, Splat};
-use crate::mesh::{Atlas, Bounds, Geometry, atlas};
+use crate::mesh::{Atlas, Bounds, Geometry, Piece, Pose, atlas};
 use crate::scene::schema::{self, Counted, Playing};
 use crate::scene::{Scene, files};
 
@@ -161,20 +161,44 @@ impl Arena {
         self.places[object].1 + index
     }
 
-    pub fn place(&mut self, object: usize, world_from_object: Mat4) -> Result<()> {
+    pub fn place(
+        &mut self,
+        object: usize,
+        world_from_object: Mat4,
+        pose: Option<&Pose>,
+    ) -> Result<()> {
         self.posed = None;
+        self.level.set_pose(self.id(object), pose)?;
         self.level.set_transform(self.id(object), world_from_object)
     }
 
-    /// Puts what moves where it is at a time.
-    pub fn pose(&mut self, scene: &Scene, time: f64) -> Result<()> {
+    /// Puts what moves where it is at a time, in its pose.
+    pub fn pose(&mut self, scene: &Scene, actors: &mut [Actor], time: f64) -> Result<()> {
         if self.posed.replace(time) == Some(time) {
             return Ok(());
         }
         self.moving.iter().try_for_each(|&(object, bounds)| {
-            let world_from_object = scene.object[object].world_from_object(bounds, time);
-            self.level.set_transform(self.places[object].0, world_from_object)
+            let (keys, id) = (&scene.object[object], self.places[object].0);
+            self.level.set_pose(id, actors[object].body.pose(keys, time)?)?;
+            self.level.set_transform(id, keys.world_from_object(bounds, time))
         })
+    }
+
+    /// Puts the pieces of an object in its place, with its ink. The next [`Arena::pose`] places them.
+    pub fn slice(&mut self, object: usize, piece: &Piece, body: &Body) -> Result<()> {
+        let id = self.id(object);
+        if self.member(object).is_some() {
+            self.level.add_piece_growing(id, id, piece)?;
+        } else {
+            let desc = MemberDesc::new(id, &piece.geometry, Mat4::IDENTITY);
+            self.level.remove(id)?;
+            self.level.add(&MemberDesc { is_moving: true, takes_ink: false, ..desc })?;
+        }
+        if self.moving.iter().all(|&(other, _)| other != object) {
+            self.moving.push((object, body.model.geometry.bounds()));
+        }
+        self.posed = None;
+        Ok(())
     }
 
     pub fn pass(&mut self, time: f64) -> Result<()> {

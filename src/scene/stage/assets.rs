@@ -145,6 +145,7 @@ fn subdivided(model: &Arc<Model>, scale: Vec3) -> Result<Arc<Model>> {
 /// The images that an object names.
 fn images(keys: &schema::Object) -> impl Iterator<Item = &PathBuf> {
     let cap = keys.cut.iter().map(|cut| &cut.cap_texture);
+    let cap = cap.chain(keys.slice.iter().map(|slice| &slice.cap_texture));
     let noise = keys.ink.iter().map(|ink| &ink.noise_texture);
     let splats = keys.ink.iter().flat_map(|ink| &ink.splats).map(|splat| &splat.image);
     let strokes = keys.scratch.iter().flat_map(|cover| &cover.strokes).map(|stroke| &stroke.image);

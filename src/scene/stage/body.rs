@@ -1,26 +1,40 @@
-//! The mesh of an object, and how it deforms over time.
+//! The mesh of an object, and how it deforms and comes apart over time.
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Mat4, Vec3};
 
 use super::assets::Assets;
+use super::pieces::Pieces;
+use super::within;
 use crate::Result;
 use crate::error::ensure;
-use crate::mesh::{Geometry, Pose};
-use crate::scene::{Animation, Model, schema};
+use crate::mesh::{Geometry, Piece, Pose};
+use crate::scene::{Animation, Model, Scene, schema};
 
 #[derive(Debug, Clone)]
 pub(super) struct Body {
     pub model: Arc<Model>,
     animation: Option<Animation>,
-    /// The pose that was last asked for, and its time.
-    latest: Option<(f64, Pose)>,
+    /// Once a plane has sliced it.
+    pub pieces: Option<Arc<Pieces>>,
+    /// The pose that was last asked for.
+    latest: Option<(Moment, Pose)>,
+}
+
+/// All that a pose depends on.
+#[derive(Debug, Clone, PartialEq)]
+struct Moment {
+    /// If an animation plays.
+    time: Option<f64>,
+    /// See [`Pieces::pushes`].
+    pushes: Vec<Vec3>,
 }
 
 impl Body {
-    /// It also checks the keys that place the object.
-    pub fn new(keys: &schema::Object, assets: &mut Assets) -> Result<Self> {
+    /// It is whole, unless the object has paint that was saved in pieces. This also checks the keys that
+    /// place the object.
+    pub fn new(keys: &schema::Object, scene: &Scene, assets: &mut Assets) -> Result<Self> {
         let model = assets.model(keys)?;
         let bounds = model.geometry.bounds();
         ensure!(keys.fit.is_none_or(|fit| fit > 0.0), "`fit` is not above zero");
@@ -32,25 +46,120 @@ impl Body {
         ensure!(keys.world_from_object(bounds, 0.0).is_finite(), "its transform is not finite");
         let animation =
             keys.animation.index_in(&model)?.map(|index| model.animations[index].clone());
-        Ok(Self { model, animation, latest: None })
+        let mut body = Self { model, animation, pieces: None, latest: None };
+        for _ in 0..baked_planes(keys, scene) {
+            body = body.sliced(keys, body.geometry())?.0;
+        }
+        Ok(body)
+    }
+
+    /// Whether the body that an object has with the keys `old` can go on under `new`. Its paint has to
+    /// go on with it, since paint that has been carried over to pieces has a layout of its own.
+    pub fn serves(&self, [old, new]: [&schema::Object; 2], scene: &Scene) -> bool {
+        let Some(pieces) = &self.pieces else { return baked_planes(new, scene) == 0 };
+        let (Some(before), Some(after)) = (&old.slice, &new.slice) else { return false };
+        let [mesh, new_mesh] = [old, new].map(|keys| {
+            (&keys.mesh, keys.model_options(), keys.detail, &keys.text, &keys.animation)
+        });
+        let [place, new_place] = [old, new].map(|keys| {
+            let motion = (keys.spin, keys.rock, keys.sway, keys.period);
+            (keys.fit, keys.anchor, keys.scale, keys.rotation, keys.position, motion)
+        });
+        let [paint, new_paint] = [old, new].map(|keys| {
+            let ink = keys.ink.as_ref().map(|ink| {
+                let files = (&ink.noise_texture, &ink.saved, &ink.baked);
+                (ink.is_in_level(), ink.storage, ink.resolution, &ink.splats, files)
+            });
+            (ink, &keys.scratch, &keys.texture, keys.color.is_some(), keys.alpha_cutoff)
+        });
+        // How far the pieces had moved decided where the later planes met them.
+        let is_one_moment = pieces.planes.iter().all(|plane| plane.0 == pieces.planes[0].0);
+        (mesh, place, paint) == (new_mesh, new_place, new_paint)
+            && after.in_order().starts_with(&pieces.planes)
+            && (is_one_moment || (before.apart, before.drift) == (after.apart, after.drift))
     }
 
     /// The mesh at rest, on which paint lies.
     pub fn geometry(&self) -> &Geometry {
-        &self.model.geometry
+        self.pieces.as_ref().map_or(&self.model.geometry, |pieces| &pieces.geometry)
     }
 
     /// Whether it has a pose.
     pub fn deforms(&self) -> bool {
-        self.animation.is_some()
+        self.animation.is_some() || self.pieces.is_some()
     }
 
-    /// The pose of [`Body::geometry`] at a time. The same time gives the very same pose again.
-    pub fn pose(&mut self, time: f64) -> Result<Option<&Pose>> {
-        let Some(animation) = &self.animation else { return Ok(None) };
-        if self.latest.as_ref().is_none_or(|(latest, _)| *latest != time) {
-            self.latest = Some((time, animation.pose(self.geometry(), time)?));
+    /// How many planes have sliced it.
+    pub fn plane_count(&self) -> usize {
+        self.pieces.as_ref().map_or(0, |pieces| pieces.planes.len())
+    }
+
+    /// The pose of [`Body::geometry`] at a time. Until something moves, it is the very same pose.
+    pub fn pose(&mut self, keys: &schema::Object, time: f64) -> Result<Option<&Pose>> {
+        if !self.deforms() {
+            return Ok(None);
+        }
+        let moment =
+            Moment { time: self.animation.as_ref().map(|_| time), pushes: self.pushes(keys, time) };
+        if self.latest.as_ref().is_none_or(|(latest, _)| *latest != moment) {
+            let pose = match (self.pose_of_model(time)?, &self.pieces) {
+                (whole, Some(pieces)) => {
+                    Some(pieces.pose(whole.as_ref(), &moment.pushes).map_err(within("slice"))?)
+                }
+                (whole, None) => whole,
+            };
+            self.latest = pose.map(|pose| (moment, pose));
         }
         Ok(self.latest.as_ref().map(|(_, pose)| pose))
     }
+
+    /// Each piece as it stands at a time, with its place in the world.
+    pub fn standing_pieces(
+        &self,
+        keys: &schema::Object,
+        time: f64,
+    ) -> Result<Vec<(Geometry, Mat4)>> {
+        let (pose, pushes) = (self.pose_of_model(time)?, self.pushes(keys, time));
+        let world_from_object = keys.world_from_object(self.model.geometry.bounds(), time);
+        let standing = |(geometry, offset): (&Geometry, Vec3)| {
+            let posed = pose.as_ref().map(|pose| pose.on(geometry)?.to_geometry()).transpose()?;
+            Ok((
+                posed.unwrap_or(geometry.clone()),
+                world_from_object * Mat4::from_translation(offset),
+            ))
+        };
+        self.pieces.iter().flat_map(|pieces| pieces.each(&pushes)).map(standing).collect()
+    }
+
+    /// The body after the next of its object's planes, and its new mesh as a piece of `drawn`: the
+    /// present one, as paint has split it.
+    pub fn sliced(&self, keys: &schema::Object, drawn: &Geometry) -> Result<(Self, Piece)> {
+        let slice = keys.slice.clone().unwrap_or_default();
+        let next @ (time, _) = slice.in_order()[self.plane_count()];
+        let world_from_object = keys.world_from_object(self.model.geometry.bounds(), time);
+        let pose = self.pose_of_model(time)?;
+        let before = self.pieces.clone().unwrap_or_else(|| Pieces::whole(&self.model).into());
+        let sliced = before.sliced(&slice, next, (world_from_object, pose.as_ref()), drawn);
+        let (pieces, whole) = sliced.map_err(within("slice"))?;
+        Ok((Self { pieces: Some(pieces.into()), latest: None, ..self.clone() }, whole))
+    }
+
+    fn pose_of_model(&self, time: f64) -> Result<Option<Pose>> {
+        let pose = self.animation.as_ref().map(|it| it.pose(&self.model.geometry, time));
+        pose.transpose().map_err(within("`animation`"))
+    }
+
+    fn pushes(&self, keys: &schema::Object, time: f64) -> Vec<Vec3> {
+        let both = self.pieces.as_ref().zip(keys.slice.as_ref());
+        both.map_or(Vec::new(), |(pieces, slice)| pieces.pushes(slice, time))
+    }
+}
+
+/// How many planes had sliced the mesh that an object's saved paint lies on.
+fn baked_planes(keys: &schema::Object, scene: &Scene) -> usize {
+    let is_saved = keys.ink.iter().any(|ink| ink.saved.is_some())
+        || keys.scratch.iter().any(|cover| cover.saved.is_some())
+        || keys.level_ink().is_some() && scene.ink.saved.is_some();
+    let slice = keys.slice.as_ref().filter(|_| is_saved);
+    slice.map_or(0, |slice| slice.planes.len().min(slice.baked as usize))
 }

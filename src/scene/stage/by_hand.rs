@@ -16,7 +16,9 @@ impl Stage {
     /// Whether [`Stage::edit`] to `scene` keeps the level's ink. If not, the level is painted afresh by
     /// the scene's splats and sprays; [`Stage::save_ink`] and [`Stage::load_ink`] carry an object's over.
     pub fn keeps_level(&self, scene: &Scene) -> bool {
+        let mut objects = self.actors.iter().zip(self.scene.object.iter().zip(&scene.object));
         self.arena.as_ref().is_some_and(|arena| arena.serves(&self.scene, scene))
+            && objects.all(|(actor, (old, new))| actor.serves([old, new], scene))
     }
 
     /// Throws a splat at every object that takes ink, where it is now.

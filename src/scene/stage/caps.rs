@@ -1,13 +1,15 @@
-//! Caps that take the colors of a model's parts.
+//! An object's cut, and caps that take the colors of its model's parts.
 
 use std::ops::Range;
 
+use ash::vk::SamplerAddressMode;
 use glam::{Vec2, Vec3};
 use image::RgbaImage;
 
 use super::assets::Assets;
+use super::uploads::Uploads;
 use crate::Result;
-use crate::cut::Cap;
+use crate::cut::{Cap, Cut};
 use crate::mesh::Geometry;
 use crate::scene::schema::{self, Color};
 use crate::scene::{Model, ModelPart};
@@ -15,8 +17,23 @@ use crate::scene::{Model, ModelPart};
 /// The most triangles of a part whose colors are looked at.
 const SAMPLES: usize = 1024;
 
+/// The cut that some keys describe, for an object with this model.
+pub(super) fn make_cut(
+    keys: &schema::Cut,
+    object: &schema::Object,
+    model: &Model,
+    uploads: &mut Uploads,
+) -> Result<Cut> {
+    let picture = uploads.picture_file(keys.cap_texture.as_deref(), SamplerAddressMode::REPEAT)?;
+    let mut cut = keys.make(picture.map(|picture| picture.texture))?;
+    if let (Some(schema::CapColor::Part), Some(cap)) = (keys.cap, &mut cut.cap) {
+        color_by_part(cap, object, model, &mut uploads.assets)?;
+    }
+    Ok(cut)
+}
+
 /// Gives a cap the color of each part of an object. That of a textured or painted part is its mean.
-pub(super) fn color_by_part(
+fn color_by_part(
     cap: &mut Cap,
     object: &schema::Object,
     model: &Model,

@@ -25,8 +25,9 @@ impl Stage {
         let lights = self.make_lights(&scene).map_err(within("light"))?;
         let panels = self.make_panels(&scene)?;
         let formers = self.formers(&scene);
-        let bodies = self.make_bodies(&scene)?;
         let keeps_level = self.keeps_level(&scene);
+        let keeps_pieces = keeps_level || self.arena.is_none() && !Arena::is_needed(&scene);
+        let bodies = self.make_bodies(&scene, if keeps_pieces { &formers } else { &[] })?;
         let mut arena = match (Arena::is_needed(&scene), keeps_level) {
             (false, _) => None,
             (true, false) => Some(Arena::new(&scene, &bodies, &mut self.uploads)?),
@@ -50,16 +51,17 @@ impl Stage {
                 actors[object].inked.as_ref().map_or(level, |inked| inked.clock.settled)
             }
             Action::Stroke { object, .. } => actors[object].covered.as_ref()?.clock.settled,
+            Action::Slice { .. } => None,
             Action::Opening { .. } | Action::Shot { .. } => all_inks,
         });
         (self.scene, self.lights, self.panels, self.actors) = (scene, lights, panels, actors);
         self.arena = arena;
         self.uploads.sweep();
         self.move_to(self.time)?;
-        for (object, actor) in self.actors.iter().enumerate() {
-            self.arena
-                .iter_mut()
-                .try_for_each(|arena| arena.place(object, actor.object().world_from_object))?;
+        for (object, actor) in self.actors.iter_mut().enumerate() {
+            actor.pose_paint(actor.pose().cloned().as_ref())?;
+            let place = actor.object().world_from_object;
+            self.arena.iter_mut().try_for_each(|arena| arena.place(object, place, actor.pose()))?;
         }
         Ok(())
     }
@@ -104,11 +106,20 @@ impl Stage {
             .collect()
     }
 
-    fn make_bodies(&mut self, scene: &Scene) -> Result<Vec<Body>> {
+    /// An object that is in pieces stays so, if its former one serves. Any other starts whole.
+    fn make_bodies(&mut self, scene: &Scene, formers: &[Option<usize>]) -> Result<Vec<Body>> {
         let make = |(index, keys): (usize, &schema::Object)| {
-            let body = Body::new(keys, &mut self.uploads.assets).and_then(|mut body| {
+            let former = formers.get(index).copied().flatten().filter(|&at| {
+                let actor = &self.actors[at];
+                actor.body.pieces.is_some() && actor.serves([&self.scene.object[at], keys], scene)
+            });
+            let body = match former {
+                Some(at) => Ok(self.actors[at].body.clone()),
+                None => Body::new(keys, scene, &mut self.uploads.assets),
+            };
+            let body = body.and_then(|mut body| {
                 // A pose that is out of range fails here, while the stage is still as it was.
-                body.pose(self.time).map_err(within("`animation`"))?;
+                body.pose(keys, self.time)?;
                 Ok(body)
             });
             body.map_err(within_object(keys, index))

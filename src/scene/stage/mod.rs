@@ -14,8 +14,10 @@ mod covered;
 mod edit;
 mod inked;
 mod look;
+mod pieces;
 mod play;
 mod saving;
+mod slicing;
 mod spray;
 mod timeline;
 mod uploads;
@@ -169,9 +171,8 @@ impl Stage {
     /// If the ray is not finite or has no direction.
     pub fn pick(&self, ray: Ray) -> Result<Option<Picked>> {
         let actors = self.shown().map(|index| &self.actors[index]);
-        let items =
-            actors.map(|actor| (actor.object().item(), actor.body.geometry(), actor.pose()));
-        let mut picked = mask::pick_posed(ray, &self.panels, items)?;
+        let items = actors.map(|actor| (actor.object().item(), actor.body.geometry()));
+        let mut picked = mask::pick(ray, &self.panels, items)?;
         if let Some(Picked { subject: Subject::Item(item) | Subject::Cap(item), .. }) = &mut picked
         {
             *item = self.shown().nth(*item).unwrap_or(*item);

@@ -26,9 +26,16 @@ impl Stage {
             moving + self.actors.iter().filter(|actor| actor.inked.is_some()).count(),
         )?;
         self.move_to(time)?;
+        // The scene's own strokes lie on the mesh at rest, and go on between its events.
+        self.actors.iter_mut().try_for_each(|actor| actor.pose_paint(None))?;
         let is_caught_up = self.apply_due_events();
-        // Each event puts what moves in its place at that time.
-        self.arena.iter_mut().try_for_each(|arena| arena.pose(&self.scene, time))?;
+        // Each event puts what moves in its place and its pose at that time.
+        self.actors
+            .iter_mut()
+            .try_for_each(|actor| actor.pose_paint(actor.pose().cloned().as_ref()))?;
+        self.arena
+            .iter_mut()
+            .try_for_each(|arena| arena.pose(&self.scene, &mut self.actors, time))?;
         is_caught_up
     }
 
@@ -76,7 +83,7 @@ impl Stage {
                     && can_show(arena.level.style(), &arena.splats[index], time, self.time)
                 {
                     arena.pass(time)?;
-                    arena.pose(&self.scene, time.max(0.0))?;
+                    arena.pose(&self.scene, &mut self.actors, time.max(0.0))?;
                     arena.level.splat(&arena.splats[index])?;
                 }
             }
@@ -88,6 +95,15 @@ impl Stage {
                 } else {
                     covered.resume(index, time)?;
                 }
+            }
+            Action::Slice { object, index } => {
+                // The strokes that are under way rub up to this moment first.
+                self.actors[object]
+                    .covered
+                    .iter_mut()
+                    .try_for_each(|covered| covered.pass(time))?;
+                self.slice(object, index)?;
+                self.actors[object].pose_paint(None)?;
             }
             Action::Opening { spray } => self.shoot(spray, !event.done, time)?,
             Action::Shot { spray } => self.shoot(spray, event.done, time)?,
@@ -112,7 +128,7 @@ impl Stage {
                 && can_show(arena.level.style(), &arena.splats[index], time, self.time)
             {
                 arena.pass(time)?;
-                arena.place(object, at_rest)?;
+                arena.place(object, at_rest, None)?;
                 arena.level.splat_member(arena.id(object), &arena.splats[index])?;
             }
         }
@@ -123,7 +139,7 @@ impl Stage {
         let Some(arena) = &mut self.arena else { return Ok(()) };
         let keys = &self.scene.spray[index];
         let (ray, splat) = spray::shot(keys, keys.seed.unwrap_or(index as u32), number);
-        arena.pose(&self.scene, time.max(0.0))?;
+        arena.pose(&self.scene, &mut self.actors, time.max(0.0))?;
         let Some((_, hit)) = arena.level.pick(ray) else { return Ok(()) };
 
         let splat = Splat { center: hit.point, ..splat };
@@ -135,15 +151,18 @@ impl Stage {
         let region = Bounds::of([hit.point]).grown(splat.outer);
         arena.level.members_in(region, |id| self.near.push(arena.object(id)));
         for &object in &self.near {
-            let bounds = self.actors[object].model().geometry.bounds();
-            if let Some(inked) = &mut self.actors[object].inked
+            let (Actor { body, inked, .. }, keys) =
+                (&mut self.actors[object], &self.scene.object[object]);
+            if let Some(inked) = inked
                 && inked.clock.admit(time)
                 && can_show(inked.ink.style(), &splat, time, self.time)
             {
                 inked.pass(time)?;
                 let world_from_object =
-                    self.scene.object[object].world_from_object(bounds, time.max(0.0));
+                    keys.world_from_object(body.model.geometry.bounds(), time.max(0.0));
+                inked.ink.set_pose(body.pose(keys, time.max(0.0))?)?;
                 inked.ink.splat(world_from_object, &splat)?;
+                inked.ink.set_pose(None)?;
             }
         }
         Ok(())

@@ -37,6 +37,7 @@ impl Stage {
         for (number, (keys, actor)) in (1..).zip(scene.object.iter_mut().zip(&mut self.actors)) {
             // The new paint is on the mesh as it was read, and `baked` will no longer tell how that was.
             keys.legacy_mesh = keys.model_options().is_legacy.then_some(true);
+            keys.slice.iter_mut().for_each(|slice| slice.baked = actor.body.plane_count() as u32);
             let mut keep = |extension: &str, saving: Saving| {
                 let file = path.with_extension(format!("{number}.{extension}"));
                 paint.push((file.clone(), saving));

@@ -1,4 +1,4 @@
-//! The order in which a scene's splats, strokes and shots happen.
+//! The order in which a scene's splats, strokes, shots and slices happen.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
@@ -27,6 +27,11 @@ pub(super) enum Action {
     },
     Shot {
         spray: usize,
+    },
+    /// By an object's plane, counted in the order of their times.
+    Slice {
+        object: usize,
+        index: usize,
     },
 }
 
@@ -92,6 +97,10 @@ impl Timeline {
                     Series::new(Action::Splat { object, index }, splat.time, ink.repeat)
                 }));
             }
+            let planes = keys.slice.iter().flat_map(|slice| slice.in_order()).enumerate();
+            all.extend(planes.map(|(index, (time, _))| {
+                Series::new(Action::Slice { object, index }, Some(time), None)
+            }));
             for scratch in keys.scratch.iter() {
                 let strokes = scratch.strokes.iter().enumerate();
                 all.extend(strokes.map(|(index, stroke)| {

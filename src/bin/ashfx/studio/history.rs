@@ -132,9 +132,10 @@ impl Step {
         let keeps_level = scene.is_some_and(|scene| stage.keeps_level(scene));
         for object in 0..stage.actors().len() {
             let now = stage.scene();
+            // With a new level, objects are sliced anew, and all their paint is made afresh.
             let stays = scene.is_some_and(|new| {
                 new.object.get(object) == now.object.get(object) && new.spray == now.spray
-            });
+            }) && (keeps_level || now.object[object].slice.is_none());
             if !stays || !keeps_level && now.object[object].level_ink().is_some() {
                 self.keep(stage, object, Layer::Ink)?;
             }

@@ -5,6 +5,7 @@
 //! stage through `Picture`, and the widgets over it.
 
 mod arrange;
+mod blade;
 mod camera;
 mod copy;
 mod display;

@@ -4,6 +4,7 @@ use anyhow::Result;
 use ashfx::scratch::Touch;
 use egui::{Event, Modifiers, PointerButton, Pos2, TouchPhase, Vec2};
 
+use super::blade;
 use super::camera::{self, Sight};
 use super::document::Document;
 use super::handles::{Handle, Handles, Part};
@@ -24,6 +25,7 @@ enum Action {
     /// With the object that a click selects.
     Orbit(Option<usize>),
     Pan,
+    Slice,
     Hold(Handle),
     /// With the place of the last splat.
     Spray {
@@ -46,6 +48,12 @@ struct Drag {
     start: Pos2,
     at: Pos2,
     action: Action,
+}
+
+impl Drag {
+    fn blade(&self) -> Option<[Pos2; 2]> {
+        matches!(self.action, Action::Slice).then_some([self.start, self.at])
+    }
 }
 
 #[derive(Default)]
@@ -72,9 +80,14 @@ impl Pointers {
     }
 
     pub fn is_painting(&self) -> bool {
-        self.drags
-            .iter()
-            .any(|drag| matches!(drag.action, Action::Spray { .. } | Action::Rub { .. }))
+        self.drags.iter().any(|drag| {
+            matches!(drag.action, Action::Spray { .. } | Action::Rub { .. } | Action::Slice)
+        })
+    }
+
+    /// The ends of each line that will slice when it is released.
+    pub fn blades(&self) -> impl Iterator<Item = [Pos2; 2]> {
+        self.drags.iter().filter_map(Drag::blade)
     }
 
     /// The handle that is being dragged.
@@ -106,6 +119,9 @@ impl Pointers {
                     }
                     TouchPhase::End | TouchPhase::Cancel => {
                         self.fingers.retain(|&finger| finger != id);
+                        if phase == TouchPhase::End {
+                            self.strike(source, scope);
+                        }
                         self.release(|other| other == source, scope.document);
                     }
                 }
@@ -123,6 +139,7 @@ impl Pointers {
                 }
             }
             Event::PointerButton { button, .. } => {
+                self.strike(Source::Mouse(button), scope);
                 self.release(|source| source == Source::Mouse(button), scope.document);
             }
             Event::PointerMoved(pos) => {
@@ -168,6 +185,7 @@ impl Pointers {
             (Source::Mouse(PointerButton::Secondary), ..) => Action::Orbit(None),
             _ if keys.alt => Action::Orbit(None),
             (_, Some(handle), _) => Action::Hold(handle),
+            (.., Tool::Slice) => Action::Slice,
             (.., Tool::Auto | Tool::Orbit) => Action::Orbit(object),
             (.., tool @ (Tool::Spray | Tool::Erase)) => {
                 Action::Spray { erase: tool == Tool::Erase, last: at }
@@ -187,7 +205,7 @@ impl Pointers {
         document.hold_camera();
         document.selected = match drag.action {
             Action::Hold(Handle { part: Part::Cutter { object, .. }, .. }) => object,
-            Action::Hold(_) => document.selected,
+            Action::Hold(_) | Action::Slice => document.selected,
             _ => object.unwrap_or(document.selected),
         };
         match &mut drag.action {
@@ -231,6 +249,7 @@ impl Pointers {
                     clicked.take_if(|_| drag.start.distance(to) > CLICK);
                     camera::orbit(document.camera_mut(), to - from);
                 }
+                (Action::Slice, _) => {}
                 (Action::Pan, _) => camera::pan(document.camera_mut(), sight, to - from),
                 (Action::Hold(handle), _) => {
                     _ = handle.drag(&mut document.draft, sight, [from, to])
@@ -258,6 +277,13 @@ impl Pointers {
             }
         }
         Ok(())
+    }
+
+    /// Slices along the line that a pointer has drawn, if it has drawn one.
+    fn strike(&self, source: Source, scope: &mut Scope) {
+        for line in self.drags.iter().filter(|drag| drag.source == source).filter_map(Drag::blade) {
+            blade::slice(scope.document, scope.sight, line);
+        }
     }
 
     fn release(&mut self, is_released: impl Fn(Source) -> bool, document: &mut Document) {

@@ -26,6 +26,7 @@ pub enum Tool {
     Erase,
     Rub,
     Restore,
+    Slice,
 }
 
 pub struct Tools {

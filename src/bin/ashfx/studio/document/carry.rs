@@ -99,7 +99,10 @@ pub fn has_same_layout(old: &Object, new: &Object, layer: Layer) -> bool {
             (keys.scratch.as_ref()?, (keys.position, keys.rotation, keys.fit, keys.anchor));
         Some((cover.mapping, cover.resolution, cover.projector.map(|projector| (projector, place))))
     });
+    let [planes, new_planes] =
+        both.map(|keys| keys.slice.as_ref().map_or(&[][..], |it| &it.planes));
     mesh == new_mesh
+        && new_planes.starts_with(planes)
         && match layer {
             Layer::Ink => ink == new_ink,
             Layer::Scratch => cover == new_cover,

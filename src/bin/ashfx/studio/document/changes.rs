@@ -152,13 +152,21 @@ impl Document {
         let (Some(stage), Some(step)) = (&mut self.stage, self.history.next(direction)) else {
             return Ok(());
         };
-        let (scene, paint) = (step.scene.clone(), step.paint.clone());
+        let (scene, mut paint) = (step.scene.clone(), step.paint.clone());
         let mut way_back = Step::new(stage);
         way_back.keep_for(stage, Some(&scene))?;
         paint.iter().try_for_each(|paint| way_back.keep(stage, paint.object, paint.layer))?;
         flush(host, stage)?;
+        // Joining pieces makes the level afresh, though slicing them did not. The paint that the step
+        // left alone is then carried over.
+        let mut others = Shelf::default().carry(stage.scene(), &scene, &way_back.paint);
+        others.retain(|other| {
+            !paint.iter().any(|it| (it.object, it.layer) == (other.object, other.layer))
+        });
         self.send(UPDATING.into(), Done::Travel(direction, way_back.into()), move |stage| {
-            edit_past_saved_paint(stage, scene).map(|()| paint)
+            edit_past_saved_paint(stage, scene)?;
+            paint.extend(others.into_iter().filter(|other| other.is_renewed(stage)));
+            Ok(paint)
         });
         Ok(())
     }

@@ -58,6 +58,8 @@ pub struct Document {
     /// What the selected object fills at rest.
     pub selection: Bounds,
     pub time: f64,
+    /// Whether its clock ran in the last frame.
+    pub is_running: bool,
     stage: Option<Stage>,
     /// Whether the stage has applied every splat and stroke that is due.
     is_caught_up: bool,
@@ -93,6 +95,7 @@ impl Document {
             bounds: stage.bounds(),
             selection: stage.bounds(),
             time: stage.time(),
+            is_running: false,
             stage: Some(stage),
             is_caught_up: false,
             restoring: Vec::new(),
@@ -176,6 +179,9 @@ impl Document {
                 {
                     (cover.saved, cover.baked) = (old.saved.clone(), old.baked.clone());
                 }
+                if let (Some(slice), Some(old)) = (&mut keys.slice, &old.slice) {
+                    slice.baked = old.baked;
+                }
                 if ink_fits || cover_fits {
                     (scene.time, keys.legacy_mesh) = (saved.time, old.legacy_mesh);
                 }
@@ -230,6 +236,7 @@ impl Document {
         if self.file.as_mut().is_some_and(SceneFile::has_changed) {
             self.requests.push_back(Request::Follow);
         }
+        self.is_running = seconds > 0.0;
         let mut patience = Duration::ZERO;
         if self.stage().is_some() {
             self.time += seconds;

@@ -3,4 +3,5 @@
 mod input;
 mod jobs;
 mod keeping;
+mod motion;
 mod rig;

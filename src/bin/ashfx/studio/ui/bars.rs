@@ -10,13 +10,14 @@ use crate::studio::history::Direction;
 use crate::studio::session::Session;
 use crate::studio::tools::{Tool, Tools, team_colors};
 
-const TOOLS: [(Tool, &str, &str); 6] = [
+const TOOLS: [(Tool, &str, &str); 7] = [
     (Tool::Auto, "Auto", "Spray what takes ink, rub a cover, and orbit elsewhere"),
     (Tool::Orbit, "Orbit", "Only move the camera and select"),
     (Tool::Spray, "Spray", "Spray ink"),
     (Tool::Erase, "Erase", "Take ink away"),
     (Tool::Rub, "Rub", "Rub a cover away"),
     (Tool::Restore, "Restore", "Put a cover back"),
+    (Tool::Slice, "Slice", "Drag across an object to slice it into pieces"),
 ];
 
 /// From right to left.

@@ -128,7 +128,7 @@ pub fn show(
     });
 }
 
-fn cap_color(form: &mut Form, cap: &mut CapColor) {
+pub fn cap_color(form: &mut Form, cap: &mut CapColor) {
     let mut is_by_part = *cap == CapColor::Part;
     form.toggle("   By part", &mut is_by_part);
     match cap {

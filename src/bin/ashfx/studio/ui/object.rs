@@ -1,8 +1,9 @@
 //! The cards of the selected object itself.
 
 use ashfx::scene::Model;
-use ashfx::scene::schema::{Color, Mesh, Object, Playing, Primitive, Shading};
+use ashfx::scene::schema::{CapColor, Color, Mesh, Object, Playing, Primitive, Shading};
 
+use super::cut::cap_color;
 use super::form::Form;
 use crate::studio::document::{Document, file_name};
 
@@ -59,6 +60,7 @@ pub fn show(form: &mut Form, document: &mut Document) {
         });
         material(form, object);
         place(form, object);
+        slice(form, object);
     });
     if is_main != was_main {
         document
@@ -146,4 +148,15 @@ fn place(form: &mut Form, object: &mut Object) {
     form.numbers("Rock", &mut object.rock, 0.5);
     form.point("Sway", &mut object.sway);
     form.period(&mut object.period);
+}
+
+fn slice(form: &mut Form, object: &mut Object) {
+    let Some(slice) = &mut object.slice else { return };
+    form.heading("Slice");
+    form.length("Apart", &mut slice.apart, 0.0..=0.5);
+    form.number("Drift, seconds", &mut slice.drift, 0.0..=4.0);
+    form.optional("Cap", &mut slice.cap, || CapColor::One(Color([255, 178, 36])), cap_color);
+    if form.row("", |ui| ui.button("Join the pieces").clicked()) {
+        object.slice = None;
+    }
 }

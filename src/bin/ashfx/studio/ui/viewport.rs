@@ -116,7 +116,11 @@ impl Viewport {
             hover.zip(document.stage()).and_then(|(at, stage)| Spot::under(stage, sight, at));
         let is_looking = self.pointers.is_dragging() && !self.pointers.is_painting();
         let tool = if is_looking { Tool::Orbit } else { tools.for_spot(spot.as_ref()) };
-        if let Some(at) = hover.filter(|_| tool != Tool::Orbit) {
+        for line in self.pointers.blades() {
+            painter.line_segment(line, Stroke::new(4.0, Color32::from_black_alpha(90)));
+            painter.line_segment(line, Stroke::new(2.0, Color32::WHITE));
+        }
+        if let Some(at) = hover.filter(|_| !matches!(tool, Tool::Orbit | Tool::Slice)) {
             let team = theme::color(team_colors(&document.draft)[tools.team]);
             painter.circle_stroke(
                 at,
@@ -144,6 +148,7 @@ impl Viewport {
             (Tool::Restore, _) => {
                 "Drag to put the cover back  ·  Right-drag to orbit  ·  Scroll to zoom"
             }
+            (Tool::Slice, _) => "Drag right across an object to slice it  ·  Undo joins it again",
             _ if hover.is_some() => {
                 "Drag to orbit  ·  Shift-drag to pan  ·  Scroll to zoom  ·  Click to select"
             }

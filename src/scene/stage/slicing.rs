@@ -1,0 +1,72 @@
+//! Slices an object of a stage, with its look and its paint.
+
+use glam::Mat4;
+
+use super::body::Body;
+use super::uploads::Uploads;
+use super::{Stage, caps, within, within_object};
+use crate::Result;
+use crate::cut::Cut;
+use crate::mesh::Geometry;
+use crate::scene::schema;
+use crate::surface::{Material, Part, Skin};
+
+impl Stage {
+    /// The pieces that an object has been sliced into so far: each one's closed mesh as it stands now, and
+    /// its place in the world. An object that is whole has none.
+    ///
+    /// # Errors
+    /// If its pose takes a vertex out of range.
+    pub fn pieces(&self, object: usize) -> Result<Vec<(Geometry, Mat4)>> {
+        let both = self.actors.get(object).zip(self.scene.object.get(object));
+        both.map_or(Ok(Vec::new()), |(actor, keys)| actor.body.standing_pieces(keys, self.time))
+    }
+
+    /// Slices an object by the plane with this index in their order, unless that has been done. After an
+    /// error the object is as it was.
+    pub(super) fn slice(&mut self, object: usize, index: usize) -> Result<()> {
+        let (actor, keys) = (&mut self.actors[object], &self.scene.object[object]);
+        if actor.body.plane_count() != index {
+            return Ok(());
+        }
+        let arena = self.arena.as_mut();
+        let in_level =
+            |piece: &_, body: &_| arena.map_or(Ok(()), |it| it.slice(object, piece, body));
+        let sliced = actor.slice(keys, &mut self.uploads, in_level);
+        sliced.and_then(|()| actor.move_to(keys, self.time)).map_err(within_object(keys, object))
+    }
+}
+
+/// Gives the material and the cut of a whole object the parts of its pieces, if it has any.
+pub(super) fn fit_to_pieces(
+    (material, cut): (&mut Material, Option<&mut Cut>),
+    keys: &schema::Object,
+    body: &Body,
+    uploads: &mut Uploads,
+) -> Result<()> {
+    let (Some(pieces), Some(slice)) = (&body.pieces, &keys.slice) else { return Ok(()) };
+    let (model, bounds) = (&body.model, body.model.geometry.bounds());
+    let cap = caps::make_cut(&slice.as_cut(), keys, model, uploads).map_err(within("slice"))?.cap;
+    let cap = cap.unwrap_or_default();
+    let scale = keys.total_scale(bounds).abs().element_product().cbrt();
+    let skin = |is_cap: bool, part: usize| {
+        if is_cap {
+            let color = cap.part_colors.get(part).map_or(cap.color, |&own| own * cap.color);
+            return Skin { color, ..Skin::of_cap(&cap, scale) };
+        }
+        let own = material.parts.get(part).map_or(&material.front, |part| &part.skin).clone();
+        // Pieces always have UVs, for the sake of their caps.
+        Skin { texture: own.texture.clone().filter(|_| model.geometry.uvs().is_some()), ..own }
+    };
+    let parts = pieces
+        .runs
+        .iter()
+        .map(|(run, face)| Part { triangles: run.clone(), skin: skin(face.is_cap, face.part) });
+    (material.parts, material.crystal_bounds) = (parts.collect(), Some(bounds));
+    if let Some(cap) =
+        cut.and_then(|cut| cut.cap.as_mut()).filter(|cap| !cap.part_colors.is_empty())
+    {
+        cap.part_colors = pieces.runs.iter().map(|(_, face)| cap.part_colors[face.part]).collect();
+    }
+    Ok(())
+}

@@ -1,0 +1,150 @@
+//! Animated objects in scenes.
+
+use ashfx::Result;
+use ashfx::host::Host;
+use ashfx::ink::Splat;
+use ashfx::mask::Subject;
+use ashfx::mesh::{Geometry, Ray};
+use ashfx::scene::schema::{Mesh, Object, Primitive};
+use ashfx::scene::{Scene, Stage};
+use glam::{Mat4, Vec3};
+
+use crate::common::{assert_near, models, with_host};
+use crate::run::{FRONT, Folder, difference, success};
+
+const RUNNER: &str =
+    "[[object]]\nname = 'it'\nmesh = 'figure'\nscale = 1.8\nrotation = [0, 70, 0]\n";
+const EXACT: &str = "noise = 0\n";
+
+/// Advances a stage, and waits for its paint.
+pub fn play(host: &mut Host, stage: &mut Stage, time: f64) -> Result<()> {
+    loop {
+        let is_caught_up = stage.advance(time)?;
+        // SAFETY: the host records `cmd`, outside any pass, and submits it.
+        host.submit(|frame, cmd| unsafe { frame.prepare(cmd, &mut [stage]) })?;
+        host.wait()?;
+        if is_caught_up {
+            return Ok(());
+        }
+    }
+}
+
+/// The figure at rest, and as it runs at a time.
+pub fn figure(time: f64) -> [Geometry; 2] {
+    let keys = Object { mesh: Mesh::Primitive(Primitive::Figure), ..Object::default() };
+    let model = keys.load_model().unwrap();
+    let standing = model.animations[0].pose(&model.geometry, time).unwrap().to_geometry().unwrap();
+    [model.geometry, standing]
+}
+
+#[test]
+fn every_effect_draws_a_pose_as_it_draws_a_still_mesh_of_that_shape() {
+    let (folder, [_, standing]) = (Folder::new(), figure(0.2));
+    let vertex =
+        |(p, n): (&Vec3, &Vec3)| format!("v {} {} {}\nvn {} {} {}\n", p.x, p.y, p.z, n.x, n.y, n.z);
+    let face = |corners: &[u32; 3]| {
+        format!("f {}\n", corners.map(|it| format!("{0}//{0}", it + 1)).join(" "))
+    };
+    let vertices = standing.positions().iter().zip(standing.normals()).map(vertex);
+    folder.write(
+        "still.obj",
+        vertices.chain(standing.triangles().iter().map(face)).collect::<String>(),
+    );
+    let world = "[[panel]]\nname = 'frame'\ncorners = [[-0.4, -0.6, 0], [0.4, -0.6, 0], [0.4, 0.6, 0], [-0.4, 0.6, 0]]\n\
+        [[object]]\nmesh = 'quad'\nscale = 3\nposition = [0, 0, -1]\n";
+    let effects = "color = '#4080ff'\npanel = 'frame'\n\
+        cut = { axis = 'z', at = 0.1, invert = true, cap = '#ff0000' }";
+    let render =
+        |object: &str| folder.render(&format!("{FRONT}{world}{object}{effects}"), "--time 0.2");
+    let running = render(&format!("{RUNNER}animation = 'Run'\n")).picture;
+    assert!(running.pixels().filter(|it| it[0] > 100 && it[1] < 60).count() > 300, "no cap shows");
+    assert!(difference(&running, &render(&RUNNER.replace("figure", "still.obj")).picture) < 0.001);
+    assert!(difference(&running, &render(RUNNER).picture) > 0.02);
+}
+
+#[test]
+fn a_level_splat_paints_what_it_covers_at_its_time_and_the_paint_stays_there() {
+    let ([at_rest, standing], center, radius) = (figure(0.175), Vec3::new(0.0, -0.3, 0.15), 0.14);
+    let mut expected = 0.0;
+    for &triangle in at_rest.triangles() {
+        let ([a, b, c], posed) = (at_rest.corners(triangle), standing.corners(triangle));
+        let is_covered = (posed.iter().sum::<Vec3>() / 3.0).distance(center) < radius;
+        expected += f32::from(is_covered) * 0.5 * (b - a).cross(c - a).length();
+    }
+    let scene = format!(
+        "[ink]\n{EXACT}density = 140\nsplats = [{{ at = {center}, inner = {}, outer = {}, time = 0.175 }}]\n\
+         [[object]]\nmesh = 'figure'\nanimation = 0\nink = {{}}",
+        radius - 0.01,
+        radius + 0.01
+    );
+    with_host(|host| {
+        let mut stage = Stage::new(host.gpu(), Scene::parse(&scene)?)?;
+        for time in [0.5, 0.9] {
+            play(host, &mut stage, time)?;
+            assert_near(stage.level().unwrap().score().area[0] as f32, expected, 0.04);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn picks_shots_and_splats_by_hand_meet_a_limb_where_it_is() {
+    let [at_rest, standing] = figure(0.175);
+    // At that time one foot is out in front, where the figure at rest has nothing.
+    let ray = Ray { origin: Vec3::new(-3.0, -0.29, 0.22), direction: Vec3::X };
+    let hit = standing.pick(Mat4::IDENTITY, ray).unwrap();
+    assert!(at_rest.pick(Mat4::IDENTITY, ray).is_none());
+    for ink in ["{}", "{ resolution = 256 }", "{ storage = 'vertex' }"] {
+        let scene = format!(
+            "ink = {{ density = 100 }}\n[[object]]\nmesh = 'figure'\nanimation = 'Run'\nink = {ink}\n\
+             [[spray]]\nfrom = {}\ntarget = {}\nspread = 0\ninner = 0.04\nouter = 0.06\nshots = 0\nrate = {}",
+            ray.origin,
+            hit.point,
+            1.0 / 0.175
+        );
+        with_host(|host| {
+            let mut stage = Stage::new(host.gpu(), Scene::parse(&scene)?)?;
+            play(host, &mut stage, 0.3)?;
+            assert!(stage.ink_score(0).unwrap().area[0] > 0.002, "{ink}");
+            play(host, &mut stage, 0.175)?;
+            let picked = stage.pick(ray)?.unwrap();
+            assert!(picked.subject == Subject::Item(0) && picked.point.distance(hit.point) < 1e-4);
+            stage.splat(&Splat {
+                center: hit.point,
+                inner: 0.04,
+                outer: 0.06,
+                team: 1,
+                ..Splat::default()
+            })?;
+            play(host, &mut stage, 0.2)?;
+            let [shot, by_hand, ..] = stage.ink_score(0).unwrap().area;
+            assert!(by_hand > 0.002 && shot < 0.3 * by_hand, "{ink}: {shot}, {by_hand}");
+            Ok(())
+        });
+    }
+}
+
+#[test]
+fn an_animation_that_the_mesh_lacks_is_an_error_that_lists_those_it_has() {
+    let folder = Folder::new();
+    folder.write("scene.toml", format!("{RUNNER}animation = 'Fly'"));
+    let message = folder.fail("render scene.toml -o out.png");
+    assert!(
+        message.contains("object `it`") && message.contains("0 \"Run\", 1 \"Wave\""),
+        "{message}"
+    );
+}
+
+#[test]
+#[ignore = "needs ASHFX_TEST_MODELS"]
+fn a_model_on_the_command_line_plays_its_first_animation() {
+    let folder = Folder::new();
+    folder.write("scene.toml", format!("{FRONT}{RUNNER}"));
+    let [start, later] = [0.0, 1.0].map(|time| {
+        let arguments =
+            format!("render scene.toml -o out.png --size 128x128 --time {time} --model");
+        success(folder.command(&arguments).arg(models().join("Fox.glb")));
+        folder.picture("out.png")
+    });
+    assert!(difference(&start, &later) > 0.002);
+}
