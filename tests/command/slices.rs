@@ -48,14 +48,17 @@ fn pieces_are_reported_and_drawn_in_the_world_and_move_apart_along_each_normal()
 }
 
 #[test]
-fn nothing_jumps_at_the_moment_of_a_slice() {
+fn nothing_jumps_at_the_moment_of_a_slice_or_when_its_pieces_are_saved_and_opened() {
     let splats = "splats = [{ from = [0, 0.1, 0.1], at = [0, 0.1, 1], inner = 0.2, outer = 0.5, color = '#ff0080' }]";
     let dirt = "[object.scratch]\nresolution = 128\ncoats = ['#553311']\nmapping = 'atlas'\n\
         strokes = [{ points = [[-1, -0.1, 2], [1, 0.3, 2]], radius = 0.15, direction = [0, 0, -1] }]";
+    let holes = "scratch = { resolution = 128, strokes = [{ points = [[0.3, 0, 2]], radius = 0.15, direction = [0, 0, -1] }] }";
     let folder = Folder::new();
     for object in [
         format!("mesh = 'sphere'\nink = {{ {splats} }}\n{dirt}"),
-        format!("mesh = 'gem'\nmaterial = 'crystal'\nink = {{ resolution = 128, {splats} }}"),
+        format!(
+            "mesh = 'gem'\nmaterial = 'crystal'\nink = {{ resolution = 128, {splats} }}\n{holes}"
+        ),
         format!("mesh = 'figure'\nanimation = 'Run'\nink = {{ storage = 'vertex', {splats} }}"),
         format!("mesh = 'figure'\nanimation = 'Run'\nink = {{ {splats} }}"),
     ] {
@@ -66,9 +69,23 @@ fn nothing_jumps_at_the_moment_of_a_slice() {
             "{whole}[object.slice]\ntime = 0.2\ncap = '#00ff00'\nplanes = [\
              {{ point = [0, 0, 0], normal = [1, 1, 0.3] }}, {{ point = [0, 0.1, 0], normal = [0, 1, 0] }}]"
         );
-        let [before, after] = [whole, sliced].map(|scene| folder.render(&scene, "--time 0.2"));
+        let [before, after] = [&whole, &sliced].map(|scene| folder.render(scene, "--time 0.2"));
         assert!(pieces(&after).len() >= 3 && before.number("/it/ink/coverage/0") > 0.01);
         assert!(difference(&before.picture, &after.picture) < 0.002, "{object}");
+
+        let apart = format!("{sliced}\napart = 0.1");
+        with_host(|host| {
+            let mut stage = Stage::new(host.gpu(), Scene::parse(&apart)?)?;
+            play(host, &mut stage, 0.3)?;
+            let saving = stage.save(folder.path("saved.toml"))?;
+            play(host, &mut stage, 0.3)?;
+            saving.finish().map(|is_done| assert!(is_done))
+        });
+        let opened = folder.render(&folder.text("saved.toml"), "").picture;
+        assert!(
+            difference(&opened, &folder.render(&apart, "--time 0.3").picture) < 0.001,
+            "{object}"
+        );
     }
 }
 

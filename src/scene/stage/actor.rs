@@ -2,19 +2,20 @@
 
 use glam::{Mat4, Vec3};
 
+use super::arena::Arena;
 use super::assets;
-use super::body::Body;
+use super::body::{Body, baked_planes};
 use super::covered::Covered;
 use super::inked::Inked;
 use super::uploads::{Picture, Uploads};
 use super::{caps, look, slicing, within};
 use crate::Result;
-use crate::canvas::Bitmap;
+use crate::canvas::{Bitmap, Canvas};
 use crate::cut::Cut;
 use crate::error::ensure;
 use crate::ink::{Ink, Member};
 use crate::mesh::atlas::proportions;
-use crate::mesh::{Bounds, Geometry, Piece, Pose};
+use crate::mesh::{Bounds, Geometry, Pose};
 use crate::scene::schema::{self, Storage};
 use crate::scene::{Model, Scene};
 use crate::scratch::{Scratch, ScratchDesc};
@@ -73,6 +74,7 @@ impl Actor {
         let former = former.filter(|former| {
             let shape = |keys: &schema::Object| proportions(keys.total_scale(bounds)).ok();
             former.actor.body.geometry() == body.geometry()
+                && body.plane_count() >= baked_planes(keys, scene)
                 && shape(former.keys) == shape(keys)
                 && has_atlas(former.keys) == has_atlas(keys)
         });
@@ -109,6 +111,17 @@ impl Actor {
         })
     }
 
+    /// Loads the `saved` paint of a new ink or cover.
+    pub(super) fn read_saved(&mut self) -> Result<()> {
+        if let Some(Inked { ink, clock, .. }) = &mut self.inked {
+            clock.read_saved(|bytes| ink.load(bytes)).map_err(within("ink"))?;
+        }
+        if let Some(Covered { scratch, clock, .. }) = &mut self.covered {
+            clock.read_saved(|bytes| scratch.load(bytes)).map_err(within("scratch"))?;
+        }
+        Ok(())
+    }
+
     /// Takes the paint that [`Actor::new`] left out.
     pub(super) fn inherit(&mut self, keys: &schema::Object, former: &mut Self) {
         if keys.ink.is_some() && keys.level_ink().is_none() && self.inked.is_none() {
@@ -140,12 +153,12 @@ impl Actor {
         Ok(())
     }
 
-    /// Slices it by its next plane. `in_level` does so for the level, once nothing else can fail.
+    /// Slices it by its next plane, and its member of the level too. After an error both are as they were.
     pub(super) fn slice(
         &mut self,
-        keys: &schema::Object,
+        (index, keys): (usize, &schema::Object),
+        arena: Option<&mut Arena>,
         uploads: &mut Uploads,
-        in_level: impl FnOnce(&Piece, &Body) -> Result<()>,
     ) -> Result<()> {
         let (body, piece) = self.body.sliced(keys, self.mesh.geometry())?;
         let Look { material, cut, .. } = Look::new(keys, &body, uploads)?;
@@ -154,7 +167,7 @@ impl Actor {
         let ink = self.ink_mut().map(|ink| ink.piece(&piece)).transpose().map_err(within("ink"))?;
         let scratch = self.scratch_mut().map(|scratch| scratch.piece(&piece));
         let scratch = scratch.transpose().map_err(within("scratch"))?;
-        in_level(&piece, &body).map_err(within("ink"))?;
+        arena.map_or(Ok(()), |arena| arena.slice(index, &piece, &body)).map_err(within("ink"))?;
 
         self.ink_mut().into_iter().zip(ink).for_each(|(own, ink)| *own = ink);
         self.scratch_mut().into_iter().zip(scratch).for_each(|(own, scratch)| *own = scratch);

@@ -12,8 +12,8 @@ use crate::Result;
 use crate::canvas::{self, Canvas};
 use crate::ink::{Level, LevelDesc, Member, MemberDesc, Scored, Splat};
 use crate::mesh::{Atlas, Bounds, Geometry, Piece, Pose, atlas};
+use crate::scene::Scene;
 use crate::scene::schema::{self, Counted, Playing};
-use crate::scene::{Scene, files};
 
 /// The texels on the surface of a level at its default density, and the most for each member. With the
 /// gutters and the room between, the first comes to about 40 MiB.
@@ -90,7 +90,7 @@ impl Arena {
             scored: if keys.score == Counted::Floors { Scored::Floors } else { Scored::All },
             ..LevelDesc::default()
         };
-        let mut level = Level::fitted(&uploads.gpu, &desc, &members).map_err(within("ink"))?;
+        let level = Level::fitted(&uploads.gpu, &desc, &members).map_err(within("ink"))?;
         let mut warnings = Vec::new();
         if is_too_coarse(radius * desc.density, keys.density.is_none())
             && members.iter().any(|member| member.takes_ink)
@@ -100,20 +100,20 @@ impl Arena {
                 (LEAST_TEXELS / radius).ceil()
             ));
         }
-        let mut clock = Clock::default();
-        if let Some(path) = &keys.saved {
-            let load = |bytes: Vec<u8>| level.load_present(&bytes).map_err(files::blame(path));
-            if !files::read(path).and_then(load).map_err(within("ink"))? {
-                warnings.push(
-                    "the level's `saved` paint has ink for an object that is no longer in it"
-                        .into(),
-                );
-            }
-            clock = Clock::resume(keys.baked.as_deref(), baked::level_marks(scene), scene.time);
-            warnings.extend(clock.since_saving.warning.map(String::from));
-        }
+        let marks = || baked::level_marks(scene);
+        let clock = Clock::start(keys.saved.as_deref(), keys.baked.as_deref(), marks, scene.time);
+        warnings.extend(clock.since_saving.warning.map(String::from));
         let objects = places.iter().map(|&(id, _)| id).zip(0..).collect();
         Ok(Self { level, clock, splats, places, objects, moving, posed: None, warnings })
+    }
+
+    /// Loads the level's `saved` paint, if that is still to be done.
+    pub fn read_saved(&mut self) -> Result<()> {
+        if self.clock.read_saved(|bytes| self.level.load_present(bytes))? == Some(false) {
+            let warning = "the level's `saved` paint has ink for an object that is no longer in it";
+            self.warnings.push(warning.into());
+        }
+        Ok(())
     }
 
     /// Whether the arena of one scene serves another too, once it has that one's look and places.

@@ -32,9 +32,8 @@ struct Moment {
 }
 
 impl Body {
-    /// It is whole, unless the object has paint that was saved in pieces. This also checks the keys that
-    /// place the object.
-    pub fn new(keys: &schema::Object, scene: &Scene, assets: &mut Assets) -> Result<Self> {
+    /// It starts whole. This also checks the keys that place the object.
+    pub fn new(keys: &schema::Object, assets: &mut Assets) -> Result<Self> {
         let model = assets.model(keys)?;
         let bounds = model.geometry.bounds();
         ensure!(keys.fit.is_none_or(|fit| fit > 0.0), "`fit` is not above zero");
@@ -46,17 +45,14 @@ impl Body {
         ensure!(keys.world_from_object(bounds, 0.0).is_finite(), "its transform is not finite");
         let animation =
             keys.animation.index_in(&model)?.map(|index| model.animations[index].clone());
-        let mut body = Self { model, animation, pieces: None, latest: None };
-        for _ in 0..baked_planes(keys, scene) {
-            body = body.sliced(keys, body.geometry())?.0;
-        }
-        Ok(body)
+        Ok(Self { model, animation, pieces: None, latest: None })
     }
 
     /// Whether the body that an object has with the keys `old` can go on under `new`. Its paint has to
     /// go on with it, since paint that has been carried over to pieces has a layout of its own.
     pub fn serves(&self, [old, new]: [&schema::Object; 2], scene: &Scene) -> bool {
-        let Some(pieces) = &self.pieces else { return baked_planes(new, scene) == 0 };
+        let has_baked_planes = self.plane_count() >= baked_planes(new, scene);
+        let Some(pieces) = &self.pieces else { return has_baked_planes };
         let (Some(before), Some(after)) = (&old.slice, &new.slice) else { return false };
         let [mesh, new_mesh] = [old, new].map(|keys| {
             (&keys.mesh, keys.model_options(), keys.detail, &keys.text, &keys.animation)
@@ -75,6 +71,7 @@ impl Body {
         // How far the pieces had moved decided where the later planes met them.
         let is_one_moment = pieces.planes.iter().all(|plane| plane.0 == pieces.planes[0].0);
         (mesh, place, paint) == (new_mesh, new_place, new_paint)
+            && has_baked_planes
             && after.in_order().starts_with(&pieces.planes)
             && (is_one_moment || (before.apart, before.drift) == (after.apart, after.drift))
     }
@@ -156,7 +153,7 @@ impl Body {
 }
 
 /// How many planes had sliced the mesh that an object's saved paint lies on.
-fn baked_planes(keys: &schema::Object, scene: &Scene) -> usize {
+pub(super) fn baked_planes(keys: &schema::Object, scene: &Scene) -> usize {
     let is_saved = keys.ink.iter().any(|ink| ink.saved.is_some())
         || keys.scratch.iter().any(|cover| cover.saved.is_some())
         || keys.level_ink().is_some() && scene.ink.saved.is_some();

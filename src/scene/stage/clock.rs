@@ -1,10 +1,9 @@
 //! The time that an ink or a cover has reached.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::baked::{self, Difference, Mark};
 use crate::Result;
-use crate::canvas::Canvas;
 use crate::scene::files;
 
 /// How far through its scene's time some paint is.
@@ -16,30 +15,31 @@ pub(super) struct Clock {
     pub settled: Option<f64>,
     /// How the scene has changed since its paint was saved.
     pub since_saving: Difference,
+    /// The `saved` file. It waits until the objects have been sliced as they were then.
+    unread: Option<PathBuf>,
 }
 
 impl Clock {
-    /// Loads a `saved` file, if there is one. It is as of `time`, and holds those of the scene's
-    /// `marks` that `baked` lists.
+    /// For paint that starts from a `saved` file, if there is one. That is as of `time`, and holds those
+    /// of the scene's `marks` that `baked` lists.
     pub fn start(
-        canvas: &mut dyn Canvas,
         saved: Option<&Path>,
         baked: Option<&[String]>,
         marks: impl FnOnce() -> Vec<Mark>,
         time: f64,
-    ) -> Result<Self> {
-        let Some(path) = saved else { return Ok(Self::default()) };
-        canvas.load(&files::read(path)?).map_err(files::blame(path))?;
-        Ok(Self::resume(baked, marks(), time))
-    }
-
-    /// For paint that has been loaded.
-    pub fn resume(baked: Option<&[String]>, marks: Vec<Mark>, time: f64) -> Self {
-        Self {
+    ) -> Self {
+        saved.map_or_else(Self::default, |path| Self {
             passed: time,
             settled: Some(time),
-            since_saving: baked::compare(&marks, baked, time),
-        }
+            since_saving: baked::compare(&marks(), baked, time),
+            unread: Some(path.into()),
+        })
+    }
+
+    /// Gives `load` the bytes of the `saved` file, unless there is none or that has been done.
+    pub fn read_saved<T>(&mut self, load: impl FnOnce(&[u8]) -> Result<T>) -> Result<Option<T>> {
+        let read = |path: PathBuf| load(&files::read(&path)?).map_err(files::blame(&path));
+        self.unread.take().map(read).transpose()
     }
 
     /// Moves on to `time`, and returns the seconds that have passed.

@@ -53,9 +53,9 @@ impl Covered {
         time: f64,
         uploads: &mut Uploads,
     ) -> Result<Self> {
-        let mut scratch = Scratch::new(&uploads.gpu, geometry, &desc)?;
+        let scratch = Scratch::new(&uploads.gpu, geometry, &desc)?;
         let (saved, marks) = (keys.saved.as_deref(), || baked::scratch_marks(keys));
-        let clock = Clock::start(&mut scratch, saved, keys.baked.as_deref(), marks, time)?;
+        let clock = Clock::start(saved, keys.baked.as_deref(), marks, time);
         let line = |(index, stroke)| {
             Line::new(stroke, geometry, world_from_object, uploads)
                 .map_err(within(format_args!("stroke {}", index + 1)))

@@ -4,7 +4,7 @@ use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::actor::Former;
-use super::body::Body;
+use super::body::{Body, baked_planes};
 use super::timeline::{Action, Timeline};
 use super::{Actor, Arena, Stage, labels, within, within_object};
 use crate::Result;
@@ -115,7 +115,7 @@ impl Stage {
             });
             let body = match former {
                 Some(at) => Ok(self.actors[at].body.clone()),
-                None => Body::new(keys, scene, &mut self.uploads.assets),
+                None => Body::new(keys, &mut self.uploads.assets),
             };
             let body = body.and_then(|mut body| {
                 // A pose that is out of range fails here, while the stage is still as it was.
@@ -145,10 +145,19 @@ impl Stage {
                 has_same_sprays,
             });
             let member = arena.as_ref().and_then(|arena| arena.member(index));
-            Actor::new((keys, body), scene, former, member, &mut self.uploads)
-                .map_err(within_object(keys, index))
+            let actor = Actor::new((keys, body), scene, former, member, &mut self.uploads);
+            let as_saved = actor.and_then(|mut actor| {
+                for _ in actor.body.plane_count()..baked_planes(keys, scene) {
+                    actor.slice((index, keys), arena.as_deref_mut(), &mut self.uploads)?;
+                }
+                actor.read_saved().map(|()| actor)
+            });
+            as_saved.map_err(within_object(keys, index))
         };
-        scene.object.iter().zip(bodies).enumerate().map(make).collect()
+        let actors =
+            scene.object.iter().zip(bodies).enumerate().map(make).collect::<Result<_>>()?;
+        arena.map_or(Ok(()), Arena::read_saved).map_err(within("ink"))?;
+        Ok(actors)
     }
 
     /// Undoes the one thing that a failed edit changes.

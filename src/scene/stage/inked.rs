@@ -66,9 +66,9 @@ impl Inked {
             noise_texture,
             ..InkDesc::default()
         };
-        let mut ink = Ink::new(&uploads.gpu, geometry, &desc)?;
+        let ink = Ink::new(&uploads.gpu, geometry, &desc)?;
         let (saved, marks) = (keys.saved.as_deref(), || baked::ink_marks(keys, &scene.spray));
-        let clock = Clock::start(&mut ink, saved, keys.baked.as_deref(), marks, scene.time)?;
+        let clock = Clock::start(saved, keys.baked.as_deref(), marks, scene.time);
         let texels = radius / ink.spacing();
         let is_coarse = is_too_coarse(texels, keys.resolution.is_none());
         let warning = (is_coarse && keys.storage != Storage::Vertex).then(|| {

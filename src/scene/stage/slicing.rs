@@ -29,10 +29,7 @@ impl Stage {
         if actor.body.plane_count() != index {
             return Ok(());
         }
-        let arena = self.arena.as_mut();
-        let in_level =
-            |piece: &_, body: &_| arena.map_or(Ok(()), |it| it.slice(object, piece, body));
-        let sliced = actor.slice(keys, &mut self.uploads, in_level);
+        let sliced = actor.slice((object, keys), self.arena.as_mut(), &mut self.uploads);
         sliced.and_then(|()| actor.move_to(keys, self.time)).map_err(within_object(keys, object))
     }
 }
