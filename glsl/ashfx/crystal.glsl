@@ -91,7 +91,10 @@ AshfxCrystalSurface ashfx_crystal_surface(AshfxCrystal crystal, AshfxFacet facet
     const float LOBE_GAIN = 4.0, GLINT_VALUE = 0.4, GLINT_GAIN = 0.5;
 
     vec3 shards = crystal.strength * layers;
-    float rim = mix(crystal.reflectance, 1.0, pow(clamp(1.0 - view.z, 1e-6, 1.0), crystal.rim_power));
+    // A coarse facet can turn away from the eye where the surface does not, and would be all rim.
+    const float LEAST_FACING = 0.85;
+    float facing = max(view.z, LEAST_FACING * dot(view, facet.surface));
+    float rim = mix(crystal.reflectance, 1.0, pow(clamp(1.0 - facing, 1e-6, 1.0), crystal.rim_power));
     color *= crystal.tint;
 
     float band = abs(2.0 * fract(dot(view, BANDS)) - 1.0);

@@ -31,6 +31,8 @@ struct AshfxFacet {
     vec2 beyond;
     // The strength of the bright line between facets, 0 to 1.
     float ridge;
+    // The surface's own normal, in the frame.
+    vec3 surface;
 };
 
 // The unit vector along `v`, or zero for zero.
@@ -59,7 +61,7 @@ AshfxFacet ashfx_facet_at(vec3 lattice, vec3 position, vec3 normal) {
     vec2 shift = 1.7 * cell.xy + vec2(0.6, 4.3) * cell.z;
     vec2 uv = vec2(dot(position, tangent), dot(position, bitangent)) + shift;
     tangent = ashfx_facet_unit(tangent - normal * dot(normal, tangent));
-    return AshfxFacet(mat3(tangent, cross(normal, tangent), normal), uv, 0.0, vec2(0.0), 0.0);
+    return AshfxFacet(mat3(tangent, cross(normal, tangent), normal), uv, 0.0, vec2(0.0), 0.0, vec3(0.0, 0.0, 1.0));
 }
 
 // The facet of a flat face, with no footprint. `position` and `normal` are in the stone's space,
@@ -82,8 +84,8 @@ AshfxFacet ashfx_facet_in_pixel_(
     float curvature = facets_per_pixel / max(divisions * footprint, 1e-20);
     // Facets of a pixel or two would sparkle, and go back to the smooth normal.
     float snap = curvature > 0.02 ? clamp(1.5 - 3.0 * facets_per_pixel, 0.0, 1.0) : 0.0;
-    normal = ashfx_facet_unit(mix(normal, normalize(cell), snap));
-    AshfxFacet facet = ashfx_facet_at(corner, position, normal);
+    AshfxFacet facet = ashfx_facet_at(corner, position, ashfx_facet_unit(mix(normal, normalize(cell), snap)));
+    facet.surface = normal * facet.frame;
     facet.footprint = footprint;
 
     // The pixel's distance inside each of the facet's three edges, in pixels.
@@ -105,7 +107,7 @@ AshfxFacet ashfx_facet_in_pixel_(
 // The facet of a mesh that has UVs and tangents of its own.
 AshfxFacet ashfx_facet_grad(mat3 frame, vec2 uv, mat2 uv_per_pixel) {
     vec2 dx = uv_per_pixel[0], dy = uv_per_pixel[1];
-    return AshfxFacet(frame, uv, sqrt(max(dot(dx, dx), dot(dy, dy))), vec2(0.0), 0.0);
+    return AshfxFacet(frame, uv, sqrt(max(dot(dx, dx), dot(dy, dy))), vec2(0.0), 0.0, vec3(0.0, 0.0, 1.0));
 }
 
 float ashfx_facet_footprint_(vec3 dx, vec3 dy) {

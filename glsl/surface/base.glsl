@@ -52,7 +52,7 @@ vec3 crystal(Base base, float shadow) {
     if (DEFORMED) {
         // The facet is that of the rest pose, so the eye and the light are turned back with the surface.
         mat3 posed = surface_frame(v_normal * gem.stone.axes, dFdx(v_relative) * gem.stone.axes);
-        mat3 rest_from_posed = surface_frame(v_shading[2].xyz, dFdx(v_shading[1].xyz)) * transpose(posed);
+        mat3 rest_from_posed = surface_frame(gem.stone_from_normal * v_rest_normal, dFdx(v_shading[1].xyz)) * transpose(posed);
         to_eye = rest_from_posed * (normalize(way_to_eye(v_relative)) * gem.stone.axes);
         to_light = rest_from_posed * to_light;
     }

@@ -14,6 +14,8 @@ layout(location = 5) in vec4 color;
 // With DEFORMED, the mesh's own. They fix ink, scratches and shards to the surface.
 layout(location = 6) in vec3 mesh_position;
 layout(location = 7) in vec3 mesh_normal;
+// See `crystal::facet_normals`.
+layout(location = 8) in vec3 facet_normal;
 
 #define VARYING out
 #include "varyings.glsl"
@@ -36,8 +38,8 @@ void pass_lit(vec3 relative) {
 void pass_crystal(Gem gem, vec3 relative) {
     vec3 at_rest = DEFORMED ? vec4(mesh_position, 1.0) * objects[gl_InstanceIndex].relative_from_object : relative;
     vec3 stone_position = ashfx_stone_position(gem.stone, at_rest);
-    vec3 stone_normal = ashfx_facet_unit(gem.stone_from_normal * (DEFORMED ? mesh_normal : normal));
-    v_normal = DEFORMED ? world_normal() : gem.stone.axes * stone_normal;
+    vec3 stone_normal = ashfx_facet_unit(gem.stone_from_normal * facet_normal);
+    v_normal = DEFORMED || !FLAT_SHADED ? world_normal() : gem.stone.axes * stone_normal;
     if (FLAT_SHADED) {
         AshfxFacet facet = ashfx_facet_at(ashfx_facet_lattice(gem.crystal.facets, stone_normal), stone_position, stone_normal);
         vec3 to_eye = (gem.eye.xyz - stone_position * gem.eye.w) * facet.frame;
@@ -75,7 +77,7 @@ void main() {
         v_ink_point = INK == INK_LEVEL
             ? ashfx_ink_point(members[gl_InstanceIndex], rest_position) : ashfx_ink_point(layers.ink, rest_position);
     }
-    if (INK == INK_ATLAS || INK == INK_LEVEL || SCRATCHED) {
+    if (INK == INK_ATLAS || INK == INK_LEVEL || SCRATCHED || DEFORMED) {
         // A constant 1 would not be interpolated.
         v_rest_position = vec4(rest_position, abs(draw.winding));
         v_rest_normal = DEFORMED ? mesh_normal : normal;

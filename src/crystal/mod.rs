@@ -4,6 +4,7 @@
 //! frame, and every object can have its own. [`Crystal`] is the look, [`Stone`] fixes the pattern to
 //! an object, which needs no UVs or tangents, and [`ShardTables`] make it cheaper to shade.
 
+mod facet_normals;
 mod presets;
 mod stone;
 mod table_image;
@@ -14,6 +15,7 @@ use std::ops::RangeInclusive;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
+pub use facet_normals::facet_normals;
 pub use stone::Stone;
 pub use tables::{CrystalTables, FrameTables, ShardTables};
 

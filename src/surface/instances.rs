@@ -176,6 +176,8 @@ pub(super) struct Gatherer<'a> {
     lighting: Lighting,
     near_plane: Vec4,
     keeps_winding: bool,
+    /// What the last plain object's [`Likeness`] was made of, and its batch.
+    last_plain: Option<((vk::Buffer, Facing, bool, bool), u32)>,
 }
 
 impl<'a> Gatherer<'a> {
@@ -207,35 +209,45 @@ impl<'a> Gatherer<'a> {
             lighting: Lighting { origin: camera.origin(), eye: camera.eye(), to_light },
             near_plane: camera.near_plane(),
             keeps_winding: camera.keeps_winding(),
+            last_plain: None,
         }
     }
 
     /// Checks and adds the object at `index`, which is the next. Returns the key of its batch.
     #[inline]
     pub fn add(&mut self, index: usize) -> Result<u64> {
+        // Most objects are plain. Inlined here, the work for all that they lack falls away.
+        match self.objects[index].is_plain() {
+            true => self.add_object::<true>(index),
+            false => self.add_with_effects(index),
+        }
+    }
+
+    #[inline(never)]
+    fn add_with_effects(&mut self, index: usize) -> Result<u64> {
+        self.add_object::<false>(index)
+    }
+
+    #[inline(always)]
+    fn add_object<const IS_PLAIN: bool>(&mut self, index: usize) -> Result<u64> {
         let object = &self.objects[index];
         let material = object.material;
         object.validate(self.frame, index)?;
-
-        let gem = self.instances.gems.len() as u32;
-        let has_shard_tables = match &material.shading {
-            Shading::Crystal(crystal) if self.purpose != Purpose::ShadowMap => {
-                self.add_gem(object, crystal)?
-            }
-            _ => false,
-        };
-        let member = self.instances.members.len() as u32;
-        self.instances.members.extend(object.member.map(|member| member.params()));
         let mut transform = object.world_from_object;
         transform.w_axis -= self.lighting.origin.extend(0.0);
         let rows = transform.transpose();
         let handedness = 1_f32.copysign(Mat3A::from_mat4(transform).determinant());
-        let params = self.instances.objects.len() as u32;
-        for (_, front) in object.parts() {
+        let facing = Facing {
+            is_reversed: (handedness > 0.0) != self.keeps_winding,
+            hides_back: object.is_solid() && self.is_beyond_near_plane(object, rows),
+        };
+        let Instances { objects, gems, members, .. } = &*self.instances;
+        let [params, gem, member] = [objects.len(), gems.len(), members.len()].map(|it| it as u32);
+        let of_part = |front: &Skin| {
             let roughness = front.pbr().roughness.unwrap_or(material.roughness);
             let [front, back] = [front, material.back.as_ref().unwrap_or(front)]
                 .map(|skin| skin.color.extend(skin.alpha_cutoff));
-            self.instances.objects.push(ObjectParams {
+            ObjectParams {
                 relative_from_object: [rows.x_axis, rows.y_axis, rows.z_axis],
                 clip_plane: Vec4::W,
                 front,
@@ -244,14 +256,23 @@ impl<'a> Gatherer<'a> {
                 opacity: material.opacity,
                 handedness,
                 padding: 0.0,
-            });
-        }
-
-        let facing = Facing {
-            is_reversed: (handedness > 0.0) != self.keeps_winding,
-            hides_back: object.is_solid() && self.is_beyond_near_plane(object, rows),
+            }
         };
-        let batch = self.batch(index, facing, has_shard_tables);
+
+        let batch = if IS_PLAIN {
+            self.instances.objects.push(of_part(&material.front));
+            self.plain_batch(index, facing)
+        } else {
+            let has_shard_tables = match &material.shading {
+                Shading::Crystal(crystal) if self.purpose != Purpose::ShadowMap => {
+                    self.add_gem(object, crystal)?
+                }
+                _ => false,
+            };
+            self.instances.members.extend(object.member.map(|member| member.params()));
+            self.instances.objects.extend(material.fronts().map(of_part));
+            self.batch(index, facing, self.look(object, has_shard_tables), has_shard_tables)
+        };
         self.instances.places.push(Place { params, gem, member, batch });
         Ok(self.instances.batches[batch as usize].key)
     }
@@ -306,10 +327,25 @@ impl<'a> Gatherer<'a> {
         plane.dot(bounds.center().extend(1.0)) > plane.abs().dot(bounds.size().extend(0.0)) / 2.0
     }
 
+    /// Hosts often list like objects together, so the batch of the last plain one is tried first.
     #[inline]
-    fn batch(&mut self, index: usize, facing: Facing, has_shard_tables: bool) -> u32 {
+    fn plain_batch(&mut self, index: usize, facing: Facing) -> u32 {
+        let Object { mesh, material, .. } = self.objects[index];
+        let is_lit = matches!(material.shading, Shading::Lit);
+        let likeness = (mesh.buffer.raw(), facing, is_lit, material.vertex_colors);
+        match self.last_plain {
+            Some((last, batch)) if last == likeness => batch,
+            _ => {
+                let look = Look::Plain { is_lit, vertex_colors: material.vertex_colors };
+                let batch = self.batch(index, facing, look, false);
+                self.last_plain = Some((likeness, batch));
+                batch
+            }
+        }
+    }
+
+    fn batch(&mut self, index: usize, facing: Facing, look: Look, has_shard_tables: bool) -> u32 {
         let object = &self.objects[index];
-        let look = self.look(object, has_shard_tables);
         let likeness = Likeness { mesh: object.mesh.buffer.raw(), facing, look };
         let is_alike = |&batch: &u32| {
             let first = || self.instances.batches[batch as usize].first_object;
@@ -347,16 +383,6 @@ impl<'a> Gatherer<'a> {
     fn look(&self, object: &Object<'_>, has_shard_tables: bool) -> Look {
         let Object { material, panel, cut, scratch, .. } = *object;
         let ink = object.paint();
-        if material.is_plain()
-            && object.deformed.is_none()
-            && panel.is_none()
-            && cut.is_none()
-            && ink.is_none()
-            && scratch.is_none()
-        {
-            let is_lit = matches!(material.shading, Shading::Lit);
-            return Look::Plain { is_lit, vertex_colors: material.vertex_colors };
-        }
         let variant = self.variant(object, has_shard_tables);
         let is_color = self.purpose != Purpose::ShadowMap;
         let ink = ink.filter(|_| is_color);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::cast_slice;
 
+use crate::crystal::facet_normals;
 use crate::gpu::{Buffer, Gpu, Ticket};
 use crate::mesh::Geometry;
 use crate::{Error, Result};
@@ -17,6 +18,8 @@ pub struct Mesh {
     pub(super) buffer: Buffer,
     /// Where positions, normals, UVs and colors start. Positions stand in for what is missing.
     pub(super) streams: [u64; 4],
+    /// Where the normals start that a crystal's facets are found with.
+    pub(super) facet_normals: u64,
     pub(super) indices: u64,
     pub(super) ticket: Ticket,
     counted: Range<u32>,
@@ -58,6 +61,7 @@ impl Mesh {
             geometry.colors().map(cast_slice),
         ]
         .map(&mut append);
+        let facet_normals = facet_normals(geometry).map(|it| append(Some(cast_slice(&it))));
         let indices = append(Some(cast_slice(geometry.triangles())));
         let (solid, drawn) = (geometry.solid(), geometry.triangles().len() as u32);
         let counted = if solid.is_own() {
@@ -78,6 +82,7 @@ impl Mesh {
         Ok(Self {
             buffer: Buffer::with_data(gpu, "mesh", usage, &bytes)?,
             streams,
+            facet_normals: facet_normals.unwrap_or(streams[1]),
             indices,
             ticket: gpu.ticket(),
             counted,

@@ -79,6 +79,14 @@ impl<'a> Object<'a> {
         self.deformed.map_or_else(|| self.mesh.geometry().bounds(), |deformed| deformed.bounds)
     }
 
+    /// Whether it is one opaque color on a rigid mesh, with no effect.
+    #[inline]
+    pub(super) fn is_plain(&self) -> bool {
+        let Self { deformed, panel, cut, ink, member, scratch, .. } = self;
+        matches!((deformed, panel, cut, ink, member, scratch), (None, None, None, None, None, None))
+            && self.material.is_plain()
+    }
+
     /// Its ink, of either kind. An `Ink` is the one member of a level of its own.
     #[inline]
     pub(super) fn paint(&self) -> Option<Member<'a>> {

@@ -176,8 +176,18 @@ impl<'a> Recorder<'a> {
             device.cmd_bind_vertex_buffers(
                 self.cmd,
                 0,
-                &[positions.0, normals.0, own, ink, scratch, own, own, own],
-                &[positions.1, normals.1, uvs, 0, 0, colors, rest_positions, rest_normals],
+                &[positions.0, normals.0, own, ink, scratch, own, own, own, own],
+                &[
+                    positions.1,
+                    normals.1,
+                    uvs,
+                    0,
+                    0,
+                    colors,
+                    rest_positions,
+                    rest_normals,
+                    mesh.facet_normals,
+                ],
             );
             device.cmd_bind_index_buffer(self.cmd, own, mesh.indices, vk::IndexType::UINT32);
         }
