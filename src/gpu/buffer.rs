@@ -64,6 +64,7 @@ impl Buffer {
     }
 
     /// The handle.
+    #[inline]
     pub fn raw(&self) -> vk::Buffer {
         self.owned.raw()
     }

@@ -237,6 +237,7 @@ impl Geometry {
     }
 
     /// The least box that holds every triangle.
+    #[inline]
     pub fn bounds(&self) -> Bounds {
         self.0.bounds
     }

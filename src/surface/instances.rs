@@ -8,6 +8,7 @@ use glam::{Mat3A, Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::params::{GemParams, LayerParams, Lighting, ObjectParams};
+use super::repeats::{PlainKey, Repeats};
 use super::variant::{Base, Purpose, Variant};
 use super::{Deformed, Material, Object, Shading, Skin, VertexStream};
 use crate::crystal::{Crystal, FrameTables, ShardTables};
@@ -19,15 +20,16 @@ use crate::{Camera, Result};
 /// What a view's draws read, and the memory that gathering it takes.
 #[derive(Debug, Default)]
 pub(super) struct Instances {
-    /// One for each part of each object.
+    /// One for each part of each object but the repeats.
     pub objects: Vec<ObjectParams>,
     pub gems: Vec<GemParams>,
     /// One for each object that is a member of a level.
     pub members: Vec<InkParams>,
     /// The first is for draws with no ink, no cover and no finish.
     pub layers: Vec<LayerParams>,
-    /// One for each object.
+    /// One for each object. That of a repeat means nothing.
     pub places: Vec<Place>,
+    pub repeats: Repeats,
     pub batches: Vec<Batch>,
     /// The translucent objects from far to near: each one's depth in view space, and its index.
     pub blended: Vec<(f32, usize)>,
@@ -65,6 +67,11 @@ impl Instances {
         parts.iter_mut().for_each(|part| part.clip_plane = plane);
     }
 
+    /// Call it once every object has been added.
+    pub fn count_repeats(&mut self) {
+        self.repeats.spans().for_each(|(batch, span)| self.batches[batch].repeats += span.len());
+    }
+
     pub fn batch_of(&self, run: Run<'_>) -> &Batch {
         &self.batches[self.place_of(run.items[0]).batch as usize]
     }
@@ -81,7 +88,7 @@ pub(super) struct PartCap {
 }
 
 /// Where an object's data is.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Place {
     /// The index of its first part in [`Instances::objects`].
     pub params: u32,
@@ -104,6 +111,8 @@ pub(super) struct Batch {
     pub is_crystal: bool,
     pub is_member: bool,
     pub has_shard_tables: bool,
+    /// How many instances follow the items of its run.
+    pub repeats: usize,
     first_object: usize,
 }
 
@@ -139,28 +148,19 @@ impl Facing {
 struct Likeness {
     mesh: vk::Buffer,
     facing: Facing,
-    look: Look,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-enum Look {
-    /// One opaque color and no effect. Most objects are such, and this is quick to compare.
-    Plain { is_lit: bool, vertex_colors: bool },
-    Other {
-        /// That of the first part, with every mask that the object has.
-        variant: Variant,
-        /// The first part's, and the back's.
-        textures: [TextureId; 2],
-        deformed: Option<[VertexStream; 2]>,
-        parts: usize,
-        is_see_through: bool,
-        /// The addresses of the ink's level, of its vertex buffer and of the cover, where they are drawn.
-        layers: [usize; 3],
-        /// Where shadows fall, the panel behind which they do not.
-        panel: Option<usize>,
-        /// The bits of its roughness, if it is cut: caps that are drawn together share that.
-        cap_roughness: u32,
-    },
+    /// That of the first part, with every mask that the object has.
+    variant: Variant,
+    /// The first part's, and the back's.
+    textures: [TextureId; 2],
+    deformed: Option<[VertexStream; 2]>,
+    parts: usize,
+    is_see_through: bool,
+    /// The addresses of the ink's level, of its vertex buffer and of the cover, where they are drawn.
+    layers: [usize; 3],
+    /// Where shadows fall, the panel behind which they do not.
+    panel: Option<usize>,
+    /// The bits of its roughness, if it is cut: caps that are drawn together share that.
+    cap_roughness: u32,
 }
 
 type TextureId = Option<(vk::ImageView, vk::Sampler)>;
@@ -176,8 +176,6 @@ pub(super) struct Gatherer<'a> {
     lighting: Lighting,
     near_plane: Vec4,
     keeps_winding: bool,
-    /// What the last plain object's [`Likeness`] was made of, and its batch.
-    last_plain: Option<((vk::Buffer, Facing, bool, bool), u32)>,
 }
 
 impl<'a> Gatherer<'a> {
@@ -194,7 +192,8 @@ impl<'a> Gatherer<'a> {
         instances.members.clear();
         instances.layers.clear();
         instances.layers.push(LayerParams::zeroed());
-        instances.places.clear();
+        instances.places.resize(objects.len(), Place::default());
+        instances.repeats.clear();
         instances.batches.clear();
         instances.blended.clear();
         instances.part_caps.clear();
@@ -209,71 +208,49 @@ impl<'a> Gatherer<'a> {
             lighting: Lighting { origin: camera.origin(), eye: camera.eye(), to_light },
             near_plane: camera.near_plane(),
             keeps_winding: camera.keeps_winding(),
-            last_plain: None,
         }
     }
 
-    /// Checks and adds the object at `index`, which is the next. Returns the key of its batch.
-    #[inline]
+    /// Adds the objects from `first` on for as long as they are repeats, and returns how many were.
+    /// One that is not valid is left for [`Gatherer::add`] to refuse.
+    pub fn add_repeats(&mut self, first: usize) -> usize {
+        let objects = self.objects.get(first..).unwrap_or_default();
+        let is_added = |object: &&Object<'_>| {
+            if !(object.is_plain() && object.world_from_object.is_finite()) {
+                return false;
+            }
+            let (material, placed) = (object.material, self.place(object, object.mesh.is_outward));
+            let key = PlainKey::new(object, placed.facing);
+            self.instances.repeats.add(key, placed.params(material, &material.front))
+        };
+        objects.iter().take_while(is_added).count()
+    }
+
+    /// Checks and adds the object at `index`. Returns the key of its batch.
     pub fn add(&mut self, index: usize) -> Result<u64> {
-        // Most objects are plain. Inlined here, the work for all that they lack falls away.
-        match self.objects[index].is_plain() {
-            true => self.add_object::<true>(index),
-            false => self.add_with_effects(index),
-        }
-    }
-
-    #[inline(never)]
-    fn add_with_effects(&mut self, index: usize) -> Result<u64> {
-        self.add_object::<false>(index)
-    }
-
-    #[inline(always)]
-    fn add_object<const IS_PLAIN: bool>(&mut self, index: usize) -> Result<u64> {
         let object = &self.objects[index];
         let material = object.material;
         object.validate(self.frame, index)?;
-        let mut transform = object.world_from_object;
-        transform.w_axis -= self.lighting.origin.extend(0.0);
-        let rows = transform.transpose();
-        let handedness = 1_f32.copysign(Mat3A::from_mat4(transform).determinant());
-        let facing = Facing {
-            is_reversed: (handedness > 0.0) != self.keeps_winding,
-            hides_back: object.is_solid() && self.is_beyond_near_plane(object, rows),
-        };
-        let Instances { objects, gems, members, .. } = &*self.instances;
-        let [params, gem, member] = [objects.len(), gems.len(), members.len()].map(|it| it as u32);
-        let of_part = |front: &Skin| {
-            let roughness = front.pbr().roughness.unwrap_or(material.roughness);
-            let [front, back] = [front, material.back.as_ref().unwrap_or(front)]
-                .map(|skin| skin.color.extend(skin.alpha_cutoff));
-            ObjectParams {
-                relative_from_object: [rows.x_axis, rows.y_axis, rows.z_axis],
-                clip_plane: Vec4::W,
-                front,
-                back,
-                roughness,
-                opacity: material.opacity,
-                handedness,
-                padding: 0.0,
-            }
-        };
 
-        let batch = if IS_PLAIN {
-            self.instances.objects.push(of_part(&material.front));
-            self.plain_batch(index, facing)
-        } else {
-            let has_shard_tables = match &material.shading {
-                Shading::Crystal(crystal) if self.purpose != Purpose::ShadowMap => {
-                    self.add_gem(object, crystal)?
-                }
-                _ => false,
-            };
-            self.instances.members.extend(object.member.map(|member| member.params()));
-            self.instances.objects.extend(material.fronts().map(of_part));
-            self.batch(index, facing, self.look(object, has_shard_tables), has_shard_tables)
+        let gem = self.instances.gems.len() as u32;
+        let has_shard_tables = match &material.shading {
+            Shading::Crystal(crystal) if self.purpose != Purpose::ShadowMap => {
+                self.add_gem(object, crystal)?
+            }
+            _ => false,
         };
-        self.instances.places.push(Place { params, gem, member, batch });
+        let member = self.instances.members.len() as u32;
+        self.instances.members.extend(object.member.map(|member| member.params()));
+        let placed = self.place(object, object.is_solid());
+        let params = self.instances.objects.len() as u32;
+        self.instances
+            .objects
+            .extend(material.fronts().map(|front| placed.params(material, front)));
+        let batch = self.batch(index, placed.facing, has_shard_tables);
+        if object.is_plain() {
+            self.instances.repeats.lead(PlainKey::new(object, placed.facing), batch);
+        }
+        self.instances.places[index] = Place { params, gem, member, batch };
         Ok(self.instances.batches[batch as usize].key)
     }
 
@@ -320,43 +297,34 @@ impl<'a> Gatherer<'a> {
         Ok(tables.is_some())
     }
 
-    /// `rows` are those of the object's transform to relative space.
-    #[inline]
-    fn is_beyond_near_plane(&self, object: &Object<'_>, rows: Mat4) -> bool {
+    #[inline(always)]
+    fn place(&self, object: &Object<'_>, is_solid: bool) -> Placed {
+        let mut transform = object.world_from_object;
+        transform.w_axis -= self.lighting.origin.extend(0.0);
+        let rows = transform.transpose();
+        let handedness = 1_f32.copysign(Mat3A::from_mat4(transform).determinant());
         let (plane, bounds) = (rows * self.near_plane, object.bounds());
-        plane.dot(bounds.center().extend(1.0)) > plane.abs().dot(bounds.size().extend(0.0)) / 2.0
+        let is_beyond_near_plane = plane.dot(bounds.center().extend(1.0))
+            > plane.abs().dot(bounds.size().extend(0.0)) / 2.0;
+        let facing = Facing {
+            is_reversed: (handedness > 0.0) != self.keeps_winding,
+            hides_back: is_solid && is_beyond_near_plane,
+        };
+        Placed { rows, handedness, facing }
     }
 
-    /// Hosts often list like objects together, so the batch of the last plain one is tried first.
-    #[inline]
-    fn plain_batch(&mut self, index: usize, facing: Facing) -> u32 {
-        let Object { mesh, material, .. } = self.objects[index];
-        let is_lit = matches!(material.shading, Shading::Lit);
-        let likeness = (mesh.buffer.raw(), facing, is_lit, material.vertex_colors);
-        match self.last_plain {
-            Some((last, batch)) if last == likeness => batch,
-            _ => {
-                let look = Look::Plain { is_lit, vertex_colors: material.vertex_colors };
-                let batch = self.batch(index, facing, look, false);
-                self.last_plain = Some((likeness, batch));
-                batch
-            }
-        }
-    }
-
-    fn batch(&mut self, index: usize, facing: Facing, look: Look, has_shard_tables: bool) -> u32 {
+    fn batch(&mut self, index: usize, facing: Facing, has_shard_tables: bool) -> u32 {
         let object = &self.objects[index];
-        let likeness = Likeness { mesh: object.mesh.buffer.raw(), facing, look };
+        let likeness = self.likeness(object, facing, has_shard_tables);
         let is_alike = |&batch: &u32| {
-            let first = || self.instances.batches[batch as usize].first_object;
-            matches!(likeness.look, Look::Plain { .. })
-                || are_alike(object.material, self.objects[first()].material)
+            let first = self.instances.batches[batch as usize].first_object;
+            are_alike(object.material, self.objects[first].material)
         };
         if let Some(batch) = self.instances.by_likeness.get(&likeness).copied().filter(is_alike) {
             return batch;
         }
 
-        let variant = self.variant(object, has_shard_tables).culling(facing.opaque_cull(false));
+        let variant = likeness.variant.culling(facing.opaque_cull(false));
         let Instances { batches, by_likeness, pipelines, layers, .. } = &mut *self.instances;
         let (batch, next_pipeline) = (batches.len() as u32, pipelines.len() as u32);
         let pipeline = *pipelines.entry(variant).or_insert(next_pipeline);
@@ -370,24 +338,26 @@ impl<'a> Gatherer<'a> {
             facing,
             layers: first_layers,
             parts: object.parts().count(),
-            is_member: object.member.is_some(),
+            is_member: object.member.is_some() && self.purpose != Purpose::ShadowMap,
             is_crystal: variant.base == Base::Crystal,
             has_shard_tables,
+            repeats: 0,
             first_object: index,
         });
         by_likeness.insert(likeness, batch);
         batch
     }
 
-    #[inline]
-    fn look(&self, object: &Object<'_>, has_shard_tables: bool) -> Look {
+    fn likeness(&self, object: &Object<'_>, facing: Facing, has_shard_tables: bool) -> Likeness {
         let Object { material, panel, cut, scratch, .. } = *object;
-        let ink = object.paint();
-        let variant = self.variant(object, has_shard_tables);
+        let variant =
+            Variant::surface(object, object.first_skin(), Role::Masked, self.purpose, false);
         let is_color = self.purpose != Purpose::ShadowMap;
-        let ink = ink.filter(|_| is_color);
-        Look::Other {
-            variant,
+        let ink = object.paint().filter(|_| is_color);
+        Likeness {
+            mesh: object.mesh.buffer.raw(),
+            facing,
+            variant: variant.with_shard_tables(has_shard_tables),
             textures: [Some(object.first_skin()), material.back.as_ref()].map(texture_of),
             deformed: object.deformed.as_ref().map(Deformed::streams),
             parts: material.parts.len(),
@@ -401,10 +371,30 @@ impl<'a> Gatherer<'a> {
             cap_roughness: if is_color && cut.is_some() { material.roughness.to_bits() } else { 0 },
         }
     }
+}
 
-    fn variant(&self, object: &Object<'_>, has_shard_tables: bool) -> Variant {
-        Variant::surface(object, object.first_skin(), Role::Masked, self.purpose, false)
-            .with_shard_tables(has_shard_tables)
+/// An object's transform in one view.
+struct Placed {
+    /// Those of the transform to relative space.
+    rows: Mat4,
+    handedness: f32,
+    facing: Facing,
+}
+
+impl Placed {
+    #[inline(always)]
+    fn params(&self, material: &Material, front: &Skin) -> ObjectParams {
+        let side = |skin: &Skin| skin.color.extend(skin.alpha_cutoff);
+        ObjectParams {
+            relative_from_object: [self.rows.x_axis, self.rows.y_axis, self.rows.z_axis],
+            clip_plane: Vec4::W,
+            front: side(front),
+            back: side(material.back.as_ref().unwrap_or(front)),
+            roughness: front.pbr().roughness.unwrap_or(material.roughness),
+            opacity: material.opacity,
+            handedness: self.handedness,
+            padding: 0.0,
+        }
     }
 }
 

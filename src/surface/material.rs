@@ -135,7 +135,7 @@ impl Material {
         Self { shading, front: color.into(), ..Self::default() }
     }
 
-    /// Whether it is one opaque color, lit or not.
+    /// Whether it is one opaque color, lit or not, and valid.
     #[inline]
     pub(super) fn is_plain(&self) -> bool {
         self.parts.is_empty()
@@ -144,7 +144,9 @@ impl Material {
             && self.front.alpha_cutoff <= 0.0
             && self.front.is_simple()
             && self.opacity == 1.0
-            && !matches!(self.shading, Shading::Crystal(_))
+            && (0.0..=1.0).contains(&self.roughness)
+            && self.front.color.extend(self.front.alpha_cutoff).is_finite()
+            && matches!(self.shading, Shading::Lit | Shading::Unlit)
     }
 
     /// The front of each part, or else of the whole.

@@ -17,6 +17,7 @@ mod pbr;
 mod pipelines;
 mod plan;
 mod recorder;
+mod repeats;
 mod run_data;
 mod stages;
 mod surfaces;

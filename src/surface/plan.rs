@@ -60,31 +60,17 @@ impl Surfaces {
 
         // Planning is bound by memory, so each object is gathered as the planner comes to it.
         let mut fault = None;
-        let items = (0..).map_while(|index| match objects.get(index) {
-            Some(object) => {
-                let batch = gatherer.add(index).map_err(|error| fault = Some(error)).ok()?;
-                if purpose != Purpose::ShadowMap && object.is_translucent() {
-                    gatherer.instances.blended.push((depth_of(object, view), index));
-                }
-                let (closed, shaders) = (gatherer.add_caps(index), MaskSupport::InstanceClipping);
-                Some(Item { batch: Some(batch), closed, shaders, ..object.item() })
-            }
-            // A translucent object is two items: its opaque part with its cap, then the rest.
-            None => {
-                let blended = &mut gatherer.instances.blended;
-                if index == objects.len() {
-                    blended.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-                }
-                if let Some(&(_, again)) = blended.get(index - objects.len()) {
-                    return Some(Item { blended: true, closed: false, ..objects[again].item() });
-                }
-                let cap = gatherer.instances.part_cap(index as u32)?;
-                Some(Item { part_cap: Some(cap.color), ..objects[cap.object].item() })
-            }
+        let mut next = 0;
+        let items = std::iter::from_fn(|| {
+            next += gatherer.add_repeats(next);
+            next += 1;
+            let item = next_item(&mut gatherer, objects, next - 1, (purpose, view));
+            Some((next - 1, item.map_err(|error| fault = Some(error)).ok()??))
         });
-        let plan = self.masks.plan(frame, view, panels, items)?;
+        let plan = self.masks.plan_indexed(frame, view, panels, items)?;
         fault.map_or(Ok(()), Err)?;
         let shard_tables = gatherer.shard_tables.and_then(|tables| tables.descriptor());
+        instances.count_repeats();
         for &(item, plane) in plan.clip_planes() {
             instances.set_clip_plane(item, plane);
         }
@@ -137,6 +123,33 @@ impl Drop for SurfacePlan<'_> {
     fn drop(&mut self) {
         lock(&self.surfaces.idle).push((take(&mut self.instances), take(&mut self.run_data)));
     }
+}
+
+/// Gathers what the item with this index stands for, if there is one. The objects come first.
+fn next_item<'a>(
+    gatherer: &mut Gatherer<'_>,
+    objects: &[Object<'a>],
+    index: usize,
+    (purpose, view): (Purpose, &View),
+) -> Result<Option<Item<'a>>> {
+    if let Some(object) = objects.get(index) {
+        let batch = Some(gatherer.add(index)?);
+        if purpose != Purpose::ShadowMap && object.is_translucent() {
+            gatherer.instances.blended.push((depth_of(object, view), index));
+        }
+        let (closed, shaders) = (gatherer.add_caps(index), MaskSupport::InstanceClipping);
+        return Ok(Some(Item { batch, closed, shaders, ..object.item() }));
+    }
+    // A translucent object is two items: its opaque part with its cap, then the rest.
+    let blended = &mut gatherer.instances.blended;
+    if index == objects.len() {
+        blended.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    }
+    if let Some(&(_, again)) = blended.get(index - objects.len()) {
+        return Ok(Some(Item { blended: true, closed: false, ..objects[again].item() }));
+    }
+    let cap = gatherer.instances.part_cap(index as u32);
+    Ok(cap.map(|cap| Item { part_cap: Some(cap.color), ..objects[cap.object].item() }))
 }
 
 /// The z of an object's middle in view space.

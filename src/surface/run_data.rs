@@ -32,9 +32,13 @@ const _: () = assert!(
         && (GEMS_PER_DRAW * size_of::<ObjectParams>()).is_multiple_of(ALIGNMENT)
 );
 
-/// Where each run's data starts, in bytes, by [`Run::first`].
 #[derive(Debug, Default)]
-pub(super) struct RunData(FxHashMap<u32, usize>);
+pub(super) struct RunData {
+    /// Where each run's data starts, in bytes, by [`Run::first`].
+    starts: FxHashMap<u32, usize>,
+    /// For each batch, where its next repeat goes.
+    cursors: Vec<usize>,
+}
 
 /// The instances of one draw: how many, and the dynamic offsets of their arrays.
 pub(super) struct Chunk {
@@ -54,7 +58,7 @@ struct Layout {
 
 impl Layout {
     fn new(run: Run<'_>, batch: &Batch) -> Self {
-        let (instances, is_shaded) = (run.items.len(), run.role.writes_color());
+        let (instances, is_shaded) = (run.items.len() + batch.repeats, run.role.writes_color());
         let gems = if is_shaded && batch.is_crystal { instances } else { 0 };
         let members = if is_shaded && batch.is_member { instances } else { 0 };
         Self { instances, gems, members, parts: if is_shaded { batch.parts } else { 1 } }
@@ -85,10 +89,14 @@ impl RunData {
         let phases = Mode::default().phases();
         let runs =
             || plan.runs(&phases).map(|run| (run, Layout::new(run, instances.batch_of(run))));
-        self.0.clear();
+        self.starts.clear();
+        self.cursors.resize(instances.batches.len(), 0);
         let mut end = 0;
         for (run, layout) in runs() {
-            self.0.insert(run.first, end);
+            self.starts.insert(run.first, end);
+            let batch = instances.place_of(run.items[0]).batch as usize;
+            self.cursors[batch] =
+                end + layout.part(0).start + run.items.len() * size_of::<ObjectParams>();
             end += layout.part(layout.parts - 1).end;
         }
         // A descriptor spans a whole array, however few of its elements a draw reads.
@@ -96,7 +104,7 @@ impl RunData {
         Error::check_limit("the size of a view's parameters", size, u32::MAX.into())?;
         frame.upload_with(size, |mapped| {
             for (run, layout) in runs() {
-                let data = &mut mapped[self.0[&run.first]..];
+                let data = &mut mapped[self.starts[&run.first]..];
                 let places = || run.items.iter().map(|&item| instances.place_of(item));
                 write(
                     data,
@@ -112,6 +120,11 @@ impl RunData {
                     write(&mut data[layout.part(part)], objects);
                 }
             }
+            for (batch, span) in instances.repeats.spans() {
+                let (bytes, cursor) = (bytemuck::cast_slice(span), &mut self.cursors[batch]);
+                mapped[*cursor..][..bytes.len()].copy_from_slice(bytes);
+                *cursor += bytes.len();
+            }
         })
     }
 
@@ -122,7 +135,7 @@ impl RunData {
         batch: &Batch,
         part: usize,
     ) -> impl Iterator<Item = Chunk> + use<> {
-        let (start, layout) = (self.0[&run.first], Layout::new(run, batch));
+        let (start, layout) = (self.starts[&run.first], Layout::new(run, batch));
         let length =
             if layout.gems + layout.members > 0 { GEMS_PER_DRAW } else { OBJECTS_PER_DRAW };
         (0..layout.instances).step_by(length).map(move |first| Chunk {
