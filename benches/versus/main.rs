@@ -9,6 +9,8 @@ macro_rules! spirv {
     };
 }
 
+#[cfg(feature = "capi")]
+mod c;
 mod counts;
 mod crystal;
 mod cut;
@@ -66,6 +68,12 @@ const CASES: &[Case] = &[
     Case { name: "slice", run: slice::run, speedup: 2.0, over_floor: None },
     Case { name: "record", run: record::material, speedup: 1.0, over_floor: None },
     Case { name: "record-level-2", run: record::own_shaders, speedup: 1.0 / 1.5, over_floor: None },
+    #[cfg(feature = "capi")]
+    Case { name: "c-frame", run: c::material, speedup: 1.0 / 1.05, over_floor: None },
+    #[cfg(feature = "capi")]
+    Case { name: "c-frame-crowd", run: c::crowd, speedup: 1.0 / 1.05, over_floor: None },
+    #[cfg(feature = "capi")]
+    Case { name: "c-frame-level-2", run: c::own_shaders, speedup: 1.0 / 1.05, over_floor: None },
 ];
 
 #[derive(Parser)]

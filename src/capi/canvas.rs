@@ -10,6 +10,7 @@ use glam::Vec2;
 use super::arguments::{array, create, destroy, fill, give, given, growing};
 use super::geometry::AshfxGeometry;
 use super::math::pointer;
+use super::pose::{AshfxPose, pose_of};
 use super::status::{AshfxStatus, guard};
 use crate::canvas::{Canvas, Checkpoint, Saving};
 use crate::gpu::{Buffer, Image};
@@ -163,6 +164,21 @@ pub unsafe extern "C" fn ashfx_canvas_info(
     size: usize,
 ) -> AshfxStatus {
     fill(info, size, || Ok(given(canvas, "canvas")?.drawn(member)?.1))
+}
+
+/// Puts the mesh in a pose, or with null back at rest. Later splats, strokes and queries find it as it
+/// stands, and its marks stay on its surface. This costs next to nothing. `member` is read only for a level.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ashfx_canvas_set_pose(
+    canvas: Option<&mut AshfxCanvas>,
+    member: u64,
+    pose: *const AshfxPose,
+) -> AshfxStatus {
+    guard(|| match &mut given(canvas, "canvas")?.0 {
+        Kind::Ink(ink) => ink.set_pose(pose_of(pose)),
+        Kind::Level(level) => level.set_pose(member, pose_of(pose)),
+        Kind::Scratch(scratch) => scratch.set_pose(pose_of(pose)),
+    })
 }
 
 /// Lets time pass: ink drips and fades, jets clean, and a cover grows back or is revealed.

@@ -11,7 +11,7 @@ use super::images::{AshfxTexture, texture};
 use super::math::AshfxPlane;
 use super::status::AshfxStatus;
 use crate::Result;
-use crate::cut::{Cap, Cut, Cutter, Edge, Hatch, MAX_PLANES, Plane, Remove};
+use crate::cut::{Cap, Cut, Cutter, Edge, Hatch, MAX_PLANES, Plane, Remove, Space};
 
 /// The most planes in a cutter.
 pub const ASHFX_MAX_PLANES: usize = 6;
@@ -40,6 +40,8 @@ pub struct AshfxCut {
     pub struct_size: u32,
     /// The shape that cuts.
     pub cutter: MaybeUninit<AshfxCutter>,
+    /// Whether that is in the object's space, and moves with it. By default it is in the world.
+    pub in_object_space: vk::Bool32,
     /// How many planes there are.
     pub plane_count: u32,
     /// Each keeps the side that its normal points to.
@@ -76,7 +78,7 @@ pub struct AshfxCut {
     pub hatch_weight: f32,
     /// Their slant.
     pub hatch_angle: f32,
-    /// Whether an unlit band runs on the surface along the cut.
+    /// Whether an unlit band runs along the cut, and around its cap.
     pub has_edge: vk::Bool32,
     /// Its color.
     pub edge_color: Vec3,
@@ -94,6 +96,7 @@ impl Default for AshfxCut {
         Self {
             struct_size: size::<Self>(),
             cutter: MaybeUninit::new(AshfxCutter::AnyPlane),
+            in_object_space: vk::FALSE,
             plane_count: 1,
             planes: [AshfxPlane { point: Vec3::ZERO, normal: Vec3::NEG_Z }; MAX_PLANES],
             center: Vec3::ZERO,
@@ -142,6 +145,7 @@ impl AshfxCut {
                 Cutter::Planes { planes, remove }
             }
         };
+        cut.space = if self.in_object_space != 0 { Space::Object } else { Space::World };
         cut.invert = self.invert != 0;
 
         let mut part_colors = cut.cap.take().map(|cap| cap.part_colors).unwrap_or_default();

@@ -10,11 +10,12 @@ use super::arguments::{array, create, give, given, vulkan_handle};
 use super::canvas::AshfxCanvas;
 use super::device::{AshfxGpu, Shared};
 use super::plan::PlanMemory;
+use super::pose::{AshfxPose, AshfxPosedVertices, pose_of};
 use super::scene::SceneMemory;
 use super::status::{AshfxStatus, guard};
-use crate::Error;
 use crate::error::ensure;
 use crate::gpu::{Frame, Prepare, Timer, lock};
+use crate::{Error, Result};
 
 /// For `newest_finished`, while no frame has finished.
 pub const ASHFX_NO_FRAME: u64 = 0xffff_ffff_ffff_ffff;
@@ -43,6 +44,31 @@ pub(super) fn recycle<T, U>(mut old: Vec<T>) -> Vec<U> {
     const { assert!(size_of::<T>() == size_of::<U>() && align_of::<T>() == align_of::<U>()) };
     old.clear();
     old.into_iter().map(|_| unreachable!()).collect()
+}
+
+impl AshfxFrame {
+    /// Prepares the effect of each handle. `effect_of` also gets the handle's index.
+    unsafe fn prepare<T>(
+        &mut self,
+        cmd: vk::CommandBuffer,
+        handles: &[*mut T],
+        effect_of: impl Fn(usize, &mut T) -> Result<&mut dyn Prepare>,
+    ) -> Result<()> {
+        let (cmd, mut memory) = (vulkan_handle(cmd, "cmd")?, lock(&self.memory));
+        ensure!(!handles.contains(&std::ptr::null_mut()), "a handle in the list is null");
+        memory.addresses.clear();
+        memory.addresses.extend(handles.iter().map(|handle| handle.addr()));
+        memory.addresses.sort_unstable();
+        ensure!(memory.addresses.is_sorted_by(|a, b| a < b), "a handle is listed twice");
+
+        let mut effects: Vec<&mut dyn Prepare> = recycle(mem::take(&mut memory.effects));
+        for (index, &handle) in handles.iter().enumerate() {
+            effects.push(effect_of(index, &mut *handle)?);
+        }
+        let prepared = self.frame.prepare(cmd, &mut effects);
+        memory.effects = recycle(effects);
+        prepared
+    }
 }
 
 /// Begins a frame. `number` rises from frame to frame, and is no swapchain index. `newest_finished`
@@ -76,21 +102,28 @@ pub unsafe extern "C" fn ashfx_frame_prepare(
     canvas_count: usize,
 ) -> AshfxStatus {
     guard(|| {
-        let AshfxFrame { frame, memory, .. } = given(frame, "frame")?;
-        let (cmd, mut memory) = (vulkan_handle(cmd, "cmd")?, lock(memory));
         let canvases = array(canvases, canvas_count, "canvases")?;
-        memory.addresses.clear();
-        memory.addresses.extend(canvases.iter().map(|canvas| canvas.addr()));
-        memory.addresses.sort_unstable();
-        ensure!(memory.addresses.is_sorted_by(|a, b| a < b), "a canvas is listed twice");
+        given(frame, "frame")?.prepare(cmd, canvases, |_, canvas| Ok(canvas.canvas()))
+    })
+}
 
-        let mut effects: Vec<&mut dyn Prepare> = recycle(mem::take(&mut memory.effects));
-        for canvas in canvases {
-            effects.push(given(canvas.as_mut(), "a canvas")?.canvas());
-        }
-        let prepared = frame.prepare(cmd, &mut effects);
-        memory.effects = recycle(effects);
-        prepared
+/// Puts each of `vertices` in the pose with the same index, or for a null pose leaves it as it is. It is
+/// a further `ashfx_frame_prepare`, with the same rules. A pose that has not changed costs nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ashfx_frame_skin(
+    frame: Option<&mut AshfxFrame>,
+    cmd: vk::CommandBuffer,
+    vertices: *const *mut AshfxPosedVertices,
+    poses: *const *const AshfxPose,
+    count: usize,
+) -> AshfxStatus {
+    guard(|| {
+        let (vertices, poses) =
+            (array(vertices, count, "vertices")?, array(poses, count, "poses")?);
+        given(frame, "frame")?.prepare(cmd, vertices, |index, AshfxPosedVertices(vertices)| {
+            pose_of(poses[index]).map_or(Ok(()), |pose| vertices.set_pose(pose))?;
+            Ok(vertices)
+        })
     })
 }
 

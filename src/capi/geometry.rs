@@ -11,6 +11,7 @@ use super::arguments::{
     array, check_span, choice, chosen, create, destroy, fill, given, growing, init, read, size,
 };
 use super::math::{AshfxBounds, pointer};
+use super::pose::{AshfxRig, read_rig};
 use super::status::AshfxStatus;
 use crate::error::ensure;
 use crate::mesh::{Geometry, GeometryDesc, MAX_TRIANGLES, MAX_VERTICES, shapes};
@@ -72,6 +73,8 @@ pub struct AshfxGeometryDesc {
     pub index_count: usize,
     /// `VK_INDEX_TYPE_UINT32`, the default, or `VK_INDEX_TYPE_UINT16`.
     pub index_type: vk::IndexType,
+    /// What poses move it by, or null.
+    pub rig: *const AshfxRig,
 }
 
 /// What a geometry holds. The arrays last as long as its handle.
@@ -129,6 +132,7 @@ impl Default for AshfxGeometryDesc {
             indices: ptr::null(),
             index_count: 0,
             index_type: vk::IndexType::UINT32,
+            rig: ptr::null(),
         }
     }
 }
@@ -192,7 +196,13 @@ pub unsafe extern "C" fn ashfx_geometry_create(
     desc: *const AshfxGeometryDesc,
     geometry: Option<&mut MaybeUninit<*mut AshfxGeometry>>,
 ) -> AshfxStatus {
-    create(geometry, || Geometry::new(read(desc)?.convert()?).map(AshfxGeometry))
+    create(geometry, || {
+        let desc = read(desc)?;
+        Ok(AshfxGeometry(match desc.rig.is_null() {
+            true => Geometry::new(desc.convert()?)?,
+            false => Geometry::rigged(desc.convert()?, &read_rig(desc.rig, desc.vertex_count)?)?,
+        }))
+    })
 }
 
 /// Makes a built-in mesh.

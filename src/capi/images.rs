@@ -3,17 +3,17 @@
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use ash::vk;
+use ash::vk::{self, Handle};
 
-use super::arguments::{array, create, destroy, growing, init, read, size};
+use super::arguments::{array, create, destroy, growing, init, read, size, vulkan_handle};
 use super::device::{AshfxGpu, gpu_of};
 use super::status::AshfxStatus;
 use crate::Error;
 use crate::canvas::Bitmap;
 use crate::error::ensure;
-use crate::gpu::{Encoding, Texture, TextureDesc};
+use crate::gpu::{Encoding, Image, ImageDesc, Texture, TextureDesc};
 
-/// An RGBA8 image with mipmaps, for the built-in material.
+/// An image with a sampler, for the built-in material.
 pub struct AshfxTexture(Texture);
 
 /// An image with one channel, on the CPU: the shape of a splat or a brush, a noise, or an opacity.
@@ -43,7 +43,37 @@ pub struct AshfxTextureDesc {
     pub address: [vk::SamplerAddressMode; 2],
 }
 
-growing!(AshfxTextureDesc);
+/// A 2D image of your own, in any format that can be sampled.
+#[repr(C)]
+#[derive(Debug, Clone, Copy)]
+pub struct AshfxImageDesc {
+    /// Set by `ashfx_image_desc_init`.
+    pub struct_size: u32,
+    /// The image.
+    pub image: vk::Image,
+    /// A view of one layer of it.
+    pub view: vk::ImageView,
+    /// The view's format.
+    pub format: vk::Format,
+    /// Its size in texels.
+    pub extent: vk::Extent2D,
+    /// How many mip levels the view has; 1 by default.
+    pub levels: u32,
+    /// Its layout whenever a draw uses it; `SHADER_READ_ONLY_OPTIMAL` by default.
+    pub layout: vk::ImageLayout,
+    /// A sampler of yours, or null for a trilinear one that repeats.
+    pub sampler: vk::Sampler,
+}
+
+growing!(AshfxTextureDesc, AshfxImageDesc);
+
+impl Default for AshfxImageDesc {
+    fn default() -> Self {
+        let (image, view, format, extent, sampler) = Default::default();
+        let (struct_size, layout) = (size::<Self>(), vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+        Self { struct_size, image, view, format, extent, levels: 1, layout, sampler }
+    }
+}
 
 impl Default for AshfxTextureDesc {
     fn default() -> Self {
@@ -66,7 +96,7 @@ pub unsafe extern "C" fn ashfx_texture_desc_init(
     init(desc, size, Default::default())
 }
 
-/// Makes a texture, which can be drawn from the next prepared frame on.
+/// Makes an RGBA8 texture with mipmaps, which can be drawn from the next prepared frame on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashfx_texture_create(
     gpu: Option<&AshfxGpu>,
@@ -88,6 +118,37 @@ pub unsafe extern "C" fn ashfx_texture_create(
             ..TextureDesc::new([width, height], texels.as_flattened())
         };
         Texture::new(gpu, &desc).map(AshfxTexture)
+    })
+}
+
+/// Fills in the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ashfx_image_desc_init(
+    desc: *mut AshfxImageDesc,
+    size: usize,
+) -> AshfxStatus {
+    init(desc, size, Default::default())
+}
+
+/// Makes a texture that refers to your image, and never frees it. The image, view and sampler last
+/// until every frame that draws the texture has finished.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ashfx_texture_create_from_image(
+    gpu: Option<&AshfxGpu>,
+    desc: *const AshfxImageDesc,
+    texture: Option<&mut MaybeUninit<*mut AshfxTexture>>,
+) -> AshfxStatus {
+    create(texture, || {
+        let (gpu, desc) = (gpu_of(gpu)?, read(desc)?);
+        let (image, view) =
+            (vulkan_handle(desc.image, "image")?, vulkan_handle(desc.view, "view")?);
+        let shown = ImageDesc::new(desc.extent, desc.format, vk::ImageUsageFlags::SAMPLED);
+        let image = Image::from_raw(gpu, image, view, &ImageDesc { levels: desc.levels, ..shown });
+        let sampler = match desc.sampler.is_null() {
+            true => gpu.sampler(vk::Filter::LINEAR, [vk::SamplerAddressMode::REPEAT; 2])?,
+            false => desc.sampler,
+        };
+        Texture::from_image(gpu, &image, sampler, desc.layout).map(AshfxTexture)
     })
 }
 

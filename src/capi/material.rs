@@ -6,36 +6,22 @@ use std::ptr;
 use ash::vk;
 use glam::Vec3;
 
-use super::arguments::{array, create, destroy, given, growing, init, read, read_or_default, size};
+use super::arguments::{array, create, destroy, given, growing, init, read, size};
 use super::crystal::{AshfxCrystal, read_crystal};
 use super::device::{AshfxGpu, gpu_of};
 use super::geometry::{AshfxGeometry, geometry_of};
-use super::images::{AshfxTexture, texture};
-use super::math::AshfxRange;
+use super::math::{AshfxBounds, AshfxRange};
+use super::side::{AshfxSide, read_side};
 use super::status::{AshfxStatus, guard};
 use crate::Result;
 use crate::error::ensure;
-use crate::surface::{Material, Mesh, Part, Shading, Skin};
+use crate::surface::{Material, Mesh, Part, Shading};
 
 /// A geometry on the device, for the built-in material.
 pub struct AshfxMesh(pub(super) Mesh);
 
 /// How an object looks under its ink and dirt. It belongs to no device, and costs only its memory.
 pub struct AshfxMaterial(pub(super) Material);
-
-/// The look of one side of a surface.
-#[repr(C)]
-#[derive(Debug, Clone, Copy)]
-pub struct AshfxSide {
-    /// Set by `ashfx_side_init`.
-    pub struct_size: u32,
-    /// Its color.
-    pub color: Vec3,
-    /// An image that multiplies that through the mesh's UVs, or null.
-    pub texture: *const AshfxTexture,
-    /// Where the image's alpha is less than this, there is no surface.
-    pub alpha_cutoff: f32,
-}
 
 /// Some triangles of a mesh, with a front of their own.
 #[repr(C)]
@@ -63,6 +49,8 @@ pub struct AshfxMaterialDesc {
     pub part_count: usize,
     /// Shades it as a gem, or null.
     pub crystal: *const AshfxCrystal,
+    /// The box that its shards are laid out in, or null for the mesh's. A piece takes its original's.
+    pub crystal_bounds: *const AshfxBounds,
     /// Whether its color reaches the target unchanged.
     pub is_unlit: vk::Bool32,
     /// Whether the mesh's vertex colors multiply the front, as by default.
@@ -73,14 +61,7 @@ pub struct AshfxMaterialDesc {
     pub opacity: f32,
 }
 
-growing!(AshfxSide, AshfxMaterialDesc);
-
-impl Default for AshfxSide {
-    fn default() -> Self {
-        let Skin { color, alpha_cutoff, .. } = Skin::default();
-        Self { struct_size: size::<Self>(), color, texture: ptr::null(), alpha_cutoff }
-    }
-}
+growing!(AshfxMaterialDesc);
 
 impl Default for AshfxMaterialDesc {
     fn default() -> Self {
@@ -92,21 +73,13 @@ impl Default for AshfxMaterialDesc {
             parts: ptr::null(),
             part_count: 0,
             crystal: ptr::null(),
+            crystal_bounds: ptr::null(),
             is_unlit: vk::FALSE,
             vertex_colors: vertex_colors.into(),
             roughness,
             opacity,
         }
     }
-}
-
-unsafe fn read_side(side: *const AshfxSide) -> Result<Skin> {
-    let side = read_or_default(side)?;
-    Ok(Skin {
-        texture: texture(side.texture),
-        alpha_cutoff: side.alpha_cutoff,
-        ..side.color.into()
-    })
 }
 
 unsafe fn read_material(desc: *const AshfxMaterialDesc) -> Result<Material> {
@@ -132,6 +105,7 @@ unsafe fn read_material(desc: *const AshfxMaterialDesc) -> Result<Material> {
         vertex_colors: desc.vertex_colors != 0,
         roughness: desc.roughness,
         opacity: desc.opacity,
+        crystal_bounds: desc.crystal_bounds.as_ref().map(|&bounds| bounds.into()),
         ..Material::new(shading, Vec3::ONE)
     })
 }
@@ -150,12 +124,6 @@ pub unsafe extern "C" fn ashfx_mesh_create(
 #[unsafe(no_mangle)]
 pub extern "C" fn ashfx_mesh_destroy(mesh: Option<Box<AshfxMesh>>) -> AshfxStatus {
     destroy(mesh)
-}
-
-/// Fills in plain white.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ashfx_side_init(side: *mut AshfxSide, size: usize) -> AshfxStatus {
-    init(side, size, Default::default())
 }
 
 /// Fills in a white, lit, opaque material.

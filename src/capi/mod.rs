@@ -28,6 +28,7 @@ mod target;
 
 mod geometry;
 mod images;
+mod pose;
 mod slice;
 
 mod canvas;
@@ -45,6 +46,7 @@ mod pick;
 mod scene;
 
 mod material;
+mod side;
 mod surfaces;
 
 mod masks;
@@ -52,6 +54,6 @@ mod plan;
 
 pub use {
     canvas::*, crystal::*, cut::*, device::*, frame::*, geometry::*, images::*, ink::*, level::*,
-    lights::*, masks::*, material::*, math::*, memory::*, panel::*, pick::*, plan::*, scene::*,
-    scratch::*, slice::*, splat::*, status::*, surfaces::*, target::*,
+    lights::*, masks::*, material::*, math::*, memory::*, panel::*, pick::*, plan::*, pose::*,
+    scene::*, scratch::*, side::*, slice::*, splat::*, status::*, surfaces::*, target::*,
 };

@@ -6,10 +6,11 @@ use glam::{Vec2, Vec3};
 use super::arguments::{Descriptions, fill, given, growing};
 use super::geometry::{AshfxGeometry, geometry_of};
 use super::math::{ASHFX_NONE, AshfxMat4, AshfxRay};
+use super::pose::{AshfxPose, pose_of};
 use super::scene::{AshfxScene, SceneMemory};
 use super::status::AshfxStatus;
 use crate::mask::{self, Picked, Subject};
-use crate::mesh::Hit;
+use crate::mesh::{Hit, Pose};
 
 /// What a step draws, or a ray meets.
 #[repr(u32)]
@@ -117,6 +118,22 @@ pub unsafe extern "C" fn ashfx_geometry_pick(
     })
 }
 
+/// The same on a mesh as it stands.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ashfx_pose_pick(
+    pose: *const AshfxPose,
+    world_from_object: Option<&AshfxMat4>,
+    ray: AshfxRay,
+    hit: *mut AshfxHit,
+    size: usize,
+) -> AshfxStatus {
+    fill(hit, size, || {
+        let place = (*given(world_from_object, "world_from_object")?).into();
+        let found = given(pose_of(pose), "pose")?.pick(place, ray.into());
+        Ok(found.map_or(AshfxHit::MISS, AshfxHit::from))
+    })
+}
+
 /// What shows of a scene's objects and panels along a ray from the eye. Hidden content and what a cut
 /// removed cannot be picked; caps and panels can.
 #[unsafe(no_mangle)]
@@ -136,7 +153,7 @@ pub unsafe extern "C" fn ashfx_scene_pick_object(
     })
 }
 
-/// The same for those of a scene's items that have a geometry.
+/// The same for those of a scene's items that have a geometry or a pose.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashfx_scene_pick_item(
     scene: *const AshfxScene,
@@ -149,10 +166,10 @@ pub unsafe extern "C" fn ashfx_scene_pick_item(
             let (mut indices, mut items) = (Vec::new(), Vec::new());
             let all = Descriptions::new(scene.items, scene.item_count, "items")?;
             for (index, item) in (0..).zip(all.iter()) {
-                let item = item?;
-                if let Some(geometry) = item.geometry.as_ref() {
+                let item = item?.convert(cuts)?;
+                if let Some(geometry) = item.pose.map(Pose::geometry).or(item.geometry) {
                     indices.push(index);
-                    items.push((item.convert(cuts)?, &geometry.0));
+                    items.push((item, geometry));
                 }
             }
             let mut hit = AshfxHit::of(ray, mask::pick(ray.into(), panels, items)?);

@@ -15,8 +15,10 @@ use super::lights::AshfxLights;
 use super::material::{AshfxMaterial, AshfxMesh};
 use super::math::{ASHFX_NONE, AshfxBounds, AshfxMat4, index};
 use super::panel::AshfxPanel;
+use super::pose::{AshfxDeformed, AshfxPose, AshfxPosedVertices, pose_of, read_deformed};
 use super::status::AshfxStatus;
 use crate::cut::Cut;
+use crate::error::ensure;
 use crate::gpu::lock;
 use crate::mask::{Item, MAX_PANELS, MaskSupport};
 use crate::panel::Panel;
@@ -68,8 +70,12 @@ pub struct AshfxItem {
     /// Items with the same number, other than 0, are alike, and one instanced draw can draw them.
     /// Opaque steps of one role are sorted by it, so its high bits should name the pipeline.
     pub batch: u64,
-    /// Its mesh, which only picking reads. With none, it cannot be picked.
+    /// Its mesh, or null. Picking needs this or `pose`, and so does an edge line around its cap.
     pub geometry: *const AshfxGeometry,
+    /// Or else its mesh in the pose that it is drawn in.
+    pub pose: *const AshfxPose,
+    /// The point of its own space that its cap's pattern is fixed to, or null for the middle of `bounds`.
+    pub anchor: *const Vec3,
 }
 
 /// One mesh to draw with the built-in material.
@@ -94,6 +100,10 @@ pub struct AshfxObject {
     pub member: u64,
     /// Its scratch, or null.
     pub scratch: *const AshfxCanvas,
+    /// Its vertices in a pose, or null for those of the mesh.
+    pub posed: *const AshfxPosedVertices,
+    /// Or else vertices that you have deformed on the device, or null.
+    pub deformed: *const AshfxDeformed,
 }
 
 /// What a view holds. The arrays are read only during a call, so fill them anew whenever you like.
@@ -139,6 +149,8 @@ impl Default for AshfxItem {
             part_color: Vec3::ONE,
             batch: 0,
             geometry: ptr::null(),
+            pose: ptr::null(),
+            anchor: ptr::null(),
         }
     }
 }
@@ -155,6 +167,8 @@ impl Default for AshfxObject {
             ink: ptr::null(),
             member: 0,
             scratch: ptr::null(),
+            posed: ptr::null(),
+            deformed: ptr::null(),
         }
     }
 }
@@ -198,6 +212,9 @@ impl AshfxItem {
                 AshfxShaders::InstanceClipping => MaskSupport::InstanceClipping,
             },
             batch: (self.batch != 0).then_some(self.batch),
+            geometry: self.geometry.as_ref().map(|geometry| &geometry.0),
+            pose: pose_of(self.pose),
+            anchor: self.anchor.as_ref().copied(),
             ..Item::new(self.world_from_object.into(), self.bounds.into())
         })
     }
@@ -218,6 +235,16 @@ impl AshfxObject {
         }
         if !self.scratch.is_null() {
             object.scratch = Some(of_kind!(Scratch, "scratch", self.scratch.as_ref())?);
+        }
+        if let Some(AshfxPosedVertices(posed)) = self.posed.as_ref() {
+            ensure!(self.deformed.is_null(), "an object is both posed and deformed");
+            ensure!(posed.is_ready(), "an object's posed vertices have not been skinned");
+            let is_same = posed.geometry().positions().len() == mesh.geometry().positions().len();
+            ensure!(is_same, "an object's posed vertices are those of another mesh");
+            (object.deformed, object.pose) = (Some(posed.into()), posed.pose());
+        } else if !self.deformed.is_null() {
+            let (deformed, pose) = read_deformed(self.deformed)?;
+            (object.deformed, object.pose) = (Some(deformed), pose);
         }
         Ok(object)
     }

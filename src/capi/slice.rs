@@ -5,9 +5,11 @@ use std::mem::MaybeUninit;
 use ash::vk;
 
 use super::arguments::{create, destroy, fill, give, given, growing};
+use super::canvas::{AshfxCanvas, Kind, of_kind, wrong_kind};
 use super::geometry::{AshfxGeometry, geometry_of};
 use super::math::{AshfxPlane, AshfxRange};
-use super::status::AshfxStatus;
+use super::pose::{AshfxPose, pose_of};
+use super::status::{AshfxStatus, guard};
 use crate::Error;
 use crate::mesh::Piece;
 
@@ -17,6 +19,7 @@ pub struct AshfxPieces(Vec<KeptPiece>);
 struct KeptPiece {
     piece: Piece,
     geometry: AshfxGeometry,
+    standing: AshfxGeometry,
     origins: Vec<AshfxOrigin>,
 }
 
@@ -34,8 +37,10 @@ pub struct AshfxOrigin {
 #[repr(C)]
 #[derive(Debug, Clone, Copy)]
 pub struct AshfxPiece {
-    /// Its mesh, in the space of the original. `ashfx_geometry_solid` gives its mass.
+    /// Its mesh, in the space of the original, and at rest.
     pub geometry: *const AshfxGeometry,
+    /// The same as it stood when it was sliced. `ashfx_geometry_solid` of this gives its mass.
+    pub standing: *const AshfxGeometry,
     /// Whether it lies on the side that the plane's normal points to.
     pub is_in_front: vk::Bool32,
     /// The triangles that come from the original's.
@@ -56,6 +61,7 @@ impl AshfxPieces {
     fn new(pieces: Vec<Piece>) -> Self {
         let keep = |piece: Piece| KeptPiece {
             geometry: AshfxGeometry(piece.geometry.clone()),
+            standing: AshfxGeometry(piece.standing.clone()),
             origins: (piece.origins.iter())
                 .map(|at| AshfxOrigin { vertices: at.vertices, weights: at.weights.into() })
                 .collect(),
@@ -71,7 +77,7 @@ impl AshfxPieces {
 }
 
 /// Slices a mesh by a plane in its own space, into connected pieces that are closed and capped.
-/// Those in front of the plane come first.
+/// Those in front of the plane come first. To keep its paint, slice `ashfx_canvas_geometry`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashfx_geometry_slice(
     geometry: *const AshfxGeometry,
@@ -79,6 +85,53 @@ pub unsafe extern "C" fn ashfx_geometry_slice(
     pieces: Option<&mut MaybeUninit<*mut AshfxPieces>>,
 ) -> AshfxStatus {
     create(pieces, || geometry_of(geometry)?.slice(plane.point, plane.normal).map(AshfxPieces::new))
+}
+
+/// The same through a mesh as it stands. To keep its paint, the pose is on `ashfx_canvas_geometry`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ashfx_pose_slice(
+    pose: *const AshfxPose,
+    plane: AshfxPlane,
+    pieces: Option<&mut MaybeUninit<*mut AshfxPieces>>,
+) -> AshfxStatus {
+    create(pieces, || {
+        given(pose_of(pose), "pose")?.slice(plane.point, plane.normal).map(AshfxPieces::new)
+    })
+}
+
+/// Makes the ink or the scratch of a piece, with the marks that `original` has there. Its caps are bare.
+/// Then either destroy `original`, or prepare it once more, ahead of its pieces in the frame's list.
+#[unsafe(no_mangle)]
+pub extern "C" fn ashfx_canvas_create_piece(
+    original: Option<&mut AshfxCanvas>,
+    pieces: Option<&AshfxPieces>,
+    index: usize,
+    canvas: Option<&mut MaybeUninit<*mut AshfxCanvas>>,
+) -> AshfxStatus {
+    create(canvas, || {
+        let piece = &given(pieces, "pieces")?.get(index)?.piece;
+        Ok(AshfxCanvas(match &mut given(original, "original")?.0 {
+            Kind::Ink(ink) => Kind::Ink(ink.piece(piece)?),
+            Kind::Scratch(scratch) => Kind::Scratch(scratch.piece(piece)?),
+            Kind::Level(_) => return Err(wrong_kind("an ink or a scratch")),
+        }))
+    })
+}
+
+/// Adds a piece of the member `original` as a moving member, in its place and with its ink. If `member`
+/// is `original`, the piece replaces that.
+#[unsafe(no_mangle)]
+pub extern "C" fn ashfx_level_add_piece(
+    level: Option<&mut AshfxCanvas>,
+    member: u64,
+    original: u64,
+    pieces: Option<&AshfxPieces>,
+    index: usize,
+) -> AshfxStatus {
+    guard(|| {
+        let piece = &given(pieces, "pieces")?.get(index)?.piece;
+        of_kind!(Level, "level", level)?.add_piece(member, original, piece)
+    })
 }
 
 /// How many pieces there are.
@@ -99,9 +152,11 @@ pub unsafe extern "C" fn ashfx_pieces_get(
     size: usize,
 ) -> AshfxStatus {
     fill(piece, size, || {
-        let KeptPiece { piece, geometry, origins } = given(pieces, "pieces")?.get(index)?;
+        let KeptPiece { piece, geometry, standing, origins } =
+            given(pieces, "pieces")?.get(index)?;
         Ok(AshfxPiece {
             geometry,
+            standing,
             is_in_front: piece.is_in_front.into(),
             surface: piece.surface.clone().into(),
             patches: piece.patches.clone().into(),

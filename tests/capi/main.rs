@@ -9,4 +9,5 @@ pub mod common;
 mod errors;
 mod paint;
 mod pictures;
+mod poses;
 mod rig;

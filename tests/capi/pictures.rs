@@ -21,7 +21,7 @@ use glam::{Mat4, Vec3, Vec4, vec3};
 
 use crate::rig::{Rig, filled, made, ok, out, shape, with_rig};
 
-fn screen(rig: &Rig<'_>) -> (Screen, AshfxTarget, View) {
+pub fn screen(rig: &Rig<'_>) -> (Screen, AshfxTarget, View) {
     let desc = ScreenDesc { size: [160, 120], samples: 1, depth: DepthOrder::Normal };
     let screen = Screen::new(rig.host.gpu(), &desc).unwrap();
     let Pass::RenderPass { render_pass, .. } = screen.target().pass else { panic!() };

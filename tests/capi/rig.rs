@@ -76,14 +76,14 @@ impl Rig<'_> {
     pub fn frame(
         &mut self,
         canvases: &mut [&mut AshfxCanvas],
-        draw: impl FnOnce(&AshfxFrame, vk::CommandBuffer),
+        draw: impl FnOnce(&mut AshfxFrame, vk::CommandBuffer),
     ) {
         let canvases: Vec<_> = canvases.iter_mut().map(|canvas| ptr::from_mut(*canvas)).collect();
         let (gpu, number) = (Some(self.gpu), self.frames);
         let submitted = self.host.submit(|_, cmd| unsafe {
             let mut frame = made(|out| ashfx_frame_begin(gpu, number, ASHFX_NO_FRAME, out));
             ok(ashfx_frame_prepare(Some(&mut frame), cmd, canvases.as_ptr(), canvases.len()));
-            draw(&frame, cmd);
+            draw(&mut frame, cmd);
             ok(ashfx_frame_end(Some(frame)));
             Ok(())
         });
