@@ -36,8 +36,8 @@ typedef struct AshfxVec3 {
     float x, y, z;
 } AshfxVec3;
 
-// The most planes in a cutter.
-#define ASHFX_MAX_PLANES 6
+// An index that names nothing.
+#define ASHFX_NONE 4294967295
 
 // For `newest_finished`, while no frame has finished.
 #define ASHFX_NO_FRAME 18446744073709551615ull
@@ -45,20 +45,20 @@ typedef struct AshfxVec3 {
 // How many teams score.
 #define ASHFX_TEAMS 4
 
+// The most coats of dirt.
+#define ASHFX_MAX_COATS 8
+
+// The most planes in a cutter.
+#define ASHFX_MAX_PLANES 6
+
 // The most cascades of a shadow map.
 #define ASHFX_MAX_CASCADES 4
-
-// An index that names nothing.
-#define ASHFX_NONE 4294967295
 
 // The most corners of a panel.
 #define ASHFX_MAX_CORNERS 16
 
 // Every phase's bit.
 #define ASHFX_ALL_PHASES 255
-
-// The most coats of dirt.
-#define ASHFX_MAX_COATS 8
 
 // What a call came to. After any error but the last, what existed before the call is intact.
 enum AshfxStatus
@@ -89,42 +89,21 @@ enum AshfxStatus
 typedef uint32_t AshfxStatus;
 #endif // __cplusplus
 
-// A ready-made crystal.
-enum AshfxGem
+// What a pass is for, and when its world is drawn.
+enum AshfxMode
 #ifdef __cplusplus
   : uint32_t
 #endif // __cplusplus
  {
-    // Deep green, with long shards.
-    ASHFX_GEM_EMERALD,
-    // Glowing orange, with broad shards.
-    ASHFX_GEM_AMBER,
-    // Pale blue, with colored fringes.
-    ASHFX_GEM_AQUAMARINE,
-    // Blood red, with small shards.
-    ASHFX_GEM_RUBY,
+    // The world may be in the depth buffer before the panels are drawn.
+    ASHFX_MODE_WORLD_FIRST,
+    // Depth is clear, and the world follows the panels. This saves two passes over each panel.
+    ASHFX_MODE_PANELS_FIRST,
+    // A shadow map.
+    ASHFX_MODE_SHADOW,
 };
 #ifndef __cplusplus
-typedef uint32_t AshfxGem;
-#endif // __cplusplus
-
-// The shape that cuts.
-enum AshfxCutter
-#ifdef __cplusplus
-  : uint32_t
-#endif // __cplusplus
- {
-    // Removes what lies behind any plane: a section, or a section box.
-    ASHFX_CUTTER_ANY_PLANE,
-    // Removes only what lies behind every plane: a wedge.
-    ASHFX_CUTTER_ALL_PLANES,
-    // Removes the inside of a box.
-    ASHFX_CUTTER_BOX,
-    // Removes the inside of a sphere.
-    ASHFX_CUTTER_SPHERE,
-};
-#ifndef __cplusplus
-typedef uint32_t AshfxCutter;
+typedef uint32_t AshfxMode;
 #endif // __cplusplus
 
 // A built-in mesh, about 1 across and centered on the origin.
@@ -241,21 +220,100 @@ enum AshfxSubject
 typedef uint32_t AshfxSubject;
 #endif // __cplusplus
 
-// What a pass is for, and when its world is drawn.
-enum AshfxMode
+// How a surface lies in a scratch's mask. Each moves with the object.
+enum AshfxMapping
 #ifdef __cplusplus
   : uint32_t
 #endif // __cplusplus
  {
-    // The world may be in the depth buffer before the panels are drawn.
-    ASHFX_MODE_WORLD_FIRST,
-    // Depth is clear, and the world follows the panels. This saves two passes over each panel.
-    ASHFX_MODE_PANELS_FIRST,
-    // A shadow map.
-    ASHFX_MODE_SHADOW,
+    // A projector along the object's -Z, fitted to its bounds.
+    ASHFX_MAPPING_FITTED,
+    // A projector of parallel rays, whose view is `projector_spread` across.
+    ASHFX_MAPPING_ORTHOGRAPHIC,
+    // A projector of rays from a point, over an angle of `projector_spread`.
+    ASHFX_MAPPING_PERSPECTIVE,
+    // The mesh's own UVs.
+    ASHFX_MAPPING_UV,
+    // An atlas that is made for the mesh, so that all of any surface can be scratched.
+    ASHFX_MAPPING_ATLAS,
 };
 #ifndef __cplusplus
-typedef uint32_t AshfxMode;
+typedef uint32_t AshfxMapping;
+#endif // __cplusplus
+
+// A ready-made crystal.
+enum AshfxGem
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // Deep green, with long shards.
+    ASHFX_GEM_EMERALD,
+    // Glowing orange, with broad shards.
+    ASHFX_GEM_AMBER,
+    // Pale blue, with colored fringes.
+    ASHFX_GEM_AQUAMARINE,
+    // Blood red, with small shards.
+    ASHFX_GEM_RUBY,
+};
+#ifndef __cplusplus
+typedef uint32_t AshfxGem;
+#endif // __cplusplus
+
+// The shape that cuts.
+enum AshfxCutter
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // Removes what lies behind any plane: a section, or a section box.
+    ASHFX_CUTTER_ANY_PLANE,
+    // Removes only what lies behind every plane: a wedge.
+    ASHFX_CUTTER_ALL_PLANES,
+    // Removes the inside of a box.
+    ASHFX_CUTTER_BOX,
+    // Removes the inside of a sphere.
+    ASHFX_CUTTER_SPHERE,
+};
+#ifndef __cplusplus
+typedef uint32_t AshfxCutter;
+#endif // __cplusplus
+
+// What is printed on a panel's fill.
+enum AshfxPattern
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // Nothing.
+    ASHFX_PATTERN_NONE,
+    // Dots that grow across the panel.
+    ASHFX_PATTERN_HALFTONE,
+    // Tapered lines that rush towards a point.
+    ASHFX_PATTERN_SPEED_LINES,
+};
+#ifndef __cplusplus
+typedef uint32_t AshfxPattern;
+#endif // __cplusplus
+
+// How much an item's shaders know of masks. The more they do, the fewer draws it takes.
+enum AshfxShaders
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // Nothing. They are masked with stencil and depth.
+    ASHFX_SHADERS_UNMODIFIED,
+    // There is a pipeline for `ASHFX_ROLE_MASKED`, as there must be for any blended item.
+    ASHFX_SHADERS_MASKING,
+    // There are also pipelines for the clipped roles, if `shaderClipDistance` is enabled.
+    ASHFX_SHADERS_CLIPPING,
+    // The clipped vertex stage also takes each instance's plane from the plan's `clip_planes`. Items
+    // of one batch then share a draw though their cuts differ.
+    ASHFX_SHADERS_INSTANCE_CLIPPING,
+};
+#ifndef __cplusplus
+typedef uint32_t AshfxShaders;
 #endif // __cplusplus
 
 // What a step is for. Make a pipeline for each role that your items can meet.
@@ -297,43 +355,6 @@ enum AshfxRole
 typedef uint32_t AshfxRole;
 #endif // __cplusplus
 
-// What is printed on a panel's fill.
-enum AshfxPattern
-#ifdef __cplusplus
-  : uint32_t
-#endif // __cplusplus
- {
-    // Nothing.
-    ASHFX_PATTERN_NONE,
-    // Dots that grow across the panel.
-    ASHFX_PATTERN_HALFTONE,
-    // Tapered lines that rush towards a point.
-    ASHFX_PATTERN_SPEED_LINES,
-};
-#ifndef __cplusplus
-typedef uint32_t AshfxPattern;
-#endif // __cplusplus
-
-// How much an item's shaders know of masks. The more they do, the fewer draws it takes.
-enum AshfxShaders
-#ifdef __cplusplus
-  : uint32_t
-#endif // __cplusplus
- {
-    // Nothing. They are masked with stencil and depth.
-    ASHFX_SHADERS_UNMODIFIED,
-    // There is a pipeline for `ASHFX_ROLE_MASKED`, as there must be for any blended item.
-    ASHFX_SHADERS_MASKING,
-    // There are also pipelines for the clipped roles, if `shaderClipDistance` is enabled.
-    ASHFX_SHADERS_CLIPPING,
-    // The clipped vertex stage also takes each instance's plane from the plan's `clip_planes`. Items
-    // of one batch then share a draw though their cuts differ.
-    ASHFX_SHADERS_INSTANCE_CLIPPING,
-};
-#ifndef __cplusplus
-typedef uint32_t AshfxShaders;
-#endif // __cplusplus
-
 // A part of a frame, as a bit. Do work of your own between phases, or record them in several passes.
 enum AshfxPhase
 #ifdef __cplusplus
@@ -359,27 +380,6 @@ enum AshfxPhase
 };
 #ifndef __cplusplus
 typedef uint32_t AshfxPhase;
-#endif // __cplusplus
-
-// How a surface lies in a scratch's mask. Each moves with the object.
-enum AshfxMapping
-#ifdef __cplusplus
-  : uint32_t
-#endif // __cplusplus
- {
-    // A projector along the object's -Z, fitted to its bounds.
-    ASHFX_MAPPING_FITTED,
-    // A projector of parallel rays, whose view is `projector_spread` across.
-    ASHFX_MAPPING_ORTHOGRAPHIC,
-    // A projector of rays from a point, over an angle of `projector_spread`.
-    ASHFX_MAPPING_PERSPECTIVE,
-    // The mesh's own UVs.
-    ASHFX_MAPPING_UV,
-    // An atlas that is made for the mesh, so that all of any surface can be scratched.
-    ASHFX_MAPPING_ATLAS,
-};
-#ifndef __cplusplus
-typedef uint32_t AshfxMapping;
 #endif // __cplusplus
 
 // An image with one channel, on the CPU: the shape of a splat or a brush, a noise, or an opacity.
@@ -414,163 +414,21 @@ typedef struct AshfxMesh AshfxMesh;
 // The pieces of a sliced mesh.
 typedef struct AshfxPieces AshfxPieces;
 
+// A mesh in one pose, in its own space. It is immutable, and cheap to make: it skins only what queries
+// come near. It serves the geometry that it was made for, and those of its canvases.
+typedef struct AshfxPose AshfxPose;
+
+// The positions and normals of one instance of a mesh on the device, as `ashfx_frame_skin` left them.
+typedef struct AshfxPosedVertices AshfxPosedVertices;
+
 // Saved state that is on its way from the device.
 typedef struct AshfxSaving AshfxSaving;
 
 // The built-in material's pipelines for one pass. Threads can share it.
 typedef struct AshfxSurfaces AshfxSurfaces;
 
-// An RGBA8 image with mipmaps, for the built-in material.
+// An image with a sampler, for the built-in material.
 typedef struct AshfxTexture AshfxTexture;
-
-// What your own material needs to draw a canvas. It stays the same while the canvas, or the member,
-// lives. The arrays have an element for each vertex of `ashfx_canvas_geometry`.
-typedef struct AshfxCanvasInfo {
-    // The vertex of your mesh that each one copies. Null if the vertices are still yours.
-    const uint32_t *remap;
-    // Where each lies in the image. Null for ink on vertices, and for a scratch with a projector.
-    const AshfxVec2 *uvs;
-    // `uvs` as tightly packed `R32G32_SFLOAT`, or ink on vertices as `R8G8B8A8_UNORM`, or null.
-    VkBuffer vertex_buffer;
-    // Null for ink on vertices. Outside `ashfx_frame_prepare` it is in `SHADER_READ_ONLY_OPTIMAL`,
-    // and visible to vertex, fragment and compute shaders.
-    VkImage image;
-    // That image with its sampler: a `sampler2DArray` for a level, and otherwise a `sampler2D`.
-    VkDescriptorImageInfo descriptor;
-    // The noise that an ink was made with, if any. Shading then has to use it.
-    VkDescriptorImageInfo noise_descriptor;
-} AshfxCanvasInfo;
-
-// One sheet of shards beneath a crystal's surface.
-typedef struct AshfxShardLayer {
-    // Cells across the stone. A cell holds two shards.
-    float density;
-    // A further factor of that along each of the surface's directions.
-    AshfxVec2 tiling;
-    // The phase of the shards' corners. They wander as it grows.
-    float angle;
-    // How far down the sheet seems to lie, in widths of the stone.
-    float depth;
-} AshfxShardLayer;
-
-// The look of a crystal.
-typedef struct AshfxCrystal {
-    // Set by `ashfx_crystal_init`.
-    uint32_t struct_size;
-    // Multiplies the object's own color.
-    AshfxVec3 tint;
-    // The two sheets, whose values multiply.
-    struct AshfxShardLayer layers[2];
-    // The index of refraction, at least 1.
-    float ior;
-    // Fringes the shards with color, from 0 to 1. Anything but 0 triples their cost.
-    float dispersion;
-    // The brightness of the shards.
-    float strength;
-    // The exponent of the rim's falloff.
-    float rim_power;
-    // The width of the highlight, from 0 to 1.
-    float roughness;
-    // How finely curved surfaces are cut, from 1 to 16.
-    uint32_t facets;
-    // From 0, plain, to 1, where bright shards and the rim run to white.
-    float brilliance;
-} AshfxCrystal;
-
-// `AshfxCrystal` of `ashfx/crystal.glsl`. Put it in a std140 block, at a multiple of 16 bytes.
-typedef struct AshfxCrystalParams {
-    // Only the includes read this.
-    uint32_t std140[20];
-} AshfxCrystalParams;
-
-// A matrix as GLSL and glm store it: column after column.
-typedef struct AshfxMat4 {
-    // `m[4 * column + row]`.
-    float m[16];
-} AshfxMat4;
-
-// An axis-aligned box.
-typedef struct AshfxBounds {
-    // The corner with the least coordinates.
-    AshfxVec3 min;
-    // The corner with the greatest.
-    AshfxVec3 max;
-} AshfxBounds;
-
-// `AshfxStone` of `ashfx/facet.glsl`. Put it in a std140 block, at a multiple of 16 bytes.
-typedef struct AshfxStoneParams {
-    // Only the includes read this.
-    uint32_t std140[16];
-} AshfxStoneParams;
-
-// Tables through which a shader draws the same shards faster.
-typedef struct AshfxShardTables {
-    // `AshfxCrystalTables` of `ashfx/crystal.glsl`.
-    uint32_t std140[8];
-    // The `sampler2DArray` that holds them. It can change between frames. Its view is null if the
-    // crystal has no tables in this frame: then shade it without.
-    VkDescriptorImageInfo descriptor;
-} AshfxShardTables;
-
-// A plane.
-typedef struct AshfxPlane {
-    // Any point on it.
-    AshfxVec3 point;
-    // Its normal, of any length but zero.
-    AshfxVec3 normal;
-} AshfxPlane;
-
-// What is removed from an object, and how the wound looks. It can change every frame.
-typedef struct AshfxCut {
-    // Set by `ashfx_cut_init`.
-    uint32_t struct_size;
-    // The shape that cuts.
-    AshfxCutter cutter;
-    // How many planes there are.
-    uint32_t plane_count;
-    // Each keeps the side that its normal points to.
-    struct AshfxPlane planes[ASHFX_MAX_PLANES];
-    // The middle of a box or a sphere.
-    AshfxVec3 center;
-    // The sides of a box.
-    AshfxVec3 box_size;
-    // The turn of a box, as a quaternion's x, y, z and w.
-    float box_rotation[4];
-    // The radius of a sphere.
-    float radius;
-    // Whether it keeps what the cutter would remove, and removes the rest.
-    VkBool32 invert;
-    // Whether a solid face closes the wound, as by default.
-    VkBool32 has_cap;
-    // The cap's color.
-    AshfxVec3 cap_color;
-    // For the built-in material: a color for each part of the material, in place of `cap_color`.
-    const AshfxVec3 *part_colors;
-    // How many of those there are.
-    size_t part_color_count;
-    // For the built-in material: an image that multiplies the cap's color, or null.
-    const struct AshfxTexture *cap_texture;
-    // The size of one repeat of the cap's UVs.
-    float cap_texture_size;
-    // Whether the cap has the parallel lines of a section drawing.
-    VkBool32 has_hatch;
-    // Their color.
-    AshfxVec3 hatch_color;
-    // The distance from line to line.
-    float hatch_spacing;
-    // The share of that which a line covers.
-    float hatch_weight;
-    // Their slant.
-    float hatch_angle;
-    // Whether an unlit band runs on the surface along the cut.
-    VkBool32 has_edge;
-    // Its color.
-    AshfxVec3 edge_color;
-    // Its width.
-    float edge_width;
-    // From 0, a crisp line, to 1, a glow that fades over the whole width.
-    float edge_glow;
-} AshfxCut;
 
 // What ashfx asks an allocator for. Later releases may add fields at its end.
 typedef struct AshfxAllocationRequest {
@@ -658,6 +516,63 @@ typedef struct AshfxTiming {
     double milliseconds;
 } AshfxTiming;
 
+// One of your passes. It has a depth attachment.
+typedef struct AshfxTarget {
+    // Set by `ashfx_target_init`.
+    uint32_t struct_size;
+    // What it is for.
+    AshfxMode mode;
+    // The render pass, which outlives what is made for it. Null stands for dynamic rendering.
+    VkRenderPass render_pass;
+    // With a render pass: the index of the subpass.
+    uint32_t subpass;
+    // How many color attachments there are; 1 by default.
+    uint32_t color_attachment_count;
+    // With dynamic rendering: the format of each.
+    const VkFormat *color_formats;
+    // With dynamic rendering: the format of the depth attachment.
+    VkFormat depth_format;
+    // With dynamic rendering: that of the stencil attachment, if there is one.
+    VkFormat stencil_format;
+    // The sample count; 1 by default.
+    VkSampleCountFlagBits samples;
+    // Whether near is at depth 1.
+    VkBool32 reversed_depth;
+    // Whether shaders encode sRGB themselves, for a `_UNORM` format that is displayed as it is.
+    VkBool32 encode_srgb;
+    // The stencil bits that ashfx may use; none by default. They are zero when it starts, and it
+    // leaves them zero. Panels need any one, and caps at least `0x0f`.
+    uint32_t stencil_bits;
+} AshfxTarget;
+
+// A matrix as GLSL and glm store it: column after column.
+typedef struct AshfxMat4 {
+    // `m[4 * column + row]`.
+    float m[16];
+} AshfxMat4;
+
+// One camera in a pass.
+typedef struct AshfxView {
+    // Set by `ashfx_view_init`.
+    uint32_t struct_size;
+    // The camera's placement. It looks along -Z.
+    struct AshfxMat4 view_from_world;
+    // Any perspective or orthographic projection to Vulkan's clip space.
+    struct AshfxMat4 clip_from_view;
+    // The viewport. Its height may be negative, and its depths are 0 and 1 by default.
+    VkViewport viewport;
+    // The scissor, within the render area.
+    VkRect2D scissor;
+} AshfxView;
+
+// A half-line in the world.
+typedef struct AshfxRay {
+    // Where it starts.
+    AshfxVec3 origin;
+    // Which way it runs. Its length does not matter.
+    AshfxVec3 direction;
+} AshfxRay;
+
 // One attribute of your vertices, which may be interleaved with others.
 typedef struct AshfxAttribute {
     // The first vertex's floats, or null if there is no such attribute.
@@ -665,6 +580,36 @@ typedef struct AshfxAttribute {
     // The bytes from one vertex to the next, or 0 if they are tightly packed.
     size_t stride;
 } AshfxAttribute;
+
+// Displacements of a run of vertices, at a weight of 1.
+typedef struct AshfxMorphTarget {
+    // The vertex that the first displacement is for.
+    uint32_t first_vertex;
+    // How many there are.
+    uint32_t vertex_count;
+    // What is added to the positions.
+    const AshfxVec3 *positions;
+    // What is added to the normals, or null.
+    const AshfxVec3 *normals;
+} AshfxMorphTarget;
+
+// The skin weights and morph targets of a mesh. As in glTF, a vertex is morphed and then skinned.
+typedef struct AshfxRig {
+    // Set by `ashfx_rig_init`.
+    uint32_t struct_size;
+    // How many matrices a pose has; 0 for a mesh that only morphs.
+    uint32_t joint_count;
+    // How many joints move each vertex; 4 by default.
+    uint32_t joints_per_vertex;
+    // The indices of those, vertex after vertex.
+    const uint32_t *joints;
+    // The weight of each. Those of a vertex are scaled to add up to 1.
+    const float *weights;
+    // A pose has a weight for each target.
+    const struct AshfxMorphTarget *targets;
+    // How many there are.
+    size_t target_count;
+} AshfxRig;
 
 // How to make a geometry.
 typedef struct AshfxGeometryDesc {
@@ -686,7 +631,17 @@ typedef struct AshfxGeometryDesc {
     size_t index_count;
     // `VK_INDEX_TYPE_UINT32`, the default, or `VK_INDEX_TYPE_UINT16`.
     VkIndexType index_type;
+    // What poses move it by, or null.
+    const struct AshfxRig *rig;
 } AshfxGeometryDesc;
+
+// An axis-aligned box.
+typedef struct AshfxBounds {
+    // The corner with the least coordinates.
+    AshfxVec3 min;
+    // The corner with the greatest.
+    AshfxVec3 max;
+} AshfxBounds;
 
 // What a geometry holds. The arrays last as long as its handle.
 typedef struct AshfxGeometryInfo {
@@ -738,6 +693,112 @@ typedef struct AshfxTextureDesc {
     // What lies outside 0 to 1, in u and in v. It repeats by default.
     VkSamplerAddressMode address[2];
 } AshfxTextureDesc;
+
+// A 2D image of your own, in any format that can be sampled.
+typedef struct AshfxImageDesc {
+    // Set by `ashfx_image_desc_init`.
+    uint32_t struct_size;
+    // The image.
+    VkImage image;
+    // A view of one layer of it.
+    VkImageView view;
+    // The view's format.
+    VkFormat format;
+    // Its size in texels.
+    VkExtent2D extent;
+    // How many mip levels the view has; 1 by default.
+    uint32_t levels;
+    // Its layout whenever a draw uses it; `SHADER_READ_ONLY_OPTIMAL` by default.
+    VkImageLayout layout;
+    // A sampler of yours, or null for a trilinear one that repeats.
+    VkSampler sampler;
+} AshfxImageDesc;
+
+// Three floats for each vertex, in a vertex buffer whose contents vertex input can see.
+typedef struct AshfxVertexStream {
+    // The buffer.
+    VkBuffer buffer;
+    // Where the first vertex starts: a multiple of 4.
+    VkDeviceSize offset;
+    // The bytes from one vertex to the next: a multiple of 4, from 12 to 2,048.
+    uint32_t stride;
+} AshfxVertexStream;
+
+// Posed vertices on the device, one for each vertex of a mesh, in the object's space.
+typedef struct AshfxDeformed {
+    // Set by `ashfx_deformed_init`.
+    uint32_t struct_size;
+    // The positions.
+    struct AshfxVertexStream positions;
+    // The normals, of any length.
+    struct AshfxVertexStream normals;
+    // A box that holds every position.
+    struct AshfxBounds bounds;
+    // The same pose on the CPU, or null. Picking needs it, and so does an edge line around a cap.
+    const struct AshfxPose *pose;
+} AshfxDeformed;
+
+// A plane.
+typedef struct AshfxPlane {
+    // Any point on it.
+    AshfxVec3 point;
+    // Its normal, of any length but zero.
+    AshfxVec3 normal;
+} AshfxPlane;
+
+// Some elements of an array.
+typedef struct AshfxRange {
+    // The index of the first.
+    uint32_t first;
+    // How many there are.
+    uint32_t count;
+} AshfxRange;
+
+// A point of a mesh, as a blend of three of its vertices. Blend your own attributes in the same way.
+typedef struct AshfxOrigin {
+    // The vertices.
+    uint32_t vertices[3];
+    // Their weights, which add up to 1.
+    float weights[3];
+} AshfxOrigin;
+
+// One piece. What it points to lasts as long as its `AshfxPieces`.
+typedef struct AshfxPiece {
+    // Its mesh, in the space of the original, and at rest.
+    const struct AshfxGeometry *geometry;
+    // The same as it stood when it was sliced. `ashfx_geometry_solid` of this gives its mass.
+    const struct AshfxGeometry *standing;
+    // Whether it lies on the side that the plane's normal points to.
+    VkBool32 is_in_front;
+    // The triangles that come from the original's.
+    struct AshfxRange surface;
+    // The triangles that close the original's holes. To keep its look, do not draw them.
+    struct AshfxRange patches;
+    // The triangles on the plane. Their UVs are lengths along it.
+    struct AshfxRange cap;
+    // For each triangle, the original's that it is part of.
+    const uint32_t *sources;
+    // For each vertex, where on the original it lies.
+    const struct AshfxOrigin *origins;
+} AshfxPiece;
+
+// What your own material needs to draw a canvas. It stays the same while the canvas, or the member,
+// lives. The arrays have an element for each vertex of `ashfx_canvas_geometry`.
+typedef struct AshfxCanvasInfo {
+    // The vertex of your mesh that each one copies. Null if the vertices are still yours.
+    const uint32_t *remap;
+    // Where each lies in the image. Null for ink on vertices, and for a scratch with a projector.
+    const AshfxVec2 *uvs;
+    // `uvs` as tightly packed `R32G32_SFLOAT`, or ink on vertices as `R8G8B8A8_UNORM`, or null.
+    VkBuffer vertex_buffer;
+    // Null for ink on vertices. Outside `ashfx_frame_prepare` it is in `SHADER_READ_ONLY_OPTIMAL`,
+    // and visible to vertex, fragment and compute shaders.
+    VkImage image;
+    // That image with its sampler: a `sampler2DArray` for a level, and otherwise a `sampler2D`.
+    VkDescriptorImageInfo descriptor;
+    // The noise that an ink was made with, if any. Shading then has to use it.
+    VkDescriptorImageInfo noise_descriptor;
+} AshfxCanvasInfo;
 
 // The look of an ink. Its noise also decides where ink shows, and so what scores.
 typedef struct AshfxInkStyle {
@@ -881,14 +942,6 @@ typedef struct AshfxMember {
     size_t scored_triangle_count;
 } AshfxMember;
 
-// A half-line in the world.
-typedef struct AshfxRay {
-    // Where it starts.
-    AshfxVec3 origin;
-    // Which way it runs. Its length does not matter.
-    AshfxVec3 direction;
-} AshfxRay;
-
 // Where a ray ends.
 typedef struct AshfxHit {
     // What it meets. After `ASHFX_SUBJECT_NONE`, the other fields mean nothing.
@@ -912,6 +965,193 @@ typedef struct AshfxHit {
     // From `ashfx_level_pick`: whose ink shows there. Otherwise `ASHFX_NONE`.
     uint32_t team;
 } AshfxHit;
+
+// How to make a scratch.
+typedef struct AshfxScratchDesc {
+    // Set by `ashfx_scratch_desc_init`.
+    uint32_t struct_size;
+    // How the surface lies in the mask.
+    AshfxMapping mapping;
+    // Places a projector of your own, which looks along its -Z with +Y up.
+    struct AshfxMat4 projector_from_object;
+    // That projector's height or angle.
+    float projector_spread;
+    // Texels along each side of the mask.
+    uint32_t resolution;
+    // The scale at which the object is usually drawn.
+    AshfxVec3 scale;
+    // How many strokes clear a spot, from 1 to 64.
+    uint32_t wipes;
+    // With any coats, it is dirt on the object, and not a hole in it.
+    uint32_t coat_count;
+    // The color of each, outermost first.
+    AshfxVec3 coats[ASHFX_MAX_COATS];
+    // Whether marks also show on back faces and on the far side.
+    VkBool32 through;
+    // The cover's opacity over the mesh's UVs, or null. Progress leaves out where it is zero.
+    const struct AshfxBitmap *opacity;
+    // The progress, above 0 and at most 1, at which it is complete.
+    float completion;
+    // Whether what is left of a complete cover fades away.
+    VkBool32 reveals;
+    // How long that takes.
+    float reveal_seconds;
+    // The share of a whole cover that grows back each second.
+    float regrowth;
+} AshfxScratchDesc;
+
+// What rubs a cover.
+typedef struct AshfxBrush {
+    // Set by `ashfx_brush_init`.
+    uint32_t struct_size;
+    // The radius at full pressure, in world units.
+    float radius;
+    // The share of the radius over which it fades out, from 0 to 1.
+    float softness;
+    // Makes it a jet: while its pointer is down, each second counts as this many further wipes.
+    float rate;
+    // Whether it puts a wipe's worth of the cover back instead.
+    VkBool32 restores;
+    // A shape to print along the line in place of the disc, or null.
+    const struct AshfxBitmap *image;
+} AshfxBrush;
+
+// Where a pointer is.
+typedef struct AshfxTouch {
+    // Any number that tells this pointer from the others that are down.
+    uint64_t pointer;
+    // A point on the surface, in the world.
+    AshfxVec3 point;
+    // Scales the brush's radius, from 0 to 1.
+    float pressure;
+} AshfxTouch;
+
+// How far a scratch has been rubbed.
+typedef struct AshfxProgress {
+    // The share of the true area that is clear: 1 exactly when all is.
+    float cleared;
+    // The same for each coat alone.
+    float coats[ASHFX_MAX_COATS];
+    // Whether it has reached its completion. That holds even if the cover grows back.
+    VkBool32 is_complete;
+} AshfxProgress;
+
+// `AshfxScratch` of `ashfx/scratch.glsl`. Put it in a std140 block, at a multiple of 16 bytes.
+typedef struct AshfxScratchParams {
+    // Only the includes read this.
+    uint32_t std140[60];
+} AshfxScratchParams;
+
+// One sheet of shards beneath a crystal's surface.
+typedef struct AshfxShardLayer {
+    // Cells across the stone. A cell holds two shards.
+    float density;
+    // A further factor of that along each of the surface's directions.
+    AshfxVec2 tiling;
+    // The phase of the shards' corners. They wander as it grows.
+    float angle;
+    // How far down the sheet seems to lie, in widths of the stone.
+    float depth;
+} AshfxShardLayer;
+
+// The look of a crystal.
+typedef struct AshfxCrystal {
+    // Set by `ashfx_crystal_init`.
+    uint32_t struct_size;
+    // Multiplies the object's own color.
+    AshfxVec3 tint;
+    // The two sheets, whose values multiply.
+    struct AshfxShardLayer layers[2];
+    // The index of refraction, at least 1.
+    float ior;
+    // Fringes the shards with color, from 0 to 1. Anything but 0 triples their cost.
+    float dispersion;
+    // The brightness of the shards.
+    float strength;
+    // The exponent of the rim's falloff.
+    float rim_power;
+    // The width of the highlight, from 0 to 1.
+    float roughness;
+    // How finely curved surfaces are cut, from 1 to 16.
+    uint32_t facets;
+    // From 0, plain, to 1, where bright shards and the rim run to white.
+    float brilliance;
+} AshfxCrystal;
+
+// `AshfxCrystal` of `ashfx/crystal.glsl`. Put it in a std140 block, at a multiple of 16 bytes.
+typedef struct AshfxCrystalParams {
+    // Only the includes read this.
+    uint32_t std140[20];
+} AshfxCrystalParams;
+
+// `AshfxStone` of `ashfx/facet.glsl`. Put it in a std140 block, at a multiple of 16 bytes.
+typedef struct AshfxStoneParams {
+    // Only the includes read this.
+    uint32_t std140[16];
+} AshfxStoneParams;
+
+// Tables through which a shader draws the same shards faster.
+typedef struct AshfxShardTables {
+    // `AshfxCrystalTables` of `ashfx/crystal.glsl`.
+    uint32_t std140[8];
+    // The `sampler2DArray` that holds them. It can change between frames. Its view is null if the
+    // crystal has no tables in this frame: then shade it without.
+    VkDescriptorImageInfo descriptor;
+} AshfxShardTables;
+
+// What is removed from an object, and how the wound looks. It can change every frame.
+typedef struct AshfxCut {
+    // Set by `ashfx_cut_init`.
+    uint32_t struct_size;
+    // The shape that cuts.
+    AshfxCutter cutter;
+    // Whether that is in the object's space, and moves with it. By default it is in the world.
+    VkBool32 in_object_space;
+    // How many planes there are.
+    uint32_t plane_count;
+    // Each keeps the side that its normal points to.
+    struct AshfxPlane planes[ASHFX_MAX_PLANES];
+    // The middle of a box or a sphere.
+    AshfxVec3 center;
+    // The sides of a box.
+    AshfxVec3 box_size;
+    // The turn of a box, as a quaternion's x, y, z and w.
+    float box_rotation[4];
+    // The radius of a sphere.
+    float radius;
+    // Whether it keeps what the cutter would remove, and removes the rest.
+    VkBool32 invert;
+    // Whether a solid face closes the wound, as by default.
+    VkBool32 has_cap;
+    // The cap's color.
+    AshfxVec3 cap_color;
+    // For the built-in material: a color for each part of the material, in place of `cap_color`.
+    const AshfxVec3 *part_colors;
+    // How many of those there are.
+    size_t part_color_count;
+    // For the built-in material: an image that multiplies the cap's color, or null.
+    const struct AshfxTexture *cap_texture;
+    // The size of one repeat of the cap's UVs.
+    float cap_texture_size;
+    // Whether the cap has the parallel lines of a section drawing.
+    VkBool32 has_hatch;
+    // Their color.
+    AshfxVec3 hatch_color;
+    // The distance from line to line.
+    float hatch_spacing;
+    // The share of that which a line covers.
+    float hatch_weight;
+    // Their slant.
+    float hatch_angle;
+    // Whether an unlit band runs along the cut, and around its cap.
+    VkBool32 has_edge;
+    // Its color.
+    AshfxVec3 edge_color;
+    // Its width.
+    float edge_width;
+    // From 0, a crisp line, to 1, a glow that fades over the whole width.
+    float edge_glow;
+} AshfxCut;
 
 // The light that falls on a view.
 typedef struct AshfxLights {
@@ -944,115 +1184,6 @@ typedef struct AshfxLightsParams {
     // Only the includes read this.
     uint32_t std140[100];
 } AshfxLightsParams;
-
-// One of your passes. It has a depth attachment.
-typedef struct AshfxTarget {
-    // Set by `ashfx_target_init`.
-    uint32_t struct_size;
-    // What it is for.
-    AshfxMode mode;
-    // The render pass, which outlives what is made for it. Null stands for dynamic rendering.
-    VkRenderPass render_pass;
-    // With a render pass: the index of the subpass.
-    uint32_t subpass;
-    // How many color attachments there are; 1 by default.
-    uint32_t color_attachment_count;
-    // With dynamic rendering: the format of each.
-    const VkFormat *color_formats;
-    // With dynamic rendering: the format of the depth attachment.
-    VkFormat depth_format;
-    // With dynamic rendering: that of the stencil attachment, if there is one.
-    VkFormat stencil_format;
-    // The sample count; 1 by default.
-    VkSampleCountFlagBits samples;
-    // Whether near is at depth 1.
-    VkBool32 reversed_depth;
-    // Whether shaders encode sRGB themselves, for a `_UNORM` format that is displayed as it is.
-    VkBool32 encode_srgb;
-    // The stencil bits that ashfx may use; none by default. They are zero when it starts, and it
-    // leaves them zero. Panels need any one, and caps at least `0x0f`.
-    uint32_t stencil_bits;
-} AshfxTarget;
-
-// What a role fixes of your pipeline. Viewport and scissor are dynamic. The SPIR-V lasts as long as
-// the masks, and its entry point is `main`.
-typedef struct AshfxRoleState {
-    // A blended item switches depth writes off.
-    VkPipelineDepthStencilStateCreateInfo depth_stencil;
-    // The same for an opaque color pass whose depth a prepass has written.
-    VkPipelineDepthStencilStateCreateInfo depth_stencil_after_prepass;
-    // The state of each color attachment. An item that writes color may blend as it likes.
-    VkPipelineColorBlendAttachmentState blend;
-    // Whether culling must be off. Otherwise it is your choice.
-    VkBool32 is_two_sided;
-    // Whether it shades a surface, and so takes a fragment stage of yours in a color pass.
-    VkBool32 writes_color;
-    // The vertex stage of a cap, a fill or a border, and null for the roles that draw items.
-    const uint32_t *vertex_spirv;
-    // Its size in bytes.
-    size_t vertex_spirv_size;
-    // Its one vertex buffer, which holds a triangle list.
-    VkVertexInputBindingDescription vertex_binding;
-    // Its one attribute.
-    VkVertexInputAttributeDescription vertex_attribute;
-    // The fragment stage if the role writes no color, and for any role in a depth prepass or a shadow
-    // map. Null means no fragment stage.
-    const uint32_t *depth_spirv;
-    // Its size in bytes.
-    size_t depth_spirv_size;
-} AshfxRoleState;
-
-// The look of one side of a surface.
-typedef struct AshfxSide {
-    // Set by `ashfx_side_init`.
-    uint32_t struct_size;
-    // Its color.
-    AshfxVec3 color;
-    // An image that multiplies that through the mesh's UVs, or null.
-    const struct AshfxTexture *texture;
-    // Where the image's alpha is less than this, there is no surface.
-    float alpha_cutoff;
-} AshfxSide;
-
-// Some elements of an array.
-typedef struct AshfxRange {
-    // The index of the first.
-    uint32_t first;
-    // How many there are.
-    uint32_t count;
-} AshfxRange;
-
-// Some triangles of a mesh, with a front of their own.
-typedef struct AshfxPart {
-    // The triangles.
-    struct AshfxRange triangles;
-    // Their front, or null for white.
-    const struct AshfxSide *front;
-} AshfxPart;
-
-// How to make a material.
-typedef struct AshfxMaterialDesc {
-    // Set by `ashfx_material_desc_init`.
-    uint32_t struct_size;
-    // The front of the whole mesh, unless there are parts, or null for white.
-    const struct AshfxSide *front;
-    // The back faces, or null if they look like the front.
-    const struct AshfxSide *back;
-    // With any parts, only they are drawn.
-    const struct AshfxPart *parts;
-    // How many there are.
-    size_t part_count;
-    // Shades it as a gem, or null.
-    const struct AshfxCrystal *crystal;
-    // Whether its color reaches the target unchanged.
-    VkBool32 is_unlit;
-    // Whether the mesh's vertex colors multiply the front, as by default.
-    VkBool32 vertex_colors;
-    // From 0, wet, to 1, matte.
-    float roughness;
-    // From 0, clear, to 1, opaque.
-    float opacity;
-} AshfxMaterialDesc;
 
 // A comic panel, whose content shows through its frame and bursts out of it. It can change every frame.
 typedef struct AshfxPanel {
@@ -1138,8 +1269,12 @@ typedef struct AshfxItem {
     // Items with the same number, other than 0, are alike, and one instanced draw can draw them.
     // Opaque steps of one role are sorted by it, so its high bits should name the pipeline.
     uint64_t batch;
-    // Its mesh, which only picking reads. With none, it cannot be picked.
+    // Its mesh, or null. Picking needs this or `pose`, and so does an edge line around its cap.
     const struct AshfxGeometry *geometry;
+    // Or else its mesh in the pose that it is drawn in.
+    const struct AshfxPose *pose;
+    // The point of its own space that its cap's pattern is fixed to, or null for the middle of `bounds`.
+    const AshfxVec3 *anchor;
 } AshfxItem;
 
 // One mesh to draw with the built-in material.
@@ -1162,6 +1297,10 @@ typedef struct AshfxObject {
     uint64_t member;
     // Its scratch, or null.
     const struct AshfxCanvas *scratch;
+    // Its vertices in a pose, or null for those of the mesh.
+    const struct AshfxPosedVertices *posed;
+    // Or else vertices that you have deformed on the device, or null.
+    const struct AshfxDeformed *deformed;
 } AshfxObject;
 
 // What a view holds. The arrays are read only during a call, so fill them anew whenever you like.
@@ -1188,19 +1327,120 @@ typedef struct AshfxScene {
     const struct AshfxLights *lights;
 } AshfxScene;
 
-// One camera in a pass.
-typedef struct AshfxView {
-    // Set by `ashfx_view_init`.
+// An image on a surface. A mesh with no UVs ignores it.
+typedef struct AshfxMap {
+    // The image, or null.
+    const struct AshfxTexture *texture;
+    // From the mesh's UVs to the image's, as the three columns of a `mat3x2`.
+    float uv_transform[6];
+} AshfxMap;
+
+// The look of one side of a surface, as glTF's core material has it. A back has only the first three
+// values. Only what departs from the defaults costs anything to draw.
+typedef struct AshfxSide {
+    // Set by `ashfx_side_init`.
     uint32_t struct_size;
-    // The camera's placement. It looks along -Z.
-    struct AshfxMat4 view_from_world;
-    // Any perspective or orthographic projection to Vulkan's clip space.
-    struct AshfxMat4 clip_from_view;
-    // The viewport. Its height may be negative, and its depths are 0 and 1 by default.
-    VkViewport viewport;
-    // The scissor, within the render area.
-    VkRect2D scissor;
-} AshfxView;
+    // Its color.
+    AshfxVec3 color;
+    // Multiplies that.
+    struct AshfxMap color_map;
+    // Where the alpha of that image and of the vertex colors is less than this, there is no surface.
+    float alpha_cutoff;
+    // Whether it blends, by that alpha times `alpha`.
+    VkBool32 is_blended;
+    // From 0 to 1.
+    float alpha;
+    // Whether back faces are hidden, except where a cut opens a solid.
+    VkBool32 is_single_sided;
+    // Whether it shows its color as it is, even in a lit material.
+    VkBool32 is_unlit;
+    // From 0, a dielectric, to 1, a metal.
+    float metallic;
+    // Whether `roughness` and its map hold, in place of the material's roughness.
+    VkBool32 has_roughness;
+    // From 0, a mirror, to 1, matte.
+    float roughness;
+    // Linear. Its green multiplies `roughness`, and its blue `metallic`.
+    struct AshfxMap metallic_roughness_map;
+    // Linear normals in tangent space.
+    struct AshfxMap normal_map;
+    // Multiplies their slopes.
+    float normal_scale;
+    // Linear. Its red is the share of the ambient light that arrives.
+    struct AshfxMap occlusion_map;
+    // How much that counts, from 0 to 1.
+    float occlusion_strength;
+    // The light that it gives off.
+    AshfxVec3 emissive;
+    // Multiplies that.
+    struct AshfxMap emissive_map;
+    // For the cap of a piece: a cut whose cap it looks like, in place of all the above. Or null.
+    const struct AshfxCut *cap_of;
+    // With that: the length in the world of one unit of the mesh.
+    float cap_scale;
+} AshfxSide;
+
+// Some triangles of a mesh, with a front of their own.
+typedef struct AshfxPart {
+    // The triangles.
+    struct AshfxRange triangles;
+    // Their front, or null for white.
+    const struct AshfxSide *front;
+} AshfxPart;
+
+// How to make a material.
+typedef struct AshfxMaterialDesc {
+    // Set by `ashfx_material_desc_init`.
+    uint32_t struct_size;
+    // The front of the whole mesh, unless there are parts, or null for white.
+    const struct AshfxSide *front;
+    // The back faces, or null if they look like the front.
+    const struct AshfxSide *back;
+    // With any parts, only they are drawn.
+    const struct AshfxPart *parts;
+    // How many there are.
+    size_t part_count;
+    // Shades it as a gem, or null.
+    const struct AshfxCrystal *crystal;
+    // The box that its shards are laid out in, or null for the mesh's. A piece takes its original's.
+    const struct AshfxBounds *crystal_bounds;
+    // Whether its color reaches the target unchanged.
+    VkBool32 is_unlit;
+    // Whether the mesh's vertex colors multiply the front, as by default.
+    VkBool32 vertex_colors;
+    // From 0, wet, to 1, matte.
+    float roughness;
+    // From 0, clear, to 1, opaque.
+    float opacity;
+} AshfxMaterialDesc;
+
+// What a role fixes of your pipeline. Viewport and scissor are dynamic. The SPIR-V lasts as long as
+// the masks, and its entry point is `main`.
+typedef struct AshfxRoleState {
+    // A blended item switches depth writes off.
+    VkPipelineDepthStencilStateCreateInfo depth_stencil;
+    // The same for an opaque color pass whose depth a prepass has written.
+    VkPipelineDepthStencilStateCreateInfo depth_stencil_after_prepass;
+    // The state of each color attachment. An item that writes color may blend as it likes.
+    VkPipelineColorBlendAttachmentState blend;
+    // Whether culling must be off. Otherwise it is your choice.
+    VkBool32 is_two_sided;
+    // Whether it shades a surface, and so takes a fragment stage of yours in a color pass.
+    VkBool32 writes_color;
+    // The vertex stage of a cap, a fill or a border, and null for the roles that draw items.
+    const uint32_t *vertex_spirv;
+    // Its size in bytes.
+    size_t vertex_spirv_size;
+    // Its one vertex buffer, which holds a triangle list.
+    VkVertexInputBindingDescription vertex_binding;
+    // Its one attribute.
+    VkVertexInputAttributeDescription vertex_attribute;
+    // The fragment stage if the role writes no color, and for any role in a depth prepass or a shadow
+    // map. Null means no fragment stage.
+    const uint32_t *depth_spirv;
+    // Its size in bytes.
+    size_t depth_spirv_size;
+} AshfxRoleState;
 
 // One step of a plan. To record it: set `scissor`; bind `pipeline`, or if that is null yours for
 // `role`; bind any `mask_set`; then draw its `instances`, or if there are none its `vertices`.
@@ -1272,111 +1512,227 @@ typedef struct AshfxPlan {
     size_t clip_plane_count;
 } AshfxPlan;
 
-// How to make a scratch.
-typedef struct AshfxScratchDesc {
-    // Set by `ashfx_scratch_desc_init`.
-    uint32_t struct_size;
-    // How the surface lies in the mask.
-    AshfxMapping mapping;
-    // Places a projector of your own, which looks along its -Z with +Y up.
-    struct AshfxMat4 projector_from_object;
-    // That projector's height or angle.
-    float projector_spread;
-    // Texels along each side of the mask.
-    uint32_t resolution;
-    // The scale at which the object is usually drawn.
-    AshfxVec3 scale;
-    // How many strokes clear a spot, from 1 to 64.
-    uint32_t wipes;
-    // With any coats, it is dirt on the object, and not a hole in it.
-    uint32_t coat_count;
-    // The color of each, outermost first.
-    AshfxVec3 coats[ASHFX_MAX_COATS];
-    // Whether marks also show on back faces and on the far side.
-    VkBool32 through;
-    // The cover's opacity over the mesh's UVs, or null. Progress leaves out where it is zero.
-    const struct AshfxBitmap *opacity;
-    // The progress, above 0 and at most 1, at which it is complete.
-    float completion;
-    // Whether what is left of a complete cover fades away.
-    VkBool32 reveals;
-    // How long that takes.
-    float reveal_seconds;
-    // The share of a whole cover that grows back each second.
-    float regrowth;
-} AshfxScratchDesc;
-
-// What rubs a cover.
-typedef struct AshfxBrush {
-    // Set by `ashfx_brush_init`.
-    uint32_t struct_size;
-    // The radius at full pressure, in world units.
-    float radius;
-    // The share of the radius over which it fades out, from 0 to 1.
-    float softness;
-    // Makes it a jet: while its pointer is down, each second counts as this many further wipes.
-    float rate;
-    // Whether it puts a wipe's worth of the cover back instead.
-    VkBool32 restores;
-    // A shape to print along the line in place of the disc, or null.
-    const struct AshfxBitmap *image;
-} AshfxBrush;
-
-// Where a pointer is.
-typedef struct AshfxTouch {
-    // Any number that tells this pointer from the others that are down.
-    uint64_t pointer;
-    // A point on the surface, in the world.
-    AshfxVec3 point;
-    // Scales the brush's radius, from 0 to 1.
-    float pressure;
-} AshfxTouch;
-
-// How far a scratch has been rubbed.
-typedef struct AshfxProgress {
-    // The share of the true area that is clear: 1 exactly when all is.
-    float cleared;
-    // The same for each coat alone.
-    float coats[ASHFX_MAX_COATS];
-    // Whether it has reached its completion. That holds even if the cover grows back.
-    VkBool32 is_complete;
-} AshfxProgress;
-
-// `AshfxScratch` of `ashfx/scratch.glsl`. Put it in a std140 block, at a multiple of 16 bytes.
-typedef struct AshfxScratchParams {
-    // Only the includes read this.
-    uint32_t std140[60];
-} AshfxScratchParams;
-
-// A point of a mesh, as a blend of three of its vertices. Blend your own attributes in the same way.
-typedef struct AshfxOrigin {
-    // The vertices.
-    uint32_t vertices[3];
-    // Their weights, which add up to 1.
-    float weights[3];
-} AshfxOrigin;
-
-// One piece. What it points to lasts as long as its `AshfxPieces`.
-typedef struct AshfxPiece {
-    // Its mesh, in the space of the original. `ashfx_geometry_solid` gives its mass.
-    const struct AshfxGeometry *geometry;
-    // Whether it lies on the side that the plane's normal points to.
-    VkBool32 is_in_front;
-    // The triangles that come from the original's.
-    struct AshfxRange surface;
-    // The triangles that close the original's holes. To keep its look, do not draw them.
-    struct AshfxRange patches;
-    // The triangles on the plane. Their UVs are lengths along it.
-    struct AshfxRange cap;
-    // For each triangle, the original's that it is part of.
-    const uint32_t *sources;
-    // For each vertex, where on the original it lies.
-    const struct AshfxOrigin *origins;
-} AshfxPiece;
-
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Why the last call that failed on this thread did so, in UTF-8. It is never null, and lasts until
+// the next such call.
+const char *ashfx_error_message(void);
+
+// Fills in the defaults. Then set the function, the three handles and the queue family.
+AshfxStatus ashfx_gpu_desc_init(struct AshfxGpuDesc *desc, size_t size);
+
+// Borrows a device.
+AshfxStatus ashfx_gpu_create(const struct AshfxGpuDesc *desc, struct AshfxGpu **gpu);
+
+// Frees all that is left. The device is idle, and ashfx records no more on it. If something that
+// was made from `gpu` is still alive, this fails and keeps `gpu`: destroy that, and call again.
+AshfxStatus ashfx_gpu_destroy(struct AshfxGpu *gpu);
+
+// Reports that the device has finished every frame up to and including `number`, as
+// `ashfx_frame_begin` also does. Scores, saves and timings of those frames can then be read.
+AshfxStatus ashfx_gpu_finish(const struct AshfxGpu *gpu, uint64_t number);
+
+// The device memory that ashfx holds, with what waits to be freed.
+AshfxStatus ashfx_gpu_allocated_bytes(const struct AshfxGpu *gpu, uint64_t *bytes);
+
+// Switches timers on or off for frames prepared from now on. They start off, and cannot be on if
+// the queue has no timestamps.
+AshfxStatus ashfx_gpu_set_timing(const struct AshfxGpu *gpu, VkBool32 on);
+
+// Hands over, once, up to `capacity` timings of the frames most recently reported finished, and
+// says how many in `count`. Call it again while that equals `capacity`. It never waits.
+AshfxStatus ashfx_gpu_take_timings(const struct AshfxGpu *gpu,
+                                   struct AshfxTiming *timings,
+                                   size_t capacity,
+                                   size_t *count);
+
+// Fills in no callbacks.
+AshfxStatus ashfx_allocator_init(struct AshfxAllocator *allocator, size_t size);
+
+// Begins a frame. `number` rises from frame to frame, and is no swapchain index. `newest_finished`
+// is the newest frame whose fence you have seen, or `ASHFX_NO_FRAME`. Any number may be in flight.
+AshfxStatus ashfx_frame_begin(const struct AshfxGpu *gpu,
+                              uint64_t number,
+                              uint64_t newest_finished,
+                              struct AshfxFrame **frame);
+
+// Records waiting uploads, and the changes to `canvases`, before any pass of the frame. It may be
+// called again with further canvases. `cmd` is a primary command buffer outside a render pass:
+// submit it even after an error, on one queue and in the order of these calls.
+//
+// It leaves pipelines, descriptor sets, vertex buffers, push constants and dynamic state changed.
+AshfxStatus ashfx_frame_prepare(struct AshfxFrame *frame,
+                                VkCommandBuffer cmd,
+                                struct AshfxCanvas *const *canvases,
+                                size_t canvas_count);
+
+// Puts each of `vertices` in the pose with the same index, or for a null pose leaves it as it is. It is
+// a further `ashfx_frame_prepare`, with the same rules. A pose that has not changed costs nothing.
+AshfxStatus ashfx_frame_skin(struct AshfxFrame *frame,
+                             VkCommandBuffer cmd,
+                             struct AshfxPosedVertices *const *vertices,
+                             const struct AshfxPose *const *poses,
+                             size_t count);
+
+// Ends the recording of a frame, and frees the handle with its plans, even if it fails. It does not
+// matter whether the frame has been submitted.
+AshfxStatus ashfx_frame_end(struct AshfxFrame *frame);
+
+// Starts to time what is recorded into `cmd`, if timing is on and the frame is prepared. A frame
+// has room for 128 timers. Each different `name` is kept for as long as the gpu.
+AshfxStatus ashfx_frame_start_timer(const struct AshfxFrame *frame,
+                                    VkCommandBuffer cmd,
+                                    const char *name,
+                                    uint32_t *timer);
+
+// Stops a timer, while the command buffer that it was started in is recording.
+AshfxStatus ashfx_frame_stop_timer(const struct AshfxFrame *frame, uint32_t timer);
+
+// Fills in the defaults.
+AshfxStatus ashfx_target_init(struct AshfxTarget *target, size_t size);
+
+// Fills in the defaults. Then set both matrices, and the size of the viewport and of the scissor.
+AshfxStatus ashfx_view_init(struct AshfxView *view, size_t size);
+
+// The line of sight through a point of the target, in pixels.
+AshfxStatus ashfx_view_ray(const struct AshfxView *view, AshfxVec2 pixel, struct AshfxRay *ray);
+
+// Fills in the defaults.
+AshfxStatus ashfx_geometry_desc_init(struct AshfxGeometryDesc *desc, size_t size);
+
+// Checks and copies a mesh. Its triangles keep their order.
+AshfxStatus ashfx_geometry_create(const struct AshfxGeometryDesc *desc, struct AshfxGeometry **geometry);
+
+// Makes a built-in mesh.
+AshfxStatus ashfx_geometry_create_shape(AshfxShape shape, struct AshfxGeometry **geometry);
+
+// Frees the handle.
+AshfxStatus ashfx_geometry_destroy(struct AshfxGeometry *geometry);
+
+// A geometry's vertices and triangles.
+AshfxStatus ashfx_geometry_info(const struct AshfxGeometry *geometry,
+                                struct AshfxGeometryInfo *info,
+                                size_t size);
+
+// What a geometry encloses. This takes time in proportion to the mesh.
+AshfxStatus ashfx_geometry_solid(const struct AshfxGeometry *geometry, struct AshfxSolid *solid, size_t size);
+
+// Fills in the defaults.
+AshfxStatus ashfx_texture_desc_init(struct AshfxTextureDesc *desc, size_t size);
+
+// Makes an RGBA8 texture with mipmaps, which can be drawn from the next prepared frame on.
+AshfxStatus ashfx_texture_create(const struct AshfxGpu *gpu,
+                                 const struct AshfxTextureDesc *desc,
+                                 struct AshfxTexture **texture);
+
+// Fills in the defaults.
+AshfxStatus ashfx_image_desc_init(struct AshfxImageDesc *desc, size_t size);
+
+// Makes a texture that refers to your image, and never frees it. The image, view and sampler last
+// until every frame that draws the texture has finished.
+AshfxStatus ashfx_texture_create_from_image(const struct AshfxGpu *gpu,
+                                            const struct AshfxImageDesc *desc,
+                                            struct AshfxTexture **texture);
+
+// Frees the handle.
+AshfxStatus ashfx_texture_destroy(struct AshfxTexture *texture);
+
+// Copies `width * height` bytes, row by row from the top. A side is at most 4096.
+AshfxStatus ashfx_bitmap_create(uint32_t width,
+                                uint32_t height,
+                                const uint8_t *values,
+                                struct AshfxBitmap **bitmap);
+
+// Frees the handle.
+AshfxStatus ashfx_bitmap_destroy(struct AshfxBitmap *bitmap);
+
+// Fills in a rig with no joints and no targets.
+AshfxStatus ashfx_rig_init(struct AshfxRig *rig, size_t size);
+
+// Fills in no buffers.
+AshfxStatus ashfx_deformed_init(struct AshfxDeformed *deformed, size_t size);
+
+// Makes a pose of a geometry that has a rig. Each joint's matrix takes a point at rest to its place in
+// the object's space: it is the joint's transform times its inverse bind matrix.
+AshfxStatus ashfx_pose_create(const struct AshfxGeometry *geometry,
+                              const struct AshfxMat4 *joints,
+                              size_t joint_count,
+                              const float *morph_weights,
+                              size_t morph_weight_count,
+                              struct AshfxPose **pose);
+
+// Makes a pose of any geometry from vertices that you have deformed: one for each that you made it
+// from. Without normals, they come from the triangles.
+AshfxStatus ashfx_pose_create_deformed(const struct AshfxGeometry *geometry,
+                                       struct AshfxAttribute positions,
+                                       struct AshfxAttribute normals,
+                                       size_t vertex_count,
+                                       struct AshfxPose **pose);
+
+// Makes the same pose of another geometry that comes from the same one: a canvas's, or a piece's.
+AshfxStatus ashfx_pose_create_on(const struct AshfxPose *original,
+                                 const struct AshfxGeometry *geometry,
+                                 struct AshfxPose **pose);
+
+// A box that holds the posed mesh, for an item's bounds. It is quick, and may be loose.
+AshfxStatus ashfx_pose_bounds(const struct AshfxPose *pose, struct AshfxBounds *bounds);
+
+// Frees the handle.
+AshfxStatus ashfx_pose_destroy(struct AshfxPose *pose);
+
+// Makes room for the posed vertices of the geometry that is drawn, which for an object with ink or a
+// scratch is `ashfx_canvas_geometry`. They can be drawn after their first `ashfx_frame_skin`.
+AshfxStatus ashfx_posed_vertices_create(const struct AshfxGpu *gpu,
+                                        const struct AshfxGeometry *geometry,
+                                        struct AshfxPosedVertices **vertices);
+
+// The buffer and the bounds, for your own draws. Its `pose` is null.
+AshfxStatus ashfx_posed_vertices_info(const struct AshfxPosedVertices *vertices,
+                                      struct AshfxDeformed *deformed,
+                                      size_t size);
+
+// Frees the handle.
+AshfxStatus ashfx_posed_vertices_destroy(struct AshfxPosedVertices *vertices);
+
+// Slices a mesh by a plane in its own space, into connected pieces that are closed and capped.
+// Those in front of the plane come first. To keep its paint, slice `ashfx_canvas_geometry`.
+AshfxStatus ashfx_geometry_slice(const struct AshfxGeometry *geometry,
+                                 struct AshfxPlane plane,
+                                 struct AshfxPieces **pieces);
+
+// The same through a mesh as it stands. To keep its paint, the pose is on `ashfx_canvas_geometry`.
+AshfxStatus ashfx_pose_slice(const struct AshfxPose *pose,
+                             struct AshfxPlane plane,
+                             struct AshfxPieces **pieces);
+
+// Makes the ink or the scratch of a piece, with the marks that `original` has there. Its caps are bare.
+// Then either destroy `original`, or prepare it once more, ahead of its pieces in the frame's list.
+AshfxStatus ashfx_canvas_create_piece(struct AshfxCanvas *original,
+                                      const struct AshfxPieces *pieces,
+                                      size_t index,
+                                      struct AshfxCanvas **canvas);
+
+// Adds a piece of the member `original` as a moving member, in its place and with its ink. If `member`
+// is `original`, the piece replaces that.
+AshfxStatus ashfx_level_add_piece(struct AshfxCanvas *level,
+                                  uint64_t member,
+                                  uint64_t original,
+                                  const struct AshfxPieces *pieces,
+                                  size_t index);
+
+// How many pieces there are.
+AshfxStatus ashfx_pieces_count(const struct AshfxPieces *pieces, size_t *count);
+
+// The piece with this index.
+AshfxStatus ashfx_pieces_get(const struct AshfxPieces *pieces,
+                             size_t index,
+                             struct AshfxPiece *piece,
+                             size_t size);
+
+// Frees the handle.
+AshfxStatus ashfx_pieces_destroy(struct AshfxPieces *pieces);
 
 // Makes a handle to the mesh to draw: the one that was given, with its vertices split along the
 // seams of any atlas. `member` is read only for a level.
@@ -1389,6 +1745,10 @@ AshfxStatus ashfx_canvas_info(const struct AshfxCanvas *canvas,
                               uint64_t member,
                               struct AshfxCanvasInfo *info,
                               size_t size);
+
+// Puts the mesh in a pose, or with null back at rest. Later splats, strokes and queries find it as it
+// stands, and its marks stay on its surface. This costs next to nothing. `member` is read only for a level.
+AshfxStatus ashfx_canvas_set_pose(struct AshfxCanvas *canvas, uint64_t member, const struct AshfxPose *pose);
 
 // Lets time pass: ink drips and fades, jets clean, and a cover grows back or is revealed.
 AshfxStatus ashfx_canvas_advance(struct AshfxCanvas *canvas, float seconds);
@@ -1424,137 +1784,6 @@ AshfxStatus ashfx_saving_bytes(struct AshfxSaving *saving, const uint8_t **bytes
 
 // Frees the handle.
 AshfxStatus ashfx_saving_destroy(struct AshfxSaving *saving);
-
-// Fills in a clear stone, which takes the object's color.
-AshfxStatus ashfx_crystal_init(struct AshfxCrystal *crystal, size_t size);
-
-// Fills in a ready-made crystal.
-AshfxStatus ashfx_crystal_init_gem(AshfxGem gem, struct AshfxCrystal *crystal, size_t size);
-
-// Checks a crystal, and gives the shader's parameters.
-AshfxStatus ashfx_crystal_params(const struct AshfxCrystal *crystal,
-                                 struct AshfxCrystalParams *params,
-                                 size_t size);
-
-// The space in which an object's shards lie, from its place and the bounds of its mesh. The shader's
-// positions are relative to `origin`, which is zero for plain world space.
-AshfxStatus ashfx_stone_params(const struct AshfxMat4 *world_from_object,
-                               struct AshfxBounds bounds,
-                               AshfxVec3 origin,
-                               struct AshfxStoneParams *params,
-                               size_t size);
-
-// Asks for a crystal's tables in the next frame that is prepared. One that is drawn unchanged in two
-// frames running gets them without this.
-AshfxStatus ashfx_crystal_request_tables(const struct AshfxGpu *gpu, const struct AshfxCrystal *crystal);
-
-// The tables that a crystal has in a prepared frame.
-AshfxStatus ashfx_crystal_tables(const struct AshfxFrame *frame,
-                                 const struct AshfxCrystal *crystal,
-                                 struct AshfxShardTables *tables,
-                                 size_t size);
-
-// Fills in a capped cut that removes everything with z above 0.
-AshfxStatus ashfx_cut_init(struct AshfxCut *cut, size_t size);
-
-// Fills in the defaults. Then set the function, the three handles and the queue family.
-AshfxStatus ashfx_gpu_desc_init(struct AshfxGpuDesc *desc, size_t size);
-
-// Borrows a device.
-AshfxStatus ashfx_gpu_create(const struct AshfxGpuDesc *desc, struct AshfxGpu **gpu);
-
-// Frees all that is left. The device is idle, and ashfx records no more on it. If something that
-// was made from `gpu` is still alive, this fails and keeps `gpu`: destroy that, and call again.
-AshfxStatus ashfx_gpu_destroy(struct AshfxGpu *gpu);
-
-// Reports that the device has finished every frame up to and including `number`, as
-// `ashfx_frame_begin` also does. Scores, saves and timings of those frames can then be read.
-AshfxStatus ashfx_gpu_finish(const struct AshfxGpu *gpu, uint64_t number);
-
-// The device memory that ashfx holds, with what waits to be freed.
-AshfxStatus ashfx_gpu_allocated_bytes(const struct AshfxGpu *gpu, uint64_t *bytes);
-
-// Switches timers on or off for frames prepared from now on. They start off, and cannot be on if
-// the queue has no timestamps.
-AshfxStatus ashfx_gpu_set_timing(const struct AshfxGpu *gpu, VkBool32 on);
-
-// Hands over, once, up to `capacity` timings of the frames most recently reported finished, and
-// says how many in `count`. Call it again while that equals `capacity`. It never waits.
-AshfxStatus ashfx_gpu_take_timings(const struct AshfxGpu *gpu,
-                                   struct AshfxTiming *timings,
-                                   size_t capacity,
-                                   size_t *count);
-
-// Begins a frame. `number` rises from frame to frame, and is no swapchain index. `newest_finished`
-// is the newest frame whose fence you have seen, or `ASHFX_NO_FRAME`. Any number may be in flight.
-AshfxStatus ashfx_frame_begin(const struct AshfxGpu *gpu,
-                              uint64_t number,
-                              uint64_t newest_finished,
-                              struct AshfxFrame **frame);
-
-// Records waiting uploads, and the changes to `canvases`, before any pass of the frame. It may be
-// called again with further canvases. `cmd` is a primary command buffer outside a render pass:
-// submit it even after an error, on one queue and in the order of these calls.
-//
-// It leaves pipelines, descriptor sets, vertex buffers, push constants and dynamic state changed.
-AshfxStatus ashfx_frame_prepare(struct AshfxFrame *frame,
-                                VkCommandBuffer cmd,
-                                struct AshfxCanvas *const *canvases,
-                                size_t canvas_count);
-
-// Ends the recording of a frame, and frees the handle with its plans, even if it fails. It does not
-// matter whether the frame has been submitted.
-AshfxStatus ashfx_frame_end(struct AshfxFrame *frame);
-
-// Starts to time what is recorded into `cmd`, if timing is on and the frame is prepared. A frame
-// has room for 128 timers. Each different `name` is kept for as long as the gpu.
-AshfxStatus ashfx_frame_start_timer(const struct AshfxFrame *frame,
-                                    VkCommandBuffer cmd,
-                                    const char *name,
-                                    uint32_t *timer);
-
-// Stops a timer, while the command buffer that it was started in is recording.
-AshfxStatus ashfx_frame_stop_timer(const struct AshfxFrame *frame, uint32_t timer);
-
-// Fills in the defaults.
-AshfxStatus ashfx_geometry_desc_init(struct AshfxGeometryDesc *desc, size_t size);
-
-// Checks and copies a mesh. Its triangles keep their order.
-AshfxStatus ashfx_geometry_create(const struct AshfxGeometryDesc *desc, struct AshfxGeometry **geometry);
-
-// Makes a built-in mesh.
-AshfxStatus ashfx_geometry_create_shape(AshfxShape shape, struct AshfxGeometry **geometry);
-
-// Frees the handle.
-AshfxStatus ashfx_geometry_destroy(struct AshfxGeometry *geometry);
-
-// A geometry's vertices and triangles.
-AshfxStatus ashfx_geometry_info(const struct AshfxGeometry *geometry,
-                                struct AshfxGeometryInfo *info,
-                                size_t size);
-
-// What a geometry encloses. This takes time in proportion to the mesh.
-AshfxStatus ashfx_geometry_solid(const struct AshfxGeometry *geometry, struct AshfxSolid *solid, size_t size);
-
-// Fills in the defaults.
-AshfxStatus ashfx_texture_desc_init(struct AshfxTextureDesc *desc, size_t size);
-
-// Makes a texture, which can be drawn from the next prepared frame on.
-AshfxStatus ashfx_texture_create(const struct AshfxGpu *gpu,
-                                 const struct AshfxTextureDesc *desc,
-                                 struct AshfxTexture **texture);
-
-// Frees the handle.
-AshfxStatus ashfx_texture_destroy(struct AshfxTexture *texture);
-
-// Copies `width * height` bytes, row by row from the top. A side is at most 4096.
-AshfxStatus ashfx_bitmap_create(uint32_t width,
-                                uint32_t height,
-                                const uint8_t *values,
-                                struct AshfxBitmap **bitmap);
-
-// Frees the handle.
-AshfxStatus ashfx_bitmap_destroy(struct AshfxBitmap *bitmap);
 
 // Fills in the defaults.
 AshfxStatus ashfx_ink_desc_init(struct AshfxInkDesc *desc, size_t size);
@@ -1666,121 +1895,6 @@ AshfxStatus ashfx_level_load_member(struct AshfxCanvas *level,
 // Makes one member bare.
 AshfxStatus ashfx_level_reset_member(struct AshfxCanvas *level, uint64_t member);
 
-// Fills in a white light from the upper left, a cool sky over a warm ground, and no shadows.
-AshfxStatus ashfx_lights_init(struct AshfxLights *lights, size_t size);
-
-// Sets the ambient light to that under which white shows `sky` when it faces up, `horizon` when it
-// faces sideways and `ground` when it faces down.
-AshfxStatus ashfx_lights_set_gradient(struct AshfxLights *lights,
-                                      AshfxVec3 sky,
-                                      AshfxVec3 horizon,
-                                      AshfxVec3 ground);
-
-// The shader's parameters, for positions relative to `origin`. Null stands for the default lights.
-AshfxStatus ashfx_lights_params(const struct AshfxLights *lights,
-                                AshfxVec3 origin,
-                                struct AshfxLightsParams *params,
-                                size_t size);
-
-// The shadow map with the sampler that `ashfx_shadow` needs, which lasts as long as the gpu.
-AshfxStatus ashfx_lights_shadow_descriptor(const struct AshfxGpu *gpu,
-                                           const struct AshfxLights *lights,
-                                           VkDescriptorImageInfo *descriptor);
-
-// The layout of the one descriptor set that your pipeline layout lends to ashfx. It serves every
-// pass, and lasts as long as the gpu.
-AshfxStatus ashfx_mask_set_layout(const struct AshfxGpu *gpu, VkDescriptorSetLayout *layout);
-
-// Makes what ashfx needs to mask in a pass. `mask_set` is the index of that descriptor set in your
-// pipeline layout, which your shaders define as `ASHFX_MASK_SET`.
-AshfxStatus ashfx_masks_create(const struct AshfxGpu *gpu,
-                               const struct AshfxTarget *target,
-                               uint32_t mask_set,
-                               struct AshfxMasks **masks);
-
-// What a role needs of your pipeline in this pass.
-AshfxStatus ashfx_masks_role_state(const struct AshfxMasks *masks,
-                                   AshfxRole role,
-                                   struct AshfxRoleState *state,
-                                   size_t size);
-
-// The pipeline for a step of `ASHFX_ROLE_STENCIL`, when you record a plan in another pass than the
-// one that it was made for. Both passes have the same samples, depth buffer and stencil bits.
-AshfxStatus ashfx_masks_stencil_pipeline(const struct AshfxMasks *masks,
-                                         uint32_t stencil_pass,
-                                         VkPipeline *pipeline);
-
-// Frees the handle.
-AshfxStatus ashfx_masks_destroy(struct AshfxMasks *masks);
-
-// Queues the upload of a geometry, which can be drawn from the next prepared frame on.
-AshfxStatus ashfx_mesh_create(const struct AshfxGpu *gpu,
-                              const struct AshfxGeometry *geometry,
-                              struct AshfxMesh **mesh);
-
-// Frees the handle.
-AshfxStatus ashfx_mesh_destroy(struct AshfxMesh *mesh);
-
-// Fills in plain white.
-AshfxStatus ashfx_side_init(struct AshfxSide *side, size_t size);
-
-// Fills in a white, lit, opaque material.
-AshfxStatus ashfx_material_desc_init(struct AshfxMaterialDesc *desc, size_t size);
-
-// Makes a material. Its values are checked when it is drawn.
-AshfxStatus ashfx_material_create(const struct AshfxMaterialDesc *desc, struct AshfxMaterial **material);
-
-// Changes a material for the draws that follow. Frames in flight keep what they had.
-AshfxStatus ashfx_material_set(struct AshfxMaterial *material, const struct AshfxMaterialDesc *desc);
-
-// Frees the handle.
-AshfxStatus ashfx_material_destroy(struct AshfxMaterial *material);
-
-// Fills in no callbacks.
-AshfxStatus ashfx_allocator_init(struct AshfxAllocator *allocator, size_t size);
-
-// Fills in a white, still, 2 by 2 panel at the origin, facing +Z.
-AshfxStatus ashfx_panel_init(struct AshfxPanel *panel, size_t size);
-
-// The nearest point at which a ray meets either side of a mesh. The first call builds a tree.
-AshfxStatus ashfx_geometry_pick(const struct AshfxGeometry *geometry,
-                                const struct AshfxMat4 *world_from_object,
-                                struct AshfxRay ray,
-                                struct AshfxHit *hit,
-                                size_t size);
-
-// What shows of a scene's objects and panels along a ray from the eye. Hidden content and what a cut
-// removed cannot be picked; caps and panels can.
-AshfxStatus ashfx_scene_pick_object(const struct AshfxScene *scene,
-                                    struct AshfxRay ray,
-                                    struct AshfxHit *hit,
-                                    size_t size);
-
-// The same for those of a scene's items that have a geometry.
-AshfxStatus ashfx_scene_pick_item(const struct AshfxScene *scene,
-                                  struct AshfxRay ray,
-                                  struct AshfxHit *hit,
-                                  size_t size);
-
-// Plans one view of a scene's items, panels and cuts in a prepared frame, and uploads what the steps
-// read. It records nothing. Set the view's viewport before the first step, and your own scissor
-// after the last.
-AshfxStatus ashfx_masks_plan(const struct AshfxMasks *masks,
-                             const struct AshfxFrame *frame,
-                             const struct AshfxView *view,
-                             const struct AshfxScene *scene,
-                             struct AshfxPlan *plan,
-                             size_t size);
-
-// Fills in an opaque item with unmodified shaders, in no panel and with no cut. Then set its bounds.
-AshfxStatus ashfx_item_init(struct AshfxItem *item, size_t size);
-
-// Fills in an object at the origin with no effect. Then set its mesh and its material.
-AshfxStatus ashfx_object_init(struct AshfxObject *object, size_t size);
-
-// Fills in an empty scene.
-AshfxStatus ashfx_scene_init(struct AshfxScene *scene, size_t size);
-
 // Fills in the defaults.
 AshfxStatus ashfx_scratch_desc_init(struct AshfxScratchDesc *desc, size_t size);
 
@@ -1822,33 +1936,126 @@ AshfxStatus ashfx_scratch_params(const struct AshfxCanvas *scratch,
                                  struct AshfxScratchParams *params,
                                  size_t size);
 
-// Slices a mesh by a plane in its own space, into connected pieces that are closed and capped.
-// Those in front of the plane come first.
-AshfxStatus ashfx_geometry_slice(const struct AshfxGeometry *geometry,
-                                 struct AshfxPlane plane,
-                                 struct AshfxPieces **pieces);
-
-// How many pieces there are.
-AshfxStatus ashfx_pieces_count(const struct AshfxPieces *pieces, size_t *count);
-
-// The piece with this index.
-AshfxStatus ashfx_pieces_get(const struct AshfxPieces *pieces,
-                             size_t index,
-                             struct AshfxPiece *piece,
-                             size_t size);
-
-// Frees the handle.
-AshfxStatus ashfx_pieces_destroy(struct AshfxPieces *pieces);
-
 // Fills in a small, round, pink splat of team 0.
 AshfxStatus ashfx_splat_init(struct AshfxSplat *splat, size_t size);
 
 // Fills in the defaults.
 AshfxStatus ashfx_ink_style_init(struct AshfxInkStyle *style, size_t size);
 
-// Why the last call that failed on this thread did so, in UTF-8. It is never null, and lasts until
-// the next such call.
-const char *ashfx_error_message(void);
+// Fills in a clear stone, which takes the object's color.
+AshfxStatus ashfx_crystal_init(struct AshfxCrystal *crystal, size_t size);
+
+// Fills in a ready-made crystal.
+AshfxStatus ashfx_crystal_init_gem(AshfxGem gem, struct AshfxCrystal *crystal, size_t size);
+
+// Checks a crystal, and gives the shader's parameters.
+AshfxStatus ashfx_crystal_params(const struct AshfxCrystal *crystal,
+                                 struct AshfxCrystalParams *params,
+                                 size_t size);
+
+// The space in which an object's shards lie, from its place and the bounds of its mesh. The shader's
+// positions are relative to `origin`, which is zero for plain world space.
+AshfxStatus ashfx_stone_params(const struct AshfxMat4 *world_from_object,
+                               struct AshfxBounds bounds,
+                               AshfxVec3 origin,
+                               struct AshfxStoneParams *params,
+                               size_t size);
+
+// Asks for a crystal's tables in the next frame that is prepared. One that is drawn unchanged in two
+// frames running gets them without this.
+AshfxStatus ashfx_crystal_request_tables(const struct AshfxGpu *gpu, const struct AshfxCrystal *crystal);
+
+// The tables that a crystal has in a prepared frame.
+AshfxStatus ashfx_crystal_tables(const struct AshfxFrame *frame,
+                                 const struct AshfxCrystal *crystal,
+                                 struct AshfxShardTables *tables,
+                                 size_t size);
+
+// Fills in a capped cut that removes everything with z above 0.
+AshfxStatus ashfx_cut_init(struct AshfxCut *cut, size_t size);
+
+// Fills in a white light from the upper left, a cool sky over a warm ground, and no shadows.
+AshfxStatus ashfx_lights_init(struct AshfxLights *lights, size_t size);
+
+// Sets the ambient light to that under which white shows `sky` when it faces up, `horizon` when it
+// faces sideways and `ground` when it faces down.
+AshfxStatus ashfx_lights_set_gradient(struct AshfxLights *lights,
+                                      AshfxVec3 sky,
+                                      AshfxVec3 horizon,
+                                      AshfxVec3 ground);
+
+// The shader's parameters, for positions relative to `origin`. Null stands for the default lights.
+AshfxStatus ashfx_lights_params(const struct AshfxLights *lights,
+                                AshfxVec3 origin,
+                                struct AshfxLightsParams *params,
+                                size_t size);
+
+// The shadow map with the sampler that `ashfx_shadow` needs, which lasts as long as the gpu.
+AshfxStatus ashfx_lights_shadow_descriptor(const struct AshfxGpu *gpu,
+                                           const struct AshfxLights *lights,
+                                           VkDescriptorImageInfo *descriptor);
+
+// Fills in a white, still, 2 by 2 panel at the origin, facing +Z.
+AshfxStatus ashfx_panel_init(struct AshfxPanel *panel, size_t size);
+
+// The nearest point at which a ray meets either side of a mesh. The first call builds a tree.
+AshfxStatus ashfx_geometry_pick(const struct AshfxGeometry *geometry,
+                                const struct AshfxMat4 *world_from_object,
+                                struct AshfxRay ray,
+                                struct AshfxHit *hit,
+                                size_t size);
+
+// The same on a mesh as it stands.
+AshfxStatus ashfx_pose_pick(const struct AshfxPose *pose,
+                            const struct AshfxMat4 *world_from_object,
+                            struct AshfxRay ray,
+                            struct AshfxHit *hit,
+                            size_t size);
+
+// What shows of a scene's objects and panels along a ray from the eye. Hidden content and what a cut
+// removed cannot be picked; caps and panels can.
+AshfxStatus ashfx_scene_pick_object(const struct AshfxScene *scene,
+                                    struct AshfxRay ray,
+                                    struct AshfxHit *hit,
+                                    size_t size);
+
+// The same for those of a scene's items that have a geometry or a pose.
+AshfxStatus ashfx_scene_pick_item(const struct AshfxScene *scene,
+                                  struct AshfxRay ray,
+                                  struct AshfxHit *hit,
+                                  size_t size);
+
+// Fills in an opaque item with unmodified shaders, in no panel and with no cut. Then set its bounds.
+AshfxStatus ashfx_item_init(struct AshfxItem *item, size_t size);
+
+// Fills in an object at the origin with no effect. Then set its mesh and its material.
+AshfxStatus ashfx_object_init(struct AshfxObject *object, size_t size);
+
+// Fills in an empty scene.
+AshfxStatus ashfx_scene_init(struct AshfxScene *scene, size_t size);
+
+// Queues the upload of a geometry, which can be drawn from the next prepared frame on.
+AshfxStatus ashfx_mesh_create(const struct AshfxGpu *gpu,
+                              const struct AshfxGeometry *geometry,
+                              struct AshfxMesh **mesh);
+
+// Frees the handle.
+AshfxStatus ashfx_mesh_destroy(struct AshfxMesh *mesh);
+
+// Fills in a white, lit, opaque material.
+AshfxStatus ashfx_material_desc_init(struct AshfxMaterialDesc *desc, size_t size);
+
+// Makes a material. Its values are checked when it is drawn.
+AshfxStatus ashfx_material_create(const struct AshfxMaterialDesc *desc, struct AshfxMaterial **material);
+
+// Changes a material for the draws that follow. Frames in flight keep what they had.
+AshfxStatus ashfx_material_set(struct AshfxMaterial *material, const struct AshfxMaterialDesc *desc);
+
+// Frees the handle.
+AshfxStatus ashfx_material_destroy(struct AshfxMaterial *material);
+
+// Fills in plain white.
+AshfxStatus ashfx_side_init(struct AshfxSide *side, size_t size);
 
 // Prepares to draw in a pass, from the next prepared frame on. For a new format or sample count
 // make another: meshes, materials and canvases stay.
@@ -1874,14 +2081,41 @@ AshfxStatus ashfx_surfaces_draw(const struct AshfxSurfaces *surfaces,
 // Frees the handle.
 AshfxStatus ashfx_surfaces_destroy(struct AshfxSurfaces *surfaces);
 
-// Fills in the defaults.
-AshfxStatus ashfx_target_init(struct AshfxTarget *target, size_t size);
+// The layout of the one descriptor set that your pipeline layout lends to ashfx. It serves every
+// pass, and lasts as long as the gpu.
+AshfxStatus ashfx_mask_set_layout(const struct AshfxGpu *gpu, VkDescriptorSetLayout *layout);
 
-// Fills in the defaults. Then set both matrices, and the size of the viewport and of the scissor.
-AshfxStatus ashfx_view_init(struct AshfxView *view, size_t size);
+// Makes what ashfx needs to mask in a pass. `mask_set` is the index of that descriptor set in your
+// pipeline layout, which your shaders define as `ASHFX_MASK_SET`.
+AshfxStatus ashfx_masks_create(const struct AshfxGpu *gpu,
+                               const struct AshfxTarget *target,
+                               uint32_t mask_set,
+                               struct AshfxMasks **masks);
 
-// The line of sight through a point of the target, in pixels.
-AshfxStatus ashfx_view_ray(const struct AshfxView *view, AshfxVec2 pixel, struct AshfxRay *ray);
+// What a role needs of your pipeline in this pass.
+AshfxStatus ashfx_masks_role_state(const struct AshfxMasks *masks,
+                                   AshfxRole role,
+                                   struct AshfxRoleState *state,
+                                   size_t size);
+
+// The pipeline for a step of `ASHFX_ROLE_STENCIL`, when you record a plan in another pass than the
+// one that it was made for. Both passes have the same samples, depth buffer and stencil bits.
+AshfxStatus ashfx_masks_stencil_pipeline(const struct AshfxMasks *masks,
+                                         uint32_t stencil_pass,
+                                         VkPipeline *pipeline);
+
+// Frees the handle.
+AshfxStatus ashfx_masks_destroy(struct AshfxMasks *masks);
+
+// Plans one view of a scene's items, panels and cuts in a prepared frame, and uploads what the steps
+// read. It records nothing. Set the view's viewport before the first step, and your own scissor
+// after the last.
+AshfxStatus ashfx_masks_plan(const struct AshfxMasks *masks,
+                             const struct AshfxFrame *frame,
+                             const struct AshfxView *view,
+                             const struct AshfxScene *scene,
+                             struct AshfxPlan *plan,
+                             size_t size);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -73,8 +73,8 @@ fn a_posed_cube_is_picked_painted_drawn_and_sliced_where_it_stands() {
             let at = view.clip_from_world().project_point3(point) * 0.5 + 0.5;
             &picture[4 * (160 * (at.y * 120.0) as usize + (at.x * 160.0) as usize)..][..3]
         };
-        assert!(matches!(color_at(hit.point), [150.., _, _]), "{:?}", color_at(hit.point));
-        assert!(matches!(color_at(vec3(1.6, -0.4, 0.5)), [..100, ..100, 255]));
+        assert!(matches!(color_at(hit.point), [150..=255, _, _]), "{:?}", color_at(hit.point));
+        assert!(matches!(color_at(vec3(1.6, -0.4, 0.5)), [0..100, 0..100, 255]));
         assert_eq!(color_at(Vec3::ZERO), [0; 3]);
         let picked = filled(|hit, size| ashfx_scene_pick_object(&scene, ray, hit, size));
         assert_eq!(picked.point, hit.point);
