@@ -146,10 +146,8 @@ pub unsafe extern "C" fn ashfx_scene_pick_object(
     fill(hit, size, || {
         SceneMemory::with(None, scene, |scene, memory| {
             memory.with_objects(scene, |panels, objects| {
-                let items = objects
-                    .iter()
-                    .map(|object| (object.item(), object.mesh.geometry(), object.pose));
-                Ok(AshfxHit::of(ray, mask::pick_posed(ray.into(), panels, items)?))
+                let items = objects.iter().map(|object| (object.item(), object.mesh.geometry()));
+                Ok(AshfxHit::of(ray, mask::pick(ray.into(), panels, items)?))
             })
         })
     })
@@ -171,10 +169,10 @@ pub unsafe extern "C" fn ashfx_scene_pick_item(
                 let item = item?.convert(cuts)?;
                 if let Some(geometry) = item.pose.map(Pose::geometry).or(item.geometry) {
                     indices.push(index);
-                    items.push((item, geometry, item.pose));
+                    items.push((item, geometry));
                 }
             }
-            let mut hit = AshfxHit::of(ray, mask::pick_posed(ray.into(), panels, items)?);
+            let mut hit = AshfxHit::of(ray, mask::pick(ray.into(), panels, items)?);
             if matches!(hit.subject, AshfxSubject::Item | AshfxSubject::Cap) {
                 hit.index = indices[hit.index as usize];
             }
