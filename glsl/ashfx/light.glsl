@@ -129,8 +129,9 @@ vec3 ashfx_metal(
 ) {
     // The share of the light that leaves a wholly rough surface only after further bounces.
     const float LATER_BOUNCES = 0.55;
-    // A matte surface blurs the ambient light's two upper bands by 2/3 and 1/4, and a mirror does not.
-    const vec2 UNBLUR = vec2(1.5, 4.0);
+    // A matte surface blurs the ambient light's two upper bands by 2/3 and 1/4, and a mirror does not. Only
+    // half of the top band is restored: in full it rings, and shows colors that no light has.
+    const vec2 UNBLUR = vec2(1.5, 2.0);
 
     float alpha = ashfx_lobe_width_(roughness);
     float lit = max(dot(normal, lights.to_light), 0.0), facing = clamp(dot(normal, to_eye), 1e-4, 1.0);
