@@ -80,6 +80,9 @@ float ashfx_highlight(vec3 normal, vec3 to_eye, vec3 to_light, float alpha) {
     return alpha2 / (d * d * max(lh2, 0.1) * (4.0 * alpha + 2.0));
 }
 
+// The share of light that a dielectric mirrors straight back, as in glTF.
+const float ASHFX_REFLECTANCE = 0.04;
+
 // Private: the width of the GGX lobe. A directional light has no size, so a narrower one than this
 // would miss every pixel.
 float ashfx_lobe_width_(float roughness) {
@@ -92,17 +95,16 @@ vec3 ashfx_lit(
     AshfxLights lights, AshfxAmbient ambient, vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow,
     float occlusion
 ) {
-    const float REFLECTANCE = 0.04;
 
     vec3 direct = lights.color * (max(dot(normal, lights.to_light), 0.0) * shadow);
     float alpha = ashfx_lobe_width_(roughness);
-    float highlight = REFLECTANCE * ashfx_highlight(normal, to_eye, lights.to_light, alpha);
+    float highlight = ASHFX_REFLECTANCE * ashfx_highlight(normal, to_eye, lights.to_light, alpha);
 
     float facing = dot(normal, to_eye);
     float grazing = clamp(1.0 - facing, 0.0, 1.0);
     float gloss = 1.0 - roughness;
     grazing *= grazing;
-    float mirror = gloss * mix(REFLECTANCE, gloss, grazing * grazing);
+    float mirror = gloss * mix(ASHFX_REFLECTANCE, gloss, grazing * grazing);
     // A mirror shows the first two bands, without the 2/3 by which a matte surface blurs the second.
     vec3 mirrored = max(lights.ambient_mean + 3.0 * facing * ambient.along_normal - 1.5 * ambient.along_eye, 0.0);
 

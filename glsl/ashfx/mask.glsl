@@ -128,7 +128,7 @@ struct AshfxCap {
     // The world position less `ashfx_draw.origin`.
     vec3 relative;
     // The position in the item's own space, for motion vectors. For caps that may share a draw, which
-    // are those of a batch with a cutter in world space and no pattern or edge, it is the world position.
+    // are those of a batch with a cutter in world space and no pattern, edge or anchor, it is the world position.
     vec3 on_object;
     vec3 normal;
     // The color without the hatch. Mix in `hatch_color` by `hatch`, after any texture.

@@ -36,20 +36,24 @@ float ashfx_pixel_along(vec2 direction, mat2 step) {
     return length(direction * step);
 }
 
-// How much of a pixel the dots cover.
-float ashfx_halftone(AshfxPanel panel, vec2 point, mat2 step) {
-    // The screen is turned by 45 degrees, as in print.
-    const mat2 TURN = mat2(0.70710678, 0.70710678, -0.70710678, 0.70710678);
-    float spacing = panel.pattern_values.w;
-    vec2 cell = TURN * point / spacing;
-    // A dot is sized by the tone at its center, so it stays round.
-    vec2 center = round(cell) * TURN * spacing;
-    float tone = clamp(dot(panel.pattern_values.xy, center) + panel.pattern_values.z, 0.0, 1.0);
-    float radius = 0.75 * tone;
-    float pixel = max(max(length(step[0]), length(step[1])) / spacing, 1e-30);
+// A screen of dots is turned by 45 degrees, as in print.
+const mat2 ASHFX_SCREEN_TURN = mat2(0.70710678, 0.70710678, -0.70710678, 0.70710678);
+
+// How much of a pixel the dots at whole coordinates cover. `pixel` is its width.
+float ashfx_dots(vec2 cell, float radius, float pixel) {
     float dots = min(ashfx_coverage(radius - distance(cell, round(cell)), pixel), 2.0 * radius / pixel);
     // Dots under a few pixels across give way to their mean, which does not shimmer.
     return mix(dots, min(3.14159265 * radius * radius, 1.0), smoothstep(0.25, 0.5, pixel));
+}
+
+// How much of a pixel a panel's dots cover.
+float ashfx_halftone(AshfxPanel panel, vec2 point, mat2 step) {
+    float spacing = panel.pattern_values.w;
+    vec2 cell = ASHFX_SCREEN_TURN * point / spacing;
+    // A dot is sized by the tone at its center, so it stays round.
+    vec2 center = round(cell) * ASHFX_SCREEN_TURN * spacing;
+    float tone = clamp(dot(panel.pattern_values.xy, center) + panel.pattern_values.z, 0.0, 1.0);
+    return ashfx_dots(cell, 0.75 * tone, max(max(length(step[0]), length(step[1])) / spacing, 1e-30));
 }
 
 // Three numbers in [0, 1) for one speed line.

@@ -1,8 +1,6 @@
-// The three ways in which object.frag shades a base.
+// The ways in which object.frag shades a base.
 
-layout(set = 1, binding = 5) uniform sampler2DArray shard_tables;
-
-// Unlit or lit.
+// Unlit, lit or toon.
 vec3 shaded(Base base, float shadow) {
     if (SHADING == SHADING_NONE || SHADING == SHADING_UNLIT) {
         return HAS(EMISSIVE) ? base.color + base.emissive : base.color;
@@ -10,6 +8,10 @@ vec3 shaded(Base base, float shadow) {
     vec3 way = way_to_eye(v_relative);
     float inverse_distance = inversesqrt(dot(way, way));
     vec3 to_eye = way * inverse_distance;
+    float occlusion = HAS(OCCLUSION_MAP) ? base.occlusion : 1.0;
+    if (SHADING == SHADING_TOON) {
+        return toon(base.color, base.roughness, base.normal, to_eye, shadow, occlusion) + base.emissive;
+    }
     // Ink and normal maps bend the normal, so with those the terms that follow it closely are worked out here.
     AshfxAmbient ambient = ashfx_ambient_terms(view.lights, base.normal, to_eye);
     if (SHADING == SHADING_LIT) {
@@ -18,7 +20,6 @@ vec3 shaded(Base base, float shadow) {
         ambient.along_normal = is_bent ? ambient.along_normal : v_shading[1].xyz * normal_scale(base.is_front);
         ambient.along_eye = v_shading[2].xyz * inverse_distance;
     }
-    float occlusion = HAS(OCCLUSION_MAP) ? base.occlusion : 1.0;
     vec3 color = ashfx_lit(view.lights, ambient, base.color, base.roughness, base.normal, to_eye, shadow, occlusion);
     if (HAS(METAL)) {
         vec3 metal = ashfx_metal(view.lights, base.color, base.roughness, base.normal, to_eye, shadow, occlusion);
@@ -36,7 +37,6 @@ mat3 surface_frame(vec3 normal, vec3 step) {
 
 vec3 crystal(Base base, float shadow) {
     Gem gem = gems[v_instance];
-    gem.crystal.dispersion = DISPERSES ? gem.crystal.dispersion : 0.0;
 
     AshfxFacet facet;
     vec3 to_eye, to_light;
@@ -59,10 +59,7 @@ vec3 crystal(Base base, float shadow) {
     float side = base.is_front ? 1.0 : -1.0;
     facet.frame[2] *= side;
 
-    AshfxCrystalSurface surface = SHARD_TABLES
-        ? ashfx_crystal(gem.crystal, facet, base.color, to_eye, shard_tables, gem.tables)
-        : ashfx_crystal(gem.crystal, facet, base.color, to_eye);
     vec3 through = FLAT_SHADED ? v_shading[0].xyz : max(v_shading[0].xyz - side * ashfx_ambient_odd(view.lights, v_normal), 0.0);
-    vec3 color = ashfx_crystal_lit(through, view.lights.color, to_light, surface, to_eye, shadow);
+    vec3 color = lit_crystal(gem, facet, base.color, through, to_eye, to_light, shadow);
     return HAS(EMISSIVE) ? color + base.emissive : color;
 }

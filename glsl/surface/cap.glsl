@@ -2,13 +2,27 @@
 
 #include "shade.glsl"
 
+#include "lighting.glsl"
+
+vec3 crystal_cap(AshfxCap cap, vec3 color, vec3 to_eye, float shadow) {
+    Gem gem = gems[0];
+    AshfxFacet facet = ashfx_facet(gem.crystal.facets, gem.stone, cap.relative, cap.normal);
+    return lit_crystal(gem, facet, color, ashfx_ambient(view.lights, -cap.normal), to_eye, view.lights.to_light, shadow);
+}
+
 void shade(AshfxCap cap) {
     vec3 color = TEXTURED ? cap.color * texture(front_texture, cap.uv).rgb : cap.color;
     color = PATTERN != 0u ? mix(color, cap.hatch_color, cap.hatch) : color;
     if (SHADING > SHADING_UNLIT) {
         float shadow = shadow_at(cap.relative, cap.normal);
         vec3 to_eye = normalize(way_to_eye(cap.relative));
-        color = ashfx_lit(view.lights, color, draw.cap_roughness, cap.normal, to_eye, shadow);
+        if (SHADING == SHADING_CRYSTAL) {
+            color = crystal_cap(cap, color, to_eye, shadow);
+        } else if (SHADING == SHADING_TOON) {
+            color = toon(color, draw.cap_roughness, cap.normal, to_eye, shadow, 1.0);
+        } else {
+            color = ashfx_lit(view.lights, color, draw.cap_roughness, cap.normal, to_eye, shadow);
+        }
     }
     write(EDGE ? mix(color, cap.edge_color, cap.edge) : color, 1.0);
 }

@@ -27,8 +27,9 @@ layout(constant_id = 22) const bool DEFORMED = false;
 layout(constant_id = 23) const bool CORRECT_CENTROIDS = false;
 layout(constant_id = 24) const bool KEEP_LOOPS = false;
 layout(constant_id = 25) const bool LEVEL_PER_BLOCK = false;
+layout(constant_id = 26) const bool CUT_LINES = false;
 
-const uint SHADING_NONE = 0u, SHADING_UNLIT = 1u, SHADING_LIT = 2u, SHADING_CRYSTAL = 3u;
+const uint SHADING_NONE = 0u, SHADING_UNLIT = 1u, SHADING_LIT = 2u, SHADING_CRYSTAL = 3u, SHADING_TOON = 4u;
 // Which fragments a draw keeps, by their alpha.
 const uint ALPHA_ALL = 0u, ALPHA_OPAQUE = 1u, ALPHA_TRANSLUCENT = 2u, ALPHA_VISIBLE = 3u, ALPHA_CASTING = 4u;
 const uint INK_NONE = 0u, INK_ATLAS = 1u, INK_VERTEX = 2u, INK_LEVEL = 3u;
@@ -123,14 +124,20 @@ layout(set = 1, binding = 4, std140) uniform Gems { Gem gems[64]; };
 // With INK_LEVEL, each instance has a place of its own in the image and in the noise.
 layout(set = 1, binding = 6, std140) uniform Members { AshfxInk members[64]; };
 
+// An outline has push constants of its own, which start with room for these.
+#ifndef OUTLINE
 layout(push_constant) uniform Draw {
-    // The plane of the panel whose content is drawn.
+    // The plane of the panel that is drawn, or whose content is.
     vec4 panel_plane;
     // That of a cap, which has no instances.
     float cap_roughness;
     // -1 if gl_FrontFacing is the wrong way round.
     float winding;
+    // Those of `Toon`.
+    float bands;
+    float halftone;
 } draw;
+#endif
 
 // From a relative position to the eye, at any length.
 vec3 way_to_eye(vec3 relative) {

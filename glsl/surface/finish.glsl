@@ -25,7 +25,6 @@ float normal_scale(bool is_front) {
     return inversesqrt(max(dot(v_normal, v_normal), 1e-30)) * (is_front ? 1.0 : -1.0);
 }
 
-const uint FRONT_TEXTURE = 4u;
 #define UV_OF(map) (HAS(UV_TRANSFORMS) ? vec3(v_uv, 1.0) * layers.finish.uv_transforms[map] : v_uv)
 
 // The unit vector along `v`, however long or short that is, or zero for zero.

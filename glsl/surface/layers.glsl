@@ -4,7 +4,6 @@
 
 layout(set = 2, binding = 2) uniform sampler2D ink_atlas;
 layout(set = 2, binding = 3) uniform sampler2D ink_noise;
-layout(set = 2, binding = 4) uniform sampler2D scratch_mask;
 layout(set = 2, binding = 5) uniform sampler2DArray level_image;
 
 // What a centroid varying has to be multiplied by. See `Quirks::correct_centroids`.
@@ -41,8 +40,6 @@ Base coated(Base base, vec3 color, float roughness, float share) {
 
 // Makes a blended base opaque where a coat covers it. Returns the coat's share of the color.
 float lay_over(inout Base base, float coverage) {
-    // Below this alpha a surface fades to nothing, as between a plant's leaves, and holds no coat.
-    const float FAINT = 0.1;
     if (!HAS(BLEND)) {
         return coverage;
     }

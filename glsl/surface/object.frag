@@ -1,6 +1,6 @@
 #version 450
 
-// The built-in material: masks (panel, cut), then a base (unlit, lit, crystal), then layers (ink, scratch).
+// The built-in material: masks (panel, cut), then a base (unlit, lit, toon, crystal), then layers (ink, scratch).
 //
 // Discarding costs early depth tests even where it is switched off, so it has modules of its own.
 // DEPTH discards too, and writes no color.
@@ -11,6 +11,8 @@
 // variant: DEPTH.MSAA
 
 #include "shade.glsl"
+
+#include "lighting.glsl"
 
 #define VARYING in
 #include "varyings.glsl"

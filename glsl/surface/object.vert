@@ -68,7 +68,7 @@ void main() {
     v_relative = relative;
     if (SHADING == SHADING_CRYSTAL) {
         pass_crystal(gems[gl_InstanceIndex], relative);
-    } else if (SHADING == SHADING_LIT || EDGE || INK != INK_NONE) {
+    } else if (SHADING == SHADING_LIT || SHADING == SHADING_TOON || EDGE || INK != INK_NONE) {
         pass_lit(relative);
     }
     vec3 rest_position = DEFORMED ? mesh_position : position;

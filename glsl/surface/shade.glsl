@@ -1,25 +1,19 @@
-// What the fragment stages of the built-in material share: light, textures and the output.
+// What the fragment stages of the built-in material share: two images and the output.
 
 #include "common.glsl"
 
 #include <ashfx/mask.glsl>
 
-layout(set = 1, binding = 1) uniform sampler2DArrayShadow shadow_map;
 layout(set = 2, binding = 0) uniform sampler2D front_texture;
+layout(set = 2, binding = 4) uniform sampler2D scratch_mask;
 
 #ifndef DEPTH
 layout(location = 0) out vec4 target;
 #endif
 
-float shadow_at(vec3 relative, vec3 normal) {
-    if (!SHADOWED) {
-        return 1.0;
-    }
-    float shadow;
-    ashfx_shadow(shadow, view.lights, shadow_map, relative, normal);
-    // Behind its panel, content is in a world of its own.
-    return PANEL && dot(draw.panel_plane, vec4(relative, 1.0)) < 0.0 ? 1.0 : shadow;
-}
+const uint FRONT_TEXTURE = 4u;
+// Below this alpha a blended surface fades to nothing, as between a plant's leaves, and holds no coat or line.
+const float FAINT = 0.1;
 
 void write(vec3 color, float alpha) {
 #ifndef DEPTH

@@ -119,7 +119,8 @@ pub trait Canvas: Prepare {
 
 /// The vertex buffer of a canvas's own texture coordinates.
 pub(crate) fn uv_buffer(gpu: &Gpu, uvs: &[Vec2]) -> Result<Buffer> {
-    Buffer::with_data(gpu, "canvas UVs", vk::BufferUsageFlags::VERTEX_BUFFER, uvs)
+    let usage = vk::BufferUsageFlags::VERTEX_BUFFER | vk::BufferUsageFlags::STORAGE_BUFFER;
+    Buffer::with_data(gpu, "canvas UVs", usage, uvs)
 }
 
 /// A view of a canvas's image as a combined image sampler that clamps.

@@ -1,9 +1,9 @@
 //! The border of a cap: where a solid's surface meets the faces of a cutter that hold caps.
 
-use glam::{DMat4, DVec3, DVec4, Mat4, Vec3};
+use glam::{DMat4, DVec3, DVec4, Vec3};
 
-use super::Sphere;
-use crate::mesh::{Bounds, Pose, Ray, Solid};
+use super::{Region, Shape, Sphere};
+use crate::mesh::{Bounds, Pose, Solid};
 
 /// A sphere is met with triangles whose sides are at most this share of its radius. Their chords
 /// then stray by a 4,600th of it.
@@ -12,8 +12,8 @@ const SPHERE_STEP: f64 = 1.0 / 24.0;
 const MAX_HALVINGS: u32 = 48;
 /// A point this fraction of the mesh's diagonal off a surface is clear of it, and within a shell that touches it.
 const BESIDE: f64 = 1e-4;
-/// A segment is tested for burial at no more than so many points, and each change is then halved in on so often.
-const MAX_PROBES: f64 = 64.0;
+/// Burial is tested at points this fraction of the diagonal apart. Each change is then bisected so often.
+const PROBE_STEP: f64 = 1.0 / 200.0;
 const REFINEMENTS: u32 = 5;
 
 /// A piece of the border, in relative space.
@@ -53,6 +53,19 @@ pub(crate) struct Contour<'a> {
 }
 
 impl Contour<'_> {
+    /// Adds the border on every face of a cutter, and with `has_caps` also where two faces meet.
+    pub fn all_around(&self, region: &Region, has_caps: bool, segments: &mut Vec<Segment>) {
+        match &region.shape {
+            Shape::Sphere(sphere) => self.on_sphere(*sphere, DVec4::W, segments),
+            Shape::Planes(planes) => {
+                for &plane in planes {
+                    let others = planes.iter().filter(|&&other| other != plane);
+                    self.on_face(plane, others.map(|&other| (other, has_caps)), segments);
+                }
+            }
+        }
+    }
+
     /// Adds the border of the cap on `plane`. Its face is bounded by the cutter's `others`, each
     /// with whether the border also runs along it, where that is within the solid.
     pub fn on_face(
@@ -109,24 +122,24 @@ impl Contour<'_> {
         self.for_each_triangle(crosses, |corners| meet(sphere, corners, MAX_HALVINGS, &mut add));
     }
 
-    /// Removes what lies within or against another shell, where the cap goes on. It finds every such
-    /// stretch that is longer than `detail`.
-    pub fn remove_buried(&self, detail: f64, segments: &mut Vec<Segment>) {
+    /// Removes what lies within or against another shell, where the cap goes on.
+    pub fn remove_buried(&self, segments: &mut Vec<Segment>) {
         if self.solid.shells().iter().filter(|shell| shell.cavity_of.is_none()).count() < 2 {
             return;
         }
         let object_from_relative = self.relative_from_object.inverse_or_zero();
         let bounds = self.solid.shells().iter().fold(Bounds::EMPTY, |all, it| all.union(it.bounds));
-        let beside = BESIDE * self.place(bounds.min).distance(self.place(bounds.max));
+        let diagonal = self.place(bounds.min).distance(self.place(bounds.max));
         let count = segments.len();
         for index in 0..count {
             let segment @ Segment { ends: [a, b], normal } = segments[index];
             let is_exposed = |along: f64| {
-                let point = a.lerp(b, along) + normal.normalize_or_zero() * beside;
+                let point = a.lerp(b, along) + normal.normalize_or_zero() * (BESIDE * diagonal);
                 normal == DVec3::ZERO
                     || !self.contains(object_from_relative.transform_point3(point).as_vec3())
             };
-            let probes = (a.distance(b) / detail).ceil().clamp(1.0, MAX_PROBES);
+            let probes =
+                (a.distance(b) / diagonal / PROBE_STEP).ceil().clamp(1.0, 1.0 / PROBE_STEP);
             let mut add = |from, to| {
                 segments.push(Segment { ends: [from, to].map(|it| a.lerp(b, it)), ..segment })
             };
@@ -156,15 +169,7 @@ impl Contour<'_> {
     }
 
     fn contains(&self, point: Vec3) -> bool {
-        let Some(pose) = self.pose else { return self.solid.contains(point) };
-        // Any direction will do that faces seldom lie along.
-        let (ray, mut winding) = (Ray { origin: point, direction: Vec3::new(0.31, 0.83, 0.47) }, 0);
-        pose.for_each_hit(Mat4::IDENTITY, ray, |hit| {
-            if self.solid.shell_of(hit.triangle).is_some() {
-                winding += if hit.front == self.solid.is_turned(hit.triangle) { 1 } else { -1 };
-            }
-        });
-        winding > 0
+        self.pose.map_or_else(|| self.solid.contains(point), |pose| pose.contains(point))
     }
 
     /// The corners are counter-clockwise from outside.

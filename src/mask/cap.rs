@@ -113,7 +113,7 @@ impl<'p> Planner<'p> {
         // instead, and can then be one draw.
         let has_pattern = cap.hatch.is_some() || cap.texture.is_some() || solid.cut.edge.is_some();
         let (relative_from_object, anchor) = match item.batch {
-            Some(_) if !has_pattern && space == Space::World => {
+            Some(_) if !has_pattern && space == Space::World && item.anchor.is_none() => {
                 (DMat4::from_translation(-camera.origin), Vec3::ZERO)
             }
             _ => (self.relative_from_object(item), item.anchor.unwrap_or(item.bounds.center())),
@@ -287,7 +287,7 @@ impl<'p> Planner<'p> {
             }
         }
         if item.part_cap.is_none() {
-            contour.remove_buried(edge.width.into(), &mut segments);
+            contour.remove_buried(&mut segments);
         }
         let near = self.camera.depth_planes()[0];
         segments.retain_mut(|it| it.clipped([near]).inspect(|kept| *it = *kept).is_some());

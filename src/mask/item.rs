@@ -26,7 +26,7 @@ pub struct Item<'a> {
     /// Or else its mesh in the pose that it is drawn in.
     pub pose: Option<&'a Pose>,
     /// The point of its own space that the pattern of its cap is fixed to. By default it is the middle
-    /// of `bounds`, which will not do if those follow an animation.
+    /// of `bounds`, which will not do if those follow an animation. A cap with one shares no draw.
     pub anchor: Option<Vec3>,
     /// Makes it stand for one part of an assembly, of which only the cap is drawn, in this linear
     /// color. Its `Count` roles draw that part's shells. The assembly itself is not `closed`.

@@ -1,7 +1,7 @@
 //! The descriptor sets of the built-in material.
 //!
 //! Set 0 is the mask's. Set 1 belongs to the view, and holds the parameters of all its objects. Set 2
-//! holds the images of one draw.
+//! holds the images of one draw, and set 3 the buffers of an outline.
 //!
 //! The arrays come last among the uniform buffers: lavapipe 22.3 crashes on a shader that branches on
 //! a value at a fixed offset in any but its first three.
@@ -9,15 +9,16 @@
 use ash::vk::{self, DescriptorType as Type};
 use glam::Mat4;
 
-use super::Object;
+use super::deformed::VECTOR_BYTES;
 use super::params::{LayerParams, ViewParams};
 use super::run_data::{GEMS_BYTES, MEMBERS_BYTES, OBJECTS_BYTES};
-use crate::Result;
+use super::{Deformed, Object};
 use crate::error::ensure;
 use crate::gpu::{
     Descriptor, Frame, Gpu, Image, ImageDesc, Owned, SetLayout, Slice, Texture, TextureDesc,
 };
 use crate::light::{Cascades, Shadows};
+use crate::{Error, Result};
 
 pub(super) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
     vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
@@ -31,6 +32,7 @@ pub(super) type Textures<'a> = [Option<&'a Texture>; 6];
 pub(super) struct Bindings {
     pub view: SetLayout,
     pub images: SetLayout,
+    pub outline: SetLayout,
     white: Texture,
     white_array: Owned<vk::ImageView>,
     no_shadows: vk::DescriptorImageInfo,
@@ -68,6 +70,12 @@ impl Bindings {
         Ok(Self {
             view: SetLayout::new(gpu, "surface view", STAGES, &view_types)?,
             images: SetLayout::new(gpu, "surface images", STAGES, &[image; 10])?,
+            outline: SetLayout::new(
+                gpu,
+                "surface outline",
+                vk::ShaderStageFlags::VERTEX,
+                &[Type::STORAGE_BUFFER; 3],
+            )?,
             no_shadows: no_shadows.descriptor(gpu)?,
             _no_shadows: (view, map),
             white_array,
@@ -101,6 +109,38 @@ impl Bindings {
         ];
         // SAFETY: the descriptors are in the order of the layout; the rest is the caller's promise.
         Ok(ViewSet { set: unsafe { frame.descriptor_set(&self.view, &descriptors) }?, layers_step })
+    }
+
+    /// The set from which the outline of an object reads its mesh, its positions and its cover's UVs.
+    /// `positions` stand in for the object's.
+    ///
+    /// # Safety
+    /// The object has been checked, and any deformed positions are as their description says.
+    pub unsafe fn outline_set(
+        &self,
+        frame: &Frame,
+        object: &Object<'_>,
+        positions: Option<Slice>,
+    ) -> Result<vk::DescriptorSet> {
+        let from_start = |buffer, size| Slice { buffer, offset: 0, size };
+        let mesh = from_start(object.mesh.buffer.raw(), object.mesh.indices);
+        let last = object.mesh.geometry().positions().len() as u64 - 1;
+        let deformed = object.deformed.map(|Deformed { positions: it, .. }| {
+            from_start(it.buffer, it.offset + last * u64::from(it.stride) + u64::from(VECTOR_BYTES))
+        });
+        let positions = positions.or(deformed).unwrap_or(mesh);
+        let most = frame.gpu().limits().max_storage_buffer_range.into();
+        Error::check_limit(
+            "the end of an outline's positions in their buffer",
+            positions.size,
+            most,
+        )?;
+        let uvs = object.scratch.and_then(|scratch| scratch.vertex_buffer());
+        let uvs = uvs.map_or(mesh, |uvs| from_start(uvs.raw(), uvs.size()));
+        // SAFETY: all three are storage buffers, in the order of the layout.
+        unsafe {
+            frame.descriptor_set(&self.outline, &[mesh, positions, uvs].map(Descriptor::Buffer))
+        }
     }
 
     /// The set with some textures and, if there is an object, the images of its layers.

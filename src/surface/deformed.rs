@@ -27,7 +27,8 @@ pub struct Deformed {
 }
 
 /// Three `f32` for each vertex of a mesh, in a buffer with the `VERTEX_BUFFER` usage. What was
-/// written there must be visible to vertex input when it is drawn.
+/// written there must be visible to vertex input when it is drawn. An [`Outline`](super::Outline) reads
+/// positions in its vertex shader, and so also needs the `STORAGE_BUFFER` usage, and a barrier for that.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct VertexStream {
     /// The buffer.

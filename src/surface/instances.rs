@@ -7,6 +7,7 @@ use bytemuck::Zeroable;
 use glam::{Mat3A, Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
+use super::outline::CutLines;
 use super::params::{GemParams, LayerParams, Lighting, ObjectParams};
 use super::repeats::{PlainKey, Repeats};
 use super::variant::{Base, Purpose, Variant};
@@ -35,6 +36,9 @@ pub(super) struct Instances {
     pub blended: Vec<(f32, usize)>,
     /// The parts of assemblies that have caps of their own.
     pub part_caps: Vec<PartCap>,
+    /// The indices of the objects that have an outline and a cut.
+    pub outlined_cuts: Vec<usize>,
+    pub cut_lines: CutLines,
     by_likeness: FxHashMap<Likeness, u32>,
     /// A number for each pipeline, in the order in which objects first need them.
     pipelines: FxHashMap<Variant, u32>,
@@ -197,6 +201,8 @@ impl<'a> Gatherer<'a> {
         instances.batches.clear();
         instances.blended.clear();
         instances.part_caps.clear();
+        instances.outlined_cuts.clear();
+        instances.cut_lines.clear();
         instances.by_likeness.clear();
         instances.pipelines.clear();
         Self {
@@ -398,13 +404,15 @@ impl Placed {
     }
 }
 
-/// Whether two materials with as many parts have fronts that differ in their colors at most.
+/// Whether two materials with as many parts differ at most in what each instance has of its own.
 fn are_alike(material: &Material, other: &Material) -> bool {
     let kind = |skin: &Skin| (texture_of(Some(skin)), skin.alpha_cutoff.ceil());
     let is_alike =
         |(a, b): (&Skin, &Skin)| kind(a) == kind(b) && a.pbr == b.pbr && a.hatch == b.hatch;
     std::ptr::eq(material, other)
-        || material.parts.iter().zip(&other.parts).all(|(a, b)| a.triangles == b.triangles)
+        || material.outline == other.outline
+            && material.toon() == other.toon()
+            && material.parts.iter().zip(&other.parts).all(|(a, b)| a.triangles == b.triangles)
             && material.fronts().zip(other.fronts()).all(is_alike)
 }
 

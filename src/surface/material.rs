@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Affine2, Vec2, Vec3};
 
-use super::Pbr;
+use super::{Outline, Pbr, Toon};
 use crate::Result;
 use crate::crystal::Crystal;
 use crate::cut::{Cap, Hatch};
@@ -30,6 +30,8 @@ pub struct Material {
     pub roughness: f32,
     /// From 0, clear, to 1, opaque. Under a half, it casts no shadow, and at 0 it has no cap.
     pub opacity: f32,
+    /// A line around it.
+    pub outline: Option<Outline>,
     /// How light acts on it.
     pub shading: Shading,
     /// The box that a crystal's pattern is laid out in, in place of the mesh's bounds. A piece of a
@@ -48,6 +50,8 @@ pub enum Shading {
     Lit,
     /// As an anime gem.
     Crystal(Crystal),
+    /// In flat bands, as in a comic.
+    Toon(Toon),
 }
 
 /// The look of one side of a surface.
@@ -85,6 +89,7 @@ impl Default for Material {
             vertex_colors: true,
             roughness: 0.7,
             opacity: 1.0,
+            outline: None,
             crystal_bounds: None,
         }
     }
@@ -146,7 +151,13 @@ impl Material {
             && self.opacity == 1.0
             && (0.0..=1.0).contains(&self.roughness)
             && self.front.color.extend(self.front.alpha_cutoff).is_finite()
+            && self.outline.is_none()
             && matches!(self.shading, Shading::Lit | Shading::Unlit)
+    }
+
+    #[inline]
+    pub(super) fn toon(&self) -> Option<Toon> {
+        if let Shading::Toon(toon) = self.shading { Some(toon) } else { None }
     }
 
     /// The front of each part, or else of the whole.
@@ -190,6 +201,8 @@ impl Material {
             front.pbr().validate()?;
             front.hatch.as_deref().map_or(Ok(()), Hatch::validate)?;
         }
+        self.outline.as_ref().map_or(Ok(()), Outline::validate)?;
+        self.toon().as_ref().map_or(Ok(()), Toon::validate)?;
         for Part { triangles: range, .. } in &self.parts {
             let fits = range.start <= range.end && range.end <= triangles;
             ensure!(fits, "a material's part is {range:?}, but its mesh has {triangles} triangles");

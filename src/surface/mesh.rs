@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::cast_slice;
 
+use super::outline::Edges;
 use crate::crystal::facet_normals;
 use crate::gpu::{Buffer, Gpu, Ticket};
 use crate::mesh::Geometry;
@@ -21,6 +22,7 @@ pub struct Mesh {
     /// Where the normals start that a crystal's facets are found with.
     pub(super) facet_normals: u64,
     pub(super) indices: u64,
+    pub(super) edges: Option<Edges>,
     pub(super) ticket: Ticket,
     counted: Range<u32>,
     /// The shells of its solid, each with its cavities, and then a mark for their end.
@@ -45,6 +47,16 @@ impl Mesh {
     /// Queues the upload of `geometry`. For an object with ink or a scratch cover, pass the geometry
     /// that the effect gives.
     pub fn new(gpu: &Gpu, geometry: &Geometry) -> Result<Self> {
+        Self::upload(gpu, geometry, false)
+    }
+
+    /// As [`Mesh::new`], with the list of edges that an [`Outline`](super::Outline) is drawn from. That
+    /// takes 24 more bytes for each triangle.
+    pub fn with_edges(gpu: &Gpu, geometry: &Geometry) -> Result<Self> {
+        Self::upload(gpu, geometry, true)
+    }
+
+    fn upload(gpu: &Gpu, geometry: &Geometry, has_edges: bool) -> Result<Self> {
         let most = u64::from(gpu.limits().max_draw_indexed_index_value) + 1;
         let vertices = geometry.positions().len() as u64;
         Error::check_limit("a mesh's vertex count on this device", vertices, most)?;
@@ -62,6 +74,7 @@ impl Mesh {
         ]
         .map(&mut append);
         let facet_normals = facet_normals(geometry).map(|it| append(Some(cast_slice(&it))));
+        let edges = has_edges.then(|| Edges::new(geometry, |bytes| append(Some(bytes))));
         let indices = append(Some(cast_slice(geometry.triangles())));
         let (solid, drawn) = (geometry.solid(), geometry.triangles().len() as u32);
         let counted = if solid.is_own() {
@@ -78,12 +91,18 @@ impl Mesh {
             volume += shell.volume;
         }
         shells.push(ShellStart { drawn, counted: counted.end, volume });
-        let usage = vk::BufferUsageFlags::VERTEX_BUFFER | vk::BufferUsageFlags::INDEX_BUFFER;
+        let mut usage = vk::BufferUsageFlags::VERTEX_BUFFER | vk::BufferUsageFlags::INDEX_BUFFER;
+        if has_edges {
+            usage |= vk::BufferUsageFlags::STORAGE_BUFFER;
+            let most = gpu.limits().max_storage_buffer_range.into();
+            Error::check_limit("the size of an outlined mesh on this device", indices, most)?;
+        }
         Ok(Self {
             buffer: Buffer::with_data(gpu, "mesh", usage, &bytes)?,
             streams,
             facet_normals: facet_normals.unwrap_or(streams[1]),
             indices,
+            edges,
             ticket: gpu.ticket(),
             counted,
             shells: shells.into(),

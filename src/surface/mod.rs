@@ -12,6 +12,7 @@ mod instances;
 mod material;
 mod mesh;
 mod object;
+mod outline;
 mod params;
 mod pbr;
 mod pipelines;
@@ -21,15 +22,18 @@ mod repeats;
 mod run_data;
 mod stages;
 mod surfaces;
+mod toon;
 mod variant;
 
 pub use deformed::{Deformed, VertexStream};
 pub use material::{Material, Part, Shading, Skin};
 pub use mesh::Mesh;
 pub use object::Object;
+pub use outline::Outline;
 pub use pbr::{Map, Pbr};
 pub use plan::SurfacePlan;
 pub use surfaces::Surfaces;
+pub use toon::Toon;
 
 /// The most objects in one call of [`Surfaces::draw`].
 pub const MAX_OBJECTS: usize = 1 << 20;

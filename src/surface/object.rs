@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Mat4;
 
-use super::{Deformed, Material, Mesh, Skin};
+use super::{Deformed, Material, Mesh, Shading, Skin};
 use crate::Result;
 use crate::cut::Cut;
 use crate::error::ensure;
@@ -67,7 +67,7 @@ impl<'a> Object<'a> {
             closed: !self.mesh.counted().is_empty() && self.material.most_opacity() > 0.0,
             geometry: self.deformed.is_none().then_some(geometry),
             pose: self.pose,
-            anchor: self.deformed.map(|_| geometry.bounds().center()),
+            anchor: self.needs_anchor().then(|| geometry.bounds().center()),
             shaders: MaskSupport::Clipping,
             ..Item::new(self.world_from_object, self.bounds())
         }
@@ -85,6 +85,16 @@ impl<'a> Object<'a> {
         let Self { deformed, panel, cut, ink, member, scratch, .. } = self;
         matches!((deformed, panel, cut, ink, member, scratch), (None, None, None, None, None, None))
             && self.material.is_plain()
+    }
+
+    /// Whether its item's bounds are not those of its mesh, or its cap's shading is its own.
+    #[inline]
+    fn needs_anchor(&self) -> bool {
+        let Material { outline, shading, .. } = self.material;
+        self.cut.is_some()
+            && (self.deformed.is_some()
+                || outline.is_some()
+                || matches!(shading, Shading::Crystal(_)))
     }
 
     /// Its ink, of either kind. An `Ink` is the one member of a level of its own.
@@ -140,6 +150,10 @@ impl<'a> Object<'a> {
     pub(super) fn validate(&self, frame: &Frame, index: usize) -> Result<()> {
         self.material.validate(self.mesh.triangle_count())?;
         self.deformed.as_ref().map_or(Ok(()), Deformed::validate)?;
+        ensure!(
+            self.material.outline.is_none() || self.mesh.edges.is_some(),
+            "object {index} has an outline, but its mesh was not made by Mesh::with_edges"
+        );
         if let Some(cap) = self.cut.and_then(|cut| cut.cap.as_ref()) {
             let (colors, parts) = (cap.part_colors.len(), self.parts().count());
             ensure!(

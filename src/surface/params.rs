@@ -108,7 +108,8 @@ pub(super) struct DrawParams {
     pub panel_plane: Vec4,
     pub cap_roughness: f32,
     pub winding: f32,
-    pub padding: [f32; 2],
+    pub bands: f32,
+    pub halftone: f32,
 }
 
 #[cfg(test)]
@@ -124,7 +125,7 @@ mod tests {
             spirv,
             Block::PushConstants,
             [],
-            DrawParams { panel_plane, cap_roughness, winding }
+            DrawParams { panel_plane, cap_roughness, winding, bands, halftone }
         );
         assert_layout!(
             spirv,

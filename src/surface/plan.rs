@@ -64,7 +64,7 @@ impl Surfaces {
         let items = std::iter::from_fn(|| {
             next += gatherer.add_repeats(next);
             next += 1;
-            let item = next_item(&mut gatherer, objects, next - 1, (purpose, view));
+            let item = next_item(&mut gatherer, objects, next - 1, (purpose, &camera));
             Some((next - 1, item.map_err(|error| fault = Some(error)).ok()??))
         });
         let plan = self.masks.plan_indexed(frame, view, panels, items)?;
@@ -73,6 +73,10 @@ impl Surfaces {
         instances.count_repeats();
         for &(item, plane) in plan.clip_planes() {
             instances.set_clip_plane(item, plane);
+        }
+
+        for &index in &instances.outlined_cuts {
+            instances.cut_lines.add(frame, &camera, index, &objects[index])?;
         }
 
         let uploaded = run_data.upload(frame, &plan, &instances)?;
@@ -104,7 +108,7 @@ impl Surfaces {
 impl SurfacePlan<'_> {
     /// Records some phases, in the order given.
     ///
-    /// It leaves the view's viewport and scissor set, and the pipeline, descriptor sets 0 to 2, push
+    /// It leaves the view's viewport and scissor set, and the pipeline, descriptor sets 0 to 3, push
     /// constants, vertex buffers 0 to 8 and the index buffer changed.
     ///
     /// # Safety
@@ -130,15 +134,22 @@ fn next_item<'a>(
     gatherer: &mut Gatherer<'_>,
     objects: &[Object<'a>],
     index: usize,
-    (purpose, view): (Purpose, &View),
+    (purpose, camera): (Purpose, &Camera),
 ) -> Result<Option<Item<'a>>> {
     if let Some(object) = objects.get(index) {
         let batch = Some(gatherer.add(index)?);
         if purpose != Purpose::ShadowMap && object.is_translucent() {
-            gatherer.instances.blended.push((depth_of(object, view), index));
+            gatherer.instances.blended.push((depth_of(object, &camera.view), index));
         }
         let (closed, shaders) = (gatherer.add_caps(index), MaskSupport::InstanceClipping);
-        return Ok(Some(Item { batch, closed, shaders, ..object.item() }));
+        let mut item = Item { batch, closed, shaders, ..object.item() };
+        if let Some(outline) = &object.material.outline
+            && purpose != Purpose::ShadowMap
+        {
+            item.bounds = outline.bounds(object, camera);
+            gatherer.instances.outlined_cuts.extend(object.cut.map(|_| index));
+        }
+        return Ok(Some(item));
     }
     // A translucent object is two items: its opaque part with its cap, then the rest.
     let blended = &mut gatherer.instances.blended;

@@ -3,17 +3,18 @@
 use std::ops::Range;
 
 use ash::vk;
+use bytemuck::Zeroable;
 use glam::Vec4;
 
 use super::bindings::Textures;
 use super::instances::Batch;
+use super::outline::{OutlineParams, VERTICES_PER_LINE};
 use super::params::DrawParams;
 use super::variant::{Purpose, Variant};
-use super::{Deformed, Object, SurfacePlan, VertexStream};
+use super::{Deformed, Object, SurfacePlan, Toon, VertexStream};
 use crate::Result;
 use crate::gpu::{PipelineLayout, Texture};
 use crate::mask::{Draw, Role, Run, Subject};
-use crate::panel::Panel;
 
 const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
 
@@ -64,7 +65,7 @@ impl<'a> Recorder<'a> {
             match (draw.run, draw.subject) {
                 (Some(run), _) => self.objects(run, draw.exposes_inside),
                 (_, Subject::Cap(index)) => self.cap(draw.role, index),
-                (_, Subject::Front(index)) => self.panel(draw, Some(&self.plan.panels[index])),
+                (_, Subject::Front(index)) => self.panel(draw, Some(index)),
                 _ => self.panel(draw, None),
             }
         }
@@ -118,27 +119,82 @@ impl<'a> Recorder<'a> {
                     self.draw(run, batch, part, triangles);
                 }
             }
+            if !is_blended && *purpose != Purpose::ShadowMap {
+                self.outline(run, batch, object)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Draws the outlines of a run's objects, if they have any.
+    unsafe fn outline(&mut self, run: Run<'_>, batch: &Batch, object: &Object<'_>) -> Result<()> {
+        let SurfacePlan { frame, surfaces, instances, plan, .. } = self.plan;
+        let (Object { material, mesh, .. }, device) = (*object, frame.gpu().device());
+        let outline = material.outline.filter(|it| it.width > 0.0 && material.most_opacity() > 0.0);
+        let (Some(outline), Some(edges), Some(draw)) = (outline, &mesh.edges, self.bound.constants)
+        else {
+            return Ok(());
+        };
+        // SAFETY: see above; the edges were made from the mesh.
+        unsafe {
+            self.layout
+                .push(self.cmd, &OutlineParams::new(draw, &outline, object, edges, plan.camera()));
+            let set = surfaces.bindings.outline_set(frame, object, None)?;
+            self.layout.bind_set(self.cmd, GRAPHICS, 3, set, &[]);
+            for (part, (triangles, front)) in object.parts().enumerate() {
+                let variant = Variant::outline(object, front, run.role);
+                self.bind_images(variant.textures(front, None), object.scratch.map(|_| object))?;
+                self.bind_pipeline(variant)?;
+                let lines =
+                    if material.opacity_of(front) > 0.0 { edges.of(&triangles) } else { 0..0 };
+                let [first, count] =
+                    [lines.start, lines.len() as u32].map(|it| it * VERTICES_PER_LINE);
+                let cmd = self.cmd;
+                self.each_chunk(run, batch, part, |instances| {
+                    device.cmd_draw(cmd, count, instances, first, 0)
+                });
+            }
+            for (positions, lines) in
+                run.items.iter().filter_map(|&it| instances.cut_lines.of(it as usize))
+            {
+                let set = surfaces.bindings.outline_set(frame, object, Some(positions))?;
+                self.layout.bind_set(self.cmd, GRAPHICS, 3, set, &[]);
+                self.bind_pipeline(Variant::cut_lines(object, run.role))?;
+                device.cmd_draw(self.cmd, lines * VERTICES_PER_LINE, 1, 0, 0);
+            }
         }
         Ok(())
     }
 
     unsafe fn cap(&mut self, role: Role, item: usize) -> Result<()> {
-        let object = &self.plan.objects[self.plan.instances.object_of(item as u32).0];
+        let SurfacePlan { objects, instances, run_data, purpose, .. } = self.plan;
+        let object = &objects[instances.object_of(item as u32).0];
+        let batch = &instances.batches[instances.place_of(item as u32).batch as usize];
         let texture = object.cut.and_then(|cut| cut.cap.as_ref()?.texture.as_ref());
         // SAFETY: see above.
         unsafe {
             self.bind_images(only(texture), None)?;
             self.push(object, object.material.roughness, false);
-            self.bind_pipeline(Variant::cap(object, role, self.plan.purpose))
+            if let Some(gem) = run_data.cap_gem(item as u32) {
+                self.bind_view([0, 0, gem, 0]);
+            }
+            self.bind_pipeline(
+                Variant::cap(object, role, *purpose).with_shard_tables(batch.has_shard_tables),
+            )
         }
     }
 
-    /// The front of `panel`, or with none the back of one.
-    unsafe fn panel(&mut self, draw: &Draw<'_>, panel: Option<&Panel>) -> Result<()> {
+    /// The front of the panel at `index`, or with none the back of one.
+    unsafe fn panel(&mut self, draw: &Draw<'_>, index: Option<usize>) -> Result<()> {
+        let panel = index.map(|index| &self.plan.panels[index]);
         // SAFETY: see above.
         unsafe {
             self.bind_images(only(panel.and_then(|panel| panel.fill.texture.as_ref())), None)?;
-            self.bind_pipeline(Variant::card(panel, draw.role, draw.has_panel()))
+            self.push_constants(DrawParams {
+                panel_plane: self.plane_of(index),
+                ..DrawParams::zeroed()
+            });
+            self.bind_pipeline(Variant::card(panel, draw.role, draw.has_panel(), self.plan.purpose))
         }
     }
 
@@ -224,41 +280,50 @@ impl<'a> Recorder<'a> {
 
     /// Pushes the constants for the surface or the cap of `object`.
     unsafe fn push(&mut self, object: &Object<'_>, cap_roughness: f32, is_reversed: bool) {
-        let panel_plane = object.panel.and_then(|panel| self.plan.plan.panel_plane(panel));
+        let Toon { bands, halftone } = object.material.toon().unwrap_or_default();
         let constants = DrawParams {
-            panel_plane: panel_plane.unwrap_or(Vec4::W),
+            panel_plane: self.plane_of(object.panel),
             cap_roughness,
             winding: if is_reversed { -1.0 } else { 1.0 },
-            padding: [0.0; 2],
+            bands: bands as f32,
+            halftone,
         };
+        // SAFETY: see above.
+        unsafe { self.push_constants(constants) };
+    }
+
+    unsafe fn push_constants(&mut self, constants: DrawParams) {
         if self.bound.constants.replace(constants) != Some(constants) {
             // SAFETY: see above.
             unsafe { self.layout.push(self.cmd, &constants) };
         }
     }
 
+    /// With no panel, everything is in front of it.
+    fn plane_of(&self, panel: Option<usize>) -> Vec4 {
+        panel.and_then(|panel| self.plan.plan.panel_plane(panel)).unwrap_or(Vec4::W)
+    }
+
     /// Draws one part of every object of a run.
     unsafe fn draw(&mut self, run: Run<'_>, batch: &Batch, part: usize, triangles: Range<u32>) {
-        let SurfacePlan { frame, run_data, view_set, .. } = self.plan;
+        let (device, cmd) = (self.plan.frame.gpu().device(), self.cmd);
         let (count, first) = (3 * triangles.len() as u32, 3 * triangles.start);
+        // SAFETY: see above; the range was checked against the mesh.
+        unsafe {
+            self.each_chunk(run, batch, part, |instances| {
+                device.cmd_draw_indexed(cmd, count, instances, first, 0, 0)
+            });
+        }
+    }
+
+    /// Binds the parameters of one part for as many objects of a run as fit, and has them drawn, until all are.
+    unsafe fn each_chunk(&mut self, run: Run<'_>, batch: &Batch, part: usize, draw: impl Fn(u32)) {
+        let SurfacePlan { run_data, view_set, .. } = self.plan;
         for chunk in run_data.chunks(run, batch, part) {
-            // SAFETY: see above; the range was checked against the mesh.
-            unsafe {
-                self.bind_view([
-                    batch.layers(part) * view_set.layers_step,
-                    chunk.objects,
-                    chunk.gems,
-                    chunk.members,
-                ]);
-                frame.gpu().device().cmd_draw_indexed(
-                    self.cmd,
-                    count,
-                    chunk.instances,
-                    first,
-                    0,
-                    0,
-                );
-            }
+            let layers = batch.layers(part) * view_set.layers_step;
+            // SAFETY: see above.
+            unsafe { self.bind_view([layers, chunk.objects, chunk.gems, chunk.members]) };
+            draw(chunk.instances);
         }
     }
 }

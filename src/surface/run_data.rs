@@ -38,6 +38,8 @@ pub(super) struct RunData {
     starts: FxHashMap<u32, usize>,
     /// For each batch, where its next repeat goes.
     cursors: Vec<usize>,
+    /// Where the gem of each capped crystal is, by its item.
+    cap_gems: FxHashMap<u32, usize>,
 }
 
 /// The instances of one draw: how many, and the dynamic offsets of their arrays.
@@ -59,7 +61,8 @@ struct Layout {
 impl Layout {
     fn new(run: Run<'_>, batch: &Batch) -> Self {
         let (instances, is_shaded) = (run.items.len() + batch.repeats, run.role.writes_color());
-        let gems = if is_shaded && batch.is_crystal { instances } else { 0 };
+        // A crystal's cap is shaded with the gem of the run that counted it.
+        let gems = if batch.is_crystal { instances } else { 0 };
         let members = if is_shaded && batch.is_member { instances } else { 0 };
         Self { instances, gems, members, parts: if is_shaded { batch.parts } else { 1 } }
     }
@@ -90,6 +93,7 @@ impl RunData {
         let runs =
             || plan.runs(&phases).map(|run| (run, Layout::new(run, instances.batch_of(run))));
         self.starts.clear();
+        self.cap_gems.clear();
         self.cursors.resize(instances.batches.len(), 0);
         let mut end = 0;
         for (run, layout) in runs() {
@@ -97,6 +101,9 @@ impl RunData {
             let batch = instances.place_of(run.items[0]).batch as usize;
             self.cursors[batch] =
                 end + layout.part(0).start + run.items.len() * size_of::<ObjectParams>();
+            if layout.gems > 0 && !run.role.writes_color() {
+                self.cap_gems.insert(run.items[0], end);
+            }
             end += layout.part(layout.parts - 1).end;
         }
         // A descriptor spans a whole array, however few of its elements a draw reads.
@@ -126,6 +133,11 @@ impl RunData {
                 *cursor += bytes.len();
             }
         })
+    }
+
+    /// The dynamic offset at which the first gem is that of an item's cap, if that is a crystal.
+    pub fn cap_gem(&self, item: u32) -> Option<u32> {
+        self.cap_gems.get(&item).map(|&offset| offset as u32)
     }
 
     /// The draws that it takes to draw one part of every object of a run.

@@ -2,7 +2,7 @@
 
 use ash::vk::{self, Format};
 
-use super::variant::{Base, InkKind, Variant};
+use super::variant::{Base, InkKind, Lines, Variant};
 use crate::gpu::spirv;
 use crate::mask::{Masks, Role};
 
@@ -11,6 +11,10 @@ type Spirv = &'static [u8];
 pub(super) fn vertex(variant: Variant) -> Spirv {
     let [whole, clipped] = match variant.base {
         _ if variant.role.is_flat() => return Masks::FLAT_SPIRV,
+        _ if variant.lines == Lines::Cut => return spirv!("surface/outline.vert"),
+        _ if variant.lines == Lines::Edges => {
+            [spirv!("surface/outline.vert"), spirv!("surface/outline.vert.CLIP")]
+        }
         _ if variant.is_shape() => {
             [spirv!("surface/shape.vert"), spirv!("surface/shape.vert.CLIP")]
         }
@@ -31,6 +35,7 @@ pub(super) fn fragment(variant: Variant, samples: vk::SampleCountFlags) -> Optio
     }
     let discards = variant.discards();
     Some(match (variant.role, variant.base) {
+        _ if variant.lines != Lines::None => discarding!("surface/outline.frag"),
         (_, Base::None) if !discards => return None,
         (Role::Fill | Role::Border, _) if discards => discarding!("surface/panel.frag.DISCARD"),
         (Role::Fill | Role::Border, _) => spirv!("surface/panel.frag"),
@@ -53,6 +58,9 @@ pub(super) fn vertex_input(
 ) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
     if variant.role.is_flat() {
         return (Masks::FLAT_BINDINGS.into(), Masks::FLAT_ATTRIBUTES.into());
+    }
+    if variant.lines != Lines::None {
+        return Default::default();
     }
     let (vec2, vec3) = ((Format::R32G32_SFLOAT, 8), (Format::R32G32B32_SFLOAT, 12));
     let ink = if variant.ink == InkKind::Vertex { (Format::R8G8B8A8_UNORM, 4) } else { vec2 };

@@ -6,7 +6,7 @@ use ash::vk::{self, CullModeFlags as Cull};
 
 use super::bindings::{Bindings, STAGES};
 use super::instances::Instances;
-use super::params::DrawParams;
+use super::outline::OutlineParams;
 use super::pipelines::Pipelines;
 use super::run_data::RunData;
 use super::variant::{Purpose, Variant};
@@ -40,11 +40,16 @@ impl Surfaces {
     /// `target` truly describes a pass of this device.
     pub unsafe fn new(gpu: &Gpu, target: &Target, mode: Mode) -> Result<Self> {
         let bindings = gpu.shared(|| Bindings::new(gpu))?;
-        // SAFETY: the caller's promise; three sets of few descriptors are within every device's limits.
+        // SAFETY: the caller's promise; four sets of few descriptors are within every device's limits.
         unsafe {
             let masks = Masks::lazy(gpu, target, mode)?;
-            let sets = [mask::set_layout(gpu)?, bindings.view.raw(), bindings.images.raw()];
-            let layout = PipelineLayout::new::<DrawParams>(gpu, "surface", &sets, STAGES)?;
+            let sets = [
+                mask::set_layout(gpu)?,
+                bindings.view.raw(),
+                bindings.images.raw(),
+                bindings.outline.raw(),
+            ];
+            let layout = PipelineLayout::new::<OutlineParams>(gpu, "surface", &sets, STAGES)?;
             Ok(Self {
                 pipelines: Pipelines::new(gpu, target, layout),
                 masks,
@@ -87,8 +92,8 @@ impl Surfaces {
             for (role, covered) in
                 [Role::Fill, Role::Border].into_iter().flat_map(|r| [(r, false), (r, true)])
             {
-                make(Variant::card(Some(panel), role, covered))?;
-                make(Variant::card(None, role, covered))?;
+                make(Variant::card(Some(panel), role, covered, purpose))?;
+                make(Variant::card(None, role, covered, purpose))?;
             }
         }
         for object in objects {
@@ -100,9 +105,20 @@ impl Surfaces {
             }
             for role in Role::ALL.into_iter().filter(|&role| self.may_take(object, role)) {
                 match role {
-                    Role::Cap | Role::CurvedCap => make(Variant::cap(object, role, purpose))?,
+                    Role::Cap | Role::CurvedCap => {
+                        let cap = Variant::cap(object, role, purpose);
+                        [false, true]
+                            .into_iter()
+                            .try_for_each(|tables| make(cap.with_shard_tables(tables)))?;
+                    }
                     Role::Count | Role::ClippedCount => make(Variant::mask(object, role))?,
-                    _ => surface_variants(object, role, purpose).try_for_each(make)?,
+                    _ => {
+                        let outlines = outline_variants(object, role)
+                            .filter(|_| purpose != Purpose::ShadowMap);
+                        surface_variants(object, role, purpose)
+                            .chain(outlines)
+                            .try_for_each(make)?;
+                    }
                 }
             }
         }
@@ -153,4 +169,11 @@ fn surface_variants(
             [false, true].map(|has_tables| variant.with_shard_tables(has_tables))
         })
     })
+}
+
+/// The same for its outline.
+fn outline_variants(object: &Object<'_>, role: Role) -> impl Iterator<Item = Variant> {
+    let of_edges = object.parts().map(move |(_, front)| Variant::outline(object, front, role));
+    let of_cut = object.cut.map(|_| Variant::cut_lines(object, role));
+    of_edges.chain(of_cut).filter(|_| object.material.outline.is_some())
 }

@@ -23,6 +23,7 @@ pub(super) enum Base {
     Unlit,
     Lit,
     Crystal,
+    Toon,
 }
 
 /// Which fragments a draw keeps, by their alpha.
@@ -46,6 +47,14 @@ pub(super) enum InkKind {
     Level,
 }
 
+/// Which lines of an outline a draw is of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Lines {
+    None,
+    Edges,
+    Cut,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Variant {
     pub role: Role,
@@ -53,6 +62,7 @@ pub(super) struct Variant {
     pub base: Base,
     pub alpha: Alpha,
     pub ink: InkKind,
+    pub lines: Lines,
     /// The strides of deformed positions and normals.
     pub deformed: Option<[u16; 2]>,
     finish: Finish,
@@ -82,6 +92,7 @@ impl Variant {
             base: Base::None,
             alpha: Alpha::All,
             ink: InkKind::None,
+            lines: Lines::None,
             deformed: None,
             finish: Finish::default(),
             shadowed: false,
@@ -120,10 +131,11 @@ impl Variant {
         let has_holes = object.is_translucent_with(front)
             || skins().any(|skin| skin.alpha_cutoff > harmless_cutoff);
         let base = match Base::of(&material.shading) {
-            Base::Lit if front.pbr().unlit => Base::Unlit,
+            Base::Lit | Base::Toon if front.pbr().unlit => Base::Unlit,
             base => base,
         };
-        let finish = Finish::of(front, geometry.uvs().is_some(), base == Base::Lit);
+        let finish =
+            Finish::of(front, geometry.uvs().is_some(), matches!(base, Base::Lit | Base::Toon));
         let outline = Self {
             scratched: object.scratch.is_some(),
             back_skin: material.back.is_some(),
@@ -160,7 +172,7 @@ impl Variant {
                 .paint()
                 .is_some_and(|ink| ink.level().noise_descriptor().is_some()),
             vertex_colors,
-            disperses: matches!(material.shading, Shading::Crystal(crystal) if crystal.dispersion > 0.0),
+            disperses: disperses(object),
             flat_shaded: base == Base::Crystal
                 && object.mesh.is_flat_shaded
                 && object.deformed.is_none(),
@@ -188,14 +200,28 @@ impl Variant {
         }
     }
 
+    /// For the outline along the edges of the triangles that have `front`.
+    pub fn outline(object: &Object<'_>, front: &Skin, role: Role) -> Self {
+        let of_holes = Self::surface(object, front, role, Purpose::ShadowMap, false);
+        let (base, alpha, lines) = (Base::Unlit, Alpha::All, Lines::Edges);
+        Self { base, alpha, lines, deformed: None, back_skin: false, ..of_holes }
+    }
+
+    /// For the outline along a cut, which lies on both sides of the cutter.
+    pub fn cut_lines(object: &Object<'_>, role: Role) -> Self {
+        let panel = Self::mask(object, role).panel;
+        Self { base: Base::Unlit, lines: Lines::Cut, panel, ..Self::blank(role) }
+    }
+
     pub fn cap(object: &Object<'_>, role: Role, purpose: Purpose) -> Self {
         let outline = Self { panel: object.panel.is_some(), ..Self::blank(role) };
         let cap = object.cut.and_then(|cut| cut.cap.as_ref());
         let (Purpose::Color { shadowed }, Some(cap)) = (purpose, cap) else { return outline };
-        let base = if object.material.shading == Shading::Unlit { Base::Unlit } else { Base::Lit };
+        let base = Base::of(&object.material.shading);
         Self {
             base,
-            shadowed: shadowed && base == Base::Lit,
+            shadowed: shadowed && base != Base::Unlit,
+            disperses: disperses(object),
             textured: cap.texture.is_some(),
             pattern: cap.hatch.is_some().into(),
             edge: object.cut.is_some_and(|cut| cut.edge.is_some()),
@@ -204,10 +230,11 @@ impl Variant {
     }
 
     /// For the front of `panel`, or with none for a back. It is `covered` if another hides some of it.
-    pub fn card(panel: Option<&Panel>, role: Role, covered: bool) -> Self {
+    pub fn card(panel: Option<&Panel>, role: Role, covered: bool, purpose: Purpose) -> Self {
         let fill = panel.filter(|_| role == Role::Fill).map(|panel| &panel.fill);
         Self {
             base: Base::Unlit,
+            shadowed: panel.is_some() && purpose == Purpose::Color { shadowed: true },
             panel: covered,
             textured: fill.is_some_and(|fill| fill.texture.is_some()),
             pattern: match fill.and_then(|fill| fill.pattern) {
@@ -259,7 +286,7 @@ impl Variant {
     }
 
     /// The specialization constants of `glsl/surface/common.glsl`, by ID.
-    pub fn constants(&self, target: &Target, quirks: Quirks) -> [u32; 26] {
+    pub fn constants(&self, target: &Target, quirks: Quirks) -> [u32; 27] {
         [
             target.samples.as_raw(),
             (target.encoding == Encoding::Srgb).into(),
@@ -287,8 +314,13 @@ impl Variant {
             quirks.correct_centroids.into(),
             quirks.keep_loops.into(),
             quirks.level_per_block.into(),
+            (self.lines == Lines::Cut).into(),
         ]
     }
+}
+
+fn disperses(object: &Object<'_>) -> bool {
+    matches!(object.material.shading, Shading::Crystal(crystal) if crystal.dispersion > 0.0)
 }
 
 impl Base {
@@ -297,6 +329,7 @@ impl Base {
             Shading::Unlit => Self::Unlit,
             Shading::Lit => Self::Lit,
             Shading::Crystal(_) => Self::Crystal,
+            Shading::Toon(_) => Self::Toon,
         }
     }
 }
@@ -308,6 +341,8 @@ impl std::fmt::Display for Variant {
             (self.cull == Cull::NONE, "two-sided"),
             (self.cull == Cull::FRONT, "front culled"),
             (self.deformed.is_some(), "deformed"),
+            (self.lines == Lines::Edges, "outline"),
+            (self.lines == Lines::Cut, "outline of the cut"),
             (self.flat_shaded, "flat"),
             (self.shard_tables, "tables"),
             (self.disperses, "dispersion"),

@@ -22,3 +22,4 @@ mod slices;
 #[path = "../files/soup.rs"]
 pub mod soup;
 mod stage;
+mod toon;

@@ -18,6 +18,7 @@ mod scratch;
 mod slice;
 mod table;
 mod text;
+mod toon;
 
 use std::path::PathBuf;
 
@@ -36,6 +37,7 @@ pub use panel::{Halftone, Mask, Panel, SpeedLines};
 pub use scratch::{Mapping, Scratch, Stroke};
 pub use slice::{Slice, SlicePlane};
 use table::table;
+pub use toon::{Outline, Toon};
 
 /// The newest version of the scene file.
 pub const VERSION: u32 = 1;

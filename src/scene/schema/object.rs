@@ -6,7 +6,9 @@ use glam::{Mat4, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::table::{choice, table};
-use super::{Color, Crystal, Cut, Ink, Mesh, Playing, Scratch, Slice, Xyz, turn, turned, wave};
+use super::{
+    Color, Crystal, Cut, Ink, Mesh, Outline, Playing, Scratch, Slice, Toon, Xyz, turn, turned, wave,
+};
 use crate::Result;
 use crate::mesh::Bounds;
 use crate::scene::{Model, ModelOptions, primitive};
@@ -75,6 +77,10 @@ table! {
         pub panel: Option<String> = None,
         /// The look of the `crystal` material.
         pub crystal: Crystal = Crystal::default(),
+        /// The look of the `toon` material.
+        pub toon: Toon = Toon::default(),
+        /// A line around it.
+        pub outline: Option<Outline> = None,
         /// What is cut from it.
         pub cut: Option<Cut> = None,
         /// What slices it into pieces.
@@ -95,6 +101,8 @@ choice! {
         Unlit,
         /// As a gem.
         Crystal,
+        /// In flat bands, as in a comic.
+        Toon,
     }
 }
 

@@ -94,7 +94,7 @@ impl Actor {
         let covered = paint.cover(world_from_object, uploads).map_err(within("scratch"))?;
         let inked = first.map_or_else(|| paint.ink(uploads).map_err(within("ink")), Ok)?;
 
-        let mesh = uploads.mesh(&paint.geometry)?;
+        let mesh = uploads.mesh(&paint.geometry, keys.outline.is_some())?;
         let vertices = body.deforms().then(|| PosedVertices::new(&uploads.gpu, &paint.geometry));
         Ok(Self {
             body,

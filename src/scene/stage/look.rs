@@ -11,7 +11,7 @@ use crate::Result;
 use crate::error::check_share;
 use crate::scene::schema::{self, Color};
 use crate::scene::{BaseColor, Model, ModelPart};
-use crate::surface::{Material, Part, Pbr, Shading, Skin};
+use crate::surface::{Material, Outline, Part, Pbr, Shading, Skin, Toon};
 
 /// For scores, a blended surface is there where its alpha is at least this. Coats fade out below it.
 const FAINT: f32 = 0.1;
@@ -28,6 +28,9 @@ pub(super) fn material(
     let roughness = object.roughness.unwrap_or(Material::default().roughness);
     check_share("`roughness`", roughness)?;
     check_share("`opacity`", object.opacity)?;
+    Toon::from(object.toon).validate().map_err(within("toon"))?;
+    let outline = object.outline.map(Outline::from);
+    outline.iter().try_for_each(Outline::validate).map_err(within("outline"))?;
     let is_replaced = object.color.is_some() || object.texture.is_some();
     let mut given = |color: Option<Color>, texture: &Option<PathBuf>| -> Result<Cutout> {
         // Repeating an image that is used once would bleed each edge into the opposite one.
@@ -65,6 +68,7 @@ pub(super) fn material(
         vertex_colors: !is_replaced,
         roughness,
         opacity: object.opacity,
+        outline,
         crystal_bounds: None,
     };
     Ok((material, shape))
@@ -74,6 +78,7 @@ pub(super) fn shading(object: &schema::Object, time: f64) -> Shading {
     match object.material {
         schema::Shading::Lit => Shading::Lit,
         schema::Shading::Unlit => Shading::Unlit,
+        schema::Shading::Toon => Shading::Toon(object.toon.into()),
         schema::Shading::Crystal => Shading::Crystal(object.crystal.at(time)),
     }
 }

@@ -28,7 +28,7 @@ pub(super) struct Picture {
 pub(super) struct Uploads {
     pub gpu: Gpu,
     pub assets: Assets,
-    meshes: Cache<usize, Mesh>,
+    meshes: Cache<(usize, bool), Mesh>,
     /// By an image's address and whether it is linear.
     images: Cache<(usize, bool), Picture>,
     /// The same, for each way of sampling it.
@@ -49,8 +49,10 @@ impl Uploads {
         self.pictures.sweep();
     }
 
-    pub fn mesh(&mut self, geometry: &Geometry) -> Result<Mesh> {
-        self.meshes.get(geometry.positions().as_ptr().addr(), || Mesh::new(&self.gpu, geometry))
+    pub fn mesh(&mut self, geometry: &Geometry, has_edges: bool) -> Result<Mesh> {
+        let make = if has_edges { Mesh::with_edges } else { Mesh::new };
+        self.meshes
+            .get((geometry.positions().as_ptr().addr(), has_edges), || make(&self.gpu, geometry))
     }
 
     pub fn picture(&mut self, source: &ModelImage) -> Result<Picture> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Actor, Stage};
-use crate::scene::schema::{Anchor, Crystal, Level, Mapping, Object, Shading};
+use crate::scene::schema::{Anchor, Crystal, Level, Mapping, Object, Shading, Toon};
 
 impl Stage {
     /// What is drawn otherwise than the scene asks, such as a missing texture or a cap on an open
@@ -42,6 +42,10 @@ fn faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static str> {
         (
             keys.crystal != Crystal::default() && keys.material != Shading::Crystal,
             "`crystal` needs `material = \"crystal\"`",
+        ),
+        (
+            keys.toon != Toon::default() && keys.material != Shading::Toon,
+            "`toon` needs `material = \"toon\"`",
         ),
         (keys.detail.is_some() && !keys.mesh.has_detail(), "this mesh takes no `detail`"),
         (keys.model_root.is_some() && keys.mesh.path().is_none(), "`model_root` needs a model"),

@@ -90,9 +90,8 @@ impl ShadowMap {
         casters: &[Object<'_>],
         view: &View,
     ) -> Result<Lights> {
-        let boxes = casters
-            .iter()
-            .map(|object| object.mesh.geometry().bounds().transformed(object.world_from_object));
+        let boxes =
+            casters.iter().map(|object| object.bounds().transformed(object.world_from_object));
         let mut casting = boxes.fold(Bounds::EMPTY, Bounds::union);
         for panel in stage.panels() {
             casting = casting.union(Bounds::of(panel.world_corners()?));

@@ -1,7 +1,7 @@
 //! The knobs by which a panel's corners and a cutter are dragged.
 
 use ashfx::cut::Cutter;
-use ashfx::scene::schema::{Cut, Plane, Xyz};
+use ashfx::scene::schema::{Cut, Plane, Space, Xyz};
 use ashfx::scene::{Scene, Stage};
 use egui::{Color32, Painter, Pos2, Shape, Stroke, Vec2};
 use glam::{Mat4, Vec3};
@@ -79,6 +79,8 @@ impl Handles {
                 continue;
             };
             if let (Some(keys), Some(cut)) = (&stage.scene().object[object].cut, actor.object().cut)
+                // Knobs are dragged in the world, which a moving cutter would not keep up with.
+                && keys.space == Space::World
                 && !placed.iter().any(|other| is_same_cutter(keys, other))
                 && placed.try_push(keys).is_ok()
             {
@@ -276,7 +278,7 @@ fn add(point: &mut Xyz, shift: Vec3) {
 }
 
 fn is_same_cutter(a: &Cut, b: &Cut) -> bool {
-    let shape = |cut: &Cut| (cut.axis, cut.at, cut.r#box, cut.sphere, cut.sway);
+    let shape = |cut: &Cut| (cut.axis, cut.at, cut.r#box, cut.sphere, cut.sway, cut.space);
     shape(a) == shape(b) && a.planes == b.planes
 }
 

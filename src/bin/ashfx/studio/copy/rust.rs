@@ -1,7 +1,7 @@
 //! The library's values as Rust expressions.
 
 use ashfx::crystal::{Crystal, Layer};
-use ashfx::cut::{Cap, Cut, Cutter, Edge, Hatch, Plane, Remove};
+use ashfx::cut::{Cap, Cut, Cutter, Edge, Hatch, Plane, Remove, Space};
 use ashfx::gpu::Texture;
 use ashfx::ink::InkStyle;
 use ashfx::panel::{Border, Fill, Halftone, Jitter, Panel, PanelMask, Pattern, SpeedLines};
@@ -61,7 +61,7 @@ structs! {
     Halftone { color, spacing, tone, angle }
     SpeedLines { color, count, focus, clear, rate }
     Jitter { radius, speed, boil }
-    Cut { cutter, invert, cap, edge }
+    Cut { cutter, space, invert, cap, edge }
     Cap { color, part_colors, texture, texture_size, hatch }
     Hatch { color, spacing, weight, angle }
     Edge { color, width, glow }
@@ -86,6 +86,7 @@ debugged! {
     u32: "",
     f32: "",
     Remove: "Remove::",
+    Space: "Space::",
     PanelMask: "PanelMask::",
 }
 

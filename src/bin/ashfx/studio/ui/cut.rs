@@ -3,7 +3,7 @@
 use ashfx::cut::MAX_PLANES;
 use ashfx::mesh::Bounds;
 use ashfx::scene::schema::{
-    Axis, BoxCutter, CapColor, Color, Cut, Edge, Hatch, Object, Plane, Remove, SphereCutter,
+    Axis, BoxCutter, CapColor, Color, Cut, Edge, Hatch, Object, Plane, Remove, Space, SphereCutter,
 };
 use glam::Vec3;
 
@@ -74,19 +74,24 @@ pub fn show(
     form: &mut Form,
     object: &mut Object,
     opened: Option<&Object>,
-    bounds: Bounds,
+    [in_world, of_mesh]: [Bounds; 2],
     is_open_mesh: bool,
 ) {
     let size = form.size;
+    let fit = Object { fit: object.fit, anchor: object.anchor, ..Object::default() };
+    let bounds_in = |space| match space {
+        Space::World => in_world,
+        Space::Object => of_mesh.transformed(fit.world_from_object(of_mesh, 0.0)),
+    };
     let first = || {
         let mut cut = Cut::default();
-        reshape(&mut cut, Shape::Planes, bounds);
+        reshape(&mut cut, Shape::Planes, in_world);
         PRESETS[0].1(&mut cut, size);
         cut
     };
     let opened = opened.and_then(|object| object.cut.as_ref());
     form.effect(Effect::Cut, &mut object.cut, (opened, first), &PRESETS, |form, cut| {
-        cutter(form, cut, bounds);
+        cutter(form, cut, bounds_in);
         form.toggle("Invert", &mut cut.invert);
         form.point("Sway", &mut cut.sway);
         form.period(&mut cut.period);
@@ -138,7 +143,7 @@ pub fn cap_color(form: &mut Form, cap: &mut CapColor) {
     }
 }
 
-fn cutter(form: &mut Form, cut: &mut Cut, bounds: Bounds) {
+fn cutter(form: &mut Form, cut: &mut Cut, bounds_in: impl Fn(Space) -> Bounds) {
     let before = match cut {
         Cut { axis: Some(_), .. } => Shape::Axis,
         Cut { r#box: Some(_), .. } => Shape::Box,
@@ -147,7 +152,10 @@ fn cutter(form: &mut Form, cut: &mut Cut, bounds: Bounds) {
     };
     let mut shape = before;
     form.word("Cutter", &mut shape, &[Shape::Axis, Shape::Planes, Shape::Box, Shape::Sphere]);
-    if shape != before {
+    let former_space = cut.space;
+    form.word("Space", &mut cut.space, Space::ALL);
+    let bounds = bounds_in(cut.space);
+    if (shape, cut.space) != (before, former_space) {
         reshape(cut, shape, bounds);
     }
     if let Some(axis) = &mut cut.axis {

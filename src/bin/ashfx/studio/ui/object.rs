@@ -1,7 +1,7 @@
 //! The cards of the selected object itself.
 
 use ashfx::scene::Model;
-use ashfx::scene::schema::{CapColor, Color, Mesh, Object, Playing, Primitive, Shading};
+use ashfx::scene::schema::{CapColor, Color, Mesh, Object, Outline, Playing, Primitive, Shading};
 
 use super::cut::cap_color;
 use super::form::Form;
@@ -104,6 +104,15 @@ fn reset(object: &Object, opened: &Object) -> Object {
 fn material(form: &mut Form, object: &mut Object) {
     form.heading("Material");
     form.word("Shading", &mut object.material, Shading::ALL);
+    if object.material == Shading::Toon {
+        form.number("   Bands", &mut object.toon.bands, 2..=6);
+        form.number("   Halftone", &mut object.toon.halftone, 0.0..=20.0);
+    }
+    form.optional("Outline", &mut object.outline, Outline::default, |form, outline| {
+        form.color("   Color", &mut outline.color);
+        form.number("   Width", &mut outline.width, 0.0..=12.0);
+        form.angle("   Crease", &mut outline.crease, 0.0..=180.0);
+    });
     form.some_color("Color", &mut object.color, object.plain_color);
     if object.color.is_none() {
         form.color("Where plain", &mut object.plain_color);

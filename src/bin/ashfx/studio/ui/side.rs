@@ -110,6 +110,7 @@ impl Interface {
             .and_then(|object| object.scratch)
             .map(|cover| (cover.progress(), cover.is_complete()));
         let is_open_mesh = live.is_some_and(|object| object.mesh.geometry().solid().is_empty());
+        let of_mesh = live.map_or(bounds, |object| object.mesh.geometry().bounds());
         let opened = document.selected_as_opened();
         let opened = opened.as_ref();
         let mut cleared = None;
@@ -126,7 +127,7 @@ impl Interface {
             let (object, tools) = (&mut document.draft.object[selected], &mut self.tools);
             match effect {
                 Effect::Crystal => crystal::show(form, object, opened),
-                Effect::Cut => cut::show(form, object, opened, bounds, is_open_mesh),
+                Effect::Cut => cut::show(form, object, opened, [bounds, of_mesh], is_open_mesh),
                 Effect::Panel => panel::show(
                     form,
                     &mut document.draft,

@@ -1,0 +1,35 @@
+#version 450
+
+// A line of an outline: round at its ends, masked as its object is, and gone where the surface is.
+
+// variant: MSAA
+
+#define OUTLINE
+#include "shade.glsl"
+
+#define VARYING in
+#include "outline.glsl"
+
+bool has_surface() {
+    vec2 uv = HAS(UV_TRANSFORMS) ? vec3(v_cutout.xy, 1.0) * layers.finish.uv_transforms[FRONT_TEXTURE] : v_cutout.xy;
+    float alpha = v_cutout.z * (TEXTURED ? textureLod(front_texture, uv, 0.0).a : 1.0);
+    float left = SCRATCHED ? ashfx_scratch(scratch_mask, v_scratch, v_scratch[1].w > -0.5) : 1.0;
+    // Under dirt there is still a surface.
+    left = SCRATCHED ? max(left, float(layers.scratch.coat_count)) : left;
+    return all(greaterThanEqual(vec2(alpha, left), vec2(max(v_cutout.w, HAS(BLEND) ? FAINT : 0.0), 0.5)));
+}
+
+void main() {
+    AshfxFragment fragment = ashfx_fragment();
+    uint samples = ashfx_panel_samples(fragment);
+    bool is_kept = true;
+    if (!CUT_LINES) {
+        samples &= PLANES != 0u || SPHERE ? ashfx_cut_samples(fragment) : ASHFX_ALL_SAMPLES;
+        is_kept = has_surface();
+    }
+    // Along its sides the quad's own edges bound the line, sample by sample.
+    float beyond = max(v_stroke.x, v_stroke.y);
+    bool is_inside = any(bvec2(beyond <= 0.0, length(vec2(beyond, v_stroke.z)) <= v_stroke.w));
+    write(outline.color, 1.0);
+    ashfx_keep(all(bvec2(is_kept, is_inside)) ? samples : 0u);
+}

@@ -1,0 +1,27 @@
+// What outline.vert and outline.frag share. Each defines VARYING as its direction.
+
+// Its twin is in src/surface/outline.rs.
+layout(push_constant) uniform Outline {
+    vec4 of_surfaces[2];
+    // The linear function of a relative position that gives the width of a pixel there.
+    vec4 pixel_size;
+    vec3 color;
+    float width;
+    // Of normalized device coordinates.
+    vec2 pixels_per_unit;
+    // In the steps of an edge's own.
+    float crease;
+    // Where each list starts in its buffer, in words.
+    uint edges;
+    uint positions;
+    uint position_stride;
+    uint normals;
+    uint uvs;
+    uint colors;
+} outline;
+
+// In pixels: how far the point is before the line's start, past its end, and to its side; and the line's radius.
+layout(location = 0) noperspective VARYING vec4 v_stroke;
+// The surface beside the edge: its UV, the alpha of its vertex color, and the alpha below which it has no line.
+layout(location = 1) VARYING vec4 v_cutout;
+layout(location = 2) VARYING mat3x4 v_scratch;

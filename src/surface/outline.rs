@@ -1,0 +1,243 @@
+//! Lines of even width along an object's silhouettes, open borders, creases and cuts.
+//!
+//! Each edge of the mesh is a quad on the screen, which the vertex stage drops unless it is one of
+//! those. Unlike an inverted hull, that keeps its width at corners, and serves sheets and cut meshes.
+
+use std::f32::consts::PI;
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DMat4, Vec2, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+
+use super::Object;
+use super::deformed::VECTOR_BYTES;
+use super::params::DrawParams;
+use crate::cut::{Contour, Region, Segment};
+use crate::error::ensure;
+use crate::gpu::{Frame, Slice};
+use crate::mesh::{Bounds, Geometry, Hinge, Pose};
+use crate::{Camera, Result};
+
+/// Each line is two triangles.
+pub(super) const VERTICES_PER_LINE: u32 = 6;
+/// An edge is four vertices, whose top bits hold more. Those of the first have its crease, as a share of
+/// half a turn. Those of the second have 1 if its triangle faces out of a solid, and 2 if into one.
+const VERTEX_BITS: u32 = 26;
+const CREASE_STEPS: f32 = 63.0;
+const _: () = assert!(crate::mesh::MAX_VERTICES <= 1 << VERTEX_BITS);
+
+/// An unlit line around an object, and along its creases and cuts. Its mesh is made by
+/// [`Mesh::with_edges`](super::Mesh::with_edges).
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Outline {
+    /// The linear color.
+    pub color: Vec3,
+    /// The width in pixels, up to [`Outline::MAX_WIDTH`].
+    pub width: f32,
+    /// An edge has a line where the normals on its two sides differ by more than this, in radians.
+    pub crease: f32,
+}
+
+impl Default for Outline {
+    fn default() -> Self {
+        Self { color: Vec3::splat(0.005), width: 2.0, crease: 55_f32.to_radians() }
+    }
+}
+
+impl Outline {
+    /// The greatest width, in pixels.
+    pub const MAX_WIDTH: f32 = 256.0;
+
+    /// Checks every value, as drawing does.
+    pub fn validate(&self) -> Result<()> {
+        let (Self { color, width, crease }, most) = (*self, Self::MAX_WIDTH);
+        ensure!(color.extend(crease).is_finite(), "a value of an outline is not finite");
+        ensure!((0.0..=most).contains(&width), "an outline's width is {width}, not 0 to {most}");
+        Ok(())
+    }
+
+    /// An object's bounds, with room for the line.
+    pub(super) fn bounds(&self, object: &Object<'_>, camera: &Camera) -> Bounds {
+        let (bounds, place) = (object.bounds(), object.world_from_object);
+        let pixel_at = |corner| {
+            let relative = place.transform_point3(corner) - camera.origin();
+            camera.pixel_size().as_vec4().dot(relative.extend(1.0))
+        };
+        let reach =
+            (self.width + 1.0) * bounds.corners().map(pixel_at).into_iter().fold(0.0, f32::max);
+        let margin = Vec3::from([0, 1, 2].map(|axis| reach / place.col(axis).length()));
+        let margin = Vec3::select(margin.is_finite_mask(), margin, Vec3::ZERO);
+        Bounds { min: bounds.min - margin, max: bounds.max + margin }
+    }
+}
+
+/// The edges in a mesh's buffer.
+#[derive(Debug, Clone)]
+pub(super) struct Edges {
+    /// Where they start, in bytes.
+    pub offset: u64,
+    /// The triangle that each belongs to, in ascending order.
+    triangles: Arc<[u32]>,
+}
+
+impl Edges {
+    /// `append` adds bytes to the buffer, and returns where they start.
+    pub fn new(geometry: &Geometry, append: impl FnOnce(&[u8]) -> u64) -> Self {
+        let hinges = geometry.hinges();
+        let solid = geometry.solid();
+        let pack = |&Hinge { triangle, ends: [a, b], wings: [c, d], crease }: &Hinge| {
+            let crease = (crease / PI * CREASE_STEPS).round() as u32;
+            let facing =
+                solid.shell_of(triangle).map_or(0, |_| 1 + u32::from(solid.is_turned(triangle)));
+            [a | crease << VERTEX_BITS, b | facing << VERTEX_BITS, c, d]
+        };
+        let offset = append(bytemuck::cast_slice(&Vec::from_iter(hinges.iter().map(pack))));
+        Self { offset, triangles: hinges.iter().map(|hinge| hinge.triangle).collect() }
+    }
+
+    /// The edges of some triangles.
+    pub fn of(&self, triangles: &Range<u32>) -> Range<u32> {
+        let first_from = |start| self.triangles.partition_point(|&it| it < start) as u32;
+        first_from(triangles.start)..first_from(triangles.end)
+    }
+}
+
+/// The lines along the cuts of one view's outlined objects.
+#[derive(Debug, Default)]
+pub(super) struct CutLines {
+    /// By an object's index: two relative positions for each line.
+    uploaded: FxHashMap<usize, Slice>,
+    segments: Vec<Segment>,
+}
+
+impl CutLines {
+    pub fn clear(&mut self) {
+        self.uploaded.clear();
+    }
+
+    /// Finds the lines of the object at `index`. A pose that only the device knows has none.
+    pub fn add(
+        &mut self,
+        frame: &Frame,
+        camera: &Camera,
+        index: usize,
+        object: &Object<'_>,
+    ) -> Result<()> {
+        let item = object.item();
+        let (Some(cut), Some(geometry)) =
+            (item.cut, item.pose.map(Pose::geometry).or(item.geometry))
+        else {
+            return Ok(());
+        };
+        let region = Region::new(cut, object.world_from_object, camera.origin)?;
+        let relative_from_object =
+            DMat4::from_translation(-camera.origin) * object.world_from_object.as_dmat4();
+        let contour = Contour { solid: geometry.solid(), pose: item.pose, relative_from_object };
+        self.segments.clear();
+        contour.all_around(&region, cut.cap.is_some(), &mut self.segments);
+        if cut.cap.as_ref().is_some_and(|cap| cap.part_colors.is_empty()) {
+            contour.remove_buried(&mut self.segments);
+        }
+        if !self.segments.is_empty() {
+            let size = self.segments.len() as u64 * u64::from(2 * VECTOR_BYTES);
+            let slice = frame.upload_with(size, |mapped| {
+                let ends = self.segments.iter().flat_map(|segment| segment.ends);
+                for (slot, end) in mapped.chunks_exact_mut(VECTOR_BYTES as usize).zip(ends) {
+                    slot.copy_from_slice(bytemuck::bytes_of(&end.as_vec3()));
+                }
+            })?;
+            self.uploaded.insert(index, slice);
+        }
+        Ok(())
+    }
+
+    /// The lines of an object, and how many they are.
+    pub fn of(&self, index: usize) -> Option<(Slice, u32)> {
+        let slice = *self.uploaded.get(&index)?;
+        Some((slice, (slice.size / u64::from(2 * VECTOR_BYTES)) as u32))
+    }
+}
+
+/// The push constants of an outline. Places in buffers are in words.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct OutlineParams {
+    draw: DrawParams,
+    pixel_size: Vec4,
+    color: Vec3,
+    width: f32,
+    pixels_per_unit: Vec2,
+    crease: f32,
+    edges: u32,
+    positions: u32,
+    position_stride: u32,
+    normals: u32,
+    uvs: u32,
+    colors: u32,
+    padding: [u32; 3],
+}
+
+impl OutlineParams {
+    pub fn new(
+        draw: DrawParams,
+        outline: &Outline,
+        object: &Object<'_>,
+        edges: &Edges,
+        camera: &Camera,
+    ) -> Self {
+        let words = |bytes: u64| (bytes / 4) as u32;
+        let [positions, normals, uvs, colors] = object.mesh.streams.map(words);
+        let (positions, stride) = match object.deformed {
+            Some(deformed) => (words(deformed.positions.offset), deformed.positions.stride),
+            None => (positions, VECTOR_BYTES),
+        };
+        let viewport = camera.view.viewport;
+        Self {
+            draw,
+            pixel_size: camera.pixel_size().as_vec4(),
+            color: outline.color,
+            width: outline.width,
+            pixels_per_unit: Vec2::new(viewport.width, viewport.height) / 2.0,
+            crease: outline.crease / PI * CREASE_STEPS,
+            edges: words(edges.offset),
+            positions,
+            position_stride: stride / 4,
+            normals,
+            uvs,
+            colors,
+            padding: [0; 3],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::layout::{Block, assert_layout};
+    use crate::gpu::spirv;
+
+    #[test]
+    fn parameters_match_the_shader() {
+        assert_layout!(
+            spirv!("surface/outline.vert"),
+            Block::PushConstants,
+            [],
+            OutlineParams {
+                draw,
+                pixel_size,
+                color,
+                width,
+                pixels_per_unit,
+                crease,
+                edges,
+                positions,
+                position_stride,
+                normals,
+                uvs,
+                colors
+            }
+        );
+    }
+}
