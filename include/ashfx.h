@@ -316,6 +316,25 @@ enum AshfxShaders
 typedef uint32_t AshfxShaders;
 #endif // __cplusplus
 
+// How light acts on a surface.
+enum AshfxShading
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // Diffuse light with gloss.
+    ASHFX_SHADING_LIT,
+    // Not at all: the color reaches the target unchanged.
+    ASHFX_SHADING_UNLIT,
+    // As an anime gem.
+    ASHFX_SHADING_CRYSTAL,
+    // In flat bands, as in a comic.
+    ASHFX_SHADING_TOON,
+};
+#ifndef __cplusplus
+typedef uint32_t AshfxShading;
+#endif // __cplusplus
+
 // What a step is for. Make a pipeline for each role that your items can meet.
 enum AshfxRole
 #ifdef __cplusplus
@@ -1400,12 +1419,24 @@ typedef struct AshfxMaterialDesc {
     const struct AshfxPart *parts;
     // How many there are.
     size_t part_count;
-    // Shades it as a gem, or null.
+    // How light acts on it.
+    AshfxShading shading;
+    // For `ASHFX_SHADING_CRYSTAL`: its look.
     const struct AshfxCrystal *crystal;
     // The box that its shards are laid out in, or null for the mesh's. A piece takes its original's.
     const struct AshfxBounds *crystal_bounds;
-    // Whether its color reaches the target unchanged.
-    VkBool32 is_unlit;
+    // For `ASHFX_SHADING_TOON`: the number of tones from shade to full light, from 2 to 16.
+    uint32_t toon_bands;
+    // The distance from dot to dot in its shade, in pixels, or 0 for no dots.
+    float toon_halftone;
+    // Whether an unlit line runs around it. Its mesh is then from `ashfx_mesh_create_with_edges`.
+    VkBool32 has_outline;
+    // That line's color.
+    AshfxVec3 outline_color;
+    // Its width in pixels.
+    float outline_width;
+    // It also runs along edges whose two sides differ by more than this angle.
+    float outline_crease;
     // Whether the mesh's vertex colors multiply the front, as by default.
     VkBool32 vertex_colors;
     // From 0, wet, to 1, matte.
@@ -2038,6 +2069,11 @@ AshfxStatus ashfx_scene_init(struct AshfxScene *scene, size_t size);
 AshfxStatus ashfx_mesh_create(const struct AshfxGpu *gpu,
                               const struct AshfxGeometry *geometry,
                               struct AshfxMesh **mesh);
+
+// The same, with the edges that an outline is drawn from. They take 24 more bytes for each triangle.
+AshfxStatus ashfx_mesh_create_with_edges(const struct AshfxGpu *gpu,
+                                         const struct AshfxGeometry *geometry,
+                                         struct AshfxMesh **mesh);
 
 // Frees the handle.
 AshfxStatus ashfx_mesh_destroy(struct AshfxMesh *mesh);

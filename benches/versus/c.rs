@@ -176,8 +176,13 @@ impl FromC {
         let gem = AshfxCrystal::default();
         let material = |(index, placed): (usize, &Placed)| {
             let front = AshfxSide { color: placed.material.front.color, ..Default::default() };
-            let crystal = if is_crystal(index) { &gem } else { std::ptr::null() };
-            let desc = AshfxMaterialDesc { front: &front, crystal, ..Default::default() };
+            let shading = MaybeUninit::new(if is_crystal(index) {
+                AshfxShading::Crystal
+            } else {
+                AshfxShading::Lit
+            });
+            let desc =
+                AshfxMaterialDesc { front: &front, shading, crystal: &gem, ..Default::default() };
             made(|out| ashfx_material_create(&desc, out))
         };
         let on = Some(&gpu);

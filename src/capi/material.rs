@@ -6,7 +6,7 @@ use std::ptr;
 use ash::vk;
 use glam::Vec3;
 
-use super::arguments::{array, create, destroy, given, growing, init, read, size};
+use super::arguments::{array, choice, chosen, create, destroy, given, growing, init, read, size};
 use super::crystal::{AshfxCrystal, read_crystal};
 use super::device::{AshfxGpu, gpu_of};
 use super::geometry::{AshfxGeometry, geometry_of};
@@ -14,8 +14,7 @@ use super::math::{AshfxBounds, AshfxRange};
 use super::side::{AshfxSide, read_side};
 use super::status::{AshfxStatus, guard};
 use crate::Result;
-use crate::error::ensure;
-use crate::surface::{Material, Mesh, Part, Shading};
+use crate::surface::{Material, Mesh, Outline, Part, Shading, Toon};
 
 /// A geometry on the device, for the built-in material.
 pub struct AshfxMesh(pub(super) Mesh);
@@ -33,6 +32,22 @@ pub struct AshfxPart {
     pub front: *const AshfxSide,
 }
 
+/// How light acts on a surface.
+#[repr(u32)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum AshfxShading {
+    /// Diffuse light with gloss.
+    Lit,
+    /// Not at all: the color reaches the target unchanged.
+    Unlit,
+    /// As an anime gem.
+    Crystal,
+    /// In flat bands, as in a comic.
+    Toon,
+}
+
+choice!(AshfxShading::Toon);
+
 /// How to make a material.
 #[repr(C)]
 #[derive(Debug, Clone, Copy)]
@@ -47,12 +62,24 @@ pub struct AshfxMaterialDesc {
     pub parts: *const AshfxPart,
     /// How many there are.
     pub part_count: usize,
-    /// Shades it as a gem, or null.
+    /// How light acts on it.
+    pub shading: MaybeUninit<AshfxShading>,
+    /// For `ASHFX_SHADING_CRYSTAL`: its look.
     pub crystal: *const AshfxCrystal,
     /// The box that its shards are laid out in, or null for the mesh's. A piece takes its original's.
     pub crystal_bounds: *const AshfxBounds,
-    /// Whether its color reaches the target unchanged.
-    pub is_unlit: vk::Bool32,
+    /// For `ASHFX_SHADING_TOON`: the number of tones from shade to full light, from 2 to 16.
+    pub toon_bands: u32,
+    /// The distance from dot to dot in its shade, in pixels, or 0 for no dots.
+    pub toon_halftone: f32,
+    /// Whether an unlit line runs around it. Its mesh is then from `ashfx_mesh_create_with_edges`.
+    pub has_outline: vk::Bool32,
+    /// That line's color.
+    pub outline_color: Vec3,
+    /// Its width in pixels.
+    pub outline_width: f32,
+    /// It also runs along edges whose two sides differ by more than this angle.
+    pub outline_crease: f32,
     /// Whether the mesh's vertex colors multiply the front, as by default.
     pub vertex_colors: vk::Bool32,
     /// From 0, wet, to 1, matte.
@@ -66,6 +93,7 @@ growing!(AshfxMaterialDesc);
 impl Default for AshfxMaterialDesc {
     fn default() -> Self {
         let Material { vertex_colors, roughness, opacity, .. } = Material::default();
+        let (toon, outline) = (Toon::default(), Outline::default());
         Self {
             struct_size: size::<Self>(),
             front: ptr::null(),
@@ -74,7 +102,13 @@ impl Default for AshfxMaterialDesc {
             part_count: 0,
             crystal: ptr::null(),
             crystal_bounds: ptr::null(),
-            is_unlit: vk::FALSE,
+            shading: MaybeUninit::new(AshfxShading::Lit),
+            toon_bands: toon.bands,
+            toon_halftone: toon.halftone,
+            has_outline: vk::FALSE,
+            outline_color: outline.color,
+            outline_width: outline.width,
+            outline_crease: outline.crease,
             vertex_colors: vertex_colors.into(),
             roughness,
             opacity,
@@ -84,13 +118,18 @@ impl Default for AshfxMaterialDesc {
 
 unsafe fn read_material(desc: *const AshfxMaterialDesc) -> Result<Material> {
     let desc = read(desc)?;
-    let shading = match (desc.is_unlit != 0, desc.crystal.is_null()) {
-        (false, true) => Shading::Lit,
-        (true, true) => Shading::Unlit,
-        (is_unlit, false) => {
-            ensure!(!is_unlit, "a material cannot be both unlit and a crystal");
-            Shading::Crystal(read_crystal(desc.crystal)?)
+    let shading = match chosen(desc.shading)? {
+        AshfxShading::Lit => Shading::Lit,
+        AshfxShading::Unlit => Shading::Unlit,
+        AshfxShading::Crystal => Shading::Crystal(read_crystal(desc.crystal)?),
+        AshfxShading::Toon => {
+            Shading::Toon(Toon { bands: desc.toon_bands, halftone: desc.toon_halftone })
         }
+    };
+    let outline = Outline {
+        color: desc.outline_color,
+        width: desc.outline_width,
+        crease: desc.outline_crease,
     };
     let part = |&AshfxPart { triangles: AshfxRange { first, count }, front }| {
         Ok(Part { triangles: first..first.saturating_add(count), skin: read_side(front)? })
@@ -106,6 +145,7 @@ unsafe fn read_material(desc: *const AshfxMaterialDesc) -> Result<Material> {
         roughness: desc.roughness,
         opacity: desc.opacity,
         crystal_bounds: desc.crystal_bounds.as_ref().map(|&bounds| bounds.into()),
+        outline: (desc.has_outline != 0).then_some(outline),
         ..Material::new(shading, Vec3::ONE)
     })
 }
@@ -118,6 +158,16 @@ pub unsafe extern "C" fn ashfx_mesh_create(
     mesh: Option<&mut MaybeUninit<*mut AshfxMesh>>,
 ) -> AshfxStatus {
     create(mesh, || Mesh::new(gpu_of(gpu)?, geometry_of(geometry)?).map(AshfxMesh))
+}
+
+/// The same, with the edges that an outline is drawn from. They take 24 more bytes for each triangle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ashfx_mesh_create_with_edges(
+    gpu: Option<&AshfxGpu>,
+    geometry: *const AshfxGeometry,
+    mesh: Option<&mut MaybeUninit<*mut AshfxMesh>>,
+) -> AshfxStatus {
+    create(mesh, || Mesh::with_edges(gpu_of(gpu)?, geometry_of(geometry)?).map(AshfxMesh))
 }
 
 /// Frees the handle.

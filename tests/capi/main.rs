@@ -7,6 +7,7 @@
 pub mod common;
 
 mod errors;
+mod materials;
 mod paint;
 mod pictures;
 mod poses;

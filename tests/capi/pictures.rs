@@ -62,7 +62,7 @@ fn cuts() -> (Cut, AshfxCut) {
     )
 }
 
-fn places() -> [Mat4; 2] {
+pub fn places() -> [Mat4; 2] {
     [vec3(-1.0, 0.0, 0.4), vec3(0.9, 0.0, 0.2)].map(Mat4::from_translation)
 }
 
@@ -121,7 +121,11 @@ unsafe fn draw_from_c(rig: &mut Rig<'_>, screen: &Screen, target: &AshfxTarget, 
     let plain = AshfxMaterialDesc::default();
     let materials = [
         AshfxMaterialDesc { front: &front, ..plain },
-        AshfxMaterialDesc { crystal: &crystal, ..plain },
+        AshfxMaterialDesc {
+            shading: MaybeUninit::new(AshfxShading::Crystal),
+            crystal: &crystal,
+            ..plain
+        },
     ]
     .map(|desc| made(|out| ashfx_material_create(&desc, out)));
     let object = |index: usize| AshfxObject {
