@@ -287,6 +287,16 @@ fn each_wipe_takes_one_coat_off_and_under_the_last_is_the_object() {
 }
 
 #[test]
+fn a_model_fills_the_room_that_fit_and_fit_height_leave_it() {
+    let (folder, keys) = (Folder::new(), "color = '#ff0000'\nfit = 2\nfit_height = 0.5");
+    for (width, area) in [(1, 0.25), (2, 0.5), (8, 0.5)] {
+        folder.write("m.obj", format!("v 0 0 0\nv {width} 0 0\nv {width} 1 0\nv 0 1 0\nf 1 2 3 4"));
+        let shown = folder.render(&format!("{FRONT}{}", unlit("cube", keys)), "--model m.obj");
+        assert_near(shown.area(RED), area, 0.02);
+    }
+}
+
+#[test]
 fn what_is_hidden_is_as_if_it_were_not_there() {
     let panel = |name: &str, x: f32, keys: &str| {
         let corners = "[[-0.4, -0.9, 0], [0.4, -0.9, 0], [0.4, 0.9, 0], [-0.4, 0.9, 0]]";

@@ -36,6 +36,7 @@ impl Body {
     pub fn new(keys: &schema::Object, assets: &mut Assets) -> Result<Self> {
         let model = assets.model(keys)?;
         let bounds = model.geometry.bounds();
+        ensure!(keys.fit_height.is_none_or(|it| it > 0.0), "`fit_height` is not above zero");
         ensure!(keys.fit.is_none_or(|fit| fit > 0.0), "`fit` is not above zero");
         ensure!(
             keys.fit.is_none() || bounds.size() != Vec3::ZERO,
@@ -59,7 +60,15 @@ impl Body {
         });
         let [place, new_place] = [old, new].map(|keys| {
             let motion = (keys.spin, keys.rock, keys.sway, keys.period);
-            (keys.fit, keys.anchor, keys.scale, keys.rotation, keys.position, motion)
+            (
+                keys.fit,
+                keys.fit_height,
+                keys.anchor,
+                keys.scale,
+                keys.rotation,
+                keys.position,
+                motion,
+            )
         });
         let [paint, new_paint] = [old, new].map(|keys| {
             let ink = keys.ink.as_ref().map(|ink| {

@@ -50,6 +50,7 @@ fn faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static str> {
         (keys.detail.is_some() && !keys.mesh.has_detail(), "this mesh takes no `detail`"),
         (keys.model_root.is_some() && keys.mesh.path().is_none(), "`model_root` needs a model"),
         (keys.anchor != Anchor::Center && keys.fit.is_none(), "`anchor` needs `fit`"),
+        (keys.fit_height.is_some() && keys.fit.is_none(), "`fit_height` needs `fit`"),
         (keys.cut.iter().any(|cut| cut.at != 0.0 && cut.axis.is_none()), "`at` needs `axis`"),
         (
             keys.scratch

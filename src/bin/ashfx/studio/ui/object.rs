@@ -152,6 +152,9 @@ fn place(form: &mut Form, object: &mut Object) {
             form.numbers("Scale", &mut object.scale.0, step);
         }
     }
+    if let Some(height) = &mut object.fit_height {
+        form.numbers("Most height", std::slice::from_mut(height), form.size / 200.0);
+    }
     form.heading("Motion");
     form.numbers("Spin a second", &mut object.spin, 0.5);
     form.numbers("Rock", &mut object.rock, 0.5);
