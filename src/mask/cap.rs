@@ -8,7 +8,7 @@
 //! faces beyond it are counted there, so the cap covers just the inside that would otherwise show.
 
 use arrayvec::ArrayVec;
-use glam::{DMat3, DMat4, DVec3, DVec4, Mat4, Vec3, Vec4};
+use glam::{DMat3, DMat4, DVec3, DVec4, Vec3, Vec4};
 
 use super::edge::Tiles;
 use super::params::MaskParams;
@@ -52,9 +52,6 @@ pub(super) struct Solid<'a> {
     /// The item's parameters, with what its panel lets through.
     pub params: MaskParams,
 }
-
-/// The addresses of an item's cut, mesh and pose, and its transform.
-pub(super) type EdgeKey = ([usize; 3], Mat4);
 
 impl<'p> Planner<'p> {
     pub fn crossing(

@@ -1,35 +1,27 @@
-//! A panel as one view sees it, and the draws of the panel itself.
+//! A card is a panel as one view sees it.
 
 use std::ops::Range;
 
-use arrayvec::ArrayVec;
-use glam::{DVec2, DVec3, DVec4};
+use glam::DVec4;
 
-use super::params::MaskParams;
-use super::planner::Planner;
-use super::polygon::{Polygon, Rect};
-use super::role::StencilPass;
-use super::steps::Action;
-use super::volume::VolumeList;
-use super::{Mode, Phase, Role, Subject};
-use crate::mesh::edges;
-use crate::panel::{MAX_CORNERS, Outline, Panel, PanelParams};
-use crate::{Camera, Result};
+use super::polygon::Rect;
+use crate::Camera;
+use crate::panel::Outline;
 
 #[derive(Debug)]
 pub(super) struct Card {
-    outline: Outline,
+    pub outline: Outline,
     /// The panel's plane, positive in front. Content that lies exactly on it counts as behind.
     pub plane: DVec4,
     /// Whether content can be seen through the frame: the eye is in front, and looks at it.
     pub open: bool,
     /// A range of [`Cards::cones`].
-    cones: Range<usize>,
+    pub cones: Range<usize>,
     /// A range of [`Cards::covers`].
-    covers: Range<usize>,
+    pub covers: Range<usize>,
     pub rect: Rect,
     /// The frame at its own depth.
-    vertices: Range<u32>,
+    pub vertices: Range<u32>,
     /// The frame on the far plane, if it is open.
     pub far_vertices: Range<u32>,
 }
@@ -38,12 +30,12 @@ pub(super) struct Card {
 pub(super) struct Cards {
     pub all: Vec<Card>,
     /// The side planes of every cone.
-    sides: Vec<DVec4>,
+    pub sides: Vec<DVec4>,
     /// For each convex piece of each card, the lines of sight through it: a range of `sides`.
-    cones: Vec<Range<usize>>,
+    pub cones: Vec<Range<usize>>,
     /// For each card, the cones of other cards that hide some of it, each with the plane
     /// through the eye on whose positive side that other card is the nearer.
-    covers: Vec<(usize, DVec4)>,
+    pub covers: Vec<(usize, DVec4)>,
 }
 
 impl Cards {
@@ -54,7 +46,7 @@ impl Cards {
         self.covers.clear();
     }
 
-    fn cone(&self, index: usize) -> impl Iterator<Item = DVec4> + Clone {
+    pub fn cone(&self, index: usize) -> impl Iterator<Item = DVec4> + Clone {
         self.sides[self.cones[index].clone()].iter().copied()
     }
 
@@ -72,7 +64,7 @@ impl Cards {
 
 impl Card {
     /// Whether both lie in one plane, facing the same way or back to back.
-    fn shares_plane_with(&self, other: &Self) -> bool {
+    pub fn shares_plane_with(&self, other: &Self) -> bool {
         let (this, other) = (&self.outline, &other.outline);
         let apart = other.center - this.center;
         let scale = this.size.length() + apart.length() + this.center.length() / 64.0;
@@ -88,185 +80,4 @@ impl Card {
 /// The plane through the eye on whose positive side lines of sight meet `first` before `second`.
 pub(super) fn nearer(camera: &Camera, first: DVec4, second: DVec4) -> DVec4 {
     second / second.dot(camera.eye) - first / first.dot(camera.eye)
-}
-
-impl Planner<'_> {
-    /// Works out how the view sees each panel, and adds the draws of the panels themselves.
-    pub fn add_cards(&mut self) -> Result<()> {
-        for panel in self.panels {
-            self.add_card(panel)?;
-        }
-        if self.rules.mode == Mode::WorldFirst {
-            self.add_pass(Phase::Open, StencilPass::Mark, |card| {
-                card.open.then_some(&card.vertices)
-            });
-            self.add_pass(Phase::Open, StencilPass::Open, |card| Some(&card.far_vertices));
-        }
-        let is_shadow = self.rules.mode == Mode::Shadow;
-        self.add_pass(Phase::Seal, StencilPass::Seal, |card| {
-            (card.open || is_shadow).then_some(&card.vertices)
-        });
-        for (index, panel) in self.panels.iter().enumerate() {
-            if self.rules.mode != Mode::Shadow && !self.cards.all[index].rect.is_empty() {
-                self.find_covers(index);
-                self.add_print(index, panel);
-            }
-        }
-        Ok(())
-    }
-
-    /// Adds one draw of the vertices that `pick` gives for each card.
-    fn add_pass(
-        &mut self,
-        phase: Phase,
-        pass: StencilPass,
-        pick: impl Fn(&Card) -> Option<&Range<u32>>,
-    ) {
-        let first = self.steps.vertices.len() as u32;
-        for range in self.cards.all.iter().filter_map(pick) {
-            self.steps.vertices.extend_from_within(range.start as usize..range.end as usize);
-        }
-        let vertices = first..self.steps.vertices.len() as u32;
-        if !vertices.is_empty() {
-            self.steps.push(phase, Action::Stencil(pass, vertices), self.everywhere);
-        }
-    }
-
-    fn add_card(&mut self, panel: &Panel) -> Result<()> {
-        let (camera, outline) = (self.camera, Outline::new(panel)?);
-        let center = outline.center - camera.origin;
-        let plane = outline.normal.extend(-outline.normal.dot(center)) - self.slack;
-        let facing = plane.dot(camera.eye);
-
-        let (first_cone, first_vertex) = (self.cards.cones.len(), self.steps.vertices.len());
-        let mut rect = Rect::EMPTY;
-        for piece in outline.pieces().filter(|_| facing != 0.0) {
-            let first_side = self.cards.sides.len();
-            let sides =
-                edges(&piece).map(|(a, b)| self.side_plane(&outline, a, b) * facing.signum());
-            let sides: ArrayVec<_, MAX_CORNERS> = sides.collect();
-            self.cards.sides.extend(&sides);
-            self.cards.cones.push(first_side..self.cards.sides.len());
-            let polygon = Polygon::on_plane(camera, plane).clipped(sides);
-            rect = rect.union(polygon.rect());
-            self.steps.vertices.extend(polygon.clamped_triangles());
-        }
-        let vertices = first_vertex as u32..self.steps.vertices.len() as u32;
-
-        let open = facing > 0.0 && self.rules.mode != Mode::Shadow && !rect.is_empty();
-        let mut far_vertices = 0..0;
-        if open {
-            // The same corners cover the same samples, so `Open` clears all that `Mark` sets.
-            self.steps.vertices.extend_from_within(first_vertex..);
-            far_vertices = vertices.end..self.steps.vertices.len() as u32;
-            let far = camera.depth_order.far();
-            self.steps.vertices[vertices.end as usize..]
-                .iter_mut()
-                .for_each(|vertex| vertex.z = far);
-        }
-        let cones = first_cone..self.cards.cones.len();
-        self.cards.all.push(Card {
-            outline,
-            plane,
-            open,
-            cones,
-            covers: 0..0,
-            rect,
-            vertices,
-            far_vertices,
-        });
-        Ok(())
-    }
-
-    /// The plane through the eye and a line on a panel. Seen from the front, the left is positive.
-    fn side_plane(&self, outline: &Outline, from: DVec2, to: DVec2) -> DVec4 {
-        let [from, to] = [from, to].map(|corner| outline.point(corner) - self.camera.origin);
-        // The two pieces that share a diagonal get exactly opposite planes, and leave no gap.
-        let (middle, eye) = (from.midpoint(to), self.camera.eye);
-        let normal: DVec3 = (eye.truncate() - middle * eye.w).cross(to - from);
-        normal.extend(-normal.dot(middle))
-    }
-
-    fn find_covers(&mut self, index: usize) {
-        let (camera, cards) = (self.camera, &mut *self.cards);
-        let (card, first) = (&cards.all[index], cards.covers.len());
-        for (other_index, other) in cards.all.iter().enumerate() {
-            if card.rect.within(other.rect).is_empty() {
-                continue;
-            }
-            // In one plane a front lies over a back, and otherwise the later panel lies on top.
-            let is_coplanar = card.shares_plane_with(other);
-            let nearer = match is_coplanar {
-                true if (other.open, other_index) > (card.open, index) => camera.pixel_size(),
-                true => continue,
-                false => nearer(camera, other.plane, card.plane),
-            };
-            // A back has depth of its own, which settles all but what is nearer than the near plane.
-            let has_depth = !(is_coplanar || (card.open && other.open));
-            let undecided = has_depth.then(|| -camera.depth_planes()[0]);
-            for cone in other.cones.clone() {
-                // Panels that only share an edge do not cover each other.
-                let covered = Polygon::on_plane(camera, card.plane)
-                    .clipped_with_margin(cards.cone(cone), -1e-3)
-                    .clipped([nearer].into_iter().chain(undecided));
-                if cards.cones(card).any(|own| !covered.clone().clipped(own).is_empty()) {
-                    cards.covers.push((cone, nearer));
-                }
-            }
-        }
-        cards.all[index].covers = first..cards.covers.len();
-    }
-
-    /// Adds the fill and border of an open card, or the back of any other.
-    fn add_print(&mut self, index: usize, panel: &Panel) {
-        let (camera, card) = (self.camera, &self.cards.all[index]);
-        let mut covers = VolumeList::new(camera, &mut self.steps.list, None);
-        self.cards.covers(card).for_each(|volume| covers.add(volume));
-        let (_, occluders) = covers.finish();
-
-        let first_stroke = self.steps.list.len() as u32;
-        self.steps.list.extend(card.outline.strokes(panel).flatten());
-        let look = if card.open { PanelParams::front } else { PanelParams::back };
-        let params = self.steps.add_params(MaskParams {
-            occluders,
-            first_stroke,
-            panel: look(panel, &card.outline, camera, card.plane),
-            ..self.blank.on_plane(camera, card.plane)
-        });
-        if !card.open {
-            let (role, vertices) = (Role::Fill, card.vertices.clone());
-            let back = Action::Flat { role, subject: Subject::Back(index), params, vertices };
-            return self.steps.push(Phase::World, back, self.everywhere);
-        }
-        let draw = |role, vertices| Action::Flat {
-            role,
-            subject: Subject::Front(index),
-            params,
-            vertices,
-        };
-        self.steps.push(Phase::Fill, draw(Role::Fill, card.far_vertices.clone()), self.everywhere);
-        if panel.border.width == 0.0 {
-            return;
-        }
-
-        // One band along each edge, so that the middle of the frame is not shaded again.
-        let reach = f64::from(panel.border.width * (1.0 + panel.border.brush));
-        let first_vertex = self.steps.vertices.len() as u32;
-        for cone in self.cards.cones(card) {
-            // Rounding must not let the fill peep out around the border.
-            let piece = Polygon::on_plane(camera, card.plane).grown_to(cone, self.slack_pixels);
-            for ((a, b), number) in card.outline.edges().zip(1_u8..) {
-                let along = (b - a).normalize_or(DVec2::X) * reach;
-                let (a, b, across) = (a - along, b + along, along.perp());
-                let band = [a - across, b - across, b + across, a + across];
-                let sides = edges(&band).map(|(from, to)| self.side_plane(&card.outline, from, to));
-                let polygon = piece.clone().clipped_with_margin(sides, 1.0);
-                // Scaling a vertex does not move it, and tells `ashfx_border` its edge.
-                let numbered = polygon.clamped_triangles().map(|vertex| vertex * f32::from(number));
-                self.steps.vertices.extend(numbered);
-            }
-        }
-        let vertices = first_vertex..self.steps.vertices.len() as u32;
-        self.steps.push(Phase::Border, draw(Role::Border, vertices), self.everywhere);
-    }
 }

@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use ash::vk;
 
-use super::planner::{Rules, Workspace};
+use super::planner::Rules;
 use super::role::StencilPass;
+use super::workspace::Workspace;
 use super::{Draw, Item, Mode, Plan, Role, RoleState};
 use crate::error::ensure;
 use crate::gpu::{

@@ -15,9 +15,11 @@ mod card;
 mod content;
 mod edge;
 mod item;
+mod item_steps;
 #[cfg(feature = "capi")]
 pub(crate) mod listing;
 mod masks;
+mod panel_steps;
 mod params;
 mod pick;
 mod plan;
@@ -30,6 +32,7 @@ mod steps;
 #[cfg(test)]
 mod tests;
 mod volume;
+mod workspace;
 
 pub use item::{Item, MaskSupport};
 pub use masks::{Masks, set_layout};

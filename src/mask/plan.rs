@@ -5,8 +5,8 @@ use std::ops::Range;
 use glam::{Mat4, Vec4};
 
 use super::params::LIST_PAGE;
-use super::planner::Workspace;
 use super::steps::{Action, ItemDraw};
+use super::workspace::Workspace;
 use super::{Masks, Phase, Role};
 use crate::Result;
 use crate::gpu::{Descriptor, Frame, Slice, lock};

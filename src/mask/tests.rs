@@ -4,10 +4,11 @@ use ash::vk;
 use glam::camera::rh::{proj::vulkan, view::look_at_mat4};
 use glam::{Mat4, Quat, Vec3, Vec4Swizzles, vec3};
 
-use super::planner::{Rules, Workspace};
+use super::planner::Rules;
 use super::polygon::Rect;
 use super::role::StencilPass;
 use super::steps::{Action, ItemDraw, Step};
+use super::workspace::Workspace;
 use super::{Item, MaskSupport, Mode, Phase, Role, Subject};
 use crate::cut::{Cut, Cutter, Plane, Remove};
 use crate::mesh::Bounds;

@@ -1,0 +1,202 @@
+//! The steps that draw an item: in which role, with which parameters, and whether with a cap.
+
+use super::cap::{Crossing, Solid};
+use super::content::Shown;
+use super::params::MaskParams;
+use super::planner::{Planner, Windowed};
+use super::polygon::Rect;
+use super::role::StencilPass;
+use super::steps::{Action, ItemDraw};
+use super::volume::{ItemBox, Side};
+use super::{CAP_STENCIL_BITS, Item, MaskSupport, Phase, Role};
+use crate::cut::{Cut, CutParams};
+use crate::panel::PanelMask;
+use crate::{Error, Result};
+
+impl Windowed {
+    fn rect_of(items: &[Self]) -> Rect {
+        items.iter().map(|item| item.rect).fold(Rect::EMPTY, Rect::union)
+    }
+}
+
+impl Planner<'_> {
+    #[inline]
+    pub fn add_draw(&mut self, phase: Phase, draw: ItemDraw, item: u32) {
+        if phase.is_blended() {
+            self.steps.push_item(phase, draw, item, self.everywhere);
+        } else {
+            self.batches.add(phase, draw, item);
+        }
+    }
+
+    pub fn add_masked(&mut self, index: u32, item: &Item<'_>) -> Result<()> {
+        // What an item needs is checked whatever the view, so no error waits for a camera move.
+        let cap = item.cut.and_then(|cut| cut.cap.as_ref()).filter(|_| item.closed);
+        if cap.is_some() {
+            self.need_counter()?;
+        }
+        if !self.masks_itself(item) {
+            self.need_mark("masking unmodified shaders", "call ashfx_mask() in them")?;
+        }
+
+        let bounds = ItemBox::new(item, self.camera.origin);
+        let cut = item.cut.map(|cut| Ok((cut, self.crossing(cut, item, &bounds, cap.is_some())?)));
+        let cut = cut.transpose()?.filter(|(_, crossing)| crossing.side != Side::Inside);
+        let rect = bounds.rect(self.camera);
+        if rect.is_empty()
+            || cut.as_ref().is_some_and(|(_, crossing)| crossing.side == Side::Outside)
+        {
+            return Ok(());
+        }
+        for shown in self.shown(item, &bounds).into_iter().flatten() {
+            let role = self.role(item, &shown, cut.as_ref().map(|(_, crossing)| crossing));
+            let params = self.params(role, &shown, cut.as_ref());
+            if let (Some(cap), Some((cut, crossing))) = (cap, &cut) {
+                // The count must cut the mesh exactly as its surface is cut, or the two would part.
+                let count_role =
+                    if role == Role::Clipped { Role::ClippedCount } else { Role::Count };
+                let solid = Solid {
+                    index,
+                    item,
+                    bounds: &bounds,
+                    cut,
+                    cap,
+                    color: item.part_cap.unwrap_or(cap.color),
+                    phase: shown.phase,
+                    count_role,
+                    params,
+                };
+                self.add_cap(crossing, &solid);
+            }
+            if item.part_cap.is_some() {
+                continue;
+            }
+            if let (Role::Windowed, Some(panel)) = (role, shown.frame) {
+                let rect = rect.within(self.cards.all[panel].rect);
+                self.windowed.push(Windowed { panel, batch: item.batch, item: index, rect });
+                continue;
+            }
+
+            let params = self.add_item_params(index, item, role, params);
+            let is_open = cap.is_none()
+                && cut.as_ref().is_some_and(|(_, crossing)| self.faces_wound(crossing));
+            let exposes_inside = shown.exposes_inside || is_open;
+            let draw = ItemDraw { role, batch: item.batch, params, exposes_inside };
+            if role == Role::MaskedDepth {
+                // The scissor keeps the mark within what is cleared, even if the bounds are wrong.
+                let instance = self.steps.add_instances([index]);
+                self.rounds.push(Action::Items(draw, instance.clone()), rect);
+                self.rounds
+                    .push(Action::Items(ItemDraw { role: Role::Equal, ..draw }, instance), rect);
+                self.end_job(shown.phase, rect, Some(bounds));
+            } else {
+                self.add_draw(shown.phase, draw, index);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the index of the parameters that an item is drawn with. Where they hold only one plane
+    /// to clip by, the instance carries that, so that like items have equal parameters.
+    fn add_item_params(
+        &mut self,
+        index: u32,
+        item: &Item<'_>,
+        role: Role,
+        mut params: MaskParams,
+    ) -> u32 {
+        if !role.reads_mask() {
+            return 0;
+        }
+        let is_instanced = item.shaders == MaskSupport::InstanceClipping && item.batch.is_some();
+        // The fragment stage reads the plane to draw an edge line.
+        let has_edge = item.cut.is_some_and(|cut| cut.edge.is_some());
+        if is_instanced && role == Role::Clipped && params.cut.plane_count == 1 && !has_edge {
+            self.steps.clip_planes.push((index, params.cut.planes[0]));
+            params.cut = CutParams::planes(self.camera, &[], false);
+        }
+        self.steps.add_params(params)
+    }
+
+    pub fn masks_itself(&self, item: &Item<'_>) -> bool {
+        item.shaders >= MaskSupport::Masking
+            || item.blended
+            || self.panel_mask(item) == Some(PanelMask::Shader)
+    }
+
+    fn panel_mask(&self, item: &Item<'_>) -> Option<PanelMask> {
+        item.panel.map(|panel| self.panels[panel].mask)
+    }
+
+    /// The cheapest role that draws the right part of an item.
+    fn role(&self, item: &Item<'_>, shown: &Shown, cut: Option<&Crossing>) -> Role {
+        let stencil =
+            self.panel_mask(item) == Some(PanelMask::Stencil) && self.rules.stencil_bits != 0;
+        let clips = self.rules.clip_distances && item.shaders >= MaskSupport::Clipping;
+        match cut {
+            None if !shown.is_masked() => Role::Plain,
+            None if clips && shown.convex.is_some() => Role::Clipped,
+            None if stencil && shown.frame.is_some() => Role::Windowed,
+            Some(cut) if clips && cut.is_convex() && !shown.is_masked() => Role::Clipped,
+            _ if self.masks_itself(item) => Role::Masked,
+            _ => Role::MaskedDepth,
+        }
+    }
+
+    fn params(&self, role: Role, shown: &Shown, cut: Option<&(&Cut, Crossing)>) -> MaskParams {
+        let cut = match (cut, &shown.convex) {
+            (Some((cut, crossing)), _) => self.cut_params(crossing).with_edge(cut.edge),
+            (None, Some(frame)) if role.clips() => CutParams::planes(self.camera, frame, false),
+            _ => self.blank.cut,
+        };
+        MaskParams { windows: shown.windows, occluders: shown.occluders, cut, ..self.blank }
+    }
+
+    /// Draws the windowed items of each frame together, or one by one if that marks fewer pixels.
+    pub fn add_windows(&mut self) {
+        let mut windowed = std::mem::take(self.windowed);
+        windowed.sort_unstable_by_key(|waiting| (waiting.panel, waiting.batch, waiting.item));
+        for group in windowed.chunk_by(|a, b| a.panel == b.panel) {
+            let apart: i64 = group.iter().map(|waiting| waiting.rect.area()).sum();
+            let size = if apart < Windowed::rect_of(group).area() { 1 } else { group.len() };
+            group.chunks(size).for_each(|together| self.add_window(together));
+        }
+        *self.windowed = windowed;
+    }
+
+    /// Marks a frame where these items of its own may be, and draws them.
+    fn add_window(&mut self, items: &[Windowed]) {
+        let rect = Windowed::rect_of(items);
+        if rect.is_empty() {
+            return;
+        }
+        let frame = self.cards.all[items[0].panel].far_vertices.clone();
+        self.rounds.push(Action::Stencil(StencilPass::Window, frame), rect);
+        for run in items.chunk_by(|a, b| a.batch == b.batch) {
+            let instances = self.steps.add_instances(run.iter().map(|waiting| waiting.item));
+            let draw = ItemDraw::new(Role::Windowed, run[0].batch, 0);
+            self.rounds.push(Action::Items(draw, instances), rect);
+        }
+        self.end_job(Phase::Content, rect, None);
+    }
+
+    pub fn need_mark(&self, task: &str, otherwise: &str) -> Result<()> {
+        if self.rules.stencil_bits != 0 {
+            return Ok(());
+        }
+        let cause =
+            format!("{task} needs one stencil bit, and none is granted: grant one, or {otherwise}");
+        Err(Error::Unsupported(cause))
+    }
+
+    fn need_counter(&self) -> Result<()> {
+        let granted = self.rules.stencil_bits;
+        if granted.trailing_ones() >= CAP_STENCIL_BITS {
+            return Ok(());
+        }
+        Err(Error::Unsupported(format!(
+            "caps need the low {CAP_STENCIL_BITS} stencil bits ({:#04x}), but the target grants {granted:#04x}",
+            (1 << CAP_STENCIL_BITS) - 1
+        )))
+    }
+}

@@ -1,0 +1,199 @@
+//! The steps that draw the panels themselves: their stencil passes, fills, backs and borders.
+
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
+use glam::{DVec2, DVec3, DVec4};
+
+use super::card::{Card, nearer};
+use super::params::MaskParams;
+use super::planner::Planner;
+use super::polygon::{Polygon, Rect};
+use super::role::StencilPass;
+use super::steps::Action;
+use super::volume::VolumeList;
+use super::{Mode, Phase, Role, Subject};
+use crate::Result;
+use crate::mesh::edges;
+use crate::panel::{MAX_CORNERS, Outline, Panel, PanelParams};
+
+impl Planner<'_> {
+    /// Works out how the view sees each panel, and adds the draws of the panels themselves.
+    pub fn add_cards(&mut self) -> Result<()> {
+        for panel in self.panels {
+            self.add_card(panel)?;
+        }
+        if self.rules.mode == Mode::WorldFirst {
+            self.add_pass(Phase::Open, StencilPass::Mark, |card| {
+                card.open.then_some(&card.vertices)
+            });
+            self.add_pass(Phase::Open, StencilPass::Open, |card| Some(&card.far_vertices));
+        }
+        let is_shadow = self.rules.mode == Mode::Shadow;
+        self.add_pass(Phase::Seal, StencilPass::Seal, |card| {
+            (card.open || is_shadow).then_some(&card.vertices)
+        });
+        for (index, panel) in self.panels.iter().enumerate() {
+            if self.rules.mode != Mode::Shadow && !self.cards.all[index].rect.is_empty() {
+                self.find_covers(index);
+                self.add_fill_and_border(index, panel);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds one draw of the vertices that `pick` gives for each card.
+    fn add_pass(
+        &mut self,
+        phase: Phase,
+        pass: StencilPass,
+        pick: impl Fn(&Card) -> Option<&Range<u32>>,
+    ) {
+        let first = self.steps.vertices.len() as u32;
+        for range in self.cards.all.iter().filter_map(pick) {
+            self.steps.vertices.extend_from_within(range.start as usize..range.end as usize);
+        }
+        let vertices = first..self.steps.vertices.len() as u32;
+        if !vertices.is_empty() {
+            self.steps.push(phase, Action::Stencil(pass, vertices), self.everywhere);
+        }
+    }
+
+    fn add_card(&mut self, panel: &Panel) -> Result<()> {
+        let (camera, outline) = (self.camera, Outline::new(panel)?);
+        let center = outline.center - camera.origin;
+        let plane = outline.normal.extend(-outline.normal.dot(center)) - self.slack;
+        let facing = plane.dot(camera.eye);
+
+        let (first_cone, first_vertex) = (self.cards.cones.len(), self.steps.vertices.len());
+        let mut rect = Rect::EMPTY;
+        for piece in outline.pieces().filter(|_| facing != 0.0) {
+            let first_side = self.cards.sides.len();
+            let sides =
+                edges(&piece).map(|(a, b)| self.side_plane(&outline, a, b) * facing.signum());
+            let sides: ArrayVec<_, MAX_CORNERS> = sides.collect();
+            self.cards.sides.extend(&sides);
+            self.cards.cones.push(first_side..self.cards.sides.len());
+            let polygon = Polygon::on_plane(camera, plane).clipped(sides);
+            rect = rect.union(polygon.rect());
+            self.steps.vertices.extend(polygon.clamped_triangles());
+        }
+        let vertices = first_vertex as u32..self.steps.vertices.len() as u32;
+
+        let open = facing > 0.0 && self.rules.mode != Mode::Shadow && !rect.is_empty();
+        let mut far_vertices = 0..0;
+        if open {
+            // The same corners cover the same samples, so `Open` clears all that `Mark` sets.
+            self.steps.vertices.extend_from_within(first_vertex..);
+            far_vertices = vertices.end..self.steps.vertices.len() as u32;
+            let far = camera.depth_order.far();
+            self.steps.vertices[vertices.end as usize..]
+                .iter_mut()
+                .for_each(|vertex| vertex.z = far);
+        }
+        let cones = first_cone..self.cards.cones.len();
+        self.cards.all.push(Card {
+            outline,
+            plane,
+            open,
+            cones,
+            covers: 0..0,
+            rect,
+            vertices,
+            far_vertices,
+        });
+        Ok(())
+    }
+
+    /// The plane through the eye and a line on a panel. Seen from the front, the left is positive.
+    fn side_plane(&self, outline: &Outline, from: DVec2, to: DVec2) -> DVec4 {
+        let [from, to] = [from, to].map(|corner| outline.point(corner) - self.camera.origin);
+        // The two pieces that share a diagonal get exactly opposite planes, and leave no gap.
+        let (middle, eye) = (from.midpoint(to), self.camera.eye);
+        let normal: DVec3 = (eye.truncate() - middle * eye.w).cross(to - from);
+        normal.extend(-normal.dot(middle))
+    }
+
+    fn find_covers(&mut self, index: usize) {
+        let (camera, cards) = (self.camera, &mut *self.cards);
+        let (card, first) = (&cards.all[index], cards.covers.len());
+        for (other_index, other) in cards.all.iter().enumerate() {
+            if card.rect.within(other.rect).is_empty() {
+                continue;
+            }
+            // In one plane a front lies over a back, and otherwise the later panel lies on top.
+            let is_coplanar = card.shares_plane_with(other);
+            let nearer = match is_coplanar {
+                true if (other.open, other_index) > (card.open, index) => camera.pixel_size(),
+                true => continue,
+                false => nearer(camera, other.plane, card.plane),
+            };
+            // A back has depth of its own, which settles all but what is nearer than the near plane.
+            let has_depth = !(is_coplanar || (card.open && other.open));
+            let undecided = has_depth.then(|| -camera.depth_planes()[0]);
+            for cone in other.cones.clone() {
+                // Panels that only share an edge do not cover each other.
+                let covered = Polygon::on_plane(camera, card.plane)
+                    .clipped_with_margin(cards.cone(cone), -1e-3)
+                    .clipped([nearer].into_iter().chain(undecided));
+                if cards.cones(card).any(|own| !covered.clone().clipped(own).is_empty()) {
+                    cards.covers.push((cone, nearer));
+                }
+            }
+        }
+        cards.all[index].covers = first..cards.covers.len();
+    }
+
+    /// Adds the fill and border of an open card, or the back of any other.
+    fn add_fill_and_border(&mut self, index: usize, panel: &Panel) {
+        let (camera, card) = (self.camera, &self.cards.all[index]);
+        let mut covers = VolumeList::new(camera, &mut self.steps.list, None);
+        self.cards.covers(card).for_each(|volume| covers.add(volume));
+        let (_, occluders) = covers.finish();
+
+        let first_stroke = self.steps.list.len() as u32;
+        self.steps.list.extend(card.outline.strokes(panel).flatten());
+        let look = if card.open { PanelParams::front } else { PanelParams::back };
+        let params = self.steps.add_params(MaskParams {
+            occluders,
+            first_stroke,
+            panel: look(panel, &card.outline, camera, card.plane),
+            ..self.blank.on_plane(camera, card.plane)
+        });
+        if !card.open {
+            let (role, vertices) = (Role::Fill, card.vertices.clone());
+            let back = Action::Flat { role, subject: Subject::Back(index), params, vertices };
+            return self.steps.push(Phase::World, back, self.everywhere);
+        }
+        let draw = |role, vertices| Action::Flat {
+            role,
+            subject: Subject::Front(index),
+            params,
+            vertices,
+        };
+        self.steps.push(Phase::Fill, draw(Role::Fill, card.far_vertices.clone()), self.everywhere);
+        if panel.border.width == 0.0 {
+            return;
+        }
+
+        // One band along each edge, so that the middle of the frame is not shaded again.
+        let reach = f64::from(panel.border.width * (1.0 + panel.border.brush));
+        let first_vertex = self.steps.vertices.len() as u32;
+        for cone in self.cards.cones(card) {
+            // Rounding must not let the fill peep out around the border.
+            let piece = Polygon::on_plane(camera, card.plane).grown_to(cone, self.slack_pixels);
+            for ((a, b), number) in card.outline.edges().zip(1_u8..) {
+                let along = (b - a).normalize_or(DVec2::X) * reach;
+                let (a, b, across) = (a - along, b + along, along.perp());
+                let band = [a - across, b - across, b + across, a + across];
+                let sides = edges(&band).map(|(from, to)| self.side_plane(&card.outline, from, to));
+                let polygon = piece.clone().clipped_with_margin(sides, 1.0);
+                // Scaling a vertex does not move it, and tells `ashfx_border` its edge.
+                let numbered = polygon.clamped_triangles().map(|vertex| vertex * f32::from(number));
+                self.steps.vertices.extend(numbered);
+            }
+        }
+        let vertices = first_vertex..self.steps.vertices.len() as u32;
+        self.steps.push(Phase::Border, draw(Role::Border, vertices), self.everywhere);
+    }
+}
