@@ -23,8 +23,19 @@ impl Origin {
         a + b + c
     }
 
-    pub(super) fn at_vertex(vertex: u32) -> Self {
+    pub(crate) fn at_vertex(vertex: u32) -> Self {
         Self { vertices: [vertex; 3], weights: Vec3::X }
+    }
+
+    /// The same point on the original's own original, given where each of its vertices lies on that.
+    #[cfg(feature = "scene")]
+    pub(crate) fn through(&self, earlier: &[Self]) -> Self {
+        let mut terms = (0..3).map(|k| (earlier[self.vertices[k] as usize], self.weights[k]));
+        let add = |(sum, so_far): (Self, f32), (origin, weight): (Self, f32)| {
+            (sum.toward(origin, weight / (so_far + weight)), so_far + weight)
+        };
+        let first = terms.find(|term| term.1 > 0.0).unwrap_or((*self, 1.0));
+        terms.filter(|term| term.1 > 0.0).fold(first, add).0
     }
 
     /// The point a fraction of the way to another of the same triangle.

@@ -22,6 +22,8 @@ pub const MAX_DRAWN_TRIANGLES: u64 = 1 << 30;
 pub const MAX_TEXELS: u64 = 1 << 30;
 /// The most planes that slice one object.
 pub const MAX_SLICE_PLANES: u64 = 256;
+/// The most pieces that they slice it into.
+pub const MAX_PIECES: u64 = 1 << 17;
 /// The most characters in the `text` primitive.
 pub const MAX_TEXT_LENGTH: u64 = 256;
 /// The most splats, strokes and shots that can fall due at once.

@@ -59,7 +59,7 @@ fn nothing_jumps_at_the_moment_of_a_slice_or_when_its_pieces_are_saved_and_opene
         format!(
             "mesh = 'gem'\nmaterial = 'crystal'\nink = {{ resolution = 128, {splats} }}\n{holes}"
         ),
-        format!("mesh = 'figure'\nanimation = 'Run'\nink = {{ storage = 'vertex', {splats} }}"),
+        format!("mesh = 'knot'\nink = {{ storage = 'vertex', {splats} }}"),
         format!("mesh = 'figure'\nanimation = 'Run'\nink = {{ {splats} }}"),
     ] {
         let whole = format!(
@@ -162,6 +162,24 @@ fn ink_outlasts_slice_after_slice_and_saving_and_the_new_faces_take_more() {
             Ok(())
         });
     }
+}
+
+#[test]
+fn a_hundred_planes_leave_closed_pieces_whose_volumes_add_up() {
+    let plane = |k: u32| {
+        format!(
+            "{{ point = [{}, 0, 0], normal = [1, {}, 0] }},",
+            k as f32 / 110.0 - 0.45,
+            (k % 7) as f32 / 99.0
+        )
+    };
+    let scene = format!(
+        "{FRONT}{CUBE}slice = {{ planes = [{}] }}",
+        (0..100).map(plane).collect::<String>()
+    );
+    let pieces = pieces(&Folder::new().render(&scene, ""));
+    assert!(pieces.len() > 100);
+    assert_near(pieces.iter().map(|piece| piece.0).sum(), 1.0, 1e-4);
 }
 
 #[test]

@@ -153,14 +153,16 @@ impl Actor {
         Ok(())
     }
 
-    /// Slices it by its next plane, and its member of the level too. After an error both are as they were.
+    /// Slices it as [`Body::sliced`] does, and its member of the level too. After an error both are as
+    /// they were.
     pub(super) fn slice(
         &mut self,
         (index, keys): (usize, &schema::Object),
+        count: usize,
         arena: Option<&mut Arena>,
         uploads: &mut Uploads,
     ) -> Result<()> {
-        let (body, piece) = self.body.sliced(keys, self.mesh.geometry())?;
+        let (body, piece) = self.body.sliced(keys, count, self.mesh.geometry())?;
         let Look { material, cut, .. } = Look::new(keys, &body, uploads)?;
         let mesh = Mesh::new(&uploads.gpu, &piece.geometry)?;
         let vertices = PosedVertices::new(&uploads.gpu, &piece.geometry)?;

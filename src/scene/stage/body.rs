@@ -137,11 +137,19 @@ impl Body {
         self.pieces.iter().flat_map(|pieces| pieces.each(&pushes)).map(standing).collect()
     }
 
-    /// The body after the next of its object's planes, and its new mesh as a piece of `drawn`: the
-    /// present one, as paint has split it.
-    pub fn sliced(&self, keys: &schema::Object, drawn: &Geometry) -> Result<(Self, Piece)> {
+    /// The body after those of its object's first `count` planes that come next, at one moment. It also
+    /// returns its new mesh as a piece of `drawn`: the present one, as paint has split it.
+    pub fn sliced(
+        &self,
+        keys: &schema::Object,
+        count: usize,
+        drawn: &Geometry,
+    ) -> Result<(Self, Piece)> {
         let slice = keys.slice.clone().unwrap_or_default();
-        let next @ (time, _) = slice.in_order()[self.plane_count()];
+        let planes = slice.in_order();
+        let left = &planes[self.plane_count()..count.min(planes.len())];
+        let time = left[0].0;
+        let next = &left[..left.partition_point(|plane| plane.0 == time)];
         let world_from_object = keys.world_from_object(self.model.geometry.bounds(), time);
         let pose = self.pose_of_model(time)?;
         let before = self.pieces.clone().unwrap_or_else(|| Pieces::whole(&self.model).into());

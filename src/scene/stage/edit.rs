@@ -147,8 +147,9 @@ impl Stage {
             let member = arena.as_ref().and_then(|arena| arena.member(index));
             let actor = Actor::new((keys, body), scene, former, member, &mut self.uploads);
             let as_saved = actor.and_then(|mut actor| {
-                for _ in actor.body.plane_count()..baked_planes(keys, scene) {
-                    actor.slice((index, keys), arena.as_deref_mut(), &mut self.uploads)?;
+                let baked = baked_planes(keys, scene);
+                while actor.body.plane_count() < baked {
+                    actor.slice((index, keys), baked, arena.as_deref_mut(), &mut self.uploads)?;
                 }
                 actor.read_saved().map(|()| actor)
             });

@@ -22,14 +22,15 @@ impl Stage {
         both.map_or(Ok(Vec::new()), |(actor, keys)| actor.body.standing_pieces(keys, self.time))
     }
 
-    /// Slices an object by the plane with this index in their order, unless that has been done. After an
-    /// error the object is as it was.
+    /// Slices an object by the plane with this index in their order and by the rest of that moment, unless
+    /// that has been done. After an error the object is as it was.
     pub(super) fn slice(&mut self, object: usize, index: usize) -> Result<()> {
         let (actor, keys) = (&mut self.actors[object], &self.scene.object[object]);
         if actor.body.plane_count() != index {
             return Ok(());
         }
-        let sliced = actor.slice((object, keys), self.arena.as_mut(), &mut self.uploads);
+        let sliced =
+            actor.slice((object, keys), usize::MAX, self.arena.as_mut(), &mut self.uploads);
         sliced.and_then(|()| actor.move_to(keys, self.time)).map_err(within_object(keys, object))
     }
 }
