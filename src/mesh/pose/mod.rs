@@ -16,8 +16,8 @@ use glam::{Affine3A, Mat4, Vec3};
 
 use super::rig::is_in_range;
 use super::{Bounds, Geometry, MAX_COORDINATE};
-use crate::Result;
 use crate::error::ensure;
+use crate::{Error, Result};
 pub(super) use clusters::Clusters;
 
 /// A mesh in one pose, in its own space. It is immutable, and clones share their data.
@@ -160,11 +160,11 @@ fn for_base(geometry: &Geometry, name: &str, values: Arc<[Vec3]>) -> Result<Arc<
     let (given, count) = (values.len(), all - copied.len());
     ensure!(given == count || given == all, "the pose has {given} {name}s for {count} vertices");
     if let Some(vertex) = values.iter().position(|&value| !is_in_range(value)) {
-        ensure!(values[vertex].is_finite(), "the posed {name} of vertex {vertex} is not finite");
-        ensure!(
-            false,
-            "the posed {name} of vertex {vertex} is past the limit of {MAX_COORDINATE:e}"
-        );
+        let fault = match values[vertex].is_finite() {
+            true => format!("past the limit of {MAX_COORDINATE:e}"),
+            false => "not finite".into(),
+        };
+        return Err(Error::Invalid(format!("the posed {name} of vertex {vertex} is {fault}")));
     }
     if given == all {
         return Ok(values);
