@@ -37,7 +37,9 @@ const uint PATTERN_BORDER = 3u;
 // The bits of FINISH. The first four also index `Finish.uv_transforms`.
 const uint METAL_MAP = 0u, NORMAL_MAP = 1u, OCCLUSION_MAP = 2u, EMISSIVE_MAP = 3u;
 const uint METAL = 4u, EMISSIVE = 5u, BLEND = 6u, UV_TRANSFORMS = 7u, HATCH = 8u;
-#define HAS(bit) ((FINISH & 1u << bit) != 0u)
+// One for each of the four maps, from this one on.
+const uint ON_SECOND_UVS = 9u;
+#define HAS(bit) ((FINISH & 1u << (bit)) != 0u)
 
 // Modules that discard come in two kinds. Only those with MSAA can discard some samples and keep others.
 #ifndef MSAA

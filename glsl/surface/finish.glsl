@@ -25,7 +25,8 @@ float normal_scale(bool is_front) {
     return inversesqrt(max(dot(v_normal, v_normal), 1e-30)) * (is_front ? 1.0 : -1.0);
 }
 
-#define UV_OF(map) (HAS(UV_TRANSFORMS) ? vec3(v_uv, 1.0) * layers.finish.uv_transforms[map] : v_uv)
+#define MESH_UV_OF(map) (HAS(ON_SECOND_UVS + map) ? v_uvs.zw : v_uvs.xy)
+#define UV_OF(map) (HAS(UV_TRANSFORMS) ? vec3(MESH_UV_OF(map), 1.0) * layers.finish.uv_transforms[map] : MESH_UV_OF(map))
 
 // The unit vector along `v`, however long or short that is, or zero for zero.
 vec3 direction_of(vec3 v) {
@@ -66,7 +67,7 @@ Base with_finish(Base base) {
         base.emissive = layers.finish.emissive * (HAS(EMISSIVE_MAP) ? texture(emissive_map, UV_OF(EMISSIVE_MAP)).rgb : vec3(1.0));
     }
     if (HAS(HATCH)) {
-        float stripe = dot(v_uv, layers.finish.hatch_axis);
+        float stripe = dot(v_uvs.xy, layers.finish.hatch_axis);
         float lines = ashfx_stripes(stripe, fwidth(stripe), layers.finish.hatch_weight);
         base.color = mix(base.color, layers.finish.hatch_color, lines);
     }
@@ -93,6 +94,6 @@ Base base_surface() {
     if (!BACK_SKIN) {
         return front;
     }
-    Base back = plain_side(TEXTURED ? texture(back_texture, v_uv) : vec4(1.0), objects[v_instance].back, is_front);
+    Base back = plain_side(TEXTURED ? texture(back_texture, v_uvs.xy) : vec4(1.0), objects[v_instance].back, is_front);
     return is_front ? front : back;
 }

@@ -14,8 +14,9 @@ layout(location = 5) in vec4 color;
 // With DEFORMED, the mesh's own. They fix ink, scratches and shards to the surface.
 layout(location = 6) in vec3 mesh_position;
 layout(location = 7) in vec3 mesh_normal;
+layout(location = 8) in vec2 second_uv;
 // See `crystal::facet_normals`.
-layout(location = 8) in vec3 facet_normal;
+layout(location = 9) in vec3 facet_normal;
 
 #define VARYING out
 #include "varyings.glsl"
@@ -60,7 +61,7 @@ void main() {
     vec3 relative = place();
     v_instance = gl_InstanceIndex;
     if (TEXTURED || FINISH != 0u) {
-        v_uv = uv;
+        v_uvs = vec4(uv, second_uv);
     }
     if (VERTEX_COLORS) {
         v_color = color;

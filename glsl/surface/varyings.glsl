@@ -13,7 +13,8 @@
 
 // The index into `objects` and `gems`.
 layout(location = 0) flat VARYING int v_instance;
-layout(location = 1) VARYING vec2 v_uv;
+// Both sets of UVs.
+layout(location = 1) VARYING vec4 v_uvs;
 FOR_COLOR(5) vec3 v_relative;
 FOR_COLOR(6) vec3 v_normal;
 layout(location = 7) VARYING vec4 v_color;

@@ -112,7 +112,7 @@ pub(super) unsafe fn read_side(side: *const AshfxSide) -> Result<Skin> {
     }
     let transform = |map: AshfxMap| Affine2::from_cols_array(&map.uv_transform);
     let map =
-        |map: AshfxMap| Some(Map { texture: texture(map.texture)?, uv_transform: transform(map) });
+        |map: AshfxMap| Some(Map { uv_transform: transform(map), ..texture(map.texture)?.into() });
     let pbr = Pbr {
         blend: (side.is_blended != 0).then_some(side.alpha),
         single_sided: side.is_single_sided != 0,

@@ -96,6 +96,8 @@ struct Shared {
     normals: Vec<Vec3>,
     uvs: Option<Vec<Vec2>>,
     colors: Option<Vec<Vec4>>,
+    /// A derived mesh takes them from its base, on first use.
+    second_uvs: OnceLock<Vec<Vec2>>,
     bounds: Bounds,
     /// The vertex that each of the last ones copies, if normals were made.
     copied: Vec<u32>,
@@ -135,6 +137,21 @@ impl Geometry {
         let binding = Binding::new(rig, count, geometry.copied())?;
         geometry.0.binding.get_or_init(|| binding);
         Ok(geometry)
+    }
+
+    /// Gives a mesh that was just made a second set of UVs, as occlusion maps often use: one for each of
+    /// its [`positions`](Geometry::positions). The meshes of its atlases and its pieces have them too.
+    ///
+    /// # Errors
+    /// If the list has the wrong length or a value that is not finite, or the mesh has been cloned.
+    pub fn with_second_uvs(mut self, uvs: Vec<Vec2>) -> Result<Self> {
+        check_attribute("second UV", Some(&uvs), self.positions().len(), Vec2::is_finite)?;
+        let is_derived = self.lineage().is_some();
+        let Some(shared) = Arc::get_mut(&mut self.0).filter(|_| !is_derived) else {
+            return Err(Error::Invalid("only a mesh that was just made takes second UVs".into()));
+        };
+        shared.second_uvs = uvs.into();
+        Ok(self)
     }
 
     /// A valid mesh whose welds and solid are known.
@@ -185,6 +202,7 @@ impl Geometry {
             normals,
             uvs: desc.uvs,
             colors: desc.colors,
+            second_uvs: OnceLock::new(),
             bounds,
             copied,
             binding: OnceLock::new(),
@@ -229,6 +247,18 @@ impl Geometry {
     /// The texture coordinates of each vertex, with the origin at the top left.
     pub fn uvs(&self) -> Option<&[Vec2]> {
         self.0.uvs.as_deref()
+    }
+
+    /// The second set of texture coordinates. See [`Geometry::with_second_uvs`].
+    pub fn second_uvs(&self) -> Option<&[Vec2]> {
+        let given = self.base().0.second_uvs.get()?;
+        let blend =
+            |vertex| self.terms(vertex).map(|(it, weight)| given[it as usize] * weight).sum();
+        Some(
+            self.0
+                .second_uvs
+                .get_or_init(|| (0..self.positions().len() as u32).map(blend).collect()),
+        )
     }
 
     /// The linear RGBA color of each vertex.

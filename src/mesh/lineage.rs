@@ -40,8 +40,8 @@ impl Lineage {
 
 impl Geometry {
     /// The mesh as it was first given, whose vertices a [`Pose`](super::Pose) moves. It is that of the
-    /// original for the mesh of an [`Atlas`](super::Atlas), and for a piece of a rigged or a posed
-    /// mesh. Any other mesh is its own base.
+    /// original for the mesh of an [`Atlas`](super::Atlas), and for a piece of a mesh that is rigged,
+    /// posed or has second UVs. Any other mesh is its own base.
     pub fn base(&self) -> &Self {
         self.lineage().map_or(self, |lineage| &lineage.base)
     }

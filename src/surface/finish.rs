@@ -5,13 +5,15 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::{Map, Pbr, Skin};
 use crate::gpu::Texture;
+use crate::mesh::Geometry;
 
 /// The bits of `FINISH` in `glsl/surface/common.glsl`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Finish(pub u16);
 
 impl Finish {
-    /// The first four bits are those of the maps, in the order of [`Pbr::maps`].
+    /// The first four bits are those of the maps, in the order of [`Pbr::maps`]. Four more follow these,
+    /// for each map that reads the second UVs.
     const NAMES: [&str; 9] = [
         "metal map",
         "normal map",
@@ -27,13 +29,16 @@ impl Finish {
 
     /// The switches that `skin` needs. Without `is_lit`, those that only act on light stay off.
     #[inline]
-    pub fn of(skin: &Skin, has_uvs: bool, is_lit: bool) -> Self {
+    pub fn of(skin: &Skin, geometry: &Geometry, is_lit: bool) -> Self {
         if skin.pbr.is_none() && skin.hatch.is_none() {
             return Self(0);
         }
         let pbr = skin.pbr();
+        let has_uvs = geometry.uvs().is_some();
+        let has_uvs_for =
+            |map: &Map| if map.uses_second_uvs { geometry.second_uvs().is_some() } else { has_uvs };
         let [metal_map, normal_map, occlusion_map, emissive_map] =
-            pbr.maps().map(|map| has_uvs && map.is_some());
+            pbr.maps().map(|map| map.is_some_and(has_uvs_for));
         let (is_metal, is_emissive) = (is_lit && pbr.metallic > 0.0, pbr.emissive != Vec3::ZERO);
         let switches = [
             metal_map && (is_metal || is_lit && pbr.roughness.is_some()),
@@ -46,7 +51,9 @@ impl Finish {
             uv_transforms(pbr) != [Affine2::IDENTITY; 5],
             has_uvs && skin.hatch.is_some(),
         ];
-        Self(switches.iter().rev().fold(0, |bits, &is_on| bits << 1 | u16::from(is_on)))
+        let on_second_uvs = pbr.maps().map(|map| map.is_some_and(|map| map.uses_second_uvs));
+        let all = switches.iter().chain(&on_second_uvs);
+        Self(all.rev().fold(0, |bits, &is_on| bits << 1 | u16::from(is_on)))
     }
 
     /// Only the switches that decide where there is a surface.

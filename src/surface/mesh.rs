@@ -21,6 +21,7 @@ pub struct Mesh {
     pub(super) streams: [u64; 4],
     /// Where the normals start that a crystal's facets are found with.
     pub(super) facet_normals: u64,
+    pub(super) second_uvs: u64,
     pub(super) indices: u64,
     pub(super) edges: Option<Edges>,
     pub(super) ticket: Ticket,
@@ -74,6 +75,7 @@ impl Mesh {
         ]
         .map(&mut append);
         let facet_normals = facet_normals(geometry).map(|it| append(Some(cast_slice(&it))));
+        let second_uvs = append(geometry.second_uvs().map(cast_slice));
         let edges = has_edges.then(|| Edges::new(geometry, |bytes| append(Some(bytes))));
         let indices = append(Some(cast_slice(geometry.triangles())));
         let (solid, drawn) = (geometry.solid(), geometry.triangles().len() as u32);
@@ -101,6 +103,7 @@ impl Mesh {
             buffer: Buffer::with_data(gpu, "mesh", usage, &bytes)?,
             streams,
             facet_normals: facet_normals.unwrap_or(streams[1]),
+            second_uvs,
             indices,
             edges,
             ticket: gpu.ticket(),

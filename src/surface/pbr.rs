@@ -38,18 +38,20 @@ pub struct Pbr<T = Texture> {
     pub emissive_map: Option<Map<T>>,
 }
 
-/// An image on a surface. A mesh with no UVs ignores it.
+/// An image on a surface. A mesh that lacks its UVs ignores it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Map<T = Texture> {
     /// The image.
     pub texture: T,
     /// From the mesh's UVs to the image's.
     pub uv_transform: Affine2,
+    /// Whether those are the mesh's [second UVs](crate::mesh::Geometry::with_second_uvs).
+    pub uses_second_uvs: bool,
 }
 
 impl<T> From<T> for Map<T> {
     fn from(texture: T) -> Self {
-        Self { texture, uv_transform: Affine2::IDENTITY }
+        Self { texture, uv_transform: Affine2::IDENTITY, uses_second_uvs: false }
     }
 }
 
@@ -86,8 +88,8 @@ impl<T> Pbr<T> {
     pub fn with_images<U>(&self, mut convert: impl FnMut(&T) -> Result<U>) -> Result<Pbr<U>> {
         let [metallic_roughness_map, normal_map, occlusion_map, emissive_map] =
             self.maps().map(|map| {
-                map.map(|Map { texture, uv_transform }| {
-                    convert(texture).map(|texture| Map { texture, uv_transform: *uv_transform })
+                map.map(|&Map { ref texture, uv_transform, uses_second_uvs }| {
+                    convert(texture).map(|texture| Map { texture, uv_transform, uses_second_uvs })
                 })
             });
         Ok(Pbr {

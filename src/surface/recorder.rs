@@ -232,7 +232,7 @@ impl<'a> Recorder<'a> {
             device.cmd_bind_vertex_buffers(
                 self.cmd,
                 0,
-                &[positions.0, normals.0, own, ink, scratch, own, own, own, own],
+                &[positions.0, normals.0, own, ink, scratch, own, own, own, own, own],
                 &[
                     positions.1,
                     normals.1,
@@ -242,6 +242,7 @@ impl<'a> Recorder<'a> {
                     colors,
                     rest_positions,
                     rest_normals,
+                    mesh.second_uvs,
                     mesh.facet_normals,
                 ],
             );

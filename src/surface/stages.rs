@@ -51,8 +51,8 @@ pub(super) fn fragment(variant: Variant, samples: vk::SampleCountFlags) -> Optio
     })
 }
 
-/// One buffer for each of position, normal, UV, ink, scratch UV, color, rest position, rest normal and
-/// facet normal, as far as the vertex stage reads them.
+/// One buffer for each of position, normal, UV, ink, scratch UV, color, rest position, rest normal,
+/// second UV and facet normal, as far as the vertex stage reads them.
 pub(super) fn vertex_input(
     variant: Variant,
 ) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
@@ -66,8 +66,18 @@ pub(super) fn vertex_input(
     let ink = if variant.ink == InkKind::Vertex { (Format::R8G8B8A8_UNORM, 4) } else { vec2 };
     let [position, normal] =
         variant.deformed.map_or([vec3; 2], |strides| strides.map(|stride| (vec3.0, stride.into())));
-    let all =
-        [position, normal, vec2, ink, vec2, (Format::R32G32B32A32_SFLOAT, 16), vec3, vec3, vec3];
+    let all = [
+        position,
+        normal,
+        vec2,
+        ink,
+        vec2,
+        (Format::R32G32B32A32_SFLOAT, 16),
+        vec3,
+        vec3,
+        vec2,
+        vec3,
+    ];
     let read = match variant.base {
         _ if variant.is_shape() => 1,
         Base::None => all.len() as u32 - 1,

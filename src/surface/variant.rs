@@ -134,8 +134,7 @@ impl Variant {
             Base::Lit | Base::Toon if front.pbr().unlit => Base::Unlit,
             base => base,
         };
-        let finish =
-            Finish::of(front, geometry.uvs().is_some(), matches!(base, Base::Lit | Base::Toon));
+        let finish = Finish::of(front, geometry, matches!(base, Base::Lit | Base::Toon));
         let outline = Self {
             scratched: object.scratch.is_some(),
             back_skin: material.back.is_some(),

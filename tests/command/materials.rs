@@ -75,7 +75,8 @@ impl Gltf {
         let attributes = json!({
             "POSITION": self.accessor(positions().map(place)),
             "COLOR_0": self.accessor(positions().map(color)),
-            "TEXCOORD_0": self.accessor(uvs),
+            "TEXCOORD_0": self.accessor(uvs.clone()),
+            "TEXCOORD_1": self.accessor(uvs.map(|uv| 1.0 - uv)),
         });
         let material = self.push("materials", material);
         self.push("primitives", json!({ "attributes": attributes, "material": material }));
@@ -270,6 +271,28 @@ fn occlusion_dims_only_the_ambient_light_and_has_its_own_uv_transform() {
     }
     let drawn = file.render("ambient.intensity = 0\n", "");
     assert!(drawn.at(-0.5, ROWS[0]) == drawn.at(0.5, ROWS[0]) && drawn.at(0.5, ROWS[0]) != BLACK);
+}
+
+#[test]
+fn a_map_on_the_second_uvs_stays_in_place_under_an_atlas_and_on_pieces() {
+    let mut file = Gltf::new();
+    let mut image = file.halves([51, 0, 0, 255], [255, 0, 0, 255]);
+    let white = json!({ "baseColorTexture": file.halves([255; 4], [255; 4]) });
+    file.row(ROWS[0], matte([1.0; 4], json!({ "occlusionTexture": image })));
+    image["texCoord"] = json!(1);
+    file.row(
+        ROWS[1],
+        matte([1.0; 4], json!({ "occlusionTexture": image, "pbrMetallicRoughness": white })),
+    );
+    for keys in
+        ["", "ink.resolution = 64", "slice.planes = [{ point = [0.2, 0, 0], normal = [1, 0, 0] }]"]
+    {
+        let drawn = file.render(FURNACE, keys);
+        for (y, shares) in ROWS.into_iter().zip([[0.2, 1.0], [1.0, 0.2]]) {
+            assert_shows(&drawn, [-0.5, y], [shares[0]; 3]);
+            assert_shows(&drawn, [0.5, y], [shares[1]; 3]);
+        }
+    }
 }
 
 #[test]

@@ -102,7 +102,7 @@ impl Builder<'_> {
         }
 
         let geometry = Geometry::with_solid(desc, welded, shells);
-        if original.base().binding().is_some() {
+        if original.base().binding().is_some() || original.base().second_uvs().is_some() {
             geometry.set_lineage(Lineage::new(original, 0, origins.iter().copied()));
         }
         Piece {

@@ -1,6 +1,6 @@
 //! Gathers the pieces that a loader finds into one model.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
@@ -30,6 +30,8 @@ pub(super) struct Builder<'a> {
     pieces: Vec<(Option<usize>, GeometryDesc)>,
     /// The indices of the pieces that do not show.
     hidden: BTreeSet<usize>,
+    /// The second UV at each corner of each triangle, by the index of a piece that has any.
+    second_uvs: BTreeMap<usize, Vec<Vec2>>,
     warnings: BTreeSet<String>,
     left_out: BTreeSet<String>,
     pub decoded_bytes: u64,
@@ -48,6 +50,7 @@ impl<'a> Builder<'a> {
             materials,
             pieces,
             hidden,
+            second_uvs: BTreeMap::new(),
             warnings,
             left_out,
             decoded_bytes: 0,
@@ -94,6 +97,14 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Gives the latest piece a second UV for each of its vertices.
+    pub fn add_second_uvs(&mut self, uvs: &[Vec2]) {
+        if let Some((_, piece)) = self.pieces.last() {
+            let corners = piece.triangles.as_flattened().iter().map(|&vertex| uvs[vertex as usize]);
+            self.second_uvs.insert(self.pieces.len() - 1, corners.collect());
+        }
+    }
+
     /// As [`Builder::add`], for triangles that are counted and must take no room.
     pub fn add_hidden(&mut self, material: Option<usize>, piece: GeometryDesc) {
         let index = self.pieces.len();
@@ -118,6 +129,7 @@ impl<'a> Builder<'a> {
         let mut order: Vec<usize> = (0..self.pieces.len()).collect();
         order.sort_by_key(|&piece| self.pieces[piece].0);
         self.pieces.sort_by_key(|(material, _)| *material);
+        let counts = Vec::from_iter(self.pieces.iter().map(|(_, piece)| piece.triangles.len()));
         let any = |has: fn(&GeometryDesc) -> bool| self.pieces.iter().any(|(_, piece)| has(piece));
         let mut whole = GeometryDesc {
             normals: any(|piece| piece.normals.is_some()).then(Vec::new),
@@ -140,6 +152,17 @@ impl<'a> Builder<'a> {
             Some(Ok(rigged)) => (geometry, animations) = rigged,
             Some(Err(cause)) => self.warn(format!("its animations are left out: {cause}")),
             None => {}
+        }
+        if !self.second_uvs.is_empty() {
+            // Making normals copies vertices, so they are found through their triangles.
+            let mut uvs = vec![Vec2::ZERO; geometry.positions().len()];
+            let mut corners = geometry.triangles().as_flattened();
+            for (piece, count) in order.iter().zip(counts) {
+                let own = corners.split_off(..3 * count).unwrap_or_default();
+                let given = self.second_uvs.get(piece).into_iter().flatten();
+                own.iter().zip(given).for_each(|(&vertex, &uv)| uvs[vertex as usize] = uv);
+            }
+            geometry = geometry.with_second_uvs(uvs)?;
         }
         let warnings = self.warnings.into_iter().collect();
         let files = self.root.named.into_iter().collect();

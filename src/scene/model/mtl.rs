@@ -147,6 +147,7 @@ impl Library {
                 surface::Map {
                     texture: ModelImage { image, encoding, wrap, filters },
                     uv_transform: moved.filter(Affine2::is_finite).unwrap_or_default(),
+                    uses_second_uvs: false,
                 }
             }))
         };

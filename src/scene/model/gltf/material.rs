@@ -59,18 +59,22 @@ impl Materials {
         ];
         for ((slot, encoding, name), info) in slots.into_iter().zip(maps(json)) {
             let Some(info) = info else { continue };
-            // The mesh has one set of UVs, already transformed for the base color.
+            // The mesh's first UVs are already transformed, for the base color.
             let (own_set, own_transform) = mapping(info);
-            let uv_transform = match own_transform == uv_transform {
-                true => Affine2::IDENTITY,
-                false => own_transform * uv_transform.inverse(),
+            let uses_second_uvs = own_set != set;
+            let uv_transform = match own_transform {
+                own if uses_second_uvs => own,
+                own if own == uv_transform => Affine2::IDENTITY,
+                own => own * uv_transform.inverse(),
             };
-            if own_set != set || !uv_transform.is_finite() {
-                builder.leave_out(&format!("{name} maps on a second set of UVs"));
+            if uses_second_uvs && Some(own_set) != second_set(json, set)
+                || !uv_transform.is_finite()
+            {
+                builder.leave_out(&format!("{name} maps on a third set of UVs"));
                 continue;
             }
             let texture = self.texture(document, info, encoding, builder)?;
-            *slot = texture.map(|texture| Map { texture, uv_transform });
+            *slot = texture.map(|texture| Map { texture, uv_transform, uses_second_uvs });
         }
         // These factors are made to scale their maps. Alone, they would show all over the surface.
         let [has_metal_map, .., has_emissive_map] = maps(json).map(|info| info.is_some());
@@ -223,6 +227,11 @@ pub(super) fn uv_mapping(material: Option<&json::Material>, is_legacy: bool) -> 
         false => base_color(json).1.or(maps(json).into_iter().flatten().next()),
     });
     info.map_or((0, Affine2::IDENTITY), mapping)
+}
+
+/// The first set of texture coordinates that a material's maps use besides `first`.
+pub(super) fn second_set(json: &json::Material, first: u32) -> Option<u32> {
+    maps(json).into_iter().flatten().map(|info| mapping(info).0).find(|&set| set != first)
 }
 
 fn mapping(info: &json::TextureInfo) -> (u32, Affine2) {

@@ -60,7 +60,8 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
             let material = primitive.material.map(|index| materials.add(&document, index, builder));
             let material = material.transpose()?;
             let shape = reader.read(&document, primitive, &joints, weights, builder.is_legacy);
-            let shape = shape.map_err(at(format_args!("mesh {mesh}")))?;
+            let mut shape = shape.map_err(at(format_args!("mesh {mesh}")))?;
+            let second_uvs = shape.second_uvs.take();
             for (shape, &copy) in std::iter::repeat_n(shape, copies.len()).zip(&copies) {
                 let model_from_mesh = placements[index] * copy;
                 let is_hidden = invisible[index] || shape.is_flattened_by(model_from_mesh);
@@ -69,6 +70,7 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
                     true => builder.add_hidden(material, piece),
                     false => builder.add(material, piece),
                 }
+                second_uvs.iter().for_each(|uvs| builder.add_second_uvs(uvs));
             }
             let is_invisible = invisible[index] && !builder.is_legacy;
             added.push(Drawn { node: index, primitive, weights, is_invisible });

@@ -32,6 +32,7 @@ pub(super) struct Shape {
     pub positions: Vec<DVec3>,
     pub normals: Option<Vec<DVec3>>,
     uvs: Option<Vec<Vec2>>,
+    pub second_uvs: Option<Vec<Vec2>>,
     colors: Option<Vec<Vec4>>,
     /// With a skin, each vertex's joint matrices times their weights.
     skinned: Vec<DMat4>,
@@ -81,11 +82,14 @@ impl Reader {
         let material = primitive.material.and_then(|index| document.root.materials.get(index));
         let (set, uv_transform) = material::uv_mapping(material, is_legacy);
         let uv = |uv| uv_transform.transform_point2(DVec2::from(uv).as_vec2());
+        let second_set = material.and_then(|json| material::second_set(json, set));
+        let second_uvs = second_set.and_then(|set| attribute(&format!("TEXCOORD_{set}")));
         Ok(Shape {
             triangles,
             positions: morphed("POSITION")?.unwrap_or_default(),
             normals: morphed("NORMAL")?,
             uvs: self.gather(document, attribute(&format!("TEXCOORD_{set}")), uv)?,
+            second_uvs: self.gather(document, second_uvs, |uv| DVec2::from(uv).as_vec2())?,
             colors: self.gather(document, attribute("COLOR_0"), |c| DVec4::from(c).as_vec4())?,
             skinned,
         })

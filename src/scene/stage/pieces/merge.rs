@@ -71,7 +71,10 @@ pub(super) fn merge(fragments: &mut [Fragment], drawn: &Geometry) -> Result<Merg
 
     let desc =
         GeometryDesc { triangles, ..attributes(fragments, &vertices, drawn.colors().is_some()) };
-    let geometry = Geometry::new(desc)?;
+    let mut geometry = Geometry::new(desc)?;
+    if let Some(uvs) = drawn.second_uvs() {
+        geometry = geometry.with_second_uvs(origins.iter().map(|it| it.blend(uvs)).collect())?;
+    }
     let (new, end) = (all.partition_point(|it| !it.0) as u32, all.len() as u32);
     let piece = Piece {
         standing: geometry.clone(),
