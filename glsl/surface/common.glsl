@@ -27,13 +27,14 @@ layout(constant_id = 22) const bool DEFORMED = false;
 layout(constant_id = 23) const bool CORRECT_CENTROIDS = false;
 layout(constant_id = 24) const bool KEEP_LOOPS = false;
 layout(constant_id = 25) const bool LEVEL_PER_BLOCK = false;
-layout(constant_id = 26) const bool CUT_LINES = false;
+layout(constant_id = 26) const uint LINES = 0u;
 
 const uint SHADING_NONE = 0u, SHADING_UNLIT = 1u, SHADING_LIT = 2u, SHADING_CRYSTAL = 3u, SHADING_TOON = 4u;
 // Which fragments a draw keeps, by their alpha.
 const uint ALPHA_ALL = 0u, ALPHA_OPAQUE = 1u, ALPHA_TRANSLUCENT = 2u, ALPHA_VISIBLE = 3u, ALPHA_CASTING = 4u;
 const uint INK_NONE = 0u, INK_ATLAS = 1u, INK_VERTEX = 2u, INK_LEVEL = 3u;
 const uint PATTERN_BORDER = 3u;
+const uint LINES_FRONT_EDGES = 2u, LINES_CUT = 3u;
 // The bits of FINISH. The first four also index `Finish.uv_transforms`.
 const uint METAL_MAP = 0u, NORMAL_MAP = 1u, OCCLUSION_MAP = 2u, EMISSIVE_MAP = 3u;
 const uint METAL = 4u, EMISSIVE = 5u, BLEND = 6u, UV_TRANSFORMS = 7u, HATCH = 8u;

@@ -23,7 +23,7 @@ void main() {
     AshfxFragment fragment = ashfx_fragment();
     uint samples = ashfx_panel_samples(fragment);
     bool is_kept = true;
-    if (!CUT_LINES) {
+    if (LINES != LINES_CUT) {
         samples &= PLANES != 0u || SPHERE ? ashfx_cut_samples(fragment) : ASHFX_ALL_SAMPLES;
         is_kept = has_surface();
     }

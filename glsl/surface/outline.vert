@@ -1,7 +1,7 @@
 #version 450
 
 // One line of an outline for each six vertices: a quad on the screen along an edge of the mesh, or
-// with CUT_LINES along a pair of relative positions.
+// with LINES_CUT along a pair of relative positions.
 
 // variant: CLIP
 
@@ -116,7 +116,7 @@ void main() {
     bool is_at_b = (0x16u >> corner & 1u) == 1u, is_far_side = (0x34u >> corner & 1u) == 1u;
     // A line that is not placed lies outside the view.
     gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
-    if (CUT_LINES) {
+    if (LINES == LINES_CUT) {
         place(position_at(6u * line), position_at(6u * line + 3u), vec3(0.0), 0.0, is_at_b, is_far_side);
         return;
     }
@@ -136,7 +136,10 @@ void main() {
     float rise = dot(cross(b - a, wings[0]), wings[1]) * objects[gl_InstanceIndex].handedness;
     bool is_valley = edge.z != edge.w && (facing == 1u ? rise > 0.0 : facing == 2u && rise < 0.0);
     bool is_silhouette = min(sides.x / larger, sides.y / larger) > -EDGE_ON && !is_valley;
-    if (larger != 0.0 && (is_silhouette || float(crease) > outline.crease)) {
+    // The two faces run along the edge in opposite directions.
+    vec2 turned_to_eye = -sides * vec2(1.0, edge.z == edge.w ? 1.0 : -1.0) * objects[gl_InstanceIndex].handedness;
+    bool is_seen = LINES != LINES_FRONT_EDGES || max(turned_to_eye.x, turned_to_eye.y) > 0.0;
+    if (larger != 0.0 && is_seen && (is_silhouette || float(crease) > outline.crease)) {
         pass_surface(is_at_b ? edge.y : edge.x, edge.z);
         float slope = crease >= SHARP || edge.z == edge.w ? FLOOR_SLOPE : 0.0;
         place(a, b, is_silhouette ? -sign(larger) * beside : vec3(0.0), slope, is_at_b, is_far_side);

@@ -12,7 +12,7 @@ pub(super) fn vertex(variant: Variant) -> Spirv {
     let [whole, clipped] = match variant.base {
         _ if variant.role.is_flat() => return Masks::FLAT_SPIRV,
         _ if variant.lines == Lines::Cut => return spirv!("surface/outline.vert"),
-        _ if variant.lines == Lines::Edges => {
+        _ if variant.lines != Lines::None => {
             [spirv!("surface/outline.vert"), spirv!("surface/outline.vert.CLIP")]
         }
         _ if variant.is_shape() => {

@@ -52,6 +52,8 @@ pub(super) enum InkKind {
 pub(super) enum Lines {
     None,
     Edges,
+    /// Only the edges of faces that are turned to the eye.
+    FrontEdges,
     Cut,
 }
 
@@ -202,7 +204,9 @@ impl Variant {
     /// For the outline along the edges of the triangles that have `front`.
     pub fn outline(object: &Object<'_>, front: &Skin, role: Role) -> Self {
         let of_holes = Self::surface(object, front, role, Purpose::ShadowMap, false);
-        let (base, alpha, lines) = (Base::Unlit, Alpha::All, Lines::Edges);
+        let hides_back = object.material.is_single_sided(front) && object.cut.is_none();
+        let lines = if hides_back { Lines::FrontEdges } else { Lines::Edges };
+        let (base, alpha) = (Base::Unlit, Alpha::All);
         Self { base, alpha, lines, deformed: None, back_skin: false, ..of_holes }
     }
 
@@ -313,7 +317,7 @@ impl Variant {
             quirks.correct_centroids.into(),
             quirks.keep_loops.into(),
             quirks.level_per_block.into(),
-            (self.lines == Lines::Cut).into(),
+            self.lines as u32,
         ]
     }
 }
@@ -341,6 +345,7 @@ impl std::fmt::Display for Variant {
             (self.cull == Cull::FRONT, "front culled"),
             (self.deformed.is_some(), "deformed"),
             (self.lines == Lines::Edges, "outline"),
+            (self.lines == Lines::FrontEdges, "outline of the front"),
             (self.lines == Lines::Cut, "outline of the cut"),
             (self.flat_shaded, "flat"),
             (self.shard_tables, "tables"),

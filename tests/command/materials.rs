@@ -185,6 +185,14 @@ fn a_material_shows_only_its_front_unless_it_or_the_scene_says_otherwise() {
     assert_eq!(rows("scale = [-1, 1, 1]"), [BLACK, RED, BLUE, BLACK]);
     assert_eq!(rows("rotation = [0, 180, 0]")[..3], [RED; 3]);
     assert_eq!(rows("color = '#00ff00'"), [GREEN; 4]);
+    for mirror in [1.0, -1.0] {
+        let keys = format!(
+            "scale = [{}, 1, 1]\noutline = {{ width = 4, color = '#00ff00' }}",
+            mirror / 2.0
+        );
+        let drawn = file.render("", &keys);
+        assert_eq!(ROWS.map(|y| drawn.at(0.53, y)), [BLACK, GREEN, GREEN, BLACK]);
+    }
     assert_eq!(rows("back_color = '#00ff00'")[..2], [GREEN; 2]);
 }
 
