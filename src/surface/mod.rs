@@ -1,6 +1,6 @@
 //! The built-in material, which draws meshes with any combination of the five effects.
 //!
-//! A surface is masks (panel, cut), then a base (unlit, lit, crystal), then layers (ink, scratch).
+//! A surface is masks (panel, cut), then a base (unlit, lit, toon, crystal), then layers (ink, scratch).
 //! Specialization constants switch each on, so an effect that is not used costs nothing. Like objects
 //! are one instanced draw, with their parameters in a buffer. It is made
 //! only from what the other modules make public, as a host's own material would be.

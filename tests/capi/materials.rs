@@ -38,7 +38,7 @@ fn maps_the_hosts_image_and_vertices_toon_and_outlines_draw_exactly_as_from_rust
         let pbr = Pbr {
             metallic: 0.6,
             roughness: Some(0.4),
-            normal_map: Some(Map { texture: texture.clone(), uv_transform: twice }),
+            normal_map: Some(Map { uv_transform: twice, ..texture.clone().into() }),
             normal_scale: 0.3,
             occlusion_map: Some(texture.clone().into()),
             occlusion_strength: 0.7,
