@@ -1714,7 +1714,7 @@ AshfxStatus ashfx_pose_bounds(const struct AshfxPose *pose, struct AshfxBounds *
 AshfxStatus ashfx_pose_destroy(struct AshfxPose *pose);
 
 // Makes room for the posed vertices of the geometry that is drawn, which for an object with ink or a
-// scratch is `ashfx_canvas_geometry`. They can be drawn after their first `ashfx_frame_skin`.
+// scratch is `ashfx_canvas_geometry`. An object can have them after their first `ashfx_frame_skin`.
 AshfxStatus ashfx_posed_vertices_create(const struct AshfxGpu *gpu,
                                         const struct AshfxGeometry *geometry,
                                         struct AshfxPosedVertices **vertices);

@@ -222,7 +222,7 @@ pub extern "C" fn ashfx_pose_destroy(pose: Option<Box<AshfxPose>>) -> AshfxStatu
 }
 
 /// Makes room for the posed vertices of the geometry that is drawn, which for an object with ink or a
-/// scratch is `ashfx_canvas_geometry`. They can be drawn after their first `ashfx_frame_skin`.
+/// scratch is `ashfx_canvas_geometry`. An object can have them after their first `ashfx_frame_skin`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashfx_posed_vertices_create(
     gpu: Option<&AshfxGpu>,

@@ -221,11 +221,16 @@ impl AshfxItem {
 }
 
 impl AshfxObject {
+    /// Converts it in place. Most of an `Object` is room for what is absent, which a move would copy.
     #[inline]
-    unsafe fn convert<'a>(&self, cuts: &'a [Cut]) -> Result<Object<'a>> {
+    unsafe fn write_to<'a>(
+        &self,
+        slot: &mut MaybeUninit<Object<'a>>,
+        cuts: &'a [Cut],
+    ) -> Result<()> {
         let mesh = &given(self.mesh.as_ref(), "an object's mesh")?.0;
         let material = &given(self.material.as_ref(), "an object's material")?.0;
-        let mut object = Object::new(mesh, material, self.world_from_object.into());
+        let object = slot.write(Object::new(mesh, material, self.world_from_object.into()));
         (object.panel, object.cut) = (index(self.panel), cut_at(cuts, self.cut)?);
         match self.ink.as_ref().map(|canvas| &canvas.0) {
             None => {}
@@ -246,7 +251,7 @@ impl AshfxObject {
             let (deformed, pose) = read_deformed(self.deformed)?;
             (object.deformed, object.pose) = (Some(deformed), pose);
         }
-        Ok(object)
+        Ok(())
     }
 }
 
@@ -299,9 +304,12 @@ impl SceneMemory {
     ) -> Result<T> {
         Error::check_limit("the number of objects", scene.object_count as u64, MAX_OBJECTS as u64)?;
         let mut objects: Vec<Object<'_>> = recycle(take(&mut self.objects));
-        for object in Descriptions::new(scene.objects, scene.object_count, "objects")?.iter() {
-            objects.push(object?.convert(&self.cuts)?);
+        let given = Descriptions::new(scene.objects, scene.object_count, "objects")?;
+        objects.reserve(scene.object_count);
+        for (object, slot) in given.iter().zip(objects.spare_capacity_mut()) {
+            object?.write_to(slot, &self.cuts)?;
         }
+        objects.set_len(scene.object_count);
         let result = then(&self.panels, &objects);
         self.objects = recycle(objects);
         result
