@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use super::Bounds;
 
 /// The most boxes in a leaf.
-pub(super) const LEAF: usize = 8;
+const LEAF: usize = 8;
 
 /// A tree that halves its boxes at the median. It is quick to build, and stays balanced however
 /// the boxes overlap.
@@ -25,9 +25,9 @@ impl BoxTree {
         Self { nodes, items }
     }
 
-    /// The numbers of the boxes in the order of the leaves, and a number that is above that of any node.
-    pub fn into_order(self) -> (Vec<u32>, usize) {
-        (self.items.iter().map(|item| item.1).collect(), self.nodes.len())
+    /// The numbers of the boxes in the order of the leaves, in which halving a run halves the space.
+    pub fn into_order(self) -> Vec<u32> {
+        self.items.iter().map(|item| item.1).collect()
     }
 
     /// Calls `visit` with the number of each box that touches `query`.

@@ -9,9 +9,13 @@ use std::ops::Range;
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
 use super::Skinning;
-use crate::mesh::box_tree::{BoxTree, LEAF};
+use crate::mesh::box_tree::BoxTree;
 use crate::mesh::{Bounds, Geometry};
 
+/// The most triangles in a leaf. Skinning their vertices costs about as much as bounding one cluster.
+pub(super) const LEAF: usize = 32;
+/// The clusters with numbers below this are near the root. They have many joints, and every query meets them.
+const UPPER: usize = 31;
 /// Boxes grow by this fraction of the numbers that they are made from, which covers the rounding of
 /// the boxes and of the vertices in them.
 const ROUNDING: f32 = 2e-6;
@@ -36,7 +40,12 @@ impl Cluster {
 pub(in crate::mesh) struct Clusters {
     /// The triangles, such that each cluster has a run of them.
     order: Vec<u32>,
-    /// For each cluster.
+    /// For each of those, its corners among the vertices of its leaf.
+    corners: Vec<[u8; 3]>,
+    /// The vertices of each leaf in turn.
+    vertices: Vec<u32>,
+    /// For each cluster: its range of those if it is a leaf, and its envelope.
+    own_vertices: Vec<Range<usize>>,
     envelopes: Vec<Envelope>,
 }
 
@@ -61,8 +70,14 @@ struct JointBox {
 impl Clusters {
     pub fn new(geometry: &Geometry) -> Self {
         let boxes = geometry.triangles().iter().map(|&it| Bounds::of(geometry.corners(it)));
-        let (order, count) = BoxTree::new(boxes).into_order();
-        let mut clusters = Self { order, envelopes: vec![Envelope::EMPTY; count] };
+        let count = 2 * geometry.triangles().len().div_ceil(LEAF).next_power_of_two();
+        let mut clusters = Self {
+            order: BoxTree::new(boxes).into_order(),
+            corners: Vec::with_capacity(geometry.triangles().len()),
+            vertices: Vec::new(),
+            own_vertices: vec![0..0; count],
+            envelopes: vec![Envelope::EMPTY; count],
+        };
         clusters.enclose(geometry, clusters.root());
         clusters
     }
@@ -76,9 +91,16 @@ impl Clusters {
                 envelope.add(*at_rest, joints.iter().copied(), targets.iter().copied());
             }
         } else {
-            let triangles = self.triangles(&cluster).iter();
-            let vertices = triangles.flat_map(|&triangle| geometry.triangles()[triangle as usize]);
-            for (vertex, _) in vertices.flat_map(|vertex| geometry.terms(vertex)) {
+            let first = self.vertices.len();
+            for &triangle in &self.order[cluster.1.clone()] {
+                self.corners.push(geometry.triangles()[triangle as usize].map(|vertex| {
+                    let known = self.vertices[first..].iter().position(|&it| it == vertex);
+                    self.vertices.extend(known.is_none().then_some(vertex));
+                    known.unwrap_or(self.vertices.len() - 1 - first) as u8
+                }));
+            }
+            self.own_vertices[cluster.0] = first..self.vertices.len();
+            for (vertex, _) in self.vertices(&cluster).iter().flat_map(|&it| geometry.terms(it)) {
                 envelope.add_vertex(geometry.base(), vertex);
             }
         }
@@ -89,21 +111,32 @@ impl Clusters {
         Cluster(0, 0..self.order.len())
     }
 
+    /// The vertices of a leaf, each once.
     #[inline]
-    pub(super) fn triangles(&self, cluster: &Cluster) -> &[u32] {
-        &self.order[cluster.1.clone()]
+    pub(super) fn vertices(&self, leaf: &Cluster) -> &[u32] {
+        &self.vertices[self.own_vertices[leaf.0].clone()]
+    }
+
+    /// Each triangle of a leaf, with its corners among [`Clusters::vertices`].
+    #[inline]
+    pub(super) fn triangles(&self, leaf: &Cluster) -> impl Iterator<Item = (&u32, &[u8; 3])> {
+        self.order[leaf.1.clone()].iter().zip(&self.corners[leaf.1.clone()])
+    }
+
+    /// A box for each of the clusters near the root, in a pose.
+    pub(super) fn bound_upper(&self, skinning: &Skinning) -> Vec<Bounds> {
+        self.envelopes.iter().take(UPPER).map(|envelope| envelope.bound(skinning)).collect()
     }
 
     /// The least box of each cluster, given the position of every vertex.
-    pub(super) fn fit(&self, geometry: &Geometry, positions: &[Vec3]) -> Vec<Bounds> {
+    pub(super) fn fit(&self, positions: &[Vec3]) -> Vec<Bounds> {
         let mut boxes = vec![Bounds::EMPTY; self.envelopes.len()];
-        self.fit_cluster(geometry.triangles(), positions, self.root(), &mut boxes);
+        self.fit_cluster(positions, self.root(), &mut boxes);
         boxes
     }
 
     fn fit_cluster(
         &self,
-        triangles: &[[u32; 3]],
         positions: &[Vec3],
         cluster: Cluster,
         boxes: &mut [Bounds],
@@ -111,15 +144,13 @@ impl Clusters {
         let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
         if let Some(children) = cluster.children() {
             for child in children {
-                let [low, high] = self.fit_cluster(triangles, positions, child, boxes);
+                let [low, high] = self.fit_cluster(positions, child, boxes);
                 (min, max) = (min.min(low), max.max(high));
             }
         } else {
-            for &triangle in self.triangles(&cluster) {
-                let [a, b, c] = triangles[triangle as usize];
-                let at = |vertex: u32| Vec3A::from(positions[vertex as usize]);
-                let (a, b, c) = (at(a), at(b), at(c));
-                (min, max) = (min.min(a).min(b.min(c)), max.max(a).max(b.max(c)));
+            for &vertex in self.vertices(&cluster) {
+                let position = Vec3A::from(positions[vertex as usize]);
+                (min, max) = (min.min(position), max.max(position));
             }
         }
         boxes[cluster.0] = Bounds { min: min.into(), max: max.into() };
@@ -130,7 +161,7 @@ impl Clusters {
     #[inline]
     pub(super) fn bound(&self, cluster: &Cluster, skinning: &Skinning) -> (Bounds, usize) {
         let envelope = &self.envelopes[cluster.0];
-        (envelope.bound(skinning), 1 + envelope.joints.len())
+        (envelope.bound(skinning), 1 + 2 * envelope.joints.len())
     }
 }
 

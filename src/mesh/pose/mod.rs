@@ -36,6 +36,8 @@ struct Shared {
     bounds: OnceLock<Bounds>,
     /// What queries have cost so far, in vertices skinned.
     spent: AtomicUsize,
+    /// A box for each cluster near the root.
+    upper_boxes: OnceLock<Vec<Bounds>>,
     /// The least box of each cluster.
     boxes: OnceLock<Vec<Bounds>>,
 }
@@ -114,6 +116,7 @@ impl Pose {
             loose_bounds: OnceLock::new(),
             bounds: OnceLock::new(),
             spent: AtomicUsize::new(0),
+            upper_boxes: OnceLock::new(),
             boxes: OnceLock::new(),
         }))
     }

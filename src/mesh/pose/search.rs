@@ -2,10 +2,11 @@
 
 use std::sync::atomic::Ordering;
 
+use arrayvec::ArrayVec;
 use glam::{Mat4, Vec3};
 
-use super::clusters::{Cluster, Clusters};
-use super::{Deformation, Pose};
+use super::clusters::{Cluster, Clusters, LEAF};
+use super::{Deformation, Pose, Skinning};
 use crate::mesh::pick::Query;
 use crate::mesh::solid::{crossing, ray_from};
 use crate::mesh::{Bounds, Hit, Ray};
@@ -119,16 +120,27 @@ impl Pose {
     /// a box, by any measure, and `visit` returns the greatest that is still of interest.
     fn search(&self, distance: impl Fn(Bounds) -> f32, visit: impl FnMut(u32, [Vec3; 3]) -> f32) {
         let (geometry, clusters) = (self.geometry(), self.geometry().clusters());
-        let is_due = matches!(self.deformation(), Deformation::Given { .. })
-            || self.0.spent.load(Ordering::Relaxed) > geometry.triangles().len();
-        let fit = || &self.0.boxes.get_or_init(|| clusters.fit(geometry, self.positions()))[..];
-        let boxes = is_due.then(fit);
-        let mut search =
-            Search { pose: self, clusters, boxes, distance, visit, limit: f32::MAX, spent: 0 };
+        let is_due = self.0.spent.load(Ordering::Relaxed) > geometry.triangles().len();
+        let (boxes, skinning) = match self.deformation() {
+            Deformation::Skinned(skinning) if !is_due => {
+                (self.0.upper_boxes.get_or_init(|| clusters.bound_upper(skinning)), Some(skinning))
+            }
+            _ => (self.0.boxes.get_or_init(|| clusters.fit(self.positions())), None),
+        };
+        let mut search = Search {
+            pose: self,
+            clusters,
+            boxes,
+            skinning,
+            distance,
+            visit,
+            limit: f32::MAX,
+            spent: 0,
+        };
         if (search.distance)(self.loose_bounds()) <= search.limit {
             search.descend(clusters.root());
         }
-        if !is_due {
+        if skinning.is_some() {
             self.0.spent.fetch_add(search.spent, Ordering::Relaxed);
         }
     }
@@ -137,7 +149,10 @@ impl Pose {
 struct Search<'a, D, V> {
     pose: &'a Pose,
     clusters: &'a Clusters,
-    boxes: Option<&'a [Bounds]>,
+    /// Those of the first clusters, or of all.
+    boxes: &'a [Bounds],
+    /// What bounds the others.
+    skinning: Option<&'a Skinning>,
     distance: D,
     visit: V,
     limit: f32,
@@ -147,13 +162,7 @@ struct Search<'a, D, V> {
 
 impl<D: Fn(Bounds) -> f32, V: FnMut(u32, [Vec3; 3]) -> f32> Search<'_, D, V> {
     fn descend(&mut self, cluster: Cluster) {
-        let Some([low, high]) = cluster.children() else {
-            for &triangle in self.clusters.triangles(&cluster) {
-                self.limit = (self.visit)(triangle, self.pose.corners(triangle));
-                self.spent += 3;
-            }
-            return;
-        };
+        let Some([low, high]) = cluster.children() else { return self.visit_leaf(&cluster) };
         let (low, high) = ((self.distance_to(&low), low), (self.distance_to(&high), high));
         for (distance, child) in if high.0 < low.0 { [high, low] } else { [low, high] } {
             if distance <= self.limit {
@@ -162,12 +171,26 @@ impl<D: Fn(Bounds) -> f32, V: FnMut(u32, [Vec3; 3]) -> f32> Search<'_, D, V> {
         }
     }
 
+    fn visit_leaf(&mut self, leaf: &Cluster) {
+        let mut positions = ArrayVec::<Vec3, { 3 * LEAF }>::new();
+        positions.extend(self.clusters.vertices(leaf).iter().map(|&it| self.pose.position(it)));
+        self.spent += positions.len();
+        // Its true box is smaller than the one that led here.
+        if (self.distance)(Bounds::of(positions.iter().copied())) <= self.limit {
+            for (&triangle, &[a, b, c]) in self.clusters.triangles(leaf) {
+                let at = |corner: u8| positions[usize::from(corner)];
+                self.limit = (self.visit)(triangle, [at(a), at(b), at(c)]);
+            }
+        }
+    }
+
     #[inline]
     fn distance_to(&mut self, cluster: &Cluster) -> f32 {
-        let (bounds, cost) = match (self.boxes, self.pose.deformation()) {
-            (Some(boxes), _) => (boxes[cluster.0], 0),
-            (None, Deformation::Skinned(skinning)) => self.clusters.bound(cluster, skinning),
-            (None, Deformation::Given { .. }) => (self.pose.loose_bounds(), 0),
+        let (bounds, cost) = match self.skinning {
+            Some(skinning) if cluster.0 >= self.boxes.len() => {
+                self.clusters.bound(cluster, skinning)
+            }
+            _ => (self.boxes[cluster.0], 0),
         };
         self.spent += cost;
         (self.distance)(bounds)
