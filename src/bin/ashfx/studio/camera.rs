@@ -4,9 +4,11 @@ use ashfx::View;
 use ashfx::mesh::{Bounds, Ray};
 use ashfx::scene::schema::Camera;
 use egui::{Pos2, Rect, Vec2};
-use glam::{Quat, Vec3};
+use glam::{Mat3, Quat, Vec3};
 
 const RADIANS_PER_POINT: f32 = 0.006;
+/// A framed box leaves a little room around itself.
+const FRAME_MARGIN: f32 = 1.05;
 /// An orbit stops this far from the poles, in radians.
 const POLE: f32 = 0.02;
 
@@ -46,12 +48,19 @@ pub fn zoom(camera: &mut Camera, factor: f32) {
 /// Moves the camera, without turning it, so that `bounds` fill a picture of this width per height.
 pub fn frame(camera: &mut Camera, bounds: Bounds, aspect: f32) {
     let away = (Vec3::from(camera.eye) - Vec3::from(camera.target)).normalize_or(Vec3::Z);
-    // The narrower side of the picture, over the height that the camera's keys give.
-    let narrower = aspect.min(1.0) * (camera.min_aspect / aspect).max(1.0);
-    let radius = Some(bounds.size().length() / 2.0).filter(|it| it.is_normal()).unwrap_or(1.0);
-    let half_angle = (narrower * (camera.fov.to_radians() / 2.0).tan()).atan();
-    let distance = (radius / half_angle.sin()).max(radius + camera.near);
-    camera.height = camera.height.map(|_| 2.0 * radius / narrower);
+    let right = Vec3::from(camera.up).cross(away).normalize_or(Vec3::X);
+    let axes = Mat3::from_cols(right, away.cross(right), away);
+    // The height that the camera's keys have to give for a corner to show, and its way to the eye.
+    let growth = (camera.min_aspect / aspect).max(1.0);
+    let corners = bounds.corners().map(|corner| {
+        let Vec3 { x, y, z } = axes.transpose() * (corner - bounds.center());
+        (2.0 * FRAME_MARGIN * y.abs().max(x.abs() / aspect) / growth, z)
+    });
+    let per_height = 0.5 / (camera.fov.to_radians() / 2.0).tan();
+    let needed = corners.map(|(height, z)| z + (height * per_height).max(2.0 * camera.near.abs()));
+    let distance = needed.into_iter().fold(0.0, f32::max);
+    let height = corners.into_iter().fold(0.0, |most: f32, (height, _)| most.max(height));
+    camera.height = camera.height.map(|former| if height > 0.0 { height } else { former });
     (camera.eye, camera.target) =
         ((bounds.center() + away * distance).into(), bounds.center().into());
 }

@@ -19,12 +19,13 @@ const PRESETS: [card::Preset<Crystal>; 5] = [
     ("Clear", |keys, _| *keys = stone(Preset::Clear)),
 ];
 
-pub fn show(form: &mut Form, object: &mut Object, opened: Option<&Object>) {
+/// `is_white` says that the object has no color of its own.
+pub fn show(form: &mut Form, object: &mut Object, opened: Option<&Object>, is_white: bool) {
     let crystal_of =
         |object: &Object| (object.material == Shading::Crystal).then_some(object.crystal);
     let (before, start) = (crystal_of(object), opened.and_then(crystal_of));
     // A clear stone takes the object's own color.
-    let first = || stone(if object.color.is_some() { Preset::Clear } else { Preset::Aquamarine });
+    let first = || stone(if is_white { Preset::Aquamarine } else { Preset::Clear });
     let mut keys = before;
     form.effect(Effect::Crystal, &mut keys, (start.as_ref(), first), &PRESETS, rows);
     if keys != before {

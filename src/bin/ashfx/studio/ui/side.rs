@@ -2,6 +2,7 @@
 
 use ashfx::host::Host;
 use ashfx::scene::Actor;
+use ashfx::surface::Material;
 use egui::{Panel, ScrollArea, Ui};
 
 use super::form::Form;
@@ -109,6 +110,11 @@ impl Interface {
         let progress = live
             .and_then(|object| object.scratch)
             .map(|cover| (cover.progress(), cover.is_complete()));
+        let is_white = live.is_some_and(|object| {
+            let Material { front, parts, .. } = object.material;
+            let mut skins = std::iter::once(front).chain(parts.iter().map(|part| &part.skin));
+            skins.all(|skin| skin.texture.is_none() && skin.color.min_element() > 0.5)
+        });
         let is_open_mesh = live.is_some_and(|object| object.mesh.geometry().solid().is_empty());
         let of_mesh = live.map_or(bounds, |object| object.mesh.geometry().bounds());
         let opened = document.selected_as_opened();
@@ -126,7 +132,7 @@ impl Interface {
         for effect in order {
             let (object, tools) = (&mut document.draft.object[selected], &mut self.tools);
             match effect {
-                Effect::Crystal => crystal::show(form, object, opened),
+                Effect::Crystal => crystal::show(form, object, opened, is_white),
                 Effect::Cut => cut::show(form, object, opened, [bounds, of_mesh], is_open_mesh),
                 Effect::Panel => panel::show(
                     form,
