@@ -642,6 +642,8 @@ typedef struct AshfxGeometryDesc {
     struct AshfxAttribute normals;
     // Two floats, from the top left of an image. Optional.
     struct AshfxAttribute uvs;
+    // Two more, for the maps that ask for them. Optional, and only with `normals`.
+    struct AshfxAttribute second_uvs;
     // Four floats of linear RGBA. Optional.
     struct AshfxAttribute colors;
     // A list of triangles, each counter-clockwise from its front.
@@ -1352,6 +1354,8 @@ typedef struct AshfxMap {
     const struct AshfxTexture *texture;
     // From the mesh's UVs to the image's, as the three columns of a `mat3x2`.
     float uv_transform[6];
+    // Whether those are the mesh's second UVs. The color's map cannot use them.
+    VkBool32 uses_second_uvs;
 } AshfxMap;
 
 // The look of one side of a surface, as glTF's core material has it. A back has only the first three

@@ -65,6 +65,8 @@ pub struct AshfxGeometryDesc {
     pub normals: AshfxAttribute,
     /// Two floats, from the top left of an image. Optional.
     pub uvs: AshfxAttribute,
+    /// Two more, for the maps that ask for them. Optional, and only with `normals`.
+    pub second_uvs: AshfxAttribute,
     /// Four floats of linear RGBA. Optional.
     pub colors: AshfxAttribute,
     /// A list of triangles, each counter-clockwise from its front.
@@ -128,6 +130,7 @@ impl Default for AshfxGeometryDesc {
             positions: AshfxAttribute::default(),
             normals: AshfxAttribute::default(),
             uvs: AshfxAttribute::default(),
+            second_uvs: AshfxAttribute::default(),
             colors: AshfxAttribute::default(),
             indices: ptr::null(),
             index_count: 0,
@@ -198,10 +201,14 @@ pub unsafe extern "C" fn ashfx_geometry_create(
 ) -> AshfxStatus {
     create(geometry, || {
         let desc = read(desc)?;
-        Ok(AshfxGeometry(match desc.rig.is_null() {
+        let made = match desc.rig.is_null() {
             true => Geometry::new(desc.convert()?)?,
             false => Geometry::rigged(desc.convert()?, &read_rig(desc.rig, desc.vertex_count)?)?,
-        }))
+        };
+        match desc.second_uvs.read::<2, Vec2>(desc.vertex_count, "second_uvs")? {
+            Some(uvs) => made.with_second_uvs(uvs).map(AshfxGeometry),
+            None => Ok(AshfxGeometry(made)),
+        }
     })
 }
 

@@ -11,6 +11,7 @@ use super::images::{AshfxTexture, texture};
 use super::status::AshfxStatus;
 use crate::Result;
 use crate::cut::Cut;
+use crate::error::ensure;
 use crate::surface::{Map, Pbr, Skin};
 
 /// An image on a surface. A mesh with no UVs ignores it.
@@ -21,6 +22,8 @@ pub struct AshfxMap {
     pub texture: *const AshfxTexture,
     /// From the mesh's UVs to the image's, as the three columns of a `mat3x2`.
     pub uv_transform: [f32; 6],
+    /// Whether those are the mesh's second UVs. The color's map cannot use them.
+    pub uses_second_uvs: vk::Bool32,
 }
 
 /// The look of one side of a surface, as glTF's core material has it. A back has only the first three
@@ -75,8 +78,11 @@ growing!(AshfxSide);
 impl Default for AshfxSide {
     fn default() -> Self {
         let (Skin { color, alpha_cutoff, .. }, pbr) = (Skin::default(), <Pbr>::default());
-        let none =
-            AshfxMap { texture: ptr::null(), uv_transform: Affine2::IDENTITY.to_cols_array() };
+        let none = AshfxMap {
+            texture: ptr::null(),
+            uv_transform: Affine2::IDENTITY.to_cols_array(),
+            uses_second_uvs: vk::FALSE,
+        };
         Self {
             struct_size: size::<Self>(),
             color,
@@ -110,9 +116,15 @@ pub(super) unsafe fn read_side(side: *const AshfxSide) -> Result<Skin> {
         read(side.cap_of)?.write_to(&mut cut)?;
         return Ok(Skin::of_cap(&given(cut.cap, "the cap of cap_of")?, side.cap_scale));
     }
+    ensure!(side.color_map.uses_second_uvs == 0, "color_map cannot use the second UVs");
     let transform = |map: AshfxMap| Affine2::from_cols_array(&map.uv_transform);
-    let map =
-        |map: AshfxMap| Some(Map { uv_transform: transform(map), ..texture(map.texture)?.into() });
+    let map = |map: AshfxMap| {
+        Some(Map {
+            texture: texture(map.texture)?,
+            uv_transform: transform(map),
+            uses_second_uvs: map.uses_second_uvs != 0,
+        })
+    };
     let pbr = Pbr {
         blend: (side.is_blended != 0).then_some(side.alpha),
         single_sided: side.is_single_sided != 0,

@@ -6,7 +6,7 @@ use ash::vk;
 use ashfx::capi::*;
 use ashfx::gpu::{Buffer, MemoryLocation, Texture, TextureDesc};
 use ashfx::light::{Ambient, Lights};
-use ashfx::mesh::{Bounds, shapes};
+use ashfx::mesh::{Bounds, Geometry, shapes};
 use ashfx::surface::{
     Deformed, Map, Material, Mesh, Object, Outline, Part, Pbr, Shading, Skin, Surfaces, Toon,
     VertexStream,
@@ -14,13 +14,16 @@ use ashfx::surface::{
 use glam::{Affine2, Vec2, Vec3, Vec4, vec3};
 
 use crate::pictures::{places, screen};
-use crate::rig::{made, ok, shape, with_rig};
+use crate::rig::{made, ok, with_rig};
 
 #[test]
 fn maps_the_hosts_image_and_vertices_toon_and_outlines_draw_exactly_as_from_rust() {
     with_rig(|rig| unsafe {
         let (screen, target, view) = screen(rig);
         let (own, cube, places) = (rig.host.gpu().clone(), shapes::cube(), places());
+        let second_uvs: Vec<_> = cube.positions().iter().map(|p| p.truncate() * 0.4).collect();
+        let cube =
+            Geometry::new(cube.to_desc()).unwrap().with_second_uvs(second_uvs.clone()).unwrap();
         let texels: Vec<_> =
             (0..64).map(|i| if i % 4 == 3 { 255 } else { (i * 67 % 256) as u8 }).collect();
         let texture = Texture::new(&own, &TextureDesc::new([4, 4], &texels)).unwrap();
@@ -40,7 +43,7 @@ fn maps_the_hosts_image_and_vertices_toon_and_outlines_draw_exactly_as_from_rust
             roughness: Some(0.4),
             normal_map: Some(Map { uv_transform: twice, ..texture.clone().into() }),
             normal_scale: 0.3,
-            occlusion_map: Some(texture.clone().into()),
+            occlusion_map: Some(Map { uses_second_uvs: true, ..texture.clone().into() }),
             occlusion_strength: 0.7,
             emissive: Vec3::X * 0.2,
             emissive_map: Some(texture.clone().into()),
@@ -91,7 +94,7 @@ fn maps_the_hosts_image_and_vertices_toon_and_outlines_draw_exactly_as_from_rust
             roughness: 0.4,
             normal_map: AshfxMap { uv_transform: twice.to_cols_array(), ..map },
             normal_scale: 0.3,
-            occlusion_map: map,
+            occlusion_map: AshfxMap { uses_second_uvs: vk::TRUE, ..map },
             occlusion_strength: 0.7,
             emissive: Vec3::X * 0.2,
             emissive_map: map,
@@ -109,7 +112,19 @@ fn maps_the_hosts_image_and_vertices_toon_and_outlines_draw_exactly_as_from_rust
         let materials =
             [AshfxMaterialDesc { parts: &part, part_count: 1, ..Default::default() }, toon]
                 .map(|desc| made(|out| ashfx_material_create(&desc, out)));
-        let mesh = made(|out| ashfx_mesh_create_with_edges(gpu, &*shape(AshfxShape::Cube), out));
+        let packed = |first| AshfxAttribute { first, stride: 0 };
+        let desc = AshfxGeometryDesc {
+            vertex_count: cube.positions().len(),
+            positions: packed(cube.positions().as_ptr().cast()),
+            normals: packed(cube.normals().as_ptr().cast()),
+            uvs: packed(cube.uvs().unwrap().as_ptr().cast()),
+            second_uvs: packed(second_uvs.as_ptr().cast()),
+            indices: cube.triangles().as_ptr().cast(),
+            index_count: 3 * cube.triangles().len(),
+            ..Default::default()
+        };
+        let geometry = made(|out| ashfx_geometry_create(&desc, out));
+        let mesh = made(|out| ashfx_mesh_create_with_edges(gpu, &*geometry, out));
         let surfaces = made(|out| ashfx_surfaces_create(gpu, &target, out));
         let [positions, normals] = [0, size / 2].map(|offset| AshfxVertexStream {
             buffer: buffer_handle,
