@@ -1,13 +1,15 @@
 //! Keeps paint from passing through walls.
 //!
 //! Paint spreads in straight lines from one point, the source. Each triangle near it casts a shadow:
-//! the space behind four planes. Lists of samples are halved again and again, and each half keeps
-//! only the shadows that touch its box, so most samples are never tested one by one.
+//! the space behind four planes. Lists of tiles are split again and again, and each part keeps only
+//! the shadows that touch its box, so most samples are never tested one by one. In a tile that many
+//! shadows touch, each is tested only against the samples that lie in its direction.
 
-use glam::{Affine3A, DMat4, DVec3, Mat4, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, DMat4, DVec3, Vec3, Vec3A};
 
-use super::samples::{Patch, Positions, Tile};
-use super::{Instance, Members, PosedTiles, set_bits};
+use super::samples::{Patch, Tile};
+use super::shadow::{DirectionBox, LanesByDirection, Shadow};
+use super::{Instance, Members, PosedTiles};
 use crate::mesh::{Bounds, Ray};
 
 /// How far the source is lifted back from a splat's center, in outer radii. From there it sees all
@@ -17,8 +19,8 @@ const LIFT: f32 = 0.35;
 const SAME_SURFACE: f32 = 0.02;
 /// How far behind a triangle its shadow starts, in radii, beyond the rounding of the samples.
 const BIAS: f32 = 2e-4;
-/// How far a shadow spreads sideways, in radians, so that none leaks through a joint.
-const OVERLAP: f32 = 1e-5;
+/// Up to this many shadows on a tile cost less than sorting its samples by direction.
+const FEW_SHADOWS: usize = 5;
 
 /// The samples of one instance that a brush reaches.
 #[derive(Debug, Clone, Copy)]
@@ -44,17 +46,11 @@ pub(crate) struct Source {
     pub only: Option<usize>,
 }
 
-/// Four planes side by side. A point is in shadow if it lies on the positive side of them all.
-#[derive(Debug, Clone, Copy)]
-struct Shadow {
-    normals: [Vec4; 3],
-    offsets: Vec4,
-}
-
 /// A triangle's shadow, in a space whose origin is the source and whose unit is the radius.
 #[derive(Debug, Clone, Copy)]
 struct Caster {
     shadow: Shadow,
+    directions: DirectionBox,
     slot: usize,
     /// Whether paint would enter a solid through the triangle, and that solid may stand on another surface.
     is_footed: bool,
@@ -64,8 +60,17 @@ struct Caster {
 #[derive(Debug, Default)]
 pub(crate) struct Blocking {
     casters: Vec<Caster>,
-    /// A stack of lists, each of the shadows that touch a box, in the space of its mesh.
+    /// The shadow of each caster, in the space of the mesh that is being shaded.
     shadows: Vec<Shadow>,
+    /// A stack of lists, each of the casters whose shadows touch a box.
+    touching: Vec<u32>,
+}
+
+/// The mesh that is being shaded.
+struct Receiver<'a> {
+    tiles: &'a [Tile],
+    posed: &'a PosedTiles,
+    local_from_mesh: Affine3A,
 }
 
 impl Blocking {
@@ -85,9 +90,9 @@ impl Blocking {
         source.visit(members, region, |slot| {
             let (first, needs_exits) =
                 (self.casters.len(), !is_apart(members, slot, lifted, reached));
-            if !self.cast(members, slot, (region, local_from_world), needs_exits) {
+            if !self.cast(members, slot, (source, local_from_world), needs_exits) {
                 self.casters.truncate(first);
-                self.cast(members, slot, (region, local_from_world), true);
+                self.cast(members, slot, (source, local_from_world), true);
             }
         });
         if self.casters.is_empty() {
@@ -118,83 +123,105 @@ impl Blocking {
                 let slack = if caster.is_footed && caster.slot != slot { texel } else { 0.0 };
                 caster.shadow.in_mesh(local_from_mesh, bias + slack)
             }));
-            self.shade(0, (tiles, posed), reached);
+            self.touching.clear();
+            self.touching.extend(0..self.casters.len() as u32);
+            self.shade(0, &Receiver { tiles, posed, local_from_mesh }, reached);
         }
     }
 
-    /// Adds the shadows of an instance's triangles within a box of the world. Without `needs_exits` it
+    /// Adds the shadows of an instance's triangles within a source's extent. Without `needs_exits` it
     /// leaves out those through which paint would leave the solid, and returns false if that is unsafe.
     fn cast(
         &mut self,
         members: &Members,
         slot: usize,
-        (region, local_from_world): (Bounds, DMat4),
+        (source, local_from_world): (&Source, DMat4),
         needs_exits: bool,
     ) -> bool {
         let mut is_complete = true;
         let instance = &members[slot];
         let (solid, center) = (instance.geometry.solid(), instance.geometry.bounds().center());
         let local_from_mesh = from_mesh(local_from_world, instance);
+        let is_own_solid = solid.is_own();
         let is_mirrored = local_from_mesh.matrix3.determinant() < 0.0;
-        instance.triangles_in(region, |triangle, corners| {
-            let [a, b, c] = corners.map(|corner| local_from_mesh.transform_point3(corner - center));
-            let Some(normal) = (b - a).cross(c - a).try_normalize() else { return };
+        let middle = local_from_world.transform_point3(source.center.as_dvec3()).as_vec3a();
+        let extent = 1.01 * source.extent / source.radius;
+        let region = Bounds::of([source.center]).grown(source.extent);
+        instance.triangles_in(region, |triangle, [a, b, c]| {
+            let local = |corner: Vec3| local_from_mesh.transform_point3a((corner - center).into());
+            let corners @ [a, b, c] = [local(a), local(b), local(c)];
+            let nearest = middle.max(a.min(b).min(c)).min(a.max(b).max(c));
+            if nearest.distance_squared(middle) > extent * extent {
+                return;
+            }
+            let Some(normal) = Vec3A::try_normalize((b - a).cross(c - a)) else { return };
             let distance = normal.dot(a);
             // A triangle whose plane holds the source is seen edge-on. The source may even lie on it.
             if distance.abs() <= BIAS {
                 is_complete = needs_exits;
                 return;
             }
-            let faces_source = (distance < 0.0) ^ is_mirrored ^ solid.is_turned(triangle);
-            let is_solid = solid.shell_of(triangle).is_some();
+            let (is_turned, is_solid) = match is_own_solid {
+                true => (false, true),
+                false => (solid.is_turned(triangle), solid.shell_of(triangle).is_some()),
+            };
+            let faces_source = (distance < 0.0) ^ is_mirrored ^ is_turned;
             if needs_exits || faces_source || !is_solid {
-                let side = |from: Vec3, to| from.cross(to).normalize_or_zero().extend(0.0);
-                let planes =
-                    Mat4::from_cols(side(a, b), side(b, c), side(c, a), normal.extend(-distance));
-                let [x, y, z, w] =
-                    (planes * distance.signum()).transpose().to_cols_array_2d().map(Vec4::from);
-                let shadow =
-                    Shadow { normals: [x, y, z], offsets: w + Vec3::splat(OVERLAP).extend(0.0) };
-                let is_footed = needs_exits && faces_source && is_solid;
-                self.casters.push(Caster { shadow, slot, is_footed });
+                self.casters.push(Caster {
+                    shadow: Shadow::new(corners, normal, distance),
+                    directions: DirectionBox::new(corners),
+                    slot,
+                    is_footed: needs_exits && faces_source && is_solid,
+                });
             }
         });
         is_complete
     }
 
-    /// Applies the shadows from `first` on.
-    fn shade(&mut self, first: usize, tiles: (&[Tile], &PosedTiles), reached: &mut [Reached]) {
+    /// Applies the shadows that `self.touching` lists from `first` on.
+    fn shade(&mut self, first: usize, receiver: &Receiver, reached: &mut [Reached]) {
         let bounds = reached.iter().fold(Bounds::EMPTY, |all, one| all.union(one.patch.bounds));
-        let (center, half_size, end) = (bounds.center(), 0.5 * bounds.size(), self.shadows.len());
-        for index in first..end {
-            let shadow = self.shadows[index];
+        let (center, half_size, end) = (bounds.center(), 0.5 * bounds.size(), self.touching.len());
+        self.touching.extend_from_within(first..);
+        let (list, mut count, mut is_hidden) = (&mut self.touching[end..], 0, false);
+        for at in 0..list.len() {
+            let shadow = &self.shadows[list[at] as usize];
             let (middle, spread) = (shadow.depths(center), shadow.spread(half_size));
-            if middle.cmpgt(spread).all() {
-                reached.iter_mut().for_each(|one| one.patch.lanes = 0);
-                return self.shadows.truncate(end);
-            } else if middle.cmpge(-spread).all() {
-                self.shadows.push(shadow);
-            }
+            is_hidden |= middle.cmpgt(spread).all();
+            list[count] = list[at];
+            count += usize::from(middle.cmpge(-spread).all());
         }
+        self.touching.truncate(end + count);
         match reached {
-            _ if self.shadows.len() == end => {}
-            [Reached { patch, posed, .. }] => {
-                let positions = match *posed {
-                    Some(index) => &tiles.1.positions[index as usize],
-                    None => &tiles.0[patch.tile].positions(),
-                };
-                for shadow in &self.shadows[end..] {
-                    let crossing = shadow.depths(center).cmple(shadow.spread(half_size)).bitmask();
-                    patch.lanes &= !shadow.hidden(positions, patch.lanes, crossing);
-                }
-            }
+            _ if is_hidden => reached.iter_mut().for_each(|one| one.patch.lanes = 0),
+            _ if count == 0 => {}
+            [one] => one.patch.lanes = self.lit_lanes(&self.touching[end..], receiver, one),
             _ => {
-                let (low, high) = reached.split_at_mut(reached.len() / 2);
-                self.shade(end, tiles, low);
-                self.shade(end, tiles, high);
+                let parts = reached.chunks_mut(reached.len().div_ceil(4));
+                parts.for_each(|part| self.shade(end, receiver, part));
             }
         }
-        self.shadows.truncate(end);
+        self.touching.truncate(end);
+    }
+
+    /// The lanes of a patch that lie in the shadow of none of these casters.
+    fn lit_lanes(&self, casters: &[u32], receiver: &Receiver, reached: &Reached) -> u64 {
+        let Patch { tile, mut lanes, bounds } = reached.patch;
+        let positions = match reached.posed {
+            Some(index) => &receiver.posed.positions[index as usize],
+            None => &receiver.tiles[tile].positions(),
+        };
+        let bounds = (bounds.center(), 0.5 * bounds.size());
+        let sorted = (casters.len() > FEW_SHADOWS)
+            .then(|| LanesByDirection::new(positions, &receiver.local_from_mesh));
+        for &caster in casters {
+            let directions = self.casters[caster as usize].directions;
+            let candidates = lanes & sorted.as_ref().map_or(u64::MAX, |it| it.within(directions));
+            if candidates != 0 {
+                lanes &= !self.shadows[caster as usize].hidden(positions, candidates, bounds);
+            }
+        }
+        lanes
     }
 }
 
@@ -220,53 +247,6 @@ fn is_apart(members: &Members, slot: usize, source: DVec3, reached: &[Reached]) 
         && !reached.chunk_by(|a, b| a.slot == b.slot).any(touches)
         && geometry.is_outward()
         && !geometry.solid().contains(source)
-}
-
-impl Shadow {
-    /// The same shadow for points of a mesh, starting `bias` behind its triangle.
-    fn in_mesh(self, local_from_mesh: Affine3A, bias: f32) -> Self {
-        let along =
-            |v: Vec3A| self.normals[0] * v.x + self.normals[1] * v.y + self.normals[2] * v.z;
-        Self {
-            normals: [0, 1, 2].map(|axis| along(local_from_mesh.matrix3.col(axis))),
-            offsets: self.offsets + along(local_from_mesh.translation) - Vec4::W * bias,
-        }
-    }
-
-    /// How far a point lies on the positive side of each plane.
-    #[inline]
-    fn depths(&self, point: Vec3) -> Vec4 {
-        let [x, y, z] = self.normals;
-        x * point.x + y * point.y + z * point.z + self.offsets
-    }
-
-    /// Those of `lanes` that lie on the positive side of each plane that has its bit in `planes`.
-    #[inline]
-    fn hidden(&self, positions: &Positions, mut lanes: u64, planes: u32) -> u64 {
-        let [xs, ys, zs] = positions.each_ref().map(|axis| axis.as_chunks::<4>().0);
-        for plane in set_bits(planes.into()) {
-            if lanes == 0 {
-                break;
-            }
-            let [x, y, z] = self.normals.map(|normals| Vec4::splat(normals[plane]));
-            let (least, mut behind) = (Vec4::splat(-self.offsets[plane]), 0);
-            for group in 0..xs.len() {
-                let depths = x * Vec4::from(xs[group])
-                    + y * Vec4::from(ys[group])
-                    + z * Vec4::from(zs[group]);
-                behind |= u64::from(depths.cmpge(least).bitmask()) << (4 * group);
-            }
-            lanes &= behind;
-        }
-        lanes
-    }
-
-    /// How much those depths can differ between the center of a box and the rest of it.
-    #[inline]
-    fn spread(&self, half_size: Vec3) -> Vec4 {
-        let [x, y, z] = self.normals;
-        x.abs() * half_size.x + y.abs() * half_size.y + z.abs() * half_size.z
-    }
 }
 
 /// The same transform for points that are taken from the center of an instance's mesh.

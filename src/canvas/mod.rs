@@ -14,6 +14,7 @@ mod readback;
 mod bitmap;
 mod blocking;
 mod reach;
+mod shadow;
 mod stamps;
 // Where paint lies on a mesh.
 mod layout;

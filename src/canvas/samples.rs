@@ -2,7 +2,7 @@
 //! All instances of the mesh share them.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, U16Vec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, U16Vec3, UVec4, Vec2, Vec3, Vec3Swizzles};
 
 use super::{Reach, Tree, exposure, set_bits};
 use crate::mesh::{Bounds, Geometry};
@@ -155,6 +155,37 @@ impl Samples {
         self.triangles.push(triangles);
         self.weights.push(weights);
         self.totals.push(weights.iter().sum());
+    }
+
+    /// The sum of the weights of some lanes of a tile.
+    #[inline]
+    pub fn weight_of(&self, tile: usize, lanes: u64) -> u32 {
+        /// For each value of four bits, those bits as four masks.
+        static MASKS: [[u32; 4]; 16] = {
+            let (mut masks, mut at) = ([[0; 4]; 16], 0);
+            while at < 64 {
+                masks[at / 4][at % 4] = (((at / 4) >> (at % 4)) & 1) as u32 * u32::MAX;
+                at += 1;
+            }
+            masks
+        };
+        // A splat takes many of its tiles whole.
+        if lanes == u64::MAX {
+            return self.totals[tile];
+        }
+        let mut sums = UVec4::ZERO;
+        for (group, &weights) in self.weights[tile].as_chunks().0.iter().enumerate() {
+            let mask = MASKS[(lanes >> (4 * group)) as usize % 16];
+            sums += UVec4::from_array(weights) & UVec4::from_array(mask);
+        }
+        sums.element_sum()
+    }
+
+    /// Reads one weight from each cache line of some tiles, so that those lines load side by side.
+    #[inline]
+    pub fn prefetch_weights(&self, tiles: impl Iterator<Item = usize>) {
+        let read = |tile: usize| [0, 16, 32, 48, LANES - 1].map(|lane| self.weights[tile][lane]);
+        std::hint::black_box(tiles.fold(0, |all, tile| read(tile).iter().fold(all, |a, b| a ^ b)));
     }
 
     /// Visits the patches that a brush may reach. A tile comes once for each of them.

@@ -6,7 +6,7 @@ use glam::{DVec3, Mat4, UVec2, Vec2, Vec3};
 use rustc_hash::FxHashSet;
 
 use super::samples::{Patch, Samples, blend, centered_corners, nearest_weights};
-use super::{Bitmap, Instance, Layout, Members, Reach, Stretch, burial, set_bits};
+use super::{Bitmap, Instance, LANES, Layout, Members, Reach, Stretch, burial, set_bits};
 use crate::Result;
 use crate::error::ensure;
 use crate::mesh::{Bounds, Geometry, Piece, Pose};
@@ -160,20 +160,12 @@ impl Scores {
         }
     }
 
-    /// Takes in what a frame has found for one tile of an instance.
-    #[inline]
-    pub fn set(&mut self, slot: usize, tile: usize, owners: Owners) {
-        if self.tallies[slot].as_ref().is_none_or(|tally| tally.owners[tile] == owners) {
-            return;
-        }
+    /// Takes in what a frame has found for some tiles of an instance: the [`Owners`] of each, as bytes.
+    pub fn set(&mut self, slot: usize, tiles: &[u32], found: &[u8]) {
         let Some(tally) = self.change(slot) else { return };
-        let before = std::mem::replace(&mut tally.owners[tile], owners);
-        if let Some(sums) = &mut tally.sums {
-            let (samples, counted) = (&tally.layout.samples, tally.counted[tile]);
-            for (sum, (old, new)) in sums.iter_mut().zip(before.into_iter().zip(owners)) {
-                *sum += weigh(samples, &tally.stretch, tile, new & !old & counted);
-                *sum -= weigh(samples, &tally.stretch, tile, old & !new & counted);
-            }
+        let found = found.as_chunks().0;
+        for (tiles, found) in tiles.chunks(LANES).zip(found.chunks(LANES)) {
+            tally.set(tiles, found);
         }
     }
 
@@ -284,6 +276,30 @@ impl Scores {
 }
 
 impl Tally {
+    /// Replaces the owners of at most 64 different tiles. Most of its time would go to waiting for memory,
+    /// so the first two loops have no branches, which lets their cache misses overlap.
+    fn set(&mut self, tiles: &[u32], found: &[[u8; size_of::<Owners>()]]) {
+        let (mut changed, mut is_partial) = ([[0; TEAMS]; LANES], 0);
+        for (index, (&tile, found)) in tiles.iter().zip(found).enumerate() {
+            let new: Owners = bytemuck::cast(*found);
+            let old = std::mem::replace(&mut self.owners[tile as usize], new);
+            let counted = self.counted.get(tile as usize).unwrap_or(&0);
+            changed[index] = std::array::from_fn(|team| (old[team] ^ new[team]) & counted);
+            let has_part = |any, lanes: &u64| any | (lanes.wrapping_add(1) > 1);
+            is_partial |= u64::from(changed[index].iter().fold(false, has_part)) << index;
+        }
+        let (Some(sums), samples) = (&mut self.sums, &self.layout.samples) else { return };
+        samples.prefetch_weights(set_bits(is_partial).map(|index| tiles[index] as usize));
+        for (&tile, changed) in tiles.iter().zip(&changed) {
+            let (tile, new) = (tile as usize, &self.owners[tile as usize]);
+            let bits = |bits: u64, &lanes: &u64| bits << 1 | u64::from(lanes != 0);
+            for team in set_bits(changed.iter().rev().fold(0, bits)) {
+                sums[team] += weigh(samples, &self.stretch, tile, changed[team] & new[team]);
+                sums[team] -= weigh(samples, &self.stretch, tile, changed[team] & !new[team]);
+            }
+        }
+    }
+
     fn refresh(&mut self, members: &Members, slot: usize) {
         self.is_changed = false;
         if self.counted.is_empty() {
@@ -369,14 +385,12 @@ fn squared_distance(ball: &Reach, position: Vec3) -> f32 {
 /// Each lane always counts as the same whole number, so equal paint gives equal sums.
 #[inline]
 fn weigh(samples: &Samples, stretch: &Stretch, tile: usize, lanes: u64) -> u64 {
-    let weights = &samples.weights[tile];
-    if *stretch == Stretch::EVEN {
-        // A splat takes most of its tiles whole.
-        return match lanes {
-            u64::MAX => samples.totals[tile].into(),
-            _ => set_bits(lanes).map(|lane| u64::from(weights[lane])).sum(),
-        };
+    if lanes == 0 {
+        return 0;
+    } else if *stretch == Stretch::EVEN {
+        return samples.weight_of(tile, lanes).into();
     }
+    let weights = &samples.weights[tile];
     let stretched = |lane| weights[lane] as f32 * stretch.of(samples.tiles[tile].normal(lane));
     set_bits(lanes).map(|lane| stretched(lane).round() as u64).sum()
 }

@@ -2,11 +2,12 @@
 
 use glam::{Vec3, Vec4};
 
-use super::set_bits;
 use crate::mesh::{Bounds, Ray};
 
 /// Marks a child that is an item, not a node.
 const ITEM: u32 = 1 << 31;
+/// How many nodes of one level a search tests before it goes further down.
+const BREADTH: usize = 16;
 
 /// Four boxes side by side, so that one test serves them all.
 #[derive(Debug, Clone, Copy, Default)]
@@ -134,15 +135,30 @@ impl Tree {
 
     /// Visits the index of every box that `touches`, which gives one bit for each of four.
     pub fn visit(&self, touches: impl Fn(&Boxes) -> u32, mut visit: impl FnMut(usize)) {
-        self.descend(0, &touches, &mut visit);
+        self.descend(&[0], &touches, &mut visit);
     }
 
-    fn descend(&self, index: u32, touches: &impl Fn(&Boxes) -> u32, visit: &mut impl FnMut(usize)) {
-        let node = &self.0[index as usize];
-        for child in set_bits((touches(&node.boxes) & node.used).into()) {
-            match node.children[child] {
-                child if child & ITEM != 0 => visit((child ^ ITEM) as usize),
-                child => self.descend(child, touches, visit),
+    /// Tests up to [`BREADTH`] nodes with no branch between them, so that their cache misses overlap.
+    fn descend(
+        &self,
+        nodes: &[u32],
+        touches: &impl Fn(&Boxes) -> u32,
+        visit: &mut impl FnMut(usize),
+    ) {
+        let (mut children, mut count) = ([0; 4 * BREADTH], 0);
+        for &index in nodes {
+            let node = &self.0[index as usize];
+            let touched = touches(&node.boxes) & node.used;
+            for (bit, child) in node.children.into_iter().enumerate() {
+                children[count] = child;
+                count += (touched >> bit & 1) as usize;
+            }
+        }
+        for alike in children[..count].chunk_by(|a, b| (a ^ b) & ITEM == 0) {
+            if alike[0] & ITEM != 0 {
+                alike.iter().for_each(|&item| visit((item ^ ITEM) as usize));
+            } else {
+                alike.chunks(BREADTH).for_each(|nodes| self.descend(nodes, touches, visit));
             }
         }
     }

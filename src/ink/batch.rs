@@ -51,6 +51,8 @@ struct Contact {
     lanes: u64,
     /// The layout's number for the tile.
     tile: u32,
+    /// The canvas's number for it.
+    target: u32,
     /// One more than an index into [`Batch::positions`], or 0.
     posed: u32,
 }
@@ -105,19 +107,19 @@ impl Batch {
         self.field == field && !self.is_closed && !is_full
     }
 
-    /// Adds a mark, given each of the layout's tiles that it touches, the lanes there, and their places in
-    /// a pose. One that touches nothing leaves no trace.
+    /// Adds a mark, given for each tile that it touches the layout's and the canvas's number, the lanes, and
+    /// their places in a pose. One that touches nothing leaves no trace.
     pub fn push<'a>(
         &mut self,
         mark: Mark,
         (recipient, placement): (Recipient, &Placement),
-        tiles: impl Iterator<Item = (usize, u64, Option<&'a Positions>)>,
+        tiles: impl Iterator<Item = ([usize; 2], u64, Option<&'a Positions>)>,
     ) {
         let first = self.hits.len();
-        self.hits.extend(tiles.map(|(tile, lanes, positions)| {
+        self.hits.extend(tiles.map(|([tile, target], lanes, positions)| {
             self.positions.extend(positions);
             let posed = positions.map_or(0, |_| self.positions.len() as u32);
-            Contact { lanes, tile: tile as u32, posed }
+            Contact { lanes, tile: tile as u32, target: target as u32, posed }
         }));
         if self.hits.len() > first {
             let (placement, hits) = (placement.clone(), first..self.hits.len());
@@ -126,13 +128,29 @@ impl Batch {
     }
 }
 
+/// The tiles of a batch's jobs, which is the order of their results.
+#[derive(Debug, Default)]
+pub(super) struct Painted {
+    /// The layout's number for each.
+    pub tiles: Vec<u32>,
+    /// Each range of them that belongs to one instance.
+    pub recipients: Vec<(Recipient, Range<usize>)>,
+}
+
+/// What a [`Job`] has that its layout does not.
+#[derive(Debug, Clone, Copy, Default)]
+struct HitList {
+    target: u32,
+    first: u32,
+    end: u32,
+}
+
 /// A batch as jobs. The rest is working memory for a counting sort, whose cost follows the hits and
 /// not the size of the canvas.
 #[derive(Debug, Default)]
 pub(super) struct Jobs {
-    jobs: Vec<Job>,
-    /// For each job, whose tile it is, and the layout's number for that.
-    pub tiles: Vec<(Recipient, u32)>,
+    pub painted: Painted,
+    lists: Vec<HitList>,
     /// Each range of jobs that has one layout, after an entry of the batch that has it.
     runs: Vec<(usize, Range<u32>)>,
     /// For each tile of the canvas, one more than the index of its job. All zero between batches.
@@ -162,7 +180,7 @@ impl Jobs {
         let hits_end = (first_hit + batch.hits.len()) * size_of::<Hit>();
         let first_job = hits_end.div_ceil(size_of::<Job>());
         self.count(batch);
-        let jobs_end = (first_job + self.jobs.len()) * size_of::<Job>();
+        let jobs_end = (first_job + self.lists.len()) * size_of::<Job>();
         self.sort(batch, [first_mark, first_hit, jobs_end / 4].map(|first| first as u32));
 
         let size = jobs_end + size_of_val(&batch.positions[..]);
@@ -174,40 +192,55 @@ impl Jobs {
                 put(index * size_of::<Mark>(), bytes_of(&entry.mark));
             }
             put(first_hit * size_of::<Hit>(), cast_slice(&self.hits));
-            put(first_job * size_of::<Job>(), cast_slice(&self.jobs));
+            for (layout, jobs) in self.runs(batch) {
+                for index in jobs.start as usize..jobs.end as usize {
+                    put((first_job + index) * size_of::<Job>(), bytes_of(&self.job(layout, index)));
+                }
+            }
             put(jobs_end, cast_slice(batch.positions.as_flattened().as_flattened()));
         })?;
         Ok((slice, first_job as u32))
     }
 
-    /// Makes a job for each tile that is hit, layout by layout, with its count of hits in `end_hit`.
+    #[inline]
+    fn job(&self, layout: &Layout, index: usize) -> Job {
+        let (tile, HitList { target, first, end }) = (self.painted.tiles[index], self.lists[index]);
+        let canvas::Tile { low, step, used, two_sided, .. } = layout.samples.tiles[tile as usize];
+        let padding = [0; 2];
+        Job { low, tile, step, target, used, two_sided, first_hit: first, end_hit: end, padding }
+    }
+
+    /// Makes a job for each tile that is hit, layout by layout, with its count of hits in [`HitList::end`].
     fn count(&mut self, batch: &Batch) {
         let layout_of = |&entry: &usize| Arc::as_ptr(&batch.entries[entry].placement.layout);
+        let Painted { tiles, recipients } = &mut self.painted;
         self.entry_order.clear();
         self.entry_order.extend(0..batch.entries.len());
         self.entry_order.sort_unstable_by_key(layout_of);
-        self.jobs.clear();
-        self.tiles.clear();
+        self.lists.clear();
         self.runs.clear();
+        tiles.clear();
+        recipients.clear();
         for entries in self.entry_order.chunk_by(|a, b| layout_of(a) == layout_of(b)) {
-            let first = self.jobs.len() as u32;
-            for Entry { recipient, placement, hits, .. } in
-                entries.iter().map(|&e| &batch.entries[e])
-            {
-                for &Contact { tile, .. } in &batch.hits[hits.clone()] {
-                    let target = placement.tile(tile as usize);
-                    if self.job_of_tile[target] == 0 {
-                        let canvas::Tile { low, step, used, two_sided, .. } =
-                            placement.layout.samples.tiles[tile as usize];
-                        let job = Job { low, step, used, two_sided, tile, ..Job::zeroed() };
-                        self.jobs.push(Job { target: target as u32, ..job });
-                        self.tiles.push((*recipient, tile));
-                        self.job_of_tile[target] = self.jobs.len() as u32;
+            let first_of_layout = tiles.len() as u32;
+            for Entry { recipient, hits, .. } in entries.iter().map(|&e| &batch.entries[e]) {
+                let first = tiles.len();
+                for &Contact { tile, target, .. } in &batch.hits[hits.clone()] {
+                    let job = &mut self.job_of_tile[target as usize];
+                    if *job == 0 {
+                        self.lists.push(HitList { target, first: 0, end: 1 });
+                        tiles.push(tile);
+                        *job = tiles.len() as u32;
+                    } else {
+                        self.lists[*job as usize - 1].end += 1;
                     }
-                    self.jobs[self.job_of_tile[target] as usize - 1].end_hit += 1;
+                }
+                match recipients.last_mut() {
+                    Some((last, jobs)) if last == recipient => jobs.end = tiles.len(),
+                    _ => recipients.push((*recipient, first..tiles.len())),
                 }
             }
-            self.runs.push((entries[0], first..self.jobs.len() as u32));
+            self.runs.push((entries[0], first_of_layout..tiles.len() as u32));
         }
     }
 
@@ -215,20 +248,20 @@ impl Jobs {
     fn sort(&mut self, batch: &Batch, [first_mark, first_hit, first_position]: [u32; 3]) {
         const WORDS: u32 = size_of::<Positions>() as u32 / 4;
         let mut next = first_hit;
-        for job in &mut self.jobs {
-            job.first_hit = next;
-            next += std::mem::replace(&mut job.end_hit, next);
+        for list in &mut self.lists {
+            list.first = next;
+            next += std::mem::replace(&mut list.end, next);
         }
         self.hits.resize(batch.hits.len(), Hit::default());
-        for (mark, Entry { placement, hits, .. }) in (first_mark..).zip(&batch.entries) {
-            for &Contact { lanes, tile, posed } in &batch.hits[hits.clone()] {
+        for (mark, Entry { hits, .. }) in (first_mark..).zip(&batch.entries) {
+            for &Contact { lanes, target, posed, .. } in &batch.hits[hits.clone()] {
                 let positions = posed.checked_sub(1).map_or(0, |at| first_position + WORDS * at);
-                let job = self.job_of_tile[placement.tile(tile as usize)] - 1;
-                let end = &mut self.jobs[job as usize].end_hit;
+                let job = self.job_of_tile[target as usize] - 1;
+                let end = &mut self.lists[job as usize].end;
                 self.hits[(*end - first_hit) as usize] = Hit { lanes, mark, positions };
                 *end += 1;
             }
         }
-        self.jobs.iter().for_each(|job| self.job_of_tile[job.target as usize] = 0);
+        self.lists.iter().for_each(|list| self.job_of_tile[list.target as usize] = 0);
     }
 }

@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
 
-use super::batch::{Batch, Jobs, Recipient};
+use super::batch::{Batch, Jobs, Painted};
 use super::values::Values;
 use crate::canvas::{
     self, LANES, Layout, Owners, Painter, Readbacks, Snapshot, Storage, TILE, TileRun,
@@ -83,7 +83,7 @@ pub(super) struct InkPainter {
     pub tiles: usize,
     pub image: Option<InkImage>,
     /// Whose ink shows on each painted tile, once its frame has finished.
-    pub readbacks: Mutex<Readbacks<Vec<(Recipient, u32)>>>,
+    pub readbacks: Mutex<Readbacks<Painted>>,
     noise: Option<vk::DescriptorImageInfo>,
     kernel: Arc<Kernel>,
     jobs: Jobs,
@@ -158,9 +158,10 @@ impl Painter for InkPainter {
         }
         let (data, first_job) = self.jobs.upload(frame, batch)?;
         let mut readbacks = lock(&self.readbacks);
-        let size = (self.jobs.tiles.len() * size_of::<Owners>()) as u64;
+        let size = (self.jobs.painted.tiles.len() * size_of::<Owners>()) as u64;
         let mut results = readbacks.take(frame.gpu(), size)?;
-        results.note.clone_from(&self.jobs.tiles);
+        results.note.tiles.clone_from(&self.jobs.painted.tiles);
+        results.note.recipients.clone_from(&self.jobs.painted.recipients);
 
         self.sets.clear();
         for (layout, _) in self.jobs.runs(batch) {

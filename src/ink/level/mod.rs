@@ -20,6 +20,7 @@ pub(crate) use drips::DRIP_SECONDS;
 pub use member::Member;
 pub use splats::MAX_WAITING_TILES;
 
+use super::mark::Mark;
 use super::painter::{InkPainter, Output};
 use super::style::Look;
 use super::{InkStyle, LevelDesc, MemberDesc};
@@ -62,6 +63,8 @@ pub struct Level {
     drips: Vec<drips::Step>,
     /// Working memory.
     reached: Vec<Reached>,
+    /// The splat at hand as each reached instance sees it, after that instance's slot.
+    marks: Vec<(usize, Mark)>,
     posed: PosedTiles,
     selected: Vec<(u32, u32)>,
     blocking: Blocking,
@@ -128,6 +131,7 @@ impl Level {
             clock: 0.0,
             drips: Vec::new(),
             reached: Vec::new(),
+            marks: Vec::new(),
             posed: PosedTiles::default(),
             selected: Vec::new(),
             blocking: Blocking::default(),

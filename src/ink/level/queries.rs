@@ -78,13 +78,12 @@ impl Level {
     /// The scores, with the results of every finished frame.
     pub(super) fn scores(&self) -> MutexGuard<'_, Scores> {
         let mut scores = lock(&self.scores);
-        lock(&self.engine.painter.readbacks).collect(&self.engine.gpu, |tiles, bytes| {
-            for (&(recipient, tile), owners) in
-                tiles.iter().zip(bytes.chunks_exact(size_of::<Owners>()))
-            {
+        lock(&self.engine.painter.readbacks).collect(&self.engine.gpu, |painted, bytes| {
+            for (recipient, jobs) in &painted.recipients {
                 let instance = self.members.get(recipient.slot);
                 if instance.is_some_and(|instance| instance.added == recipient.added) {
-                    scores.set(recipient.slot, tile as usize, bytemuck::pod_read_unaligned(owners));
+                    let found = &bytes[jobs.start * size_of::<Owners>()..];
+                    scores.set(recipient.slot, &painted.tiles[jobs.clone()], found);
                 }
             }
         });

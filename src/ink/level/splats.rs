@@ -79,6 +79,7 @@ impl Level {
         splat.check()?;
         self.check_room()?;
         self.reached.clear();
+        self.marks.clear();
         self.posed.positions.clear();
         // The farthest that a touched texel can lie from the splat's line.
         let mut extent = splat.extent();
@@ -91,7 +92,7 @@ impl Level {
             let layout = &*placement.layout;
             let (mark, reach) = Mark::splat(layout, *world_from_object, splat);
             extent = extent.max(splat.extent() + reach.margin * splat.outer);
-            let reached = &mut self.reached;
+            let (first, reached) = (self.reached.len(), &mut self.reached);
             match pose {
                 Some(pose) => {
                     self.posed.reach((slot, layout, pose), (&reach, mark.direction), reached)
@@ -100,6 +101,9 @@ impl Level {
                     let add = |&patch: &_| reached.push(Reached { slot, patch, posed: None });
                     layout.samples.visit(&reach, add);
                 }
+            }
+            if reached.len() > first {
+                self.marks.push((slot, mark));
             }
         };
         match only {
@@ -156,14 +160,13 @@ impl Level {
 
     fn queue(&mut self, splat: &Splat) {
         let field = self.look.field;
+        self.marks.sort_unstable_by_key(|&(slot, _)| slot);
         for reached in self.reached.chunk_by(|a, b| a.slot == b.slot) {
             let slot = reached[0].slot;
-            let Instance { placement: Some(placement), world_from_object, added, .. } =
-                &self.members[slot]
-            else {
+            let Instance { placement: Some(placement), added, .. } = &self.members[slot] else {
                 continue;
             };
-            let (mut mark, _) = Mark::splat(&placement.layout, *world_from_object, splat);
+            let (_, mut mark) = self.marks[self.marks.partition_point(|it| it.0 < slot)];
             mark.noise_from_mesh = self.noise_from_mesh(slot);
             if reached[0].posed.is_some() {
                 // The shader knows only the normals at rest. What faces away was left out already.
@@ -182,7 +185,7 @@ impl Level {
                         tiles.generations.mark(target);
                         tiles.ceilings[target] = u8::MAX;
                         Some((
-                            patch.tile,
+                            [patch.tile, target],
                             patch.lanes,
                             posed.map(|at| &self.posed.positions[at as usize]),
                         ))
@@ -229,7 +232,7 @@ impl Level {
                         let (tile, target) = (tile as usize, placement.tile(tile as usize));
                         tiles.generations.mark(target);
                         tiles.ceilings[target] = tiles.ceilings[target].saturating_sub(steps);
-                        (tile, placement.layout.samples.tiles[tile].used, None)
+                        ([tile, target], placement.layout.samples.tiles[tile].used, None)
                     };
                     let recipient = Recipient { slot, added: instance.added };
                     batch.push(mark, (recipient, placement), selected.iter().map(changes));
