@@ -8,8 +8,8 @@
 use glam::{Affine3A, DMat4, DVec3, Vec3, Vec3A};
 
 use super::samples::{Patch, Tile};
-use super::shadow::{DirectionBox, LanesByDirection, Shadow};
-use super::{Instance, Members, PosedTiles};
+use super::shadow::{DirectionBox, LanesByDirection, Shadow, weights_toward};
+use super::{Instance, Members, PosedTiles, set_bits};
 use crate::mesh::{Bounds, Ray};
 
 /// How far the source is lifted back from a splat's center, in outer radii. From there it sees all
@@ -54,12 +54,22 @@ struct Caster {
     slot: usize,
     /// Whether paint would enter a solid through the triangle, and that solid may stand on another surface.
     is_footed: bool,
+    /// For an instance with an opacity, an index into [`Blocking::cut_outs`].
+    cut_out: Option<u32>,
+}
+
+/// The triangle of a [`Caster`] that may have holes.
+#[derive(Debug, Clone, Copy)]
+struct CutOut {
+    triangle: u32,
+    corners: [Vec3A; 3],
 }
 
 /// Working memory.
 #[derive(Debug, Default)]
 pub(crate) struct Blocking {
     casters: Vec<Caster>,
+    cut_outs: Vec<CutOut>,
     /// The shadow of each caster, in the space of the mesh that is being shaded.
     shadows: Vec<Shadow>,
     /// A stack of lists, each of the casters whose shadows touch a box.
@@ -68,6 +78,7 @@ pub(crate) struct Blocking {
 
 /// The mesh that is being shaded.
 struct Receiver<'a> {
+    members: &'a Members,
     tiles: &'a [Tile],
     posed: &'a PosedTiles,
     local_from_mesh: Affine3A,
@@ -87,6 +98,7 @@ impl Blocking {
         let local_from_world = scale * DMat4::from_translation(-lifted);
         let region = Bounds::of([center]).grown(extent);
         self.casters.clear();
+        self.cut_outs.clear();
         source.visit(members, region, |slot| {
             let (first, needs_exits) =
                 (self.casters.len(), !is_apart(members, slot, lifted, reached));
@@ -125,7 +137,7 @@ impl Blocking {
             }));
             self.touching.clear();
             self.touching.extend(0..self.casters.len() as u32);
-            self.shade(0, &Receiver { tiles, posed, local_from_mesh }, reached);
+            self.shade(0, &Receiver { members, tiles, posed, local_from_mesh }, reached);
         }
     }
 
@@ -167,7 +179,12 @@ impl Blocking {
             };
             let faces_source = (distance < 0.0) ^ is_mirrored ^ is_turned;
             if needs_exits || faces_source || !is_solid {
+                let cut_out = instance.opacity.is_some().then(|| {
+                    self.cut_outs.push(CutOut { triangle, corners });
+                    self.cut_outs.len() as u32 - 1
+                });
                 self.casters.push(Caster {
+                    cut_out,
                     shadow: Shadow::new(corners, normal, distance),
                     directions: DirectionBox::new(corners),
                     slot,
@@ -187,7 +204,9 @@ impl Blocking {
         for at in 0..list.len() {
             let shadow = &self.shadows[list[at] as usize];
             let (middle, spread) = (shadow.depths(center), shadow.spread(half_size));
-            is_hidden |= middle.cmpgt(spread).all();
+            if middle.cmpgt(spread).all() {
+                is_hidden |= self.casters[list[at] as usize].cut_out.is_none();
+            }
             list[count] = list[at];
             count += usize::from(middle.cmpge(-spread).all());
         }
@@ -206,7 +225,7 @@ impl Blocking {
 
     /// The lanes of a patch that lie in the shadow of none of these casters.
     fn lit_lanes(&self, casters: &[u32], receiver: &Receiver, reached: &Reached) -> u64 {
-        let Patch { tile, mut lanes, bounds } = reached.patch;
+        let Patch { tile, mut lanes, bounds, .. } = reached.patch;
         let positions = match reached.posed {
             Some(index) => &receiver.posed.positions[index as usize],
             None => &receiver.tiles[tile].positions(),
@@ -215,11 +234,22 @@ impl Blocking {
         let sorted = (casters.len() > FEW_SHADOWS)
             .then(|| LanesByDirection::new(positions, &receiver.local_from_mesh));
         for &caster in casters {
-            let directions = self.casters[caster as usize].directions;
+            let Caster { directions, slot, cut_out, .. } = self.casters[caster as usize];
             let candidates = lanes & sorted.as_ref().map_or(u64::MAX, |it| it.within(directions));
-            if candidates != 0 {
-                lanes &= !self.shadows[caster as usize].hidden(positions, candidates, bounds);
+            if candidates == 0 {
+                continue;
             }
+            let mut hidden = self.shadows[caster as usize].hidden(positions, candidates, bounds);
+            if let Some(CutOut { triangle, corners }) = cut_out.map(|at| self.cut_outs[at as usize])
+            {
+                let is_stopped = |&lane: &usize| {
+                    let point = Vec3A::from(positions.each_ref().map(|axis| axis[lane]));
+                    let point = receiver.local_from_mesh.transform_point3a(point);
+                    receiver.members[slot].is_opaque(triangle, weights_toward(corners, point))
+                };
+                hidden = set_bits(hidden).filter(is_stopped).map(|lane| 1 << lane).sum();
+            }
+            lanes &= !hidden;
         }
         lanes
     }
@@ -230,8 +260,9 @@ impl Blocking {
 fn is_apart(members: &Members, slot: usize, source: DVec3, reached: &[Reached]) -> bool {
     /// For fewer triangles, finding out costs more than it saves.
     const FEW: usize = 32;
-    let instance @ Instance { geometry, world_from_object, pose, .. } = &members[slot];
-    if geometry.triangles().len() <= FEW || pose.is_some() || !geometry.is_closed() {
+    let instance @ Instance { geometry, world_from_object, pose, opacity, .. } = &members[slot];
+    let is_plain = pose.is_none() && opacity.is_none();
+    if geometry.triangles().len() <= FEW || !is_plain || !geometry.is_closed() {
         return false;
     }
     let bounds = instance.bounds();
@@ -275,7 +306,8 @@ impl Source {
             instance.standing().for_each_hit(instance.world_from_object, ray, |hit| {
                 let is_outward = hit.front == solid.is_turned(hit.triangle);
                 let leaves_solid = is_outward && solid.shell_of(hit.triangle).is_some();
-                if hit.distance > SAME_SURFACE * self.radius && !leaves_solid {
+                let is_opaque = instance.is_opaque(hit.triangle, hit.barycentrics.as_dvec3());
+                if hit.distance > SAME_SURFACE * self.radius && !leaves_solid && is_opaque {
                     lift = lift.min(0.5 * hit.distance);
                 }
             });

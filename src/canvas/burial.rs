@@ -61,7 +61,7 @@ pub(super) fn bury(instance: &Instance, samples: &Samples, other: &Instance, exp
     // Of two solids that lie flush, the one with the lesser id keeps the place.
     let yields = other.id < instance.id;
 
-    for &Patch { tile, lanes, bounds } in &samples.patches {
+    for &Patch { tile, lanes, bounds, .. } in &samples.patches {
         let Bounds { min, max } = bounds.transformed(other_from_mesh);
         let region = Bounds { min: min - longest_step, max: max + longest_step };
         if !region.touches(other.geometry.bounds()) {

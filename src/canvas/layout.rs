@@ -237,7 +237,10 @@ fn upload(gpu: &Gpu, samples: &Samples, vertices: &[u32]) -> Result<Buffer> {
     let most = gpu.limits().max_storage_buffer_range.into();
     Error::check_limit("the size of a mesh's samples on this device", size as u64, most)?;
     let mut bytes = Vec::with_capacity(size);
-    samples.tiles.iter().for_each(|tile| bytes.extend_from_slice(bytemuck::bytes_of(&tile.points)));
+    samples
+        .tiles
+        .iter()
+        .for_each(|tile| bytes.extend_from_slice(bytemuck::bytes_of(&*tile.points)));
     bytes.extend_from_slice(bytemuck::cast_slice(vertices));
     Buffer::with_data(gpu, "canvas samples", vk::BufferUsageFlags::STORAGE_BUFFER, &bytes)
 }

@@ -3,10 +3,10 @@
 use std::ops::Index;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use glam::{Mat4, UVec2, Vec3};
+use glam::{DVec3, Mat4, UVec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::{Boxes, Layout, Standing, TILE, Tree};
+use super::{Bitmap, Boxes, Layout, Standing, TILE, Tree, is_opaque};
 use crate::gpu::lock;
 use crate::mesh::{Bounds, Geometry, Hit, Pose, Ray};
 
@@ -29,6 +29,8 @@ pub(crate) struct Instance {
     pub is_moving: bool,
     /// The generation in which it was added. No two instances of a canvas share one.
     pub added: u64,
+    /// Over the mesh's own UVs. Where it is zero, the surface neither scores nor blocks.
+    pub opacity: Option<Bitmap>,
     /// `None` if it takes no paint, and only blocks and buries.
     pub placement: Option<Placement>,
 }
@@ -75,6 +77,11 @@ impl Instance {
     fn search_bounds(&self) -> Bounds {
         let bounds = self.standing().bounds().transformed(self.world_from_object);
         if self.is_moving { bounds } else { bounds.union(self.bounds()) }
+    }
+
+    /// Whether a point of a triangle, given by its barycentric weights, is not cut out.
+    pub fn is_opaque(&self, triangle: u32, weights: DVec3) -> bool {
+        self.opacity.as_ref().is_none_or(|it| is_opaque(&self.geometry, triangle, weights, it))
     }
 
     pub fn pick(&self, ray: Ray) -> Option<Hit> {

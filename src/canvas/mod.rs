@@ -31,6 +31,7 @@ mod tree;
 mod burial;
 mod score;
 mod stretch;
+mod zone;
 // Saved state.
 mod mapping;
 mod saved;
@@ -67,6 +68,8 @@ pub(crate) use texels::TexelMap;
 pub(crate) use transfer::{Taps, Transfer, bilinear};
 pub(crate) use tree::{Boxes, Tree};
 pub(crate) use version_1::{Described, Original};
+pub(crate) use zone::MeshZone;
+pub use zone::Zone;
 
 use crate::Result;
 use crate::gpu::{Access, Buffer, Gpu, Prepare};

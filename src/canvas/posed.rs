@@ -5,12 +5,12 @@
 
 use glam::{U16Vec2, Vec2, Vec3, Vec3A};
 
-use super::samples::{LANES, Lanes, Patch, Positions, centered_corners, nearest_weights};
+use super::samples::{
+    FACING, LANES, Lanes, NormalBox, Patch, Positions, centered_corners, nearest_weights,
+};
 use super::{Layout, Reach, Reached, Storage, set_bits};
 use crate::mesh::{Bounds, Pose};
 
-/// `FACING` of `ink/paint.comp`: a surface takes directed paint up to this cosine.
-const FACING: f32 = 0.02;
 /// The weight 1 in an anchor.
 const WHOLE: f32 = u16::MAX as f32;
 
@@ -155,7 +155,12 @@ impl PosedTiles {
             }
             let index = &mut self.index_of_tile[run.tile];
             if *index == 0 {
-                let patch = Patch { tile: run.tile, lanes: 0, bounds: Bounds::EMPTY };
+                let patch = Patch {
+                    tile: run.tile,
+                    lanes: 0,
+                    bounds: Bounds::EMPTY,
+                    normals: NormalBox::ALL,
+                };
                 reached.push(Reached { slot, patch, posed: Some(self.positions.len() as u32) });
                 self.positions.push([[0.0; LANES]; 3]);
                 *index = reached.len() as u32;

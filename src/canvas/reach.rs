@@ -38,6 +38,12 @@ impl Reach {
         Self { length, ..Self::new(world_from_object, center, axes, from, radius) }
     }
 
+    /// The points within `radius` of a world point, for a query. The radius may be infinite.
+    pub fn ball(world_from_object: Mat4, center: Vec3, at: Vec3, radius: f32) -> Self {
+        // Distances are measured in radii, so they would all be zero in an infinite ball.
+        Self::capsule(world_from_object, center, [at; 2], radius.clamp(0.0, 1e12))
+    }
+
     /// The cube of side `2 * radius` around a world point, with +Z along `normal` and +Y towards `up`.
     pub fn cube(
         world_from_object: Mat4,

@@ -2,7 +2,7 @@
 //! All instances of the mesh share them.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, U16Vec3, UVec4, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, I8Vec3, U16Vec3, UVec4, Vec2, Vec3, Vec3Swizzles};
 
 use super::{Reach, Tree, exposure, set_bits};
 use crate::mesh::{Bounds, Geometry};
@@ -15,6 +15,8 @@ pub(crate) const LANES: usize = (TILE * TILE) as usize;
 pub(super) type Lanes<T> = [T; LANES];
 /// The x, the y and the z of each sample of a tile, taken from the center of the mesh's bounds.
 pub(crate) type Positions = [Lanes<f32>; 3];
+/// `FACING` of `ink/paint.comp`: a surface takes directed paint up to this cosine.
+pub(super) const FACING: f32 = 0.02;
 /// The weight of the sample that stands for most area. The weights of a tile add up within a `u32`.
 const HEAVIEST: f64 = (1 << 25) as f64;
 
@@ -33,7 +35,7 @@ pub(super) struct Sample {
     pub island: u32,
 }
 
-#[derive(Debug, Clone, Copy, Zeroable)]
+#[derive(Debug)]
 pub(crate) struct Tile {
     /// A sample lies at `low + step * steps`.
     pub low: Vec3,
@@ -42,7 +44,8 @@ pub(crate) struct Tile {
     pub used: u64,
     /// One bit for each lane whose triangle has a twin, back to back. Paint reaches it from both sides.
     pub two_sided: u64,
-    pub points: Lanes<Point>,
+    /// Boxed, since painting reads only the fields above, and those of neighboring tiles then lie close.
+    pub points: Box<Lanes<Point>>,
 }
 
 /// An element of `Points` in `ink/paint.comp`.
@@ -61,6 +64,30 @@ pub(crate) struct Patch {
     /// One bit for each lane.
     pub lanes: u64,
     pub bounds: Bounds,
+    pub normals: NormalBox,
+}
+
+/// A box around some unit normals, in 120ths: its least corner and its greatest.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct NormalBox([I8Vec3; 2]);
+
+impl NormalBox {
+    const UNIT: f32 = 120.0;
+    /// It holds every normal.
+    pub const ALL: Self = Self([I8Vec3::MIN, I8Vec3::MAX]);
+
+    /// It rounds outward.
+    fn of(normals: impl Iterator<Item = Vec3>) -> Self {
+        let Bounds { min, max } = Bounds::of(normals);
+        Self([(min * Self::UNIT - 1.0).as_i8vec3(), (max * Self::UNIT + 1.0).as_i8vec3()])
+    }
+
+    /// Whether any of them may face paint that travels along `direction`, which is a unit vector or zero.
+    #[inline]
+    pub fn may_face(self, direction: Vec3) -> bool {
+        let [low, high] = self.0.map(|corner| corner.as_vec3() * direction);
+        low.min(high).element_sum() <= FACING * Self::UNIT
+    }
 }
 
 #[derive(Debug)]
@@ -130,7 +157,8 @@ impl Samples {
         let bounds = Bounds::of(used().map(|(_, sample)| sample.position));
         let step = bounds.size() / f32::from(u16::MAX);
         let per_step = step.max(Vec3::splat(f32::MIN_POSITIVE)).recip();
-        let mut tile = Tile { low: bounds.min, step, ..Tile::zeroed() };
+        let points = Box::new(Zeroable::zeroed());
+        let mut tile = Tile { low: bounds.min, step, used: 0, two_sided: 0, points };
         let (mut triangles, mut weights) = ([0; LANES], [0; LANES]);
         let (solid, center) = (geometry.solid(), geometry.bounds().center());
         for (lane, &Sample { position, normal, area, triangle, .. }) in used() {
@@ -148,7 +176,11 @@ impl Samples {
             let island = || used().filter(|(_, sample)| sample.island == first.island);
             let lanes = island().map(|(lane, _)| 1 << lane).sum();
             let bounds = Bounds::of(island().map(|(_, sample)| sample.position));
-            self.patches.push(Patch { tile: self.tiles.len(), lanes, bounds });
+            let normals = match lanes & tile.two_sided {
+                0 => NormalBox::of(set_bits(lanes).map(|lane| tile.normal(lane))),
+                _ => NormalBox::ALL,
+            };
+            self.patches.push(Patch { tile: self.tiles.len(), lanes, bounds, normals });
             left &= !lanes;
         }
         self.tiles.push(tile);

@@ -6,7 +6,9 @@ use glam::{DVec3, Mat4, UVec2, Vec2, Vec3};
 use rustc_hash::FxHashSet;
 
 use super::samples::{Patch, Samples, blend, centered_corners, nearest_weights};
-use super::{Bitmap, Instance, LANES, Layout, Members, Reach, Stretch, burial, set_bits};
+use super::{
+    Bitmap, Instance, LANES, Layout, Members, MeshZone, Reach, Stretch, Zone, burial, set_bits,
+};
 use crate::Result;
 use crate::error::ensure;
 use crate::mesh::{Bounds, Geometry, Piece, Pose};
@@ -20,6 +22,7 @@ const TOTAL_UNIT: f64 = 1.0 / (1u64 << 60) as f64;
 
 /// Areas in world units. Buried surface is in none of them.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Score {
     /// All of the surface that counts.
     pub surface: f64,
@@ -69,7 +72,6 @@ pub(crate) struct Scores {
 struct Tally {
     layout: Arc<Layout>,
     scored: Scored,
-    opacity: Option<Bitmap>,
     owners: Vec<Owners>,
     /// For each tile, the lanes that count. Empty while it is out of date.
     counted: Vec<u64>,
@@ -97,18 +99,11 @@ impl Scores {
     }
 
     /// Starts to score a new, bare instance.
-    pub fn add(
-        &mut self,
-        slot: usize,
-        instance: &Instance,
-        scored: Scored,
-        opacity: Option<Bitmap>,
-    ) {
+    pub fn add(&mut self, slot: usize, instance: &Instance, scored: Scored) {
         self.tallies.resize_with(self.tallies.len().max(slot + 1), || None);
         self.tallies[slot] = instance.placement.as_ref().map(|placement| Tally {
             layout: placement.layout.clone(),
             scored,
-            opacity,
             owners: vec![[0; TEAMS]; placement.layout.samples.tiles.len()],
             counted: Vec::new(),
             stretch: Stretch::EVEN,
@@ -121,15 +116,13 @@ impl Scores {
         self.follow(slot, instance.world_from_object);
     }
 
-    /// What counts of a piece of an instance, and the opacity of the two.
-    pub fn for_piece(&self, slot: usize, piece: &Piece) -> (Scored, Option<Bitmap>) {
-        let Some(Tally { scored, opacity, .. }) = &self.tallies[slot] else {
-            return Default::default();
-        };
-        let Scored::Triangles(named) = scored else { return (scored.clone(), opacity.clone()) };
+    /// What counts of a piece of an instance.
+    pub fn for_piece(&self, slot: usize, piece: &Piece) -> Scored {
+        let Some(Tally { scored, .. }) = &self.tallies[slot] else { return Scored::All };
+        let Scored::Triangles(named) = scored else { return scored.clone() };
         let named: FxHashSet<u32> = named.iter().copied().collect();
         let is_named = |&triangle: &u32| named.contains(&piece.sources[triangle as usize]);
-        (Scored::Triangles(piece.surface.clone().filter(is_named).collect()), opacity.clone())
+        Scored::Triangles(piece.surface.clone().filter(is_named).collect())
     }
 
     pub fn remove(&mut self, slot: usize, instance: &Instance) {
@@ -181,32 +174,30 @@ impl Scores {
         self.tallies[slot].as_ref().map_or_else(Score::default, Tally::score)
     }
 
-    /// The score of an instance's surface within a ball, which is given for this transform.
-    pub fn within(
-        &mut self,
-        members: &Members,
-        slot: usize,
-        transform: Mat4,
-        ball: &Reach,
-    ) -> Score {
+    /// The score of an instance's surface within a zone.
+    pub fn within(&mut self, members: &Members, slot: usize, zone: Zone) -> Score {
         self.refresh(members);
         let Some(tally) = &self.tallies[slot] else { return Score::default() };
-        let (samples, mut stretch, mut sums) = (&tally.layout.samples, Stretch::EVEN, [0; _]);
-        stretch.follow(transform);
-        let mut add = |tile: usize, lanes: u64, position: &dyn Fn(usize) -> Vec3| {
-            let is_inside = |&lane: &usize| squared_distance(ball, position(lane)) <= 1.0;
-            let lanes = set_bits(lanes & tally.counted[tile]).filter(is_inside);
+        let (samples, center) = (&tally.layout.samples, members[slot].geometry.bounds().center());
+        let (mut stretch, mut unit, mut sums) = (tally.stretch, tally.unit, [0; _]);
+        if let Zone::Ball { world_from_object, .. } = zone {
+            stretch.follow(world_from_object);
+            unit = samples.unit * Stretch::overall(world_from_object);
+        }
+        let mut add = |tile: usize, lanes: u64, is_inside: &dyn Fn(usize) -> bool| {
+            let lanes = set_bits(lanes & tally.counted[tile]).filter(|&lane| is_inside(lane));
             tally.add_tile(&mut sums, &stretch, tile, lanes.map(|lane| 1 << lane).sum());
         };
-        match &members[slot].pose {
-            Some(pose) => tally.layout.visit_posed(pose, ball, |run| {
-                add(run.tile, run.lanes, &|lane| run.position(lane));
+        match (zone.in_mesh(center), &members[slot].pose) {
+            (MeshZone::Ball(ball), Some(pose)) => tally.layout.visit_posed(pose, &ball, |run| {
+                add(run.tile, run.lanes, &|lane| ball.contains(run.position(lane)));
             }),
-            None => samples.visit(ball, |patch| {
-                add(patch.tile, patch.lanes, &|lane| samples.tiles[patch.tile].position(lane));
+            (zone, _) => zone.visit(&samples.tree, |patch| {
+                let Patch { tile, lanes, .. } = samples.patches[patch];
+                add(tile, lanes, &|lane| zone.contains(samples.tiles[tile].position(lane)));
             }),
         }
-        score(sums.map(|sum| sum as f64), samples.unit * Stretch::overall(transform))
+        score(sums.map(|sum| sum as f64), unit)
     }
 
     /// Looks for a sample of an instance whose squared distance from the middle of a ball, in radii, is
@@ -304,7 +295,7 @@ impl Tally {
         self.is_changed = false;
         if self.counted.is_empty() {
             let instance = &members[slot];
-            self.counted = self.selected_lanes(instance.world_from_object);
+            self.counted = self.selected_lanes(instance);
             if !instance.is_moving {
                 members.visit(instance.bounds().grown(burial::reach_of(instance)), |other| {
                     if other != slot && !members[other].is_moving {
@@ -328,11 +319,11 @@ impl Tally {
     }
 
     /// For each tile, the lanes that the host wants scored, and that are not cut out.
-    fn selected_lanes(&self, world_from_object: Mat4) -> Vec<u64> {
+    fn selected_lanes(&self, instance: &Instance) -> Vec<u64> {
         /// The cosine of 45 degrees, less what rounding can take from a normal.
         const FLOOR: f64 = 0.7;
         let Layout { geometry, samples, .. } = &*self.layout;
-        if self.scored == Scored::All && self.opacity.is_none() {
+        if self.scored == Scored::All && instance.opacity.is_none() {
             return samples.tiles.iter().map(|tile| tile.used).collect();
         }
         let mut is_named = Vec::new();
@@ -340,7 +331,7 @@ impl Tally {
             is_named.resize(geometry.triangles().len(), false);
             triangles.iter().for_each(|&triangle| is_named[triangle as usize] = true);
         }
-        let world_normal = Stretch::cofactors(world_from_object);
+        let world_normal = Stretch::cofactors(instance.world_from_object);
         let of_tile = |index: usize| {
             let (tile, triangles) = (&samples.tiles[index], &samples.triangles[index]);
             let is_scored = |&lane: &usize| match self.scored {
@@ -351,7 +342,7 @@ impl Tally {
                 Scored::Triangles(_) => is_named[triangles[lane] as usize],
             };
             let shows = |&lane: &usize| {
-                self.opacity.as_ref().is_none_or(|opacity| {
+                instance.opacity.as_ref().is_none_or(|opacity| {
                     let corners = centered_corners(geometry, triangles[lane]);
                     let weights = nearest_weights(corners, tile.position(lane).as_dvec3());
                     is_opaque(geometry, triangles[lane], weights, opacity)

@@ -1,6 +1,6 @@
 //! The space that a triangle hides from a point, and the samples of a tile that lie in it.
 
-use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, DVec3, Mat4, Vec3, Vec3A, Vec4};
 
 use super::samples::{LANES, Positions};
 use super::set_bits;
@@ -95,6 +95,12 @@ impl Shadow {
         }
         lanes
     }
+}
+
+/// The barycentric weights of the point at which the line from the origin to `point` meets a triangle's plane.
+pub(super) fn weights_toward([a, b, c]: [Vec3A; 3], point: Vec3A) -> DVec3 {
+    let volumes = Vec3::new(b.cross(c).dot(point), c.cross(a).dot(point), a.cross(b).dot(point));
+    (volumes / volumes.element_sum()).as_dvec3()
 }
 
 impl DirectionBox {

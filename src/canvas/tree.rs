@@ -7,7 +7,7 @@ use crate::mesh::{Bounds, Ray};
 /// Marks a child that is an item, not a node.
 const ITEM: u32 = 1 << 31;
 /// How many nodes of one level a search tests before it goes further down.
-const BREADTH: usize = 16;
+const BREADTH: usize = 32;
 
 /// Four boxes side by side, so that one test serves them all.
 #[derive(Debug, Clone, Copy, Default)]
@@ -138,13 +138,17 @@ impl Tree {
         self.descend(&[0], &touches, &mut visit);
     }
 
-    /// Tests up to [`BREADTH`] nodes with no branch between them, so that their cache misses overlap.
+    /// Searches below up to [`BREADTH`] nodes.
     fn descend(
         &self,
         nodes: &[u32],
         touches: &impl Fn(&Boxes) -> u32,
         visit: &mut impl FnMut(usize),
     ) {
+        // A search mostly waits for memory. This reads both cache lines of every node, so that they load
+        // side by side.
+        let ends = |node: &Node| node.boxes.centers[0].x.to_bits() ^ node.used;
+        std::hint::black_box(nodes.iter().fold(0, |all, &at| all ^ ends(&self.0[at as usize])));
         let (mut children, mut count) = ([0; 4 * BREADTH], 0);
         for &index in nodes {
             let node = &self.0[index as usize];

@@ -73,7 +73,7 @@ impl AshfxCanvas {
             Kind::Level(level) => {
                 let member = member_of(level, member)?;
                 let info = AshfxCanvasInfo {
-                    remap: member.remap().as_ptr(),
+                    remap: pointer(member.remap()),
                     uvs: member.uvs().as_ptr(),
                     vertex_buffer: member.vertex_buffer().raw(),
                     image: level.image().raw(),

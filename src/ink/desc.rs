@@ -44,7 +44,8 @@ pub struct InkDesc {
     pub noise_texture: Option<Bitmap>,
     /// Which surface counts for the score.
     pub scored: Scored,
-    /// The opacity of a cut-out, over the mesh's own UVs. The score leaves out where it is zero.
+    /// The opacity of a cut-out, over the mesh's own UVs. Where it is zero, the surface does not count
+    /// for the score, and splats pass through.
     pub opacity: Option<Bitmap>,
 }
 
@@ -118,7 +119,8 @@ pub struct MemberDesc<'a> {
     pub takes_ink: bool,
     /// Which of its surface counts for the score, in place of [`LevelDesc::scored`].
     pub scored: Option<Scored>,
-    /// The opacity of a cut-out, over the mesh's own UVs. The score leaves out where it is zero.
+    /// The opacity of a cut-out, over the mesh's own UVs. Where it is zero, the surface does not count
+    /// for the score, and splats pass through.
     pub opacity: Option<Bitmap>,
 }
 

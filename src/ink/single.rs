@@ -12,7 +12,7 @@ use super::{
 use crate::Result;
 use crate::canvas::{
     Canvas, Checkpoint, Described, Kind, Layout, Original, Placement, Places, Saved, Saving,
-    Scores, Storage,
+    Scores, Storage, Zone,
 };
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Schedule};
 use crate::mesh::atlas::{Atlas, check_resolution, proportions};
@@ -136,15 +136,20 @@ impl Ink {
         self.score().coverage()
     }
 
-    /// As [`Ink::coverage`], for the surface within `radius` of a world point. It is all zero if no
-    /// texel or vertex lies that close.
+    /// As [`Ink::coverage`], for the surface within a zone. It is all zero if no texel or vertex lies
+    /// there. Its cost follows the size of that part.
+    pub fn coverage_in(&self, zone: Zone) -> [f32; TEAMS] {
+        self.level.score_in(SLOT, zone).coverage()
+    }
+
+    /// Short for [`Ink::coverage_in`] a [`Zone::Ball`].
     pub fn coverage_within(
         &self,
         world_from_object: Mat4,
         center: Vec3,
         radius: f32,
     ) -> [f32; TEAMS] {
-        self.level.score_within(SLOT, world_from_object, center, radius).coverage()
+        self.coverage_in(Zone::Ball { world_from_object, center, radius })
     }
 
     /// Whose ink shows at a world point that lies on the surface, such as a hit. It is
@@ -170,7 +175,7 @@ impl Ink {
 
     /// For [`InkStorage::Atlas`]: the given mesh's vertex that each vertex of [`Ink::geometry`] copies.
     pub fn remap(&self) -> Option<&[u32]> {
-        Some(self.member().remap()).filter(|remap| !remap.is_empty())
+        self.member().remap()
     }
 
     /// With an image: where each vertex of [`Ink::geometry`] lies in it.

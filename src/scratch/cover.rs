@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Mat4, UVec2};
+use glam::{DMat3, DVec2, DVec3, Mat4, UVec2};
 
 use super::ScratchDesc;
 use super::layout::Layout;
 use super::polygon::Polygon;
 use super::tiles::TILE;
-use crate::canvas::{Bitmap, Stretch, exposure, is_opaque};
-use crate::mesh::Bounds;
+use crate::canvas::{Bitmap, MeshZone, Stretch, Zone, exposure, is_opaque};
 use crate::mesh::atlas::Raster;
+use crate::mesh::{Bounds, Pose};
 
 /// The texels in a tile.
 pub(super) const TEXELS: usize = (TILE * TILE) as usize;
@@ -23,7 +23,7 @@ pub(super) struct Weights {
     pub total: u64,
 }
 
-/// The cover of one instance, as an area.
+/// Works out the [`Weights`] of one instance, which depend on its proportions and its opacity.
 #[derive(Debug)]
 pub(super) struct Cover {
     pub layout: Arc<Layout>,
@@ -60,8 +60,8 @@ impl Cover {
             let bounds = layout.geometry.bounds();
             let unit = bounds.size().as_dvec3().length_squared();
             let mut areas = vec![0.0f32; layout.side.next_multiple_of(TILE).pow(2) as usize];
-            let everything = bounds.grown(bounds.size().length());
-            self.scan(everything, |texel, area| areas[texel] += (area / unit) as f32);
+            let everything = Zone::Box(bounds.grown(bounds.size().length()));
+            self.scan(everything, None, |texel, area| areas[texel] += (area / unit) as f32);
             let largest = areas.iter().fold(1e-30, |largest, area| area.max(largest));
             let whole = |area: f32| (area / largest * (1 << 24) as f32 + 0.5) as u32;
             let texels: Vec<u32> = areas.into_iter().map(whole).collect();
@@ -70,55 +70,63 @@ impl Cover {
         })
     }
 
-    /// Visits each piece of the cover within a box of the object, with its texel's index and its true area.
-    /// What the mesh buries has none.
-    pub fn scan(&mut self, region: Bounds, mut visit: impl FnMut(usize, f64)) {
-        let Self { layout, opacity, stretch, raster } = self;
-        let center = layout.geometry.bounds().center();
-        let (min, max) = (region.min - center, region.max - center);
-        layout.tree.visit(
-            |boxes| boxes.touching(Bounds { min, max }),
-            |item| {
-                let (triangle, geometry) = (layout.reached[item], &layout.geometry);
-                let facet = layout.facet(triangle);
-                let piece = Polygon::in_mask(&facet, layout.side).within(
-                    facet.mesh,
-                    min.as_dvec3(),
-                    max.as_dvec3(),
-                );
-                let Some(texels) = piece.projected(&facet) else { return };
-                let start = texels.corners()[0];
-                let in_mask = 0.5
-                    * texels
-                        .edges()
-                        .map(|(a, b)| (a - start).perp_dot(b - start))
-                        .sum::<f64>()
-                        .abs();
-                let factor = f64::from(stretch.of(facet.cross().normalize().as_vec3()));
-                // A projector spreads a texel over an area that grows with the cube of w.
-                let area =
-                    in_mask * factor * facet.cross().length() / facet.mask.determinant().abs();
-                let depths = piece.corners().iter().map(|&weights| facet.mask.row(2).dot(weights));
-                let (near, far) =
-                    depths.fold((f64::INFINITY, 0.0), |(near, far), w| (w.min(near), w.max(far)));
-                let weights_from_texel = facet.mask.inverse();
-                raster.cover(texels.corners(), |texel, share| {
-                    let weights =
-                        weights_from_texel * (texel.as_dvec2() + DVec2::splat(0.5)).extend(1.0);
-                    // The texel's center can lie just outside the triangle.
-                    let inside = weights.max(DVec3::splat(1e-9 * weights.abs().element_sum()));
-                    let inside = inside / inside.element_sum();
-                    if opacity
-                        .as_ref()
-                        .is_none_or(|opacity| is_opaque(geometry, triangle, inside, opacity))
-                    {
-                        let w = weights.element_sum().max(far.recip()).recip().max(near);
-                        let exposed =
-                            exposure(geometry, triangle, center + (facet.mesh * inside).as_vec3());
-                        visit(layout.index(texel), area * share * w * w * w * exposed);
+    /// Visits each part of the cover that lies in a zone and in one texel, with that texel's index and its
+    /// true area at rest. What the mesh buries has none.
+    pub fn scan(&mut self, zone: Zone, pose: Option<&Pose>, mut visit: impl FnMut(usize, f64)) {
+        let layout = self.layout.clone();
+        match zone.in_mesh(layout.geometry.bounds().center()) {
+            MeshZone::Ball(ball) => layout.visit(pose, &ball, |triangle, corners| {
+                let in_ball = layout.facet_at(triangle, corners).in_brush(&ball);
+                let clip = (in_ball, DVec3::NEG_ONE, DVec3::ONE);
+                self.scan_triangle(triangle, clip, |texel, weights, area| {
+                    if (in_ball * weights).length_squared() <= 1.0 {
+                        visit(texel, area);
                     }
                 });
-            },
-        );
+            }),
+            zone @ MeshZone::Box(Bounds { min, max }) => zone.visit(&layout.tree, |item| {
+                let triangle = layout.reached[item];
+                let clip = (layout.facet(triangle).mesh, min.as_dvec3(), max.as_dvec3());
+                self.scan_triangle(triangle, clip, |texel, _, area| visit(texel, area));
+            }),
+        }
+    }
+
+    /// Visits the texels of the part of a triangle that lies from `min` to `max`, in the space of its
+    /// `corners`. Each comes with its barycentric weights, and the area behind it.
+    fn scan_triangle(
+        &mut self,
+        triangle: u32,
+        (corners, min, max): (DMat3, DVec3, DVec3),
+        mut visit: impl FnMut(usize, DVec3, f64),
+    ) {
+        let Self { layout, opacity, stretch, raster } = self;
+        let (facet, geometry) = (layout.facet(triangle), &layout.geometry);
+        let center = geometry.bounds().center();
+        let part = Polygon::in_mask(&facet, layout.side).within(corners, min, max);
+        let Some(texels) = part.projected(&facet) else { return };
+        let start = texels.corners()[0];
+        let in_mask =
+            0.5 * texels.edges().map(|(a, b)| (a - start).perp_dot(b - start)).sum::<f64>().abs();
+        let factor = f64::from(stretch.of(facet.cross().normalize().as_vec3()));
+        // A projector spreads a texel over an area that grows with the cube of w.
+        let area = in_mask * factor * facet.cross().length() / facet.mask.determinant().abs();
+        let depths = part.corners().iter().map(|&weights| facet.mask.row(2).dot(weights));
+        let (near, far) =
+            depths.fold((f64::INFINITY, 0.0), |(near, far), w| (w.min(near), w.max(far)));
+        let weights_from_texel = facet.mask.inverse();
+        raster.cover(texels.corners(), |texel, fraction| {
+            let weights = weights_from_texel * (texel.as_dvec2() + DVec2::splat(0.5)).extend(1.0);
+            // The texel's center can lie just outside the triangle.
+            let inside = weights.max(DVec3::splat(1e-9 * weights.abs().element_sum()));
+            let inside = inside / inside.element_sum();
+            if opacity.as_ref().is_none_or(|opacity| is_opaque(geometry, triangle, inside, opacity))
+            {
+                let w = weights.element_sum().max(far.recip()).recip().max(near);
+                let exposed =
+                    exposure(geometry, triangle, center + (facet.mesh * inside).as_vec3());
+                visit(layout.index(texel), inside, area * fraction * w * w * w * exposed);
+            }
+        });
     }
 }

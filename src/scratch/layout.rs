@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{DMat3, DMat4, DVec3, DVec4, Vec2, Vec3};
+use glam::{DMat3, DMat4, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3};
 
 use super::{Lens, ScratchDesc, ScratchMapping, ScratchParams};
-use crate::canvas::{self, Described, Mapping, Places, Reach, Standing, Tree};
+use crate::canvas::{self, Described, Mapping, Places, Reach, Standing, Tree, nearest_weights};
 use crate::gpu::{Buffer, Gpu};
 use crate::mesh::atlas::{check_resolution, proportions};
 use crate::mesh::{Atlas, Bounds, Geometry, Memo, Piece, Pose, Solid};
@@ -223,6 +223,42 @@ impl Layout {
                 visit(triangle, corners);
             }
         });
+    }
+
+    /// The nearest triangle within `radius` of a world point that can be scratched, and the barycentric
+    /// weights of its nearest point.
+    pub fn nearest(
+        &self,
+        (world_from_object, pose): (Mat4, Option<&Pose>),
+        point: Vec3,
+        radius: f32,
+    ) -> Option<(u32, Vec3)> {
+        // The point is nearly always on the surface, where a small ball is enough.
+        [radius / 32.0, radius].into_iter().find_map(|radius| {
+            let center = self.geometry.bounds().center();
+            let ball = Reach::capsule(world_from_object, center, [point; 2], radius);
+            let (mut least, mut nearest) = (1.0, None);
+            self.visit(pose, &ball, |triangle, corners| {
+                let corners @ DMat3 { x_axis, y_axis, z_axis } =
+                    self.facet_at(triangle, corners).in_brush(&ball);
+                let weights = nearest_weights([x_axis, y_axis, z_axis], DVec3::ZERO);
+                let distance = (corners * weights).length();
+                if distance < least {
+                    (least, nearest) = (distance, Some((triangle, weights.as_vec3())));
+                }
+            });
+            nearest
+        })
+    }
+
+    /// The texel that a point of a triangle lies in. `None` if that is outside a projector's view.
+    pub fn texel_at(&self, triangle: u32, weights: Vec3) -> Option<UVec2> {
+        let (Facet { mask, depths, .. }, weights) = (self.facet(triangle), weights.as_dvec3());
+        let (place, half) = (mask * weights, 0.5 * f64::from(self.side));
+        let texel = place.truncate() / place.z;
+        let is_in_view = depths.dot(weights) >= 0.0 && (texel - half).abs().max_element() <= half;
+        (is_in_view || self.params.is_bounded == 0)
+            .then(|| texel.as_uvec2().min(UVec2::splat(self.side - 1)))
     }
 
     pub fn facet(&self, triangle: u32) -> Facet {

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use glam::{DMat3, DVec3, Mat4, Vec3};
+use glam::{DVec3, Mat4, Vec3};
 
 use super::layout::{Facet, Layout};
 use super::{Brush, Touch};
-use crate::canvas::{Bitmap, Reach, Standing, Stretch, nearest_weights};
+use crate::canvas::{Bitmap, Reach, Standing, Stretch};
 use crate::mesh::{Pose, Ray};
 
 /// How often a line is halved to follow a curved surface.
@@ -217,25 +217,11 @@ impl Pen<'_> {
     /// The nearest triangle within the brush's radius: its world normal or else zero, and its number with
     /// the barycentric weights of its nearest point.
     fn surface_near(&self, point: Vec3) -> (Vec3, Option<(u32, Vec3)>) {
-        let center = self.layout.geometry.bounds().center();
-        let (mut least, mut normal, mut nearest) = (1.0, DVec3::ZERO, None);
-        // A pointer is nearly always on the surface, where a small ball is enough.
-        for radius in [self.brush.radius / 32.0, self.brush.radius] {
-            let ball = Reach::capsule(self.world_from_object, center, [point; 2], radius);
-            self.layout.visit(self.pose, &ball, |triangle, corners| {
-                let facet = self.layout.facet_at(triangle, corners);
-                let corners @ DMat3 { x_axis, y_axis, z_axis } = facet.in_brush(&ball);
-                let weights = nearest_weights([x_axis, y_axis, z_axis], DVec3::ZERO);
-                let distance = (corners * weights).length();
-                if distance < least {
-                    (least, normal) = (distance, facet.cross());
-                    nearest = Some((triangle, weights.as_vec3()));
-                }
-            });
-            if normal != DVec3::ZERO {
-                break;
-            }
-        }
+        let nearest =
+            self.layout.nearest((self.world_from_object, self.pose), point, self.brush.radius);
+        let normal = nearest.map_or(DVec3::ZERO, |(triangle, _)| {
+            self.layout.facet_at(triangle, self.standing().corners(triangle)).cross()
+        });
         let normal = Stretch::cofactors(self.world_from_object) * normal;
         (normal.normalize_or_zero().as_vec3(), nearest)
     }

@@ -21,14 +21,14 @@ mod tiles;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use ash::vk;
-use glam::{Mat4, Vec2};
+use glam::{Mat4, Vec2, Vec3};
 
 pub use brush::{Brush, Touch};
 pub use desc::ScratchDesc;
 pub use mapping::{Lens, ScratchMapping, ScratchParams};
 pub use mask::MAX_WAITING_MARKS;
 
-use crate::canvas::{Quantizer, check_transform, pose_on};
+use crate::canvas::{Quantizer, Zone, check_transform, pose_on};
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Schedule, lock};
 use crate::mesh::Atlas;
 use crate::mesh::{Bounds, Geometry, Pose};
@@ -238,10 +238,24 @@ impl Scratch {
         self.results().share()
     }
 
-    /// As [`Scratch::progress`], for the part of the cover within a box of the object at rest. It is 0 if
-    /// there is none. Its cost follows the size of that part.
+    /// As [`Scratch::progress`], for the part of the cover within a zone. It is 0 if there is none. Its
+    /// cost follows the size of that part.
+    pub fn progress_in(&self, zone: Zone) -> f32 {
+        self.results().fraction_in(zone, self.pose.as_ref())
+    }
+
+    /// Short for [`Scratch::progress_in`] a [`Zone::Box`].
     pub fn progress_within(&self, region: Bounds) -> f32 {
-        self.results().share_within(region)
+        self.progress_in(Zone::Box(region))
+    }
+
+    /// How much of the cover is gone at a world point that lies on the surface, such as a hit. `None` if
+    /// no surface that can be scratched lies within a hundredth of the mesh's size.
+    pub fn progress_at(&self, world_from_object: Mat4, point: Vec3) -> Option<f32> {
+        let size = self.geometry.bounds().transformed(world_from_object).size().length();
+        let (triangle, weights) =
+            self.layout.nearest((world_from_object, self.pose.as_ref()), point, 0.01 * size)?;
+        Some(self.results().at(self.layout.texel_at(triangle, weights)?))
     }
 
     /// Whether progress has reached [`ScratchDesc::completion`]. That holds, even if mist grows back,

@@ -10,9 +10,9 @@ use super::cover::{Cover, TEXELS, Weights};
 use super::layout::Layout;
 use super::tiles::{Region, TILE};
 use crate::Result;
-use crate::canvas::{Readback, Readbacks};
+use crate::canvas::{Readback, Readbacks, Zone};
 use crate::gpu::{Gpu, Image};
-use crate::mesh::Bounds;
+use crate::mesh::Pose;
 
 /// What one frame reads back.
 #[derive(Debug, Default)]
@@ -144,13 +144,17 @@ impl Progress {
         share(self.sum, &self.weights)
     }
 
+    pub fn at(&self, texel: UVec2) -> f32 {
+        f32::from(self.mask[self.cover.layout.index(texel)]) / 255.0
+    }
+
     pub fn of_coat(&self, coat: usize) -> f32 {
         self.coat_sums.get(coat).map_or(0.0, |&sum| share(sum, &self.weights))
     }
 
-    pub fn share_within(&mut self, region: Bounds) -> f32 {
+    pub fn fraction_in(&mut self, zone: Zone, pose: Option<&Pose>) -> f32 {
         let (mut sum, mut total) = (0.0, 0.0);
-        self.cover.scan(region, |texel, area| {
+        self.cover.scan(zone, pose, |texel, area| {
             sum += area * (f64::from(self.mask[texel]) / 255.0);
             total += area;
         });

@@ -10,6 +10,7 @@ pub mod meter;
 mod cost;
 mod failure;
 mod history;
+mod queries;
 mod saved;
 
 use ashfx::Result;

@@ -148,9 +148,10 @@ impl Viewer {
     /// For pictures of `side` by `side` pixels.
     pub fn of_ink(host: &Host, ink: &Ink, side: u32, samples: u32) -> Result<Self> {
         let spirv = match (ink.descriptor(), ink.noise_descriptor()) {
-            (None, _) => spirv!("canvas.frag.VERTEX"),
-            (_, None) => spirv!("canvas.frag"),
-            _ => spirv!("canvas.frag.TEXTURED"),
+            (None, None) => spirv!("canvas.frag.VERTEX"),
+            (None, Some(_)) => spirv!("canvas.frag.VERTEX.TEXTURED"),
+            (Some(_), None) => spirv!("canvas.frag"),
+            (Some(_), Some(_)) => spirv!("canvas.frag.TEXTURED"),
         };
         Self::of_ink_with(host, ink, spirv, side, samples)
     }

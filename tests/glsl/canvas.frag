@@ -1,6 +1,7 @@
 #version 450
 // variant: VERTEX
 // variant: TEXTURED
+// variant: VERTEX.TEXTURED
 // variant: NORMALS
 // variant: LEVEL
 // variant: SCRATCH

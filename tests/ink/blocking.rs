@@ -4,7 +4,9 @@ use std::f32::consts::PI;
 
 use ashfx::canvas::Bitmap;
 use ashfx::glam::{Mat4, Vec3, vec3};
-use ashfx::ink::{Ink, InkDesc, InkStorage, Splat, SplatShape};
+use ashfx::ink::{
+    Ink, InkDesc, InkStorage, InkStyle, Level, LevelDesc, MemberDesc, Splat, SplatShape,
+};
 use ashfx::mesh::{Geometry, Ray, shapes};
 
 use crate::canvas::{RED, Viewer, head_on, merged, reversed, scatter, settle};
@@ -159,6 +161,28 @@ fn a_splat_that_misses_leaves_the_score_whatever_its_transform() {
         }
         settle(host, &mut ink)?;
         assert_eq!(ink.score(), before);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_splat_passes_through_the_holes_of_a_cut_out() {
+    let (quad, behind) = (shapes::quad(4), Mat4::from_translation(Vec3::NEG_Z * 0.05));
+    let style = InkStyle { noise: 0.0, ..Default::default() };
+    let desc = LevelDesc { density: 256.0, style, ..Default::default() };
+    with_host(|host| {
+        for (values, open) in [([255, 0], 0.5), ([0, 0], 1.0), ([1, 255], 0.0)] {
+            let opacity = Some(Bitmap::new([2, 1], values)?);
+            let fence = MemberDesc { opacity, takes_ink: false, ..MemberDesc::new(0, &quad, I) };
+            let wall = MemberDesc::new(1, &quad, behind);
+            let mut level = Level::fitted(host.gpu(), &desc, &[fence, wall])?;
+            level.splat(&shot(Vec3::ZERO, 0.3, Vec3::NEG_Z))?;
+            settle(host, &mut level)?;
+            let disc = PI * (0.3 * 0.3 - 0.05 * 0.05);
+            assert_near(level.score().area[0] as f32, open * disc, 0.02);
+            let teams = [-0.1, 0.1].map(|x| level.team_at(vec3(x, 0.0, -0.05), 0.01));
+            assert_eq!(teams, values.map(|value| (value == 0).then_some(0)));
+        }
         Ok(())
     });
 }

@@ -40,6 +40,8 @@ pub fn check_fully_inked(host: &mut Host, geometry: &Geometry, desc: &InkDesc) -
                 &mut ink,
                 camera(eye.normalize() * distance * size) * Mat4::from_translation(-center),
             )?;
+            // From near, the mesh has to be in the picture. From far, a thin one can fall between the
+            // samples of so few pixels.
             assert!(distance > 1.0 || picture.share(|pixel| pixel != BLACK) > 0.0);
             assert_eq!(
                 picture.share(|[_, green, blue]| green > 0 || blue > 0),
@@ -148,17 +150,13 @@ fn the_score_agrees_with_the_picture_under_noise() {
         Bitmap::new([16, 16], (0..256).map(|_| random.u8(..)).collect::<Vec<_>>()).unwrap();
     with_host(|host| {
         let textured = InkDesc { noise_texture: Some(texture), ..noisy(256) };
-        let [(dense, vertex), atlas] = quads(textured);
         let mut scores = Vec::new();
-        for (quad, desc) in quads(noisy(256)).into_iter().chain([atlas, (dense, vertex)]) {
+        for (quad, desc) in quads(noisy(256)).into_iter().chain(quads(textured)) {
             let mut ink = Ink::new(host.gpu(), &quad, &desc)?;
             ink.splat(I, &Splat { inner: 0.1, outer: 0.5, ..red(Vec3::ZERO, 0.0) })?;
             let picture =
                 Viewer::of_ink(host, &ink, 256, 1)?.draw(host, &mut ink, head_on(1.0, 1.0))?;
             scores.push(ink.coverage()[0]);
-            if scores.len() == 4 {
-                break;
-            }
             // Half coverage in linear light is 188 in sRGB.
             let shows = |pixel: [u8; 3]| pixel[1] < 196;
             assert_near(picture.share(shows), ink.coverage()[0], 0.03);

@@ -69,7 +69,7 @@ impl Report {
         let ink = stage
             .level()
             .map(|level| level.score())
-            .map(|Score { surface, area }| Level { surface, area });
+            .map(|Score { surface, area, .. }| Level { surface, area });
         Ok(Self { device: device.into(), ink, objects, warnings: stage.warnings() })
     }
 }

@@ -32,10 +32,10 @@ impl<'a> Member<'a> {
         &self.layout().geometry
     }
 
-    /// The given mesh's vertex that each vertex of [`Member::geometry`] copies. It is empty for a
+    /// The given mesh's vertex that each vertex of [`Member::geometry`] copies. It is `None` for a
     /// [piece](Level::add_piece), whose vertices are not split further.
-    pub fn remap(self) -> &'a [u32] {
-        if let Storage::Atlas(atlas) = &self.layout().storage { atlas.remap() } else { &[] }
+    pub fn remap(self) -> Option<&'a [u32]> {
+        if let Storage::Atlas(atlas) = &self.layout().storage { Some(atlas.remap()) } else { None }
     }
 
     /// The UV that `ashfx_ink_level` takes, for each vertex of [`Member::geometry`].

@@ -174,6 +174,7 @@ impl Level {
             world_from_object: desc.world_from_object,
             pose: None,
             is_moving: desc.is_moving,
+            opacity: desc.opacity.clone(),
             added: self.engine.tiles.generations.advance(),
             placement,
         });
@@ -183,7 +184,7 @@ impl Level {
         }
         self.noise_spaces.resize(self.noise_spaces.len().max(slot + 1), Affine3A::IDENTITY);
         self.noise_spaces[slot] = noise_space;
-        lock(&self.scores).add(slot, instance, scored, desc.opacity.clone());
+        lock(&self.scores).add(slot, instance, scored);
         self.engine.await_uploads();
         slot
     }

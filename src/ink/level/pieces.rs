@@ -115,7 +115,8 @@ impl Level {
         let handover = self.engine.hand_over(tiles.into_iter(), size)?;
 
         let instance = &self.members[slot];
-        let (scored, opacity) = lock(&self.scores).for_piece(slot, piece);
+        let scored = lock(&self.scores).for_piece(slot, piece);
+        let opacity = self.members[slot].opacity.clone();
         let desc = MemberDesc::new(id, &piece.geometry, instance.world_from_object);
         let shift = piece.geometry.bounds().center() - instance.geometry.bounds().center();
         let noise_space = self.noise_spaces[slot] * Affine3A::from_translation(shift);

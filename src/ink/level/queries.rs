@@ -5,7 +5,7 @@ use std::sync::MutexGuard;
 use glam::{Mat4, Vec3};
 
 use super::Level;
-use crate::canvas::{Owners, Reach, Score, Scores, Standing};
+use crate::canvas::{Owners, Reach, Score, Scores, Standing, TEAMS, Zone};
 use crate::gpu::lock;
 use crate::mesh::{Bounds, Hit, Ray};
 
@@ -14,6 +14,11 @@ impl Level {
     /// answers as of the newest finished frame.
     pub fn score(&self) -> Score {
         self.scores().total(&self.members)
+    }
+
+    /// For each team, the fraction of [`Level::score`]'s surface on which its ink shows.
+    pub fn coverage(&self) -> [f32; TEAMS] {
+        self.score().coverage()
     }
 
     /// Whose ink shows on the texel nearest to a world point. `None` if that is bare, or if there is
@@ -90,26 +95,13 @@ impl Level {
         scores
     }
 
-    /// The score of one instance within a ball of the world, if it had this transform.
-    pub(in crate::ink) fn score_within(
-        &self,
-        slot: usize,
-        transform: Mat4,
-        center: Vec3,
-        radius: f32,
-    ) -> Score {
-        self.scores().within(
-            &self.members,
-            slot,
-            transform,
-            &self.ball(slot, transform, center, radius),
-        )
+    /// The score of one instance within a zone.
+    pub(in crate::ink) fn score_in(&self, slot: usize, zone: Zone) -> Score {
+        self.scores().within(&self.members, slot, zone)
     }
 
     /// A ball of the world, as an instance with this transform sees it.
     fn ball(&self, slot: usize, transform: Mat4, center: Vec3, radius: f32) -> Reach {
-        let mesh_center = self.members[slot].geometry.bounds().center();
-        // Distances are measured in radii, so they would all be zero in an infinite ball.
-        Reach::capsule(transform, mesh_center, [center; 2], radius.clamp(0.0, 1e12))
+        Reach::ball(transform, self.members[slot].geometry.bounds().center(), center, radius)
     }
 }

@@ -98,8 +98,11 @@ impl Level {
                     self.posed.reach((slot, layout, pose), (&reach, mark.direction), reached)
                 }
                 None => {
-                    let add = |&patch: &_| reached.push(Reached { slot, patch, posed: None });
-                    layout.samples.visit(&reach, add);
+                    layout.samples.visit(&reach, |&patch| {
+                        if patch.normals.may_face(mark.direction) {
+                            reached.push(Reached { slot, patch, posed: None });
+                        }
+                    });
                 }
             }
             if reached.len() > first {
