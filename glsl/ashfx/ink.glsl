@@ -204,7 +204,7 @@ vec3 ashfx_ink_waves_(vec3 p, mat2x3 per_pixel) {
 // Private: gives the amount on vertices its ragged edge and its droplets.
 AshfxInkSample ashfx_ink_roughen_(AshfxInk ink, AshfxInkSample paint, vec3 p, mat2x3 per_pixel, vec3 noise, float grains) {
     // Droplets that are finer than a pixel fade away.
-    vec4 droplet = ashfx_ink_droplet(p) * (ink.dip * clamp(1.6 - 4.0 * grains, 0.0, 1.0));
+    vec4 droplet = ashfx_ink_droplet_(p) * (ink.dip * clamp(1.6 - 4.0 * grains, 0.0, 1.0));
     float depth = paint.amount - ink.threshold - ink.amplitude * noise.x + droplet.w;
     // Paint that no noise can break has no edge, however steep the noise is.
     float broken = clamp((ink.threshold + ink.amplitude - paint.amount) * 8.0, 0.0, 1.0);
@@ -284,7 +284,7 @@ AshfxInkSurface ashfx_ink_grad(
     float detail = ashfx_ink_detail_(p_per_pixel);
     vec3 noise = vec3(detail);
     if (paint.needs_noise) {
-        vec4 solid = ashfx_ink_noise(p);
+        vec4 solid = ashfx_ink_noise_(p);
         noise *= vec3(solid.w - 0.5, solid.xyz * p_per_pixel);
     } else if (detail > 0.0) {
         noise *= ashfx_ink_waves_(p, p_per_pixel);
@@ -300,9 +300,9 @@ AshfxInkSurface ashfx_ink_grad(
     if ((paint.needs_noise ? paint.amount : paint.coverage) <= 0.0) {
         return AshfxInkSurface(vec3(0.0), 0.0, normal, ink.roughness);
     }
-    float here = ashfx_ink_noise(p, ASHFX_PASS_(noise));
+    float here = ashfx_ink_noise_(p, ASHFX_PASS_(noise));
     vec2 beside = vec2(
-        ashfx_ink_noise(p + p_per_pixel[0], ASHFX_PASS_(noise)), ashfx_ink_noise(p + p_per_pixel[1], ASHFX_PASS_(noise)));
+        ashfx_ink_noise_(p + p_per_pixel[0], ASHFX_PASS_(noise)), ashfx_ink_noise_(p + p_per_pixel[1], ASHFX_PASS_(noise)));
     vec3 faded = vec3(here - 0.5, beside - here) * ashfx_ink_detail_(p_per_pixel);
     return ashfx_ink_shade_(ink, paint, p, p_per_pixel, position_per_pixel, faded, normal);
 }

@@ -1,7 +1,7 @@
 // Where ink shows: the noise, and the part of `ashfx/ink.glsl` that a vertex stage needs.
 //
 // Ink shows where `amount - noise >= threshold`. Droplets are round dips in the threshold.
-// Painting, scoring and shading all decide with these functions.
+// Painting, scoring and shading all decide with these functions. Names that end in `_` are private.
 
 #ifndef ASHFX_INK_FIELD_GLSL
 #define ASHFX_INK_FIELD_GLSL
@@ -33,14 +33,14 @@ struct AshfxInk {
 };
 
 // Rotations that keep the noise's lattices off the planes in which meshes tend to lie.
-const mat3 ASHFX_INK_TURN = mat3(0.36, 0.48, -0.80, -0.80, 0.60, 0.00, 0.48, 0.64, 0.60);
-const mat3 ASHFX_INK_TWIST = mat3(0.60, -0.64, 0.48, 0.00, 0.60, 0.80, -0.80, -0.48, 0.36);
+const mat3 ASHFX_INK_TURN_ = mat3(0.36, 0.48, -0.80, -0.80, 0.60, 0.00, 0.48, 0.64, 0.60);
+const mat3 ASHFX_INK_TWIST_ = mat3(0.60, -0.64, 0.48, 0.00, 0.60, 0.80, -0.80, -0.48, 0.36);
 // Cells per grain, of the second octave and of the droplets.
-const float ASHFX_INK_DETAIL = 2.3;
-const float ASHFX_INK_DROPLETS = 1.7;
+const float ASHFX_INK_DETAIL_ = 2.3;
+const float ASHFX_INK_DROPLETS_ = 1.7;
 // Grains across one repeat of a host's noise texture.
-const float ASHFX_INK_REPEAT = 16.0;
-const uvec3 ASHFX_INK_PRIMES = uvec3(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu);
+const float ASHFX_INK_REPEAT_ = 16.0;
+const uvec3 ASHFX_INK_PRIMES_ = uvec3(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu);
 
 // For the vertex stage, with vertex storage: turns the ink attribute into a varying. Weighting by
 // amount keeps bare vertices from darkening their neighbors.
@@ -60,19 +60,19 @@ vec3 ashfx_ink_place(AshfxInk ink, vec2 uv) {
     return vec3(uv * ink.uv_scale + ink.uv_offset, ink.layer);
 }
 
-uvec4 ashfx_ink_hash(uvec4 x) {
+uvec4 ashfx_ink_hash_(uvec4 x) {
     return (x ^ (x >> 15u)) * 0x2c1b3c6du;
 }
 
 // Value noise from 0 to 1 in `w`, and its gradient in `xyz`.
-vec4 ashfx_ink_octave(vec3 p) {
+vec4 ashfx_ink_octave_(vec3 p) {
     vec3 cell = floor(p);
     vec3 f = p - cell;
-    uvec3 low = uvec3(ivec3(cell)) * ASHFX_INK_PRIMES;
-    uvec3 high = low + ASHFX_INK_PRIMES;
+    uvec3 low = uvec3(ivec3(cell)) * ASHFX_INK_PRIMES_;
+    uvec3 high = low + ASHFX_INK_PRIMES_;
     uvec4 square = uvec4(low.x, high.x, low.x, high.x) ^ uvec4(low.yy, high.yy);
-    vec4 near = vec4(ivec4(ashfx_ink_hash(square ^ low.z) >> 16u)) / 65535.0;
-    vec4 far = vec4(ivec4(ashfx_ink_hash(square ^ high.z) >> 16u)) / 65535.0;
+    vec4 near = vec4(ivec4(ashfx_ink_hash_(square ^ low.z) >> 16u)) / 65535.0;
+    vec4 far = vec4(ivec4(ashfx_ink_hash_(square ^ high.z) >> 16u)) / 65535.0;
 
     vec3 s = f * f * (3.0 - 2.0 * f);
     vec4 plane = mix(near, far, s.z);
@@ -84,19 +84,19 @@ vec4 ashfx_ink_octave(vec3 p) {
 }
 
 // The built-in noise at a point of noise space, from 0 to 1 in `w`, and its gradient in `xyz`.
-vec4 ashfx_ink_noise(vec3 p) {
-    vec4 coarse = ashfx_ink_octave(ASHFX_INK_TURN * p);
-    vec4 fine = ashfx_ink_octave(ASHFX_INK_TWIST * p * ASHFX_INK_DETAIL);
-    vec4 sum = 0.8 * vec4(coarse.xyz * ASHFX_INK_TURN, coarse.w)
-        + 0.2 * vec4(fine.xyz * ASHFX_INK_TWIST * ASHFX_INK_DETAIL, fine.w);
+vec4 ashfx_ink_noise_(vec3 p) {
+    vec4 coarse = ashfx_ink_octave_(ASHFX_INK_TURN_ * p);
+    vec4 fine = ashfx_ink_octave_(ASHFX_INK_TWIST_ * p * ASHFX_INK_DETAIL_);
+    vec4 sum = 0.8 * vec4(coarse.xyz * ASHFX_INK_TURN_, coarse.w)
+        + 0.2 * vec4(fine.xyz * ASHFX_INK_TWIST_ * ASHFX_INK_DETAIL_, fine.w);
     // Value noise huddles around its mean. Spread out, it makes lobes and bays.
     float t = clamp(1.4 * sum.w - 0.2, 0.0, 1.0);
     return vec4(sum.xyz * (8.4 * t * (1.0 - t)), t * t * (3.0 - 2.0 * t));
 }
 
 // A host's repeating texture as solid noise: the mean of three oblique projections.
-float ashfx_ink_noise(vec3 p, ASHFX_IMAGE_(noise)) {
-    vec3 q = ASHFX_INK_TURN * p / ASHFX_INK_REPEAT;
+float ashfx_ink_noise_(vec3 p, ASHFX_IMAGE_(noise)) {
+    vec3 q = ASHFX_INK_TURN_ * p / ASHFX_INK_REPEAT_;
     float sum = textureLod(ASHFX_READ_(sampler2D, noise), q.xy, 0.0).r
         + textureLod(ASHFX_READ_(sampler2D, noise), q.yz, 0.0).r
         + textureLod(ASHFX_READ_(sampler2D, noise), q.zx, 0.0).r;
@@ -105,17 +105,17 @@ float ashfx_ink_noise(vec3 p, ASHFX_IMAGE_(noise)) {
 }
 
 // One ball in each cell: `w` is 1 at its center and 0 from its surface out, `xyz` the gradient.
-vec4 ashfx_ink_droplet(vec3 p) {
-    vec3 q = ASHFX_INK_TWIST * p * ASHFX_INK_DROPLETS;
+vec4 ashfx_ink_droplet_(vec3 p) {
+    vec3 q = ASHFX_INK_TWIST_ * p * ASHFX_INK_DROPLETS_;
     vec3 cell = floor(q);
-    uvec3 key = uvec3(ivec3(cell)) * ASHFX_INK_PRIMES;
-    uvec4 hash = ashfx_ink_hash(uvec4(key.x ^ key.y ^ key.z) * uvec4(3u, 5u, 7u, 11u));
+    uvec3 key = uvec3(ivec3(cell)) * ASHFX_INK_PRIMES_;
+    uvec4 hash = ashfx_ink_hash_(uvec4(key.x ^ key.y ^ key.z) * uvec4(3u, 5u, 7u, 11u));
     vec4 random = vec4(ivec4(hash >> 16u)) / 65535.0;
     float radius = 0.25 + 0.25 * random.w;
     vec3 offset = (q - cell - mix(vec3(radius), vec3(1.0 - radius), random.xyz)) / radius;
     // The square has no crease at the surface, so a droplet flows into the paint that it touches.
     float depth = max(1.0 - dot(offset, offset), 0.0);
-    return vec4(offset * ASHFX_INK_TWIST * (-4.0 * ASHFX_INK_DROPLETS / radius), depth) * depth;
+    return vec4(offset * ASHFX_INK_TWIST_ * (-4.0 * ASHFX_INK_DROPLETS_ / radius), depth) * depth;
 }
 
 #endif

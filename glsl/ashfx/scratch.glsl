@@ -29,10 +29,10 @@ struct AshfxScratch {
 };
 
 // A surface that is closer to edge-on than this cosine stays covered, and shows no streaks.
-const float ASHFX_SCRATCH_GRAZING = 0.02;
+const float ASHFX_SCRATCH_GRAZING_ = 0.02;
 
 // A u below this marks a cap of a piece, which has no dirt, and no hole in a cover.
-const float ASHFX_SCRATCH_CAP = -1e20;
+const float ASHFX_SCRATCH_CAP_ = -1e20;
 
 // A point of the surface as the mask sees it. It is linear in its arguments, so a vertex stage can
 // work it out and pass it on; under MSAA, interpolate it with `centroid`.
@@ -46,7 +46,7 @@ mat3x4 ashfx_scratch_point(AshfxScratch scratch, vec3 rest_position, vec3 rest_n
     float sides = scratch.through != 0u ? 0.0 : scratch.is_inside_out != 0u ? -1.0 : 1.0;
     vec4 place = scratch.mask_from_source * vec4(is_projected ? rest_position : vec3(uv, 0.0), 1.0);
     // What lies outside the mask: with 0 nothing can, with 1 it is untouched, and with 2 it is clear.
-    bool is_cap = uv.x < ASHFX_SCRATCH_CAP;
+    bool is_cap = uv.x < ASHFX_SCRATCH_CAP_;
     float outside = mix(float(scratch.is_bounded), 1.0 + float(scratch.coat_count > 0u), is_cap);
     return mat3x4(
         mix(place, vec4(0.0, 0.0, -1.0, 1.0), bvec4(is_cap)),
@@ -63,7 +63,7 @@ float ashfx_scratch(ASHFX_IMAGE_(mask), mat3x4 point, bool is_front) {
     bool is_inside = point[0].z >= 0.0 && all(lessThanEqual(abs(at - 0.5), vec2(0.5)));
 
     float facing = dot(normal, to_eye);
-    bool is_reached = (through ? abs(facing) : facing) > ASHFX_SCRATCH_GRAZING * length(normal) * length(to_eye);
+    bool is_reached = (through ? abs(facing) : facing) > ASHFX_SCRATCH_GRAZING_ * length(normal) * length(to_eye);
 
     float cleared = textureLod(ASHFX_READ_(sampler2D, mask), clamp(at, 0.0, 1.0), 0.0).r;
     bool shows = (is_inside || !is_bounded) && is_reached && (is_front == point[1].w > 0.0 || through);

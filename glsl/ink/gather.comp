@@ -1,6 +1,6 @@
 #version 450
 // Gives each sample of a piece the paint of one sample of the mesh that it was sliced from. A workgroup
-// takes one tile of the piece, and each invocation two samples, whose notes share a word.
+// takes one tile of the piece, and each invocation two samples, whose details share a word.
 
 #include "values.glsl"
 
@@ -29,15 +29,15 @@ void main() {
     if (index >= job_count) {
         return;
     }
-    uint target = first_values + jobs[index].target, pair = gl_LocalInvocationID.x, notes = 0u;
+    uint target = first_values + jobs[index].target, pair = gl_LocalInvocationID.x, details = 0u;
     for (uint i = 0u; i < 2u; i++) {
         uint source = jobs[index].sources[2u * pair + i], color = 0u;
         if (source != BARE) {
             uint tile = source / LANES, lane = source % LANES;
             color = snapshot[tile].colors[lane];
-            notes |= (snapshot[tile].notes[lane / 2u] >> (16u * (lane % 2u)) & 0xffffu) << (16u * i);
+            details |= (snapshot[tile].details[lane / 2u] >> (16u * (lane % 2u)) & 0xffffu) << (16u * i);
         }
         values[target].colors[2u * pair + i] = color;
     }
-    values[target].notes[pair] = notes;
+    values[target].details[pair] = details;
 }

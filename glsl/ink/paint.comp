@@ -14,7 +14,7 @@
 const uint SIDE = 8u;
 layout(local_size_x = LANES) in;
 
-// `ink::batch::Job`: one tile, and its list of hits. A set of lanes is one bit for each.
+// `ink::batch::Job`: one tile, and its list of overlaps. A set of lanes is one bit for each.
 struct Job {
     vec3 low;
     // The mesh's number for the tile, and the canvas's.
@@ -23,12 +23,12 @@ struct Job {
     uint target;
     uvec2 used;
     uvec2 two_sided;
-    uint first_hit;
-    uint end_hit;
+    uint first_overlap;
+    uint end_overlap;
 };
 
-// `ink::batch::Hit`: a mark, and the lanes of one tile that it can reach.
-struct Hit {
+// `ink::batch::Overlap`: a mark, and the lanes of one tile that it can reach.
+struct Overlap {
     uvec2 lanes;
     uint mark;
     // In a pose, the first of the words that hold each lane's x, then each y and then each z. At rest it is 0.
@@ -66,7 +66,7 @@ layout(push_constant) uniform Constants {
 // Only four storage buffers are certain, so some hold several arrays.
 layout(binding = 0) readonly buffer Points { uvec2 points[]; };
 layout(binding = 1) readonly buffer Jobs { Job jobs[]; };
-layout(binding = 1) readonly buffer Hits { Hit hits[]; };
+layout(binding = 1) readonly buffer Overlaps { Overlap overlaps[]; };
 layout(binding = 1) readonly buffer Marks { Mark marks[]; };
 layout(binding = 1) readonly buffer Words { uint words[]; };
 layout(binding = 2) buffer Paint { Values values[]; };
@@ -102,7 +102,7 @@ const float BORDER_STEPS = 127.0;
 const float FRACTIONS = 64.0;
 
 shared float thresholds[LANES];
-shared uint notes[LANES];
+shared uint details[LANES];
 shared uint texels[LANES];
 // Those of the first mip level.
 shared uint coarse_texels[LANES / 4u];
@@ -143,12 +143,12 @@ vec3 from_octahedral(vec2 folded) {
 // The threshold without droplets, and with them.
 vec2 thresholds_at(vec3 p) {
 #ifdef TEXTURED
-    float body = threshold + amplitude * ashfx_ink_noise(p, noise_image);
+    float body = threshold + amplitude * ashfx_ink_noise_(p, noise_image);
 #else
-    float body = threshold + amplitude * ashfx_ink_noise(p).w;
+    float body = threshold + amplitude * ashfx_ink_noise_(p).w;
 #endif
     // A full amount shows everywhere.
-    return min(vec2(body, body - dip * ashfx_ink_droplet(p).w), 254.5 / 255.0);
+    return min(vec2(body, body - dip * ashfx_ink_droplet_(p).w), 254.5 / 255.0);
 }
 
 // How far inside the edge of its ink a point lies, from -1 to 1. It is 0 where the amount equals the
@@ -287,7 +287,7 @@ void main() {
     vec3 rest = job.low + job.step * steps;
     point.normal = has_lane(job.two_sided, lane) ? vec3(0.0) : from_octahedral(unpackSnorm4x8(stored.y).zw);
     // Every mark of a tile is for the same instance.
-    vec2 both = thresholds_at(vec4(rest, 1.0) * marks[hits[job.first_hit].mark].noise_from_mesh);
+    vec2 both = thresholds_at(vec4(rest, 1.0) * marks[overlaps[job.first_overlap].mark].noise_from_mesh);
     point.body = both.x;
     point.threshold = both.y;
     thresholds[lane] = point.threshold;
@@ -299,16 +299,16 @@ void main() {
 
     uint target = first_values + job.target;
     uint color = values[target].colors[lane];
-    int note = int(values[target].notes[lane / 2u] >> (16u * (lane % 2u)));
-    float amount = float(color >> 24u) + float(note >> 2 & 63) / FRACTIONS;
-    Value value = Value(color & COLOR | uint(note & 3) << 24u, amount, float(bitfieldExtract(note, 8, 8)));
-    for (uint i = job.first_hit; i < job.end_hit; i++) {
-        if (has_lane(hits[i].lanes, lane)) {
-            uint at = hits[i].positions + lane;
-            point.position = hits[i].positions == 0u
+    int detail = int(values[target].details[lane / 2u] >> (16u * (lane % 2u)));
+    float amount = float(color >> 24u) + float(detail >> 2 & 63) / FRACTIONS;
+    Value value = Value(color & COLOR | uint(detail & 3) << 24u, amount, float(bitfieldExtract(detail, 8, 8)));
+    for (uint i = job.first_overlap; i < job.end_overlap; i++) {
+        if (has_lane(overlaps[i].lanes, lane)) {
+            uint at = overlaps[i].positions + lane;
+            point.position = overlaps[i].positions == 0u
                 ? rest
                 : uintBitsToFloat(uvec3(words[at], words[at + LANES], words[at + 2u * LANES]));
-            apply(marks[hits[i].mark], point, value);
+            apply(marks[overlaps[i].mark], point, value);
         }
     }
 
@@ -319,14 +319,14 @@ void main() {
     }
     color = value.paint & COLOR | uint(value.amount) << 24u;
     values[target].colors[lane] = color;
-    notes[lane] = team | uint(fract(value.amount) * FRACTIONS) << 2u | uint(int(value.border) & 0xff) << 8u;
+    details[lane] = team | uint(fract(value.amount) * FRACTIONS) << 2u | uint(int(value.border) & 0xff) << 8u;
 #ifndef VERTEX
     texels[lane] = texel_of(value, point, shows);
 #endif
     barrier();
 
     if (lane < LANES / 2u) {
-        values[target].notes[lane] = notes[2u * lane] | notes[2u * lane + 1u] << 16u;
+        values[target].details[lane] = details[2u * lane] | details[2u * lane + 1u] << 16u;
     }
     if (lane < 8u) {
         results[8u * (first_result + index) + lane] = owners[lane];

@@ -2,8 +2,8 @@
 
 const uint LANES = 64u;
 
-// Each value has a color and 16 bits of notes.
+// Each value has a color and 16 bits of details.
 struct Values {
     uint colors[LANES];
-    uint notes[LANES / 2u];
+    uint details[LANES / 2u];
 };

@@ -1,5 +1,5 @@
 #version 450
-// One instance is a `scratch::patch::Patch`: a rectangle of the mask around a brush's mark on one
+// One instance is a `scratch::quad::Quad`: a rectangle of the mask around a brush's mark on one
 // triangle. Each matrix is affine in the rectangle's own coordinates, which run from -1 to 1.
 
 layout(location = 0) in mat3x4 brush_from_corner;

@@ -7,7 +7,7 @@
 
 use glam::{Affine3A, DMat4, DVec3, Vec3, Vec3A};
 
-use super::samples::{Patch, Tile};
+use super::samples::{Cluster, Tile};
 use super::shadow::{DirectionBox, LanesByDirection, Shadow, weights_toward};
 use super::{Instance, Members, PosedTiles, set_bits};
 use crate::mesh::{Bounds, Ray};
@@ -26,7 +26,7 @@ const FEW_SHADOWS: usize = 5;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Reached {
     pub slot: usize,
-    pub patch: Patch,
+    pub cluster: Cluster,
     /// In a pose, the index of their places in [`PosedTiles::positions`].
     pub posed: Option<u32>,
 }
@@ -52,8 +52,9 @@ struct Caster {
     shadow: Shadow,
     directions: DirectionBox,
     slot: usize,
-    /// Whether paint would enter a solid through the triangle, and that solid may stand on another surface.
-    is_footed: bool,
+    /// Whether the triangle is the near side of a solid that may stand on another surface. Its shadow then
+    /// starts a texel late on that surface.
+    has_slack: bool,
     /// For an instance with an opacity, an index into [`Blocking::cut_outs`].
     cut_out: Option<u32>,
 }
@@ -116,7 +117,7 @@ impl Blocking {
             let Some(placement) = &instance.placement else { continue };
             let tiles = &placement.layout.samples.tiles;
             let local_from_mesh = from_mesh(local_from_world, instance);
-            let step = |reached: &Reached| tiles[reached.patch.tile].step;
+            let step = |reached: &Reached| tiles[reached.cluster.tile].step;
             let rounding = reached.iter().map(step).fold(Vec3::ZERO, Vec3::max)
                 + f32::EPSILON * instance.geometry.bounds().size();
             // A pose is rounded where it lies, and can be far larger than the mesh at rest.
@@ -132,7 +133,7 @@ impl Blocking {
             let texel = placement.layout.spacing(instance.world_from_object) / radius;
             self.shadows.clear();
             self.shadows.extend(self.casters.iter().map(|caster| {
-                let slack = if caster.is_footed && caster.slot != slot { texel } else { 0.0 };
+                let slack = if caster.has_slack && caster.slot != slot { texel } else { 0.0 };
                 caster.shadow.in_mesh(local_from_mesh, bias + slack)
             }));
             self.touching.clear();
@@ -188,7 +189,7 @@ impl Blocking {
                     shadow: Shadow::new(corners, normal, distance),
                     directions: DirectionBox::new(corners),
                     slot,
-                    is_footed: needs_exits && faces_source && is_solid,
+                    has_slack: needs_exits && faces_source && is_solid,
                 });
             }
         });
@@ -197,7 +198,7 @@ impl Blocking {
 
     /// Applies the shadows that `self.touching` lists from `first` on.
     fn shade(&mut self, first: usize, receiver: &Receiver, reached: &mut [Reached]) {
-        let bounds = reached.iter().fold(Bounds::EMPTY, |all, one| all.union(one.patch.bounds));
+        let bounds = reached.iter().fold(Bounds::EMPTY, |all, one| all.union(one.cluster.bounds));
         let (center, half_size, end) = (bounds.center(), 0.5 * bounds.size(), self.touching.len());
         self.touching.extend_from_within(first..);
         let (list, mut count, mut is_hidden) = (&mut self.touching[end..], 0, false);
@@ -212,9 +213,9 @@ impl Blocking {
         }
         self.touching.truncate(end + count);
         match reached {
-            _ if is_hidden => reached.iter_mut().for_each(|one| one.patch.lanes = 0),
+            _ if is_hidden => reached.iter_mut().for_each(|one| one.cluster.lanes = 0),
             _ if count == 0 => {}
-            [one] => one.patch.lanes = self.lit_lanes(&self.touching[end..], receiver, one),
+            [one] => one.cluster.lanes = self.lit_lanes(&self.touching[end..], receiver, one),
             _ => {
                 let parts = reached.chunks_mut(reached.len().div_ceil(4));
                 parts.for_each(|part| self.shade(end, receiver, part));
@@ -223,9 +224,9 @@ impl Blocking {
         self.touching.truncate(end);
     }
 
-    /// The lanes of a patch that lie in the shadow of none of these casters.
+    /// The lanes of a cluster that lie in the shadow of none of these casters.
     fn lit_lanes(&self, casters: &[u32], receiver: &Receiver, reached: &Reached) -> u64 {
-        let Patch { tile, mut lanes, bounds, .. } = reached.patch;
+        let Cluster { tile, mut lanes, bounds, .. } = reached.cluster;
         let positions = match reached.posed {
             Some(index) => &receiver.posed.positions[index as usize],
             None => &receiver.tiles[tile].positions(),

@@ -6,7 +6,7 @@
 
 use glam::{Mat4, Vec3};
 
-use super::samples::{Patch, Samples, centered_corners};
+use super::samples::{Cluster, Samples, centered_corners};
 use super::{Instance, Stretch, set_bits};
 use crate::mesh::{Bounds, Geometry};
 
@@ -61,7 +61,7 @@ pub(super) fn bury(instance: &Instance, samples: &Samples, other: &Instance, exp
     // Of two solids that lie flush, the one with the lesser id keeps the place.
     let yields = other.id < instance.id;
 
-    for &Patch { tile, lanes, bounds, .. } in &samples.patches {
+    for &Cluster { tile, lanes, bounds, .. } in &samples.clusters {
         let Bounds { min, max } = bounds.transformed(other_from_mesh);
         let region = Bounds { min: min - longest_step, max: max + longest_step };
         if !region.touches(other.geometry.bounds()) {

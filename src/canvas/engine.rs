@@ -6,7 +6,7 @@ use std::mem::{self, ManuallyDrop};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use super::handover::Remains;
+use super::handover::Orphan;
 use super::{Checkpoint, Generations, Handover, History, Saving, Snapshot};
 use crate::Result;
 use crate::error::ensure;
@@ -42,16 +42,16 @@ pub(crate) trait Painter: Debug + Sized {
 
 /// What the CPU knows of each tile, as of the changes queued so far.
 #[derive(Debug)]
-pub(crate) struct Tiles {
+pub(crate) struct TileStates {
     pub generations: Generations,
     /// An amount that no texel of the tile exceeds, so that fading skips the bare ones.
-    pub ceilings: Vec<u8>,
+    pub max_amounts: Vec<u8>,
 }
 
-/// Each range is of [`Engine::runs`].
+/// One entry of the queue. A range indexes [`Engine::runs`], and so names the tiles to copy.
 #[derive(Debug)]
 enum Change<P: Painter> {
-    /// Waits until another canvas has filled a snapshot. Only a first change does.
+    /// Waits until another canvas has filled a snapshot. It is always first in the queue.
     Await(Handover<P>),
     Paint(P::Batch),
     Store(Snapshot, Range<usize>),
@@ -61,9 +61,9 @@ enum Change<P: Painter> {
 #[derive(Debug)]
 pub(crate) struct Engine<P: Painter> {
     pub gpu: Gpu,
-    /// `Drop` can move it to `remains`.
+    /// `Drop` can move it to `orphan`.
     pub painter: ManuallyDrop<P>,
-    pub tiles: Tiles,
+    pub tiles: TileStates,
     changes: VecDeque<Change<P>>,
     runs: Vec<TileRun>,
     spare_batches: VecDeque<P::Batch>,
@@ -73,8 +73,8 @@ pub(crate) struct Engine<P: Painter> {
     ticket: Ticket,
     /// The generation that began after the last frame to prepare it, or 0 if none has.
     prepared: u64,
-    /// It lives as long as another canvas waits for a handover.
-    remains: Weak<Remains<P>>,
+    /// Where this engine moves if it is dropped while another canvas still waits for its paint.
+    orphan: Weak<Orphan<P>>,
 }
 
 impl<P: Painter> Engine<P> {
@@ -82,7 +82,7 @@ impl<P: Painter> Engine<P> {
         Self {
             gpu: gpu.clone(),
             painter: ManuallyDrop::new(painter),
-            tiles: Tiles { generations: Generations::new(tiles), ceilings: vec![0; tiles] },
+            tiles: TileStates { generations: Generations::new(tiles), max_amounts: vec![0; tiles] },
             changes: VecDeque::new(),
             runs: Vec::new(),
             spare_batches: VecDeque::new(),
@@ -90,7 +90,7 @@ impl<P: Painter> Engine<P> {
             history: History::default(),
             ticket: gpu.ticket(),
             prepared: 0,
-            remains: Weak::new(),
+            orphan: Weak::new(),
         }
     }
 
@@ -99,7 +99,8 @@ impl<P: Painter> Engine<P> {
         self.ticket = self.gpu.ticket();
     }
 
-    /// Whether a frame has prepared it in or after a generation, so that what was made then can be drawn.
+    /// Whether a frame has prepared the canvas since a generation began. If so, an instance that was added in
+    /// that generation can be drawn.
     pub fn has_prepared(&self, generation: u64) -> bool {
         generation < self.prepared
     }
@@ -123,7 +124,7 @@ impl<P: Painter> Engine<P> {
     pub fn paint(
         &mut self,
         fits: impl FnOnce(&P::Batch) -> bool,
-        add: impl FnOnce(&mut P::Batch, &mut Tiles),
+        add: impl FnOnce(&mut P::Batch, &mut TileStates),
     ) {
         // A frame stops between batches, so small ones keep it close to its budget.
         let can_grow = |change: &mut Change<P>| match change {
@@ -183,9 +184,9 @@ impl<P: Painter> Engine<P> {
             Snapshot::to_fill(&self.gpu, "paint for a piece", size, MemoryLocation::GpuOnly)?;
         let runs = add_runs(&mut self.runs, tiles);
         self.changes.push_back(Change::Store(snapshot.clone(), runs));
-        let giver = self.remains.upgrade().unwrap_or_default();
-        self.remains = Arc::downgrade(&giver);
-        Ok(Handover { snapshot, giver })
+        let original = self.orphan.upgrade().unwrap_or_default();
+        self.orphan = Arc::downgrade(&original);
+        Ok(Handover { snapshot, original })
     }
 
     /// Makes every change of a new canvas wait for a snapshot of another, and returns that.
@@ -201,7 +202,7 @@ impl<P: Painter> Engine<P> {
         let runs = self.runs_since(from.generation, wanted);
         for tile in self.runs[runs.clone()].iter().cloned().flatten() {
             self.tiles.generations.mark(tile);
-            self.tiles.ceilings[tile] = u8::MAX;
+            self.tiles.max_amounts[tile] = u8::MAX;
         }
         let has_tiles = !runs.is_empty();
         if has_tiles {
@@ -266,7 +267,7 @@ impl<P: Painter> Engine<P> {
             if let Some(Change::Paint(mut batch)) = self.changes.pop_front() {
                 self.waiting_work -= batch.work();
                 batch.clear();
-                // In their order, so that in a like frame each finds the room that it needs.
+                // They keep their order, so that in a similar frame each batch already has the capacity it needs.
                 self.spare_batches.insert(recycled, batch);
                 recycled += 1;
             }
@@ -280,12 +281,12 @@ impl<P: Painter> Drop for Engine<P> {
     fn drop(&mut self) {
         // SAFETY: nothing uses the field after this.
         let painter = unsafe { ManuallyDrop::take(&mut self.painter) };
-        if let Some(remains) = self.remains.upgrade() {
+        if let Some(orphan) = self.orphan.upgrade() {
             let mut kept = Self::new(&self.gpu, painter, 0);
             (kept.changes, kept.runs) = (mem::take(&mut self.changes), mem::take(&mut self.runs));
             (kept.waiting_work, kept.ticket) = (self.waiting_work, self.ticket);
             kept.prepared = self.prepared;
-            *lock(&remains) = Some(kept);
+            *lock(&orphan) = Some(kept);
         }
     }
 }

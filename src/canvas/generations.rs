@@ -1,9 +1,10 @@
 //! When each tile of a canvas last changed, so that copies take only what differs.
 
-/// Tiles that share a note of their newest change, so that a search passes over them at once.
+/// Each page of so many tiles also keeps its newest generation, so that a search can skip the whole page.
 const PAGE: usize = 64;
 
-/// Generations are numbers that rise. Every tile has changed since generation 0.
+/// The generation in which each tile last changed. Generation 0 is before the canvas was made, so every
+/// tile counts as changed since then.
 #[derive(Debug)]
 pub(crate) struct Generations {
     tiles: Vec<u64>,
@@ -22,7 +23,7 @@ impl Generations {
         self.current
     }
 
-    /// Goes on from the numbers of a canvas that this one replaces.
+    /// Continues counting from the generation of a canvas that this one replaces.
     #[cfg(feature = "scene")]
     pub fn follow(&mut self, other: &Self) {
         self.current = other.current;

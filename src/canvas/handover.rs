@@ -7,29 +7,29 @@ use crate::Result;
 use crate::gpu::{Frame, Schedule, lock};
 
 /// Where a canvas that is dropped leaves its engine, if others still wait for its paint.
-pub(super) type Remains<P> = Mutex<Option<Engine<P>>>;
+pub(super) type Orphan<P> = Mutex<Option<Engine<P>>>;
 
-/// A packed snapshot that another canvas has queued.
+/// A copy of another canvas's tiles, which that canvas has queued but may not have recorded yet.
 #[derive(Debug)]
 pub(crate) struct Handover<P: Painter> {
     pub snapshot: Snapshot,
-    pub(super) giver: Arc<Remains<P>>,
+    pub(super) original: Arc<Orphan<P>>,
 }
 
 impl<P: Painter> Handover<P> {
-    /// If the giver has been dropped, schedules the changes that it left, which end in the snapshot.
+    /// If the original has been dropped, schedules the changes that it left, which end in the snapshot.
     ///
     /// # Safety
     /// As for [`Frame::prepare`].
     pub(super) unsafe fn schedule(&self, frame: &Frame, schedule: &mut Schedule) -> Result<()> {
         // SAFETY: the caller's promise.
-        lock(&self.giver)
+        lock(&self.original)
             .iter_mut()
             .try_for_each(|it| unsafe { it.schedule(frame, schedule) }.map(drop))
     }
 
-    /// The backlog of a giver that has been dropped.
+    /// The backlog of a original that has been dropped.
     pub(super) fn backlog(&self) -> f32 {
-        lock(&self.giver).as_ref().map_or(0.0, Engine::backlog)
+        lock(&self.original).as_ref().map_or(0.0, Engine::backlog)
     }
 }

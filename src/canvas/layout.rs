@@ -7,7 +7,7 @@ use glam::{Mat4, U16Vec2, UVec2, Vec2, Vec3};
 
 use super::posed::Anchors;
 use super::samples::{LANES, Point, Samples, TILE};
-use super::{Mapping, Places, TexelMap, vertices};
+use super::{Mapping, Places, TexelMap, vertex_samples};
 use crate::error::ensure;
 use crate::gpu::{Buffer, Gpu};
 use crate::mesh::atlas::{UNMAPPED, area, check_resolution, islands, proportions, texel_area};
@@ -112,7 +112,8 @@ impl Layout {
 
     /// In an atlas that has at least `density` texels to a unit of the mesh, along each of its axes.
     pub fn of_density(gpu: &Gpu, geometry: &Geometry, density: Vec3) -> Result<Arc<Self>> {
-        // Rounding up lets instances of similar size share a layout. A large one can spare less.
+        // Rounding up lets instances of similar size share a layout. Large ones are rounded more finely,
+        // since their spare texels cost more.
         let is_large = (geometry.bounds().size() * density).length() > 128.0;
         let steps_an_octave = if is_large { 24.0 } else { 4.0 };
         let round_up =
@@ -127,7 +128,7 @@ impl Layout {
     /// On the vertices.
     pub fn of_vertices(gpu: &Gpu, geometry: &Geometry) -> Result<Arc<Self>> {
         geometry.memo().share(gpu.id(), || {
-            let (samples, order) = vertices::samples(geometry);
+            let (samples, order) = vertex_samples::samples(geometry);
             let spacing = (area(geometry, Vec3::ONE) / order.len() as f64).sqrt();
             Ok(Arc::new(Self {
                 geometry: geometry.clone(),
@@ -201,7 +202,7 @@ fn least_atlas(geometry: &Geometry, density: Vec3) -> Result<(u32, Arc<Atlas>)> 
     let wanted = area(geometry, density);
     let (mut guess, mut too_small) = ((wanted / FILL).sqrt(), 0);
     let mut best: Option<(u32, Arc<Atlas>)> = None;
-    // While any atlas of the mesh lives, the next one need not find the charts again.
+    // Atlases of one mesh share their charts, so keeping the last failed one saves finding those again.
     let mut _sparse = None;
     loop {
         let side = (guess.min(1e9) as u32).max(too_small + 1).next_multiple_of(TILE);

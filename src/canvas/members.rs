@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use glam::{DVec3, Mat4, UVec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::{Bitmap, Boxes, Layout, Standing, TILE, Tree, is_opaque};
+use super::{Bitmap, Boxes, Bvh, Layout, Standing, TILE, is_opaque};
 use crate::gpu::lock;
 use crate::mesh::{Bounds, Geometry, Hit, Pose, Ray};
 
-/// How many tests of one box cost as much as one box's part in building a tree.
+/// Building the tree costs about as much as testing every box this many times.
 const TESTS_PER_BUILD: usize = 32;
 /// A tree is no quicker than testing this many boxes one by one.
 const FEW: usize = 16;
@@ -25,7 +25,7 @@ pub(crate) struct Instance {
     pub world_from_object: Mat4,
     /// Brushes and rays meet it in this pose. Its score and its burial are those at rest.
     pub pose: Option<Pose>,
-    /// What moves neither buries nor is buried.
+    /// A moving instance hides no other's surface from the score, and none hides its own.
     pub is_moving: bool,
     /// The generation in which it was added. No two instances of a canvas share one.
     pub added: u64,
@@ -114,11 +114,12 @@ pub(crate) struct Members {
 #[derive(Debug, Default)]
 struct SpatialIndex {
     /// The tree, and the slot of each of its items.
-    tree: Option<(Tree, Vec<usize>)>,
+    tree: Option<(Bvh, Vec<usize>)>,
     /// For each slot, whether the tree has its present box.
     is_in_tree: Vec<bool>,
     /// For each slot, the box of its instance in the world, once a search has needed it.
     bounds: Vec<Option<Bounds>>,
+    /// The slots that are not in the tree, and how many box tests they have cost since it was built.
     late: Vec<usize>,
     late_tests: usize,
     /// Working memory for the tree.
@@ -243,7 +244,7 @@ impl Members {
         nearest
     }
 
-    /// The index, for one search.
+    /// Locks the index and brings it up to date.
     fn index(&self) -> MutexGuard<'_, SpatialIndex> {
         let mut guard = lock(&self.index);
         let index = &mut *guard;
@@ -253,7 +254,7 @@ impl Members {
         index.late_tests += index.late.len();
         if index.late.len() > FEW && index.late_tests > TESTS_PER_BUILD * self.by_id.len() {
             let (mut tree, mut slots) =
-                index.tree.take().unwrap_or_else(|| (Tree::new(&[]), Vec::new()));
+                index.tree.take().unwrap_or_else(|| (Bvh::new(&[]), Vec::new()));
             slots.clear();
             slots.extend(self.iter().map(|(slot, _)| slot));
             slots.iter().for_each(|&slot| index.is_in_tree[slot] = true);

@@ -3,6 +3,20 @@
 //!
 //! Paint is kept in square tiles. A brush finds the tiles that it touches on the CPU, and queues a
 //! change; a frame hands the queue to the painter, and reads back what the scores need.
+//!
+//! The code uses these words throughout:
+//!
+//! | Word | Meaning |
+//! | --- | --- |
+//! | sample | A point of the surface that holds paint: a texel, or a vertex |
+//! | tile | The samples that are painted, copied and read back together: 64 for ink, 256 for scratch |
+//! | lane | A sample's place in a tile of ink, and so its invocation in the paint shader. A `u64` is a set of lanes |
+//! | layout | Which point of a mesh each sample stands for. All instances of the mesh share it |
+//! | reach | The capsule or the cube that a brush covers, in the space of one mesh |
+//! | slot | An instance's index in its canvas, which a later instance can reuse |
+//! | generation | A counter that orders changes, so that a copy can skip the tiles that are older than it |
+//! | snapshot | A copy of some tiles in a buffer, for a checkpoint, a save or a piece |
+//! | weight | The surface area that a sample stands for, as an integer |
 
 // The queue, and copies of the paint.
 mod engine;
@@ -22,11 +36,11 @@ mod piece;
 mod posed;
 mod samples;
 mod standing;
-mod texels;
-mod vertices;
+mod texel_map;
+mod vertex_samples;
 // Many meshes in one canvas.
+mod bvh;
 mod members;
-mod tree;
 // Scores.
 mod burial;
 mod score;
@@ -45,6 +59,7 @@ pub(crate) use crate::mesh::atlas::area;
 pub use bitmap::Bitmap;
 pub(crate) use blocking::{Blocking, Reached, Source};
 pub(crate) use burial::exposure;
+pub(crate) use bvh::{Boxes, Bvh};
 pub(crate) use engine::{Batch, Engine, Painter, TileRun};
 pub(crate) use generations::Generations;
 pub(crate) use handover::Handover;
@@ -53,7 +68,7 @@ pub(crate) use history::{History, Snapshot};
 pub(crate) use layout::{Layout, Storage, axis_lengths};
 pub(crate) use mapping::{Mapping, Places};
 pub(crate) use members::{Instance, Members, Placement};
-pub(crate) use piece::{Sources, check_piece};
+pub(crate) use piece::{SampleOrigins, check_piece};
 pub(crate) use posed::PosedTiles;
 pub(crate) use reach::{Reach, check_transform};
 pub(crate) use readback::{Readback, Readbacks};
@@ -64,10 +79,9 @@ pub use score::{Score, Scored, TEAMS};
 pub(crate) use stamps::Stamps;
 pub(crate) use standing::{Standing, pose_on};
 pub(crate) use stretch::Stretch;
-pub(crate) use texels::TexelMap;
+pub(crate) use texel_map::TexelMap;
 pub(crate) use transfer::{Taps, Transfer, bilinear};
-pub(crate) use tree::{Boxes, Tree};
-pub(crate) use version_1::{Described, Original};
+pub(crate) use version_1::{Described, LegacyMesh};
 pub(crate) use zone::MeshZone;
 pub use zone::Zone;
 
@@ -150,7 +164,8 @@ pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Turns changes of any size into whole 8-bit steps. It carries the remainder, so none is lost.
+/// Turns changes of an amount from 0 to 1 into whole steps of 1/255. It carries the remainder to the next
+/// call, so that many small changes add up to the same as one large one.
 #[derive(Debug, Default)]
 pub(crate) struct Quantizer(f64);
 

@@ -14,7 +14,7 @@ use crate::mesh::{Geometry, Piece};
 
 /// For each tile of a piece and each lane: the original's tile times [`LANES`] plus its lane, or `None`
 /// on a cap.
-pub(crate) type Sources = Vec<Lanes<Option<u32>>>;
+pub(crate) type SampleOrigins = Vec<Lanes<Option<u32>>>;
 
 /// Fails unless a piece was sliced from this very mesh, with its vertices split as they are.
 pub(crate) fn check_piece(geometry: &Geometry, piece: &Piece) -> Result<()> {
@@ -50,7 +50,7 @@ pub(crate) fn check_piece(geometry: &Geometry, piece: &Piece) -> Result<()> {
 
 impl Layout {
     /// The layout of a piece of this one's mesh, at the same density.
-    pub fn of_piece(&self, gpu: &Gpu, piece: &Piece) -> Result<(Arc<Self>, Sources)> {
+    pub fn of_piece(&self, gpu: &Gpu, piece: &Piece) -> Result<(Arc<Self>, SampleOrigins)> {
         check_piece(&self.geometry, piece)?;
         let uvs = match &self.storage {
             Storage::Vertices(order) => return self.of_piece_on_vertices(gpu, piece, order),
@@ -77,7 +77,7 @@ impl Layout {
         gpu: &Gpu,
         piece: &Piece,
         order: &[u32],
-    ) -> Result<(Arc<Self>, Sources)> {
+    ) -> Result<(Arc<Self>, SampleOrigins)> {
         let mut sample_of = vec![0; order.len()];
         (0..).zip(order).for_each(|(sample, &vertex)| sample_of[vertex as usize] = sample);
         let mut copied = vec![None; piece.origins.len()];
@@ -91,7 +91,7 @@ impl Layout {
         Ok((layout, sources))
     }
 
-    fn sources(&self, source: impl Fn(usize, usize) -> Option<u32>) -> Sources {
+    fn sources(&self, source: impl Fn(usize, usize) -> Option<u32>) -> SampleOrigins {
         let of_tile = |tile: usize| {
             let mut lanes = [None; LANES];
             set_bits(self.samples.tiles[tile].used)
@@ -101,7 +101,7 @@ impl Layout {
         (0..self.samples.tiles.len()).map(of_tile).collect()
     }
 
-    /// The sample at a texel, if there is one, as in [`Sources`].
+    /// The sample at a texel, if there is one, as in [`SampleOrigins`].
     fn sample_at(&self, texel: IVec2) -> Option<u32> {
         let texel = UVec2::try_from(texel).ok()?;
         let (corner, within) = (texel / TILE, texel % TILE);

@@ -6,7 +6,7 @@
 use glam::{U16Vec2, Vec2, Vec3, Vec3A};
 
 use super::samples::{
-    FACING, LANES, Lanes, NormalBox, Patch, Positions, centered_corners, nearest_weights,
+    Cluster, FACING, LANES, Lanes, NormalBox, Positions, centered_corners, nearest_weights,
 };
 use super::{Layout, Reach, Reached, Storage, set_bits};
 use crate::mesh::{Bounds, Pose};
@@ -155,29 +155,30 @@ impl PosedTiles {
             }
             let index = &mut self.index_of_tile[run.tile];
             if *index == 0 {
-                let patch = Patch {
+                let cluster = Cluster {
                     tile: run.tile,
                     lanes: 0,
                     bounds: Bounds::EMPTY,
                     normals: NormalBox::ALL,
                 };
-                reached.push(Reached { slot, patch, posed: Some(self.positions.len() as u32) });
+                reached.push(Reached { slot, cluster, posed: Some(self.positions.len() as u32) });
                 self.positions.push([[0.0; LANES]; 3]);
                 *index = reached.len() as u32;
             }
             let from_end = reached.len() - *index as usize;
-            let patch = &mut reached[*index as usize - 1].patch;
+            let cluster = &mut reached[*index as usize - 1].cluster;
             let at = self.positions.len() - 1 - from_end;
             let [xs, ys, zs] = &mut self.positions[at];
-            let (mut min, mut max) = (Vec3A::from(patch.bounds.min), Vec3A::from(patch.bounds.max));
+            let (mut min, mut max) =
+                (Vec3A::from(cluster.bounds.min), Vec3A::from(cluster.bounds.max));
             for lane in set_bits(lanes) {
                 let position = run.at(run.weights[lane].as_vec2());
                 [xs[lane], ys[lane], zs[lane]] = position.to_array();
                 (min, max) = (min.min(position), max.max(position));
             }
-            patch.lanes |= lanes;
-            patch.bounds = Bounds { min: min.into(), max: max.into() };
+            cluster.lanes |= lanes;
+            cluster.bounds = Bounds { min: min.into(), max: max.into() };
         });
-        reached[first..].iter().for_each(|reached| self.index_of_tile[reached.patch.tile] = 0);
+        reached[first..].iter().for_each(|reached| self.index_of_tile[reached.cluster.tile] = 0);
     }
 }

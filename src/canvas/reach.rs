@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, DMat3, DVec3, Mat4, Vec3, Vec3A, Vec4};
 
-use super::{Boxes, Tree};
+use super::{Boxes, Bvh};
 use crate::Result;
 use crate::error::ensure;
 use crate::mesh::{Bounds, Pose};
@@ -76,7 +76,7 @@ impl Reach {
     }
 
     /// Visits every box of `tree` that it touches, and a few more that lie close.
-    pub fn visit(&self, tree: &Tree, visit: impl FnMut(usize)) {
+    pub fn visit(&self, tree: &Bvh, visit: impl FnMut(usize)) {
         if self.is_usable() {
             let (distances, radius) = (self.squared_distances(), self.outer_radius());
             tree.visit(
@@ -109,13 +109,13 @@ impl Reach {
         distance2 <= self.outer_radius() * self.outer_radius()
     }
 
-    /// With its margin, and one for the rounding of boxes and of the points in them.
+    /// The radius in brush space, grown by the margin and by a little for rounding.
     fn outer_radius(&self) -> f32 {
         1.001 + self.margin
     }
 
-    /// A brush that is very small beside the mesh, or beside its distance, reaches nothing that single
-    /// precision can tell. Its sums could overflow, and shaders do not agree on what follows.
+    /// False for a brush so tiny, beside the mesh or its distance from it, that squaring in `f32` could
+    /// overflow. Drivers differ on what follows an overflow, so such a brush paints nothing.
     fn is_usable(&self) -> bool {
         let terms = self.brush_from_mesh.to_cols_array();
         terms.iter().chain([&self.length]).all(|term| term.abs() < 1e18)

@@ -9,11 +9,11 @@ use crate::gpu::{Buffer, Gpu, MemoryLocation};
 
 const LEAST_BYTES: u64 = 1024;
 
-/// A buffer for the device to fill, and a note of what it will hold. Both are used again.
+/// A buffer for the device to fill, and a description of what it will hold. Both are used again.
 #[derive(Debug)]
 pub(crate) struct Readback<T> {
     pub buffer: Buffer,
-    pub note: T,
+    pub contents: T,
 }
 
 #[derive(Debug, Default)]
@@ -24,7 +24,7 @@ pub(crate) struct Readbacks<T> {
 }
 
 impl<T: Default> Readbacks<T> {
-    /// A buffer of at least `size` bytes. Its note is left from its last use.
+    /// A buffer of at least `size` bytes. Its `contents` are left from its last use.
     pub fn take(&mut self, gpu: &Gpu, size: u64) -> Result<Readback<T>> {
         if let Some(index) = self.free.iter().position(|free| free.buffer.size() >= size) {
             return Ok(self.free.swap_remove(index));
@@ -34,7 +34,7 @@ impl<T: Default> Readbacks<T> {
         let buffer = Buffer::new(gpu, "canvas readback", size, usage, MemoryLocation::GpuToCpu)?;
         Ok(Readback {
             buffer,
-            note: self.free.pop().map(|outgrown| outgrown.note).unwrap_or_default(),
+            contents: self.free.pop().map(|outgrown| outgrown.contents).unwrap_or_default(),
         })
     }
 
@@ -50,7 +50,7 @@ impl<T: Default> Readbacks<T> {
         {
             // SAFETY: promised to `expect`; nothing writes the buffer until it is taken again.
             let Ok(bytes) = (unsafe { readback.buffer.read() }) else { return };
-            each(&readback.note, bytes);
+            each(&readback.contents, bytes);
             self.free.extend(self.in_flight.pop_front().map(|(_, readback)| readback));
         }
     }

@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, I8Vec3, U16Vec3, UVec4, Vec2, Vec3, Vec3Swizzles};
 
-use super::{Reach, Tree, exposure, set_bits};
+use super::{Bvh, Reach, exposure, set_bits};
 use crate::mesh::{Bounds, Geometry};
 
 /// Texels along the side of a tile.
@@ -57,9 +57,10 @@ pub(crate) struct Point {
     normal: [i8; 2],
 }
 
-/// The samples of one island in one tile.
+/// The samples of one UV island in one tile. A tile can hold several islands that lie far apart on the
+/// mesh, so searches go by clusters.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Patch {
+pub(crate) struct Cluster {
     pub tile: usize,
     /// One bit for each lane.
     pub lanes: u64,
@@ -101,9 +102,9 @@ pub(crate) struct Samples {
     pub totals: Vec<u32>,
     /// The area that a weight of 1 stands for, in the mesh's units.
     pub unit: f64,
-    pub patches: Vec<Patch>,
-    /// Its items are the patches.
-    pub tree: Tree,
+    pub clusters: Vec<Cluster>,
+    /// Its items are the clusters.
+    pub tree: Bvh,
 }
 
 impl Tile {
@@ -143,12 +144,12 @@ impl Samples {
             weights: Vec::with_capacity(count),
             totals: Vec::with_capacity(count),
             unit: largest.max(f64::MIN_POSITIVE) / HEAVIEST,
-            patches: Vec::new(),
-            tree: Tree::new(&[]),
+            clusters: Vec::new(),
+            tree: Bvh::new(&[]),
         };
         tiles.for_each(|samples| all.add_tile(geometry, &samples));
-        all.patches.shrink_to_fit();
-        all.tree = Tree::new(&all.patches.iter().map(|patch| patch.bounds).collect::<Vec<_>>());
+        all.clusters.shrink_to_fit();
+        all.tree = Bvh::new(&all.clusters.iter().map(|cluster| cluster.bounds).collect::<Vec<_>>());
         all
     }
 
@@ -180,7 +181,7 @@ impl Samples {
                 0 => NormalBox::of(set_bits(lanes).map(|lane| tile.normal(lane))),
                 _ => NormalBox::ALL,
             };
-            self.patches.push(Patch { tile: self.tiles.len(), lanes, bounds, normals });
+            self.clusters.push(Cluster { tile: self.tiles.len(), lanes, bounds, normals });
             left &= !lanes;
         }
         self.tiles.push(tile);
@@ -220,13 +221,13 @@ impl Samples {
         std::hint::black_box(tiles.fold(0, |all, tile| read(tile).iter().fold(all, |a, b| a ^ b)));
     }
 
-    /// Visits the patches that a brush may reach. A tile comes once for each of them.
-    pub fn visit(&self, reach: &Reach, mut visit: impl FnMut(&Patch)) {
-        reach.visit(&self.tree, |patch| visit(&self.patches[patch]));
+    /// Visits the clusters that a brush may reach. A tile comes once for each of them.
+    pub fn visit(&self, reach: &Reach, mut visit: impl FnMut(&Cluster)) {
+        reach.visit(&self.tree, |cluster| visit(&self.clusters[cluster]));
     }
 }
 
-/// The axes are exact.
+/// Encodes a normal in octahedral coordinates, in which the six axis directions are exact.
 fn octahedral(normal: Vec3) -> [i8; 2] {
     let n = normal / normal.abs().element_sum().max(f32::MIN_POSITIVE);
     let folded = if n.z < 0.0 { (1.0 - n.yx().abs()) * n.xy().signum() } else { n.xy() };

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
 
-use super::version_1::{self, Original};
+use super::version_1::{self, LegacyMesh};
 use super::{Mapping, Places};
 use crate::mesh::{Geometry, GeometryDesc, MAX_RESOLUTION};
 use crate::{Error, Result};
@@ -118,7 +118,7 @@ impl Saved {
 
     /// Reads a file of any version. `original` is what version 1 left to the host to remember, for a
     /// kind that it had.
-    pub fn decode(bytes: &[u8], kind: Kind, original: Option<Original>) -> Result<Self> {
+    pub fn decode(bytes: &[u8], kind: Kind, original: Option<LegacyMesh>) -> Result<Self> {
         require(MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]), "is not from ashfx")?;
         let split = bytes.split_last_chunk().filter(|(body, _)| body.len() >= MAGIC.len() + 8);
         let Some((body, checksum)) = split else {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec3, Mat4, UVec2, Vec2, Vec3};
 use rustc_hash::FxHashSet;
 
-use super::samples::{Patch, Samples, blend, centered_corners, nearest_weights};
+use super::samples::{Cluster, Samples, blend, centered_corners, nearest_weights};
 use super::{
     Bitmap, Instance, LANES, Layout, Members, MeshZone, Reach, Stretch, Zone, burial, set_bits,
 };
@@ -17,7 +17,7 @@ use crate::mesh::{Bounds, Geometry, Piece, Pose};
 pub const TEAMS: usize = 4;
 /// For each team, the lanes of a tile in which its paint shows.
 pub(crate) type Owners = [u64; TEAMS];
-/// The total counts world area in whole multiples of this, so that it never drifts.
+/// The total is kept as an integer number of this much world area, so that updates add no rounding error.
 const TOTAL_UNIT: f64 = 1.0 / (1u64 << 60) as f64;
 
 /// Areas in world units. Buried surface is in none of them.
@@ -192,16 +192,17 @@ impl Scores {
             (MeshZone::Ball(ball), Some(pose)) => tally.layout.visit_posed(pose, &ball, |run| {
                 add(run.tile, run.lanes, &|lane| ball.contains(run.position(lane)));
             }),
-            (zone, _) => zone.visit(&samples.tree, |patch| {
-                let Patch { tile, lanes, .. } = samples.patches[patch];
+            (zone, _) => zone.visit(&samples.tree, |cluster| {
+                let Cluster { tile, lanes, .. } = samples.clusters[cluster];
                 add(tile, lanes, &|lane| zone.contains(samples.tiles[tile].position(lane)));
             }),
         }
         score(sums.map(|sum| sum as f64), unit)
     }
 
-    /// Looks for a sample of an instance whose squared distance from the middle of a ball, in radii, is
-    /// at most `limit`. If there is one, lowers `limit` to that of the nearest, and returns its owner.
+    /// Finds the instance's sample that is nearest to the middle of a ball, and returns its owner, which is
+    /// `Some(None)` if it is bare. `limit` is the greatest squared distance to accept, in radii, and is
+    /// lowered to the sample's.
     /// Samples whose normal at rest points away from `side` are passed over.
     pub fn nearest(
         &self,
@@ -223,8 +224,8 @@ impl Scores {
                 set_bits(run.lanes)
                     .for_each(|lane| consider(run.tile, lane, run.position(lane), limit));
             }),
-            None => samples.tree.nearest(limit, ball.squared_distances(), |patch, limit| {
-                let Patch { tile, lanes, .. } = samples.patches[patch];
+            None => samples.tree.nearest(limit, ball.squared_distances(), |cluster, limit| {
+                let Cluster { tile, lanes, .. } = samples.clusters[cluster];
                 for lane in set_bits(lanes) {
                     consider(tile, lane, samples.tiles[tile].position(lane), limit);
                 }
@@ -373,7 +374,8 @@ fn squared_distance(ball: &Reach, position: Vec3) -> f32 {
     ball.brush_from_mesh.transform_point3(position).length_squared()
 }
 
-/// Each lane always counts as the same whole number, so equal paint gives equal sums.
+/// The area of some lanes of a tile. Each lane's is rounded by itself, so that adding and later subtracting
+/// it leaves a sum exactly as it was.
 #[inline]
 fn weigh(samples: &Samples, stretch: &Stretch, tile: usize, lanes: u64) -> u64 {
     if lanes == 0 {

@@ -5,7 +5,7 @@ use glam::{DVec3, IVec2, Vec2, Vec3};
 use super::mapping::mesh_checksum;
 use super::samples::{blend, centered_corners, nearest_weights};
 use super::saved::refusal;
-use super::{Boxes, Mapping, Places, Tree, area};
+use super::{Boxes, Bvh, Mapping, Places, area};
 use crate::Result;
 use crate::mesh::{Bounds, Geometry};
 
@@ -24,7 +24,7 @@ pub(crate) struct Transfer<'a> {
     from: &'a Mapping,
     to: &'a Geometry,
     /// Over the saved triangles, unless both meshes have the same ones.
-    tree: Option<Tree>,
+    tree: Option<Bvh>,
 }
 
 impl<'a> Transfer<'a> {
@@ -47,7 +47,7 @@ impl<'a> Transfer<'a> {
         }
         let box_of = |triangle| Bounds::of(centered_corners(saved, triangle).map(|p| p.as_vec3()));
         let boxes: Vec<_> = (0..saved.triangles().len() as u32).map(box_of).collect();
-        let transfer = Self { from, to, tree: Some(Tree::new(&boxes)) };
+        let transfer = Self { from, to, tree: Some(Bvh::new(&boxes)) };
         let count = to.triangles().len();
         for triangle in (0..count as u32).step_by(count.div_ceil(PROBES)) {
             let corner = centered_corners(to, triangle)[0];

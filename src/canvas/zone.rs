@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Vec3};
 
-use super::{Reach, Tree};
+use super::{Bvh, Reach};
 use crate::mesh::Bounds;
 
 /// A part of one object's surface, for [`Ink::coverage_in`](crate::ink::Ink::coverage_in) and
@@ -52,7 +52,7 @@ impl MeshZone {
     }
 
     /// Visits every item of a tree whose box it touches, and a few more that lie close.
-    pub fn visit(&self, tree: &Tree, visit: impl FnMut(usize)) {
+    pub fn visit(&self, tree: &Bvh, visit: impl FnMut(usize)) {
         match self {
             Self::Ball(ball) => ball.visit(tree, visit),
             Self::Box(bounds) => tree.visit(|boxes| boxes.touching(*bounds), visit),

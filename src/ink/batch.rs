@@ -15,10 +15,10 @@ use crate::gpu::{Frame, Slice};
 
 /// The most marks that one invocation may have to apply, one after another.
 const MAX_MARKS: usize = 1 << 13;
-/// What the positions of a tile add to a batch's work, so that they bound its memory as its hits do.
-const POSED_WORK: usize = size_of::<Positions>() / size_of::<Hit>();
+/// What the positions of a tile add to a batch's work, so that they bound its memory as its overlaps do.
+const POSED_WORK: usize = size_of::<Positions>() / size_of::<Overlap>();
 
-/// `Job` of `ink/paint.comp`, in std430: one tile, and its list of hits.
+/// `Job` of `ink/paint.comp`, in std430: one tile, and its list of overlaps.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Job {
@@ -30,24 +30,24 @@ pub(super) struct Job {
     pub target: u32,
     pub used: u64,
     pub two_sided: u64,
-    pub first_hit: u32,
-    pub end_hit: u32,
+    pub first_overlap: u32,
+    pub end_overlap: u32,
     padding: [u32; 2],
 }
 
-/// `Hit` of `ink/paint.comp`, in std430: a mark, and the lanes of one tile that it can reach.
+/// `Overlap` of `ink/paint.comp`, in std430: a mark, and the lanes of one tile that it can reach.
 #[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Hit {
+pub(super) struct Overlap {
     pub lanes: u64,
     pub mark: u32,
     /// In a pose, the first word of the [`Positions`] that it meets them at. At rest it is 0.
     pub positions: u32,
 }
 
-/// A [`Hit`] that waits in a batch.
+/// An [`Overlap`] that waits in a batch.
 #[derive(Debug, Clone, Copy)]
-struct Contact {
+struct QueuedOverlap {
     lanes: u64,
     /// The layout's number for the tile.
     tile: u32,
@@ -69,7 +69,7 @@ struct Entry {
     mark: Mark,
     recipient: Recipient,
     placement: Placement,
-    hits: Range<usize>,
+    overlaps: Range<usize>,
 }
 
 #[derive(Debug, Default)]
@@ -82,21 +82,21 @@ pub(super) struct Batch {
     /// What it does in place of any marks. It is closed.
     pub gather: Option<(Gather, Snapshot)>,
     entries: Vec<Entry>,
-    hits: Vec<Contact>,
+    overlaps: Vec<QueuedOverlap>,
     positions: Vec<Positions>,
 }
 
 impl canvas::Batch for Batch {
     fn work(&self) -> u64 {
         let gathered = self.gather.as_ref().map_or(0, |(gather, _)| gather.count);
-        (self.hits.len() + POSED_WORK * self.positions.len()) as u64 + u64::from(gathered)
+        (self.overlaps.len() + POSED_WORK * self.positions.len()) as u64 + u64::from(gathered)
     }
 
     fn clear(&mut self) {
         (self.is_closed, self.gather) = (false, None);
         self.stamps.clear();
         self.entries.clear();
-        self.hits.clear();
+        self.overlaps.clear();
         self.positions.clear();
     }
 }
@@ -115,15 +115,15 @@ impl Batch {
         (recipient, placement): (Recipient, &Placement),
         tiles: impl Iterator<Item = ([usize; 2], u64, Option<&'a Positions>)>,
     ) {
-        let first = self.hits.len();
-        self.hits.extend(tiles.map(|([tile, target], lanes, positions)| {
+        let first = self.overlaps.len();
+        self.overlaps.extend(tiles.map(|([tile, target], lanes, positions)| {
             self.positions.extend(positions);
             let posed = positions.map_or(0, |_| self.positions.len() as u32);
-            Contact { lanes, tile: tile as u32, target: target as u32, posed }
+            QueuedOverlap { lanes, tile: tile as u32, target: target as u32, posed }
         }));
-        if self.hits.len() > first {
-            let (placement, hits) = (placement.clone(), first..self.hits.len());
-            self.entries.push(Entry { mark, recipient, placement, hits });
+        if self.overlaps.len() > first {
+            let (placement, overlaps) = (placement.clone(), first..self.overlaps.len());
+            self.entries.push(Entry { mark, recipient, placement, overlaps });
         }
     }
 }
@@ -139,24 +139,24 @@ pub(super) struct Painted {
 
 /// What a [`Job`] has that its layout does not.
 #[derive(Debug, Clone, Copy, Default)]
-struct HitList {
+struct OverlapList {
     target: u32,
     first: u32,
     end: u32,
 }
 
-/// A batch as jobs. The rest is working memory for a counting sort, whose cost follows the hits and
+/// A batch as jobs. The rest is working memory for a counting sort, whose cost follows the overlaps and
 /// not the size of the canvas.
 #[derive(Debug, Default)]
 pub(super) struct Jobs {
     pub painted: Painted,
-    lists: Vec<HitList>,
+    lists: Vec<OverlapList>,
     /// Each range of jobs that has one layout, after an entry of the batch that has it.
     runs: Vec<(usize, Range<u32>)>,
     /// For each tile of the canvas, one more than the index of its job. All zero between batches.
     job_of_tile: Vec<u32>,
     entry_order: Vec<usize>,
-    hits: Vec<Hit>,
+    overlaps: Vec<Overlap>,
 }
 
 impl Jobs {
@@ -171,17 +171,17 @@ impl Jobs {
             .map(|(entry, jobs)| (&*batch.entries[*entry].placement.layout, jobs.clone()))
     }
 
-    /// Uploads the stamps, the marks, the hits, the jobs and the positions as one buffer, in which each part
+    /// Uploads the stamps, the marks, the overlaps, the jobs and the positions as one buffer, in which each part
     /// starts at a multiple of its element's size. Returns it, and the index of the first job.
     pub fn upload(&mut self, frame: &Frame, batch: &Batch) -> Result<(Slice, u32)> {
         let first_mark = batch.stamps.bytes().div_ceil(size_of::<Mark>());
         let marks_end = (first_mark + batch.entries.len()) * size_of::<Mark>();
-        let first_hit = marks_end.div_ceil(size_of::<Hit>());
-        let hits_end = (first_hit + batch.hits.len()) * size_of::<Hit>();
+        let first_overlap = marks_end.div_ceil(size_of::<Overlap>());
+        let hits_end = (first_overlap + batch.overlaps.len()) * size_of::<Overlap>();
         let first_job = hits_end.div_ceil(size_of::<Job>());
         self.count(batch);
         let jobs_end = (first_job + self.lists.len()) * size_of::<Job>();
-        self.sort(batch, [first_mark, first_hit, jobs_end / 4].map(|first| first as u32));
+        self.sort(batch, [first_mark, first_overlap, jobs_end / 4].map(|first| first as u32));
 
         let size = jobs_end + size_of_val(&batch.positions[..]);
         let slice = frame.upload_with(size as u64, |mapped| {
@@ -191,7 +191,7 @@ impl Jobs {
             for (index, entry) in (first_mark..).zip(&batch.entries) {
                 put(index * size_of::<Mark>(), bytes_of(&entry.mark));
             }
-            put(first_hit * size_of::<Hit>(), cast_slice(&self.hits));
+            put(first_overlap * size_of::<Overlap>(), cast_slice(&self.overlaps));
             for (layout, jobs) in self.runs(batch) {
                 for index in jobs.start as usize..jobs.end as usize {
                     put((first_job + index) * size_of::<Job>(), bytes_of(&self.job(layout, index)));
@@ -204,13 +204,24 @@ impl Jobs {
 
     #[inline]
     fn job(&self, layout: &Layout, index: usize) -> Job {
-        let (tile, HitList { target, first, end }) = (self.painted.tiles[index], self.lists[index]);
+        let (tile, OverlapList { target, first, end }) =
+            (self.painted.tiles[index], self.lists[index]);
         let canvas::Tile { low, step, used, two_sided, .. } = layout.samples.tiles[tile as usize];
         let padding = [0; 2];
-        Job { low, tile, step, target, used, two_sided, first_hit: first, end_hit: end, padding }
+        Job {
+            low,
+            tile,
+            step,
+            target,
+            used,
+            two_sided,
+            first_overlap: first,
+            end_overlap: end,
+            padding,
+        }
     }
 
-    /// Makes a job for each tile that is hit, layout by layout, with its count of hits in [`HitList::end`].
+    /// Makes a job for each tile that a mark reaches, layout by layout, with its count of overlaps in [`OverlapList::end`].
     fn count(&mut self, batch: &Batch) {
         let layout_of = |&entry: &usize| Arc::as_ptr(&batch.entries[entry].placement.layout);
         let Painted { tiles, recipients } = &mut self.painted;
@@ -223,12 +234,12 @@ impl Jobs {
         recipients.clear();
         for entries in self.entry_order.chunk_by(|a, b| layout_of(a) == layout_of(b)) {
             let first_of_layout = tiles.len() as u32;
-            for Entry { recipient, hits, .. } in entries.iter().map(|&e| &batch.entries[e]) {
+            for Entry { recipient, overlaps, .. } in entries.iter().map(|&e| &batch.entries[e]) {
                 let first = tiles.len();
-                for &Contact { tile, target, .. } in &batch.hits[hits.clone()] {
+                for &QueuedOverlap { tile, target, .. } in &batch.overlaps[overlaps.clone()] {
                     let job = &mut self.job_of_tile[target as usize];
                     if *job == 0 {
-                        self.lists.push(HitList { target, first: 0, end: 1 });
+                        self.lists.push(OverlapList { target, first: 0, end: 1 });
                         tiles.push(tile);
                         *job = tiles.len() as u32;
                     } else {
@@ -244,21 +255,21 @@ impl Jobs {
         }
     }
 
-    /// Gives each job its list of hits, in the order of the marks.
-    fn sort(&mut self, batch: &Batch, [first_mark, first_hit, first_position]: [u32; 3]) {
+    /// Gives each job its list of overlaps, in the order of the marks.
+    fn sort(&mut self, batch: &Batch, [first_mark, first_overlap, first_position]: [u32; 3]) {
         const WORDS: u32 = size_of::<Positions>() as u32 / 4;
-        let mut next = first_hit;
+        let mut next = first_overlap;
         for list in &mut self.lists {
             list.first = next;
             next += std::mem::replace(&mut list.end, next);
         }
-        self.hits.resize(batch.hits.len(), Hit::default());
-        for (mark, Entry { hits, .. }) in (first_mark..).zip(&batch.entries) {
-            for &Contact { lanes, target, posed, .. } in &batch.hits[hits.clone()] {
+        self.overlaps.resize(batch.overlaps.len(), Overlap::default());
+        for (mark, Entry { overlaps, .. }) in (first_mark..).zip(&batch.entries) {
+            for &QueuedOverlap { lanes, target, posed, .. } in &batch.overlaps[overlaps.clone()] {
                 let positions = posed.checked_sub(1).map_or(0, |at| first_position + WORDS * at);
                 let job = self.job_of_tile[target as usize] - 1;
                 let end = &mut self.lists[job as usize].end;
-                self.hits[(*end - first_hit) as usize] = Hit { lanes, mark, positions };
+                self.overlaps[(*end - first_overlap) as usize] = Overlap { lanes, mark, positions };
                 *end += 1;
             }
         }

@@ -52,10 +52,10 @@ impl Mark {
         });
         let steepness = (radius / (radius - splat.inner)).min(HARD);
         let texel = (layout.spacing(world_from_object) / radius).min(HARD);
-        // An image has its own slopes, which are taken as they come.
+        // An image's slope varies from texel to texel, so it gets the one that needs no flattening.
         let slope = if reach.is_cube { BORDER_TEXELS.recip() } else { steepness * texel };
         if layout.side > 0 && slope * BORDER_TEXELS > 1.0 {
-            // The ink beside a hard splat has to learn of the new border too.
+            // Texels just outside a hard splat store their distance to its border, so they are painted too.
             reach.margin = 0.5 * BORDER_TEXELS * texel;
         }
         let [r, g, b] = splat.color.to_array().map(srgb_byte);

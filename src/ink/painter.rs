@@ -160,8 +160,8 @@ impl Painter for InkPainter {
         let mut readbacks = lock(&self.readbacks);
         let size = (self.jobs.painted.tiles.len() * size_of::<Owners>()) as u64;
         let mut results = readbacks.take(frame.gpu(), size)?;
-        results.note.tiles.clone_from(&self.jobs.painted.tiles);
-        results.note.recipients.clone_from(&self.jobs.painted.recipients);
+        results.contents.tiles.clone_from(&self.jobs.painted.tiles);
+        results.contents.recipients.clone_from(&self.jobs.painted.recipients);
 
         self.sets.clear();
         for (layout, _) in self.jobs.runs(batch) {
@@ -308,7 +308,7 @@ mod tests {
     use super::*;
     use crate::gpu::layout::{Block, assert_layout};
     use crate::ink::InkParams;
-    use crate::ink::batch::{Hit, Job};
+    use crate::ink::batch::{Job, Overlap};
     use crate::ink::mark::Mark;
 
     #[test]
@@ -331,13 +331,18 @@ mod tests {
                 levels
             }
         );
-        assert_layout!(spirv, Block::Array(size_of::<Values>()), [0], Values { colors, notes });
-        assert_layout!(spirv, Block::Array(size_of::<Hit>()), [0], Hit { lanes, mark, positions });
+        assert_layout!(spirv, Block::Array(size_of::<Values>()), [0], Values { colors, details });
+        assert_layout!(
+            spirv,
+            Block::Array(size_of::<Overlap>()),
+            [0],
+            Overlap { lanes, mark, positions }
+        );
         assert_layout!(
             spirv,
             Block::Array(size_of::<Job>()),
             [0],
-            Job { low, tile, step, target, used, two_sided, first_hit, end_hit }
+            Job { low, tile, step, target, used, two_sided, first_overlap, end_overlap }
         );
         assert_layout!(
             spirv,

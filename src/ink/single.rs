@@ -5,13 +5,13 @@ use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3};
 
 use super::level::noise_texture;
 use super::painter::Output;
-use super::style::Look;
+use super::style::CheckedStyle;
 use super::{
     InkDesc, InkParams, InkStorage, InkStyle, Level, Member, MemberDesc, Score, Splat, TEAMS,
 };
 use crate::Result;
 use crate::canvas::{
-    Canvas, Checkpoint, Described, Kind, Layout, Original, Placement, Places, Saved, Saving,
+    Canvas, Checkpoint, Described, Kind, Layout, LegacyMesh, Placement, Places, Saved, Saving,
     Scores, Storage, Zone,
 };
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Schedule};
@@ -63,10 +63,10 @@ impl Ink {
         if desc.storage != InkStorage::Vertex {
             grain = grain.max(LEAST_GRAIN_TEXELS * layout.spacing(usual));
         }
-        let look = Look::new(&desc.style, if grain > 0.0 { grain } else { 1.0 })?;
+        let checked_style = CheckedStyle::new(&desc.style, if grain > 0.0 { grain } else { 1.0 })?;
 
         let noise = noise_texture(gpu, desc.noise_texture.as_ref())?;
-        let mut level = Level::with_output(gpu, Output::of(&layout), look, noise)?;
+        let mut level = Level::with_output(gpu, Output::of(&layout), checked_style, noise)?;
         let member = MemberDesc {
             is_moving: true,
             opacity: opacity.clone(),
@@ -258,7 +258,7 @@ impl Canvas for Ink {
             Storage::Lightmap(uvs) => Described::Uvs(uvs, Places::Uvs(uvs.to_vec())),
             Storage::Vertices(_) => Described::Vertices,
         };
-        let original = Original { geometry: &self.geometry, described };
+        let original = LegacyMesh { geometry: &self.geometry, described };
         self.level.load_saved(&Saved::decode(bytes, self.kind(), Some(original))?)
     }
 

@@ -83,7 +83,7 @@ pub(super) struct Field {
 
 /// A style that has been checked.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Look {
+pub(super) struct CheckedStyle {
     pub style: InkStyle,
     pub default_grain: f32,
     pub field: Field,
@@ -91,7 +91,7 @@ pub(super) struct Look {
     pub params: InkParams,
 }
 
-impl Look {
+impl CheckedStyle {
     pub fn new(style: &InkStyle, default_grain: f32) -> Result<Self> {
         let InkStyle {
             noise, threshold, droplet_threshold, band, mottling, roughness, relief, ..

@@ -15,12 +15,12 @@ const AMOUNT: usize = 3;
 #[repr(C)]
 pub(super) struct Values {
     pub colors: [[u8; 4]; LANES],
-    pub notes: [[u8; 2]; LANES],
+    pub details: [[u8; 2]; LANES],
 }
 
 impl Values {
     pub fn get(&self, lane: usize) -> Value {
-        let ([r, g, b, amount], [team, border]) = (self.colors[lane], self.notes[lane]);
+        let ([r, g, b, amount], [team, border]) = (self.colors[lane], self.details[lane]);
         [r, g, b, amount, team, border]
     }
 
@@ -28,7 +28,7 @@ impl Values {
     pub fn set(&mut self, lane: usize, value: Value) {
         let [r, g, b, amount, team, border] = if value[AMOUNT] == 0 { BARE } else { value };
         let border = border.cast_signed().max(-i8::MAX).cast_unsigned();
-        (self.colors[lane], self.notes[lane]) = ([r, g, b, amount], [team, border]);
+        (self.colors[lane], self.details[lane]) = ([r, g, b, amount], [team, border]);
     }
 }
 

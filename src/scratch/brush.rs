@@ -11,7 +11,7 @@ use crate::error::{check_amount, check_share, ensure};
 pub struct Brush {
     /// The radius at full pressure, in world units.
     pub radius: f32,
-    /// The share of the radius over which the brush fades out, from 0 (hard) to 1.
+    /// The fraction of the radius over which the brush fades out, from 0 (hard) to 1.
     pub softness: f32,
     /// A shape to print along the line in place of the disc, on a square of side `2 * radius`, with
     /// its top towards the object's +Y. 255 is a whole wipe.

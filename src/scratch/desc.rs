@@ -35,7 +35,7 @@ pub struct ScratchDesc {
     pub completion: f32,
     /// With a time in seconds, what is left of a complete cover fades away over that time.
     pub reveal: Option<f32>,
-    /// The share of a whole cover that grows back each second, as mist does.
+    /// The fraction of a whole cover that grows back each second, as mist does.
     pub regrowth: f32,
 }
 

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use glam::{DMat3, DMat4, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3};
 
 use super::{Lens, ScratchDesc, ScratchMapping, ScratchParams};
-use crate::canvas::{self, Described, Mapping, Places, Reach, Standing, Tree, nearest_weights};
+use crate::canvas::{self, Bvh, Described, Mapping, Places, Reach, Standing, nearest_weights};
 use crate::gpu::{Buffer, Gpu};
 use crate::mesh::atlas::{check_resolution, proportions};
 use crate::mesh::{Atlas, Bounds, Geometry, Memo, Piece, Pose, Solid};
 use crate::{Error, Result};
 
-/// `ASHFX_SCRATCH_GRAZING` of `ashfx/scratch.glsl`.
+/// `ASHFX_SCRATCH_GRAZING_` of `ashfx/scratch.glsl`.
 pub(super) const GRAZING: f64 = 0.02;
 
-/// A UV that is past `ASHFX_SCRATCH_CAP` of `ashfx/scratch.glsl`.
+/// A UV that is past `ASHFX_SCRATCH_CAP_` of `ashfx/scratch.glsl`.
 const ON_CAP: Vec2 = Vec2::new(-1e24, 0.0);
 
 /// A mesh under a mapping, which its instances share.
@@ -29,8 +29,8 @@ pub(super) struct Layout {
     pub params: ScratchParams,
     /// The triangles that can be scratched, which are the items of `tree`.
     pub reached: Vec<u32>,
-    pub tree: Tree,
-    /// Whether those all face one way, so that no transform changes their shares of the area.
+    pub tree: Bvh,
+    /// Whether those all face one way, so that no transform changes their fractions of the area.
     pub is_flat: bool,
     pub weights: Memo,
     mapping: ScratchMapping,
@@ -47,8 +47,8 @@ struct Inherited {
     is_covered: Vec<bool>,
 }
 
-/// One triangle. Barycentric weights are the source of each matrix.
-pub(super) struct Facet {
+/// One triangle and its place in the mask. Each matrix takes a point's barycentric weights.
+pub(super) struct MappedTriangle {
     pub vertices: [u32; 3],
     /// To the mesh, from the center of its bounds.
     pub mesh: DMat3,
@@ -60,7 +60,7 @@ pub(super) struct Facet {
     is_inside_out: bool,
 }
 
-impl Facet {
+impl MappedTriangle {
     /// The corners in brush space.
     pub fn in_brush(&self, reach: &Reach) -> DMat3 {
         let affine = reach.brush_from_mesh.as_daffine3();
@@ -116,7 +116,7 @@ impl Layout {
             side: resolution,
             params,
             reached: Vec::new(),
-            tree: Tree::new(&[]),
+            tree: Bvh::new(&[]),
             is_flat: true,
             weights: Memo::default(),
             mapping,
@@ -146,7 +146,7 @@ impl Layout {
             uv_buffer: None,
             params: ScratchParams { is_inside_out, ..self.params },
             reached: Vec::new(),
-            tree: Tree::new(&[]),
+            tree: Bvh::new(&[]),
             is_flat: true,
             weights: Memo::default(),
             ..*self
@@ -165,22 +165,22 @@ impl Layout {
         let center = self.geometry.bounds().center();
         let (mut boxes, mut first_normal) = (Vec::new(), None);
         for triangle in 0..self.geometry.triangles().len() as u32 {
-            let facet = self.facet(triangle);
-            let Some(normal) = facet.cross().try_normalize() else { continue };
-            let middle = (facet.mesh * DVec3::splat(1.0 / 3.0)) + center.as_dvec3();
+            let mapped = self.triangle(triangle);
+            let Some(normal) = mapped.cross().try_normalize() else { continue };
+            let middle = (mapped.mesh * DVec3::splat(1.0 / 3.0)) + center.as_dvec3();
             // The middle of a large triangle can be edge-on to a near projector while its rest is not.
             let least = if self.params.eye.w == 0.0 { GRAZING } else { 0.0 };
             let faces = self.to_eye(middle).is_none_or(|to_eye| {
                 let facing = normal.dot(to_eye);
                 (if self.is_through() { facing.abs() } else { facing }) > least
             });
-            if faces && self.is_covered(triangle) && facet.mask.inverse().is_finite() {
+            if faces && self.is_covered(triangle) && mapped.mask.inverse().is_finite() {
                 self.is_flat &= first_normal.get_or_insert(normal).dot(normal).abs() > 1.0 - 1e-9;
                 self.reached.push(triangle);
-                boxes.push(Bounds::of(self.geometry.corners(facet.vertices).map(|p| p - center)));
+                boxes.push(Bounds::of(self.geometry.corners(mapped.vertices).map(|p| p - center)));
             }
         }
-        self.tree = Tree::new(&boxes);
+        self.tree = Bvh::new(&boxes);
     }
 
     pub fn is_through(&self) -> bool {
@@ -205,7 +205,7 @@ impl Layout {
         inherited.or(self.atlas.as_deref().map(Atlas::uvs)).or(own)
     }
 
-    /// Those that place it in the mask, unless a projector does.
+    /// The UVs that place the mesh in the mask. `None` if a projector does.
     fn uvs(&self) -> Option<&[Vec2]> {
         self.attribute().filter(|_| self.params.is_projected == 0)
     }
@@ -240,7 +240,7 @@ impl Layout {
             let (mut least, mut nearest) = (1.0, None);
             self.visit(pose, &ball, |triangle, corners| {
                 let corners @ DMat3 { x_axis, y_axis, z_axis } =
-                    self.facet_at(triangle, corners).in_brush(&ball);
+                    self.triangle_at(triangle, corners).in_brush(&ball);
                 let weights = nearest_weights([x_axis, y_axis, z_axis], DVec3::ZERO);
                 let distance = (corners * weights).length();
                 if distance < least {
@@ -253,7 +253,8 @@ impl Layout {
 
     /// The texel that a point of a triangle lies in. `None` if that is outside a projector's view.
     pub fn texel_at(&self, triangle: u32, weights: Vec3) -> Option<UVec2> {
-        let (Facet { mask, depths, .. }, weights) = (self.facet(triangle), weights.as_dvec3());
+        let (MappedTriangle { mask, depths, .. }, weights) =
+            (self.triangle(triangle), weights.as_dvec3());
         let (place, half) = (mask * weights, 0.5 * f64::from(self.side));
         let texel = place.truncate() / place.z;
         let is_in_view = depths.dot(weights) >= 0.0 && (texel - half).abs().max_element() <= half;
@@ -261,12 +262,12 @@ impl Layout {
             .then(|| texel.as_uvec2().min(UVec2::splat(self.side - 1)))
     }
 
-    pub fn facet(&self, triangle: u32) -> Facet {
-        self.facet_at(triangle, Standing::AtRest(&self.geometry).corners(triangle))
+    pub fn triangle(&self, triangle: u32) -> MappedTriangle {
+        self.triangle_at(triangle, Standing::AtRest(&self.geometry).corners(triangle))
     }
 
     /// A triangle whose corners a pose has moved. It keeps the place in the mask that it has at rest.
-    pub fn facet_at(&self, triangle: u32, corners: [Vec3; 3]) -> Facet {
+    pub fn triangle_at(&self, triangle: u32, corners: [Vec3; 3]) -> MappedTriangle {
         let vertices = self.geometry.triangles()[triangle as usize];
         let positions = self.geometry.corners(vertices);
         let sources = self
@@ -275,7 +276,7 @@ impl Layout {
         let points = sources.map(|source| self.mask_from_source * source.as_dvec3().extend(1.0));
         let (center, side) = (self.geometry.bounds().center().as_dvec3(), f64::from(self.side));
         let columns = |[a, b, c]: [DVec3; 3]| DMat3::from_cols(a, b, c);
-        Facet {
+        MappedTriangle {
             vertices,
             mesh: columns(corners.map(|position| position.as_dvec3() - center)),
             mask: columns(points.map(|point| DVec3::new(point.x * side, point.y * side, point.w))),

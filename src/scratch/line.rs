@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use glam::{DVec3, Mat4, Vec3};
 
-use super::layout::{Facet, Layout};
+use super::layout::{Layout, MappedTriangle};
 use super::{Brush, Touch};
 use crate::canvas::{Bitmap, Reach, Standing, Stretch};
 use crate::mesh::{Pose, Ray};
 
 /// How often a line is halved to follow a curved surface.
 const MAX_HALVINGS: u32 = 6;
-/// A line follows the surface well enough if its middle is within this share of the radius.
+/// A line follows the surface well enough if its middle is within this fraction of the radius.
 const SAG: f32 = 0.125;
 /// The distance between the prints of an image brush, in radii, and the most in one segment.
 const SPACING: f32 = 0.25;
@@ -30,11 +30,11 @@ pub(super) struct Line {
     pub posed: Vec<Posed>,
 }
 
-/// A straight piece of a stroke, or one print of an image brush.
+/// A straight part of a stroke, or one print of an image brush.
 #[derive(Debug, Clone)]
 pub(super) struct Segment {
     pub reach: Reach,
-    /// At each end, as shares of the reach's radius.
+    /// At each end, as fractions of the reach's radius.
     pub radii: [f32; 2],
     pub softness: f32,
     pub image: Option<Bitmap>,
@@ -45,15 +45,15 @@ pub(super) struct Segment {
 }
 
 impl Segment {
-    pub fn is_on_side_of(&self, facet: &Facet) -> bool {
-        let normal = facet.cross().normalize().as_vec3();
+    pub fn is_on_side_of(&self, mapped: &MappedTriangle) -> bool {
+        let normal = mapped.cross().normalize().as_vec3();
         self.sides.iter().any(|side| side.dot(normal) >= FAR_SIDE)
     }
 }
 
 /// A point of a line, in the world.
 #[derive(Debug, Clone, Copy, PartialEq)]
-struct Knot {
+struct LinePoint {
     point: Vec3,
     radius: f32,
     /// Of the surface there, or zero if there is none within the radius.
@@ -63,15 +63,15 @@ struct Knot {
 /// The end of a line so far.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Tip {
-    knot: Knot,
+    end: LinePoint,
     world_from_object: Mat4,
     /// The nearest triangle, the barycentric weights of its nearest point, and where that was in the object.
     anchor: Option<(u32, Vec3, Vec3)>,
     /// How far an image brush has to go before its next print, in spacings.
-    owed: f32,
+    until_print: f32,
 }
 
-/// Draws one piece of a line.
+/// Extends a line to a pointer's next point.
 pub(super) struct Pen<'a> {
     pub layout: &'a Layout,
     pub world_from_object: Mat4,
@@ -85,16 +85,16 @@ impl Pen<'_> {
     pub fn draw(&mut self, tip: Option<Tip>, touch: Touch) -> Tip {
         let (point, radius) = (touch.point, self.brush.radius * touch.pressure);
         let (normal, nearest) = self.surface_near(point);
-        let to = Knot { point, radius, normal };
+        let to = LinePoint { point, radius, normal };
         let from = tip.map(|tip| self.carried(tip));
-        let mut owed = tip.map_or(0.0, |tip| tip.owed);
+        let mut until_print = tip.map_or(0.0, |tip| tip.until_print);
         if from != Some(to) {
-            self.join(from.unwrap_or(to), to, MAX_HALVINGS, &mut owed);
+            self.join(from.unwrap_or(to), to, MAX_HALVINGS, &mut until_print);
         }
         let anchor = nearest.map(|(triangle, weights)| {
             (triangle, weights, self.standing().point(triangle, weights))
         });
-        Tip { knot: to, world_from_object: self.world_from_object, anchor, owed }
+        Tip { end: to, world_from_object: self.world_from_object, anchor, until_print }
     }
 
     fn standing(&self) -> Standing<'_> {
@@ -102,25 +102,25 @@ impl Pen<'_> {
     }
 
     /// Where a tip lies now, since it moves with the object and its pose.
-    fn carried(&self, tip: Tip) -> Knot {
+    fn carried(&self, tip: Tip) -> LinePoint {
         let moved = |(triangle, weights, old)| self.standing().point(triangle, weights) - old;
         let shift = tip.anchor.map_or(Vec3::ZERO, moved);
         if tip.world_from_object == self.world_from_object && shift == Vec3::ZERO {
-            return tip.knot;
+            return tip.end;
         }
         let motion = self.world_from_object.as_dmat4() * tip.world_from_object.as_dmat4().inverse();
-        let point = motion.transform_point3(tip.knot.point.as_dvec3()).as_vec3()
+        let point = motion.transform_point3(tip.end.point.as_dvec3()).as_vec3()
             + self.world_from_object.transform_vector3(shift);
         if point.is_finite() {
-            Knot { point, normal: self.surface_near(point).0, ..tip.knot }
+            LinePoint { point, normal: self.surface_near(point).0, ..tip.end }
         } else {
-            tip.knot
+            tip.end
         }
     }
 
     /// A straight line between far points would pass under a curved surface, so it is halved, and its
     /// middle is lifted back onto the surface.
-    fn join(&mut self, from: Knot, to: Knot, halvings: u32, owed: &mut f32) {
+    fn join(&mut self, from: LinePoint, to: LinePoint, halvings: u32, until_print: &mut f32) {
         let (radius, length) = (from.radius.midpoint(to.radius), from.point.distance(to.point));
         let middle = from.point.midpoint(to.point);
         // A line that is not on the surface has none to follow, and must not jump to a far one.
@@ -130,28 +130,28 @@ impl Pen<'_> {
         if let Some((point, normal)) =
             lifted.flatten().filter(|(point, _)| point.distance(middle) > SAG * radius)
         {
-            let middle = Knot { point, radius, normal };
-            self.join(from, middle, halvings - 1, owed);
-            self.join(middle, to, halvings - 1, owed);
+            let middle = LinePoint { point, radius, normal };
+            self.join(from, middle, halvings - 1, until_print);
+            self.join(middle, to, halvings - 1, until_print);
         } else if self.brush.image.is_none() {
             self.push(from, to);
         } else {
             let spacings = (length / (SPACING * self.brush.radius)).min(MAX_PRINTS);
-            while *owed <= spacings {
-                let share = *owed / spacings.max(f32::MIN_POSITIVE);
-                let print = Knot {
-                    point: from.point.lerp(to.point, share),
-                    radius: from.radius + (to.radius - from.radius) * share,
-                    normal: from.normal.lerp(to.normal, share).normalize_or_zero(),
+            while *until_print <= spacings {
+                let fraction = *until_print / spacings.max(f32::MIN_POSITIVE);
+                let print = LinePoint {
+                    point: from.point.lerp(to.point, fraction),
+                    radius: from.radius + (to.radius - from.radius) * fraction,
+                    normal: from.normal.lerp(to.normal, fraction).normalize_or_zero(),
                 };
                 self.push(print, print);
-                *owed += 1.0;
+                *until_print += 1.0;
             }
-            *owed -= spacings;
+            *until_print -= spacings;
         }
     }
 
-    fn push(&mut self, from: Knot, to: Knot) {
+    fn push(&mut self, from: LinePoint, to: LinePoint) {
         let (transform, center) = (self.world_from_object, self.layout.geometry.bounds().center());
         let radius = from.radius.max(to.radius);
         if radius == 0.0 {
@@ -171,8 +171,8 @@ impl Pen<'_> {
         };
         // A projector's far side is not in the tree at all. A zero side lets every triangle pass.
         let is_one_sided = !self.layout.is_through() && self.layout.params.is_projected == 0;
-        let side = |knot: Knot, other: Knot| {
-            let normal = if knot.normal == Vec3::ZERO { other.normal } else { knot.normal };
+        let side = |end: LinePoint, other: LinePoint| {
+            let normal = if end.normal == Vec3::ZERO { other.normal } else { end.normal };
             let in_object = Stretch::cofactors(transform).transpose_mul_vec3(normal.as_dvec3());
             if is_one_sided { in_object.normalize_or_zero().as_vec3() } else { Vec3::ZERO }
         };
@@ -220,7 +220,7 @@ impl Pen<'_> {
         let nearest =
             self.layout.nearest((self.world_from_object, self.pose), point, self.brush.radius);
         let normal = nearest.map_or(DVec3::ZERO, |(triangle, _)| {
-            self.layout.facet_at(triangle, self.standing().corners(triangle)).cross()
+            self.layout.triangle_at(triangle, self.standing().corners(triangle)).cross()
         });
         let normal = Stretch::cofactors(self.world_from_object) * normal;
         (normal.normalize_or_zero().as_vec3(), nearest)

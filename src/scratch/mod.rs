@@ -4,19 +4,19 @@
 //! order; [`Frame::prepare`] records that. A material reads the mask through `ashfx/scratch.glsl`.
 
 mod brush;
-mod cover;
 mod desc;
 mod layout;
 mod line;
 mod mapping;
 mod mask;
 mod painter;
-mod patch;
 mod pipelines;
 mod polygon;
 mod progress;
+mod quad;
 mod state;
 mod tiles;
+mod weights;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -45,7 +45,7 @@ pub const MAX_WIPES: u32 = 64;
 pub const MAX_COATS: usize = 8;
 /// The most pointers that can be down at once.
 pub const MAX_POINTERS: usize = 256;
-/// The most straight pieces, or prints of an image, in one stroke.
+/// The most straight segments, or prints of an image, in one stroke.
 pub const MAX_SEGMENTS: usize = 1 << 20;
 /// Room for about a minute of movement, so that a stroke under way allocates nothing.
 const USUAL_SEGMENTS: usize = 4096;
@@ -58,7 +58,7 @@ struct Stroke {
     line: Line,
     /// For a brush with a rate, while it is on the cover: how it was last rubbed.
     jet: Option<(Mat4, Touch, Brush)>,
-    /// The part of a jet's next wipe that time has brought so far.
+    /// The fraction of a wipe that a jet has accumulated since its last whole one.
     jet_wipes: f64,
 }
 
@@ -218,8 +218,9 @@ impl Scratch {
         else {
             return;
         };
-        // Other strokes may lie in the same tiles, and must not count twice, so it takes only its own
-        // footprint back. With no room for that in the frame, they count as ended here too.
+        // Copying whole tiles would also end the strokes of other pointers in them. So while any is down,
+        // this stroke is drawn again, to copy only its own texels. If the queue is too full for that, all
+        // strokes end.
         let commit = |segment| {
             self.mask.check_room()?;
             self.mask.brush(&self.layout, Action::Commit, segment, &stroke.line.posed);
@@ -235,7 +236,7 @@ impl Scratch {
     /// newest stroke. It is 1 exactly when all of that is clear. It never waits, and answers as of the
     /// newest finished frame.
     pub fn progress(&self) -> f32 {
-        self.results().share()
+        self.results().fraction()
     }
 
     /// As [`Scratch::progress`], for the part of the cover within a zone. It is 0 if there is none. Its
@@ -322,7 +323,7 @@ impl Scratch {
         self.mask.engine.has_prepared(0)
     }
 
-    /// Gives each jet the further wipes that some seconds bring, each as a stroke of its own.
+    /// Lets each jet run for some seconds. Every whole wipe that it accumulates is a stroke of its own.
     fn run_jets(&mut self, seconds: f32) -> Result<()> {
         for index in 0..self.strokes.len() {
             let Some((transform, touch, brush)) = self.strokes[index].jet.clone() else { continue };

@@ -5,31 +5,31 @@ use std::sync::Arc;
 use ash::vk;
 use glam::{UVec2, Vec4, Vec4Swizzles};
 
-use super::patch::Patch;
 use super::pipelines::{Action, Constants, FORMAT, Pipelines};
-use super::tiles::Region;
+use super::quad::Quad;
+use super::tiles::Rect;
 use crate::Result;
 use crate::canvas::{self, Painter, Snapshot, Stamps, TileRun};
 use crate::gpu::{Access, Descriptor, Frame, Gpu, Image, Offscreen, Program, Sequence};
 
 /// One of the two attachments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Side {
+pub(super) enum Attachment {
     /// The mask, with the strokes that are under way.
-    Now,
+    Current,
     /// The mask without them.
     Before,
 }
 
-/// What one step of a frame does.
+/// One render pass, or one copy between the attachments.
 #[derive(Debug, Default)]
 pub(super) struct Batch {
-    /// Where the patches are drawn, and how. With `None`, `regions` are copied from the mask to the
-    /// side that holds it before a stroke.
-    pub draw: Option<(Side, Action)>,
-    pub patches: Vec<Patch>,
+    /// Where the quads are drawn, and how. With `None`, `rects` are copied from the mask to the
+    /// attachment that holds it before a stroke.
+    pub draw: Option<(Attachment, Action)>,
+    pub quads: Vec<Quad>,
     pub stamps: Stamps,
-    pub regions: Vec<Region>,
+    pub rects: Vec<Rect>,
     pub work: u64,
 }
 
@@ -40,20 +40,21 @@ impl canvas::Batch for Batch {
 
     fn clear(&mut self) {
         (self.draw, self.work) = (None, 0);
-        self.patches.clear();
+        self.quads.clear();
         self.stamps.clear();
-        self.regions.clear();
+        self.rects.clear();
     }
 }
 
 #[derive(Debug)]
 pub(super) struct ScratchPainter {
-    sides: [Arc<Offscreen>; 2],
+    attachments: [Arc<Offscreen>; 2],
     descriptors: [vk::DescriptorImageInfo; 2],
+    /// Texels along a side of the mask.
     pub side: u32,
     wipes: u32,
-    /// How many patches the queued batches hold.
-    pub waiting_patches: usize,
+    /// How many quads the queued batches hold.
+    pub waiting_quads: usize,
     pipelines: Arc<Pipelines>,
 }
 
@@ -63,38 +64,38 @@ impl ScratchPainter {
         let extent = vk::Extent2D { width: side, height: side };
         // SAFETY: the pass is for this format.
         let target = |name| unsafe { Offscreen::new(gpu, name, &pipelines.pass, extent, FORMAT) };
-        let sides =
+        let attachments =
             [target("scratch mask")?, target("scratch mask before the stroke")?].map(Arc::new);
-        let descriptor =
-            |side: usize| canvas::descriptor(gpu, sides[side].image().view(), vk::Filter::LINEAR);
+        let descriptor = |index: usize| {
+            canvas::descriptor(gpu, attachments[index].image().view(), vk::Filter::LINEAR)
+        };
         let descriptors = [descriptor(0)?, descriptor(1)?];
-        Ok(Self { sides, descriptors, side, wipes, waiting_patches: 0, pipelines })
+        Ok(Self { attachments, descriptors, side, wipes, waiting_quads: 0, pipelines })
     }
 
-    /// The side that is shown.
+    /// The attachment that is shown.
     pub fn image(&self) -> &Image {
-        self.sides[Side::Now as usize].image()
+        self.attachments[Attachment::Current as usize].image()
     }
 
     pub fn descriptor(&self) -> vk::DescriptorImageInfo {
-        self.descriptors[Side::Now as usize]
+        self.descriptors[Attachment::Current as usize]
     }
 
-    /// The least rectangle of the mask that holds what the patches hold of it, and at least one texel.
-    fn area(&self, patches: &[Patch]) -> Region {
+    /// The rectangle around the quads, clamped to the mask. It has at least one texel.
+    fn area(&self, quads: &[Quad]) -> Rect {
         let (low, high) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
-        let (low, high) = (patches.iter()).fold((low, high), |(low, high), patch| {
-            (low.min(patch.bounds), high.max(patch.bounds))
-        });
+        let (low, high) = (quads.iter())
+            .fold((low, high), |(low, high), quad| (low.min(quad.bounds), high.max(quad.bounds)));
         let min = low.xy().as_uvec2().min(UVec2::splat(self.side - 1));
         let max = high.zw().ceil().as_uvec2().clamp(min + 1, UVec2::splat(self.side));
-        Region { min, size: max - min }
+        Rect { min, size: max - min }
     }
 
     /// A mask is saved and loaded whole, so even a packed snapshot has a place for every texel.
     fn copies(&self, tiles: &[TileRun]) -> impl Iterator<Item = vk::BufferImageCopy> {
-        let regions = Region::of_tiles(tiles.iter().cloned().flatten(), self.side);
-        regions.map(|region| region.in_place(self.image()))
+        let rects = Rect::of_tiles(tiles.iter().cloned().flatten(), self.side);
+        rects.map(|rect| rect.in_place(self.image()))
     }
 }
 
@@ -107,18 +108,18 @@ impl Painter for ScratchPainter {
     }
 
     fn initialize(&self, sequence: &mut Sequence) {
-        self.sides.iter().for_each(|side| sequence.clear_image(side.image()));
+        self.attachments.iter().for_each(|it| sequence.clear_image(it.image()));
     }
 
     fn paint(&mut self, frame: &Frame, sequence: &mut Sequence, batch: &Batch) -> Result<()> {
         let Some((target, action)) = batch.draw else {
-            let copies = batch.regions.iter().map(|region| region.same_place(self.image()));
-            sequence.copy_image(self.sides.each_ref().map(|side| side.image()), copies);
+            let copies = batch.rects.iter().map(|rect| rect.same_place(self.image()));
+            sequence.copy_image(self.attachments.each_ref().map(|it| it.image()), copies);
             return Ok(());
         };
         let (target, other) = (target as usize, 1 - target as usize);
-        let Batch { patches, stamps, .. } = batch;
-        let quads = (frame.upload(patches)?, patches.len() as u32);
+        let Batch { quads, stamps, .. } = batch;
+        let instances = (frame.upload(quads)?, quads.len() as u32);
         let images = frame.upload_with(stamps.bytes() as u64, |mapped| stamps.write(mapped))?;
         let descriptors = [Descriptor::Image(self.descriptors[other]), Descriptor::Buffer(images)];
         // SAFETY: a sampled image and a storage buffer, as the layout has them.
@@ -127,10 +128,14 @@ impl Painter for ScratchPainter {
         let constants = Constants { side: self.side as f32, wipes: self.wipes as f32 };
         let program = Program::new(pipeline, &self.pipelines.layout, set, &constants);
 
-        // The mask is unchanged outside the patches, so only their rectangle is loaded and stored.
-        sequence.use_image(self.sides[other].image(), Access::SAMPLED);
-        sequence.draw_quads(program, (&self.sides[target], self.area(patches).into()), quads);
-        self.waiting_patches -= patches.len();
+        // The mask is unchanged outside the quads, so only their rectangle is loaded and stored.
+        sequence.use_image(self.attachments[other].image(), Access::SAMPLED);
+        sequence.draw_quads(
+            program,
+            (&self.attachments[target], self.area(quads).into()),
+            instances,
+        );
+        self.waiting_quads -= quads.len();
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
 
-use super::patch::Patch;
+use super::quad::Quad;
 use crate::Result;
 use crate::gpu::{
     Access, Attachment, Blend, Gpu, GraphicsDesc, NextUse, Pipeline, PipelineLayout, RenderPass,
@@ -59,17 +59,17 @@ impl Pipelines {
             S::FRAGMENT,
             &[T::COMBINED_IMAGE_SAMPLER, T::STORAGE_BUFFER],
         )?;
-        let (stride, input_rate) = (size_of::<Patch>() as u32, vk::VertexInputRate::INSTANCE);
+        let (stride, input_rate) = (size_of::<Quad>() as u32, vk::VertexInputRate::INSTANCE);
         let bindings = [vk::VertexInputBindingDescription { binding: 0, stride, input_rate }];
         let columns =
             |offset: usize, format, size: usize| (0..3).map(move |i| (offset + i * size, format));
-        let attributes = columns(offset_of!(Patch, brush_from_corner), F::R32G32B32A32_SFLOAT, 16)
-            .chain(columns(offset_of!(Patch, edges_from_corner), F::R32G32B32A32_SFLOAT, 16))
-            .chain(columns(offset_of!(Patch, texel_from_corner), F::R32G32_SFLOAT, 8))
+        let attributes = columns(offset_of!(Quad, brush_from_corner), F::R32G32B32A32_SFLOAT, 16)
+            .chain(columns(offset_of!(Quad, edges_from_corner), F::R32G32B32A32_SFLOAT, 16))
+            .chain(columns(offset_of!(Quad, texel_from_corner), F::R32G32_SFLOAT, 8))
             .chain([
-                (offset_of!(Patch, bounds), F::R32G32B32A32_SFLOAT),
-                (offset_of!(Patch, shape), F::R32G32B32A32_SFLOAT),
-                (offset_of!(Patch, stamp), F::R32G32_UINT),
+                (offset_of!(Quad, bounds), F::R32G32B32A32_SFLOAT),
+                (offset_of!(Quad, shape), F::R32G32B32A32_SFLOAT),
+                (offset_of!(Quad, stamp), F::R32G32_UINT),
             ]);
         let attribute = |(location, (offset, format))| vk::VertexInputAttributeDescription {
             location,

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::{DMat3, DVec2, DVec3};
 
-use super::layout::Facet;
+use super::layout::MappedTriangle;
 use crate::mesh::edges;
 
 /// Three corners, and one for each of the eleven planes that can cut them.
@@ -30,11 +30,11 @@ impl<T: Copy> Polygon<T> {
 
 impl Polygon<DVec3> {
     /// In barycentric weights: the part of a triangle that lies in a mask of `side` texels.
-    pub fn in_mask(facet: &Facet, side: u32) -> Self {
+    pub fn in_mask(mapped: &MappedTriangle, side: u32) -> Self {
         let mut polygon = Self(DVec3::AXES.into_iter().collect());
-        let [x, y, w] = [0, 1, 2].map(|row| facet.mask.row(row));
+        let [x, y, w] = [0, 1, 2].map(|row| mapped.mask.row(row));
         let side = f64::from(side);
-        [facet.depths, x, y, side * w - x, side * w - y]
+        [mapped.depths, x, y, side * w - x, side * w - y]
             .into_iter()
             .for_each(|plane| polygon.clip(plane));
         polygon
@@ -68,9 +68,9 @@ impl Polygon<DVec3> {
     }
 
     /// The polygon in texels, if anything is left of it.
-    pub fn projected(&self, facet: &Facet) -> Option<Polygon<DVec2>> {
+    pub fn projected(&self, mapped: &MappedTriangle) -> Option<Polygon<DVec2>> {
         let points =
-            self.0.iter().map(|&weights| facet.mask * weights).filter(|point| point.z > 0.0);
+            self.0.iter().map(|&weights| mapped.mask * weights).filter(|point| point.z > 0.0);
         let texels = Polygon(points.map(|point| point.truncate() / point.z).collect());
         (texels.0.len() >= 3).then_some(texels)
     }

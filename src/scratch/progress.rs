@@ -6,9 +6,9 @@ use ash::vk;
 use glam::{Mat4, UVec2};
 
 use super::ScratchDesc;
-use super::cover::{Cover, TEXELS, Weights};
 use super::layout::Layout;
-use super::tiles::{Region, TILE};
+use super::tiles::{Rect, TILE};
+use super::weights::{TEXELS, Weigher, Weights};
 use crate::Result;
 use crate::canvas::{Readback, Readbacks, Zone};
 use crate::gpu::{Gpu, Image};
@@ -16,16 +16,16 @@ use crate::mesh::Pose;
 
 /// What one frame reads back.
 #[derive(Debug, Default)]
-pub(super) struct Note {
-    pub regions: Vec<vk::BufferImageCopy>,
+pub(super) struct Copies {
+    pub rects: Vec<vk::BufferImageCopy>,
     /// [`Progress::epoch`] when the frame was prepared.
     epoch: u64,
 }
 
 #[derive(Debug)]
 pub(super) struct Progress {
-    pub readbacks: Readbacks<Note>,
-    cover: Cover,
+    pub readbacks: Readbacks<Copies>,
+    weigher: Weigher,
     weights: Arc<Weights>,
     /// In the order of the weights.
     mask: Vec<u8>,
@@ -34,7 +34,7 @@ pub(super) struct Progress {
     /// The same for how far each coat is gone.
     coat_sums: Vec<u64>,
     /// Working memory.
-    regions: Vec<vk::BufferImageCopy>,
+    rects: Vec<vk::BufferImageCopy>,
     threshold: f32,
     /// Counts the times that the mask was replaced. Results from before the last decide nothing.
     epoch: u64,
@@ -45,16 +45,16 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn new(layout: Arc<Layout>, desc: &ScratchDesc) -> Self {
-        let mut cover = Cover::new(layout, desc);
-        let weights = cover.weights();
+        let mut weigher = Weigher::new(layout, desc);
+        let weights = weigher.weights();
         Self {
             readbacks: Readbacks::default(),
             mask: vec![0; weights.texels.len()],
-            cover,
+            weigher,
             weights,
             sum: 0,
             coat_sums: vec![0; desc.coats.len()],
-            regions: Vec::new(),
+            rects: Vec::new(),
             threshold: desc.completion,
             epoch: 0,
             seen_epoch: 0,
@@ -64,8 +64,8 @@ impl Progress {
     }
 
     pub fn follow(&mut self, world_from_object: Mat4) {
-        if self.cover.follow(world_from_object) {
-            self.weights = self.cover.weights();
+        if self.weigher.follow(world_from_object) {
+            self.weights = self.weigher.weights();
             self.sum = weigh(&self.weights.texels, &self.mask);
             let coats = self.coat_sums.len();
             for (coat, sum) in self.coat_sums.iter_mut().enumerate() {
@@ -81,19 +81,19 @@ impl Progress {
         self.has_event &= !is_fresh;
     }
 
-    /// Where to read regions of whole tiles back to, if there are any.
+    /// Where to read rectangles of whole tiles back to, if there are any.
     pub fn readback(
         &mut self,
         gpu: &Gpu,
         image: &Image,
-        regions: impl Iterator<Item = Region>,
-    ) -> Result<Option<Readback<Note>>> {
+        rects: impl Iterator<Item = Rect>,
+    ) -> Result<Option<Readback<Copies>>> {
         let mut size = 0;
-        self.regions.clear();
-        for region in regions {
-            self.regions.push(region.packed(image, size));
+        self.rects.clear();
+        for rect in rects {
+            self.rects.push(rect.packed(image, size));
             // Some queues need offsets that are multiples of four.
-            size += u64::from(region.size.element_product()).next_multiple_of(4);
+            size += u64::from(rect.size.element_product()).next_multiple_of(4);
         }
         if size == 0 {
             return Ok(None);
@@ -101,18 +101,18 @@ impl Progress {
         // Frees the buffers of finished frames for this one.
         self.collect(gpu);
         let mut readback = self.readbacks.take(gpu, size)?;
-        readback.note.regions.clone_from(&self.regions);
-        readback.note.epoch = self.epoch;
+        readback.contents.rects.clone_from(&self.rects);
+        readback.contents.epoch = self.epoch;
         Ok(Some(readback))
     }
 
     /// Takes in the results of every finished frame.
     pub fn collect(&mut self, gpu: &Gpu) {
-        self.readbacks.collect(gpu, |note, bytes| {
-            for region in &note.regions {
-                let vk::Offset3D { x, y, .. } = region.image_offset;
-                let first = self.cover.layout.index(UVec2::new(x as u32, y as u32));
-                for (at, new) in (first..).step_by(TEXELS).zip(tiles(region, bytes)) {
+        self.readbacks.collect(gpu, |contents, bytes| {
+            for rect in &contents.rects {
+                let vk::Offset3D { x, y, .. } = rect.image_offset;
+                let first = self.weigher.layout.index(UVec2::new(x as u32, y as u32));
+                for (at, new) in (first..).step_by(TEXELS).zip(tiles(rect, bytes)) {
                     let (old, weights) =
                         (&mut self.mask[at..][..TEXELS], &self.weights.texels[at..]);
                     if *old != new {
@@ -126,8 +126,8 @@ impl Progress {
                     }
                 }
             }
-            if note.epoch == self.epoch {
-                let is_past = share(self.sum, &self.weights) >= self.threshold;
+            if contents.epoch == self.epoch {
+                let is_past = fraction(self.sum, &self.weights) >= self.threshold;
                 self.has_event |= is_past && !self.has_completed;
                 // A mask that is put back to before its completion can complete again.
                 self.has_completed = is_past || self.has_completed && self.seen_epoch == self.epoch;
@@ -140,21 +140,21 @@ impl Progress {
         self.has_completed && self.seen_epoch == self.epoch
     }
 
-    pub fn share(&self) -> f32 {
-        share(self.sum, &self.weights)
+    pub fn fraction(&self) -> f32 {
+        fraction(self.sum, &self.weights)
     }
 
     pub fn at(&self, texel: UVec2) -> f32 {
-        f32::from(self.mask[self.cover.layout.index(texel)]) / 255.0
+        f32::from(self.mask[self.weigher.layout.index(texel)]) / 255.0
     }
 
     pub fn of_coat(&self, coat: usize) -> f32 {
-        self.coat_sums.get(coat).map_or(0.0, |&sum| share(sum, &self.weights))
+        self.coat_sums.get(coat).map_or(0.0, |&sum| fraction(sum, &self.weights))
     }
 
     pub fn fraction_in(&mut self, zone: Zone, pose: Option<&Pose>) -> f32 {
         let (mut sum, mut total) = (0.0, 0.0);
-        self.cover.scan(zone, pose, |texel, area| {
+        self.weigher.scan(zone, pose, |texel, area| {
             sum += area * (f64::from(self.mask[texel]) / 255.0);
             total += area;
         });
@@ -163,10 +163,10 @@ impl Progress {
 }
 
 /// The tiles of a row that was read back, with zero beyond the edges of the mask.
-fn tiles(region: &vk::BufferImageCopy, bytes: &[u8]) -> impl Iterator<Item = [u8; TEXELS]> {
+fn tiles(rect: &vk::BufferImageCopy, bytes: &[u8]) -> impl Iterator<Item = [u8; TEXELS]> {
     const ROW: usize = TILE as usize;
-    let (width, height) = (region.image_extent.width as usize, region.image_extent.height as usize);
-    let bytes = &bytes[region.buffer_offset as usize..][..width * height];
+    let (width, height) = (rect.image_extent.width as usize, rect.image_extent.height as usize);
+    let bytes = &bytes[rect.buffer_offset as usize..][..width * height];
     (0..width).step_by(ROW).map(move |x| {
         let mut tile = [0; TEXELS];
         for (to, from) in tile.as_chunks_mut::<ROW>().0.iter_mut().zip(bytes.chunks_exact(width)) {
@@ -179,11 +179,11 @@ fn tiles(region: &vk::BufferImageCopy, bytes: &[u8]) -> impl Iterator<Item = [u8
     })
 }
 
-fn share(sum: u64, weights: &Weights) -> f32 {
+fn fraction(sum: u64, weights: &Weights) -> f32 {
     let whole = 255 * weights.total.max(1);
-    let share = (sum as f64 / whole as f64) as f32;
+    let fraction = (sum as f64 / whole as f64) as f32;
     // Only a cover that is all gone gives 1.
-    if sum < whole { share.min(1f32.next_down()) } else { share }
+    if sum < whole { fraction.min(1f32.next_down()) } else { fraction }
 }
 
 fn weigh(weights: &[u32], mask: &[u8]) -> u64 {

@@ -8,7 +8,7 @@ use super::layout::Layout;
 use super::{Scratch, Stroke};
 use crate::Result;
 use crate::canvas::{
-    Canvas, Checkpoint, Kind, Mapping, Original, Places, Record, Saved, Saving, Snapshot, Taps,
+    Canvas, Checkpoint, Kind, LegacyMesh, Mapping, Places, Record, Saved, Saving, Snapshot, Taps,
     TexelMap, Transfer, bilinear, refusal,
 };
 use crate::error::check_amount;
@@ -46,7 +46,7 @@ impl Canvas for Scratch {
 
     fn save(&mut self) -> Result<Saving> {
         let layout = self.layout.clone();
-        let (tiles, size) = (self.mask.engine.tiles.ceilings.len(), layout.side.pow(2));
+        let (tiles, size) = (self.mask.engine.tiles.max_amounts.len(), layout.side.pow(2));
         self.mask.engine.save(0..tiles, size.into(), move |mask| {
             let record =
                 Record::new(0, 0, mask.iter().map(|&value| (value > 0).then_some([value])));
@@ -57,7 +57,7 @@ impl Canvas for Scratch {
     }
 
     fn load(&mut self, bytes: &[u8]) -> Result<()> {
-        let original = Original { geometry: &self.geometry, described: self.layout.described() };
+        let original = LegacyMesh { geometry: &self.geometry, described: self.layout.described() };
         let Saved { mappings, records, .. } = Saved::decode(bytes, Kind::Scratch, Some(original))?;
         let mask = records[0].values().map(|value| value.map_or(0, |[value]| value)).collect();
         let mask = carry_over(mask, &mappings[records[0].mapping as usize], &self.layout)?;
@@ -87,7 +87,7 @@ impl Scratch {
         let layout = Arc::new(self.layout.of_piece(&engine.gpu, piece)?);
         let mut scratch =
             Self::with_layout(&engine.gpu, &piece.geometry, layout, self.desc.clone())?;
-        let (tiles, size) = (engine.tiles.ceilings.len(), self.layout.side.pow(2));
+        let (tiles, size) = (engine.tiles.max_amounts.len(), self.layout.side.pow(2));
         let from = scratch.mask.engine.take_over(engine.hand_over(0..tiles, size.into())?);
         scratch.restore(from);
         Ok(scratch)

@@ -11,12 +11,12 @@ pub(super) const TILE: u32 = 16;
 
 /// A rectangle of texels.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Region {
+pub(super) struct Rect {
     pub min: UVec2,
     pub size: UVec2,
 }
 
-impl Region {
+impl Rect {
     /// Joins the tiles of a mask that follow one another in a row. Tiles are numbered row by row.
     pub fn of_tiles(tiles: impl Iterator<Item = usize>, side: u32) -> impl Iterator<Item = Self> {
         let across = side.div_ceil(TILE);
@@ -55,8 +55,8 @@ impl Region {
     }
 }
 
-impl From<Region> for vk::Rect2D {
-    fn from(Region { min, size }: Region) -> Self {
+impl From<Rect> for vk::Rect2D {
+    fn from(Rect { min, size }: Rect) -> Self {
         let offset = vk::Offset2D { x: min.x as i32, y: min.y as i32 };
         Self { offset, extent: vk::Extent2D { width: size.x, height: size.y } }
     }
@@ -107,7 +107,7 @@ mod tests {
             }
 
             let mut counts = vec![0; (side * side) as usize];
-            for Region { min, size } in Region::of_tiles(marked.into_iter(), side) {
+            for Rect { min, size } in Rect::of_tiles(marked.into_iter(), side) {
                 assert!(min.x + size.x <= side);
                 for y in min.y..min.y + size.y {
                     let row = &mut counts[(y * side + min.x) as usize..];

@@ -80,7 +80,7 @@ impl Effect for Ink {
         self.coverage()
             .into_iter()
             .zip([1.0, 2.0, 3.0, 4.0])
-            .map(|(share, weight)| share * weight)
+            .map(|(fraction, weight)| fraction * weight)
             .sum()
     }
 }

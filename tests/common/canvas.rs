@@ -125,8 +125,8 @@ impl Picture {
         self.pixels[pixel.y as usize * self.side + pixel.x as usize]
     }
 
-    /// The share of the pixels that count.
-    pub fn share(&self, counts: impl Fn([u8; 3]) -> bool) -> f32 {
+    /// The fraction of the pixels that count.
+    pub fn fraction(&self, counts: impl Fn([u8; 3]) -> bool) -> f32 {
         self.pixels.iter().filter(|&&pixel| counts(pixel)).count() as f32 / self.pixels.len() as f32
     }
 }

@@ -42,9 +42,9 @@ pub fn check_fully_inked(host: &mut Host, geometry: &Geometry, desc: &InkDesc) -
             )?;
             // From near, the mesh has to be in the picture. From far, a thin one can fall between the
             // samples of so few pixels.
-            assert!(distance > 1.0 || picture.share(|pixel| pixel != BLACK) > 0.0);
+            assert!(distance > 1.0 || picture.fraction(|pixel| pixel != BLACK) > 0.0);
             assert_eq!(
-                picture.share(|[_, green, blue]| green > 0 || blue > 0),
+                picture.fraction(|[_, green, blue]| green > 0 || blue > 0),
                 0.0,
                 "from {distance}"
             );
@@ -87,10 +87,10 @@ fn neighbors_in_the_atlas_never_mix() {
                     head_on(1.0, height) * Mat4::from_rotation_z(0.1),
                 )?;
                 assert!(
-                    picture.share(|pixel| pixel == RED) > 0.0
-                        && picture.share(|pixel| pixel == BLUE) > 0.0
+                    picture.fraction(|pixel| pixel == RED) > 0.0
+                        && picture.fraction(|pixel| pixel == BLUE) > 0.0
                 );
-                assert_eq!(picture.share(|pixel| ![RED, BLUE, BLACK].contains(&pixel)), 0.0);
+                assert_eq!(picture.fraction(|pixel| ![RED, BLUE, BLACK].contains(&pixel)), 0.0);
             }
         }
         Ok(())
@@ -115,7 +115,7 @@ fn white_ink_leaves_no_dark_fringe() {
             let viewer = Viewer::of_ink(host, &ink, 128, 1)?;
             for height in [0.3, 1.0, 5.0, 12.0] {
                 let picture = viewer.draw(host, &mut ink, head_on(1.0, height))?;
-                assert_eq!(picture.share(|pixel| pixel != WHITE && pixel != BLACK), 0.0);
+                assert_eq!(picture.fraction(|pixel| pixel != WHITE && pixel != BLACK), 0.0);
             }
             assert!(ink.coverage()[0] > 0.1);
         }
@@ -159,7 +159,7 @@ fn the_score_agrees_with_the_picture_under_noise() {
             scores.push(ink.coverage()[0]);
             // Half coverage in linear light is 188 in sRGB.
             let shows = |pixel: [u8; 3]| pixel[1] < 196;
-            assert_near(picture.share(shows), ink.coverage()[0], 0.03);
+            assert_near(picture.fraction(shows), ink.coverage()[0], 0.03);
             let point =
                 |i: u32| (vec3((i % 64) as f32, (i / 64) as f32, 31.875) + 0.125) / 64.0 - 0.5;
             let differs =

@@ -55,7 +55,7 @@ fn a_piece_looks_as_it_did_in_the_whole_from_near_and_far() {
             let view = camera(1.8 * normal);
             let whole = Viewer::of_ink(host, &ink, side, 1)?.draw(host, &mut ink, view)?;
             let part = Viewer::of_ink(host, &front, side, 1)?.draw(host, &mut front, view)?;
-            assert!(whole.share(|[r, g, b]| g < 100 && r.max(b) > 100) > 0.03);
+            assert!(whole.fraction(|[r, g, b]| g < 100 && r.max(b) > 100) > 0.03);
             let differs = |(a, b): &(&[u8; 3], &[u8; 3])| (0..3).any(|i| a[i].abs_diff(b[i]) > 6);
             let count = whole.pixels.iter().zip(&part.pixels).filter(differs).count();
             assert!(count * 2000 < whole.pixels.len(), "{count} pixels differ");

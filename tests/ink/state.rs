@@ -53,7 +53,7 @@ fn batching_never_changes_the_bytes() {
                 }
                 results.push((saved(host, &mut ink)?, ink.coverage()));
             }
-            assert!(results[0].1.iter().all(|&share| share > 0.02));
+            assert!(results[0].1.iter().all(|&fraction| fraction > 0.02));
             assert!(results[0] == results[1] && results[0] == results[2]);
         }
         Ok(())
@@ -103,7 +103,7 @@ fn small_fades_add_up_to_exactly_nothing() {
             assert_eq!(ink.coverage(), [0.0; 4]);
             let picture =
                 Viewer::of_ink(host, &ink, 16, 1)?.draw(host, &mut ink, head_on(1.0, 1.0))?;
-            assert_eq!(picture.share(|pixel| pixel == WHITE), 1.0);
+            assert_eq!(picture.fraction(|pixel| pixel == WHITE), 1.0);
         }
         Ok(())
     });

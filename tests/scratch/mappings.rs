@@ -59,7 +59,7 @@ fn surface_outside_or_behind_the_projector_stays_covered() {
             )?;
             assert_eq!([0.3, -0.1, -0.4].map(|x| picture.at(Vec3::X * x)), [RED, WHITE, WHITE]);
             assert_eq!(picture.at(vec3(0.1, 0.45, 0.0)), WHITE);
-            assert_eq!(picture.share(|pixel| pixel != RED && pixel != WHITE), 0.0);
+            assert_eq!(picture.fraction(|pixel| pixel != RED && pixel != WHITE), 0.0);
             assert_eq!(scratch.progress(), 1.0);
         }
         Ok(())
@@ -174,7 +174,7 @@ fn a_fast_stroke_follows_a_curved_surface_across_seams() {
     });
 }
 
-/// Scores a dab against points sampled by area, then clears everything and looks for what is left.
+/// Scores one touch of the brush against points sampled by area, then clears everything and looks for what is left.
 fn check_atlas(geometry: &Geometry, transform: Mat4, resolution: u32) {
     let bounds = geometry.bounds().transformed(transform);
     let size = bounds.size().length();
@@ -196,7 +196,7 @@ fn check_atlas(geometry: &Geometry, transform: Mat4, resolution: u32) {
                 &mut scratch,
                 camera(eye * size) * Mat4::from_translation(-bounds.center()) * transform,
             )?;
-            assert_eq!(picture.share(|pixel| pixel != RED && pixel != BLACK), 0.0);
+            assert_eq!(picture.fraction(|pixel| pixel != RED && pixel != BLACK), 0.0);
         }
         assert_eq!(scratch.progress(), 1.0);
 

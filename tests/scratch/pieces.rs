@@ -28,7 +28,7 @@ fn a_piece_keeps_its_marks_under_any_mapping_and_its_cap_has_no_dirt_and_no_hole
             drop(scratch);
 
             let part = Viewer::of_scratch(host, &front, 128)?.draw(host, &mut front, view)?;
-            assert!(whole.share(|pixel| pixel == RED) > 0.03);
+            assert!(whole.fraction(|pixel| pixel == RED) > 0.03);
             assert!(whole.pixels.iter().zip(&part.pixels).all(|(a, b)| a[1].abs_diff(b[1]) <= 6));
             let cap = Viewer::of_scratch(host, &back, 128)?.draw(host, &mut back, view)?;
             assert_eq!([Vec3::ZERO, vec3(-0.3, 0.1, 0.0)].map(|at| cap.at(at)), [on_cap; 2]);

@@ -10,7 +10,7 @@ use crate::mesh::Geometry;
 const MIN_COSINE: f64 = 0.55;
 /// Above this cosine a triangle lies in its chart's plane, where it can hide nothing.
 const COPLANAR: f64 = 1.0 - 1e-8;
-/// A triangle whose height is below this share of its length has no normal worth trusting.
+/// A triangle whose height is below this fraction of its length has no normal worth trusting.
 const SLIVER: f64 = 1e-5;
 
 #[derive(Debug)]

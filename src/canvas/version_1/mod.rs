@@ -26,7 +26,7 @@ const MAX_RESOLUTION: u32 = 8192;
 const ANOTHER_MAPPING: &str = "belongs to another mapping of this mesh";
 
 /// What a file was saved from, which version 1 left to the host to remember.
-pub(crate) struct Original<'a> {
+pub(crate) struct LegacyMesh<'a> {
     /// The mesh of the canvas. Its [`Geometry::original`] has the triangles that it had then; paint is
     /// carried over from those by place.
     pub geometry: &'a Geometry,
@@ -45,7 +45,7 @@ pub(crate) enum Described<'a> {
 }
 
 /// `file` starts after the kind, and ends before the last checksum.
-pub(super) fn migrate(mut file: Reader, kind: Kind, original: &Original) -> Result<Saved> {
+pub(super) fn migrate(mut file: Reader, kind: Kind, original: &LegacyMesh) -> Result<Saved> {
     let [size, mesh, checksum]: [u32; 3] = file.value()?;
     let is_same_mesh = mesh == mesh_checksum(original.geometry.original());
     require(is_same_mesh, "belongs to another mesh: the corners of its triangles differ")?;
@@ -87,7 +87,7 @@ fn team_of_texel(teams: &[u8], side: usize, index: usize) -> u8 {
 }
 
 /// Works a file's mapping out again, and checks it against the file's checksum.
-fn mapping(original: &Original, size: u32, checksum: u32) -> Result<Mapping> {
+fn mapping(original: &LegacyMesh, size: u32, checksum: u32) -> Result<Mapping> {
     let geometry = original.geometry.original().clone();
     let (geometry, places, found) = match &original.described {
         Described::Vertices => {

@@ -20,7 +20,7 @@ const SPACINGS: [Spacing; 4] = [
     Spacing { cell: 2, gutter: 2.0 },
     Spacing { cell: 1, gutter: 1.0 },
 ];
-/// A roomier spacing is taken if it keeps this share of the tightest one's texels per unit.
+/// A roomier spacing is taken if it keeps this fraction of the tightest one's texels per unit.
 const MIN_DENSITY: f64 = 0.7;
 /// Keeps the rounding of UVs out of the gutter, in texels.
 const SLACK: f64 = 1.0 / 32.0;

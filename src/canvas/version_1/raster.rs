@@ -19,7 +19,7 @@ impl Raster {
         Self { row: vec![0.0; side as usize + 1] }
     }
 
-    /// Visits each texel that a convex polygon touches, with the share of the polygon that lies in
+    /// Visits each texel that a convex polygon touches, with the fraction of the polygon that lies in
     /// it. Corners are in texels; what lies outside the grid is left out. A polygon with no area lies at its centroid.
     pub fn cover(&mut self, polygon: &[DVec2], mut visit: impl FnMut(UVec2, f64)) {
         let side = self.row.len() - 1;
@@ -43,15 +43,15 @@ impl Raster {
                 let [x0, x1] = [y0, y1].map(|y| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x));
                 let (left, right) = (x0.min(x1), x0.max(x1));
                 // Each part of the edge that lies left of the grid has all of it on its right.
-                let share = |from: f64, to: f64| match right > left {
+                let fraction = |from: f64, to: f64| match right > left {
                     true => (right.min(to) - left.max(from)).max(0.0) / (right - left),
                     false => f64::from(from <= left && left < to),
                 };
-                self.row[0] += (y1 - y0) * share(f64::NEG_INFINITY, 0.0);
+                self.row[0] += (y1 - y0) * fraction(f64::NEG_INFINITY, 0.0);
                 (first, last) = (first.min(index(left)), last.max(index(right)));
                 for x in index(left)..=index(right) {
                     let (from, to) = (left.max(x as f64), right.min(x as f64 + 1.0));
-                    let rise = (y1 - y0) * share(x as f64, x as f64 + 1.0);
+                    let rise = (y1 - y0) * fraction(x as f64, x as f64 + 1.0);
                     let inset = 0.5 * (from + to) - x as f64;
                     self.row[x] += rise * (1.0 - inset);
                     self.row[x + 1] += rise * inset;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::mesh::Bounds;
 
-/// Vertices weld when no coordinate differs by more than this share of the mesh's diagonal.
+/// Vertices weld when no coordinate differs by more than this fraction of the mesh's diagonal.
 const TOLERANCE: f64 = 1e-6;
 /// The side of a grid cell, in tolerances. Wide cells seldom need a look at their neighbors, and
 /// 16 bits count those along a diagonal.

@@ -20,13 +20,13 @@ const LEAST_TEXELS: f32 = 2.5;
 const LEAST_SLOPE: f32 = 0.2;
 const MAX_STEPS: f32 = 256.0;
 
-/// A piece of a drip that is still to be painted.
+/// A part of a drip that is still to be painted.
 #[derive(Debug)]
-pub(super) struct Step {
+pub(super) struct DripStroke {
     /// On [`Level::clock`].
     due: f64,
     /// The instance that it lies on, and the generation in which that was added.
-    carrier: (usize, u64),
+    instance: (usize, u64),
     /// The triangle of its second end, and the barycentric weights there.
     anchor: (u32, Vec3),
     /// Its two ends and a point above the second, in the anchor's space, so that it moves along.
@@ -37,7 +37,7 @@ pub(super) struct Step {
 
 /// A point of the surface, in the world.
 #[derive(Clone, Copy)]
-struct Spot {
+struct SurfacePoint {
     slot: usize,
     anchor: (u32, Vec3),
     point: Vec3,
@@ -62,12 +62,12 @@ impl Level {
             let progress = ((count as f32 * length - hidden) / splat.drip).clamp(0.0, 1.0);
             // The trail thins, and ends in a bead.
             let outer = radius * if count == steps as u32 { 1.2 } else { 1.0 - 0.25 * progress };
-            let carrier = &self.members[next.slot];
-            let anchor_from_world = world_from_anchor(carrier, next.anchor).inverse();
+            let instance = &self.members[next.slot];
+            let anchor_from_world = world_from_anchor(instance, next.anchor).inverse();
             let points = [spot.point, next.point, next.point + next.normal * radius];
-            self.drips.push(Step {
+            self.drips.push(DripStroke {
                 due: self.clock + DRIP_SECONDS * f64::from(1.0 - (1.0 - progress).sqrt()),
-                carrier: (next.slot, carrier.added),
+                instance: (next.slot, instance.added),
                 anchor: next.anchor,
                 points: points.map(|point| anchor_from_world.transform_point3(point)),
                 splat: Splat {
@@ -85,23 +85,24 @@ impl Level {
         self.drips.sort_by(|a, b| b.due.total_cmp(&a.due));
     }
 
-    /// When the next piece of a drip falls due.
+    /// When the next part of a drip falls due.
     pub(super) fn next_drip(&self) -> Option<f64> {
         self.drips.last().map(|step| step.due)
     }
 
-    /// Paints that piece, unless its instance is gone.
+    /// Paints that part, unless its instance is gone.
     pub(super) fn run_drip(&mut self) -> Result<()> {
         self.check_room()?;
-        let Some(Step { carrier: (slot, added), anchor, points, splat, only, .. }) =
+        let Some(DripStroke { instance: (slot, added), anchor, points, splat, only, .. }) =
             self.drips.pop()
         else {
             return Ok(());
         };
-        let Some(carrier) = self.members.get(slot).filter(|carrier| carrier.added == added) else {
+        let Some(instance) = self.members.get(slot).filter(|instance| instance.added == added)
+        else {
             return Ok(());
         };
-        let world_from_anchor = world_from_anchor(carrier, anchor);
+        let world_from_anchor = world_from_anchor(instance, anchor);
         let [from, center, above] = points.map(|point| world_from_anchor.transform_point3(point));
         let splat = Splat {
             center,
@@ -114,7 +115,7 @@ impl Level {
     }
 
     /// Where a splat meets the surface: along its direction, or else nearest to its center.
-    fn landing(&self, splat: &Splat, only: Option<usize>) -> Option<Spot> {
+    fn landing(&self, splat: &Splat, only: Option<usize>) -> Option<SurfacePoint> {
         let along = |direction: Vec3| {
             let origin = splat.center - direction * (0.1 * splat.outer);
             self.cast(origin, direction, splat.outer, only)
@@ -139,10 +140,10 @@ impl Level {
     /// The point that lies `length` further down the surface, unless that is flat or ends.
     fn downhill(
         &self,
-        Spot { point, normal, .. }: Spot,
+        SurfacePoint { point, normal, .. }: SurfacePoint,
         length: f32,
         only: Option<usize>,
-    ) -> Option<Spot> {
+    ) -> Option<SurfacePoint> {
         let slope = Vec3::NEG_Y.reject_from_normalized(normal);
         let down = (slope.length() >= LEAST_SLOPE).then(|| slope.normalize())?;
         let (above, ahead) = (point + normal * (0.1 * length), point + down * length);
@@ -152,14 +153,20 @@ impl Level {
             .or_else(|| self.cast(ahead - normal * (0.5 * length), -down, length, only))
     }
 
-    fn cast(&self, origin: Vec3, direction: Vec3, range: f32, only: Option<usize>) -> Option<Spot> {
+    fn cast(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        range: f32,
+        only: Option<usize>,
+    ) -> Option<SurfacePoint> {
         let ray = Ray { origin, direction };
         let (slot, hit) = match only {
             Some(slot) => (slot, self.members[slot].pick(ray)?),
             None => self.members.pick(ray)?,
         };
         let normal = if hit.front { hit.normal } else { -hit.normal };
-        (hit.distance <= range).then_some(Spot {
+        (hit.distance <= range).then_some(SurfacePoint {
             slot,
             anchor: (hit.triangle, hit.barycentrics),
             point: hit.point,

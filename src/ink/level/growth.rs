@@ -24,11 +24,11 @@ impl Level {
 
     /// Makes sure that a rectangle fits, in place of any that the member `id` has.
     fn make_room(&mut self, id: u64, size: UVec2) -> Result<()> {
-        let mut space = self.space.clone();
-        if !space.grow_for(id, size) {
+        let mut packer = self.packer.clone();
+        if !packer.grow_for(id, size) {
             return Ok(());
         }
-        let (gpu, (side, layers)) = (self.engine.gpu.clone(), space.size());
+        let (gpu, (side, layers)) = (self.engine.gpu.clone(), packer.size());
         let noise = self.noise.as_ref().map(Texture::descriptor);
         let painter = InkPainter::new(&gpu, Output::layered(side, layers), noise)?;
         let count = (side / TILE).pow(2) as usize * layers as usize;
@@ -39,7 +39,7 @@ impl Level {
         let bytes = (owned.clone().count() * size_of::<Values>()) as u64;
         let from = engine.take_over(self.engine.hand_over(owned, bytes)?);
         engine.tiles.generations.follow(&self.engine.tiles.generations);
-        (self.engine, self.space, self.tile_owners) = (engine, space, vec![None; count]);
+        (self.engine, self.packer, self.tile_owners) = (engine, packer, vec![None; count]);
         self.members.set_side(side);
         for (slot, instance) in self.members.iter() {
             for (tile, target) in instance.placement.iter().flat_map(Placement::tiles) {

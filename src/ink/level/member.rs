@@ -59,7 +59,7 @@ impl<'a> Member<'a> {
             uv_scale: layout.side as f32 * per_texel,
             layer: *layer as f32,
             last_level: layout.levels.saturating_sub(1) as f32,
-            ..self.level.look.params
+            ..self.level.checked_style.params
         }
     }
 

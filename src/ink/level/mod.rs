@@ -4,9 +4,9 @@ mod drips;
 #[cfg(feature = "scene")]
 mod growth;
 mod member;
+mod packer;
 mod pieces;
 mod queries;
-mod space;
 mod splats;
 mod state;
 
@@ -22,7 +22,7 @@ pub use splats::MAX_WAITING_TILES;
 
 use super::mark::Mark;
 use super::painter::{InkPainter, Output};
-use super::style::Look;
+use super::style::CheckedStyle;
 use super::{InkStyle, LevelDesc, MemberDesc};
 use crate::canvas::{
     self, Bitmap, Blocking, Engine, Instance, Layout, Members, Placement, PosedTiles, Quantizer,
@@ -32,7 +32,7 @@ use crate::error::ensure;
 use crate::gpu::{Encoding, Frame, Gpu, Image, Prepare, Schedule, Texture, TextureDesc, lock};
 use crate::mesh::Pose;
 use crate::{Error, Result};
-use space::Space;
+use packer::Packer;
 
 /// The default grain of a level's noise, in texels.
 const GRAIN_TEXELS: f32 = 12.0;
@@ -48,19 +48,20 @@ pub struct Level {
     engine: Engine<InkPainter>,
     members: Members,
     scores: Mutex<Scores>,
-    /// For each slot: from its mesh, taken from the center, to the space that the grain is a length of.
+    /// For each slot, the transform from its centered mesh to the space in which the noise is fixed. The
+    /// style's grain is a length in that space.
     noise_spaces: Vec<Affine3A>,
     /// For each tile, the slot of the instance that has it, and its layout's number for it.
     tile_owners: Vec<Option<(u32, u32)>>,
-    space: Space,
+    packer: Packer,
     density: f32,
     scored: Scored,
-    look: Look,
+    checked_style: CheckedStyle,
     noise: Option<Texture>,
     fading: Quantizer,
     /// The seconds that have passed.
     clock: f64,
-    drips: Vec<drips::Step>,
+    drips: Vec<drips::DripStroke>,
     /// Working memory.
     reached: Vec<Reached>,
     /// The splat at hand as each reached instance sees it, after that instance's slot.
@@ -80,12 +81,12 @@ impl Level {
         desc.check()?;
         let (side, layers) = (desc.resolution.next_multiple_of(TILE), desc.layers);
         let noise = noise_texture(gpu, desc.noise_texture.as_ref())?;
-        let look = Look::new(&desc.style, GRAIN_TEXELS / desc.density)?;
+        let checked_style = CheckedStyle::new(&desc.style, GRAIN_TEXELS / desc.density)?;
         Ok(Self {
-            space: Space::new(side, layers),
+            packer: Packer::new(side, layers),
             density: desc.density,
             scored: desc.scored.clone(),
-            ..Self::with_output(gpu, Output::layered(side, layers), look, noise)?
+            ..Self::with_output(gpu, Output::layered(side, layers), checked_style, noise)?
         })
     }
 
@@ -98,20 +99,20 @@ impl Level {
         desc.check()?;
         let lay_out = |member| Ok((member, lay_out(gpu, desc.density, member)?));
         let mut members: Vec<_> = members.iter().map(lay_out).collect::<Result<_>>()?;
-        let size = |layout: &Option<Arc<Layout>>| layout.as_deref().map(Space::size_of);
+        let size = |layout: &Option<Arc<Layout>>| layout.as_deref().map(Packer::size_of);
         members.sort_by_key(|(_, layout)| std::cmp::Reverse(size(layout).map(|size| size.y)));
         let sizes: Vec<UVec2> = members.iter().filter_map(|(_, layout)| size(layout)).collect();
-        let (resolution, layers) = Space::least(&sizes);
+        let (resolution, layers) = Packer::least(&sizes);
         let mut level = Self::new(gpu, &LevelDesc { resolution, layers, ..desc.clone() })?;
         members.iter().try_for_each(|(member, _)| level.add(member))?;
         Ok(level)
     }
 
-    /// A level that has no room to give out.
+    /// A level without a packer, whose caller places the members.
     pub(super) fn with_output(
         gpu: &Gpu,
         output: Output,
-        look: Look,
+        checked_style: CheckedStyle,
         noise: Option<Texture>,
     ) -> Result<Self> {
         let painter = InkPainter::new(gpu, output, noise.as_ref().map(Texture::descriptor))?;
@@ -122,10 +123,10 @@ impl Level {
             scores: Mutex::default(),
             noise_spaces: Vec::new(),
             tile_owners: vec![None; tiles],
-            space: Space::default(),
+            packer: Packer::default(),
             density: 0.0,
             scored: Scored::All,
-            look,
+            checked_style,
             noise,
             fading: Quantizer::default(),
             clock: 0.0,
@@ -152,7 +153,7 @@ impl Level {
         let layout = lay_out(&self.engine.gpu, self.density, desc)?;
         let scored = desc.scored.clone().unwrap_or_else(|| self.scored.clone());
         Scores::check(desc.geometry, &scored, desc.opacity.as_ref())?;
-        let placement = layout.map(|layout| self.space.allocate(desc.id, layout)).transpose()?;
+        let placement = layout.map(|layout| self.packer.allocate(desc.id, layout)).transpose()?;
         // The noise is that of the world where the member stands now, so it runs across joints.
         let center = Affine3A::from_translation(desc.geometry.bounds().center());
         let noise_space = Affine3A::from_mat4(desc.world_from_object) * center;
@@ -202,7 +203,7 @@ impl Level {
         self.engine.paint(|_| true, |batch, _| batch.is_closed = true);
         lock(&self.scores).remove(slot, &self.members[slot]);
         self.members.remove(slot);
-        self.space.free(id);
+        self.packer.free(id);
         Ok(())
     }
 
@@ -243,7 +244,7 @@ impl Level {
 
     /// The look.
     pub fn style(&self) -> &InkStyle {
-        &self.look.style
+        &self.checked_style.style
     }
 
     /// Changes the look of all the ink. A change to where it shows also scores it afresh.
@@ -251,8 +252,8 @@ impl Level {
     /// # Errors
     /// If a value is out of range or not finite.
     pub fn set_style(&mut self, style: &InkStyle) -> Result<()> {
-        let look = Look::new(style, self.look.default_grain)?;
-        if std::mem::replace(&mut self.look, look).field != look.field {
+        let checked_style = CheckedStyle::new(style, self.checked_style.default_grain)?;
+        if std::mem::replace(&mut self.checked_style, checked_style).field != checked_style.field {
             self.fade(0);
         }
         Ok(())

@@ -4,7 +4,7 @@ use glam::{Affine3A, UVec2};
 
 use super::Level;
 use crate::Result;
-use crate::canvas::{Handover, LANES, Placement, Scored, Snapshot, Sources};
+use crate::canvas::{Handover, LANES, Placement, SampleOrigins, Scored, Snapshot};
 use crate::error::ensure;
 use crate::gpu::lock;
 use crate::ink::MemberDesc;
@@ -13,8 +13,8 @@ use crate::ink::painter::{InkPainter, Output};
 use crate::ink::values::Values;
 use crate::mesh::Piece;
 
-/// What a piece takes from its original.
-struct Inheritance<'a> {
+/// A piece whose paint is being copied, and that has yet to become a member.
+struct PendingPiece<'a> {
     desc: MemberDesc<'a>,
     scored: Scored,
     placement: Placement,
@@ -49,17 +49,17 @@ impl Level {
         let is_free = id == original || self.members.slot_of(id).is_none();
         ensure!(is_free, "the level already has a member {id}");
         let (layout, sources) = self.placement(slot).layout.of_piece(&self.engine.gpu, piece)?;
-        make_room(self, super::Space::size_of(&layout))?;
+        make_room(self, super::Packer::size_of(&layout))?;
         // The original is copied before the piece is written, so the two can have the same room.
-        let mut space = self.space.clone();
-        space.free(id);
-        let (inheritance, handover) =
-            self.bequeath(slot, (id, piece), space.allocate(id, layout)?, &sources)?;
+        let mut packer = self.packer.clone();
+        packer.free(id);
+        let (pending, handover) =
+            self.start_copy(slot, (id, piece), packer.allocate(id, layout)?, &sources)?;
         if id == original {
             self.remove(id)?;
         }
-        self.space = space;
-        self.inherit(inheritance, handover.snapshot);
+        self.packer = packer;
+        self.add_copied(pending, handover.snapshot);
         Ok(())
     }
 
@@ -68,23 +68,23 @@ impl Level {
         let gpu = self.engine.gpu.clone();
         let (layout, sources) = self.placement(slot).layout.of_piece(&gpu, piece)?;
         let mut level =
-            Self::with_output(&gpu, Output::of(&layout), self.look, self.noise.clone())?;
+            Self::with_output(&gpu, Output::of(&layout), self.checked_style, self.noise.clone())?;
         let placement = Placement { side: layout.side, layout, corner: UVec2::ZERO, layer: 0 };
-        let (inheritance, handover) =
-            self.bequeath(slot, (self.members[slot].id, piece), placement, &sources)?;
+        let (pending, handover) =
+            self.start_copy(slot, (self.members[slot].id, piece), placement, &sources)?;
         let from = level.engine.take_over(handover);
-        level.inherit(inheritance, from);
+        level.add_copied(pending, from);
         Ok(level)
     }
 
     /// Starts to copy the tiles that a piece needs. It changes no ink.
-    fn bequeath<'a>(
+    fn start_copy<'a>(
         &mut self,
         slot: usize,
         (id, piece): (u64, &'a Piece),
         placement: Placement,
-        sources: &Sources,
-    ) -> Result<(Inheritance<'a>, Handover<InkPainter>)> {
+        sources: &SampleOrigins,
+    ) -> Result<(PendingPiece<'a>, Handover<InkPainter>)> {
         let own = self.placement(slot);
         // For each of the layout's tiles that is needed, its place in the snapshot.
         let mut packed = vec![None; own.layout.samples.tiles.len()];
@@ -121,11 +121,11 @@ impl Level {
         let shift = piece.geometry.bounds().center() - instance.geometry.bounds().center();
         let noise_space = self.noise_spaces[slot] * Affine3A::from_translation(shift);
         let desc = MemberDesc { is_moving: true, opacity, ..desc };
-        Ok((Inheritance { desc, scored, placement, noise_space, gather }, handover))
+        Ok((PendingPiece { desc, scored, placement, noise_space, gather }, handover))
     }
 
-    fn inherit(&mut self, inheritance: Inheritance, from: Snapshot) {
-        let Inheritance { desc, scored, placement, noise_space, gather } = inheritance;
+    fn add_copied(&mut self, pending: PendingPiece, from: Snapshot) {
+        let PendingPiece { desc, scored, placement, noise_space, gather } = pending;
         let slot = self.insert(&desc, scored, Some(placement), noise_space);
         self.engine.paint(
             |_| false,
@@ -133,7 +133,7 @@ impl Level {
         );
         self.selected.clear();
         for (tile, target) in self.members[slot].placement.iter().flat_map(Placement::tiles) {
-            self.engine.tiles.ceilings[target] = u8::MAX;
+            self.engine.tiles.max_amounts[target] = u8::MAX;
             self.selected.push((slot as u32, tile as u32));
         }
         self.fade_selected(|_| 0);

@@ -49,14 +49,14 @@ impl Level {
         let Some(placement) = &self.members[slot].placement else { return Ok(()) };
         let ((_, reach), samples) =
             (Mark::splat(&placement.layout, transform, splat), &placement.layout.samples);
-        let lands = |Reached { patch, posed, .. }: &Reached| {
+        let lands = |Reached { cluster, posed, .. }: &Reached| {
             let position = |lane| match *posed {
                 Some(index) => {
                     self.posed.positions[index as usize].each_ref().map(|axis| axis[lane]).into()
                 }
-                None => samples.tiles[patch.tile].position(lane),
+                None => samples.tiles[cluster.tile].position(lane),
             };
-            set_bits(patch.lanes).any(|lane| reach.contains(position(lane)))
+            set_bits(cluster.lanes).any(|lane| reach.contains(position(lane)))
         };
         if self.reached.iter().any(lands) {
             lock(&self.scores).follow(slot, transform);
@@ -70,7 +70,7 @@ impl Level {
     }
 
     pub(super) fn noise_from_mesh(&self, slot: usize) -> [Vec4; 3] {
-        let per_grain = Affine3A::from_scale(Vec3::splat(self.look.field.grain.recip()));
+        let per_grain = Affine3A::from_scale(Vec3::splat(self.checked_style.field.grain.recip()));
         mark::rows(per_grain * self.noise_spaces[slot])
     }
 
@@ -98,9 +98,9 @@ impl Level {
                     self.posed.reach((slot, layout, pose), (&reach, mark.direction), reached)
                 }
                 None => {
-                    layout.samples.visit(&reach, |&patch| {
-                        if patch.normals.may_face(mark.direction) {
-                            reached.push(Reached { slot, patch, posed: None });
+                    layout.samples.visit(&reach, |&cluster| {
+                        if cluster.normals.may_face(mark.direction) {
+                            reached.push(Reached { slot, cluster, posed: None });
                         }
                     });
                 }
@@ -127,15 +127,15 @@ impl Level {
         Ok(())
     }
 
-    /// A stroke spreads from all along its line, so each patch gets the source that is nearest to it.
+    /// A stroke spreads from all along its line, so each cluster gets the source that is nearest to it.
     fn block(&mut self, splat: &Splat, extent: f32, only: Option<usize>) {
         let (start, line) = (splat.start(), splat.center - splat.start());
         let steps = (line.length() / splat.outer).ceil().min(MAX_SOURCES);
         let members = &self.members;
-        let step_of = |Reached { slot, patch, .. }: &Reached| {
+        let step_of = |Reached { slot, cluster, .. }: &Reached| {
             let Instance { geometry, world_from_object, .. } = &members[*slot];
             let point = world_from_object
-                .transform_point3(geometry.bounds().center() + patch.bounds.center());
+                .transform_point3(geometry.bounds().center() + cluster.bounds.center());
             ((point - start).dot(line) / line.length_squared() * steps).round().clamp(0.0, steps)
                 as u32
         };
@@ -145,11 +145,11 @@ impl Level {
             return self.blocking.block((members, &self.posed), &source, &mut self.reached);
         }
         self.reached
-            .sort_unstable_by_key(|reached| (step_of(reached), reached.slot, reached.patch.tile));
+            .sort_unstable_by_key(|reached| (step_of(reached), reached.slot, reached.cluster.tile));
         for reached in self.reached.chunk_by_mut(|a, b| step_of(a) == step_of(b)) {
             let center = start + line * (step_of(&reached[0]) as f32 / steps);
-            let width = |Reached { slot, patch, .. }: &Reached| {
-                patch.bounds.transformed(members[*slot].world_from_object).size().length()
+            let width = |Reached { slot, cluster, .. }: &Reached| {
+                cluster.bounds.transformed(members[*slot].world_from_object).size().length()
             };
             let extent =
                 extent + line.length() / steps + reached.iter().map(width).fold(0.0, f32::max);
@@ -162,7 +162,7 @@ impl Level {
     }
 
     fn queue(&mut self, splat: &Splat) {
-        let field = self.look.field;
+        let field = self.checked_style.field;
         self.marks.sort_unstable_by_key(|&(slot, _)| slot);
         for reached in self.reached.chunk_by(|a, b| a.slot == b.slot) {
             let slot = reached[0].slot;
@@ -180,16 +180,16 @@ impl Level {
                 |batch, tiles| {
                     batch.field = field;
                     mark.stamp = splat.bitmap().map_or([0; 2], |bitmap| batch.stamps.add(bitmap));
-                    let changes = |Reached { patch, posed, .. }: &Reached| {
-                        let target = placement.tile(patch.tile);
-                        if patch.lanes == 0 || splat.erase && tiles.ceilings[target] == 0 {
+                    let changes = |Reached { cluster, posed, .. }: &Reached| {
+                        let target = placement.tile(cluster.tile);
+                        if cluster.lanes == 0 || splat.erase && tiles.max_amounts[target] == 0 {
                             return None;
                         }
                         tiles.generations.mark(target);
-                        tiles.ceilings[target] = u8::MAX;
+                        tiles.max_amounts[target] = u8::MAX;
                         Some((
-                            [patch.tile, target],
-                            patch.lanes,
+                            [cluster.tile, target],
+                            cluster.lanes,
                             posed.map(|at| &self.posed.positions[at as usize]),
                         ))
                     };
@@ -202,16 +202,17 @@ impl Level {
 
     /// Takes some steps from the amount of all the ink.
     pub(super) fn fade(&mut self, steps: u8) {
-        let painted = self.tile_owners.iter().zip(&self.engine.tiles.ceilings);
+        let painted = self.tile_owners.iter().zip(&self.engine.tiles.max_amounts);
         self.selected.clear();
-        self.selected.extend(painted.filter_map(|(owner, &ceiling)| owner.filter(|_| ceiling > 0)));
+        self.selected
+            .extend(painted.filter_map(|(owner, &max_amount)| owner.filter(|_| max_amount > 0)));
         self.fade_selected(|_| steps);
     }
 
     /// Takes all the ink from one instance.
     pub(super) fn clear(&mut self, slot: usize) {
         let tiles = self.members[slot].placement.iter().flat_map(Placement::tiles);
-        let painted = tiles.filter(|&(_, target)| self.engine.tiles.ceilings[target] > 0);
+        let painted = tiles.filter(|&(_, target)| self.engine.tiles.max_amounts[target] > 0);
         self.selected.clear();
         self.selected.extend(painted.map(|(tile, _)| (slot as u32, tile as u32)));
         self.fade_selected(|_| u8::MAX);
@@ -219,7 +220,7 @@ impl Level {
 
     /// Fades the tiles in `self.selected`, each by the steps for its instance.
     pub(super) fn fade_selected(&mut self, steps: impl Fn(&Instance) -> u8) {
-        let field = self.look.field;
+        let field = self.checked_style.field;
         self.selected.sort_unstable();
         for selected in self.selected.chunk_by(|a, b| a.0 == b.0) {
             let slot = selected[0].0 as usize;
@@ -234,7 +235,7 @@ impl Level {
                     let changes = |&(_, tile): &(u32, u32)| {
                         let (tile, target) = (tile as usize, placement.tile(tile as usize));
                         tiles.generations.mark(target);
-                        tiles.ceilings[target] = tiles.ceilings[target].saturating_sub(steps);
+                        tiles.max_amounts[target] = tiles.max_amounts[target].saturating_sub(steps);
                         ([tile, target], placement.layout.samples.tiles[tile].used, None)
                     };
                     let recipient = Recipient { slot, added: instance.added };

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Level;
 use crate::Result;
 use crate::canvas::{
-    Canvas, Checkpoint, Described, Instance, Kind, Layout, Original, Placement, Record, Saved,
+    Canvas, Checkpoint, Described, Instance, Kind, Layout, LegacyMesh, Placement, Record, Saved,
     Saving, Snapshot, Transfer, axis_lengths, refusal, set_bits,
 };
 use crate::error::{check_amount, ensure};
@@ -99,7 +99,7 @@ impl Level {
         let slot = self.inked_slot(id)?;
         let Instance { geometry, world_from_object, .. } = &self.members[slot];
         let original =
-            Original { geometry, described: Described::Atlas(axis_lengths(*world_from_object)) };
+            LegacyMesh { geometry, described: Described::Atlas(axis_lengths(*world_from_object)) };
         let mut saved = Saved::decode(bytes, Kind::AtlasInk, Some(original))?;
         saved.records[0].id = id;
         self.load_into(&saved, |other| other == slot)
@@ -213,7 +213,7 @@ impl Level {
 
     fn pass_until(&mut self, time: f64) {
         let seconds = time - std::mem::replace(&mut self.clock, time);
-        match self.fading.steps(seconds as f32 * self.look.style.fade) {
+        match self.fading.steps(seconds as f32 * self.checked_style.style.fade) {
             0 => {}
             steps => self.fade(steps),
         }

@@ -6,10 +6,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DVec2, DVec3, Vec2, Vec4};
 
-use super::layout::{Facet, Layout};
+use super::layout::{Layout, MappedTriangle};
 use super::line::{Posed, Segment};
 use super::polygon::Polygon;
-use super::tiles::Region;
+use super::tiles::Rect;
 
 /// How far a mark spreads past its triangle, in texels: to each texel that filtering can read, even
 /// once a rasterizer has rounded its corners to sixteenths. Another chart's texels start at 1.5.
@@ -18,7 +18,7 @@ const GUTTER: f64 = 1.125;
 /// The instance attributes of `scratch/brush.vert`.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Patch {
+pub(super) struct Quad {
     pub brush_from_corner: [Vec4; 3],
     pub edges_from_corner: [Vec4; 3],
     /// The least x and y, then the greatest, in texels.
@@ -28,10 +28,10 @@ pub(super) struct Patch {
     pub stamp: [u32; 2],
 }
 
-impl Patch {
-    /// Raises or lowers a region of the mask by `steps`.
-    pub fn shift(region: Region, steps: u8) -> Self {
-        let (min, max) = (region.min.as_vec2(), (region.min + region.size).as_vec2());
+impl Quad {
+    /// Raises or lowers a rectangle of the mask by `steps`.
+    pub fn shift(rect: Rect, steps: u8) -> Self {
+        let (min, max) = (rect.min.as_vec2(), (rect.min + rect.size).as_vec2());
         let half = 0.5 * (max - min);
         Self {
             texel_from_corner: [half * Vec2::X, half * Vec2::Y, min + half],
@@ -41,11 +41,11 @@ impl Patch {
         }
     }
 
-    /// Gives the patch of each triangle that a segment marks. `posed` is [`Line::posed`](super::line::Line).
+    /// Gives the quad of each triangle that a segment marks. `posed` is [`Line::posed`](super::line::Line).
     pub fn each(layout: &Layout, segment: &Segment, posed: &[Posed], mut visit: impl FnMut(Self)) {
         let mut mark = |triangle, corners| {
-            if let Some(patch) = Self::new(layout, segment, &layout.facet_at(triangle, corners)) {
-                visit(patch);
+            if let Some(quad) = Self::new(layout, segment, &layout.triangle_at(triangle, corners)) {
+                visit(quad);
             }
         };
         match &segment.posed {
@@ -56,15 +56,15 @@ impl Patch {
         }
     }
 
-    fn new(layout: &Layout, segment: &Segment, facet: &Facet) -> Option<Self> {
-        let corners = facet.in_brush(&segment.reach);
-        if !segment.is_on_side_of(facet) {
+    fn new(layout: &Layout, segment: &Segment, mapped: &MappedTriangle) -> Option<Self> {
+        let corners = mapped.in_brush(&segment.reach);
+        if !segment.is_on_side_of(mapped) {
             return None;
         }
         let far = DVec3::ONE + DVec3::X * f64::from(segment.reach.length);
-        let mark = Polygon::in_mask(facet, layout.side)
+        let mark = Polygon::in_mask(mapped, layout.side)
             .within(corners, DVec3::NEG_ONE, far)
-            .projected(facet)?;
+            .projected(mapped)?;
 
         let extent = |axis: DVec2| {
             let (min, max) = (mark.corners().iter().map(|corner| corner.dot(axis)))
@@ -88,7 +88,7 @@ impl Patch {
 
         // From a texel to its barycentric weights over w (Olano and Greer, "Triangle Scan Conversion
         // using 2D Homogeneous Coordinates", 1997). Each row is also the equation of an edge.
-        let weights_from_texel = facet.mask.inverse();
+        let weights_from_texel = mapped.mask.inverse();
         let per_gutter = DVec3::recip(
             GUTTER * (weights_from_texel.x_axis.abs() + weights_from_texel.y_axis.abs()),
         );
@@ -99,7 +99,7 @@ impl Patch {
         let in_brush = |weights: DVec3| {
             (DMat3::mul_vec3(&corners, weights).extend(weights.element_sum()) / unit).as_vec4()
         };
-        let patch = Self {
+        let quad = Self {
             brush_from_corner: weights.map(in_brush),
             edges_from_corner: edges.map(|edges| edges.as_vec3().extend(0.0)),
             bounds: glam::dvec4(x0, y0, x1, y1).as_vec4(),
@@ -112,7 +112,7 @@ impl Patch {
             texel_from_corner: texel_from_corner.map(|column| column.truncate().as_vec2()),
             stamp: [0; 2],
         };
-        patch.brush_from_corner.iter().all(|column| column.is_finite()).then_some(patch)
+        quad.brush_from_corner.iter().all(|column| column.is_finite()).then_some(quad)
     }
 
     /// The corners of the rectangle, in texels.

@@ -15,14 +15,14 @@ const PORTABLE_SIDE: u32 = 4096;
 
 /// It counts in texels. Every size is a multiple of [`TILE`], and so every place is one too.
 #[derive(Clone, Default)]
-pub(super) struct Space {
+pub(super) struct Packer {
     side: u32,
     layers: Vec<AtlasAllocator>,
     /// By member: the layer, and the rectangle in it.
     taken: FxHashMap<u64, (usize, AllocId)>,
 }
 
-impl Space {
+impl Packer {
     pub fn new(side: u32, layers: u32) -> Self {
         let layer = |_| AtlasAllocator::new(size2(side as i32, side as i32));
         Self { side, layers: (0..layers).map(layer).collect(), taken: FxHashMap::default() }
@@ -33,7 +33,7 @@ impl Space {
         layout.extent() * TILE
     }
 
-    /// The side and the layers of a small space in which rectangles fit, in their order.
+    /// The side and the layers of a small image in which rectangles fit, in their order.
     pub fn least(sizes: &[UVec2]) -> (u32, u32) {
         let area: f64 = sizes.iter().map(|size| f64::from(size.element_product())).sum();
         let longest = sizes.iter().fold(TILE, |longest, size| longest.max(size.max_element()));
@@ -43,8 +43,8 @@ impl Space {
         loop {
             let least = (area / f64::from(layers)).sqrt() as u32;
             side = (side + side / 32 + 1).max(least).max(longest).next_multiple_of(TILE);
-            let mut space = Self::new(side, layers);
-            if sizes.iter().all(|&size| space.find(size).is_some()) {
+            let mut packer = Self::new(side, layers);
+            if sizes.iter().all(|&size| packer.find(size).is_some()) {
                 return (side, layers);
             } else if side > PORTABLE_SIDE.max(longest + longest / 8) {
                 (side, layers) = (0, layers + 1);
@@ -106,9 +106,9 @@ impl Space {
     }
 }
 
-impl fmt::Debug for Space {
+impl fmt::Debug for Packer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Space")
+        f.debug_struct("Packer")
             .field("side", &self.side)
             .field("taken", &self.taken)
             .finish_non_exhaustive()

@@ -25,7 +25,7 @@ pub(super) struct Weights {
 
 /// Works out the [`Weights`] of one instance, which depend on its proportions and its opacity.
 #[derive(Debug)]
-pub(super) struct Cover {
+pub(super) struct Weigher {
     pub layout: Arc<Layout>,
     opacity: Option<Bitmap>,
     stretch: Stretch,
@@ -41,12 +41,12 @@ impl Layout {
     }
 }
 
-impl Cover {
+impl Weigher {
     pub fn new(layout: Arc<Layout>, desc: &ScratchDesc) -> Self {
         let (raster, opacity) = (Raster::new(layout.side), desc.opacity.clone());
-        let mut cover = Self { layout, opacity, stretch: Stretch::EVEN, raster };
-        cover.follow(Mat4::from_scale(desc.scale));
-        cover
+        let mut weigher = Self { layout, opacity, stretch: Stretch::EVEN, raster };
+        weigher.follow(Mat4::from_scale(desc.scale));
+        weigher
     }
 
     /// Follows the object's newest transform, and says whether the weights have changed.
@@ -76,7 +76,7 @@ impl Cover {
         let layout = self.layout.clone();
         match zone.in_mesh(layout.geometry.bounds().center()) {
             MeshZone::Ball(ball) => layout.visit(pose, &ball, |triangle, corners| {
-                let in_ball = layout.facet_at(triangle, corners).in_brush(&ball);
+                let in_ball = layout.triangle_at(triangle, corners).in_brush(&ball);
                 let clip = (in_ball, DVec3::NEG_ONE, DVec3::ONE);
                 self.scan_triangle(triangle, clip, |texel, weights, area| {
                     if (in_ball * weights).length_squared() <= 1.0 {
@@ -86,7 +86,7 @@ impl Cover {
             }),
             zone @ MeshZone::Box(Bounds { min, max }) => zone.visit(&layout.tree, |item| {
                 let triangle = layout.reached[item];
-                let clip = (layout.facet(triangle).mesh, min.as_dvec3(), max.as_dvec3());
+                let clip = (layout.triangle(triangle).mesh, min.as_dvec3(), max.as_dvec3());
                 self.scan_triangle(triangle, clip, |texel, _, area| visit(texel, area));
             }),
         }
@@ -101,20 +101,20 @@ impl Cover {
         mut visit: impl FnMut(usize, DVec3, f64),
     ) {
         let Self { layout, opacity, stretch, raster } = self;
-        let (facet, geometry) = (layout.facet(triangle), &layout.geometry);
+        let (mapped, geometry) = (layout.triangle(triangle), &layout.geometry);
         let center = geometry.bounds().center();
-        let part = Polygon::in_mask(&facet, layout.side).within(corners, min, max);
-        let Some(texels) = part.projected(&facet) else { return };
+        let part = Polygon::in_mask(&mapped, layout.side).within(corners, min, max);
+        let Some(texels) = part.projected(&mapped) else { return };
         let start = texels.corners()[0];
         let in_mask =
             0.5 * texels.edges().map(|(a, b)| (a - start).perp_dot(b - start)).sum::<f64>().abs();
-        let factor = f64::from(stretch.of(facet.cross().normalize().as_vec3()));
+        let factor = f64::from(stretch.of(mapped.cross().normalize().as_vec3()));
         // A projector spreads a texel over an area that grows with the cube of w.
-        let area = in_mask * factor * facet.cross().length() / facet.mask.determinant().abs();
-        let depths = part.corners().iter().map(|&weights| facet.mask.row(2).dot(weights));
+        let area = in_mask * factor * mapped.cross().length() / mapped.mask.determinant().abs();
+        let depths = part.corners().iter().map(|&weights| mapped.mask.row(2).dot(weights));
         let (near, far) =
             depths.fold((f64::INFINITY, 0.0), |(near, far), w| (w.min(near), w.max(far)));
-        let weights_from_texel = facet.mask.inverse();
+        let weights_from_texel = mapped.mask.inverse();
         raster.cover(texels.corners(), |texel, fraction| {
             let weights = weights_from_texel * (texel.as_dvec2() + DVec2::splat(0.5)).extend(1.0);
             // The texel's center can lie just outside the triangle.
@@ -124,7 +124,7 @@ impl Cover {
             {
                 let w = weights.element_sum().max(far.recip()).recip().max(near);
                 let exposed =
-                    exposure(geometry, triangle, center + (facet.mesh * inside).as_vec3());
+                    exposure(geometry, triangle, center + (mapped.mesh * inside).as_vec3());
                 visit(layout.index(texel), inside, area * fraction * w * w * w * exposed);
             }
         });

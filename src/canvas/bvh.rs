@@ -79,9 +79,9 @@ struct Node {
 
 /// The root comes first.
 #[derive(Debug)]
-pub(crate) struct Tree(Vec<Node>);
+pub(crate) struct Bvh(Vec<Node>);
 
-impl Tree {
+impl Bvh {
     pub fn new(boxes: &[Bounds]) -> Self {
         let mut tree = Self(Vec::new());
         tree.rebuild(boxes.len(), |item| boxes[item], &mut Vec::new());
@@ -212,7 +212,7 @@ mod tests {
             let boxes: Vec<_> = (0..count).map(|_| Bounds::of([point()]).grown(0.2)).collect();
             let mut visited = Vec::new();
             let is_cut = |four: &Boxes| four.centers[1].abs().cmple(four.half_sizes[1]).bitmask();
-            Tree::new(&boxes).visit(is_cut, |item| visited.push(item));
+            Bvh::new(&boxes).visit(is_cut, |item| visited.push(item));
             visited.sort_unstable();
             assert!(
                 visited

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Tree;
+use super::Bvh;
 use super::samples::{LANES, Sample, Samples, centered_corners};
 use crate::mesh::Geometry;
 
@@ -40,7 +40,7 @@ fn cluster(points: &mut [(Vec3, u32)]) {
     if points.len() <= LANES {
         return points.sort_unstable_by_key(|point| point.1);
     }
-    let [low, high] = Tree::split(points, LANES);
+    let [low, high] = Bvh::split(points, LANES);
     cluster(low);
     cluster(high);
 }
