@@ -13,6 +13,8 @@ const VALIDATION: &CStr = c"VK_LAYER_KHRONOS_validation";
 /// The layer's advice that a vertex stage writes more than the fragment stage reads. That is valid, and
 /// is bound to happen where a host pairs its own vertex stage with `Masks::depth_spirv`.
 const UNREAD_OUTPUT: &str = "Shader-OutputNotConsumed";
+/// The start of the debug name of the built-in material's pipelines, in which that would be a fault.
+const OWN_MATERIAL: &str = "ashfx surface";
 
 pub(super) type Messages = Arc<Mutex<Vec<String>>>;
 
@@ -128,7 +130,8 @@ unsafe extern "system" fn keep_message(
         ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), messages)
     };
     let [id, text] = [id, text].map(|text| text.unwrap_or_default().to_string_lossy());
-    if severity == vk::DebugUtilsMessageSeverityFlagsEXT::WARNING && id.ends_with(UNREAD_OUTPUT) {
+    let is_warning = severity == vk::DebugUtilsMessageSeverityFlagsEXT::WARNING;
+    if is_warning && id.ends_with(UNREAD_OUTPUT) && !text.contains(OWN_MATERIAL) {
         log::debug!("{text}");
         return vk::FALSE;
     }
