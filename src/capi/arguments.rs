@@ -208,12 +208,20 @@ impl<T: Growing + Default> Descriptions<'_, T> {
     /// Each size is checked on the way, since a pass of its own would read a long array twice.
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Result<&T>> {
-        self.0.iter().enumerate().map(|(index, element)| {
-            // SAFETY: a description opens with its size.
-            let size = unsafe { stated_size(element) };
-            ensure!(size == size_of::<T>(), "{} {index} has the wrong size, {size}", T::NAME);
-            Ok(element)
-        })
+        (0..self.0.len()).map(|index| self.checked(index))
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<Result<&T>> {
+        (index < self.0.len()).then(|| self.checked(index))
+    }
+
+    #[inline]
+    fn checked(&self, index: usize) -> Result<&T> {
+        // SAFETY: a description opens with its size.
+        let size = unsafe { stated_size(&self.0[index]) };
+        ensure!(size == size_of::<T>(), "{} {index} has the wrong size, {size}", T::NAME);
+        Ok(&self.0[index])
     }
 }
 

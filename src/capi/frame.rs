@@ -14,7 +14,7 @@ use super::pose::{AshfxPose, AshfxPosedVertices, pose_of};
 use super::scene::SceneMemory;
 use super::status::{AshfxStatus, guard};
 use crate::error::ensure;
-use crate::gpu::{Frame, Prepare, Timer, lock};
+use crate::gpu::{Frame, Prepare, Timer, lock, recycle};
 use crate::{Error, Result};
 
 /// For `newest_finished`, while no frame has finished.
@@ -37,13 +37,6 @@ pub(super) struct FrameMemory {
     timers: Vec<Option<Timer<'static>>>,
     effects: Vec<[usize; 2]>,
     addresses: Vec<usize>,
-}
-
-/// An empty vector in the memory of another, whose elements have the same size and alignment.
-pub(super) fn recycle<T, U>(mut old: Vec<T>) -> Vec<U> {
-    const { assert!(size_of::<T>() == size_of::<U>() && align_of::<T>() == align_of::<U>()) };
-    old.clear();
-    old.into_iter().map(|_| unreachable!()).collect()
 }
 
 impl AshfxFrame {

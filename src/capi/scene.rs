@@ -1,6 +1,6 @@
 //! What a view holds: panels, cuts, and the items or objects that they act on.
 
-use std::mem::{MaybeUninit, take};
+use std::mem::MaybeUninit;
 use std::ptr;
 
 use ash::vk;
@@ -9,7 +9,7 @@ use glam::{Mat4, Vec3};
 use super::arguments::{Descriptions, choice, chosen, given, growing, init, read, size};
 use super::canvas::{AshfxCanvas, Kind, member_of, of_kind, wrong_kind};
 use super::cut::AshfxCut;
-use super::frame::{AshfxFrame, recycle};
+use super::frame::AshfxFrame;
 use super::geometry::AshfxGeometry;
 use super::lights::AshfxLights;
 use super::material::{AshfxMaterial, AshfxMesh};
@@ -197,7 +197,7 @@ fn cut_at(cuts: &[Cut], cut: u32) -> Result<Option<&Cut>> {
 }
 
 impl AshfxItem {
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn convert<'a>(&self, cuts: &'a [Cut]) -> Result<Item<'a>> {
         Ok(Item {
             panel: index(self.panel),
@@ -221,16 +221,11 @@ impl AshfxItem {
 }
 
 impl AshfxObject {
-    /// Converts it in place. Most of an `Object` is room for what is absent, which a move would copy.
-    #[inline]
-    unsafe fn write_to<'a>(
-        &self,
-        slot: &mut MaybeUninit<Object<'a>>,
-        cuts: &'a [Cut],
-    ) -> Result<()> {
+    #[inline(always)]
+    unsafe fn convert<'a>(&self, cuts: &'a [Cut]) -> Result<Object<'a>> {
         let mesh = &given(self.mesh.as_ref(), "an object's mesh")?.0;
         let material = &given(self.material.as_ref(), "an object's material")?.0;
-        let object = slot.write(Object::new(mesh, material, self.world_from_object.into()));
+        let mut object = Object::new(mesh, material, self.world_from_object.into());
         (object.panel, object.cut) = (index(self.panel), cut_at(cuts, self.cut)?);
         match self.ink.as_ref().map(|canvas| &canvas.0) {
             None => {}
@@ -251,7 +246,7 @@ impl AshfxObject {
             let (deformed, pose) = read_deformed(self.deformed)?;
             (object.deformed, object.pose) = (Some(deformed), pose);
         }
-        Ok(())
+        Ok(object)
     }
 }
 
@@ -260,8 +255,6 @@ impl AshfxObject {
 pub(super) struct SceneMemory {
     pub panels: Vec<Panel>,
     pub cuts: Vec<Cut>,
-    /// Empty between calls.
-    objects: Vec<Object<'static>>,
 }
 
 impl SceneMemory {
@@ -296,23 +289,39 @@ impl SceneMemory {
         cuts.iter().zip(&mut self.cuts).try_for_each(|(from, to)| from?.write_to(to))
     }
 
-    /// Reads the scene's objects, and calls `then` with the panels and them.
-    pub unsafe fn with_objects<T>(
-        &mut self,
+    /// Calls `then` with the scene's objects, each converted as it is asked for. They end at a fault,
+    /// which is then the result.
+    pub unsafe fn with_objects<'a, T>(
+        &'a self,
         scene: &AshfxScene,
-        then: impl FnOnce(&[Panel], &[Object<'_>]) -> Result<T>,
+        then: impl FnOnce(Objects<'a, '_>) -> Result<T>,
     ) -> Result<T> {
         Error::check_limit("the number of objects", scene.object_count as u64, MAX_OBJECTS as u64)?;
-        let mut objects: Vec<Object<'_>> = recycle(take(&mut self.objects));
         let given = Descriptions::new(scene.objects, scene.object_count, "objects")?;
-        objects.reserve(scene.object_count);
-        for (object, slot) in given.iter().zip(objects.spare_capacity_mut()) {
-            object?.write_to(slot, &self.cuts)?;
-        }
-        objects.set_len(scene.object_count);
-        let result = then(&self.panels, &objects);
-        self.objects = recycle(objects);
-        result
+        let mut fault = None;
+        let result = then(Objects { given: &given, next: 0, cuts: &self.cuts, fault: &mut fault });
+        fault.map_or(result, Err)
+    }
+}
+
+/// See [`SceneMemory::with_objects`].
+pub(super) struct Objects<'a, 'b> {
+    given: &'b Descriptions<'b, AshfxObject>,
+    next: usize,
+    cuts: &'a [Cut],
+    fault: &'b mut Option<Error>,
+}
+
+impl<'a> Iterator for Objects<'a, '_> {
+    type Item = Object<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Object<'a>> {
+        let given = self.given.get(self.next)?;
+        self.next += 1;
+        // SAFETY: what was promised to `with_objects`.
+        let object = given.and_then(|given| unsafe { given.convert(self.cuts) });
+        object.map_err(|error| *self.fault = Some(error)).ok()
     }
 }
 

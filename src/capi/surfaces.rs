@@ -47,7 +47,8 @@ pub unsafe extern "C" fn ashfx_surfaces_warm(
         let surfaces = &given(surfaces, "surfaces")?.surfaces;
         SceneMemory::with(None, scene, |scene, memory| {
             let lights = read_lights(scene.lights)?;
-            memory.with_objects(scene, |panels, objects| surfaces.warm(&lights, panels, objects))
+            let objects: Vec<_> = memory.with_objects(scene, |objects| Ok(objects.collect()))?;
+            surfaces.warm(&lights, &memory.panels, &objects)
         })
     })
 }
@@ -75,9 +76,10 @@ pub unsafe extern "C" fn ashfx_surfaces_draw(
         let phases: ArrayVec<Phase, 8> = mode.phases().into_iter().filter(is_wanted).collect();
         SceneMemory::with(Some(frame), scene, |scene, memory| {
             let lights = read_lights(scene.lights)?;
-            memory.with_objects(scene, |panels, objects| {
-                surfaces.plan(&frame.frame, &view, &lights, panels, objects)?.record(cmd, &phases)
-            })
+            let plan = memory.with_objects(scene, |objects| {
+                surfaces.plan_each(&frame.frame, &view, &lights, &memory.panels, objects)
+            });
+            plan?.record(cmd, &phases)
         })
     })
 }

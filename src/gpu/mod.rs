@@ -67,3 +67,10 @@ pub(crate) use spirv;
 pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
+
+/// An empty vector in the memory of another, whose elements have the same size and alignment.
+pub(crate) fn recycle<T, U>(mut old: Vec<T>) -> Vec<U> {
+    const { assert!(size_of::<T>() == size_of::<U>() && align_of::<T>() == align_of::<U>()) };
+    old.clear();
+    old.into_iter().map(|_| unreachable!()).collect()
+}

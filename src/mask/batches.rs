@@ -32,7 +32,7 @@ impl Batches {
         self.draws.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, phase: Phase, draw: ItemDraw, item: u32) {
         let is_like = |batch: &Batch| (batch.phase, batch.draw) == (phase, draw);
         let index = match self.draws.last() {

@@ -79,7 +79,7 @@ impl Item<'_> {
     }
 
     #[inline]
-    pub(super) fn validate(&self, index: usize, panels: usize) -> Result<()> {
+    pub(crate) fn validate(&self, index: usize, panels: usize) -> Result<()> {
         let Bounds { min, max } = self.bounds;
         ensure!(self.world_from_object.is_finite(), "the transform of item {index} is not finite");
         ensure!(min.is_finite() && max.is_finite(), "the bounds of item {index} are not finite");

@@ -20,7 +20,7 @@ impl Windowed {
 }
 
 impl Planner<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn add_draw(&mut self, phase: Phase, draw: ItemDraw, item: u32) {
         if phase.is_blended() {
             self.steps.push_item(phase, draw, item, self.everywhere);

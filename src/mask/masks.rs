@@ -171,18 +171,6 @@ impl Masks {
         panels: &[Panel],
         items: impl IntoIterator<Item = Item<'i>>,
     ) -> Result<Plan<'a>> {
-        self.plan_indexed(frame, view, panels, items.into_iter().enumerate())
-    }
-
-    /// As [`Masks::plan`], for a host that leaves some of its items out. Each comes with the index by
-    /// which the plan is to name it, which is below 2<sup>32</sup>.
-    pub fn plan_indexed<'a, 'i>(
-        &'a self,
-        frame: &'a Frame,
-        view: &View,
-        panels: &[Panel],
-        items: impl IntoIterator<Item = (usize, Item<'i>)>,
-    ) -> Result<Plan<'a>> {
         let camera = Camera::new(view)?;
         view.check_limits(frame.gpu().limits())?;
         let (projection, target) = (camera.depth_order, self.target.depth);

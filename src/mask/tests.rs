@@ -39,7 +39,7 @@ fn cube(center: Vec3) -> Item<'static> {
 /// The roles that one item is drawn in.
 fn roles(rules: Rules, panels: &[Panel], item: Item<'_>) -> Result<Vec<Role>> {
     let mut workspace = Workspace::default();
-    workspace.plan(&camera(EYE), rules, panels, [(0, item)])?;
+    workspace.plan(&camera(EYE), rules, panels, [item])?;
     let steps = rules.mode.phases().into_iter().flat_map(|phase| workspace.steps.phase(phase));
     let role = |action: &Action| match *action {
         Action::Items(draw, _) => Some(draw.role),
@@ -92,7 +92,7 @@ fn a_frame_is_marked_only_around_its_content() {
         let place = |&y: &f32| Item { panel: Some(0), ..cube(vec3(1.2 * y.signum(), y, -1.0)) };
         let mut workspace = Workspace::default();
         workspace
-            .plan(&camera(EYE), RULES, &[Panel::default()], heights.iter().map(place).enumerate())
+            .plan(&camera(EYE), RULES, &[Panel::default()], heights.iter().map(place))
             .unwrap();
         let steps = workspace.steps.phase(Phase::Content).iter();
         let marks =
@@ -173,7 +173,7 @@ fn any_plan_clears_the_stencil_that_it_sets_and_stays_within_the_view() {
             })
             .collect();
         let camera = camera(vector(3.0) + Vec3::X * if seed % 4 == 0 { 4.0 } else { 0.5 });
-        workspace.plan(&camera, RULES, &panels, items.into_iter().enumerate()).unwrap();
+        workspace.plan(&camera, RULES, &panels, items).unwrap();
 
         let steps = &workspace.steps;
         assert!(
@@ -215,7 +215,7 @@ fn any_plan_clears_the_stencil_that_it_sets_and_stays_within_the_view() {
 /// Each step of the world's phase: its role or none for a clearing, and the items that it draws.
 fn world_steps(items: &[Item<'_>]) -> Vec<(Option<Role>, Vec<u32>)> {
     let mut workspace = Workspace::default();
-    workspace.plan(&camera(EYE), RULES, &[], items.iter().copied().enumerate()).unwrap();
+    workspace.plan(&camera(EYE), RULES, &[], items.iter().copied()).unwrap();
     let steps = &workspace.steps;
     let describe = |step: &Step| match &step.action {
         Action::Items(draw, run) => {
@@ -238,7 +238,7 @@ fn a_curved_cap_of_the_world_masks_itself_behind_a_frame() {
     let has_occluders = |panels: &[Panel]| {
         let mut workspace = Workspace::default();
         let item = Item { cut: Some(&cut), ..cube(Vec3::NEG_Z * 2.0) };
-        workspace.plan(&camera(EYE), RULES, panels, [(0, item)]).unwrap();
+        workspace.plan(&camera(EYE), RULES, panels, [item]).unwrap();
         workspace.steps.phase(Phase::World).iter().find_map(|step| match step.action {
             Action::Flat { role: Role::CurvedCap, params, .. } => {
                 Some(workspace.steps.params[params as usize].occluders != [0; 2])

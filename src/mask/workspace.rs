@@ -35,7 +35,7 @@ impl Workspace {
         camera: &Camera,
         rules: Rules,
         panels: &[Panel],
-        items: impl IntoIterator<Item = (usize, Item<'a>)>,
+        items: impl IntoIterator<Item = Item<'a>>,
     ) -> Result<()> {
         Error::check_limit("the number of panels", panels.len() as u64, MAX_PANELS as u64)?;
         let Self { steps, cards, batches, rounds, windowed, edge_lines, .. } = self;
@@ -68,7 +68,7 @@ impl Workspace {
             planner.need_mark("drawing panels after the world", "use Mode::PanelsFirst")?;
         }
         planner.add_cards()?;
-        for (index, item) in items {
+        for (index, item) in items.into_iter().enumerate() {
             item.validate(index, panels.len())?;
             let index = index as u32;
             if item.panel.is_none() && item.cut.is_none() && item.part_cap.is_none() {

@@ -28,7 +28,7 @@ pub(super) struct Instances {
     pub members: Vec<InkParams>,
     /// The first is for draws with no ink, no cover and no finish.
     pub layers: Vec<LayerParams>,
-    /// One for each object. That of a repeat means nothing.
+    /// One for each object but the repeats.
     pub places: Vec<Place>,
     pub repeats: Repeats,
     pub batches: Vec<Batch>,
@@ -92,7 +92,7 @@ pub(super) struct PartCap {
 }
 
 /// Where an object's data is.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Place {
     /// The index of its first part in [`Instances::objects`].
     pub params: u32,
@@ -175,7 +175,6 @@ pub(super) struct Gatherer<'a> {
     /// Looked up for the first crystal.
     pub shard_tables: Option<FrameTables>,
     frame: &'a Frame,
-    objects: &'a [Object<'a>],
     purpose: Purpose,
     lighting: Lighting,
     near_plane: Vec4,
@@ -186,7 +185,6 @@ impl<'a> Gatherer<'a> {
     pub fn new(
         instances: &'a mut Instances,
         frame: &'a Frame,
-        objects: &'a [Object<'a>],
         purpose: Purpose,
         camera: &Camera,
         to_light: Vec3,
@@ -196,7 +194,7 @@ impl<'a> Gatherer<'a> {
         instances.members.clear();
         instances.layers.clear();
         instances.layers.push(LayerParams::zeroed());
-        instances.places.resize(objects.len(), Place::default());
+        instances.places.clear();
         instances.repeats.clear();
         instances.batches.clear();
         instances.blended.clear();
@@ -209,7 +207,6 @@ impl<'a> Gatherer<'a> {
             instances,
             shard_tables: None,
             frame,
-            objects,
             purpose,
             lighting: Lighting { origin: camera.origin(), eye: camera.eye(), to_light },
             near_plane: camera.near_plane(),
@@ -217,27 +214,21 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    /// Adds the objects from `first` on for as long as they are repeats, and returns how many were.
-    /// One that is not valid is left for [`Gatherer::add`] to refuse.
-    pub fn add_repeats(&mut self, first: usize) -> usize {
-        let objects = self.objects.get(first..).unwrap_or_default();
-        let is_added = |object: &&Object<'_>| {
-            if !(object.is_plain() && object.world_from_object.is_finite()) {
-                return false;
-            }
-            let (material, placed) = (object.material, self.place(object, object.mesh.is_outward));
-            let key = PlainKey::new(object, placed.facing);
-            self.instances.repeats.add(key, placed.params(material, &material.front))
-        };
-        objects.iter().take_while(is_added).count()
+    /// Adds an object if it is a repeat, and returns whether it is. One that is not valid is none.
+    #[inline(always)]
+    pub fn add_repeat(&mut self, object: &Object<'_>) -> bool {
+        if !(object.is_plain() && object.world_from_object.is_finite()) {
+            return false;
+        }
+        let (material, placed) = (object.material, self.place(object, object.mesh.is_outward));
+        let key = PlainKey::new(object, placed.facing);
+        self.instances.repeats.add(key, placed.params(material, &material.front))
     }
 
-    /// Checks and adds the object at `index`. Returns the key of its batch.
-    pub fn add(&mut self, index: usize) -> Result<u64> {
-        let object = &self.objects[index];
+    /// Adds the last of `objects`, which has been checked. Returns the key of its batch.
+    pub fn add(&mut self, objects: &[Object<'_>]) -> Result<u64> {
+        let object = &objects[objects.len() - 1];
         let material = object.material;
-        object.validate(self.frame, index)?;
-
         let gem = self.instances.gems.len() as u32;
         let has_shard_tables = match &material.shading {
             Shading::Crystal(crystal) if self.purpose != Purpose::ShadowMap => {
@@ -252,19 +243,18 @@ impl<'a> Gatherer<'a> {
         self.instances
             .objects
             .extend(material.fronts().map(|front| placed.params(material, front)));
-        let batch = self.batch(index, placed.facing, has_shard_tables);
+        let batch = self.batch(objects, placed.facing, has_shard_tables);
         if object.is_plain() {
             self.instances.repeats.lead(PlainKey::new(object, placed.facing), batch);
         }
-        self.instances.places[index] = Place { params, gem, member, batch };
+        self.instances.places.push(Place { params, gem, member, batch });
         Ok(self.instances.batches[batch as usize].key)
     }
 
     /// Adds the caps of the parts of the object at `index`, if they have colors of their own, and
     /// returns whether it is to be capped as a whole instead. The object has been checked.
     #[inline]
-    pub fn add_caps(&mut self, index: usize) -> bool {
-        let object = &self.objects[index];
+    pub fn add_caps(&mut self, object: &Object<'_>, index: usize) -> bool {
         let Some(cap) = object.cut.and_then(|cut| cut.cap.as_ref()) else { return false };
         let (is_closed, material) = (object.item().closed, object.material);
         if self.purpose == Purpose::ShadowMap {
@@ -319,12 +309,13 @@ impl<'a> Gatherer<'a> {
         Placed { rows, handedness, facing }
     }
 
-    fn batch(&mut self, index: usize, facing: Facing, has_shard_tables: bool) -> u32 {
-        let object = &self.objects[index];
+    fn batch(&mut self, objects: &[Object<'_>], facing: Facing, has_shard_tables: bool) -> u32 {
+        let index = objects.len() - 1;
+        let object = &objects[index];
         let likeness = self.likeness(object, facing, has_shard_tables);
         let is_alike = |&batch: &u32| {
             let first = self.instances.batches[batch as usize].first_object;
-            are_alike(object.material, self.objects[first].material)
+            are_alike(object.material, objects[first].material)
         };
         if let Some(batch) = self.instances.by_likeness.get(&likeness).copied().filter(is_alike) {
             return batch;

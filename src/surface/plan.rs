@@ -1,5 +1,6 @@
 //! A view that the built-in material has planned.
 
+use std::borrow::Borrow;
 use std::mem::take;
 
 use ash::vk;
@@ -11,7 +12,7 @@ use super::recorder::Recorder;
 use super::run_data::RunData;
 use super::variant::Purpose;
 use super::{MAX_OBJECTS, Object, Surfaces};
-use crate::gpu::{Frame, lock};
+use crate::gpu::{Frame, lock, recycle};
 use crate::light::Lights;
 use crate::mask::{Item, MaskSupport, Phase, Plan};
 use crate::panel::Panel;
@@ -23,7 +24,8 @@ pub struct SurfacePlan<'a> {
     pub(super) frame: &'a Frame,
     pub(super) purpose: Purpose,
     pub(super) panels: &'a [Panel],
-    pub(super) objects: &'a [Object<'a>],
+    /// All but the repeats. The plan's first items stand for these.
+    pub(super) objects: Vec<Object<'a>>,
     pub(super) instances: Instances,
     pub(super) view_set: ViewSet,
     pub(super) run_data: RunData,
@@ -45,7 +47,25 @@ impl Surfaces {
         panels: &'a [Panel],
         objects: &'a [Object<'a>],
     ) -> Result<SurfacePlan<'a>> {
-        Error::check_limit("the number of objects", objects.len() as u64, MAX_OBJECTS as u64)?;
+        // SAFETY: the caller's promise.
+        unsafe { self.plan_each(frame, view, lights, panels, objects.iter()) }
+    }
+
+    /// As [`Surfaces::plan`], for a host that makes its objects one by one and need not store them.
+    ///
+    /// # Safety
+    /// As for [`Surfaces::plan`].
+    pub unsafe fn plan_each<'a>(
+        &'a self,
+        frame: &'a Frame,
+        view: &View,
+        lights: &Lights,
+        panels: &'a [Panel],
+        given: impl Iterator<Item: Borrow<Object<'a>>>,
+    ) -> Result<SurfacePlan<'a>> {
+        let check_count =
+            |count| Error::check_limit("the number of objects", count as u64, MAX_OBJECTS as u64);
+        check_count(given.size_hint().0)?;
         let purpose = self.purpose(lights);
         let lights = if purpose == Purpose::ShadowMap { &Lights::default() } else { lights };
         let camera = Camera::new(view)?;
@@ -54,20 +74,30 @@ impl Surfaces {
             eye: camera.eye(),
             lights: lights.params(camera.origin())?,
         };
-        let (mut instances, mut run_data) = lock(&self.idle).pop().unwrap_or_default();
+        let (mut instances, mut run_data, idle) = lock(&self.idle).pop().unwrap_or_default();
+        let mut objects: Vec<Object<'a>> = idle;
         let mut gatherer =
-            Gatherer::new(&mut instances, frame, objects, purpose, &camera, lights.to_light());
+            Gatherer::new(&mut instances, frame, purpose, &camera, lights.to_light());
 
         // Planning is bound by memory, so each object is gathered as the planner comes to it.
-        let mut fault = None;
-        let mut next = 0;
-        let items = std::iter::from_fn(|| {
-            next += gatherer.add_repeats(next);
-            next += 1;
-            let item = next_item(&mut gatherer, objects, next - 1, (purpose, &camera));
-            Some((next - 1, item.map_err(|error| fault = Some(error)).ok()??))
-        });
-        let plan = self.masks.plan_indexed(frame, view, panels, items)?;
+        let (mut given, mut index, mut fault) = (given.enumerate().fuse(), 0, None);
+        let mut next = || {
+            for (number, object) in given.by_ref() {
+                check_count(number + 1)?;
+                let object = object.borrow();
+                if !gatherer.add_repeat(object) {
+                    // A message has to name the host's own index.
+                    object.validate(frame, number)?;
+                    object.item().validate(number, panels.len())?;
+                    objects.push(*object);
+                    break;
+                }
+            }
+            index += 1;
+            next_item(&mut gatherer, &objects, index - 1, (purpose, &camera))
+        };
+        let items = std::iter::from_fn(|| next().map_err(|error| fault = Some(error)).ok()?);
+        let plan = self.masks.plan(frame, view, panels, items)?;
         fault.map_or(Ok(()), Err)?;
         let shard_tables = gatherer.shard_tables.and_then(|tables| tables.descriptor());
         instances.count_repeats();
@@ -125,7 +155,12 @@ impl SurfacePlan<'_> {
 
 impl Drop for SurfacePlan<'_> {
     fn drop(&mut self) {
-        lock(&self.surfaces.idle).push((take(&mut self.instances), take(&mut self.run_data)));
+        let objects = recycle(take(&mut self.objects));
+        lock(&self.surfaces.idle).push((
+            take(&mut self.instances),
+            take(&mut self.run_data),
+            objects,
+        ));
     }
 }
 
@@ -137,11 +172,11 @@ fn next_item<'a>(
     (purpose, camera): (Purpose, &Camera),
 ) -> Result<Option<Item<'a>>> {
     if let Some(object) = objects.get(index) {
-        let batch = Some(gatherer.add(index)?);
+        let batch = Some(gatherer.add(objects)?);
         if purpose != Purpose::ShadowMap && object.is_translucent() {
             gatherer.instances.blended.push((depth_of(object, &camera.view), index));
         }
-        let (closed, shaders) = (gatherer.add_caps(index), MaskSupport::InstanceClipping);
+        let (closed, shaders) = (gatherer.add_caps(object, index), MaskSupport::InstanceClipping);
         let mut item = Item { batch, closed, shaders, ..object.item() };
         if let Some(outline) = &object.material.outline
             && purpose != Purpose::ShadowMap

@@ -29,7 +29,7 @@ pub struct Surfaces {
     pub(super) pipelines: Pipelines,
     pub(super) bindings: Arc<Bindings>,
     /// Memory for plans.
-    pub(super) idle: Mutex<Vec<(Instances, RunData)>>,
+    pub(super) idle: Mutex<Vec<(Instances, RunData, Vec<Object<'static>>)>>,
 }
 
 impl Surfaces {

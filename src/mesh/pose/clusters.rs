@@ -257,16 +257,17 @@ impl Envelope {
         let total: f32 = self.joints.iter().map(|own| own.weights[0] + own.weights[1]).sum();
         let mean_weight = |own: &JointBox| (own.weights[0] + own.weights[1]) / total;
         let (mut linear, mut middle) = (Mat3A::ZERO, Vec3A::ZERO);
-        for own in &self.joints {
+        let mut moved = [(Vec3A::ZERO, 0.0); FEW_JOINTS];
+        for (own, (point, mean)) in self.joints.iter().zip(&mut moved) {
             let matrix = &joints[own.joint as usize];
-            linear += matrix.matrix3 * mean_weight(own);
-            middle += matrix.transform_point3a(center) * mean_weight(own);
+            (*point, *mean) = (matrix.transform_point3a(center), mean_weight(own));
+            linear += matrix.matrix3 * *mean;
+            middle += *point * *mean;
         }
         let mut spread = linear.abs() * half;
-        for own in &self.joints {
-            let (matrix, mean) = (&joints[own.joint as usize], mean_weight(own));
-            let apart = (matrix.transform_point3a(center) - middle).abs()
-                + (matrix.matrix3 - linear).abs() * half;
+        for (own, (point, mean)) in self.joints.iter().zip(moved) {
+            let matrix = &joints[own.joint as usize];
+            let apart = (point - middle).abs() + (matrix.matrix3 - linear).abs() * half;
             let size = matrix.matrix3.abs() * (center.abs() + half) + matrix.translation.abs();
             spread += apart * (own.weights[1] - mean).max(mean - own.weights[0]) + ROUNDING * size;
         }

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use arrayvec::ArrayVec;
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec3, Vec3A};
 
 use super::clusters::{Cluster, Clusters, LEAF};
 use super::{Deformation, Pose, Skinning};
@@ -172,13 +172,17 @@ impl<D: Fn(Bounds) -> f32, V: FnMut(u32, [Vec3; 3]) -> f32> Search<'_, D, V> {
     }
 
     fn visit_leaf(&mut self, leaf: &Cluster) {
-        let mut positions = ArrayVec::<Vec3, { 3 * LEAF }>::new();
-        positions.extend(self.clusters.vertices(leaf).iter().map(|&it| self.pose.position(it)));
+        let mut positions = ArrayVec::<Vec3A, { 3 * LEAF }>::new();
+        for &vertex in self.clusters.vertices(leaf) {
+            positions.push(self.pose.position(vertex).into());
+        }
         self.spent += positions.len();
         // Its true box is smaller than the one that led here.
-        if (self.distance)(Bounds::of(positions.iter().copied())) <= self.limit {
+        let widen = |(min, max): (Vec3A, Vec3A), &at: &Vec3A| (min.min(at), max.max(at));
+        let (min, max) = positions.iter().fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), widen);
+        if (self.distance)(Bounds { min: min.into(), max: max.into() }) <= self.limit {
             for (&triangle, &[a, b, c]) in self.clusters.triangles(leaf) {
-                let at = |corner: u8| positions[usize::from(corner)];
+                let at = |corner: u8| Vec3::from(positions[usize::from(corner)]);
                 self.limit = (self.visit)(triangle, [at(a), at(b), at(c)]);
             }
         }

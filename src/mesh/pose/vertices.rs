@@ -19,19 +19,23 @@ impl Pose {
     ///
     /// # Panics
     /// If the mesh has no such vertex.
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, vertex: u32) -> Vec3 {
         if let Some(all) = self.0.positions.get() {
             return all[vertex as usize];
         }
         let base = self.geometry().base();
-        let of_base = |vertex: u32| match self.deformation() {
+        match self.geometry().blend(vertex) {
+            [] => self.base_position(base, vertex),
+            terms => terms.iter().map(|&(of, weight)| self.base_position(base, of) * weight).sum(),
+        }
+    }
+
+    #[inline(always)]
+    fn base_position(&self, base: &Geometry, vertex: u32) -> Vec3 {
+        match self.deformation() {
             Deformation::Skinned(skinning) => skinning.position(base, vertex),
             Deformation::Given { positions, .. } => positions[vertex as usize],
-        };
-        match self.geometry().blend(vertex) {
-            [] => of_base(vertex),
-            terms => terms.iter().map(|&(vertex, weight)| of_base(vertex) * weight).sum(),
         }
     }
 
@@ -129,7 +133,7 @@ impl Pose {
 }
 
 impl Skinning {
-    #[inline]
+    #[inline(always)]
     fn position(&self, base: &Geometry, vertex: u32) -> Vec3 {
         let mut point = Vec3A::from(base.positions()[vertex as usize]);
         if self.is_morphed {
