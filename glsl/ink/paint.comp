@@ -102,8 +102,10 @@ const float BORDER_STEPS = 127.0;
 const float FRACTIONS = 64.0;
 
 shared float thresholds[LANES];
-shared uint details[LANES];
-shared uint texels[LANES];
+// One word too long, so that their type is not that of an array in a buffer. The compiler would give both
+// the buffer's stride, which shared memory must not have.
+shared uint details[LANES + 1u];
+shared uint texels[LANES + 1u];
 // Those of the first mip level.
 shared uint coarse_texels[LANES / 4u];
 // Two words for each team.
