@@ -116,8 +116,10 @@ impl Swapchain {
             .find(|&(format, _)| offered.contains(&vk::SurfaceFormatKHR { format, color_space }))
             .with_context(|| format!("the display offers no usable format, only {offered:?}"))?;
 
-        // Semaphores order the presentation.
-        let next = NextUse { access: Access::NONE, stencil: false };
+        // The image changes layout only after the stage that waits for it to be acquired. A semaphore
+        // orders the presentation.
+        let stages = vk::PipelineStageFlags::COLOR_ATTACHMENT_OUTPUT;
+        let next = NextUse { access: Access { stages, ..Access::NONE }, stencil: false };
         let desc = RenderPassDesc {
             colors: &[Attachment {
                 format,
