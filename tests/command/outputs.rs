@@ -144,7 +144,7 @@ fn the_tail_of_a_longer_animation_is_kept_and_named() {
 
 #[cfg(target_os = "linux")]
 mod signals {
-    use std::os::unix::process::ExitStatusExt;
+    use std::os::unix::process::{CommandExt, ExitStatusExt};
     use std::process::{Child, Command, Stdio};
 
     use libc::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM};
@@ -153,6 +153,16 @@ mod signals {
 
     /// Starts a command, and waits until it is so far that `is_ready` holds.
     fn start(mut command: Command, is_ready: impl Fn(&Child) -> bool) -> Child {
+        // Tests that run in the background or under `nohup` would pass on the signals that they ignore.
+        // SAFETY: `signal` may be called between a fork and an exec.
+        unsafe {
+            command.pre_exec(|| {
+                for signal in [SIGHUP, SIGINT, SIGQUIT] {
+                    libc::signal(signal, libc::SIG_DFL);
+                }
+                Ok(())
+            });
+        }
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         while !is_ready(&child) {
             assert_eq!(child.try_wait().unwrap(), None);
