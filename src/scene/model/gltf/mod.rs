@@ -100,6 +100,11 @@ fn check_counts(
             total = total.saturating_add(count.saturating_mul(copies));
             check_triangles(total)?;
             has_others |= count == 0;
+            let material = primitive.material.and_then(|index| root.materials.get(index));
+            let has_normal_map = material.is_some_and(|material| material.normal_texture.is_some());
+            if has_normal_map && primitive.attributes.contains_key("TANGENT") {
+                builder.leave_out("`TANGENT`");
+            }
         }
     }
     if has_others {
