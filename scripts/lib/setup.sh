@@ -9,6 +9,16 @@ fail() {
     exit 1
 }
 
+# step COMMAND...: runs it under a heading.
+step() {
+    heading "$*"
+    "$@"
+}
+
+heading() {
+    printf '\n== %s\n' "$*"
+}
+
 has_apt() {
     command -v apt-get >/dev/null && command -v dpkg-query >/dev/null
 }
@@ -67,6 +77,21 @@ need_shaderc() {
     export SHADERC_LIB_DIR=$target/shaderc
     mkdir -p "$SHADERC_LIB_DIR"
     echo "GROUP(${libraries[*]} -lstdc++)" >"$SHADERC_LIB_DIR/libshaderc.so"
+}
+
+need_test_tools() {
+    need_rust
+    need_vulkan
+    need_window_libraries
+    need_shaderc
+    need "the Vulkan validation layer, glslangValidator, Xvfb and xdotool" \
+        vulkan-validationlayers glslang-tools xvfb xauth xdotool
+}
+
+# pip_install FOLDER PIP-ARGUMENT...
+pip_install() {
+    python3 -m pip --version &>/dev/null || need "Python 3 and pip" python3 python3-pip
+    python3 -m pip install --quiet --upgrade --target "$@"
 }
 
 # compiled_spirv CARGO-ARGUMENT...: runs cargo, and prints the folder that the build script filled.

@@ -12,7 +12,7 @@ pixels = pixels[len(header) :]
 HUES = {"red": 10, "yellow": 48, "green": 140, "blue": 196, "violet": 247, "pink": 332}
 
 
-def color_at(x, y):
+def color_at(x: int, y: int) -> str:
     at = 3 * (y * WIDTH + x)
     hue, saturation, value = colorsys.rgb_to_hsv(*(byte / 255 for byte in pixels[at : at + 3]))
     if value < 0.25 and saturation < 0.7:

@@ -153,7 +153,7 @@ fn memory_stays_flat_while_things_are_made_painted_and_dropped() {
 
 #[test]
 #[ignore = "takes minutes"]
-fn memory_stays_flat_for_100_000_frames() -> Result<()> {
+fn memory_stays_flat_at_length() -> Result<()> {
     let mut host = Host::new(&metered())?;
     soak(&mut host, 100_000)?;
     host.close()
