@@ -136,7 +136,7 @@ impl Bench {
         Ok(Screen::new(self.host.gpu(), &desc)?)
     }
 
-    /// Races our picture, the baseline's and the floor's, once at most the share `tolerance` of
+    /// Races our picture, the baseline's and the floor's, once at most the fraction `tolerance` of
     /// pixels differs by more than two steps of 255 between the first two.
     pub fn race_pictures(
         &mut self,
@@ -180,7 +180,7 @@ fn median_ms(mut times: Vec<Duration>) -> f64 {
     timed.select_nth_unstable(timed.len() / 2).1.as_secs_f64() * 1e3
 }
 
-/// Fails unless at most the share `tolerance` of elements, of `width` bytes each, has a byte that
+/// Fails unless at most the fraction `tolerance` of elements, of `width` bytes each, has a byte that
 /// differs by more than `steps`. Returns that finding in words.
 pub fn agree(
     ours: &[u8],
@@ -192,12 +192,12 @@ pub fn agree(
     ensure!(ours.len() == baseline.len(), "the results differ in size");
     let differs = |(a, b): &(&[u8], &[u8])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > steps);
     let count = ours.chunks(width).zip(baseline.chunks(width)).filter(differs).count();
-    let share = (count * width) as f64 / ours.len() as f64;
+    let fraction = (count * width) as f64 / ours.len() as f64;
     let finding = format!(
         "{:.3}% of the result differs from the baseline's by more than {steps} of 255 (at most {:.2}% may)",
-        100.0 * share,
+        100.0 * fraction,
         100.0 * tolerance
     );
-    ensure!(share <= tolerance, finding);
+    ensure!(fraction <= tolerance, finding);
     Ok(finding)
 }

@@ -13,7 +13,7 @@ use parry3d::shape::TriMesh;
 use crate::harness::{Bench, Lap, Outcome};
 
 const RAYS: usize = 100_000;
-/// The share of rays on which the two may disagree: those that graze the outline or an edge.
+/// The fraction of rays on which the two may disagree: those that graze the outline or an edge.
 const TOLERANCE: f64 = 1e-4;
 
 pub fn run(bench: &mut Bench) -> Result<Outcome> {

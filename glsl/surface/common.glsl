@@ -8,7 +8,7 @@ layout(constant_id = 3) const bool SHADOWED = false;
 layout(constant_id = 4) const bool TEXTURED = false;
 layout(constant_id = 5) const bool VERTEX_COLORS = false;
 layout(constant_id = 6) const bool TWO_SIDED = false;
-layout(constant_id = 7) const bool BACK_SKIN = false;
+layout(constant_id = 7) const bool HAS_BACK = false;
 layout(constant_id = 8) const uint ALPHA = 0u;
 layout(constant_id = 9) const uint INK = 0u;
 layout(constant_id = 10) const bool INK_NOISE_IMAGE = false;
@@ -22,7 +22,7 @@ layout(constant_id = 17) const bool COUNTS = false;
 layout(constant_id = 18) const uint PATTERN = 0u;
 layout(constant_id = 19) const bool FLAT_SHADED = false;
 layout(constant_id = 20) const bool SHARD_TABLES = false;
-layout(constant_id = 21) const uint FINISH = 0u;
+layout(constant_id = 21) const uint SIDE_FLAGS = 0u;
 layout(constant_id = 22) const bool DEFORMED = false;
 layout(constant_id = 23) const bool CORRECT_CENTROIDS = false;
 layout(constant_id = 24) const bool KEEP_LOOPS = false;
@@ -35,12 +35,12 @@ const uint ALPHA_ALL = 0u, ALPHA_OPAQUE = 1u, ALPHA_TRANSLUCENT = 2u, ALPHA_VISI
 const uint INK_NONE = 0u, INK_ATLAS = 1u, INK_VERTEX = 2u, INK_LEVEL = 3u;
 const uint PATTERN_BORDER = 3u;
 const uint LINES_FRONT_EDGES = 2u, LINES_CUT = 3u;
-// The bits of FINISH. The first four also index `Finish.uv_transforms`.
+// The bits of SIDE_FLAGS. The first four also index `SideParams.uv_transforms`.
 const uint METAL_MAP = 0u, NORMAL_MAP = 1u, OCCLUSION_MAP = 2u, EMISSIVE_MAP = 3u;
 const uint METAL = 4u, EMISSIVE = 5u, BLEND = 6u, UV_TRANSFORMS = 7u, HATCH = 8u;
 // One for each of the four maps, from this one on.
 const uint ON_SECOND_UVS = 9u;
-#define HAS(bit) ((FINISH & 1u << (bit)) != 0u)
+#define HAS(bit) ((SIDE_FLAGS & 1u << (bit)) != 0u)
 
 // Modules that discard come in two kinds. Only those with MSAA can discard some samples and keep others.
 #ifndef MSAA
@@ -70,8 +70,8 @@ layout(set = 1, binding = 0, std140) uniform View {
     AshfxLights lights;
 } view;
 
-// What a part has besides a base color. Its twin is in src/surface/finish.rs.
-struct Finish {
+// What a part has besides a base color. Its twin is in src/surface/side_params.rs.
+struct SideParams {
     // `vec3(uv, 1) * uv_transforms[i]` is the place in a map. The last is for the front's texture.
     mat2x3 uv_transforms[5];
     vec3 emissive;
@@ -87,11 +87,11 @@ struct Finish {
     vec2 hatch_axis;
 };
 
-// All objects of a draw have the same finish and cover, and the same ink or else the same level and layout.
+// All objects of a draw have the same maps and cover, and the same ink or else the same level and layout.
 layout(set = 1, binding = 2, std140) uniform Layers {
     AshfxInk ink;
     AshfxScratch scratch;
-    Finish finish;
+    SideParams side;
 } layers;
 
 // One object, or one part of an object whose material has several.

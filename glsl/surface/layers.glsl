@@ -27,18 +27,18 @@ AshfxInkSample stored_ink() {
     return ashfx_ink_level(member, level_image, v_ink.xy, centroid_uv);
 }
 
-// A base with some of it, from 0 to 1, under a dielectric coat that hides all of its finish.
-Base coated(Base base, vec3 color, float roughness, float share) {
-    base.color = mix(base.color, color, share);
-    base.roughness = mix(base.roughness, roughness, share);
-    base.metallic *= 1.0 - share;
-    base.emissive *= 1.0 - share;
-    base.occlusion = mix(base.occlusion, 1.0, share);
-    base.normal = HAS(NORMAL_MAP) ? ashfx_facet_unit(mix(base.normal, base.smooth_normal, share)) : base.normal;
+// A base with some of it, from 0 to 1, under a dielectric coat that hides its metal, maps and glow.
+Base coated(Base base, vec3 color, float roughness, float fraction) {
+    base.color = mix(base.color, color, fraction);
+    base.roughness = mix(base.roughness, roughness, fraction);
+    base.metallic *= 1.0 - fraction;
+    base.emissive *= 1.0 - fraction;
+    base.occlusion = mix(base.occlusion, 1.0, fraction);
+    base.normal = HAS(NORMAL_MAP) ? ashfx_facet_unit(mix(base.normal, base.smooth_normal, fraction)) : base.normal;
     return base;
 }
 
-// Makes a blended base opaque where a coat covers it. Returns the coat's share of the color.
+// Makes a blended base opaque where a coat covers it. Returns the coat's fraction of the color.
 float lay_over(inout Base base, float coverage) {
     if (!HAS(BLEND)) {
         return coverage;
@@ -54,22 +54,22 @@ vec3 with_ink(vec3 color, inout Base base, float shadow) {
     AshfxInkSurface ink = INK_NOISE_IMAGE
         ? ashfx_ink(layers.ink, paint, v_ink_point, v_relative, base.smooth_normal, ink_noise)
         : ashfx_ink(layers.ink, paint, v_ink_point, v_relative, base.smooth_normal);
-    float share = lay_over(base, ink.coverage);
+    float fraction = lay_over(base, ink.coverage);
     // Ink and a plain base are lit in the same way, so their mixture is lit once, in place of the base.
-    Base wet = coated(base, ink.color, ink.roughness, SHADING == SHADING_CRYSTAL ? 1.0 : share);
-    wet.normal = HAS(NORMAL_MAP) ? ashfx_facet_unit(mix(base.normal, ink.normal, share)) : ink.normal;
+    Base wet = coated(base, ink.color, ink.roughness, SHADING == SHADING_CRYSTAL ? 1.0 : fraction);
+    wet.normal = HAS(NORMAL_MAP) ? ashfx_facet_unit(mix(base.normal, ink.normal, fraction)) : ink.normal;
     vec3 inked = shaded(wet, shadow);
-    return SHADING == SHADING_CRYSTAL ? mix(color, inked, share) : inked;
+    return SHADING == SHADING_CRYSTAL ? mix(color, inked, fraction) : inked;
 }
 
 // The color with coats of dirt, given that of the shaded base. The dirt becomes the base for any ink.
 vec3 with_dirt(vec3 color, inout Base base, float shadow, float left) {
     const float MATTE = 0.9;
     vec4 dirt = ashfx_scratch_dirt(layers.scratch, left);
-    float share = lay_over(base, dirt.a);
+    float fraction = lay_over(base, dirt.a);
     vec3 dirty = shaded(coated(base, dirt.rgb, MATTE, 1.0), shadow);
-    base = coated(base, dirt.rgb, MATTE, share);
-    return mix(color, dirty, share);
+    base = coated(base, dirt.rgb, MATTE, fraction);
+    return mix(color, dirty, fraction);
 }
 
 // How much of the cover is left: 1 untouched, 0 cleared.

@@ -23,7 +23,7 @@ float past(float threshold, float value) {
     return ashfx_coverage(value - threshold, fwidth(value));
 }
 
-// How much of this pixel a screen of dots covers. Their radius is a share of their spacing.
+// How much of this pixel a screen of dots covers. Their radius is a fraction of their spacing.
 float halftone_dots(float radius) {
     vec2 cell = ASHFX_SCREEN_TURN * gl_FragCoord.xy / max(draw.halftone, 1e-3);
     return ashfx_dots(cell, radius, 1.0 / max(draw.halftone, 1e-3)) * float(draw.halftone > 0.0);
@@ -35,7 +35,7 @@ vec3 toon(vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow, f
     // The dots' brightness, and their radius where the shade begins and where it is deepest.
     const float DOT_TONE = 0.5;
     const vec2 DOT_RADII = vec2(0.2, 0.42);
-    // The spot shows where a highlight would add this share of the light, and then adds the second.
+    // The spot shows where a highlight would add this fraction of the light, and then adds the second.
     const float SPOT_THRESHOLD = 0.2, SPOT = 0.7;
 
     float facing = dot(normal, view.lights.to_light);

@@ -17,7 +17,7 @@
 #define VARYING in
 #include "varyings.glsl"
 
-#include "finish.glsl"
+#include "side.glsl"
 #include "base.glsl"
 #include "layers.glsl"
 

@@ -60,7 +60,7 @@ vec3 ink_place() {
 void main() {
     vec3 relative = place();
     v_instance = gl_InstanceIndex;
-    if (TEXTURED || FINISH != 0u) {
+    if (TEXTURED || SIDE_FLAGS != 0u) {
         v_uvs = vec4(uv, second_uv);
     }
     if (VERTEX_COLORS) {

@@ -11,7 +11,7 @@
 #include "outline.glsl"
 
 bool has_surface() {
-    vec2 uv = HAS(UV_TRANSFORMS) ? vec3(v_cutout.xy, 1.0) * layers.finish.uv_transforms[FRONT_TEXTURE] : v_cutout.xy;
+    vec2 uv = HAS(UV_TRANSFORMS) ? vec3(v_cutout.xy, 1.0) * layers.side.uv_transforms[FRONT_TEXTURE] : v_cutout.xy;
     float alpha = v_cutout.z * (TEXTURED ? textureLod(front_texture, uv, 0.0).a : 1.0);
     float left = SCRATCHED ? ashfx_scratch(scratch_mask, v_scratch, v_scratch[1].w > -0.5) : 1.0;
     // Under dirt there is still a surface.

@@ -74,7 +74,7 @@ pub struct AshfxCut {
     pub hatch_color: Vec3,
     /// The distance from line to line.
     pub hatch_spacing: f32,
-    /// The share of that which a line covers.
+    /// The fraction of that which a line covers.
     pub hatch_weight: f32,
     /// Their slant.
     pub hatch_angle: f32,

@@ -1,4 +1,4 @@
-//! Level 2: the pipelines that a host makes for panels and cuts.
+//! For your own material: the pipelines that a host makes for panels and cuts.
 
 use std::mem::MaybeUninit;
 use std::sync::OnceLock;

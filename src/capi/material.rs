@@ -1,4 +1,4 @@
-//! Level 1: meshes on the device, and materials.
+//! The built-in material: meshes on the device, and materials.
 
 use std::mem::MaybeUninit;
 use std::ptr;
@@ -132,7 +132,7 @@ unsafe fn read_material(desc: *const AshfxMaterialDesc) -> Result<Material> {
         crease: desc.outline_crease,
     };
     let part = |&AshfxPart { triangles: AshfxRange { first, count }, front }| {
-        Ok(Part { triangles: first..first.saturating_add(count), skin: read_side(front)? })
+        Ok(Part { triangles: first..first.saturating_add(count), front: read_side(front)? })
     };
     Ok(Material {
         front: read_side(desc.front)?,

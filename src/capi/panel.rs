@@ -68,7 +68,7 @@ pub struct AshfxPanel {
     pub line_count: u32,
     /// Where they meet: (0, 0) is the top left and (1, 1) the bottom right.
     pub line_focus: Vec2,
-    /// The radius that stays clear there, as a share of half the diagonal.
+    /// The radius that stays clear there, as a fraction of half the diagonal.
     pub line_clear: f32,
     /// How many times a second they are drawn anew.
     pub line_rate: f32,

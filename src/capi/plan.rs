@@ -1,4 +1,4 @@
-//! Level 2: a view's draws, as an array of records.
+//! For your own material: a view's draws, as an array of records.
 
 use ash::vk;
 use glam::Vec3;
@@ -13,7 +13,7 @@ use super::status::AshfxStatus;
 use super::target::{AshfxView, read_view};
 use crate::Result;
 use crate::gpu::lock;
-use crate::mask::listing::{Listed, Work};
+use crate::mask::listing::{ListedStep, Work};
 use crate::mask::{Masks, Phase, Plan};
 
 /// A part of a frame, as a bit. Do work of your own between phases, or record them in several passes.
@@ -174,7 +174,7 @@ impl PlanMemory {
     }
 }
 
-fn step(masks: &Masks, plan: &Plan<'_>, phase: Phase, listed: Listed) -> Result<AshfxStep> {
+fn step(masks: &Masks, plan: &Plan<'_>, phase: Phase, listed: ListedStep) -> Result<AshfxStep> {
     let (mask_set, mask_offset) = listed.mask.unwrap_or_default();
     let step = AshfxStep {
         phase: phase.into(),

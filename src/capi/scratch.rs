@@ -71,7 +71,7 @@ pub struct AshfxScratchDesc {
     pub reveals: vk::Bool32,
     /// How long that takes.
     pub reveal_seconds: f32,
-    /// The share of a whole cover that grows back each second.
+    /// The fraction of a whole cover that grows back each second.
     pub regrowth: f32,
 }
 
@@ -83,7 +83,7 @@ pub struct AshfxBrush {
     pub struct_size: u32,
     /// The radius at full pressure, in world units.
     pub radius: f32,
-    /// The share of the radius over which it fades out, from 0 to 1.
+    /// The fraction of the radius over which it fades out, from 0 to 1.
     pub softness: f32,
     /// Makes it a jet: while its pointer is down, each second counts as this many further wipes.
     pub rate: f32,
@@ -109,7 +109,7 @@ pub struct AshfxTouch {
 #[repr(C)]
 #[derive(Debug, Clone, Copy)]
 pub struct AshfxProgress {
-    /// The share of the true area that is clear: 1 exactly when all is.
+    /// The fraction of the true area that is clear: 1 exactly when all is.
     pub cleared: f32,
     /// The same for each coat alone.
     pub coats: [f32; ASHFX_MAX_COATS],
@@ -264,7 +264,7 @@ pub unsafe extern "C" fn ashfx_scratch_progress(
     })
 }
 
-/// The share that is clear of the cover within a box in the object's space.
+/// The fraction that is clear of the cover within a box in the object's space.
 #[unsafe(no_mangle)]
 pub extern "C" fn ashfx_scratch_progress_within(
     scratch: Option<&AshfxCanvas>,

@@ -1,4 +1,4 @@
-//! Level 1: the look of one side of a surface.
+//! The built-in material: the look of one side of a surface.
 
 use std::ptr;
 
@@ -12,7 +12,7 @@ use super::status::AshfxStatus;
 use crate::Result;
 use crate::cut::Cut;
 use crate::error::ensure;
-use crate::surface::{Map, Pbr, Skin};
+use crate::surface::{Map, Pbr, Side};
 
 /// An image on a surface. A mesh with no UVs ignores it.
 #[repr(C)]
@@ -59,7 +59,7 @@ pub struct AshfxSide {
     pub normal_map: AshfxMap,
     /// Multiplies their slopes.
     pub normal_scale: f32,
-    /// Linear. Its red is the share of the ambient light that arrives.
+    /// Linear. Its red is the fraction of the ambient light that arrives.
     pub occlusion_map: AshfxMap,
     /// How much that counts, from 0 to 1.
     pub occlusion_strength: f32,
@@ -77,7 +77,7 @@ growing!(AshfxSide);
 
 impl Default for AshfxSide {
     fn default() -> Self {
-        let (Skin { color, alpha_cutoff, .. }, pbr) = (Skin::default(), <Pbr>::default());
+        let (Side { color, alpha_cutoff, .. }, pbr) = (Side::default(), <Pbr>::default());
         let none = AshfxMap {
             texture: ptr::null(),
             uv_transform: Affine2::IDENTITY.to_cols_array(),
@@ -109,12 +109,12 @@ impl Default for AshfxSide {
 }
 
 /// Null stands for plain white.
-pub(super) unsafe fn read_side(side: *const AshfxSide) -> Result<Skin> {
+pub(super) unsafe fn read_side(side: *const AshfxSide) -> Result<Side> {
     let side = read_or_default(side)?;
     if !side.cap_of.is_null() {
         let mut cut = Cut::default();
         read(side.cap_of)?.write_to(&mut cut)?;
-        return Ok(Skin::of_cap(&given(cut.cap, "the cap of cap_of")?, side.cap_scale));
+        return Ok(Side::of_cap(&given(cut.cap, "the cap of cap_of")?, side.cap_scale));
     }
     ensure!(side.color_map.uses_second_uvs == 0, "color_map cannot use the second UVs");
     let transform = |map: AshfxMap| Affine2::from_cols_array(&map.uv_transform);
@@ -140,7 +140,7 @@ pub(super) unsafe fn read_side(side: *const AshfxSide) -> Result<Skin> {
         emissive: side.emissive,
         emissive_map: map(side.emissive_map),
     };
-    Ok(Skin {
+    Ok(Side {
         texture: texture(side.color_map.texture),
         alpha_cutoff: side.alpha_cutoff,
         pbr: (pbr != Pbr::default()).then(|| pbr.into()),

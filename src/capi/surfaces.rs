@@ -1,4 +1,4 @@
-//! Level 1: drawing with the built-in material.
+//! Drawing with the built-in material.
 
 use std::mem::MaybeUninit;
 

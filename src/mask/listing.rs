@@ -12,7 +12,7 @@ use crate::gpu::Slice;
 use crate::{Error, Result};
 
 /// One step, with all that it binds.
-pub(crate) struct Listed {
+pub(crate) struct ListedStep {
     pub work: Work,
     pub scissor: vk::Rect2D,
     /// The descriptor set and its dynamic offset, if the role reads them.
@@ -35,7 +35,7 @@ impl Plan<'_> {
     }
 
     /// The steps of a phase that draw anything, in order.
-    pub(crate) fn list(&self, phase: Phase) -> impl Iterator<Item = Listed> {
+    pub(crate) fn list(&self, phase: Phase) -> impl Iterator<Item = ListedStep> {
         self.workspace.steps.phase(phase).iter().filter_map(|step| {
             let (work, role, params) = match step.action.clone() {
                 Action::Flat { vertices, .. } | Action::Stencil(_, vertices)
@@ -56,7 +56,7 @@ impl Plan<'_> {
                     (Work::Stencil { pass: pass as u32, vertices }, None, 0)
                 }
             };
-            Some(Listed {
+            Some(ListedStep {
                 work,
                 scissor: step.scissor.into(),
                 mask: role.is_some_and(Role::reads_mask).then(|| self.mask_set(params)),

@@ -11,7 +11,7 @@ use super::outline::CutLines;
 use super::params::{GemParams, LayerParams, Lighting, ObjectParams};
 use super::repeats::{PlainKey, Repeats};
 use super::variant::{Base, Purpose, Variant};
-use super::{Deformed, Material, Object, Shading, Skin, VertexStream};
+use super::{Deformed, Material, Object, Shading, Side, VertexStream};
 use crate::crystal::{Crystal, FrameTables, ShardTables};
 use crate::gpu::Frame;
 use crate::ink::InkParams;
@@ -26,7 +26,7 @@ pub(super) struct Instances {
     pub gems: Vec<GemParams>,
     /// One for each object that is a member of a level.
     pub members: Vec<InkParams>,
-    /// The first is for draws with no ink, no cover and no finish.
+    /// The first is for draws with no ink, no cover and a simple front.
     pub layers: Vec<LayerParams>,
     /// One for each object but the repeats.
     pub places: Vec<Place>,
@@ -39,7 +39,7 @@ pub(super) struct Instances {
     /// The indices of the objects that have an outline and a cut.
     pub outlined_cuts: Vec<usize>,
     pub cut_lines: CutLines,
-    by_likeness: FxHashMap<Likeness, u32>,
+    by_key: FxHashMap<BatchKey, u32>,
     /// A number for each pipeline, in the order in which objects first need them.
     pipelines: FxHashMap<Variant, u32>,
 }
@@ -149,7 +149,7 @@ impl Facing {
 
 /// All that a draw's pipeline and bindings depend on.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-struct Likeness {
+struct BatchKey {
     mesh: vk::Buffer,
     facing: Facing,
     /// That of the first part, with every mask that the object has.
@@ -201,7 +201,7 @@ impl<'a> Gatherer<'a> {
         instances.part_caps.clear();
         instances.outlined_cuts.clear();
         instances.cut_lines.clear();
-        instances.by_likeness.clear();
+        instances.by_key.clear();
         instances.pipelines.clear();
         Self {
             instances,
@@ -312,22 +312,22 @@ impl<'a> Gatherer<'a> {
     fn batch(&mut self, objects: &[Object<'_>], facing: Facing, has_shard_tables: bool) -> u32 {
         let index = objects.len() - 1;
         let object = &objects[index];
-        let likeness = self.likeness(object, facing, has_shard_tables);
+        let key = self.batch_key(object, facing, has_shard_tables);
         let is_alike = |&batch: &u32| {
             let first = self.instances.batches[batch as usize].first_object;
             are_alike(object.material, objects[first].material)
         };
-        if let Some(batch) = self.instances.by_likeness.get(&likeness).copied().filter(is_alike) {
+        if let Some(batch) = self.instances.by_key.get(&key).copied().filter(is_alike) {
             return batch;
         }
 
-        let variant = likeness.variant.culling(facing.opaque_cull(false));
-        let Instances { batches, by_likeness, pipelines, layers, .. } = &mut *self.instances;
+        let variant = key.variant.culling(facing.opaque_cull(false));
+        let Instances { batches, by_key, pipelines, layers, .. } = &mut *self.instances;
         let (batch, next_pipeline) = (batches.len() as u32, pipelines.len() as u32);
         let pipeline = *pipelines.entry(variant).or_insert(next_pipeline);
         let fronts = || object.material.fronts();
         let has_layers =
-            object.paint().is_some() || object.scratch.is_some() || !fronts().all(Skin::is_simple);
+            object.paint().is_some() || object.scratch.is_some() || !fronts().all(Side::is_simple);
         let first_layers = if has_layers { layers.len() as u32 } else { 0 };
         layers.extend(fronts().filter(|_| has_layers).map(|front| LayerParams::new(object, front)));
         batches.push(Batch {
@@ -341,21 +341,21 @@ impl<'a> Gatherer<'a> {
             repeats: 0,
             first_object: index,
         });
-        by_likeness.insert(likeness, batch);
+        by_key.insert(key, batch);
         batch
     }
 
-    fn likeness(&self, object: &Object<'_>, facing: Facing, has_shard_tables: bool) -> Likeness {
+    fn batch_key(&self, object: &Object<'_>, facing: Facing, has_shard_tables: bool) -> BatchKey {
         let Object { material, panel, cut, scratch, .. } = *object;
         let variant =
-            Variant::surface(object, object.first_skin(), Role::Masked, self.purpose, false);
+            Variant::surface(object, object.first_front(), Role::Masked, self.purpose, false);
         let is_color = self.purpose != Purpose::ShadowMap;
         let ink = object.paint().filter(|_| is_color);
-        Likeness {
+        BatchKey {
             mesh: object.mesh.buffer.raw(),
             facing,
             variant: variant.with_shard_tables(has_shard_tables),
-            textures: [Some(object.first_skin()), material.back.as_ref()].map(texture_of),
+            textures: [Some(object.first_front()), material.back.as_ref()].map(texture_of),
             deformed: object.deformed.as_ref().map(Deformed::streams),
             parts: material.parts.len(),
             is_see_through: material.opacity < 1.0,
@@ -380,8 +380,8 @@ struct Placed {
 
 impl Placed {
     #[inline(always)]
-    fn params(&self, material: &Material, front: &Skin) -> ObjectParams {
-        let side = |skin: &Skin| skin.color.extend(skin.alpha_cutoff);
+    fn params(&self, material: &Material, front: &Side) -> ObjectParams {
+        let side = |side: &Side| side.color.extend(side.alpha_cutoff);
         ObjectParams {
             relative_from_object: [self.rows.x_axis, self.rows.y_axis, self.rows.z_axis],
             clip_plane: Vec4::W,
@@ -397,9 +397,9 @@ impl Placed {
 
 /// Whether two materials with as many parts differ at most in what each instance has of its own.
 fn are_alike(material: &Material, other: &Material) -> bool {
-    let kind = |skin: &Skin| (texture_of(Some(skin)), skin.alpha_cutoff.ceil());
+    let kind = |side: &Side| (texture_of(Some(side)), side.alpha_cutoff.ceil());
     let is_alike =
-        |(a, b): (&Skin, &Skin)| kind(a) == kind(b) && a.pbr == b.pbr && a.hatch == b.hatch;
+        |(a, b): (&Side, &Side)| kind(a) == kind(b) && a.pbr == b.pbr && a.hatch == b.hatch;
     std::ptr::eq(material, other)
         || material.outline == other.outline
             && material.toon() == other.toon()
@@ -407,8 +407,8 @@ fn are_alike(material: &Material, other: &Material) -> bool {
             && material.fronts().zip(other.fronts()).all(is_alike)
 }
 
-fn texture_of(skin: Option<&Skin>) -> TextureId {
-    let descriptor = skin?.texture.as_ref()?.descriptor();
+fn texture_of(side: Option<&Side>) -> TextureId {
+    let descriptor = side?.texture.as_ref()?.descriptor();
     Some((descriptor.image_view, descriptor.sampler))
 }
 

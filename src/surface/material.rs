@@ -18,10 +18,10 @@ use crate::mesh::Bounds;
 #[repr(C)]
 pub struct Material {
     /// The front of the whole mesh, unless there are `parts`.
-    pub front: Skin,
+    pub front: Side,
     /// The back faces, if they differ from the front. They are never hidden, and blend as the front
     /// does. Their own `pbr` and `hatch` are not read.
-    pub back: Option<Skin>,
+    pub back: Option<Side>,
     /// Ranges of the mesh with fronts of their own. With any, only they are drawn.
     pub parts: Vec<Part>,
     /// Whether the mesh's vertex colors multiply the front.
@@ -56,7 +56,7 @@ pub enum Shading {
 
 /// The look of one side of a surface.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Skin {
+pub struct Side {
     /// The linear color.
     pub color: Vec3,
     /// An image that multiplies it, through the mesh's UVs. A mesh with no UVs ignores it.
@@ -76,14 +76,14 @@ pub struct Part {
     /// The triangles.
     pub triangles: Range<u32>,
     /// Their front.
-    pub skin: Skin,
+    pub front: Side,
 }
 
 impl Default for Material {
     fn default() -> Self {
         Self {
             shading: Shading::Lit,
-            front: Skin::default(),
+            front: Side::default(),
             back: None,
             parts: Vec::new(),
             vertex_colors: true,
@@ -95,19 +95,19 @@ impl Default for Material {
     }
 }
 
-impl Default for Skin {
+impl Default for Side {
     fn default() -> Self {
         Vec3::ONE.into()
     }
 }
 
-impl From<Vec3> for Skin {
+impl From<Vec3> for Side {
     fn from(color: Vec3) -> Self {
         Self { color, texture: None, alpha_cutoff: 0.0, pbr: None, hatch: None }
     }
 }
 
-impl Skin {
+impl Side {
     /// The look of a cut's cap, for the cap triangles of a [`Piece`](crate::mesh::Piece). `scale` is
     /// the length in the world of one unit of the mesh.
     pub fn of_cap(cap: &Cap, scale: f32) -> Self {
@@ -162,20 +162,20 @@ impl Material {
 
     /// The front of each part, or else of the whole.
     #[inline]
-    pub(super) fn fronts(&self) -> impl Iterator<Item = &Skin> {
+    pub(super) fn fronts(&self) -> impl Iterator<Item = &Side> {
         let whole = self.parts.is_empty().then_some(&self.front);
-        whole.into_iter().chain(self.parts.iter().map(|part| &part.skin))
+        whole.into_iter().chain(self.parts.iter().map(|part| &part.front))
     }
 
-    /// Whether `test` holds for every skin that it draws with.
+    /// Whether `test` holds for every side that it draws with.
     #[inline]
-    pub(super) fn all_skins(&self, test: impl Fn(&Skin) -> bool) -> bool {
+    pub(super) fn all_sides(&self, test: impl Fn(&Side) -> bool) -> bool {
         self.fronts().chain(&self.back).all(test)
     }
 
     /// The most opacity that the triangles with this front can have.
     #[inline]
-    pub(super) fn opacity_of(&self, front: &Skin) -> f32 {
+    pub(super) fn opacity_of(&self, front: &Side) -> f32 {
         self.opacity * front.pbr().blend.unwrap_or(1.0)
     }
 
@@ -187,7 +187,7 @@ impl Material {
 
     /// Whether the triangles with this front show nothing from behind.
     #[inline]
-    pub(super) fn is_single_sided(&self, front: &Skin) -> bool {
+    pub(super) fn is_single_sided(&self, front: &Side) -> bool {
         front.pbr().single_sided && self.back.is_none()
     }
 
@@ -195,8 +195,8 @@ impl Material {
     pub(super) fn validate(&self, triangles: u32) -> Result<()> {
         check_share("a material's roughness", self.roughness)?;
         check_share("a material's opacity", self.opacity)?;
-        let is_finite = |skin: &Skin| skin.color.extend(skin.alpha_cutoff).is_finite();
-        ensure!(self.all_skins(is_finite), "a material's color is not finite");
+        let is_finite = |side: &Side| side.color.extend(side.alpha_cutoff).is_finite();
+        ensure!(self.all_sides(is_finite), "a material's color is not finite");
         for front in self.fronts().filter(|front| !front.is_simple()) {
             front.pbr().validate()?;
             front.hatch.as_deref().map_or(Ok(()), Hatch::validate)?;

@@ -7,7 +7,6 @@
 
 mod bindings;
 mod deformed;
-mod finish;
 mod instances;
 mod material;
 mod mesh;
@@ -20,13 +19,14 @@ mod plan;
 mod recorder;
 mod repeats;
 mod run_data;
-mod stages;
+mod shaders;
+mod side_params;
 mod surfaces;
 mod toon;
 mod variant;
 
 pub use deformed::{Deformed, VertexStream};
-pub use material::{Material, Part, Shading, Skin};
+pub use material::{Material, Part, Shading, Side};
 pub use mesh::Mesh;
 pub use object::Object;
 pub use outline::Outline;

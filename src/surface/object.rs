@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Mat4;
 
-use super::{Deformed, Material, Mesh, Shading, Skin};
+use super::{Deformed, Material, Mesh, Shading, Side};
 use crate::Result;
 use crate::cut::Cut;
 use crate::error::ensure;
@@ -105,18 +105,18 @@ impl<'a> Object<'a> {
 
     /// Each range of triangles that is drawn, with its front.
     #[inline]
-    pub(super) fn parts(&self) -> impl Iterator<Item = (Range<u32>, &'a Skin)> + use<'a> {
+    pub(super) fn parts(&self) -> impl Iterator<Item = (Range<u32>, &'a Side)> + use<'a> {
         let Material { parts, front, .. } = self.material;
         let whole = 0..self.mesh.triangle_count();
         (0..parts.len().max(1)).map(move |index| match parts.get(index) {
-            Some(part) => (part.triangles.clone(), &part.skin),
+            Some(part) => (part.triangles.clone(), &part.front),
             None => (whole.clone(), front),
         })
     }
 
     #[inline]
-    pub(super) fn first_skin(&self) -> &'a Skin {
-        self.material.parts.first().map_or(&self.material.front, |part| &part.skin)
+    pub(super) fn first_front(&self) -> &'a Side {
+        self.material.parts.first().map_or(&self.material.front, |part| &part.front)
     }
 
     /// Whether some of it may let through what lies behind.
@@ -127,7 +127,7 @@ impl<'a> Object<'a> {
 
     /// The same for the triangles with this front.
     #[inline]
-    pub(super) fn is_translucent_with(&self, front: &Skin) -> bool {
+    pub(super) fn is_translucent_with(&self, front: &Side) -> bool {
         self.scratch.is_some_and(|scratch| scratch.coats() == 0)
             || self.material.opacity < 1.0
             || front.pbr().blend.is_some()
@@ -143,7 +143,7 @@ impl<'a> Object<'a> {
         self.mesh.is_outward
             && !self.is_translucent()
             && (parts.is_empty() || tiled == Some(self.mesh.triangle_count()))
-            && self.material.all_skins(|skin| skin.alpha_cutoff <= 0.0)
+            && self.material.all_sides(|side| side.alpha_cutoff <= 0.0)
     }
 
     #[inline]

@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Mat4, Vec3, Vec4};
 
-use super::finish::FinishParams;
-use super::{Object, Skin};
+use super::side_params::SideParams;
+use super::{Object, Side};
 use crate::Result;
 use crate::crystal::{Crystal, CrystalParams, CrystalTables, Stone};
 use crate::ink::InkParams;
@@ -82,21 +82,21 @@ impl GemParams {
     }
 }
 
-/// The ink, the cover and the finish of all the objects of one draw.
+/// The ink, the cover and the front of all the objects of one draw.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct LayerParams {
     ink: InkParams,
     scratch: ScratchParams,
-    finish: FinishParams,
+    side: SideParams,
 }
 
 impl LayerParams {
-    pub fn new(object: &Object<'_>, front: &Skin) -> Self {
+    pub fn new(object: &Object<'_>, front: &Side) -> Self {
         Self {
             ink: object.paint().map_or(InkParams::zeroed(), |ink| ink.params()),
             scratch: object.scratch.map_or(ScratchParams::zeroed(), |scratch| scratch.params()),
-            finish: FinishParams::new(front),
+            side: SideParams::new(front),
         }
     }
 }
@@ -154,6 +154,6 @@ mod tests {
             GemParams { crystal, tables, stone, stone_from_normal, eye, to_light }
         );
         assert_layout!(spirv, Block::Binding(1, 4), [0, 1], CrystalTables { first, second });
-        assert_layout!(spirv, Block::Binding(1, 2), [], LayerParams { ink, scratch, finish });
+        assert_layout!(spirv, Block::Binding(1, 2), [], LayerParams { ink, scratch, side });
     }
 }

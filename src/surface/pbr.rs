@@ -28,7 +28,7 @@ pub struct Pbr<T = Texture> {
     pub normal_map: Option<Map<T>>,
     /// Multiplies the slopes of `normal_map`.
     pub normal_scale: f32,
-    /// Linear. Its red is the share of the ambient light that arrives.
+    /// Linear. Its red is the fraction of the ambient light that arrives.
     pub occlusion_map: Option<Map<T>>,
     /// How much `occlusion_map` counts, from 0 to 1.
     pub occlusion_strength: f32,

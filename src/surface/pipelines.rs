@@ -5,7 +5,7 @@ use std::sync::{PoisonError, RwLock};
 use ash::vk;
 use rustc_hash::FxHashMap;
 
-use super::stages::{fragment, vertex, vertex_input};
+use super::shaders::{fragment, vertex, vertex_input};
 use super::variant::{Base, Variant};
 use crate::Result;
 use crate::gpu::{Blend, Gpu, GraphicsDesc, Pipeline, PipelineLayout, Shader, Target};

@@ -51,14 +51,14 @@ pub(super) struct Chunk {
 }
 
 /// The arrays of one run: its gems and its members if it has any, and then its objects once for each part.
-struct Layout {
+struct RunOffsets {
     instances: usize,
     gems: usize,
     members: usize,
     parts: usize,
 }
 
-impl Layout {
+impl RunOffsets {
     fn new(run: Run<'_>, batch: &Batch) -> Self {
         let (instances, is_shaded) = (run.items.len() + batch.repeats, run.role.writes_color());
         // A crystal's cap is shaded with the gem of the run that counted it.
@@ -91,40 +91,40 @@ impl RunData {
     ) -> Result<Slice> {
         let phases = Mode::default().phases();
         let runs =
-            || plan.runs(&phases).map(|run| (run, Layout::new(run, instances.batch_of(run))));
+            || plan.runs(&phases).map(|run| (run, RunOffsets::new(run, instances.batch_of(run))));
         self.starts.clear();
         self.cap_gems.clear();
         self.cursors.resize(instances.batches.len(), 0);
         let mut end = 0;
-        for (run, layout) in runs() {
+        for (run, offsets) in runs() {
             self.starts.insert(run.first, end);
             let batch = instances.place_of(run.items[0]).batch as usize;
             self.cursors[batch] =
-                end + layout.part(0).start + run.items.len() * size_of::<ObjectParams>();
-            if layout.gems > 0 && !run.role.writes_color() {
+                end + offsets.part(0).start + run.items.len() * size_of::<ObjectParams>();
+            if offsets.gems > 0 && !run.role.writes_color() {
                 self.cap_gems.insert(run.items[0], end);
             }
-            end += layout.part(layout.parts - 1).end;
+            end += offsets.part(offsets.parts - 1).end;
         }
         // A descriptor spans a whole array, however few of its elements a draw reads.
         let size = (end + OBJECTS_BYTES.max(GEMS_BYTES)) as u64;
         Error::check_limit("the size of a view's parameters", size, u32::MAX.into())?;
         frame.upload_with(size, |mapped| {
-            for (run, layout) in runs() {
+            for (run, offsets) in runs() {
                 let data = &mut mapped[self.starts[&run.first]..];
                 let places = || run.items.iter().map(|&item| instances.place_of(item));
                 write(
                     data,
-                    places().take(layout.gems).map(|place| &instances.gems[place.gem as usize]),
+                    places().take(offsets.gems).map(|place| &instances.gems[place.gem as usize]),
                 );
                 let members = places()
-                    .take(layout.members)
+                    .take(offsets.members)
                     .map(|place| &instances.members[place.member as usize]);
-                write(&mut data[layout.first_member()..], members);
-                for part in 0..layout.parts {
+                write(&mut data[offsets.first_member()..], members);
+                for part in 0..offsets.parts {
                     let objects =
                         places().map(|place| &instances.objects[place.params as usize + part]);
-                    write(&mut data[layout.part(part)], objects);
+                    write(&mut data[offsets.part(part)], objects);
                 }
             }
             for (batch, span) in instances.repeats.spans() {
@@ -147,16 +147,16 @@ impl RunData {
         batch: &Batch,
         part: usize,
     ) -> impl Iterator<Item = Chunk> + use<> {
-        let (start, layout) = (self.starts[&run.first], Layout::new(run, batch));
+        let (start, offsets) = (self.starts[&run.first], RunOffsets::new(run, batch));
         let length =
-            if layout.gems + layout.members > 0 { GEMS_PER_DRAW } else { OBJECTS_PER_DRAW };
-        (0..layout.instances).step_by(length).map(move |first| Chunk {
-            instances: length.min(layout.instances - first) as u32,
-            objects: (start + layout.part(part).start + first * size_of::<ObjectParams>()) as u32,
-            gems: (start + first.min(layout.gems) * size_of::<GemParams>()) as u32,
+            if offsets.gems + offsets.members > 0 { GEMS_PER_DRAW } else { OBJECTS_PER_DRAW };
+        (0..offsets.instances).step_by(length).map(move |first| Chunk {
+            instances: length.min(offsets.instances - first) as u32,
+            objects: (start + offsets.part(part).start + first * size_of::<ObjectParams>()) as u32,
+            gems: (start + first.min(offsets.gems) * size_of::<GemParams>()) as u32,
             members: (start
-                + layout.first_member()
-                + first.min(layout.members) * size_of::<InkParams>()) as u32,
+                + offsets.first_member()
+                + first.min(offsets.members) * size_of::<InkParams>()) as u32,
         })
     }
 }

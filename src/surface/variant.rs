@@ -3,8 +3,8 @@
 use ash::vk::CullModeFlags as Cull;
 
 use super::bindings::Textures;
-use super::finish::Finish;
-use super::{Object, Shading, Skin};
+use super::side_params::SideFlags;
+use super::{Object, Shading, Side};
 use crate::cut::Cutter;
 use crate::gpu::{Encoding, Quirks, Target};
 use crate::mask::Role;
@@ -67,11 +67,11 @@ pub(super) struct Variant {
     pub lines: Lines,
     /// The strides of deformed positions and normals.
     pub deformed: Option<[u16; 2]>,
-    finish: Finish,
+    flags: SideFlags,
     shadowed: bool,
     textured: bool,
     vertex_colors: bool,
-    back_skin: bool,
+    has_back: bool,
     ink_noise_image: bool,
     scratched: bool,
     disperses: bool,
@@ -96,11 +96,11 @@ impl Variant {
             ink: InkKind::None,
             lines: Lines::None,
             deformed: None,
-            finish: Finish::default(),
+            flags: SideFlags::default(),
             shadowed: false,
             textured: false,
             vertex_colors: false,
-            back_skin: false,
+            has_back: false,
             ink_noise_image: false,
             scratched: false,
             disperses: false,
@@ -118,31 +118,31 @@ impl Variant {
     /// draw of a translucent object.
     pub fn surface(
         object: &Object<'_>,
-        front: &Skin,
+        front: &Side,
         role: Role,
         purpose: Purpose,
         blended: bool,
     ) -> Self {
         let (material, geometry) = (object.material, object.mesh.geometry());
-        let skins = || std::iter::once(front).chain(&material.back);
-        let textured = geometry.uvs().is_some() && skins().any(|skin| skin.texture.is_some());
+        let sides = || std::iter::once(front).chain(&material.back);
+        let textured = geometry.uvs().is_some() && sides().any(|side| side.texture.is_some());
         let vertex_colors = material.vertex_colors && geometry.colors().is_some();
         let has_vertex_alpha = vertex_colors && object.mesh.has_alpha;
         // Where alpha is 1 all over, only a cut-off above that removes anything.
         let harmless_cutoff = if textured || has_vertex_alpha { 0.0 } else { 1.0 };
         let has_holes = object.is_translucent_with(front)
-            || skins().any(|skin| skin.alpha_cutoff > harmless_cutoff);
+            || sides().any(|side| side.alpha_cutoff > harmless_cutoff);
         let base = match Base::of(&material.shading) {
             Base::Lit | Base::Toon if front.pbr().unlit => Base::Unlit,
             base => base,
         };
-        let finish = Finish::of(front, geometry, matches!(base, Base::Lit | Base::Toon));
+        let flags = SideFlags::of(front, geometry, matches!(base, Base::Lit | Base::Toon));
         let outline = Self {
             scratched: object.scratch.is_some(),
-            back_skin: material.back.is_some(),
+            has_back: material.back.is_some(),
             textured,
             vertex_colors: has_vertex_alpha,
-            finish: finish.of_alpha(),
+            flags: flags.of_alpha(),
             ..Self::mask(object, role)
         };
         let Purpose::Color { shadowed } = purpose else {
@@ -155,7 +155,7 @@ impl Variant {
         let shadowed = shadowed && base != Base::Unlit;
         Self {
             base,
-            finish,
+            flags,
             shadowed,
             alpha: match (blended, material.opacity_of(front) < 1.0) {
                 (true, true) => Alpha::Visible,
@@ -202,12 +202,12 @@ impl Variant {
     }
 
     /// For the outline along the edges of the triangles that have `front`.
-    pub fn outline(object: &Object<'_>, front: &Skin, role: Role) -> Self {
+    pub fn outline(object: &Object<'_>, front: &Side, role: Role) -> Self {
         let of_holes = Self::surface(object, front, role, Purpose::ShadowMap, false);
         let hides_back = object.material.is_single_sided(front) && object.cut.is_none();
         let lines = if hides_back { Lines::FrontEdges } else { Lines::Edges };
         let (base, alpha) = (Base::Unlit, Alpha::All);
-        Self { base, alpha, lines, deformed: None, back_skin: false, ..of_holes }
+        Self { base, alpha, lines, deformed: None, has_back: false, ..of_holes }
     }
 
     /// For the outline along a cut, which lies on both sides of the cutter.
@@ -260,10 +260,10 @@ impl Variant {
     }
 
     /// The textures that it reads of a surface with these sides.
-    pub fn textures<'a>(&self, front: &'a Skin, back: Option<&'a Skin>) -> Textures<'a> {
-        let [metal, normal, occlusion, emissive] = self.finish.maps(front);
+    pub fn textures<'a>(&self, front: &'a Side, back: Option<&'a Side>) -> Textures<'a> {
+        let [metal, normal, occlusion, emissive] = self.flags.maps(front);
         let [front, back] = [Some(front), back]
-            .map(|skin| skin.filter(|_| self.textured).and_then(|skin| skin.texture.as_ref()));
+            .map(|side| side.filter(|_| self.textured).and_then(|side| side.texture.as_ref()));
         [front, back, metal, normal, occlusion, emissive]
     }
 
@@ -298,7 +298,7 @@ impl Variant {
             self.textured.into(),
             self.vertex_colors.into(),
             (self.cull == Cull::NONE || self.is_blended()).into(),
-            self.back_skin.into(),
+            self.has_back.into(),
             self.alpha as u32,
             self.ink as u32,
             self.ink_noise_image.into(),
@@ -312,7 +312,7 @@ impl Variant {
             self.pattern.into(),
             self.flat_shaded.into(),
             self.shard_tables.into(),
-            self.finish.0.into(),
+            self.flags.0.into(),
             self.deformed.is_some().into(),
             quirks.correct_centroids.into(),
             quirks.keep_loops.into(),
@@ -353,7 +353,7 @@ impl std::fmt::Display for Variant {
             (self.shadowed, "shadowed"),
             (self.textured, "textured"),
             (self.vertex_colors, "vertex colors"),
-            (self.back_skin, "back"),
+            (self.has_back, "back"),
             (self.ink == InkKind::Atlas, "atlas ink"),
             (self.ink == InkKind::Vertex, "vertex ink"),
             (self.ink == InkKind::Level, "level ink"),
@@ -366,6 +366,6 @@ impl std::fmt::Display for Variant {
         ];
         write!(f, "{:?}, {:?}", self.role, self.base)?;
         let words = switches.into_iter().filter_map(|(is_on, word)| is_on.then_some(word));
-        words.chain(self.finish.names()).try_for_each(|word| write!(f, ", {word}"))
+        words.chain(self.flags.names()).try_for_each(|word| write!(f, ", {word}"))
     }
 }

@@ -8,7 +8,7 @@ use ashfx::gpu::{Buffer, MemoryLocation, Texture, TextureDesc};
 use ashfx::light::{Ambient, Lights};
 use ashfx::mesh::{Bounds, Geometry, shapes};
 use ashfx::surface::{
-    Deformed, Map, Material, Mesh, Object, Outline, Part, Pbr, Shading, Skin, Surfaces, Toon,
+    Deformed, Map, Material, Mesh, Object, Outline, Part, Pbr, Shading, Side, Surfaces, Toon,
     VertexStream,
 };
 use glam::{Affine2, Vec2, Vec3, Vec4, vec3};
@@ -49,10 +49,10 @@ fn maps_the_hosts_image_and_vertices_toon_and_outlines_draw_exactly_as_from_rust
             emissive_map: Some(texture.clone().into()),
             ..Pbr::default()
         };
-        let skin =
-            Skin { texture: Some(texture.clone()), pbr: Some(pbr.into()), ..Skin::default() };
+        let front =
+            Side { texture: Some(texture.clone()), pbr: Some(pbr.into()), ..Side::default() };
         let metal =
-            Material { parts: vec![Part { triangles: 1..12, skin }], ..Material::default() };
+            Material { parts: vec![Part { triangles: 1..12, front }], ..Material::default() };
         let toon = Material::new(Shading::Toon(Toon { bands: 2, halftone: 4.0 }), Vec3::ONE);
         let toon =
             Material { outline: Some(Outline { color: Vec3::Y, ..Outline::default() }), ..toon };

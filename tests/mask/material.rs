@@ -12,7 +12,7 @@ use ashfx::light::Lights;
 use ashfx::mesh::{Bounds, Geometry, shapes};
 use ashfx::panel::Panel;
 use ashfx::scratch::{Brush, Scratch, ScratchDesc};
-use ashfx::surface::{Deformed, Material, Mesh, Object, Part, Shading, Skin, VertexStream};
+use ashfx::surface::{Deformed, Material, Mesh, Object, Part, Shading, Side, VertexStream};
 
 use crate::rig::{Level, Rig, Setup, with_rig};
 use crate::scene::{Picture, Scene};
@@ -188,7 +188,7 @@ fn the_cap_of_a_piece_has_the_texture_and_the_hatch_of_a_cuts() {
         };
         let pieces = shapes::cube().slice(Vec3::ZERO, Vec3::Z)?;
         let piece = pieces.iter().find(|piece| !piece.is_in_front).unwrap();
-        let parts = vec![Part { triangles: piece.cap.clone(), skin: Skin::of_cap(&cap, 2.0) }];
+        let parts = vec![Part { triangles: piece.cap.clone(), front: Side::of_cap(&cap, 2.0) }];
         let material = Material { parts, ..Material::new(Shading::Unlit, Vec3::ONE) };
         let mesh = Mesh::new(&gpu, &piece.geometry)?;
         let scene = Scene::flat(Vec3::Z * 5.0, 2.0, Vec::new());

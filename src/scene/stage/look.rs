@@ -11,13 +11,13 @@ use crate::Result;
 use crate::error::check_share;
 use crate::scene::schema::{self, Color};
 use crate::scene::{BaseColor, Model, ModelPart};
-use crate::surface::{Material, Outline, Part, Pbr, Shading, Skin, Toon};
+use crate::surface::{Material, Outline, Part, Pbr, Shading, Side, Toon};
 
 /// For scores, a blended surface is there where its alpha is at least this. Coats fade out below it.
 const FAINT: f32 = 0.1;
 
-/// A skin, and the picture and cutoff that give it its shape, if any do.
-type Cutout = (Skin, Option<(Picture, f32)>);
+/// A side, and the picture and cutoff that give it its shape, if any do.
+type Cutout = (Side, Option<(Picture, f32)>);
 
 /// The material, and the picture and cutoff that give the whole surface its shape, if any do.
 pub(super) fn material(
@@ -40,7 +40,7 @@ pub(super) fn material(
             if repeats { SamplerAddressMode::REPEAT } else { SamplerAddressMode::CLAMP_TO_EDGE };
         let picture = uploads.picture_file(texture.as_deref(), address)?;
         let cutoff = if has_alpha(picture.as_ref()) { object.alpha_cutoff } else { 0.0 };
-        Ok(skin(color.map_or(Vec3::ONE, Color::linear), picture, cutoff))
+        Ok(side(color.map_or(Vec3::ONE, Color::linear), picture, cutoff))
     };
     let back = (object.back_color.is_some() || object.back_texture.is_some())
         .then(|| given(object.back_color, &object.back_texture).map_err(within("back_texture")))
@@ -51,7 +51,7 @@ pub(super) fn material(
         let plain =
             if model.geometry.colors().is_some() { Color::WHITE } else { object.plain_color };
         let of_part = |part: &ModelPart| match &part.base_color {
-            Some(base) => model_skin(object, model, part, base, uploads),
+            Some(base) => model_side(object, model, part, base, uploads),
             None => Ok((plain.linear().into(), None)),
         };
         model.parts.iter().map(of_part).collect::<Result<_>>()?
@@ -59,11 +59,11 @@ pub(super) fn material(
 
     let (front, shape) = if skins.len() == 1 { skins.remove(0) } else { Cutout::default() };
     let parts = (model.parts.iter().zip(skins))
-        .map(|(part, (skin, _))| Part { triangles: part.triangles.clone(), skin });
+        .map(|(part, (front, _))| Part { triangles: part.triangles.clone(), front });
     let material = Material {
         shading: shading(object, 0.0),
         front,
-        back: back.map(|(skin, _)| skin),
+        back: back.map(|(side, _)| side),
         parts: parts.collect(),
         vertex_colors: !is_replaced,
         roughness,
@@ -83,7 +83,7 @@ pub(super) fn shading(object: &schema::Object, time: f64) -> Shading {
     }
 }
 
-fn model_skin(
+fn model_side(
     object: &schema::Object,
     model: &Model,
     part: &ModelPart,
@@ -104,17 +104,17 @@ fn model_skin(
         ..part.pbr.with_images(|image| Ok(uploads.picture(image)?.texture))?
     };
     let faint = picture.clone().filter(|it| pbr.blend.is_some() && !it.is_opaque);
-    let (skin, shape) = skin(base.color.truncate(), picture, cutoff.unwrap_or(0.0));
+    let (side, shape) = side(base.color.truncate(), picture, cutoff.unwrap_or(0.0));
     let shape = shape.or(faint.map(|picture| (picture, over_factor(FAINT))));
-    Ok((Skin { pbr: (pbr != Pbr::default()).then(|| pbr.into()), ..skin }, shape))
+    Ok((Side { pbr: (pbr != Pbr::default()).then(|| pbr.into()), ..side }, shape))
 }
 
 fn has_alpha(picture: Option<&Picture>) -> bool {
     picture.is_some_and(|picture| !picture.is_opaque)
 }
 
-fn skin(color: Vec3, picture: Option<Picture>, alpha_cutoff: f32) -> Cutout {
+fn side(color: Vec3, picture: Option<Picture>, alpha_cutoff: f32) -> Cutout {
     let texture = picture.as_ref().map(|picture| picture.texture.clone());
     let shape = picture.filter(|picture| !picture.is_opaque && alpha_cutoff > 0.0);
-    (Skin { texture, alpha_cutoff, ..color.into() }, shape.map(|picture| (picture, alpha_cutoff)))
+    (Side { texture, alpha_cutoff, ..color.into() }, shape.map(|picture| (picture, alpha_cutoff)))
 }

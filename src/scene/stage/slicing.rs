@@ -9,7 +9,7 @@ use crate::Result;
 use crate::cut::Cut;
 use crate::mesh::Geometry;
 use crate::scene::schema;
-use crate::surface::{Material, Part, Skin};
+use crate::surface::{Material, Part, Side};
 
 impl Stage {
     /// The pieces that an object has been sliced into so far: each one's closed mesh as it stands now, and
@@ -47,19 +47,19 @@ pub(super) fn fit_to_pieces(
     let cap = caps::make_cut(&slice.as_cut(), keys, model, uploads).map_err(within("slice"))?.cap;
     let cap = cap.unwrap_or_default();
     let scale = keys.total_scale(bounds).abs().element_product().cbrt();
-    let skin = |is_cap: bool, part: usize| {
+    let side = |is_cap: bool, part: usize| {
         if is_cap {
             let color = cap.part_colors.get(part).map_or(cap.color, |&own| own * cap.color);
-            return Skin { color, ..Skin::of_cap(&cap, scale) };
+            return Side { color, ..Side::of_cap(&cap, scale) };
         }
-        let own = material.parts.get(part).map_or(&material.front, |part| &part.skin).clone();
+        let own = material.parts.get(part).map_or(&material.front, |part| &part.front).clone();
         // Pieces always have UVs, for the sake of their caps.
-        Skin { texture: own.texture.clone().filter(|_| model.geometry.uvs().is_some()), ..own }
+        Side { texture: own.texture.clone().filter(|_| model.geometry.uvs().is_some()), ..own }
     };
     let parts = pieces
         .runs
         .iter()
-        .map(|(run, face)| Part { triangles: run.clone(), skin: skin(face.is_cap, face.part) });
+        .map(|(run, face)| Part { triangles: run.clone(), front: side(face.is_cap, face.part) });
     (material.parts, material.crystal_bounds) = (parts.collect(), Some(bounds));
     if let Some(cap) =
         cut.and_then(|cut| cut.cap.as_mut()).filter(|cap| !cap.part_colors.is_empty())

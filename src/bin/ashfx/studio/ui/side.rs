@@ -112,8 +112,8 @@ impl Interface {
             .map(|cover| (cover.progress(), cover.is_complete()));
         let is_white = live.is_some_and(|object| {
             let Material { front, parts, .. } = object.material;
-            let mut skins = std::iter::once(front).chain(parts.iter().map(|part| &part.skin));
-            skins.all(|skin| skin.texture.is_none() && skin.color.min_element() > 0.5)
+            let mut sides = std::iter::once(front).chain(parts.iter().map(|part| &part.front));
+            sides.all(|side| side.texture.is_none() && side.color.min_element() > 0.5)
         });
         let is_open_mesh = live.is_some_and(|object| object.mesh.geometry().solid().is_empty());
         let of_mesh = live.map_or(bounds, |object| object.mesh.geometry().bounds());

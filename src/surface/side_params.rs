@@ -3,15 +3,15 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::{Map, Pbr, Skin};
+use super::{Map, Pbr, Side};
 use crate::gpu::Texture;
 use crate::mesh::Geometry;
 
-/// The bits of `FINISH` in `glsl/surface/common.glsl`.
+/// The bits of `SIDE_FLAGS` in `glsl/surface/common.glsl`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Finish(pub u16);
+pub(super) struct SideFlags(pub u16);
 
-impl Finish {
+impl SideFlags {
     /// The first four bits are those of the maps, in the order of [`Pbr::maps`]. Four more follow these,
     /// for each map that reads the second UVs.
     const NAMES: [&str; 9] = [
@@ -27,13 +27,13 @@ impl Finish {
     ];
     const BLEND_AND_UV_TRANSFORMS: u16 = 0b1100_0000;
 
-    /// The switches that `skin` needs. Without `is_lit`, those that only act on light stay off.
+    /// The switches that `side` needs. Without `is_lit`, those that only act on light stay off.
     #[inline]
-    pub fn of(skin: &Skin, geometry: &Geometry, is_lit: bool) -> Self {
-        if skin.pbr.is_none() && skin.hatch.is_none() {
+    pub fn of(side: &Side, geometry: &Geometry, is_lit: bool) -> Self {
+        if side.pbr.is_none() && side.hatch.is_none() {
             return Self(0);
         }
-        let pbr = skin.pbr();
+        let pbr = side.pbr();
         let has_uvs = geometry.uvs().is_some();
         let has_uvs_for =
             |map: &Map| if map.uses_second_uvs { geometry.second_uvs().is_some() } else { has_uvs };
@@ -49,7 +49,7 @@ impl Finish {
             is_emissive,
             pbr.blend.is_some(),
             uv_transforms(pbr) != [Affine2::IDENTITY; 5],
-            has_uvs && skin.hatch.is_some(),
+            has_uvs && side.hatch.is_some(),
         ];
         let on_second_uvs = pbr.maps().map(|map| map.is_some_and(|map| map.uses_second_uvs));
         let all = switches.iter().chain(&on_second_uvs);
@@ -61,9 +61,9 @@ impl Finish {
         Self(self.0 & Self::BLEND_AND_UV_TRANSFORMS)
     }
 
-    /// The maps of `skin` that these switches read.
-    pub fn maps(self, skin: &Skin) -> [Option<&Texture>; 4] {
-        let maps = skin.pbr().maps();
+    /// The maps of `side` that these switches read.
+    pub fn maps(self, side: &Side) -> [Option<&Texture>; 4] {
+        let maps = side.pbr().maps();
         std::array::from_fn(|bit| maps[bit].filter(|_| self.has(bit)).map(|map| &map.texture))
     }
 
@@ -84,10 +84,10 @@ fn uv_transforms(pbr: &Pbr) -> [Affine2; 5] {
     [metal, normal, occlusion, emissive, pbr.base_uv_transform]
 }
 
-/// `Finish` of `glsl/surface/common.glsl`.
+/// `SideParams` of `glsl/surface/common.glsl`.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct FinishParams {
+pub(super) struct SideParams {
     uv_transforms: [[Vec4; 2]; 5],
     emissive: Vec3,
     metallic: f32,
@@ -101,9 +101,9 @@ pub(super) struct FinishParams {
     padding: [f32; 2],
 }
 
-impl FinishParams {
-    pub fn new(skin: &Skin) -> Self {
-        let (pbr, hatch) = (skin.pbr(), skin.hatch.as_deref().copied().unwrap_or_default());
+impl SideParams {
+    pub fn new(side: &Side) -> Self {
+        let (pbr, hatch) = (side.pbr(), side.hatch.as_deref().copied().unwrap_or_default());
         let rows = |Affine2 { matrix2, translation }| {
             [0, 1].map(|row| matrix2.row(row).extend(translation[row]).extend(0.0))
         };
@@ -136,7 +136,7 @@ mod tests {
             spirv!("surface/object.frag"),
             Block::Binding(1, 2),
             [2],
-            FinishParams {
+            SideParams {
                 uv_transforms,
                 emissive,
                 metallic,

@@ -26,7 +26,7 @@ float normal_scale(bool is_front) {
 }
 
 #define MESH_UV_OF(map) (HAS(ON_SECOND_UVS + map) ? v_uvs.zw : v_uvs.xy)
-#define UV_OF(map) (HAS(UV_TRANSFORMS) ? vec3(MESH_UV_OF(map), 1.0) * layers.finish.uv_transforms[map] : MESH_UV_OF(map))
+#define UV_OF(map) (HAS(UV_TRANSFORMS) ? vec3(MESH_UV_OF(map), 1.0) * layers.side.uv_transforms[map] : MESH_UV_OF(map))
 
 // The unit vector along `v`, however long or short that is, or zero for zero.
 vec3 direction_of(vec3 v) {
@@ -45,31 +45,31 @@ vec3 mapped_normal(vec3 normal) {
     // Green points to the image's top, against V.
     bitangent *= dot(bitangent, along_v) > 0.0 ? -1.0 : 1.0;
     vec3 texel = 2.0 * texture(normal_map, uv).xyz - 1.0;
-    return ashfx_facet_unit(mat3(tangent, bitangent, normal) * vec3(texel.xy * layers.finish.normal_scale, texel.z));
+    return ashfx_facet_unit(mat3(tangent, bitangent, normal) * vec3(texel.xy * layers.side.normal_scale, texel.z));
 }
 
-Base with_finish(Base base) {
+Base with_maps(Base base) {
     vec2 rough_and_metal = HAS(METAL_MAP) ? texture(metal_map, UV_OF(METAL_MAP)).gb : vec2(1.0);
     if (HAS(METAL_MAP)) {
-        base.roughness *= mix(1.0, rough_and_metal.x, layers.finish.roughness_map_weight);
+        base.roughness *= mix(1.0, rough_and_metal.x, layers.side.roughness_map_weight);
     }
     if (HAS(METAL)) {
-        base.metallic = layers.finish.metallic * rough_and_metal.y;
+        base.metallic = layers.side.metallic * rough_and_metal.y;
     }
     if (HAS(NORMAL_MAP)) {
         float side = base.is_front ? 1.0 : -1.0;
         base.normal = side * mapped_normal(side * base.normal);
     }
     if (HAS(OCCLUSION_MAP)) {
-        base.occlusion = mix(1.0, texture(occlusion_map, UV_OF(OCCLUSION_MAP)).r, layers.finish.occlusion_strength);
+        base.occlusion = mix(1.0, texture(occlusion_map, UV_OF(OCCLUSION_MAP)).r, layers.side.occlusion_strength);
     }
     if (HAS(EMISSIVE)) {
-        base.emissive = layers.finish.emissive * (HAS(EMISSIVE_MAP) ? texture(emissive_map, UV_OF(EMISSIVE_MAP)).rgb : vec3(1.0));
+        base.emissive = layers.side.emissive * (HAS(EMISSIVE_MAP) ? texture(emissive_map, UV_OF(EMISSIVE_MAP)).rgb : vec3(1.0));
     }
     if (HAS(HATCH)) {
-        float stripe = dot(v_uvs.xy, layers.finish.hatch_axis);
-        float lines = ashfx_stripes(stripe, fwidth(stripe), layers.finish.hatch_weight);
-        base.color = mix(base.color, layers.finish.hatch_color, lines);
+        float stripe = dot(v_uvs.xy, layers.side.hatch_axis);
+        float lines = ashfx_stripes(stripe, fwidth(stripe), layers.side.hatch_weight);
+        base.color = mix(base.color, layers.side.hatch_color, lines);
     }
     return base;
 }
@@ -78,7 +78,7 @@ Base with_finish(Base base) {
 Base plain_side(vec4 texel, vec4 side, bool is_front) {
     float alpha = ALPHA == ALPHA_ALL ? 1.0 : float(texel.a >= side.a);
     if (HAS(BLEND)) {
-        alpha *= clamp(texel.a, 0.0, 1.0) * layers.finish.blend;
+        alpha *= clamp(texel.a, 0.0, 1.0) * layers.side.blend;
     }
     vec3 normal = v_normal * normal_scale(is_front);
     return Base(side.rgb * texel.rgb, alpha, objects[v_instance].roughness, 0.0, 1.0, vec3(0.0), normal, normal, is_front);
@@ -90,8 +90,8 @@ Base base_surface() {
     if (VERTEX_COLORS) {
         texel *= v_color;
     }
-    Base front = with_finish(plain_side(texel, objects[v_instance].front, is_front));
-    if (!BACK_SKIN) {
+    Base front = with_maps(plain_side(texel, objects[v_instance].front, is_front));
+    if (!HAS_BACK) {
         return front;
     }
     Base back = plain_side(TEXTURED ? texture(back_texture, v_uvs.xy) : vec4(1.0), objects[v_instance].back, is_front);
