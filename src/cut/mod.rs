@@ -36,6 +36,7 @@ pub struct Cut {
 
 /// The space of a cutter. Widths, spacings and texture sizes are world lengths in either.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Space {
     /// The object moves through the cutter, and the pattern of its cap stays upright.
     #[default]
@@ -47,6 +48,7 @@ pub enum Space {
 
 /// A shape that cuts.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Cutter {
     /// From 1 to [`MAX_PLANES`] planes.
     Planes {

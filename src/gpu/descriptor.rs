@@ -20,6 +20,7 @@ const TYPES: [T; 7] = [
 
 /// What one binding of a descriptor set refers to.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub enum Descriptor {
     /// A uniform or storage buffer.
     Buffer(Slice),

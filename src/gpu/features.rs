@@ -4,6 +4,7 @@ use ash::vk;
 
 /// Optional device features. ashfx needs none of them, and `Features::default()` has none.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Features {
     /// `shaderClipDistance`: plane cuts and framed content keep early depth tests, and shade nothing hidden.
     pub clip_distance: bool,

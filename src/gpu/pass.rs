@@ -33,12 +33,13 @@ pub struct RenderPassDesc<'a> {
     pub samples: vk::SampleCountFlags,
 }
 
-/// What is done with the attachments of a [`RenderPass`] between its runs. The less, the more of the
-/// work around the pass can overlap with it.
+/// How the attachments of a [`RenderPass`] are used outside it. The narrower the use, the more of the
+/// surrounding work can overlap with the pass.
 #[derive(Debug, Clone, Copy)]
 pub struct NextUse {
-    /// Every use but as an attachment. Its layout is ignored.
-    pub access: Access,
+    /// Every use other than as an attachment; its layout is ignored. The pass gets subpass dependencies
+    /// on this use and on other passes. With `None` it gets no dependencies at all.
+    pub access: Option<Access>,
     /// Whether stencil is stored wherever depth is.
     pub stencil: bool,
 }
@@ -46,21 +47,21 @@ pub struct NextUse {
 impl NextUse {
     /// Shaders of every stage, and transfers.
     pub const ANY: Self = Self {
-        access: Access::SAMPLED.and(Access::TRANSFER_READ).and(Access::TRANSFER_WRITE),
+        access: Some(Access::SAMPLED.and(Access::TRANSFER_READ).and(Access::TRANSFER_WRITE)),
         stencil: true,
     };
-    /// Nothing that the pass has to be ordered against: whoever records it puts barriers around it, which
-    /// many passes can share. Its attachments stay in their attachment layouts.
-    pub const BEHIND_BARRIERS: Self = Self { access: Access::NONE, stencil: true };
+    /// No dependencies: the caller records barriers around the pass, so that many passes can share them.
+    /// The attachments stay in their attachment layouts.
+    pub const BEHIND_BARRIERS: Self = Self { access: None, stencil: true };
     /// Fragment shaders alone, which read no stencil: a shadow map, or a picture.
     pub const FRAGMENT_SHADERS: Self = Self {
-        access: Access::new(S::FRAGMENT_SHADER, A::SHADER_READ, L::UNDEFINED),
+        access: Some(Access::new(S::FRAGMENT_SHADER, A::SHADER_READ, L::UNDEFINED)),
         stencil: false,
     };
 }
 
-/// A render pass of one subpass. It is ordered after earlier passes and its [`NextUse`], and before
-/// later ones, so it needs no barrier around it. Clones are the same.
+/// A render pass of one subpass. Its dependencies order it against other passes and its [`NextUse`], so
+/// it needs no barriers, except with [`NextUse::BEHIND_BARRIERS`]. Clones are the same pass.
 #[derive(Debug, Clone)]
 pub struct RenderPass {
     owned: Arc<Owned<vk::RenderPass>>,
@@ -115,7 +116,6 @@ impl RenderPass {
                 | A::DEPTH_STENCIL_ATTACHMENT_WRITE,
             L::UNDEFINED,
         );
-        let outside = inside.and(next.access);
         let dependency = |src_subpass, before: Access, dst_subpass, after: Access| {
             vk::SubpassDependency { src_subpass, dst_subpass, ..Default::default() }
                 .src_stage_mask(before.stages)
@@ -123,14 +123,17 @@ impl RenderPass {
                 .dst_stage_mask(after.stages)
                 .dst_access_mask(after.access)
         };
-        let dependencies = [
-            dependency(vk::SUBPASS_EXTERNAL, outside, 0, inside),
-            dependency(0, inside, vk::SUBPASS_EXTERNAL, outside),
-        ];
+        let dependencies = next.access.map(|access| {
+            let outside = inside.and(access);
+            [
+                dependency(vk::SUBPASS_EXTERNAL, outside, 0, inside),
+                dependency(0, inside, vk::SUBPASS_EXTERNAL, outside),
+            ]
+        });
         let info = vk::RenderPassCreateInfo::default()
             .attachments(&attachments)
             .subpasses(std::slice::from_ref(&subpass))
-            .dependencies(if next.access == Access::NONE { &[] } else { &dependencies });
+            .dependencies(dependencies.as_slice().as_flattened());
         // SAFETY: the caller's promise.
         let owned = unsafe { Owned::new(gpu, name, gpu.device().create_render_pass(&info, None)) }?;
         Ok(Self { owned: Arc::new(owned), color_attachments: colors.len() as u32 })
@@ -249,7 +252,7 @@ impl Drop for ActivePass<'_> {
     }
 }
 
-/// A color image, such as an R8 mask, that is drawn into piece by piece and sampled in between.
+/// A color image that is drawn into one rectangle at a time, and sampled in between.
 #[derive(Debug)]
 pub struct Offscreen {
     framebuffer: Framebuffer,

@@ -4,6 +4,7 @@ use ash::vk;
 
 /// The pass that a pipeline draws in.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Pass {
     /// A subpass of a render pass, which outlives whatever is made for it.
     RenderPass {
@@ -73,6 +74,7 @@ impl DepthOrder {
 
 /// How color values are encoded.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Encoding {
     /// Proportional to light.
     #[default]

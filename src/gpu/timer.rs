@@ -12,6 +12,7 @@ const MAX_TIMERS: usize = 128;
 
 /// How long the device took over a named part of a finished frame.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Timing {
     /// The frame's number.
     pub frame: u64,

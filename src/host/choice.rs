@@ -8,6 +8,7 @@ use crate::{Error, Result};
 
 /// A device that can run ashfx.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct DeviceInfo {
     /// The name that its driver gives.
     pub name: String,

@@ -37,12 +37,15 @@ pub struct HostDesc<'a> {
     pub shader_statistics: bool,
     /// How many frames may be in flight before [`Host::submit`] waits.
     pub frames_in_flight: usize,
-    /// Puts another allocator in front of the host's, to watch it or to make it fail.
+    /// Not part of the API. Puts another allocator in front of the host's, to watch it or make it fail.
+    #[cfg(feature = "test-hooks")]
     pub wrap_allocator: Option<&'a WrapAllocator<'a>>,
-    /// Replaces the device's functions, to watch calls or to make them fail.
+    /// Not part of the API. Replaces the device's functions, to watch calls or make them fail.
+    #[cfg(feature = "test-hooks")]
     pub wrap_device: Option<fn(ash::Device) -> ash::Device>,
 }
 
+#[cfg(feature = "test-hooks")]
 type WrapAllocator<'a> = dyn Fn(Arc<dyn Allocator>) -> Arc<dyn Allocator> + 'a;
 
 impl Default for HostDesc<'_> {
@@ -57,7 +60,9 @@ impl Default for HostDesc<'_> {
             count_commands: false,
             shader_statistics: false,
             frames_in_flight: 2,
+            #[cfg(feature = "test-hooks")]
             wrap_allocator: None,
+            #[cfg(feature = "test-hooks")]
             wrap_device: None,
         }
     }
@@ -143,6 +148,8 @@ impl Host {
         let memory = Arc::new(Memory { allocator: Mutex::new(allocator), raw });
         let raw = &memory.raw;
         let allocator: Arc<dyn Allocator> = memory.clone();
+        #[cfg(feature = "test-hooks")]
+        let allocator = desc.wrap_allocator.map_or(allocator.clone(), |wrap| wrap(allocator));
         // SAFETY: the description is what was just made, and `Device` destroys the `Gpu` first.
         let gpu = unsafe {
             Gpu::new(&GpuDesc {
@@ -154,7 +161,7 @@ impl Host {
                 enabled,
                 // A driver that only compiles may be given stand-ins for images, which take no name.
                 debug_utils: raw.instance.debug_utils && !desc.shader_statistics,
-                allocator: desc.wrap_allocator.map_or(allocator.clone(), |wrap| wrap(allocator)),
+                allocator,
                 pipeline_cache: vk::PipelineCache::null(),
             })
         }?;
@@ -288,6 +295,7 @@ impl RawDevice {
         if desc.count_commands {
             device = counting(&instance.entry, raw, &device);
         }
+        #[cfg(feature = "test-hooks")]
         let device = desc.wrap_device.unwrap_or(|device| device)(device);
         Ok((Self { device, instance }, features.into()))
     }

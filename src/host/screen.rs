@@ -69,7 +69,7 @@ impl Screen {
         };
         let depth = Some(passing(depth_format, vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL));
         let pass = RenderPassDesc { colors: &colors, depth, resolves, samples };
-        let next = NextUse { access: Access::TRANSFER_READ, stencil: false };
+        let next = NextUse { access: Some(Access::TRANSFER_READ), stencil: false };
         // SAFETY: the images were made with these formats and this sample count.
         let pass = unsafe { RenderPass::for_use(gpu, "screen", &pass, next) }?;
         let target = Target {

@@ -44,6 +44,7 @@ pub struct Item<'a> {
 
 /// How much an item's shaders know of masks. The more they do, the fewer draws it takes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum MaskSupport {
     /// Nothing. They are masked with stencil and depth.
     #[default]

@@ -11,6 +11,7 @@ use crate::panel::{Outline, Panel};
 
 /// What a line of sight ends on.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Picked {
     /// What it is.
     pub subject: Subject,

@@ -15,6 +15,7 @@ use crate::gpu::{Blend, Target};
 /// | `ClippedCount` | the item's, with `ashfx_clip()` | none |
 /// | `Cap`, `CurvedCap`, `Fill`, `Border` | [`Masks::FLAT_SPIRV`](super::Masks::FLAT_SPIRV) | the host's |
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Role {
     /// An item that shows whole.
     Plain,
@@ -46,6 +47,7 @@ pub enum Role {
 
 /// The pipeline state that a role fixes. Viewport and scissor are dynamic.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct RoleState {
     /// The depth and stencil state. A blended item may switch depth writes off.
     pub depth_stencil: vk::PipelineDepthStencilStateCreateInfo<'static>,

@@ -16,6 +16,7 @@ pub(super) const VIEWPORT: Range<u32> = 0..6;
 
 /// What a target is for, and when its world is drawn.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Mode {
     /// The world may be in the depth buffer before the panels are drawn. Panels need a stencil bit.
     #[default]
@@ -29,6 +30,7 @@ pub enum Mode {
 
 /// A part of a plan. A host can do work of its own between phases.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Phase {
     /// Opaque items that are in no panel, and the backs of panels.
     World,
@@ -71,6 +73,7 @@ impl Mode {
 
 /// What a draw or a pick is of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Subject {
     /// The item with this index.
     Item(usize),

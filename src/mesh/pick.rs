@@ -33,6 +33,7 @@ impl Ray {
 
 /// Where a ray crosses a mesh.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Hit {
     /// The point, in world space.
     pub point: Vec3,

@@ -49,6 +49,7 @@ pub struct Panel {
 
 /// How a panel's content is masked.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PanelMask {
     /// With one stencil bit. The content's shaders need no change.
     #[default]

@@ -32,6 +32,7 @@ pub enum ScratchMapping {
 
 /// The spread of a projector.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub enum Lens {
     /// Parallel rays.
     Orthographic {

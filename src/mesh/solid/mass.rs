@@ -9,6 +9,7 @@ use super::Solid;
 
 /// How a [`Solid`] of density 1 resists being moved. Where shells overlap, each counts.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct MassProperties {
     /// The volume, which is also the mass.
     pub volume: f64,

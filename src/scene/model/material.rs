@@ -26,6 +26,7 @@ pub struct BaseColor {
 
 /// An image of a model, and how it is sampled.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct ModelImage {
     /// The texels. Maps that use the same image share them.
     pub image: Arc<RgbaImage>,

@@ -32,6 +32,7 @@ use root::Root;
 
 /// A model in its default scene and rest pose, with its instances flattened into one mesh.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Model {
     /// Every triangle that the file holds, once per instance.
     pub geometry: Geometry,
@@ -69,6 +70,7 @@ const ROUGH: f32 = 8192.0;
 
 /// A run of a model's triangles.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct ModelPart {
     /// Indices into [`Geometry::triangles`].
     pub triangles: Range<u32>,

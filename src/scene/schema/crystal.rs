@@ -41,6 +41,7 @@ table! {
 
 choice! {
     /// A kind of stone.
+    #[non_exhaustive]
     pub enum Preset {
         /// Takes the object's color.
         Clear,

@@ -87,6 +87,7 @@ table! {
 
 choice! {
     /// Which surface counts for a level's score.
+    #[non_exhaustive]
     pub enum Counted {
         /// All that is not buried.
         All,
@@ -97,6 +98,7 @@ choice! {
 
 choice! {
     /// Where ink is kept.
+    #[non_exhaustive]
     pub enum Storage {
         /// In an image, through an atlas that is made for the mesh.
         Atlas,

@@ -19,6 +19,7 @@ pub enum Mesh {
 
 choice! {
     /// A shape that is centered on the origin, with its longest side one unit long.
+    #[non_exhaustive]
     pub enum Primitive {
         /// A square in XY that faces +Z.
         Quad,

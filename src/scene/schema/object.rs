@@ -96,6 +96,7 @@ table! {
 
 choice! {
     /// How an object is shaded.
+    #[non_exhaustive]
     pub enum Shading {
         /// By the lights.
         Lit,

@@ -59,6 +59,7 @@ table! {
 
 choice! {
     /// How a panel's content is masked.
+    #[non_exhaustive]
     pub enum Mask {
         /// With the stencil attachment.
         Stencil,

@@ -44,6 +44,7 @@ table! {
 
 choice! {
     /// How a surface lies in a scratch mask.
+    #[non_exhaustive]
     pub enum Mapping {
         /// As a projector sees it.
         Projector,

@@ -119,7 +119,7 @@ impl Swapchain {
         // The image changes layout only after the stage that waits for it to be acquired. A semaphore
         // orders the presentation.
         let stages = vk::PipelineStageFlags::COLOR_ATTACHMENT_OUTPUT;
-        let next = NextUse { access: Access { stages, ..Access::NONE }, stencil: false };
+        let next = NextUse { access: Some(Access { stages, ..Access::NONE }), stencil: false };
         let desc = RenderPassDesc {
             colors: &[Attachment {
                 format,

@@ -36,7 +36,7 @@ impl Timings {
 
     /// Fills in the passes of the frames that have just finished.
     pub fn collect(&mut self, gpu: &Gpu) {
-        gpu.take_timings(|Timing { frame, name, ms }| {
+        gpu.take_timings(|Timing { frame, name, ms, .. }| {
             let Ok(index) = self.numbers.binary_search(&frame) else { return };
             if name != Renderer::WHOLE_FRAME && self.passes.iter().all(|pass| pass.0 != name) {
                 self.passes.push((name, vec![0.0; self.frames.len()].into()));
