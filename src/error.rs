@@ -27,7 +27,7 @@ pub enum Error {
     /// The driver, device or target lacks something. The text says what is needed.
     #[error("{0}")]
     Unsupported(String),
-    /// Host or device memory ran out while making the named thing.
+    /// CPU or device memory ran out while making the named thing.
     #[error("out of memory for {0}")]
     OutOfMemory(String),
     /// The device was lost, and everything made from it must be made again.

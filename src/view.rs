@@ -66,9 +66,9 @@ impl View {
     }
 }
 
-/// What follows from a [`View`], worked out in double precision.
+/// The matrices and planes that follow from a [`View`], in double precision.
 ///
-/// *Relative* space is world space less [`Camera::origin`]. Shaders that work in it stay precise far
+/// *Relative* space is world space minus [`Camera::origin`]. Shaders that work in it stay precise far
 /// from the world's origin.
 #[derive(Debug, Clone, Copy)]
 pub struct Camera {
@@ -163,7 +163,7 @@ impl Camera {
         }
     }
 
-    /// The linear function of a relative position that gives the width of a pixel there.
+    /// Dotted with a relative position `(x, y, z, 1)`, this gives the width of a pixel there.
     pub(crate) fn pixel_size(&self) -> DVec4 {
         let step = |axis: DVec4| axis.truncate().length();
         let widest =
@@ -176,7 +176,8 @@ impl Camera {
         self.relative_from_screen.transpose() * plane
     }
 
-    /// Whether a triangle that is counter-clockwise to the eye is so to Vulkan too.
+    /// Whether a triangle that looks counter-clockwise from the eye is also counter-clockwise in the
+    /// framebuffer. If not, the view mirrors, and front and back faces swap.
     pub fn keeps_winding(&self) -> bool {
         let flips = [
             self.clip_from_relative.determinant() > 0.0,

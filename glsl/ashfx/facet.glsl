@@ -152,7 +152,7 @@ AshfxFacet ashfx_facet(mat3 frame, vec2 uv) {
 AshfxFacet ashfx_facet(float divisions, vec3 position, vec3 normal) {
     normal = ashfx_facet_unit(normal);
     vec3 lattice = ashfx_facet_lattice(divisions, normal);
-    vec2 outward = 0.5 * ashfx_block_outward();
+    vec2 outward = 0.5 * ashfx_block_outward_();
     vec3 step_x = dFdxFine(lattice) * outward.x, step_y = dFdyFine(lattice) * outward.y;
     vec3 corner = lattice + clamp(step_x + step_y, -1.0, 1.0);
     float footprint = ashfx_facet_footprint_(dFdx(position), dFdy(position));

@@ -1,4 +1,4 @@
-// How the includes meet a host's shader. Define any of these before the first include.
+// Options that fit the includes to a host's shader. Define any of these before the first include.
 //
 //     ASHFX_SEPARATE_SAMPLERS   Each image argument becomes two: a texture, and then a sampler.
 //     ASHFX_NONUNIFORM          An image argument may differ between invocations, as an element of a
@@ -9,7 +9,9 @@
 #ifndef ASHFX_OPTIONS_GLSL
 #define ASHFX_OPTIONS_GLSL
 
-// The rest is private. Slang names no stage, and checks only the functions that an entry point reaches.
+// The rest is private, as is every name in the includes that ends in `_`.
+
+// Slang has no macro for the stage, but checks only the functions that an entry point reaches.
 #if (defined(GL_FRAGMENT_SHADER) || defined(__SLANG__)) && !defined(ASHFX_NO_DERIVATIVES)
 #define ASHFX_DERIVATIVES_
 #endif

@@ -144,7 +144,7 @@ AshfxShardPixel ashfx_shard_pixel(vec2 p) {
     const float JUMP = 0.4;
     mat2 step = mat2(dFdxFine(p), dFdyFine(p));
     vec2 longest = vec2(max(abs(step[0].x), abs(step[0].y)), max(abs(step[1].x), abs(step[1].y)));
-    vec2 outward = mix(vec2(0.0), 0.5 * ashfx_block_outward(), lessThan(longest, vec2(JUMP)));
+    vec2 outward = mix(vec2(0.0), 0.5 * ashfx_block_outward_(), lessThan(longest, vec2(JUMP)));
     return AshfxShardPixel(p + step[0] * outward.x + step[1] * outward.y, step, outward);
 }
 

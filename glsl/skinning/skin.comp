@@ -50,14 +50,14 @@ void main() {
     // Its columns are the rows of the joints' mean matrix.
     mat3 linear = mat3(0.0);
     for (uint terms = rig[at++]; terms > 0; terms--) {
-        float share = read_float(at);
+        float blend = read_float(at);
         vec3 point = read_vector(at);
         uint joints = rig[at++], targets = rig[at++], after_targets = at + 7 * targets;
         while (is_morphed != 0 && at < after_targets) {
             uint target = rig[at++];
             float weight = pose[first_weights + target / 4][target % 4];
             point += weight * read_vector(at);
-            normal += weight * share * read_vector(at);
+            normal += weight * blend * read_vector(at);
         }
         at = after_targets;
         mat3x4 rows = mat3x4(joints == 0 ? 1.0 : 0.0);
@@ -65,11 +65,11 @@ void main() {
             uint first = 3 * rig[at++];
             rows += read_float(at) * mat3x4(pose[first], pose[first + 1], pose[first + 2]);
         }
-        position += share * (vec4(point, 1.0) * rows);
-        linear += share * mat3(rows);
+        position += blend * (vec4(point, 1.0) * rows);
+        linear += blend * mat3(rows);
     }
 
-    // This is the inverse transpose but for its size, and a flattened joint has it too.
+    // The cofactor matrix is the inverse transpose up to scale, and exists even if the matrix is singular.
     mat3 cofactors = mat3(cross(linear[1], linear[2]), cross(linear[2], linear[0]), cross(linear[0], linear[1]));
     normal = normal * cofactors * (dot(linear[0], cofactors[0]) < 0.0 ? -1.0 : 1.0);
     float size = length(normal);

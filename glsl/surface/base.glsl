@@ -59,7 +59,7 @@ vec3 crystal(Base base, float shadow) {
     float side = base.is_front ? 1.0 : -1.0;
     facet.frame[2] *= side;
 
-    vec3 through = FLAT_SHADED ? v_shading[0].xyz : max(v_shading[0].xyz - side * ashfx_ambient_odd(view.lights, v_normal), 0.0);
+    vec3 through = FLAT_SHADED ? v_shading[0].xyz : max(v_shading[0].xyz - side * ashfx_ambient_odd_(view.lights, v_normal), 0.0);
     vec3 color = lit_crystal(gem, facet, base.color, through, to_eye, to_light, shadow);
     return HAS(EMISSIVE) ? color + base.emissive : color;
 }

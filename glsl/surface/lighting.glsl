@@ -49,7 +49,7 @@ vec3 toon(vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow, f
 
     float dots = halftone_dots(mix(DOT_RADII.x, DOT_RADII.y, clamp(SHADE - facing, 0.0, 1.0)));
     vec3 ambient = view.lights.ambient_mean * (occlusion * mix(1.0, DOT_TONE, dots * (1.0 - lit)));
-    float highlight = ASHFX_REFLECTANCE * ashfx_highlight(normal, to_eye, view.lights.to_light, ashfx_lobe_width_(roughness));
+    float highlight = ASHFX_REFLECTANCE * ashfx_highlight_(normal, to_eye, view.lights.to_light, ashfx_lobe_width_(roughness));
     float spot = past(log(SPOT_THRESHOLD), log(highlight)) * lit;
     return color * (ambient + view.lights.color * (band / steps)) + view.lights.color * (SPOT * spot);
 }

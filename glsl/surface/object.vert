@@ -47,7 +47,7 @@ void pass_crystal(Gem gem, vec3 relative) {
         vec3 through = ashfx_ambient(view.lights, TWO_SIDED && to_eye.z < 0.0 ? v_normal : -v_normal);
         v_shading = vec4[](vec4(through, 0.0), vec4(to_eye, facet.uv.x), vec4(gem.to_light * facet.frame, facet.uv.y));
     } else {
-        vec3 even = ashfx_ambient_even(view.lights, v_normal);
+        vec3 even = ashfx_ambient_even_(view.lights, v_normal);
         v_shading = vec4[](vec4(even, 0.0), vec4(stone_position, 0.0), vec4(stone_normal, 0.0));
     }
 }

@@ -88,7 +88,7 @@ impl Access {
 }
 
 impl Gpu {
-    /// Orders `after` behind `before`, for all buffers and for images that keep their layout.
+    /// Makes `after` wait for `before`, for all buffers and for images that keep their layout.
     ///
     /// # Safety
     /// `cmd` is recording, outside a render pass.
@@ -102,10 +102,10 @@ impl Gpu {
 }
 
 impl Image {
-    /// Orders `after` behind `before` for the whole image, and changes its layout.
+    /// Makes `after` wait for `before` on the whole image, and changes its layout.
     ///
     /// # Safety
-    /// `cmd` is recording, outside a render pass, and the image is then as `before` says.
+    /// `cmd` is recording, outside a render pass, and the image's last use matches `before`.
     pub unsafe fn barrier(&self, cmd: vk::CommandBuffer, before: Access, after: Access) {
         // SAFETY: the caller's promise.
         unsafe { self.barrier_on(cmd, self.whole(), before, after) }

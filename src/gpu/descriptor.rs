@@ -94,7 +94,7 @@ impl Pools {
         Ok(set)
     }
 
-    /// Each pool has room for its sets whatever their layouts, so counting sets is enough.
+    /// A pool has descriptors for `SETS_PER_POOL` sets of the largest layout, so only sets need counting.
     fn allocate(&mut self, gpu: &Gpu, layout: &SetLayout) -> Result<vk::DescriptorSet> {
         let index = (self.sets / SETS_PER_POOL) as usize;
         if index == self.pools.len() {

@@ -7,11 +7,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 use ash::vk;
 use rustc_hash::FxHashMap;
 
+use super::frame_storage::FrameStorage;
 use super::owned::Owner;
 use super::raw::OwnAllocator;
 use super::statistics::Capture;
 use super::timer::Timing;
-use super::transient::Transient;
 use super::upload::Uploads;
 use super::{Allocator, Features, Prepare, Quirks, lock};
 use crate::error::ensure;
@@ -52,7 +52,7 @@ pub(super) struct State {
     enabled: Features,
     quirks: Quirks,
     shared: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
-    /// What every frame prepares, whichever effects the host passes.
+    /// Values that belong to the device and are prepared in every frame. See `prepare_every_frame`.
     pub always_prepared: Mutex<Vec<Box<dyn Prepare + Send>>>,
     pub pipeline_cache: vk::PipelineCache,
     pub capture: OnceLock<Capture>,
@@ -60,9 +60,9 @@ pub(super) struct State {
     pub timing: AtomicBool,
     pub timings: Mutex<Vec<Timing>>,
     pub uploads: Mutex<Uploads>,
-    /// The transient storage of every frame that is not being recorded.
-    pub transients: Mutex<Vec<Transient>>,
-    /// The allocator, if the host has given none.
+    /// Per-frame storage that is in flight or free. A `Frame` takes one, and returns it when dropped.
+    pub storages: Mutex<Vec<FrameStorage>>,
+    /// ashfx's own allocator, which it makes if the host gives none.
     pub own_allocator: OnceLock<Arc<OwnAllocator>>,
 }
 
@@ -120,7 +120,7 @@ impl Gpu {
             timing: AtomicBool::new(false),
             timings: Mutex::default(),
             uploads: Mutex::default(),
-            transients: Mutex::default(),
+            storages: Mutex::default(),
             own_allocator: OnceLock::new(),
         })))
     }
@@ -150,14 +150,14 @@ impl Gpu {
         self.0.quirks
     }
 
-    /// Nanoseconds to a tick of a timestamp. It is asked anew, since MoltenVK refines it as it runs.
+    /// Nanoseconds per timestamp tick. It is queried each time, since MoltenVK refines it as it runs.
     pub(super) fn timestamp_period(&self) -> f32 {
         let State { instance, physical_device, .. } = &*self.0;
         // SAFETY: both handles outlive `self`.
         unsafe { instance.get_physical_device_properties(*physical_device) }.limits.timestamp_period
     }
 
-    /// The device memory that ashfx holds now, in bytes, with what waits to be freed.
+    /// The device memory that ashfx holds now, in bytes, including what waits to be freed.
     pub fn allocated_bytes(&self) -> u64 {
         self.0.owner.allocated_bytes.load(Ordering::Relaxed)
     }
@@ -214,8 +214,8 @@ impl Gpu {
         Ok(first.downcast().unwrap_or(made))
     }
 
-    /// Has every [`Frame::prepare`](super::Frame::prepare) from now on prepare `shared` too, which
-    /// belongs to the device and not to one of the host's values.
+    /// Adds `shared` to every later [`Frame::prepare`](super::Frame::prepare). This is for state that
+    /// belongs to the device, which the host cannot pass in because it does not own it.
     pub(crate) fn prepare_every_frame(&self, shared: impl Prepare + Send + 'static) {
         lock(&self.0.always_prepared).push(Box::new(shared));
     }
@@ -230,7 +230,7 @@ impl Gpu {
         self.0.owner.finished.store(u64::MAX, Ordering::Release);
         lock(&self.0.shared).clear();
         lock(&self.0.always_prepared).clear();
-        lock(&self.0.transients).clear();
+        lock(&self.0.storages).clear();
         *lock(&self.0.uploads) = Uploads::default();
         self.0.owner.collect();
         let alive = Arc::strong_count(&self.0.owner) - 1;
@@ -238,7 +238,7 @@ impl Gpu {
         self.0.own_allocator.get().map_or(Ok(()), |allocator| allocator.free_blocks())
     }
 
-    /// Tells this device from every other, for as long as an object made from it lives.
+    /// A number that is unique to this device, for as long as any object made from it lives.
     pub(crate) fn id(&self) -> usize {
         Arc::as_ptr(&self.0.owner).addr()
     }

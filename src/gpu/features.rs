@@ -6,15 +6,16 @@ use ash::vk;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Features {
-    /// `shaderClipDistance`: plane cuts and framed content keep early depth tests, and shade nothing hidden.
+    /// `shaderClipDistance`: plane cuts and the content of panels keep early depth tests, and shade
+    /// nothing that is hidden.
     pub clip_distance: bool,
     /// `independentBlend`: the built-in material can draw in a pass with several color attachments.
     pub independent_blend: bool,
 }
 
 impl From<vk::PhysicalDeviceFeatures> for Features {
-    /// Given what a device supports, this is what ashfx would like. Given what a host enabled, it
-    /// is what ashfx may use.
+    /// Picks out the features that ashfx can use. Pass what the device supports to learn what is worth
+    /// enabling, or what you enabled to fill [`GpuDesc::enabled`](super::GpuDesc::enabled).
     fn from(features: vk::PhysicalDeviceFeatures) -> Self {
         Self {
             clip_distance: features.shader_clip_distance == vk::TRUE,

@@ -1,11 +1,11 @@
-//! One frame of the host: its number, its transient data, and the work done before any pass.
+//! One frame of the host: its number, its short-lived data, and the work done before any pass.
 
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 
 use ash::vk;
 
-use super::transient::Transient;
+use super::frame_storage::FrameStorage;
 use super::{Descriptor, Gpu, Schedule, SetLayout, Slice, Ticket, Timer, lock};
 use crate::error::ensure;
 use crate::{Error, Result};
@@ -36,7 +36,7 @@ pub struct Frame {
     gpu: Gpu,
     number: u64,
     uploaded: Ticket,
-    transient: Mutex<Transient>,
+    storage: Mutex<FrameStorage>,
 }
 
 impl Gpu {
@@ -45,7 +45,7 @@ impl Gpu {
     ///
     /// # Errors
     /// If `number` is not above that of every frame before, or `newest_finished` is not below it.
-    /// Either would free what the device still uses.
+    /// Either mistake would free objects that the device still uses.
     pub fn begin_frame(&self, number: u64, newest_finished: Option<u64>) -> Result<Frame> {
         let begun = self.owner().begun.load(Ordering::Acquire);
         ensure!(number >= begun, "frame {number} follows frame {}: numbers must rise", begun - 1);
@@ -54,15 +54,15 @@ impl Gpu {
             self.finish(finished);
         }
         self.owner().begun.fetch_max(number.saturating_add(1), Ordering::AcqRel);
-        let mut transients = lock(&self.0.transients);
-        let free = transients.iter().position(|transient| transient.frame.is_none());
-        let mut transient = free.map(|index| transients.swap_remove(index)).unwrap_or_default();
-        transient.frame = Some(number);
+        let mut storages = lock(&self.0.storages);
+        let free = storages.iter().position(|storage| storage.frame.is_none());
+        let mut storage = free.map(|index| storages.swap_remove(index)).unwrap_or_default();
+        storage.frame = Some(number);
         Ok(Frame {
             gpu: self.clone(),
             number,
             uploaded: Ticket::default(),
-            transient: transient.into(),
+            storage: storage.into(),
         })
     }
 
@@ -76,11 +76,11 @@ impl Gpu {
         if advanced {
             timings.clear();
         }
-        for transient in lock(&self.0.transients).iter_mut() {
-            if let Some(frame) = transient.frame.filter(|&frame| frame < count) {
-                transient.queries.collect(self, frame, &mut timings);
+        for storage in lock(&self.0.storages).iter_mut() {
+            if let Some(frame) = storage.frame.filter(|&frame| frame < count) {
+                storage.queries.collect(self, frame, &mut timings);
                 // SAFETY: whoever recorded the frame promised that this report is true.
-                unsafe { transient.reset(self) };
+                unsafe { storage.reset(self) };
             }
         }
         owner.collect();
@@ -104,8 +104,8 @@ impl Frame {
     }
 
     /// Records waiting uploads, then the changes to `effects`. Call it outside any pass, before the
-    /// frame's draws; calling it again with further effects is fine, but the effects of one call
-    /// share their barriers.
+    /// frame's draws. It can be called again with further effects, but one call is cheaper, because
+    /// the effects of one call share their barriers.
     ///
     /// Afterwards every image of those effects is ready to sample. Bound pipelines, descriptor sets,
     /// vertex buffers, push constants, viewport and scissor are left changed.
@@ -121,7 +121,7 @@ impl Frame {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
-            lock(&self.transient).queries.arm(&self.gpu, cmd)?;
+            lock(&self.storage).queries.arm(&self.gpu, cmd)?;
             self.uploaded = self.gpu.record_uploads(cmd);
             self.record_together(cmd, effects)
         }
@@ -140,11 +140,11 @@ impl Frame {
 
     /// As [`Frame::upload`], but `fill` writes the `size` bytes in place. It must not use the frame.
     pub fn upload_with(&self, size: u64, fill: impl FnOnce(&mut [u8])) -> Result<Slice> {
-        lock(&self.transient).upload(&self.gpu, size, fill)
+        lock(&self.storage).upload(&self.gpu, size, fill)
     }
 
-    /// Uploads values for a dynamic uniform buffer. Returns the range of the first, and the step
-    /// of the dynamic offset from one to the next.
+    /// Uploads values for a dynamic uniform buffer. Returns the range of the first, and the stride
+    /// between their dynamic offsets.
     pub fn upload_uniforms<T: bytemuck::NoUninit>(&self, values: &[T]) -> Result<(Slice, u32)> {
         let step = size_of::<T>().max(1).next_multiple_of(self.gpu.upload_alignment() as usize);
         let size = step.saturating_mul(values.len().max(1)) as u64;
@@ -159,7 +159,7 @@ impl Frame {
 
     /// The bytes that this frame has uploaded so far, with padding, and without static data.
     pub fn uploaded_bytes(&self) -> u64 {
-        lock(&self.transient).used()
+        lock(&self.storage).used()
     }
 
     /// Makes a descriptor set that lasts for this frame.
@@ -172,7 +172,7 @@ impl Frame {
         descriptors: &[Descriptor],
     ) -> Result<vk::DescriptorSet> {
         // SAFETY: the caller's promise.
-        unsafe { lock(&self.transient).descriptors.set(&self.gpu, layout, descriptors) }
+        unsafe { lock(&self.storage).descriptors.set(&self.gpu, layout, descriptors) }
     }
 
     /// A descriptor set of up to 12 images, for this frame. A set that an earlier frame made with the
@@ -187,7 +187,7 @@ impl Frame {
         images: &[vk::DescriptorImageInfo],
     ) -> Result<vk::DescriptorSet> {
         // SAFETY: the caller's promise.
-        unsafe { lock(&self.transient).image_sets.get(&self.gpu, layout, images) }
+        unsafe { lock(&self.storage).image_sets.get(&self.gpu, layout, images) }
     }
 
     /// Times what is recorded until the result is dropped, if [`Gpu::set_timing`] is on and the
@@ -197,13 +197,13 @@ impl Frame {
     /// `cmd` is recording until the timer is dropped, and runs after the prepared command buffer.
     pub unsafe fn time(&self, cmd: vk::CommandBuffer, name: &'static str) -> Timer<'_> {
         // SAFETY: the caller's promise.
-        unsafe { lock(&self.transient).queries.start(&self.gpu, cmd, name) }
+        unsafe { lock(&self.storage).queries.start(&self.gpu, cmd, name) }
     }
 }
 
 impl Drop for Frame {
     fn drop(&mut self) {
-        let transient = std::mem::take(&mut *lock(&self.transient));
-        lock(&self.gpu.0.transients).push(transient);
+        let storage = std::mem::take(&mut *lock(&self.storage));
+        lock(&self.gpu.0.storages).push(storage);
     }
 }

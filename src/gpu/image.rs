@@ -129,8 +129,8 @@ impl Image {
         })))
     }
 
-    /// Refers to an image and a view that the host owns, and never frees them. Keep the result:
-    /// each call makes the next frames write their descriptor sets of images anew.
+    /// Refers to an image and a view that the host owns, and never frees them. Keep the result
+    /// from frame to frame: each call invalidates ashfx's cached descriptor sets.
     ///
     /// # Safety
     /// Both were made from this device, and `desc` describes what the view shows. They last until

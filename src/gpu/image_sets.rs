@@ -11,27 +11,28 @@ use super::{Descriptor, Gpu, SetLayout};
 use crate::{Error, Result};
 
 const MAX_IMAGES: usize = 12;
-/// So many sets that no frame asks for any more may stay, besides as many as are in use.
+/// The cache is emptied once it holds twice the sets that a frame asks for, plus this many.
 const SPARE_SETS: usize = 256;
 
 type Contents =
     (vk::DescriptorSetLayout, ArrayVec<(vk::Sampler, vk::ImageView, vk::ImageLayout), MAX_IMAGES>);
 
-/// The sets that one frame in flight has made, for the later frames that take its place.
+/// A cache of sets by their contents. Each `FrameStorage` has one, and keeps it when it is reused.
 #[derive(Default)]
 pub(super) struct ImageSets {
     pools: Pools,
     known: FxHashMap<Contents, vk::DescriptorSet>,
-    /// `Owner::destroyed_descriptors` as of which `known` is right.
+    /// The value of `Owner::destroyed_descriptors` when `known` was last checked.
     destroyed: u64,
     /// Whether the pools hold sets that are no longer in `known`.
     has_stale_sets: bool,
+    /// How many sets this frame has asked for.
     requests: usize,
 }
 
 impl Gpu {
-    /// Keeps later frames from reusing any set of images. The host may have destroyed a view or a
-    /// sampler of its own unseen, and one that it now hands over may have the same handle.
+    /// Invalidates every cached set. Call it when the host hands over a view or a sampler: its handle
+    /// may be that of an earlier one, which the host destroyed without ashfx knowing.
     pub(super) fn forget_image_sets(&self) {
         self.owner().destroyed_descriptors.fetch_add(1, Ordering::Release);
     }
@@ -67,13 +68,13 @@ impl ImageSets {
         Ok(set)
     }
 
-    /// Starts afresh if the pools hold sets that are of no more use.
+    /// Empties the cache if it holds stale sets, or far more than frames ask for.
     ///
     /// # Safety
     /// The frame that used the sets has finished.
     pub unsafe fn trim(&mut self, gpu: &Gpu) {
         let requests = std::mem::take(&mut self.requests);
-        // A frame that only copies says nothing of what the next one draws.
+        // A frame that asked for no set drew nothing, so it is no guide to what later frames need.
         let is_bloated = requests > 0 && self.known.len() > 2 * requests + SPARE_SETS;
         if std::mem::take(&mut self.has_stale_sets) || is_bloated {
             self.known.clear();

@@ -1,4 +1,4 @@
-//! Checks, for tests, that a Rust struct has the layout of its twin in compiled SPIR-V.
+//! Checks, for tests, that a Rust struct has the layout of the matching struct in compiled SPIR-V.
 
 use spirq::ReflectConfig;
 use spirq::ty::Type;

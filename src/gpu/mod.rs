@@ -9,12 +9,12 @@ mod descriptor;
 mod device;
 mod features;
 mod frame;
+mod frame_storage;
 mod image;
 mod image_sets;
 #[cfg(test)]
 pub(crate) mod layout;
 mod memory;
-mod module;
 mod owned;
 mod pass;
 mod pipeline;
@@ -22,11 +22,11 @@ mod quirks;
 mod raw;
 mod sampler;
 mod schedule;
+mod spirv_module;
 mod statistics;
 mod target;
 mod texture;
 mod timer;
-mod transient;
 mod upload;
 
 pub use barrier::Access;
@@ -38,7 +38,6 @@ pub use frame::{Frame, Prepare};
 pub use gpu_allocator::MemoryLocation;
 pub use image::{Image, ImageDesc};
 pub use memory::{Allocation, Allocator};
-pub(crate) use module::Module;
 pub use owned::{Destroy, Owned};
 pub use pass::{
     ActivePass, Attachment, Framebuffer, NextUse, Offscreen, RenderPass, RenderPassDesc,
@@ -49,6 +48,7 @@ pub use raw::RawGpuDesc;
 pub use sampler::Filters;
 pub use schedule::Schedule;
 pub(crate) use schedule::{FRAME_BUDGET, Program, Sequence};
+pub(crate) use spirv_module::Module;
 pub use statistics::ShaderStatistics;
 pub use target::{DepthOrder, Encoding, Pass, Target};
 pub use texture::{Texture, TextureDesc};
@@ -68,7 +68,8 @@ pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, 
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
-/// An empty vector in the memory of another, whose elements have the same size and alignment.
+/// Empties a vector and reuses its allocation for another element type of the same size and alignment.
+/// This keeps a list of borrowed values from frame to frame, although their lifetime changes.
 pub(crate) fn recycle<T, U>(mut old: Vec<T>) -> Vec<U> {
     const { assert!(size_of::<T>() == size_of::<U>() && align_of::<T>() == align_of::<U>()) };
     old.clear();

@@ -52,7 +52,8 @@ destroy! {
     ShaderModule => destroy_shader_module,
 }
 
-/// What every owned object shares: the means to free it, and the queue in which it waits.
+/// What all owned objects of a device share: the device and allocator that free them, and the queue in
+/// which dropped ones wait for their frames to finish.
 pub(super) struct Owner {
     pub device: ash::Device,
     pub allocator: Arc<dyn Allocator>,
@@ -64,7 +65,7 @@ pub(super) struct Owner {
     /// One more than the number of the newest frame finished.
     pub finished: AtomicU64,
     pub allocated_bytes: AtomicU64,
-    /// How many objects have been destroyed that a kept descriptor set can refer to.
+    /// Counts destroyed views, samplers and set layouts. A change invalidates the cached descriptor sets.
     pub destroyed_descriptors: AtomicU64,
     pub retired: Mutex<VecDeque<Retired>>,
 }
@@ -136,11 +137,11 @@ impl<H: Destroy> Owned<H> {
         dedicated: AllocationScheme,
         query: impl FnOnce(&mut vk::MemoryRequirements2<'_>),
     ) -> Result<&Allocation> {
-        let mut wish = vk::MemoryDedicatedRequirements::default();
-        let mut needs = vk::MemoryRequirements2::default().push_next(&mut wish);
+        let mut preference = vk::MemoryDedicatedRequirements::default();
+        let mut needs = vk::MemoryRequirements2::default().push_next(&mut preference);
         query(&mut needs);
         let mut requirements = needs.memory_requirements;
-        // Only a transient attachment is offered such memory. A tiling GPU then never backs it.
+        // Only transient attachments are offered lazy memory, which a tiling GPU never has to allocate.
         let lazy_types = requirements.memory_type_bits & self.owner.lazy_memory_types;
         if lazy_types != 0 {
             requirements.memory_type_bits = lazy_types;
@@ -148,8 +149,8 @@ impl<H: Destroy> Owned<H> {
         // Drivers prefer dedicated memory for any attachment, but allow only 4,096 allocations.
         let large = requirements.size >= 16 << 20;
         let alone = lazy_types != 0
-            || wish.requires_dedicated_allocation == vk::TRUE
-            || (wish.prefers_dedicated_allocation == vk::TRUE && large);
+            || preference.requires_dedicated_allocation == vk::TRUE
+            || (preference.prefers_dedicated_allocation == vk::TRUE && large);
         let allocation = self.owner.allocator.allocate(&AllocationCreateDesc {
             name,
             requirements,

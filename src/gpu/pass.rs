@@ -260,7 +260,7 @@ pub struct Offscreen {
 }
 
 impl Offscreen {
-    /// Makes a render pass that keeps an image of `format`, and finds and leaves it in `layout`.
+    /// Makes a render pass that loads and stores one image of `format`, in `layout` before and after.
     ///
     /// # Safety
     /// The format can be a color attachment, and `layout` suits a color image.

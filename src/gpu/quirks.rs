@@ -11,8 +11,8 @@ pub struct Quirks {
     /// SwiftShader applies clip distances by the pixel and not by the sample, and ignores them in a
     /// pipeline with no fragment stage. Cuts are made in the fragment stage instead.
     pub avoid_clip_distances: bool,
-    /// With several samples, lavapipe 22.3 puts the edge of a scissor up to a pixel off, and not
-    /// alike for every triangle. Scissors that have to hold another one are made wider.
+    /// With several samples, lavapipe 22.3 puts the edge of a scissor up to a pixel off, by a
+    /// different amount for each triangle. A scissor that must contain another one is made wider.
     pub widen_scissors: bool,
     /// lavapipe 22.3 divides a `centroid` varying by the w of the pixel's center, not by that of the
     /// centroid. The built-in material interpolates a 1 as well, and divides by that.

@@ -46,7 +46,7 @@ impl Gpu {
         ensure!(!desc.instance.is_null(), "the instance is null");
         ensure!(!physical_device.is_null(), "the physical device is null");
         ensure!(!desc.device.is_null(), "the device is null");
-        // ash stands a panic in for each function that is missing.
+        // ash replaces a missing function by one that panics, so look for these first.
         let names = [c"vkGetDeviceProcAddr", c"vkSetDebugUtilsObjectNameEXT"];
         for name in &names[..1 + usize::from(desc.debug_utils)] {
             // SAFETY: the caller's promise.
@@ -107,7 +107,7 @@ impl OwnAllocator {
             physical_device,
             debug_settings: Default::default(),
             buffer_device_address: false,
-            // The host has blocks of its own, so these are small.
+            // The host allocates its own memory elsewhere, so small blocks waste the least.
             allocation_sizes: AllocationSizes::new(32 << 20, 16 << 20),
         };
         Ok(Self { inner: Mutex::new(empty_allocator(&desc)?), desc })

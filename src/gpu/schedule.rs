@@ -14,7 +14,7 @@ use ash::vk;
 use super::{Access, Frame, Image, Offscreen, Pipeline, PipelineLayout, Prepare, Slice, lock};
 use crate::Result;
 
-/// The most work that one frame records, in visits to 64 texels. An integrated GPU does this much in
+/// The most work that one frame records, in tiles of 64 texels painted. An integrated GPU does this much in
 /// a small part of the two seconds after which a system resets the device.
 pub(crate) const FRAME_BUDGET: u64 = 1 << 22;
 
@@ -42,7 +42,7 @@ pub struct Schedule {
     spent: (u64, u64),
 }
 
-/// The order of the fields is the order of recording.
+/// Entries are recorded sorted by timer, then by step, then in the order in which they were added.
 #[derive(Debug)]
 struct Entry {
     timer: &'static str,
@@ -51,7 +51,7 @@ struct Entry {
     command: Command,
 }
 
-/// Each range is of the schedule's list of such copies.
+/// A `Range` indexes the schedule's list of copies of that kind.
 #[derive(Debug)]
 enum Command {
     Transition(vk::Image, vk::ImageSubresourceRange, [Access; 2]),
@@ -86,12 +86,13 @@ impl Program {
     }
 }
 
-/// One effect's steps. It finds its images ready to sample, and leaves them so when it is dropped.
+/// One effect's commands, in steps with a barrier between each two. Its images are ready to sample
+/// before the first step, and again after the sequence is dropped.
 pub(crate) struct Sequence<'a> {
     schedule: &'a mut Schedule,
     timer: &'static str,
     step: u32,
-    /// The images that are not ready to sample, and what they are ready for.
+    /// The images that this sequence has moved out of `Access::SAMPLED`, with their current use.
     images: ArrayVec<(vk::Image, vk::ImageSubresourceRange, Access), 2>,
 }
 
@@ -159,7 +160,7 @@ impl Schedule {
         self.cmd
     }
 
-    /// Orders a step behind all that came before it, and changes the layouts of its images.
+    /// Makes a step wait for everything before it, and changes the layouts of its images.
     unsafe fn barrier(&self, frame: &Frame, step: &[Entry], after: Access) {
         let mut transitions = self.transitions.borrow_mut();
         transitions.clear();
@@ -233,7 +234,8 @@ impl Schedule {
 /// and that the commands of one step do not touch what another of them writes. Lists of copies are
 /// not empty.
 impl Sequence<'_> {
-    /// Takes `work` from the frame's budget, unless that is already spent.
+    /// Charges `work` to the frame's budget. Returns false if the budget was already spent, in which
+    /// case the work should wait for a later frame.
     pub fn afford(&mut self, work: u64) -> bool {
         let has_budget = self.schedule.spent.1 < FRAME_BUDGET;
         self.schedule.spent.1 += work;
@@ -322,7 +324,7 @@ impl Sequence<'_> {
         self.push(Command::Draw { program, target: target.clone(), area, quads, count });
     }
 
-    /// `first_use` is what the image is ready for if this sequence has not used it yet.
+    /// `first_use` is the image's current use, unless this sequence has already changed that.
     fn transition(&mut self, image: &Image, first_use: Access, access: Access) {
         let known = self.images.iter().position(|&(raw, ..)| raw == image.raw());
         let before = known.map_or(first_use, |index| self.images.swap_remove(index).2);

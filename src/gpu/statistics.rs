@@ -14,7 +14,7 @@ pub struct ShaderStatistics {
     pub pipeline: String,
     /// The driver's name for the stage.
     pub stage: String,
-    /// The lanes of a wave.
+    /// The number of invocations in a subgroup.
     pub subgroup_size: u32,
     /// Each figure's name and value. Drivers differ in which they give.
     pub values: Vec<(String, f64)>,
@@ -40,7 +40,7 @@ impl Gpu {
         });
     }
 
-    /// Hands over, once, what [`Gpu::capture_statistics`] has kept.
+    /// Removes and returns the statistics that were kept since the last call.
     pub fn take_statistics(&self) -> Vec<ShaderStatistics> {
         self.0
             .capture

@@ -129,7 +129,7 @@ impl Gpu {
         on
     }
 
-    /// Hands over, once, the timings of the frames most recently reported finished. It never waits.
+    /// Passes each timing of the frames last reported finished to `each`, and forgets it. It never waits.
     pub fn take_timings(&self, each: impl FnMut(Timing)) {
         lock(&self.0.timings).drain(..).for_each(each);
     }
@@ -140,7 +140,7 @@ mod tests {
     use super::elapsed_ms;
 
     #[test]
-    fn elapsed_time_honours_the_period_and_a_wrapping_counter() {
+    fn elapsed_time_honors_the_period_and_a_wrapping_counter() {
         assert_eq!(elapsed_ms(1_000, 3_000, 64, 500.0), 1.0);
         assert_eq!(elapsed_ms((1 << 36) - 500, 1_500, 36, 500.0), 1.0);
     }

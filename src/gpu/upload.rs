@@ -5,11 +5,11 @@ use ash::vk;
 use super::{Access, Buffer, Gpu, Image, MemoryLocation, lock};
 use crate::Result;
 
-/// Memory of the host. `CpuToGpu` prefers device memory that the host can write, of which many GPUs
+/// System memory, despite the name. `CpuToGpu` prefers CPU-visible device memory, of which many GPUs
 /// have only 256 MiB, and a buffer that is copied once gains nothing from it.
 pub(super) const STAGING: MemoryLocation = MemoryLocation::GpuToCpu;
 
-/// A place in the queue of uploads. [`Frame::has`](super::Frame::has) says whether it has passed.
+/// Identifies a queued upload. [`Frame::has`](super::Frame::has) says whether it has been recorded.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ticket(u64);
 

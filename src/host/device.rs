@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex};
 use ash::{khr, vk};
 use gpu_allocator::vulkan::{self, AllocatorCreateDesc};
 
-use super::choice::{CanPresent, DeviceInfo, choose, list};
-use super::commands::counting;
+use super::command_counts::counting;
+use super::device_choice::{CanPresent, DeviceInfo, choose, list};
 use super::instance::Instance;
 use super::queue::Queue;
 use crate::error::ensure;
@@ -31,7 +31,7 @@ pub struct HostDesc<'a> {
     pub window_extensions: &'a [&'a CStr],
     /// Says whether a device's queue family can present to the window. One that cannot is not chosen.
     pub can_present: Option<&'a CanPresent<'a>>,
-    /// Whether to keep the [`CommandCounts`](super::CommandCounts) of each thread that records.
+    /// Whether to count recorded commands, for [`CommandCounts::take`](super::CommandCounts::take).
     pub count_commands: bool,
     /// Whether to keep the compiler's figures for [`Gpu::take_statistics`]. Not every driver can.
     pub shader_statistics: bool,
@@ -159,7 +159,7 @@ impl Host {
                 queue_family: info.queue_family,
                 api_version: desc.api_version(),
                 enabled,
-                // A driver that only compiles may be given stand-ins for images, which take no name.
+                // Statistics may come from a compile-only driver, whose images are fakes that cannot be named.
                 debug_utils: raw.instance.debug_utils && !desc.shader_statistics,
                 allocator,
                 pipeline_cache: vk::PipelineCache::null(),
@@ -283,7 +283,7 @@ impl RawDevice {
         if desc.shader_statistics {
             create = create.push_next(&mut executables);
         }
-        // On a driver such as MoltenVK, the sampler of a shadow map is a feature.
+        // On a portability driver such as MoltenVK, a shadow map's comparison sampler needs this feature.
         let mut portable = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default()
             .mutable_comparison_samplers(true);
         if is_portable {

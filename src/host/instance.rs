@@ -13,7 +13,7 @@ const VALIDATION: &CStr = c"VK_LAYER_KHRONOS_validation";
 /// The layer's advice that a vertex stage writes more than the fragment stage reads. That is valid, and
 /// is bound to happen where a host pairs its own vertex stage with `Masks::depth_spirv`.
 const UNREAD_OUTPUT: &str = "Shader-OutputNotConsumed";
-/// The start of the debug name of the built-in material's pipelines, in which that would be a fault.
+/// The built-in material's pipelines have names that start with this. For them the advice counts as a fault.
 const OWN_MATERIAL: &str = "ashfx surface";
 
 pub(super) type Messages = Arc<Mutex<Vec<String>>>;

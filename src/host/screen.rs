@@ -54,7 +54,7 @@ impl Screen {
             store: Store::STORE,
             layout: Access::TRANSFER_READ.layout,
         };
-        let passing = |format, layout| Attachment {
+        let transient = |format, layout| Attachment {
             format,
             layout,
             load: Load::CLEAR,
@@ -63,11 +63,12 @@ impl Screen {
         let (colors, resolves): (_, &[_]) = match count {
             1 => ([shown], &[]),
             _ => (
-                [passing(Self::FORMAT, vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL)],
+                [transient(Self::FORMAT, vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL)],
                 &[Attachment { load: Load::DONT_CARE, ..shown }],
             ),
         };
-        let depth = Some(passing(depth_format, vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL));
+        let depth =
+            Some(transient(depth_format, vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL));
         let pass = RenderPassDesc { colors: &colors, depth, resolves, samples };
         let next = NextUse { access: Some(Access::TRANSFER_READ), stencil: false };
         // SAFETY: the images were made with these formats and this sample count.
@@ -147,7 +148,7 @@ fn attachments(
         Image::new(gpu, name, &ImageDesc { samples, ..desc })
     };
     let (one, shown) = (vk::SampleCountFlags::TYPE_1, U::TRANSFER_SRC | U::SAMPLED);
-    // What the pass does not store need never leave a tiling GPU's own memory.
+    // On a tiling GPU, an attachment that the pass does not store needs no memory outside the tile.
     let transient = U::TRANSIENT_ATTACHMENT;
     let drawn = if samples == one { shown } else { transient };
     let mut images = vec![

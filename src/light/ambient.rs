@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 use crate::Result;
 use crate::error::ensure;
 
-/// What scales each of [`monomials`] to unit norm over the sphere.
+/// The factor that scales each of [`monomials`] to unit norm over the sphere.
 const NORMS: [f64; 9] = [
     0.282_094_792, // sqrt(1 / 4 pi)
     0.488_602_512, // sqrt(3 / 4 pi)
@@ -21,7 +21,7 @@ const NORMS: [f64; 9] = [
     0.546_274_215, // sqrt(15 / 16 pi)
 ];
 
-/// The share of each harmonic that a matte surface gives back: 1, 2/3 and 1/4 by band.
+/// The fraction of each harmonic that a matte surface reflects: 1, 2/3 and 1/4 by band.
 const MATTE: [f64; 9] = [1.0, 2.0 / 3.0, 2.0 / 3.0, 2.0 / 3.0, 0.25, 0.25, 0.25, 0.25, 0.25];
 
 fn monomials(DVec3 { x, y, z }: DVec3) -> [f64; 9] {
@@ -121,7 +121,7 @@ impl Ambient {
         terms.map(|(factor, term)| factor * term as f32).sum::<Vec3>().max(Vec3::ZERO)
     }
 
-    /// The factors of 1, x, y, z, xy, yz, zx, zz and xx - yy in [`Self::at`].
+    /// The coefficients of 1, x, y, z, xy, yz, zx, zz and xx - yy in [`Self::at`].
     pub(super) fn polynomial(&self) -> [Vec3; 9] {
         let [one, y, z, x, xy, yz, zonal, zx, xx_yy] = self.matte();
         [one - zonal, x, y, z, xy, yz, zx, 3.0 * zonal, xx_yy]

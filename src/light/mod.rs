@@ -21,7 +21,7 @@ use crate::error::ensure;
 pub struct Lights {
     /// The way the main light travels, in world space. Its length does not matter.
     pub direction: Vec3,
-    /// The main light's linear color: what a white matte surface that faces it gives back.
+    /// The main light's linear color: the color of a white matte surface that faces it.
     pub color: Vec3,
     /// The light from all other directions.
     pub ambient: Ambient,
@@ -67,7 +67,7 @@ impl Lights {
             to_light: self.to_light(),
             color: self.color,
             ambient: ambient.map(|term| term.extend(0.0)),
-            // zz averages a third over the sphere, and every other term but the first nothing.
+            // Over the sphere zz averages 1/3, and every other term but the constant averages 0.
             ambient_mean: ambient[0] + ambient[7] / 3.0,
             ..LightsParams::zeroed()
         };

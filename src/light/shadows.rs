@@ -1,4 +1,4 @@
-//! The host's shadow map, as the lights see it.
+//! The description of a shadow map that the host owns.
 
 use ash::vk;
 use glam::{DMat4, DVec3, Mat4, Vec3, Vec4};

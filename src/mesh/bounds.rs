@@ -15,12 +15,12 @@ impl Bounds {
     /// The box that holds nothing, and is neutral in [`Bounds::union`].
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
 
-    /// The least box that holds every point.
+    /// The smallest box that holds every point.
     pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, |all, p| all.union(Self { min: p, max: p }))
     }
 
-    /// The least box that holds both.
+    /// The smallest box that holds both.
     #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
@@ -54,7 +54,7 @@ impl Bounds {
         })
     }
 
-    /// The least box that holds this one after an affine transform.
+    /// The smallest box that holds this one after an affine transform.
     pub fn transformed(self, transform: Mat4) -> Self {
         Self::of(self.corners().map(|corner| transform.transform_point3(corner)))
     }

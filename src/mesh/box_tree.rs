@@ -25,7 +25,7 @@ impl BoxTree {
         Self { nodes, items }
     }
 
-    /// The numbers of the boxes in the order of the leaves, in which halving a run halves the space.
+    /// The indices of the boxes in leaf order. Halving this list repeatedly gives the nodes of the tree.
     pub fn into_order(self) -> Vec<u32> {
         self.items.iter().map(|item| item.1).collect()
     }

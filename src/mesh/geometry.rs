@@ -9,7 +9,7 @@ use super::lineage::Lineage;
 use super::memo::Memo;
 use super::pick::Tree;
 use super::pose::Clusters;
-use super::rig::{Binding, Rig};
+use super::rig::{Rig, VertexRig};
 use super::solid::{Shells, Solid};
 use super::topology::Edges;
 use super::{Bounds, Origin, normals, weld};
@@ -20,7 +20,7 @@ use crate::{Error, Result};
 pub const MAX_TRIANGLES: usize = 1 << 24;
 /// The most vertices in one [`Geometry`].
 pub const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
-/// The greatest size of a coordinate. Products of three of them are still finite.
+/// The greatest magnitude of a coordinate. The product of three is still finite.
 pub const MAX_COORDINATE: f32 = 1e12;
 
 /// What a [`Geometry`] is made from. Each attribute that is given has one value per position.
@@ -96,12 +96,12 @@ struct Shared {
     normals: Vec<Vec3>,
     uvs: Option<Vec<Vec2>>,
     colors: Option<Vec<Vec4>>,
-    /// A derived mesh takes them from its base, on first use.
+    /// A derived mesh blends them from those of its base, on first use.
     second_uvs: OnceLock<Vec<Vec2>>,
     bounds: Bounds,
-    /// The vertex that each of the last ones copies, if normals were made.
+    /// Making normals appends copies of the vertices on creases. For each copy, the vertex that it copies.
     copied: Vec<u32>,
-    binding: OnceLock<Binding>,
+    vertex_rig: OnceLock<VertexRig>,
     lineage: OnceLock<Lineage>,
     clusters: OnceLock<Clusters>,
     welded: OnceLock<Vec<u32>>,
@@ -109,7 +109,7 @@ struct Shared {
     outward: OnceLock<bool>,
     shells: OnceLock<Shells>,
     tree: OnceLock<Tree>,
-    /// The mesh that this one refines, and its own [`Geometry::chart_scale`].
+    /// If an atlas made this mesh: its [`Geometry::original`], and this mesh's [`Geometry::chart_scale`].
     coarser: OnceLock<(Geometry, Vec3)>,
     memo: Memo,
 }
@@ -134,8 +134,8 @@ impl Geometry {
     pub fn rigged(desc: GeometryDesc, rig: &Rig) -> Result<Self> {
         let count = desc.positions.len();
         let geometry = Self::new(desc)?;
-        let binding = Binding::new(rig, count, geometry.copied())?;
-        geometry.0.binding.get_or_init(|| binding);
+        let vertex_rig = VertexRig::new(rig, count, geometry.copied())?;
+        geometry.0.vertex_rig.get_or_init(|| vertex_rig);
         Ok(geometry)
     }
 
@@ -182,8 +182,8 @@ impl Geometry {
         self.0.coarser.get().map_or(self, |(original, _)| original)
     }
 
-    /// The scale at which an atlas judges whether a chart is long: the one that the mesh was
-    /// subdivided for, if it was.
+    /// The scale at which an atlas measures charts, to decide whether to cut them into strips. It is the
+    /// scale that the mesh was subdivided for, or else one.
     pub(super) fn chart_scale(&self) -> Vec3 {
         self.0.coarser.get().map_or(Vec3::ONE, |&(_, scale)| scale)
     }
@@ -205,7 +205,7 @@ impl Geometry {
             second_uvs: OnceLock::new(),
             bounds,
             copied,
-            binding: OnceLock::new(),
+            vertex_rig: OnceLock::new(),
             lineage: OnceLock::new(),
             clusters: OnceLock::new(),
             welded: OnceLock::new(),
@@ -266,7 +266,7 @@ impl Geometry {
         self.0.colors.as_deref()
     }
 
-    /// The least box that holds every triangle.
+    /// The smallest box that holds every triangle.
     #[inline]
     pub fn bounds(&self) -> Bounds {
         self.0.bounds
@@ -274,12 +274,12 @@ impl Geometry {
 
     /// How many matrices a pose of it has.
     pub fn joint_count(&self) -> usize {
-        self.base().binding().map_or(0, |binding| binding.joint_count)
+        self.base().vertex_rig().map_or(0, |vertex_rig| vertex_rig.joint_count)
     }
 
     /// How many morph weights a pose of it has.
     pub fn target_count(&self) -> usize {
-        self.base().binding().map_or(0, |binding| binding.target_count)
+        self.base().vertex_rig().map_or(0, |vertex_rig| vertex_rig.target_count)
     }
 
     /// The positions of a triangle's corners, given its vertices.
@@ -307,8 +307,8 @@ impl Geometry {
     }
 
     /// What the mesh encloses, which is what a cut caps. Cracks are bridged, holes closed, doubled
-    /// faces dropped and flipped ones turned. A shell whose holes come to a third of its area or
-    /// more is a sheet, and is left out.
+    /// faces dropped and flipped ones turned. A surface whose holes come to a third of its area or
+    /// more counts as open, and is left out.
     ///
     /// The first call takes time in proportion to the mesh; later ones are free.
     pub fn solid(&self) -> Solid<'_> {
@@ -331,10 +331,10 @@ impl Geometry {
         &self.0.memo
     }
 
-    /// Only a mesh that is its own base has one.
+    /// The rig. Only a base mesh stores one; a derived mesh reads that of its base.
     #[inline]
-    pub(super) fn binding(&self) -> Option<&Binding> {
-        self.0.binding.get()
+    pub(super) fn vertex_rig(&self) -> Option<&VertexRig> {
+        self.0.vertex_rig.get()
     }
 
     #[inline]
@@ -342,7 +342,7 @@ impl Geometry {
         self.0.lineage.get()
     }
 
-    /// For a mesh that has just been made.
+    /// Call it only on a mesh that has just been made.
     pub(super) fn set_lineage(&self, lineage: Lineage) {
         self.0.lineage.get_or_init(|| lineage);
     }

@@ -6,7 +6,7 @@ use super::topology::{Edges, HalfEdge};
 /// An edge between two triangles. Vertices at one place count as one.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Hinge {
-    /// The first of the two.
+    /// The first of the two triangles.
     pub triangle: u32,
     /// The edge's vertices in that triangle.
     pub ends: [u32; 2],
@@ -17,7 +17,7 @@ pub(crate) struct Hinge {
 }
 
 impl Geometry {
-    /// Every edge, in the order of the triangles. Faces that lie on each other count as one.
+    /// Every edge, in the order of the triangles. Coincident faces count as one.
     pub(crate) fn hinges(&self) -> Vec<Hinge> {
         let (corners, welded) = (self.triangles().as_flattened(), self.welded());
         let vertex = |corner: u32| corners[corner as usize];
@@ -27,12 +27,12 @@ impl Geometry {
         for uses in Edges::new(self.triangles(), welded).iter() {
             faces.clear();
             faces.extend_from_slice(uses);
-            // Of doubled faces the first is kept, so that those kept face alike.
+            // Of coincident faces, always keep the first, so that the kept ones all face the same way.
             faces.sort_unstable_by_key(|half| (welded[wing(half) as usize], half.corner));
             faces.dedup_by_key(|half| welded[wing(half) as usize]);
             hinges.extend(faces.chunks(2).map(|pair| {
                 let (own, other) = (pair[0], pair[pair.len() - 1]);
-                // Faces that agree run along their edge in opposite directions.
+                // Faces with consistent winding run along their edge in opposite directions.
                 let across = match own.direction == other.direction {
                     true => -normal(other.corner),
                     false => normal(other.end_corner()),

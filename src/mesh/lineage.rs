@@ -1,7 +1,7 @@
-//! Ties a mesh that was derived from another to the vertices of that one.
+//! Records each vertex of a derived mesh (an atlas's, or a piece) as a blend of vertices of its base.
 //!
-//! Blending the joint weights of an edge's ends would not keep a new vertex on the edge as it bends.
-//! Blending the posed ends does, so an atlas or a slice changes nothing about how a surface moves.
+//! A pose moves the base's vertices, and the derived ones are blended from the results. Blending the
+//! joint weights of an edge's ends instead would let a new vertex leave the edge as it bends.
 
 use super::lists::Lists;
 use super::{Geometry, Origin};
@@ -12,9 +12,9 @@ pub(crate) type Term = (u32, f32);
 pub(super) struct Lineage {
     /// It has no lineage itself.
     pub base: Geometry,
-    /// So many vertices at the start are those of the base.
+    /// How many vertices at the start of the derived mesh are the base's own.
     kept: u32,
-    /// For each later vertex. Its weights are positive, and add up to 1.
+    /// The blend of each later vertex. Its weights are positive, and add up to 1.
     blends: Lists<Term>,
 }
 
@@ -39,21 +39,22 @@ impl Lineage {
 }
 
 impl Geometry {
-    /// The mesh as it was first given, whose vertices a [`Pose`](super::Pose) moves. It is that of the
-    /// original for the mesh of an [`Atlas`](super::Atlas), and for a piece of a mesh that is rigged,
-    /// posed or has second UVs. Any other mesh is its own base.
+    /// The mesh as it was first given, whose vertices a [`Pose`](super::Pose) moves.
+    ///
+    /// The mesh of an [`Atlas`](super::Atlas) has the base of the mesh that it was made from. So has a
+    /// piece, if the sliced mesh is rigged, posed or has second UVs. Any other mesh is its own base.
     pub fn base(&self) -> &Self {
         self.lineage().map_or(self, |lineage| &lineage.base)
     }
 
-    /// The vertices of the base that one of this mesh is a blend of.
+    /// The base's vertices that `vertex` is a blend of, with their weights.
     #[inline]
     pub(crate) fn terms(&self, vertex: u32) -> impl Iterator<Item = Term> + Clone {
         let blend = self.blend(vertex);
         blend.is_empty().then_some((vertex, 1.0)).into_iter().chain(blend.iter().copied())
     }
 
-    /// As [`Geometry::terms`], but empty for a vertex that has its own number in the base.
+    /// As [`Geometry::terms`], but empty if `vertex` is the base's vertex of the same index.
     #[inline]
     pub(super) fn blend(&self, vertex: u32) -> &[Term] {
         match self.lineage() {

@@ -1,8 +1,10 @@
-//! Lets everything made from one mesh share what is derived from it.
+//! A cache on each mesh, through which its instances share derived data such as atlases.
 
 use std::any::Any;
 use std::convert::Infallible;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
+
+use crate::gpu::lock;
 
 type Entry = (Box<dyn Any + Send + Sync>, Weak<dyn Any + Send + Sync>);
 
@@ -11,7 +13,7 @@ type Entry = (Box<dyn Any + Send + Sync>, Weak<dyn Any + Send + Sync>);
 pub(crate) struct Memo(Mutex<Vec<Entry>>);
 
 impl Memo {
-    /// The living `T` that was made for `key`, or else a new one. `make` may use this memo too.
+    /// The `T` that was made for `key` if it is still in use, or else a new one. `make` may use this memo too.
     pub fn share<K, T, E>(
         &self,
         key: K,
@@ -21,14 +23,14 @@ impl Memo {
         K: Any + Send + Sync + PartialEq,
         T: Any + Send + Sync,
     {
-        let found = (self.entries().iter())
+        let found = (lock(&self.0).iter())
             .filter(|(other, _)| other.downcast_ref() == Some(&key))
             .find_map(|(_, value)| value.upgrade()?.downcast().ok());
         if let Some(value) = found {
             return Ok(value);
         }
         let value = make()?;
-        let mut entries = self.entries();
+        let mut entries = lock(&self.0);
         entries.retain(|(_, value)| value.strong_count() > 0);
         entries.push((Box::new(key), Arc::downgrade(&value) as _));
         Ok(value)
@@ -42,9 +44,5 @@ impl Memo {
     {
         let Ok(value) = self.share(key, || Ok::<_, Infallible>(make()));
         value
-    }
-
-    fn entries(&self) -> MutexGuard<'_, Vec<Entry>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,4 +1,15 @@
-//! Geometry on the CPU.
+//! Geometry on the CPU: meshes, and the picking, posing, slicing and atlases that the effects need.
+//!
+//! | Term | Meaning |
+//! | --- | --- |
+//! | Welded | With the vertices at one position counted as one, so that a seam in the UVs or normals is no hole |
+//! | Shell | A closed, connected surface |
+//! | Solid | All the shells of a mesh, once small flaws are mended: what a cut caps |
+//! | Open surface | Triangles that enclose nothing, such as a leaf or a flag |
+//! | Patch | Triangles that close a hole or a crack in a shell. They are not drawn |
+//! | Piece | One of the connected meshes that a slice gives |
+//! | Base | The mesh as it was first given, from which atlases and pieces derive |
+//! | Chart | An area of the surface that lies flat, and in one part, in an atlas |
 
 pub(crate) mod atlas;
 mod bounds;

@@ -31,7 +31,7 @@ pub(super) fn make_creased(
     }
     let fans = fans.into_roots();
 
-    // Weighing by area keeps a large flat face flat beside a small fillet; weighing by angle
+    // Weighting by area keeps a large flat face flat beside a small fillet; weighting by angle
     // makes the result independent of how a face is split into triangles.
     let mut sums = vec![DVec3::ZERO; fans.len()];
     for ((triangle, fans), normal) in desc.triangles.iter().zip(fans.chunks(3)).zip(&area_normals) {

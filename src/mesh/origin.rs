@@ -27,7 +27,8 @@ impl Origin {
         Self { vertices: [vertex; 3], weights: Vec3::X }
     }
 
-    /// The same point on the original's own original, given where each of its vertices lies on that.
+    /// Chains two derivations. `self` is a point of mesh B, and `earlier` gives each vertex of B as a
+    /// point of mesh A. The result is the same point on A.
     #[cfg(feature = "scene")]
     pub(crate) fn through(&self, earlier: &[Self]) -> Self {
         let mut terms = (0..3).map(|k| (earlier[self.vertices[k] as usize], self.weights[k]));

@@ -4,7 +4,7 @@
 //! Wald, "Watertight Ray/Triangle Intersection" (2013), with ties broken so that a ray through a
 //! shared edge or vertex crosses the surface exactly once.
 
-use glam::{Mat3A, Mat4, UVec2, Vec2, Vec3, Vec3A};
+use glam::{DVec2, Mat3A, Mat4, Vec2, Vec3, Vec3A};
 use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
@@ -63,9 +63,9 @@ impl Geometry {
         let mut nearest = None;
         tree.bvh.ray_traverse(query.traversal, &mut RayHit::none(), |so_far, slot| {
             match query.cross(&tree.corners[slot]) {
-                Some(crossing) if crossing.steps < so_far.tmax => {
+                Some(crossing) if crossing.t < so_far.tmax => {
                     nearest = Some((slot, crossing));
-                    crossing.steps
+                    crossing.t
                 }
                 _ => f32::INFINITY,
             }
@@ -119,7 +119,7 @@ impl Tree {
             .map(|[a, b, c]| (a.min(b).min(c) - margin, a.max(b).max(c) + margin))
             .map(|(min, max)| Aabb::new(min.into(), max.into()))
             .collect();
-        // These are the steps of `build_cwbvh`, whose own check in a debug build assumes a unit size.
+        // This does what `build_cwbvh` does, without its debug check, which assumes a mesh of unit size.
         let fast = BvhBuildParams::very_fast_build();
         let mut binary = PlocBuilder::with_capacity(boxes.len()).build(
             fast.ploc_search_distance,
@@ -146,10 +146,10 @@ fn margin(bounds: Bounds) -> f32 {
     2e-6 * bounds.size().length() + f32::EPSILON * reach
 }
 
-/// A ray in a mesh's own space. It is measured in steps of a fixed share of the mesh's size,
-/// because `obvhs` ignores whatever lies within a fixed parameter of the origin.
+/// A ray in a mesh's own space. Its parameter `t` is in units of a fixed fraction of the mesh's size,
+/// because `obvhs` ignores hits below a fixed `t`, which has to be negligible at any scale.
 pub(super) struct Query {
-    /// They hold the mesh.
+    /// A box around the mesh.
     bounds: Bounds,
     world_from_object: Mat4,
     object_from_world: Mat3A,
@@ -158,18 +158,18 @@ pub(super) struct Query {
     ray_from_object: Mat3A,
     /// World units from the caller's origin to that of `traversal`.
     skipped: f32,
-    world_units_per_step: f32,
+    world_units_per_t: f32,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Crossing {
-    pub steps: f32,
+    pub t: f32,
     barycentrics: Vec3,
     front: bool,
 }
 
 impl Query {
-    const STEPS_PER_DIAGONAL: f32 = 1e4;
+    const T_PER_DIAGONAL: f32 = 1e4;
 
     pub fn new(bounds: Bounds, world_from_object: Mat4, ray: Ray) -> Option<Self> {
         let object_from_world = Mat3A::from_mat4(world_from_object).try_inverse()?;
@@ -183,7 +183,7 @@ impl Query {
         let skipped = ((Vec3A::from(bounds.center()) - origin).dot(unit) - diagonal).max(0.0);
         let origin = origin + unit * skipped;
 
-        let step = diagonal / Self::STEPS_PER_DIAGONAL;
+        let step = diagonal / Self::T_PER_DIAGONAL;
         let least = Vec3A::splat(1e-12);
         let direction = Vec3A::select(unit.abs().cmplt(least), least, unit) * step;
         let inv_direction = direction.recip();
@@ -204,12 +204,12 @@ impl Query {
             traversal: obvhs::ray::Ray { origin, direction, inv_direction, tmin, tmax },
             ray_from_object: rows.transpose(),
             skipped: skipped / stretch,
-            world_units_per_step: step / stretch,
+            world_units_per_t: step / stretch,
         })
     }
 
-    /// Gives the steps after which the ray enters a box. They are infinite if it misses.
-    pub fn steps_to_box(&self) -> impl Fn(Bounds) -> f32 + use<> {
+    /// Returns a function that gives the `t` at which the ray enters a box, or infinity if it misses.
+    pub fn t_of_box(&self) -> impl Fn(Bounds) -> f32 + use<> {
         let (obvhs::ray::Ray { origin, inv_direction, .. }, margin) =
             (self.traversal, margin(self.bounds));
         move |Bounds { min, max }| {
@@ -224,14 +224,15 @@ impl Query {
     pub fn cross(&self, corners: &[Vec3; 3]) -> Option<Crossing> {
         let project = |p: Vec3| self.ray_from_object * (Vec3A::from(p) - self.traversal.origin);
         let (a, b, c) = (project(corners[0]), project(corners[1]), project(corners[2]));
+        let side = |p: Vec3A, q: Vec3A| edge_function(p.truncate().into(), q.truncate().into());
         let ((u, front), (v, v_front), (w, w_front)) = (side(c, b), side(a, c), side(b, a));
         let sum = u + v + w;
         if front != v_front || front != w_front || sum == 0.0 {
             return None;
         }
         let barycentrics = (glam::dvec3(u, v, w) / sum).as_vec3();
-        let steps = barycentrics.dot(Vec3::new(a.z, b.z, c.z));
-        (steps >= 0.0).then_some(Crossing { steps, barycentrics, front })
+        let t = barycentrics.dot(Vec3::new(a.z, b.z, c.z));
+        (t >= 0.0).then_some(Crossing { t, barycentrics, front })
     }
 
     pub fn hit(
@@ -241,7 +242,7 @@ impl Query {
         [a, b, c]: [Vec3; 3],
         crossing: Crossing,
     ) -> Hit {
-        let Crossing { steps, barycentrics, front } = crossing;
+        let Crossing { t, barycentrics, front } = crossing;
         let point = a + (b - a) * barycentrics.y + (c - a) * barycentrics.z;
         let normal = (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3();
         let uv = geometry.uvs().map(|uvs| {
@@ -254,17 +255,16 @@ impl Query {
             triangle,
             barycentrics,
             uv,
-            distance: self.skipped + steps * self.world_units_per_step,
+            distance: self.skipped + t * self.world_units_per_t,
             front,
         }
     }
 }
 
-/// Twice the signed area between the Z axis and an edge, and whether it counts as positive. The
-/// products are exact, and zero is settled by the edge's direction, so the two triangles that
-/// share an edge always get opposite answers.
+/// Twice the signed area between the origin and an edge, and whether it counts as positive. Zero is
+/// settled by the edge's direction, so the two triangles that share an edge always get opposite answers.
 #[inline]
-fn side(p: Vec3A, q: Vec3A) -> (f64, bool) {
-    let area = f64::from(p.x) * f64::from(q.y) - f64::from(p.y) * f64::from(q.x);
+pub(super) fn edge_function(p: DVec2, q: DVec2) -> (f64, bool) {
+    let area = p.perp_dot(q);
     (area, if area == 0.0 { (p.y, p.x) > (q.y, q.x) } else { area > 0.0 })
 }

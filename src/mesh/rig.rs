@@ -50,16 +50,16 @@ pub(crate) struct Displacement {
     pub normal: Vec3,
 }
 
-/// A checked [`Rig`], vertex by vertex, without what has no effect.
+/// A checked [`Rig`], stored vertex by vertex, without zero weights and zero displacements.
 #[derive(Debug, Default)]
-pub(super) struct Binding {
+pub(super) struct VertexRig {
     pub joint_count: usize,
     pub target_count: usize,
     influences: Lists<Influence>,
     displacements: Lists<Displacement>,
 }
 
-impl Binding {
+impl VertexRig {
     /// `rig` is for `count` vertices. Copies of the vertices in `copied` follow those.
     pub(super) fn new(rig: &Rig, count: usize, copied: &[u32]) -> Result<Self> {
         Error::check_limit("the joint count", rig.joint_count.into(), MAX_JOINTS as u64)?;
@@ -73,18 +73,18 @@ impl Binding {
     }
 }
 
-/// These are for a mesh that is its own base.
+/// Call these on a base mesh: a derived one stores no rig.
 impl Geometry {
-    /// In the order of the joints. The weights add up to 1, unless the mesh has none at all.
+    /// The joints that move a vertex, by ascending index. Their weights add up to 1.
     #[inline]
     pub(crate) fn influences(&self, vertex: u32) -> &[Influence] {
-        self.binding().map_or(&[], |binding| &binding.influences[vertex as usize])
+        self.vertex_rig().map_or(&[], |vertex_rig| &vertex_rig.influences[vertex as usize])
     }
 
-    /// In the order of the targets.
+    /// The morph targets that move a vertex, by ascending index.
     #[inline]
     pub(crate) fn displacements(&self, vertex: u32) -> &[Displacement] {
-        self.binding().map_or(&[], |binding| &binding.displacements[vertex as usize])
+        self.vertex_rig().map_or(&[], |vertex_rig| &vertex_rig.displacements[vertex as usize])
     }
 }
 
@@ -116,7 +116,7 @@ fn influences(rig: &Rig, count: usize) -> Result<Lists<Influence>> {
             own.push((joint, weight));
         }
         ensure!(!own.is_empty(), "the joint weights of vertex {vertex} add up to nothing");
-        // In one order, the copies of a vertex along a seam are rounded alike and open no crack.
+        // Summing in a fixed order rounds the copies of a vertex on a seam alike, so no crack opens.
         own.sort_unstable_by_key(|influence| influence.0);
         let sum = |of: &[Influence]| of.iter().map(|it| f64::from(it.1)).sum::<f64>();
         let all = sum(&own);

@@ -144,7 +144,7 @@ impl Builder {
         }
     }
 
-    /// Adds a patch from its position and normal at each UV. Seen from the front, U runs right
+    /// Adds a grid of quads from its position and normal at each UV. Seen from the front, U runs right
     /// and V down.
     fn grid(&mut self, columns: u32, rows: u32, surface: impl Fn(Vec2) -> (Vec3, Vec3)) {
         let first = self.positions.len() as u32;

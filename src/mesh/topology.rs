@@ -1,6 +1,6 @@
 //! How triangles join: shared edges, closedness and connected sets.
 
-/// Stands for no vertex, triangle or other index.
+/// The index of no vertex, triangle or other element.
 pub(super) const NONE: u32 = u32::MAX;
 
 /// One triangle's use of an edge.
@@ -81,7 +81,7 @@ fn is_balanced(uses: &[HalfEdge]) -> bool {
     uses.iter().map(|half| half.direction).sum::<i32>() == 0
 }
 
-/// Disjoint sets of the numbers below a count.
+/// A union-find structure over the numbers below a count.
 pub(super) struct Sets(Vec<u32>);
 
 impl Sets {

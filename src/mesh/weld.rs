@@ -5,17 +5,17 @@ use rustc_hash::FxHashMap;
 
 use super::Bounds;
 
-/// Vertices weld when no coordinate differs by more than this share of the mesh's diagonal.
+/// Vertices weld when no coordinate differs by more than this fraction of the mesh's diagonal.
 pub(super) const TOLERANCE: f64 = 1e-6;
-/// The side of a grid cell, in tolerances. Wide cells seldom need a look at their neighbors, and
-/// 16 bits count those along a diagonal.
+/// The side of a grid cell, in tolerances. With wide cells a search seldom has to visit a neighbor,
+/// and the number of cells along the diagonal fits in 16 bits.
 const CELL: f64 = 16.0;
 const END: u32 = u32::MAX;
 
 /// For each vertex, the first vertex within the tolerance that was not itself welded away.
 pub(super) fn weld(positions: &[Vec3], bounds: Bounds) -> Vec<u32> {
     let tolerance = (bounds.size().as_dvec3().length() * TOLERANCE).max(f32::MIN_POSITIVE.into());
-    // The bounds' own faces, where many vertices lie, run through the middle of cells.
+    // Many vertices lie on the faces of the bounds, so put those faces in the middle of cells.
     let origin = bounds.min.as_dvec3() - 0.5 * CELL * tolerance;
     let cell_of = |p: DVec3| ((p - origin) / (CELL * tolerance)).as_u16vec3();
 

@@ -107,7 +107,8 @@ impl DeviceRig {
     }
 }
 
-/// Where each vertex's record starts, and then the records:
+/// The rig as the shader reads it: for each vertex the index at which its record starts, and then the
+/// records. A vertex is a blend of vertices of the base mesh, and has one *term* for each of those.
 ///
 /// | Part | Words |
 /// | --- | --- |
@@ -123,9 +124,9 @@ fn records(geometry: &Geometry) -> Vec<u32> {
         words[vertex as usize] = words.len() as u32;
         words.extend(bits(normal));
         words.push(geometry.terms(vertex).count() as u32);
-        for (vertex, share) in geometry.terms(vertex) {
+        for (vertex, weight) in geometry.terms(vertex) {
             let (joints, targets) = (base.influences(vertex), base.displacements(vertex));
-            words.push(share.to_bits());
+            words.push(weight.to_bits());
             words.extend(bits(base.positions()[vertex as usize]));
             words.extend([joints.len() as u32, targets.len() as u32]);
             for moved in targets {

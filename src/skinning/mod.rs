@@ -1,4 +1,4 @@
-//! A [`Pose`] in a vertex buffer.
+//! Skins a mesh on the device: puts a [`Pose`] into a vertex buffer.
 
 mod kernel;
 
@@ -29,8 +29,8 @@ pub struct PosedVertices {
 }
 
 impl PosedVertices {
-    /// For the mesh that is drawn, which for an object with ink or a scratch is the one that the effect
-    /// gives. It stands at rest until it is given a pose.
+    /// Makes the buffer for the mesh that is drawn. For an object with ink or a scratch, that is the
+    /// effect's own geometry. It holds the rest pose until [`PosedVertices::set_pose`] is called.
     pub fn new(gpu: &Gpu, geometry: &Geometry) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
         let size = 2 * size_of_val(geometry.positions()) as u64;

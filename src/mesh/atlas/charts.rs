@@ -10,9 +10,9 @@ use crate::mesh::topology::{Edges, NONE};
 
 /// The least cosine between a triangle's normal and its chart's, and so the worst foreshortening.
 const MIN_COSINE: f64 = 0.55;
-/// Above this cosine a triangle lies in its chart's plane, where it can hide nothing.
+/// Above this cosine a triangle lies in its chart's plane, where it cannot overlap the chart.
 const COPLANAR: f64 = 1.0 - 1e-8;
-/// A triangle whose height is below this share of its length has no normal worth trusting.
+/// A triangle whose height is below this fraction of its length has no normal worth trusting.
 const SLIVER: f64 = 1e-5;
 /// A chart is cut into strips if it is this much longer than the square that has the mesh's area.
 const LONG: f64 = 1.5;
@@ -77,13 +77,13 @@ struct Grower<'a> {
     side: f64,
     /// For each welded vertex, the latest chart on whose border it lies.
     on_border_of: Vec<u32>,
-    /// The triangles of the chart at hand, in the order in which they joined it.
+    /// The triangles of the chart in progress, in the order in which they joined it.
     members: Vec<u32>,
     charts: Charts,
 }
 
 impl Grower<'_> {
-    /// The number of the chart at hand.
+    /// The number of the chart in progress.
     fn chart(&self) -> u32 {
         self.charts.axes.len() as u32
     }

@@ -1,4 +1,4 @@
-//! Keeps a growing chart from passing over, or brushing past, another level of itself.
+//! Keeps a growing chart from overlapping or touching another area of itself that lies at another height.
 //!
 //! A spiral ramp would overlap itself in the image. A platform reached by a ramp would not, but its
 //! edge would touch the floor below with no gutter. Grids of heights catch both.
@@ -12,9 +12,9 @@ use super::Raster;
 const CELLS_PER_SIDE: [f64; 2] = [256.0, 48.0];
 /// The most cells along the mesh's diagonal.
 const MAX_CELLS: f64 = 1024.0;
-/// How many cells apart two points can be that meet in the grid, rounded up.
+/// The greatest distance, in cells and rounded up, between two points that the grid compares.
 const REACH: f32 = 3.0;
-/// The step, in cells, that any surface may take between two such points.
+/// The difference in height, in cells, that is allowed between two such points whatever the slope.
 const STEP: f32 = 1.5;
 
 #[derive(Clone, Copy, bytemuck::Zeroable)]

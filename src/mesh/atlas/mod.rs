@@ -26,7 +26,7 @@ pub(crate) use piece::{Original, PieceAtlas, UNMAPPED};
 pub(crate) use raster::Raster;
 pub use subdivide::Subdivision;
 
-/// The most texels along a side of an atlas or a mask. A device may allow fewer.
+/// The most texels along a side of an atlas or a wear map. A device may allow fewer.
 pub const MAX_RESOLUTION: u32 = 8192;
 /// The default resolution of inks and covers.
 pub(crate) const USUAL_RESOLUTION: u32 = 1024;
@@ -34,13 +34,13 @@ pub(crate) const USUAL_RESOLUTION: u32 = 1024;
 /// A place in a square image for every point of a mesh, with gutters between the charts.
 #[derive(Debug)]
 pub struct Atlas {
-    split: Arc<Split>,
+    seamed: Arc<SeamedMesh>,
     uvs: Vec<Vec2>,
 }
 
 /// A mesh in which no vertex lies in two charts.
 #[derive(Debug)]
-struct Split {
+struct SeamedMesh {
     geometry: Geometry,
     remap: Vec<u32>,
     charts: Arc<Charts>,
@@ -48,7 +48,7 @@ struct Split {
 
 impl Atlas {
     /// Lays a mesh out in `resolution` by `resolution` texels, of even size once the mesh is scaled
-    /// by `scale`. While an atlas lives, the same arguments give that same atlas again at no cost.
+    /// by `scale`. While an atlas is in use, the same arguments return it again at no cost.
     ///
     /// # Errors
     /// If the resolution is zero, past [`MAX_RESOLUTION`] or too small for the mesh's charts, or the
@@ -57,21 +57,21 @@ impl Atlas {
         check_resolution(resolution)?;
         let scale = proportions(scale)?;
         geometry.memo().share((resolution, scale), || {
-            let split = geometry.memo().share((), || Split::new(geometry).map(Arc::new))?;
-            let uvs = pack::uvs(&split.geometry, &split.charts, resolution, scale)?;
-            Ok(Arc::new(Self { split, uvs }))
+            let seamed = geometry.memo().share((), || SeamedMesh::new(geometry).map(Arc::new))?;
+            let uvs = pack::uvs(&seamed.geometry, &seamed.charts, resolution, scale)?;
+            Ok(Arc::new(Self { seamed, uvs }))
         })
     }
 
-    /// As [`Atlas::new`], with the resolution that it took: one of [`USUAL_RESOLUTION`] or more grows
-    /// if the charts need that, so that the defaults serve any mesh.
+    /// As [`Atlas::new`], and also returns the resolution. One of [`USUAL_RESOLUTION`] or more is raised
+    /// if the charts do not fit, so that the defaults serve any mesh.
     pub(crate) fn grown(
         geometry: &Geometry,
         resolution: u32,
         scale: Vec3,
     ) -> Result<(u32, Arc<Self>)> {
         check_resolution(resolution)?;
-        // They last for both tries.
+        // Holding the charts keeps them in the mesh's cache for both tries.
         let _charts = charts(geometry);
         let at = |resolution| Ok((resolution, Self::new(geometry, resolution, scale)?));
         at(resolution).or_else(|error| match Self::least_resolution(geometry) {
@@ -102,12 +102,12 @@ impl Atlas {
     /// copies of the vertices on seams. It does not depend on resolution or scale, and an atlas of it
     /// splits it no further.
     pub fn geometry(&self) -> &Geometry {
-        &self.split.geometry
+        &self.seamed.geometry
     }
 
     /// For each vertex of [`Atlas::geometry`], the original vertex that it copies.
     pub fn remap(&self) -> &[u32] {
-        &self.split.remap
+        &self.seamed.remap
     }
 
     /// For each vertex of [`Atlas::geometry`], its place in the image, from 0 to 1.
@@ -115,18 +115,18 @@ impl Atlas {
         &self.uvs
     }
 
-    /// Texels to a unit of the scaled mesh, on average, in an image of this resolution.
+    /// Texels per unit of the scaled mesh, on average, in an image of this resolution.
     pub(crate) fn density(&self, resolution: u32, scale: Vec3) -> f64 {
         (texel_area(self.geometry(), &self.uvs, resolution) / area(self.geometry(), scale)).sqrt()
     }
 
     /// For each triangle, the number of its chart.
     pub fn charts(&self) -> &[u32] {
-        &self.split.charts.of_triangle
+        &self.seamed.charts.of_triangle
     }
 }
 
-impl Split {
+impl SeamedMesh {
     fn new(original: &Geometry) -> Result<Self> {
         let charts = charts(original);
         let count = original.positions().len();

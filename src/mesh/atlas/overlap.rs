@@ -5,7 +5,7 @@ use glam::DVec2;
 use crate::mesh::box_tree::BoxTree;
 use crate::mesh::{Bounds, edges};
 
-/// Triangles overlap if they do so by more than this fraction of the side that would part them.
+/// Triangles overlap if they do so by more than this fraction of the length of the side that is tested.
 const DEPTH: f64 = 1e-6;
 
 /// For each triangle, whether it overlaps an earlier one that is not itself so marked. All run the

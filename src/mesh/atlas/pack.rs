@@ -22,7 +22,7 @@ const SPACINGS: [Spacing; 4] = [
     Spacing { cell: 2, gutter: 2.0 },
     Spacing { cell: 1, gutter: 1.0 },
 ];
-/// A roomier spacing is taken if it keeps this share of the tightest one's texels per unit.
+/// A roomier spacing is taken if it keeps this fraction of the tightest one's texels per unit.
 const MIN_DENSITY: f64 = 0.7;
 /// Keeps the rounding of UVs out of the gutter, in texels.
 const SLACK: f64 = 1.0 / 32.0;
@@ -88,8 +88,8 @@ pub(super) fn uvs(
     Ok(points.iter().map(place).collect())
 }
 
-/// The side of a small square in which rectangles fit, and the corner of each. The side is a multiple
-/// of 8, and the corners are multiples of whatever all the sizes are.
+/// Packs rectangles into a small square, and returns its side and each rectangle's corner. The side is a
+/// multiple of 8. If all sizes are multiples of some number, so are the corners.
 pub(super) fn rectangles(sizes: &[UVec2]) -> Result<(u32, Vec<UVec2>)> {
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     order.sort_by_key(|&index| std::cmp::Reverse(sizes[index].y));
@@ -139,7 +139,7 @@ fn place(
     density: f64,
 ) -> Option<Vec<DVec2>> {
     let (side, cell) = (resolution / spacing.cell, f64::from(spacing.cell));
-    // The left end of each level stretch, in cells.
+    // The left end of each horizontal stretch, in cells.
     let mut skyline = vec![UVec2::ZERO];
     let mut centers = vec![DVec2::ZERO; sizes.len()];
     for &chart in order {

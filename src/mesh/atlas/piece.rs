@@ -1,7 +1,8 @@
 //! An atlas for a piece of a mesh that has one.
 //!
-//! Each part of an island that the piece has is moved by whole texels, so paint is copied to it without
-//! any filtering. The parts are packed anew together with the caps, so a small piece gets a small atlas.
+//! An *island* is a set of triangles that are connected in the atlas. What the piece has of each of the
+//! original's islands is moved by whole texels, so paint is copied without filtering. The islands are
+//! packed again together with the caps, so a small piece gets a small atlas.
 
 use glam::{DVec2, DVec3, IVec2, Vec2, Vec3};
 use rustc_hash::FxHashMap;
@@ -18,12 +19,12 @@ pub(crate) const UNMAPPED: u32 = u32::MAX;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Original<'a> {
     pub uvs: &'a [Vec2],
-    /// For each triangle. No vertex lies in two islands.
+    /// The island of each triangle. No vertex lies in two islands.
     pub islands: &'a [u32],
     pub side: u32,
     /// How many mip levels keep its islands apart.
     pub levels: u32,
-    /// Texels to a unit, along each axis of the mesh.
+    /// Texels per unit, along each axis of the mesh.
     pub density: Vec3,
 }
 
@@ -31,14 +32,15 @@ pub(crate) struct Original<'a> {
 pub(crate) struct PieceAtlas {
     pub side: u32,
     pub uvs: Vec<Vec2>,
-    /// For each triangle. Patches are [`UNMAPPED`].
+    /// The island of each triangle. Patches are [`UNMAPPED`].
     pub islands: Vec<u32>,
-    /// For each island but those of the caps, which come last: from its texels to the original's.
+    /// What to add to a texel of each island to get the original's texel. The islands of caps come last,
+    /// and have no entry.
     pub offsets: Vec<IVec2>,
 }
 
 impl PieceAtlas {
-    /// For a piece that is known to be one of the original's mesh.
+    /// The caller has checked that `piece` was sliced from the original's mesh.
     pub fn new(original: Original, piece: &Piece) -> Result<Self> {
         let triangles = piece.geometry.triangles();
         let (islands, [kept, count]) = find_islands(original.islands, piece);

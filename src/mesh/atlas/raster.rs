@@ -21,7 +21,7 @@ impl Raster {
         Self { row: vec![0.0; side as usize + 1] }
     }
 
-    /// Visits each texel that a convex polygon touches, with the share of the polygon that lies in
+    /// Visits each texel that a convex polygon touches, with the fraction of the polygon that lies in
     /// it. Corners are in texels; what lies outside the grid is left out. A polygon with no area lies at its centroid.
     pub fn cover(&mut self, polygon: &[DVec2], mut visit: impl FnMut(UVec2, f64)) {
         let side = self.row.len() - 1;
@@ -45,15 +45,15 @@ impl Raster {
                 let [x0, x1] = [y0, y1].map(|y| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x));
                 let (left, right) = (x0.min(x1), x0.max(x1));
                 // Each part of the edge that lies left of the grid has all of it on its right.
-                let share = |from: f64, to: f64| match right > left {
+                let fraction = |from: f64, to: f64| match right > left {
                     true => (right.min(to) - left.max(from)).max(0.0) / (right - left),
                     false => f64::from(from <= left && left < to),
                 };
-                self.row[0] += (y1 - y0) * share(f64::NEG_INFINITY, 0.0);
+                self.row[0] += (y1 - y0) * fraction(f64::NEG_INFINITY, 0.0);
                 (first, last) = (first.min(index(left)), last.max(index(right)));
                 for x in index(left)..=index(right) {
                     let (from, to) = (left.max(x as f64), right.min(x as f64 + 1.0));
-                    let rise = (y1 - y0) * share(x as f64, x as f64 + 1.0);
+                    let rise = (y1 - y0) * fraction(x as f64, x as f64 + 1.0);
                     let inset = 0.5 * (from + to) - x as f64;
                     self.row[x] += rise * (1.0 - inset);
                     self.row[x + 1] += rise * inset;
@@ -76,16 +76,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn shares_add_up_to_the_polygon_and_balance_at_its_centroid() {
+    fn fractions_add_up_to_the_polygon_and_balance_at_its_centroid() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut raster = Raster::new(64);
         for _ in 0..500 {
             let size = 64.0 * random.f64().powi(3);
             let corners = [(); 3].map(|()| DVec2::new(random.f64(), random.f64()) * size);
             let (mut total, mut moment) = (0.0, DVec2::ZERO);
-            raster.cover(&corners, |texel, share| {
-                total += share;
-                moment += (texel.as_dvec2() + 0.5) * share;
+            raster.cover(&corners, |texel, fraction| {
+                total += fraction;
+                moment += (texel.as_dvec2() + 0.5) * fraction;
             });
             assert!((total - 1.0).abs() < 1e-6, "{corners:?} adds up to {total}");
             assert!(moment.abs_diff_eq(corners.iter().sum::<DVec2>() / 3.0, 0.5));
@@ -97,7 +97,7 @@ mod tests {
         let mut areas = [[0.0; 2]; 2];
         let corners = [DVec2::ZERO, 2.0 * DVec2::X, 2.0 * DVec2::Y];
         Raster::new(2)
-            .cover(&corners, |at, share| areas[at.y as usize][at.x as usize] = 2.0 * share);
+            .cover(&corners, |at, fraction| areas[at.y as usize][at.x as usize] = 2.0 * fraction);
         assert_eq!(areas, [[1.0, 0.5], [0.5, 0.0]]);
     }
 }

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use crate::mesh::{Geometry, GeometryDesc, Origin, edges};
 
-/// Lengths are in sides of the square that has the mesh's area. A mesh is divided if an edge is
-/// longer than the first, and then into edges no longer than the second.
+/// A mesh is divided if it has an edge longer than `TOO_LONG`, into edges no longer than `SHORT`. Both are
+/// multiples of the square root of the mesh's area.
 const TOO_LONG: f64 = 4.0;
 const SHORT: f64 = 0.25;
 /// About the most vertices that are added. Past that, the edges are left longer.
@@ -43,7 +43,7 @@ pub(super) fn subdivide(original: &Geometry, scale: Vec3) -> Option<Subdivision>
     let count = original.positions().len() as u32;
     let mut origins: Vec<Origin> = (0..count).map(Origin::at_vertex).collect();
     let mut added = FxHashMap::default();
-    // The vertices along an edge, but for its last. Both its triangles get the same positions.
+    // The vertices along an edge, except its last. Both its triangles get the same positions.
     let mut along = |(from, to): (u32, u32)| {
         let [start, end] = [from, to].map(|vertex| original.welded()[vertex as usize]);
         let steps = (length((start, end)) / short).ceil().max(1.0) as u32;

@@ -14,7 +14,8 @@ use crate::mesh::{Bounds, Geometry};
 
 /// The most triangles in a leaf. Skinning their vertices costs about as much as bounding one cluster.
 pub(super) const LEAF: usize = 32;
-/// The clusters with numbers below this are near the root. They have many joints, and every query meets them.
+/// Clusters with numbers below this are near the root. Their boxes are costly and every query needs them, so
+/// a pose keeps them.
 const UPPER: usize = 31;
 /// Boxes grow by this fraction of the numbers that they are made from, which covers the rounding of
 /// the boxes and of the vertices in them.
@@ -40,28 +41,29 @@ impl Cluster {
 pub(in crate::mesh) struct Clusters {
     /// The triangles, such that each cluster has a run of them.
     order: Vec<u32>,
-    /// For each of those, its corners among the vertices of its leaf.
+    /// For each triangle of `order`, its corners as indices into the vertices of its leaf.
     corners: Vec<[u8; 3]>,
     /// The vertices of each leaf in turn.
     vertices: Vec<u32>,
-    /// For each cluster: its range of those if it is a leaf, and its envelope.
+    /// By cluster number: for a leaf, its range of `vertices`.
     own_vertices: Vec<Range<usize>>,
     envelopes: Vec<Envelope>,
 }
 
-/// All that moves the vertices of the base mesh that one cluster is made from.
+/// What it takes to bound one cluster in any pose: its box at rest, and the joints and morph targets that
+/// move its vertices.
 #[derive(Debug, Clone)]
 struct Envelope {
     at_rest: Bounds,
     joints: Vec<JointBox>,
-    /// Each target with the box of its displacements, which holds zero.
+    /// Each morph target, with a box around its displacements and the zero vector.
     targets: Vec<(u32, Bounds)>,
 }
 
 #[derive(Debug, Clone, Copy)]
 struct JointBox {
     joint: u32,
-    /// Of the vertices that it moves, at rest.
+    /// The box at rest of the vertices that this joint moves.
     bounds: Bounds,
     /// Its least and its greatest weight in any vertex of the cluster.
     weights: [f32; 2],
@@ -128,7 +130,7 @@ impl Clusters {
         self.envelopes.iter().take(UPPER).map(|envelope| envelope.bound(skinning)).collect()
     }
 
-    /// The least box of each cluster, given the position of every vertex.
+    /// The smallest box of each cluster, given the position of every vertex.
     pub(super) fn fit(&self, positions: &[Vec3]) -> Vec<Bounds> {
         let mut boxes = vec![Bounds::EMPTY; self.envelopes.len()];
         self.fit_cluster(positions, self.root(), &mut boxes);
@@ -180,7 +182,7 @@ impl Envelope {
         self.add(bounds, joints, targets);
     }
 
-    /// Both lists ascend, as this one's do.
+    /// Grows the envelope to hold more vertices. `joints` and `targets` are sorted by index.
     fn add(
         &mut self,
         at_rest: Bounds,
@@ -250,9 +252,8 @@ impl Envelope {
         Bounds { min: min.into(), max: max.into() }
     }
 
-    /// A second bound, which is tight where the weights vary little. A vertex lies where the mean
-    /// matrix takes it, but for how far each weight is from its mean, times how far that joint's matrix
-    /// is from the mean matrix.
+    /// A second bound, which is tight where the weights vary little. It moves the box by the mean matrix,
+    /// and grows it by the sum over the joints of |weight - mean weight| |matrix - mean matrix| |box|.
     fn around_mean(&self, joints: &[Affine3A], center: Vec3A, half: Vec3A) -> (Vec3A, Vec3A) {
         let total: f32 = self.joints.iter().map(|own| own.weights[0] + own.weights[1]).sum();
         let mean_weight = |own: &JointBox| (own.weights[0] + own.weights[1]) / total;

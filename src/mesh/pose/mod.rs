@@ -1,4 +1,4 @@
-//! A mesh as it stands at one moment of an animation.
+//! A mesh in one pose of an animation.
 //!
 //! [`vertices`] moves single vertices. [`clusters`] bounds groups of triangles from the joints alone,
 //! so that [`search`] skins only what a query comes close to.
@@ -22,8 +22,8 @@ pub(super) use clusters::Clusters;
 
 /// A mesh in one pose, in its own space. It is immutable, and clones share their data.
 ///
-/// Making one only checks and keeps its arguments. Queries then skin what they come near, until they
-/// have cost as much as skinning everything would; from there on they use the whole posed mesh.
+/// Making one only checks and keeps its arguments. A query then skins only the triangles that it comes
+/// near. Once the queries have cost as much as skinning everything, the whole mesh is skinned and kept.
 #[derive(Clone)]
 pub struct Pose(Arc<Shared>);
 
@@ -36,9 +36,9 @@ struct Shared {
     bounds: OnceLock<Bounds>,
     /// What queries have cost so far, in vertices skinned.
     spent: AtomicUsize,
-    /// A box for each cluster near the root.
+    /// A loose box for each cluster near the root, from the joints alone.
     upper_boxes: OnceLock<Vec<Bounds>>,
-    /// The least box of each cluster.
+    /// The exact box of every cluster, once the whole mesh is skinned.
     boxes: OnceLock<Vec<Bounds>>,
 }
 
@@ -92,8 +92,8 @@ impl Pose {
         Ok(Self::new(geometry, Deformation::Skinned(skinning)))
     }
 
-    /// A pose of any mesh that the host has worked out itself: a position for each vertex that the
-    /// mesh's [`base`](Geometry::base) was made from. Without `normals`, they come from the triangles.
+    /// A pose that the host has computed itself, of any mesh. `positions` has one entry for each vertex
+    /// that the mesh's [`base`](Geometry::base) was made from. Without `normals`, they come from the triangles.
     ///
     /// # Errors
     /// If a list has the wrong length, or a number is not finite or is past [`MAX_COORDINATE`].

@@ -1,4 +1,4 @@
-//! Rays, regions and bounds on a pose.
+//! Queries on a pose: rays, nearby triangles, containment and bounds.
 
 use std::sync::atomic::Ordering;
 
@@ -8,19 +8,19 @@ use glam::{Mat4, Vec3, Vec3A};
 use super::clusters::{Cluster, Clusters, LEAF};
 use super::{Deformation, Pose, Skinning};
 use crate::mesh::pick::Query;
-use crate::mesh::solid::{crossing, ray_from};
+use crate::mesh::solid::{ray_from, winding_of};
 use crate::mesh::{Bounds, Hit, Ray};
 
 impl Pose {
-    /// As [`Geometry::pick`](crate::mesh::Geometry::pick), on the mesh as it stands.
+    /// As [`Geometry::pick`](crate::mesh::Geometry::pick), on the mesh in this pose.
     ///
     /// The first query of any pose of a mesh builds a tree, which serves all of its poses.
     pub fn pick(&self, world_from_object: Mat4, ray: Ray) -> Option<Hit> {
         let query = Query::new(self.loose_bounds(), world_from_object, ray)?;
         let (mut limit, mut nearest) = (f32::MAX, None);
-        self.search(query.steps_to_box(), |triangle, corners| {
-            if let Some(crossing) = query.cross(&corners).filter(|it| it.steps < limit) {
-                (limit, nearest) = (crossing.steps, Some((triangle, corners, crossing)));
+        self.search(query.t_of_box(), |triangle, corners| {
+            if let Some(crossing) = query.cross(&corners).filter(|it| it.t < limit) {
+                (limit, nearest) = (crossing.t, Some((triangle, corners, crossing)));
             }
             limit
         });
@@ -28,10 +28,10 @@ impl Pose {
         Some(query.hit(self.geometry(), triangle, corners, crossing))
     }
 
-    /// As [`Geometry::for_each_hit`](crate::mesh::Geometry::for_each_hit), on the mesh as it stands.
+    /// As [`Geometry::for_each_hit`](crate::mesh::Geometry::for_each_hit), on the mesh in this pose.
     pub fn for_each_hit(&self, world_from_object: Mat4, ray: Ray, mut visit: impl FnMut(Hit)) {
         let Some(query) = Query::new(self.loose_bounds(), world_from_object, ray) else { return };
-        self.search(query.steps_to_box(), |triangle, corners| {
+        self.search(query.t_of_box(), |triangle, corners| {
             if let Some(crossing) = query.cross(&corners) {
                 visit(query.hit(self.geometry(), triangle, corners, crossing));
             }
@@ -55,7 +55,7 @@ impl Pose {
         self.for_each_triangle_where(|it| gap(it).length_squared() <= radius * radius, visit);
     }
 
-    /// Visits each triangle whose own box passes a test, which every box around that one passes too.
+    /// Visits each triangle whose box `passes`. If a box passes, so must every box that contains it.
     pub(crate) fn for_each_triangle_where(
         &self,
         passes: impl Fn(Bounds) -> bool,
@@ -70,19 +70,19 @@ impl Pose {
         });
     }
 
-    /// Whether a point is inside the mesh's [`solid`](crate::mesh::Geometry::solid), as that stands.
+    /// Whether a point is inside the mesh's [`solid`](crate::mesh::Geometry::solid) in this pose.
     pub fn contains(&self, point: Vec3) -> bool {
         let (solid, mut winding) = (self.geometry().solid(), 0);
         self.for_each_triangle_in(ray_from(point), |triangle, corners| {
             if solid.shell_of(triangle).is_some() {
                 winding +=
-                    crossing(corners, point) * if solid.is_turned(triangle) { -1 } else { 1 };
+                    winding_of(corners, point) * if solid.is_turned(triangle) { -1 } else { 1 };
             }
         });
         // The triangles that close holes are in no cluster.
         for (index, vertices) in (0..).zip(solid.triangles()).take_while(|_| !solid.is_own()) {
             if solid.source_of(index).is_none() {
-                winding += crossing(vertices.map(|vertex| self.position(vertex)), point);
+                winding += winding_of(vertices.map(|vertex| self.position(vertex)), point);
             }
         }
         winding > 0
@@ -100,7 +100,7 @@ impl Pose {
         })
     }
 
-    /// The least box that holds every triangle.
+    /// The smallest box that holds every triangle.
     pub fn bounds(&self) -> Bounds {
         *self.0.bounds.get_or_init(|| {
             let mut all = Bounds::EMPTY;
@@ -116,8 +116,8 @@ impl Pose {
         })
     }
 
-    /// Visits triangles, the nearest clusters first. `distance` gives the least that is possible within
-    /// a box, by any measure, and `visit` returns the greatest that is still of interest.
+    /// A branch-and-bound search that visits the nearest clusters first. `distance` gives a lower bound
+    /// for anything within a box, by any measure. `visit` returns the greatest distance still of interest.
     fn search(&self, distance: impl Fn(Bounds) -> f32, visit: impl FnMut(u32, [Vec3; 3]) -> f32) {
         let (geometry, clusters) = (self.geometry(), self.geometry().clusters());
         let is_due = self.0.spent.load(Ordering::Relaxed) > geometry.triangles().len();
@@ -149,14 +149,14 @@ impl Pose {
 struct Search<'a, D, V> {
     pose: &'a Pose,
     clusters: &'a Clusters,
-    /// Those of the first clusters, or of all.
+    /// The known boxes, by cluster number: those near the root, or all.
     boxes: &'a [Bounds],
-    /// What bounds the others.
+    /// The pose from which the other clusters' boxes are computed.
     skinning: Option<&'a Skinning>,
     distance: D,
     visit: V,
     limit: f32,
-    /// In vertices skinned.
+    /// The cost so far, in vertices skinned.
     spent: usize,
 }
 
@@ -177,7 +177,7 @@ impl<D: Fn(Bounds) -> f32, V: FnMut(u32, [Vec3; 3]) -> f32> Search<'_, D, V> {
             positions.push(self.pose.position(vertex).into());
         }
         self.spent += positions.len();
-        // Its true box is smaller than the one that led here.
+        // The leaf's exact box is smaller than its estimate, so test again.
         let widen = |(min, max): (Vec3A, Vec3A), &at: &Vec3A| (min.min(at), max.max(at));
         let (min, max) = positions.iter().fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), widen);
         if (self.distance)(Bounds { min: min.into(), max: max.into() }) <= self.limit {

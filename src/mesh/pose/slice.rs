@@ -1,4 +1,4 @@
-//! Slices a mesh as it stands, into pieces that take further poses.
+//! Slices a posed mesh into pieces that can go on animating.
 
 use glam::Vec3;
 
@@ -8,7 +8,7 @@ use crate::mesh::lineage::Lineage;
 use crate::mesh::{Geometry, GeometryDesc, Piece};
 
 impl Pose {
-    /// As [`Geometry::slice`], through the mesh as it stands. Each [`Piece::geometry`] is at rest, and
+    /// As [`Geometry::slice`], through the mesh in this pose. Each [`Piece::geometry`] is at rest, and
     /// [`Pose::on`] gives it this pose or any other of the mesh.
     ///
     /// # Errors

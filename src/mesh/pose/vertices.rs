@@ -9,7 +9,7 @@ use super::{Deformation, Pose, Skinning};
 use crate::Result;
 use crate::mesh::{Geometry, GeometryDesc};
 
-/// A vertex counts as having the normal of its place on the base if their cosine is above this.
+/// A derived vertex has the same normal as the base has at that point if their cosine is above this.
 const SAME_NORMAL: f32 = 0.999;
 /// Two normals count as one if they round alike, in steps of one over this.
 const NORMAL_STEPS: f32 = 1024.0;
@@ -70,7 +70,7 @@ impl Pose {
         })
     }
 
-    /// The mesh as it stands, with no rig.
+    /// The mesh in this pose, with no rig.
     ///
     /// # Errors
     /// If the pose takes a vertex past [`MAX_COORDINATE`](crate::mesh::MAX_COORDINATE).
@@ -87,9 +87,11 @@ impl Pose {
         self.geometry() == self.geometry().base()
     }
 
-    /// Blends the base's normals where there are any that apply, which those of a cap do not. Elsewhere,
-    /// vertices that had one place and one normal at rest share the normals of their faces. So do all
-    /// those of one cap, whose slivers have no normal to trust.
+    /// Normals for a pose that was given as positions.
+    ///
+    /// A vertex blends `of_base` if that is given, unless it lies on a cap, whose normal the base does not
+    /// have. Any other normal is summed from the faces of a *fan*: the vertices that had the same position
+    /// and normal at rest. A whole cap is one fan, since its slivers have unreliable normals.
     fn derived_normals(&self, of_base: Option<&[Vec3]>) -> Arc<[Vec3]> {
         let (geometry, positions) = (self.geometry(), self.positions());
         let own = |vertex: u32| geometry.normals()[vertex as usize].normalize_or_zero();
@@ -97,7 +99,7 @@ impl Pose {
             let terms = geometry.terms(vertex).map(|(of, weight)| normals[of as usize] * weight);
             terms.sum::<Vec3>().normalize_or_zero()
         };
-        // 1 if a vertex has the normal of its place on the base, -1 if the opposite, and 0 on a cap.
+        // 1 if a vertex has the base's normal at that point, -1 if the opposite, and 0 on a cap.
         let side = |vertex: u32| {
             let cosine = blend(geometry.base().normals(), vertex).dot(own(vertex));
             if cosine.abs() > SAME_NORMAL { cosine.signum() } else { 0.0 }
@@ -151,7 +153,7 @@ impl Skinning {
         let own = geometry.normals()[vertex as usize];
         let (linear, added) = self.around(geometry, vertex);
         let (x, y, z) = (linear.x_axis, linear.y_axis, linear.z_axis);
-        // This is the inverse transpose but for its size, and a flattened joint has it too.
+        // The cofactor matrix is the inverse transpose up to scale, and exists even if `linear` is singular.
         let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
         let side = if linear.determinant() < 0.0 { -1.0 } else { 1.0 };
         (cofactors * (own + added) * side).normalize_or(own)
@@ -163,19 +165,19 @@ impl Skinning {
         (linear.transpose() * posed).try_normalize().map_or(posed, |normal| normal - added)
     }
 
-    /// How the joints deform the space around a vertex, and what the targets add to its normal.
+    /// The linear part of a vertex's blended joint matrix, and what the morph targets add to its normal.
     fn around(&self, geometry: &Geometry, vertex: u32) -> (Mat3A, Vec3) {
         let (mut linear, mut added) = (Mat3A::ZERO, Vec3::ZERO);
-        for (vertex, share) in geometry.terms(vertex) {
+        for (vertex, blend) in geometry.terms(vertex) {
             let influences = geometry.base().influences(vertex);
             if influences.is_empty() {
-                linear += Mat3A::IDENTITY * share;
+                linear += Mat3A::IDENTITY * blend;
             }
             for &(joint, weight) in influences {
-                linear += self.joints[joint as usize].matrix3 * (weight * share);
+                linear += self.joints[joint as usize].matrix3 * (weight * blend);
             }
             for moved in geometry.base().displacements(vertex) {
-                added += moved.normal * (self.morph_weights[moved.target as usize] * share);
+                added += moved.normal * (self.morph_weights[moved.target as usize] * blend);
             }
         }
         (linear, added)

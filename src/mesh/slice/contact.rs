@@ -1,50 +1,55 @@
-//! Whether two parts of a split mesh touch, or one lies within the other.
+//! Whether two components of a split mesh touch, or one lies within the other.
 
 use std::cell::OnceCell;
 
 use glam::{DVec3, Vec3};
 
-use super::parts::Part;
+use super::components::Component;
 use super::split::Split;
 use crate::mesh::Bounds;
 use crate::mesh::box_tree::BoxTree;
-use crate::mesh::solid::{crossing, ray_from};
+use crate::mesh::solid::{ray_from, winding_of};
 
 pub(super) struct Contacts<'a> {
     split: &'a Split<'a>,
-    parts: &'a [Part],
+    components: &'a [Component],
     tolerance: f64,
-    /// Over the faces of each part, made on first use.
+    /// Over the faces of each component, made on first use.
     trees: Vec<OnceCell<BoxTree>>,
 }
 
 impl<'a> Contacts<'a> {
-    pub fn new(split: &'a Split<'a>, parts: &'a [Part], tolerance: f64) -> Self {
-        Self { split, parts, tolerance, trees: parts.iter().map(|_| OnceCell::new()).collect() }
+    pub fn new(split: &'a Split<'a>, components: &'a [Component], tolerance: f64) -> Self {
+        Self {
+            split,
+            components,
+            tolerance,
+            trees: components.iter().map(|_| OnceCell::new()).collect(),
+        }
     }
 
-    /// Whether one point of `inner` is within the closed part `outer`. Unless their faces meet, that
+    /// Whether one point of `inner` is within the closed component `outer`. Unless their faces meet, that
     /// holds for all of it.
     pub fn encloses(&self, outer: usize, inner: usize) -> bool {
         let point = self.corners(inner, 0)[0];
         let mut winding = 0;
-        if self.parts[outer].bounds.touches(Bounds::of([point])) {
-            let count = |face| winding += crossing(self.corners(outer, face), point);
+        if self.components[outer].bounds.touches(Bounds::of([point])) {
+            let count = |face| winding += winding_of(self.corners(outer, face), point);
             self.tree(outer).for_each(ray_from(point), count);
         }
         winding != 0
     }
 
-    /// Whether a face of one part meets a face of the other.
+    /// Whether a face of one component meets a face of the other.
     pub fn touch(&self, first: usize, second: usize) -> bool {
-        let size = |part: usize| self.parts[part].faces.len();
+        let size = |component: usize| self.components[component].faces.len();
         let (small, large) =
             if size(first) < size(second) { (first, second) } else { (second, first) };
         (0..size(small) as u32).any(|face| {
             let corners = self.corners(small, face);
             let bounds = Bounds::of(corners).grown(self.tolerance as f32);
             let mut touches = false;
-            if bounds.touches(self.parts[large].bounds) {
+            if bounds.touches(self.components[large].bounds) {
                 self.tree(large).for_each(bounds, |other| {
                     touches = touches || meet(corners, self.corners(large, other), self.tolerance);
                 });
@@ -53,15 +58,15 @@ impl<'a> Contacts<'a> {
         })
     }
 
-    fn corners(&self, part: usize, face: u32) -> [Vec3; 3] {
-        let face = self.parts[part].faces[face as usize];
+    fn corners(&self, component: usize, face: u32) -> [Vec3; 3] {
+        let face = self.components[component].faces[face as usize];
         self.split.vertices.corners(self.split.faces[face as usize].vertices)
     }
 
-    fn tree(&self, part: usize) -> &BoxTree {
-        let faces = 0..self.parts[part].faces.len() as u32;
-        let boxes = faces.map(|face| Bounds::of(self.corners(part, face)));
-        self.trees[part].get_or_init(|| BoxTree::new(boxes))
+    fn tree(&self, component: usize) -> &BoxTree {
+        let faces = 0..self.components[component].faces.len() as u32;
+        let boxes = faces.map(|face| Bounds::of(self.corners(component, face)));
+        self.trees[component].get_or_init(|| BoxTree::new(boxes))
     }
 }
 

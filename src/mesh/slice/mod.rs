@@ -2,14 +2,14 @@
 //!
 //! 1. [`split`] divides the triangles that the plane crosses, shell by shell, and caps each shell
 //!    with the triangles that [`section`] finds.
-//! 2. [`parts`] gathers what is still connected, and [`contact`] which of those parts touch.
-//! 3. [`pieces`] makes a mesh of each such cluster.
+//! 2. [`components`] finds the sets of faces that are still connected, and [`contact`] which of them touch.
+//! 3. [`pieces`] makes one mesh of each group of components that touch.
 //!
-//! What joins what is decided by vertex numbers and never by rounded positions, and a piece inherits
-//! those decisions. So it is exactly closed however often it is sliced again.
+//! Connectivity is decided by vertex indices, never by rounded positions, and a piece inherits it. So a
+//! piece is exactly closed, however often it is sliced again.
 
+mod components;
 mod contact;
-mod parts;
 mod pieces;
 mod section;
 mod split;
@@ -37,14 +37,14 @@ pub struct Piece {
     /// Its mesh, in the space of the original. Its [`solid`](Geometry::solid) is known already, and
     /// gives its [`mass_properties`](super::Solid::mass_properties).
     pub geometry: Geometry,
-    /// The same mesh as it stood when it was sliced. It differs only for [`Pose::slice`](super::Pose::slice),
-    /// and is then the one whose solid is known.
+    /// The same mesh in the pose in which it was sliced. It differs from `geometry` only after
+    /// [`Pose::slice`](super::Pose::slice), and is then the one whose solid is known.
     pub standing: Geometry,
     /// Whether it lies on the side that the plane's normal points to.
     pub is_in_front: bool,
     /// The triangles that come from the original's, in the same order, and facing out of the solid.
     pub surface: Range<u32>,
-    /// The triangles that close the original's holes and cracks. To keep its look, do not draw them.
+    /// The triangles that close the original's holes and cracks. To keep the original's look, do not draw them.
     pub patches: Range<u32>,
     /// The triangles on the plane. They have vertices of their own, which are white, and whose UVs
     /// are lengths along the plane. If the original has no UVs, those of the other vertices are zero.
@@ -54,14 +54,14 @@ pub struct Piece {
     pub sources: Vec<u32>,
     /// For each vertex, where on the original it lies.
     pub origins: Vec<Origin>,
-    /// If it is several pieces in one mesh, the number of each triangle's piece. Otherwise it is empty.
+    /// Empty, unless several pieces were merged into this one: then the index of each triangle's piece.
     pub(crate) members: Vec<u32>,
 }
 
 impl Geometry {
     /// Slices the mesh by the plane through `point`, in its own space, into connected pieces. Shells
     /// that overlap or touch stay in one piece. Each piece of the [`solid`](Geometry::solid) is
-    /// closed and capped; sheets are only divided, and doubled faces of the solid are left out.
+    /// closed and capped; open surfaces are only divided, and doubled faces of the solid are left out.
     ///
     /// The pieces of a rigged mesh are rigged too. The pieces in front of the plane come first.
     /// If the plane misses, all lie on one side.
@@ -75,8 +75,8 @@ impl Geometry {
     fn slice_within(&self, point: Vec3, normal: Vec3, most_triangles: usize) -> Result<Vec<Piece>> {
         let plane = Plane::new(self, point, normal)?;
         let split = split::split(self, &plane)?;
-        let parts = parts::parts(&split, plane.tolerance);
-        pieces::pieces(&split, &parts, most_triangles)
+        let components = components::components(&split, plane.tolerance);
+        pieces::pieces(&split, &components, most_triangles)
     }
 }
 

@@ -1,7 +1,7 @@
-//! Makes a mesh of each cluster of parts.
+//! Makes one mesh of each group of components that touch.
 
 use super::Piece;
-use super::parts::Part;
+use super::components::Component;
 use super::split::{Kind, Split};
 use crate::mesh::lineage::Lineage;
 use crate::mesh::solid::{Shells, turned_if};
@@ -12,40 +12,46 @@ use crate::{Error, Result};
 /// A piece has only the vertices that its triangles use, so `most_triangles` limits those too.
 pub(super) fn pieces(
     split: &Split<'_>,
-    parts: &[Part],
+    components: &[Component],
     most_triangles: usize,
 ) -> Result<Vec<Piece>> {
     let none = vec![NONE; split.vertices.count() as usize];
-    let mut builder = Builder { split, parts, index_of_vertex: none.clone(), first_at_place: none };
-    let clusters = group_by(&parts.iter().map(|part| part.piece).collect::<Vec<_>>());
-    for cluster in clusters.iter() {
-        let count = cluster.iter().map(|&part| parts[part as usize].faces.len() as u64).sum();
+    let mut builder =
+        Builder { split, components, index_of_vertex: none.clone(), first_at_place: none };
+    let groups = group_by(&components.iter().map(|component| component.piece).collect::<Vec<_>>());
+    for group in groups.iter() {
+        let count =
+            group.iter().map(|&component| components[component as usize].faces.len() as u64).sum();
         Error::check_limit("the triangle count of a piece", count, most_triangles as u64)?;
     }
-    let mut pieces: Vec<_> = clusters.iter().map(|it| builder.piece(it)).collect();
+    let mut pieces: Vec<_> = groups.iter().map(|it| builder.piece(it)).collect();
     pieces.sort_by_key(|piece| !piece.is_in_front);
     Ok(pieces)
 }
 
 struct Builder<'a> {
     split: &'a Split<'a>,
-    parts: &'a [Part],
-    /// By the split's vertices and places: their index in the piece at hand, or [`NONE`].
+    components: &'a [Component],
+    /// For each vertex of the split, and for each place: its index in the current piece, or [`NONE`].
     index_of_vertex: Vec<u32>,
     first_at_place: Vec<u32>,
 }
 
 impl Builder<'_> {
-    fn piece(&mut self, cluster: &[u32]) -> Piece {
-        let mut cluster = cluster.to_vec();
-        cluster.sort_by_key(|&index| {
-            let cavity_of = self.parts[index as usize].cavity_of;
+    fn piece(&mut self, group: &[u32]) -> Piece {
+        let mut group = group.to_vec();
+        group.sort_by_key(|&index| {
+            let cavity_of = self.components[index as usize].cavity_of;
             (cavity_of.unwrap_or(index), cavity_of.is_some())
         });
-        let parts: Vec<&Part> = cluster.iter().map(|&index| &self.parts[index as usize]).collect();
-        let mut faces = Vec::with_capacity(parts.iter().map(|part| part.faces.len()).sum());
-        for (label, part) in (0u32..).zip(&parts) {
-            faces.extend(part.faces.iter().map(|&face| (self.split.faces[face as usize], label)));
+        let components: Vec<&Component> =
+            group.iter().map(|&index| &self.components[index as usize]).collect();
+        let mut faces =
+            Vec::with_capacity(components.iter().map(|component| component.faces.len()).sum());
+        for (label, component) in (0u32..).zip(&components) {
+            faces.extend(
+                component.faces.iter().map(|&face| (self.split.faces[face as usize], label)),
+            );
         }
         // They are nearly in order already, which this sort makes use of.
         faces.sort_by_key(|(face, _)| (face.kind, face.source));
@@ -63,16 +69,19 @@ impl Builder<'_> {
         };
         let triangles: Vec<[u32; 3]> = (faces.iter())
             .map(|&(face, label)| {
-                let [a, b, c] = turned_if(parts[label as usize].is_inside_out(), face.vertices);
+                let [a, b, c] =
+                    turned_if(components[label as usize].is_inside_out(), face.vertices);
                 [index_of(a), index_of(b), index_of(c)]
             })
             .collect();
 
         let mut shells = Shells::default();
         let members = group_by(&faces.iter().map(|&(_, label)| label).collect::<Vec<_>>());
-        for (part, members) in parts.iter().zip(members.iter()).filter(|it| !it.0.is_sheet()) {
+        for (component, members) in
+            components.iter().zip(members.iter()).filter(|it| !it.0.is_open())
+        {
             let own = members.iter().map(|&member| (triangles[member as usize], member));
-            shells.push(own, part.bounds, part.volume, part.cavity_of.is_some());
+            shells.push(own, component.bounds, component.volume, component.cavity_of.is_some());
         }
 
         let original = self.split.vertices.geometry;
@@ -102,13 +111,13 @@ impl Builder<'_> {
         }
 
         let geometry = Geometry::with_solid(desc, welded, shells);
-        if original.base().binding().is_some() || original.base().second_uvs().is_some() {
+        if original.base().vertex_rig().is_some() || original.base().second_uvs().is_some() {
             geometry.set_lineage(Lineage::new(original, 0, origins.iter().copied()));
         }
         Piece {
             standing: geometry.clone(),
             geometry,
-            is_in_front: parts[0].is_in_front,
+            is_in_front: components[0].is_in_front,
             surface: 0..surface,
             patches: surface..patches,
             cap: patches..cap,

@@ -17,39 +17,42 @@ use crate::mesh::Bounds;
 use crate::mesh::box_tree::BoxTree;
 use crate::{Error, Result};
 
-/// The most segments that one is tried against for crossings. The rest are gone around.
+/// The most segments that one segment is tested against for intersections. At any that is missed, its
+/// path detours along existing edges.
 const MOST_TRIED: usize = 128;
 
 /// A segment of the outline.
 pub(super) struct Segment {
     pub ends: [u32; 2],
-    /// How much more often the outline runs along it than against it, with the inside on its left.
-    /// At zero it bounds nothing, but no triangle crosses it.
+    /// How often the outline runs along it with the inside on its left, minus how often it runs against
+    /// it. At zero it bounds nothing, but still no triangle may cross it.
     pub count: i32,
 }
 
 pub(super) struct Section {
-    /// The points that were added after those given, each as a segment and a fraction of it.
-    pub crossings: Vec<(usize, f64)>,
-    /// Counter-clockwise, where the outline is.
+    /// The points added where segments intersect, each as a segment and a fraction of its length. Their
+    /// indices follow those of the given points.
+    pub intersections: Vec<(usize, f64)>,
+    /// They are counter-clockwise where the outline is counter-clockwise.
     pub triangles: Vec<[u32; 3]>,
 }
 
 pub(super) fn triangulate(mut points: Vec<DVec2>, segments: &[Segment]) -> Result<Section> {
-    let mut section = Section { crossings: Vec::new(), triangles: Vec::new() };
+    let mut section = Section { intersections: Vec::new(), triangles: Vec::new() };
     // For each segment, the points at which others cross it, and how far along.
     let mut stops = vec![Vec::new(); segments.len()];
     let mut mesh = Delaunay::new(&points)?;
     let blocked: Vec<usize> =
         (0..segments.len()).filter(|&index| !mesh.constrain(segments[index].ends)).collect();
     if !blocked.is_empty() {
-        for [(first, along_first), (second, along_second)] in crossings(&points, segments, &blocked)
+        for [(first, along_first), (second, along_second)] in
+            intersections(&points, segments, &blocked)
         {
             let [from, to] = segments[first].ends.map(|end| points[end as usize]);
             stops[first].push((along_first, points.len() as u32));
             stops[second].push((along_second, points.len() as u32));
             points.push(from.lerp(to, along_first));
-            section.crossings.push((first, along_first));
+            section.intersections.push((first, along_first));
         }
         mesh = Delaunay::new(&points)?;
         for (segment, stops) in segments.iter().zip(&mut stops) {
@@ -58,8 +61,8 @@ pub(super) fn triangulate(mut points: Vec<DVec2>, segments: &[Segment]) -> Resul
         }
     }
 
-    // For each directed edge, how much the winding number on its left passes that on its right.
-    let mut steps = vec![0; mesh.triangulation.num_directed_edges()];
+    // For each directed edge, the winding number on its left minus that on its right.
+    let mut winding_changes = vec![0; mesh.triangulation.num_directed_edges()];
     let mut route = Vec::new();
     for (segment, stops) in segments.iter().zip(&stops) {
         let [from, to] = segment.ends;
@@ -67,8 +70,8 @@ pub(super) fn triangulate(mut points: Vec<DVec2>, segments: &[Segment]) -> Resul
         legs(segment, stops).for_each(|leg| mesh.walk(leg, &mut route));
         for pair in route.windows(2) {
             if let Some(edge) = mesh.triangulation.get_edge_from_neighbors(pair[0], pair[1]) {
-                steps[edge.index()] += segment.count;
-                steps[edge.rev().index()] -= segment.count;
+                winding_changes[edge.index()] += segment.count;
+                winding_changes[edge.rev().index()] -= segment.count;
             }
         }
         let passed = route.iter().map(|&vertex| mesh.triangulation.vertex(vertex).data().index);
@@ -79,7 +82,7 @@ pub(super) fn triangulate(mut points: Vec<DVec2>, segments: &[Segment]) -> Resul
             next
         });
     }
-    for (face, winding) in mesh.triangulation.all_faces().zip(mesh.windings(&steps)) {
+    for (face, winding) in mesh.triangulation.all_faces().zip(mesh.windings(&winding_changes)) {
         if let Some(face) = face.as_inner() {
             section.add(face.vertices().map(|vertex| vertex.data().index), winding);
         }
@@ -94,7 +97,7 @@ impl Section {
     }
 }
 
-/// The stretches of a segment between its stops.
+/// The sub-segments between the points at which other segments cross this one.
 fn legs(segment: &Segment, stops: &[(f64, u32)]) -> impl Iterator<Item = [u32; 2]> {
     let between = stops.iter().map(|&(_, point)| point);
     let starts = [segment.ends[0]].into_iter().chain(between.clone());
@@ -102,7 +105,11 @@ fn legs(segment: &Segment, stops: &[(f64, u32)]) -> impl Iterator<Item = [u32; 2
 }
 
 /// Each place where one of the `blocked` segments crosses another: both, and how far along each.
-fn crossings(points: &[DVec2], segments: &[Segment], blocked: &[usize]) -> Vec<[(usize, f64); 2]> {
+fn intersections(
+    points: &[DVec2],
+    segments: &[Segment],
+    blocked: &[usize],
+) -> Vec<[(usize, f64); 2]> {
     let ends = |index: usize| segments[index].ends.map(|end| points[end as usize]);
     let bounds = |index| Bounds::of(ends(index).map(|end| (end - points[0]).as_vec2().extend(0.0)));
     let tree = BoxTree::new((0..segments.len()).map(bounds));
@@ -155,7 +162,7 @@ impl Delaunay {
         Ok(Self { triangulation, vertex_of_point })
     }
 
-    /// Makes edges of a segment, unless it crosses one that was made so before.
+    /// Adds a segment as a constraint. Returns false if it crosses an earlier constraint.
     fn constrain(&mut self, ends: [u32; 2]) -> bool {
         let [from, to] = ends.map(|end| self.vertex_of_point[end as usize]);
         from == to || !self.triangulation.try_add_constraint(from, to).is_empty()
@@ -177,14 +184,14 @@ impl Delaunay {
     }
 
     /// The winding number of each face, found by stepping in from the outer one.
-    fn windings(&self, steps: &[i32]) -> impl Iterator<Item = i32> {
+    fn windings(&self, winding_changes: &[i32]) -> impl Iterator<Item = i32> {
         let mut windings = vec![None; self.triangulation.num_all_faces()];
         windings[self.triangulation.outer_face().index()] = Some(0);
         let mut front: Vec<_> = self.triangulation.convex_hull().map(|edge| (edge, 0)).collect();
         while let Some((edge, behind)) = front.pop() {
             let edge = edge.rev();
             if let unknown @ None = &mut windings[edge.face().index()] {
-                let winding = *unknown.insert(behind + steps[edge.index()]);
+                let winding = *unknown.insert(behind + winding_changes[edge.index()]);
                 front.extend([(edge.next(), winding), (edge.prev(), winding)]);
             }
         }

@@ -1,8 +1,8 @@
 //! Divides a mesh's triangles between the two sides of a plane, and caps its shells.
 //!
-//! Each face hangs on a *node*, and the nodes of connected faces are joined. Faces connect through
-//! their vertices off the plane, and through whole edges on it. So what only meets at a point of the
-//! plane comes apart.
+//! It also tracks which faces stay connected, with a union-find structure: each face refers to a *node*,
+//! and the nodes of connected faces are joined. Faces connect through vertices off the plane, and through
+//! whole edges on it. So faces that meet only at one point of the plane come apart.
 
 use arrayvec::ArrayVec;
 use glam::{Vec2, Vec4};
@@ -15,7 +15,7 @@ use crate::Result;
 use crate::mesh::topology::{NONE, Sets};
 use crate::mesh::{Geometry, Shell, edges};
 
-/// In the order in which a piece has them.
+/// What a face is. A piece lists its triangles in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
     Surface,
@@ -34,16 +34,16 @@ pub(super) struct Face {
 #[derive(Clone, Copy)]
 pub(super) struct Node {
     pub is_in_front: bool,
-    /// The shell that it came from, or that its cavity was in. Sheets have [`NONE`].
+    /// The shell that it came from, or that its cavity was in. Open surfaces have [`NONE`].
     pub shell: u32,
-    /// Whether it stands only for faces that lie in the plane.
+    /// Whether all of its faces lie in the plane.
     pub is_flat: bool,
 }
 
 pub(super) struct Split<'a> {
     pub vertices: Vertices<'a>,
     pub faces: Vec<Face>,
-    /// For each face, the first of the nodes that are joined with its own.
+    /// For each face, the root of its node's set. Connected faces have the same root.
     pub roots: Vec<u32>,
     pub nodes: Vec<Node>,
 }
@@ -52,7 +52,7 @@ pub(super) struct Split<'a> {
 #[derive(Clone, Copy)]
 struct PlaneEdge {
     is_in_front: bool,
-    /// The lesser first.
+    /// The [`Vertex::place`] of each end, the lesser first.
     places: [u32; 2],
     /// The face's own vertices at those places.
     vertices: [u32; 2],
@@ -64,7 +64,7 @@ struct PlaneEdge {
 
 struct Splitter<'a> {
     plane: &'a Plane,
-    /// Of each of the mesh's own vertices.
+    /// The signed distance from the plane of each of the mesh's own vertices.
     heights: Vec<f64>,
     vertices: Vertices<'a>,
     faces: Vec<Face>,
@@ -73,11 +73,12 @@ struct Splitter<'a> {
     sets: Sets,
     /// For each place off the plane, the latest node made for it.
     node_of_place: Vec<u32>,
-    /// By the ends of an edge, front first: the vertex, and the place, where the plane crosses it.
-    crossings: [FxHashMap<[u32; 2], u32>; 2],
+    /// Where the plane crosses an edge, whose front end comes first. The first map takes the edge's
+    /// vertices to the new vertex, and the second takes its places to the new place.
+    intersections: [FxHashMap<[u32; 2], u32>; 2],
     /// Copies of vertices with their normals reversed.
     reversed: FxHashMap<u32, u32>,
-    /// The shell at hand, as in [`Node::shell`], its first node, and its edges in the plane.
+    /// The shell in progress, as in [`Node::shell`], its first node, and its edges in the plane.
     shell: u32,
     first_node: u32,
     plane_edges: Vec<PlaneEdge>,
@@ -95,7 +96,7 @@ pub(super) fn split<'a>(geometry: &'a Geometry, plane: &'a Plane) -> Result<Spli
         node_of_face: Vec::with_capacity(room),
         nodes: Vec::new(),
         sets: Sets::new(0),
-        crossings: Default::default(),
+        intersections: Default::default(),
         reversed: FxHashMap::default(),
         shell: NONE,
         first_node: 0,
@@ -106,7 +107,7 @@ pub(super) fn split<'a>(geometry: &'a Geometry, plane: &'a Plane) -> Result<Spli
         splitter.split_shell(index, shells)?;
         index += shells.len() as u32;
     }
-    splitter.split_sheets();
+    splitter.split_open_surfaces();
 
     let Splitter { vertices, faces, node_of_face: mut roots, mut nodes, sets, .. } = splitter;
     let root_of_node = sets.into_roots();
@@ -135,7 +136,7 @@ impl Splitter<'_> {
                     None => Face { vertices, kind: Kind::Patch, source: first },
                 };
                 match whole {
-                    Some(node) => self.hang(face, node),
+                    Some(node) => self.push_face(face, node),
                     None => self.divide(face, None),
                 }
             }
@@ -145,14 +146,14 @@ impl Splitter<'_> {
         Ok(())
     }
 
-    fn split_sheets(&mut self) {
+    fn split_open_surfaces(&mut self) {
         (self.shell, self.first_node) = (NONE, self.nodes.len() as u32);
         let triangles = self.vertices.geometry.triangles();
-        let sheets = self.vertices.geometry.solid().sheets();
-        let vertices = sheets.iter().flat_map(|&source| triangles[source as usize]);
+        let open = self.vertices.geometry.solid().open_triangles();
+        let vertices = open.iter().flat_map(|&source| triangles[source as usize]);
         let reaches_back = vertices.clone().any(|vertex| self.heights[vertex as usize] < 0.0);
         let reaches_front = vertices.clone().any(|vertex| self.heights[vertex as usize] > 0.0);
-        for source in sheets {
+        for source in open {
             let face = Face { vertices: triangles[source as usize], kind: Kind::Surface, source };
             self.divide(face, Some(reaches_front || !reaches_back));
         }
@@ -180,7 +181,8 @@ impl Splitter<'_> {
         self.heights.get(self.vertices.place(vertex) as usize).copied().unwrap_or_default()
     }
 
-    /// A face that lies in the plane goes to `flat_in_front`, or else to the side of its matter.
+    /// A face that lies in the plane goes in front if `flat_in_front` says so. Without that, it goes to
+    /// the side on which the solid lies.
     #[inline]
     fn divide(&mut self, face: Face, flat_in_front: Option<bool>) {
         let [a, b, c] = face.vertices;
@@ -204,7 +206,7 @@ impl Splitter<'_> {
                 corners.push(from);
             }
             if height * self.height(to) < 0.0 {
-                corners.push(self.crossing(if height > 0.0 { [from, to] } else { [to, from] }));
+                corners.push(self.intersection(if height > 0.0 { [from, to] } else { [to, from] }));
             }
         }
         if let [a, b, c, d] = corners[..] {
@@ -216,9 +218,9 @@ impl Splitter<'_> {
         }
     }
 
-    fn crossing(&mut self, ends: [u32; 2]) -> u32 {
+    fn intersection(&mut self, ends: [u32; 2]) -> u32 {
         let [above, below] = ends.map(|end| self.height(end));
-        let [vertices, places] = &mut self.crossings;
+        let [vertices, places] = &mut self.intersections;
         *vertices.entry(ends).or_insert_with(|| {
             let place = places.entry(ends.map(|end| self.vertices.place(end)));
             let place = *place.or_insert(self.vertices.count());
@@ -232,7 +234,7 @@ impl Splitter<'_> {
     }
 
     #[inline]
-    fn hang(&mut self, face: Face, node: u32) {
+    fn push_face(&mut self, face: Face, node: u32) {
         self.faces.push(face);
         self.node_of_face.push(node);
     }
@@ -260,7 +262,7 @@ impl Splitter<'_> {
         if node == NONE {
             node = self.node(is_in_front, true);
         }
-        self.hang(face, node);
+        self.push_face(face, node);
         if on_plane >= 2 {
             self.note_plane_edges(face, node, is_in_front);
         }
@@ -284,7 +286,7 @@ impl Splitter<'_> {
         }
     }
 
-    /// Closes both sides of the shell at hand with the same triangles.
+    /// Closes both sides of the shell in progress with the same triangles.
     fn cap(&mut self, source: u32) -> Result<()> {
         // A vertex for each point of the section, and the vertices that each segment came from.
         let (mut corners, mut segments, mut segment_ends) = (Vec::new(), Vec::new(), Vec::new());
@@ -315,7 +317,7 @@ impl Splitter<'_> {
         }
         let points = corners.iter().map(|&v| self.plane.project(self.vertices.position(v)));
         let section = section::triangulate(points.collect(), &segments)?;
-        for (segment, fraction) in section.crossings {
+        for (segment, fraction) in section.intersections {
             let place = self.vertices.count();
             corners.push(self.vertices.add_between(segment_ends[segment], fraction, place));
         }
@@ -338,7 +340,7 @@ impl Splitter<'_> {
         Ok(())
     }
 
-    /// Joins the faces around each edge in the plane, in sets that each close it.
+    /// Joins the faces that share an edge in the plane and lie on the same side of it.
     fn join_across_plane_edges(&mut self) {
         let key = |edge: &PlaneEdge| (edge.is_in_front, edge.places);
         self.plane_edges.sort_unstable_by_key(|it| (key(it), it.kind == Kind::Cap, it.direction));

@@ -6,7 +6,8 @@ use crate::mesh::{Geometry, Origin};
 
 #[derive(Clone, Copy)]
 pub(super) struct Vertex {
-    /// The first vertex that lies where this one does. Triangles join by their places.
+    /// Its *place*: the index of the first vertex at the same position. Triangles connect by places, so
+    /// a seam in the UVs or normals does not separate them.
     pub place: u32,
     pub normal: Vec3,
     pub uv: Vec2,
@@ -18,8 +19,8 @@ pub(super) struct Vertices<'a> {
     pub geometry: &'a Geometry,
     /// For each vertex, as in [`Vertex::place`].
     places: Vec<u32>,
-    /// For each place. All its vertices get the very same position, since a piece is smaller than
-    /// the whole, and might not weld what the whole did.
+    /// For each place. All its vertices get exactly this position: a piece is smaller than the whole mesh,
+    /// so its welding tolerance is finer, and it might not weld them otherwise.
     positions: Vec<Vec3>,
     added: Vec<Vertex>,
 }

@@ -1,7 +1,8 @@
 //! Bridges T-junctions and narrow gaps.
 //!
-//! Each open edge is led through the open vertices that lie close to it. A fan of slivers fills the
-//! room between the edge and that route, so both sides of a crack end in the same edges.
+//! An *open* edge has a triangle on one side only. Each is rerouted through the ends of other open edges
+//! that lie close to it. A fan of slivers fills the gap between the edge and that route, so
+//! both sides of a crack end in the same edges.
 
 use std::cmp::Reverse;
 

@@ -1,4 +1,4 @@
-//! Closes the holes of a shell, or finds that it is a sheet.
+//! Closes the holes of a shell, or finds that it is an open surface.
 //!
 //! A hole is spanned by the triangles of least area (Barequet and Sharir, "Filling gaps in the
 //! boundary of a polyhedron", 1995), which lie close to where the generalized winding number passes
@@ -9,17 +9,17 @@ use std::collections::BinaryHeap;
 
 use glam::DVec3;
 
-use super::sorting::Sorted;
+use super::orientation::Sorted;
 use super::surface::Surface;
 use crate::mesh::topology::NONE;
 use crate::mesh::{Geometry, edges};
 
-/// A shell is a sheet if its holes come to this fraction of its area: a third, less rounding.
-const SHEET: f64 = 0.333_333;
+/// A surface is open if its holes come to this fraction of its area: a third, less rounding.
+const MAX_HOLES: f64 = 0.333_333;
 /// The most corners of a hole for which every triangulation is tried.
 const EXACT: usize = 24;
 
-/// An edge that a shell lacks, directed as the triangle that closes it must run.
+/// An edge on the rim of a hole, in the direction in which the patch must run along it.
 #[derive(Clone, Copy)]
 pub(super) struct RimEdge {
     pub shell: u32,
@@ -67,16 +67,16 @@ impl<'a> Closer<'a> {
         Self { geometry, leaving: none.clone(), on_path: none }
     }
 
-    /// The triangles that close a shell of this rim and area, or `None` if it is a sheet.
+    /// The triangles that close a shell of this rim and area, or `None` if it is an open surface.
     pub fn close(&mut self, rim: &[RimEdge], area: f64) -> Option<Vec<[u32; 3]>> {
         let holes = self.loops(rim);
         let position = |vertex: u32| self.geometry.positions()[vertex as usize].as_dvec3();
-        // No surface that spans a loop is smaller than its shadow, so most sheets end here.
-        let shadow = |hole: &Vec<u32>| {
+        // No surface that spans a loop is smaller than its projection, which rejects most open surfaces cheaply.
+        let projected_area = |hole: &Vec<u32>| {
             let offset = |vertex| position(vertex) - position(hole[0]);
             0.5 * edges(hole).map(|(a, b)| offset(a).cross(offset(b))).sum::<DVec3>().length()
         };
-        if holes.iter().map(shadow).sum::<f64>() >= SHEET * area {
+        if holes.iter().map(projected_area).sum::<f64>() >= MAX_HOLES * area {
             return None;
         }
         let area_of = |triangle: [u32; 3]| {
@@ -88,7 +88,7 @@ impl<'a> Closer<'a> {
             let corners = clip_ears(hole, area_of, &mut patches);
             span(&corners, area_of, &mut patches);
         }
-        (patches.iter().copied().map(area_of).sum::<f64>() < SHEET * area).then_some(patches)
+        (patches.iter().copied().map(area_of).sum::<f64>() < MAX_HOLES * area).then_some(patches)
     }
 
     /// Splits a rim into loops that pass no place twice. As many of its edges enter each vertex as

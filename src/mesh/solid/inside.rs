@@ -1,4 +1,4 @@
-//! Whether a point is inside a solid, by counting the triangles straight beyond it along Z.
+//! Whether a point is inside a solid, by counting the triangles that a ray along +Z crosses.
 
 use std::sync::OnceLock;
 
@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3};
 use super::Solid;
 use crate::mesh::Bounds;
 use crate::mesh::box_tree::BoxTree;
+use crate::mesh::pick::edge_function;
 
 /// A shell of up to this many triangles is searched without a tree.
 const FEW: usize = 16;
@@ -26,8 +27,8 @@ impl<'a> Solid<'a> {
         self.contains_without(u32::MAX, point)
     }
 
-    /// As [`Solid::contains`], but as if `shell` were missing, with the cavities in it or the shell
-    /// that it is a cavity of. This tells whether a point of one part is buried in another.
+    /// As [`Solid::contains`], but ignores `shell`, its cavities and, if it is a cavity, the shell around
+    /// it. This tells whether a point on one shell is hidden inside another.
     pub fn contains_without(self, shell: u32, point: Vec3) -> bool {
         let cavity_of = |shell: u32| self.shells().get(shell as usize)?.cavity_of;
         let outer = |shell: u32| cavity_of(shell).unwrap_or(shell);
@@ -66,7 +67,7 @@ impl<'a> Solid<'a> {
         // Welded, the triangles leave no gap for the ray to slip through.
         let corners = |triangle: &[u32; 3]| self.geometry.corners(self.geometry.weld(*triangle));
         let mut winding = 0;
-        let mut count = |triangle| winding += crossing(corners(triangle), point);
+        let mut count = |triangle| winding += winding_of(corners(triangle), point);
         if triangles.len() <= FEW {
             triangles.iter().for_each(count);
         } else {
@@ -78,19 +79,16 @@ impl<'a> Solid<'a> {
     }
 }
 
-/// The box of the ray that [`crossing`] follows.
+/// The box of the ray that [`winding_of`] follows.
 pub fn ray_from(point: Vec3) -> Bounds {
     Bounds { min: point, max: point.with_z(f32::INFINITY) }
 }
 
 /// +1 or -1 if the ray from `point` along +Z passes through a triangle, by the way that it faces.
 /// A ray through an edge or a vertex passes through just one of the triangles there.
-pub fn crossing(corners: [Vec3; 3], point: Vec3) -> i32 {
+pub fn winding_of(corners: [Vec3; 3], point: Vec3) -> i32 {
     let [a, b, c] = corners.map(|corner| corner.as_dvec3() - point.as_dvec3());
-    let side = |p: DVec3, q: DVec3| {
-        let area = p.x * q.y - p.y * q.x;
-        (area, if area == 0.0 { (p.y, p.x) > (q.y, q.x) } else { area > 0.0 })
-    };
+    let side = |p: DVec3, q: DVec3| edge_function(p.truncate(), q.truncate());
     let ((u, is_up), (v, v_is_up), (w, w_is_up)) = (side(b, c), side(c, a), side(a, b));
     let sign = if is_up { 1 } else { -1 };
     let is_beyond = (u * a.z + v * b.z + w * c.z) * f64::from(sign) > 0.0;

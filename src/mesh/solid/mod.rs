@@ -5,8 +5,8 @@
 //! shells whose plain winding number is close to it:
 //!
 //! 1. [`cracks`] bridges T-junctions and narrow gaps with slivers.
-//! 2. [`sorting`] sorts the triangles into shells, and turns each to agree with its neighbors.
-//! 3. [`holes`] closes each shell, or finds it to be a sheet.
+//! 2. [`orientation`] sorts the triangles into shells, and turns each to agree with its neighbors.
+//! 3. [`holes`] closes each shell, or finds it to be an open surface.
 //! 4. [`nesting`] drops doubled shells, and tells cavities from shells that are inside out.
 //!
 //! No step adds or moves a vertex.
@@ -15,10 +15,10 @@ mod cracks;
 mod holes;
 mod inside;
 mod mass;
-mod near;
 mod nesting;
-mod sorting;
+mod orientation;
 mod surface;
+mod triangle_search;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -28,7 +28,7 @@ use glam::Vec3;
 use super::topology::{NONE, group_by};
 use super::{Bounds, Geometry};
 use inside::Search;
-pub(super) use inside::{crossing, ray_from};
+pub(super) use inside::{ray_from, winding_of};
 pub use mass::MassProperties;
 use surface::Surface;
 
@@ -51,11 +51,11 @@ pub struct Solid<'a> {
 pub struct Shell {
     /// Its range of [`Solid::triangles`].
     pub triangles: Range<u32>,
-    /// The least box that holds it.
+    /// The smallest box that holds it.
     pub bounds: Bounds,
     /// The volume that it encloses, which is negative for a cavity.
     pub volume: f64,
-    /// For a cavity, the index of the shell that it hollows. Cavities directly follow that shell.
+    /// For a cavity, the index of the shell around it. Cavities directly follow that shell.
     pub cavity_of: Option<u32>,
 }
 
@@ -64,9 +64,9 @@ impl<'a> Solid<'a> {
         Self { geometry, shells }
     }
 
-    /// The triangles to count with, shell by shell, over the geometry's own vertices. They are the
-    /// geometry's, less sheets and doubles, facing out of the solid, and further ones that close
-    /// holes and are not meant to be seen.
+    /// The triangles for a cap's stencil count, shell by shell, over the geometry's own vertices. They are the
+    /// geometry's triangles without open surfaces and duplicates, turned to face outward, and patches that
+    /// close holes and are not meant to be seen.
     pub fn triangles(self) -> &'a [[u32; 3]] {
         &self.shells.triangles
     }
@@ -87,8 +87,8 @@ impl<'a> Solid<'a> {
         &self.shells.list
     }
 
-    /// The shell that one of the geometry's triangles belongs to. There is none for a triangle of a
-    /// sheet, one that doubles another, or one with two corners in one place.
+    /// The shell that one of the geometry's triangles belongs to. There is none for a triangle of an
+    /// open surface, one that duplicates another, or one with two corners in one place.
     pub fn shell_of(self, triangle: u32) -> Option<u32> {
         let place = self.place_of(triangle)?;
         Some(self.shells().partition_point(|shell| shell.triangles.end <= place) as u32)
@@ -107,8 +107,8 @@ impl<'a> Solid<'a> {
         self.shells.doubled.get_or_init(find).get(triangle as usize) == Some(&true)
     }
 
-    /// The geometry's triangle that one of [`Solid::triangles`] is. There is none for one that
-    /// closes a hole or a crack.
+    /// For an index into [`Solid::triangles`], the index of the same triangle in the geometry. A patch
+    /// has none.
     pub fn source_of(self, triangle: u32) -> Option<u32> {
         self.shells.sources.get(triangle as usize).copied().filter(|&source| source != NONE)
     }
@@ -128,9 +128,9 @@ impl<'a> Solid<'a> {
         &self.triangles()[shell.triangles.start as usize..shell.triangles.end as usize]
     }
 
-    /// The geometry's triangles that are in no shell, less those that add nothing to the solid: any
-    /// that is collapsed, doubles a face of a shell or is a wall within one.
-    pub(super) fn sheets(self) -> Vec<u32> {
+    /// The triangles of the geometry's open surfaces. That is those in no shell, except any that is
+    /// collapsed, duplicates a face of a shell, or is a wall inside one.
+    pub(super) fn open_triangles(self) -> Vec<u32> {
         if self.is_own() {
             return Vec::new();
         }
@@ -148,8 +148,8 @@ impl<'a> Solid<'a> {
                 && (self.contains(middle + beside) || self.contains(middle - beside))
         };
         let loose = (0..).zip(geometry.triangles()).filter(|it| self.place_of(it.0).is_none());
-        let sheets = loose.filter(|it| !geometry.is_collapsed(*it.1) && !is_spare(*it.1));
-        sheets.map(|(index, _)| index).collect()
+        let open = loose.filter(|it| !geometry.is_collapsed(*it.1) && !is_spare(*it.1));
+        open.map(|(index, _)| index).collect()
     }
 
     /// Whether the mesh is closed, its triangles all face out of the solid, and no cavity pokes out of it.
@@ -185,15 +185,15 @@ impl<'a> Solid<'a> {
 pub(super) struct Shells {
     list: Vec<Shell>,
     triangles: Vec<[u32; 3]>,
-    /// For each of `triangles`, the geometry's triangle that it is, or [`NONE`].
+    /// For each of `triangles`, its index in the geometry, or [`NONE`] for a patch.
     sources: Vec<u32>,
     /// The inverse of `sources`.
     places: OnceLock<Vec<u32>>,
-    /// For each of the geometry's triangles.
+    /// For each of the geometry's triangles, [`Solid::is_doubled`].
     doubled: OnceLock<Vec<bool>>,
     is_own: OnceLock<bool>,
     search: OnceLock<Search>,
-    /// See [`near`].
+    /// See [`triangle_search`].
     run_boxes: OnceLock<Vec<Bounds>>,
 }
 
@@ -201,7 +201,7 @@ impl Shells {
     pub fn new(geometry: &Geometry) -> Self {
         let closed = Self::closed(geometry);
         let mut shells = Self::default();
-        for nesting::Kept { shell, is_cavity } in nesting::plan(Solid::new(geometry, &closed)) {
+        for nesting::Kept { shell, is_cavity } in nesting::classify(Solid::new(geometry, &closed)) {
             let Shell { triangles, bounds, volume, .. } = closed.list[shell as usize].clone();
             let turn = (volume < 0.0) != is_cavity;
             let triangles = triangles.map(|index| {
@@ -219,7 +219,7 @@ impl Shells {
         if !slivers.is_empty() {
             surface = Surface::new(geometry, slivers);
         }
-        let sorted = sorting::sort(&surface);
+        let sorted = orientation::sort(&surface);
         let rims = holes::rims(&surface, &sorted);
         let mut closer = holes::Closer::new(geometry);
 
@@ -257,7 +257,7 @@ impl Shells {
     }
 
     /// Appends a closed shell, from its triangles and their sources. It faces outward, or inward if
-    /// it is a cavity, which hollows the latest shell that is not.
+    /// it is a cavity. A cavity belongs to the latest shell that is not one.
     pub fn push(
         &mut self,
         triangles: impl Iterator<Item = ([u32; 3], u32)> + Clone,

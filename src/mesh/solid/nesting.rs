@@ -1,4 +1,4 @@
-//! Decides what each closed shell is: matter, a cavity, or a double of another.
+//! Decides what each closed shell is: solid matter, a cavity, or a duplicate of another.
 //!
 //! A shell is a cavity if it lies within matter, and faces the other way than the shell around it.
 //! So a hollow box stays hollow even when all of it is inside out. Any other shell is matter,
@@ -13,9 +13,9 @@ use super::{Shell, Solid};
 use crate::mesh::Bounds;
 use crate::mesh::topology::NONE;
 
-/// The fewest and the most points of a shell that are tested. Between them it is one a triangle.
+/// A shell is tested at one point for each triangle, clamped to this range.
 const SAMPLES: (usize, usize) = (16, 64);
-/// One in this many may lie outside: the inner wall of a thin hollow part often pokes through.
+/// One point in this many may lie outside: the inner wall of a thin hollow part often pokes through.
 const STRAYS: usize = 10;
 /// How far within its shell a point is tested, as a fraction of the shell's diagonal. It lets a
 /// cavity be flush with the surface around it.
@@ -40,7 +40,7 @@ enum Kind {
 }
 
 /// The shells to keep, in their order, but with each cavity after the shell that it hollows.
-pub(super) fn plan(solid: Solid<'_>) -> Vec<Kept> {
+pub(super) fn classify(solid: Solid<'_>) -> Vec<Kept> {
     let shells = solid.shells();
     let is_inward = |shell: u32| shells[shell as usize].volume < 0.0;
     let numbers = || 0..shells.len() as u32;
@@ -95,7 +95,7 @@ pub(super) fn plan(solid: Solid<'_>) -> Vec<Kept> {
 }
 
 /// For each shell, an earlier one with the very same vertices, or [`NONE`]. A shell that had holes,
-/// and has no vertex of its own, doubles part of another: it is marked as its own original.
+/// and whose vertices all belong to larger shells, duplicates part of one: it gets its own index.
 fn originals(solid: Solid<'_>) -> Vec<u32> {
     let shells = solid.shells();
     if shells.len() < 2 {
@@ -133,7 +133,7 @@ fn originals(solid: Solid<'_>) -> Vec<u32> {
     originals
 }
 
-/// If nearly all of a shell lies within matter, the smallest shell of matter around some of it.
+/// The smallest shell of matter that overlaps `shell`, or `None` unless nearly all of `shell` is in matter.
 fn enclosing(solid: Solid<'_>, shell: u32, kind_of: impl Fn(u32) -> Kind) -> Option<u32> {
     let this = &solid.shells()[shell as usize];
     let mut is_near_any = false;

@@ -7,7 +7,7 @@ use glam::DVec3;
 use crate::mesh::Geometry;
 use crate::mesh::topology::{Edges, HalfEdge};
 
-/// Above this cosine between two triangles at an edge, they lie on each other.
+/// Above this cosine between two triangles at an edge, they are coincident.
 const FOLDED: f64 = 1.0 - 1e-7;
 /// The most triangles at an edge that each is compared with.
 const MOST_COMPARED: usize = 32;
@@ -53,8 +53,8 @@ impl<'a> Surface<'a> {
         surface
     }
 
-    /// The edges across which the surface simply goes on, whichever way its triangles face.
-    pub fn joints(&self) -> impl Iterator<Item = (HalfEdge, HalfEdge)> {
+    /// The edges that have exactly two triangles and are not open, whichever way those triangles face.
+    pub fn inner_edges(&self) -> impl Iterator<Item = (HalfEdge, HalfEdge)> {
         self.edges.iter().filter_map(|uses| match *uses {
             [a, b] if !self.is_open[a.corner as usize] => Some((a, b)),
             _ => None,

@@ -47,10 +47,10 @@ impl Module {
         })
     }
 
-    /// The module with plain constants in place of its specialization constants, whose IDs index
-    /// `values`, and in place of comparisons and bit tests on them.
+    /// Replaces each specialization constant by a plain constant with the value `values[id]`, and folds
+    /// the comparisons and bit tests on them.
     ///
-    /// `VkSpecializationInfo` means the same: see `Quirks::freeze_specialization`.
+    /// The result behaves as with `VkSpecializationInfo`. See `Quirks::freeze_specialization` for why.
     pub fn specialized(self, values: &[u32]) -> Self {
         // By result ID: the values that were given, and then every scalar constant so far.
         let mut known = FxHashMap::default();
@@ -104,7 +104,7 @@ impl Module {
     }
 }
 
-/// The result of an operation, with 1 for true, if it is one of those that shaders here use.
+/// Folds an operation, with 1 for true. Returns `None` for one that ashfx's shaders do not use.
 fn evaluate(operation: u32, inputs: &[u32]) -> Option<u32> {
     let holds = match (operation, inputs) {
         (BITWISE_AND, &[a, b]) => return Some(a & b),

@@ -1,20 +1,20 @@
 //! Sorts triangles into shells, and turns each to agree with its neighbors.
 //!
-//! Triangles that meet two to an edge form patches. Where more meet, they are paired off by their
-//! order around the edge. That keeps touching parts apart, as it does the two faces of a
-//! double-sided surface, and leaves over a fin, an inner wall or a face that is listed twice.
+//! Triangles connected by edges that have exactly two triangles form a *component*. At an edge with more,
+//! the triangles are paired off by their order around it. That keeps touching shells apart, and likewise the
+//! two faces of a double-sided surface. What stays unpaired is a fin, an inner wall or a duplicate face.
 
 use std::f64::consts::TAU;
 
 use super::surface::Surface;
 use crate::mesh::topology::{HalfEdge, Sets};
 
-/// Each triangle at an edge is taken to lie this much farther toward its back, in radians, so that
-/// two that lie on each other always meet front to front, even if they are a little twisted.
+/// Around an edge, each triangle counts as rotated this far toward its back, in radians. Two coincident
+/// triangles then always sort front to front, even if they are a little twisted.
 const BIAS: f64 = 0.1;
 /// Angles are compared in steps of this size, so that rounding does not order faces in one plane.
 const ANGLE_STEP: f64 = 1e-3;
-/// A patch is a fin if the square of its open length passes its area this many times. A round hole
+/// A component is a fin if the length of its open edges, squared, is over this times its area. A round hole
 /// of a third of the area gives about as much.
 const FIN: f64 = 4.0;
 
@@ -39,27 +39,28 @@ pub(super) fn sort(surface: &Surface<'_>) -> Sorted {
     for (triangle, sliver) in (surface.geometry.triangles().len()..).zip(&surface.slivers) {
         sides.join([triangle, sliver.parent.triangle()], false);
     }
-    surface.joints().for_each(|(a, b)| sides.join_across(a, b));
-    let patches = sides.sorted(surface);
+    surface.inner_edges().for_each(|(a, b)| sides.join_across(a, b));
+    let components = sides.sorted(surface);
     if !surface.branches {
-        return patches;
+        return components;
     }
 
     let mut open_lengths = vec![0.0; surface.triangles.len()];
     for &half in &surface.open {
-        open_lengths[patches.shells[half.triangle()] as usize] += surface.along(half).length();
+        open_lengths[components.shells[half.triangle()] as usize] += surface.along(half).length();
     }
-    let is_fin = |patch: usize| open_lengths[patch].powi(2) > FIN * patches.areas[patch];
+    let is_fin =
+        |component: usize| open_lengths[component].powi(2) > FIN * components.areas[component];
     let (mut spokes, mut waiting) = (Vec::new(), Vec::new());
     for uses in surface.edges.iter().filter(|uses| uses.len() > 2) {
         spokes.clear();
-        spokes.extend(uses.iter().map(|&half| Spoke::new(half, &patches)));
-        drop_those_paired_in_their_patch(&mut spokes);
+        spokes.extend(uses.iter().map(|&half| Spoke::new(half, &components)));
+        drop_those_paired_in_their_component(&mut spokes);
         if !are_balanced(&spokes) {
-            spokes.retain(|spoke| !is_fin(spoke.patch as usize));
+            spokes.retain(|spoke| !is_fin(spoke.component as usize));
         }
-        // With a triangle to spare, those that face the same air belong together, and the spare one
-        // is inside the solid. Otherwise those that enclose the same matter do.
+        // If one triangle will stay unpaired, pair those whose fronts face each other, which leaves over
+        // the one inside the solid. Otherwise pair those whose backs do.
         if !are_balanced(&spokes) {
             spokes.iter_mut().for_each(|spoke| spoke.direction = -spoke.direction);
         }
@@ -73,16 +74,17 @@ pub(super) fn sort(surface: &Surface<'_>) -> Sorted {
 #[derive(Clone, Copy)]
 struct Spoke {
     half: HalfEdge,
-    patch: u32,
+    component: u32,
     /// +1 if its front faces toward greater angles, otherwise -1.
     direction: i32,
     angle: i32,
 }
 
 impl Spoke {
-    fn new(half: HalfEdge, patches: &Sorted) -> Self {
-        let (patch, direction) = (patches.shells[half.triangle()], patches.direction(half));
-        Self { half, patch, direction, angle: 0 }
+    fn new(half: HalfEdge, components: &Sorted) -> Self {
+        let (component, direction) =
+            (components.shells[half.triangle()], components.direction(half));
+        Self { half, component, direction, angle: 0 }
     }
 }
 
@@ -90,11 +92,11 @@ fn are_balanced(spokes: &[Spoke]) -> bool {
     spokes.iter().map(|spoke| spoke.direction).sum::<i32>() == 0
 }
 
-fn drop_those_paired_in_their_patch(spokes: &mut Vec<Spoke>) {
-    spokes.sort_unstable_by_key(|spoke| (spoke.patch, spoke.half.corner));
-    for of_patch in spokes.chunk_by_mut(|a, b| a.patch == b.patch) {
-        if are_balanced(of_patch) {
-            of_patch.iter_mut().for_each(|spoke| spoke.direction = 0);
+fn drop_those_paired_in_their_component(spokes: &mut Vec<Spoke>) {
+    spokes.sort_unstable_by_key(|spoke| (spoke.component, spoke.half.corner));
+    for of_component in spokes.chunk_by_mut(|a, b| a.component == b.component) {
+        if are_balanced(of_component) {
+            of_component.iter_mut().for_each(|spoke| spoke.direction = 0);
         }
     }
     spokes.retain(|spoke| spoke.direction != 0);
@@ -109,7 +111,7 @@ fn order_around_edge(surface: &Surface<'_>, spokes: &mut [Spoke]) {
         spoke.angle = (angle.rem_euclid(TAU) / ANGLE_STEP) as i32;
     }
     // Of several layers in one place, the first in the mesh is the innermost at each of its edges.
-    spokes.sort_unstable_by_key(|spoke| (spoke.angle, spoke.direction * spoke.patch as i32));
+    spokes.sort_unstable_by_key(|spoke| (spoke.angle, spoke.direction * spoke.component as i32));
 }
 
 /// Matches triangles back to back, as brackets are matched, around the whole circle.

@@ -54,26 +54,27 @@ pub(super) fn list(instance: &Instance) -> Result<Vec<DeviceInfo>> {
     Ok(devices)
 }
 
-/// The device that `wish` names, or else the fastest kind. Either has to pass `presents`.
+/// The device whose index or part of whose name is `wanted`, or else one of the fastest kind. It fails
+/// if that device cannot present.
 pub(super) fn choose(
     devices: &[DeviceInfo],
-    wish: Option<&str>,
+    wanted: Option<&str>,
     presents: impl Fn(&DeviceInfo) -> bool,
 ) -> Result<DeviceInfo> {
     use vk::PhysicalDeviceType as Kind;
     let fastest_first = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU, Kind::OTHER];
     let rank = |kind| fastest_first.iter().position(|&k| k == kind).unwrap_or(usize::MAX);
-    let chosen = match wish {
+    let chosen = match wanted {
         None => devices.iter().min_by_key(|device| (!presents(device), rank(device.kind))),
-        Some(wish) => match wish.parse::<usize>() {
+        Some(wanted) => match wanted.parse::<usize>() {
             Ok(index) if index < devices.len().max(10) => devices.get(index),
-            _ => devices.iter().find(|d| d.name.to_lowercase().contains(&wish.to_lowercase())),
+            _ => devices.iter().find(|d| d.name.to_lowercase().contains(&wanted.to_lowercase())),
         },
     };
     let chosen = chosen.ok_or_else(|| {
         let names = devices.iter().enumerate().map(|(i, device)| format!("{i}: {}", device.name));
-        let (wish, names) = (wish.unwrap_or_default(), names.collect::<Vec<_>>().join("; "));
-        Error::Invalid(format!("no device matches \"{wish}\". The devices are {names}"))
+        let (wanted, names) = (wanted.unwrap_or_default(), names.collect::<Vec<_>>().join("; "));
+        Error::Invalid(format!("no device matches \"{wanted}\". The devices are {names}"))
     })?;
     if !presents(chosen) {
         return Err(Error::Unsupported(format!("{} cannot present to this display", chosen.name)));

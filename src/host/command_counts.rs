@@ -15,7 +15,7 @@ pub struct CommandCounts {
     pub dispatches: u64,
     /// Pipeline binds.
     pub binds: u64,
-    /// Pipeline barriers, and render passes, which wait as a barrier does.
+    /// Pipeline barriers. A render pass counts as one, since it synchronizes too.
     pub barriers: u64,
     /// Descriptor sets that were allocated.
     pub descriptor_sets: u64,
@@ -36,7 +36,7 @@ impl CommandCounts {
     }
 }
 
-/// The same device, with entry points that count.
+/// The same device, with functions that count each call and then pass it on.
 pub(super) fn counting(
     entry: &ash::Entry,
     instance: &ash::Instance,

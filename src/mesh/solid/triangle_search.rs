@@ -5,13 +5,13 @@ use glam::Vec3;
 use super::{Solid, turned_if};
 use crate::mesh::{Bounds, Pose};
 
-/// So many consecutive triangles share a box. Files list neighbors together, and unlike a tree such
-/// boxes are made in one pass.
+/// This many consecutive triangles share a box. Files list neighbors together, so such boxes are tight
+/// enough, and unlike a tree they take only one pass to make.
 const RUN: usize = 32;
 
 impl Solid<'_> {
-    /// Visits the corners of at least each of [`Solid::triangles`] whose box passes a test, which
-    /// every box around that one passes too. `pose` is of the solid's own mesh.
+    /// Visits the corners of each of [`Solid::triangles`] whose box `passes`, and maybe of others. If a
+    /// box passes, so must every box that contains it. `pose` is of the solid's own mesh.
     pub(crate) fn for_each_triangle_where(
         self,
         pose: Option<&Pose>,

@@ -1,4 +1,4 @@
-//! Storage that lasts for one frame, and is used again once that frame has finished.
+//! One frame's upload buffer, descriptor sets and timestamps, which are reused once it has finished.
 
 use ash::vk::BufferUsageFlags as U;
 
@@ -10,11 +10,11 @@ use super::{Buffer, Gpu, MemoryLocation, Slice};
 use crate::Result;
 
 const FIRST_BUFFER_BYTES: u64 = 64 << 10;
-/// A larger buffer is one for bulk copies, and leaves the device's host-visible memory to others.
+/// A larger buffer serves bulk copies. It goes in system memory, since CPU-visible device memory is scarce.
 const LARGEST_DEVICE_LOCAL_BYTES: u64 = 16 << 20;
 
 #[derive(Default)]
-pub(super) struct Transient {
+pub(super) struct FrameStorage {
     /// The frame that uses it, until that frame has finished.
     pub frame: Option<u64>,
     pub descriptors: Pools,
@@ -26,7 +26,7 @@ pub(super) struct Transient {
     outgrown: Vec<Buffer>,
 }
 
-impl Transient {
+impl FrameStorage {
     pub fn upload(&mut self, gpu: &Gpu, size: u64, fill: impl FnOnce(&mut [u8])) -> Result<Slice> {
         let offset = self.used.next_multiple_of(gpu.upload_alignment());
         // A descriptor's range cannot be empty.
@@ -35,7 +35,7 @@ impl Transient {
         let buffer = match &mut self.buffer {
             Some(buffer) if end <= buffer.size() => buffer,
             slot => {
-                // Offsets carry on in the new buffer, so that it can hold the whole of a like frame.
+                // Offsets continue in the new buffer, so it is large enough for all of the next such frame.
                 let bytes = end.saturating_add(end / 2).max(FIRST_BUFFER_BYTES);
                 let usage = U::UNIFORM_BUFFER
                     | U::STORAGE_BUFFER
@@ -75,7 +75,7 @@ impl Transient {
 }
 
 impl Gpu {
-    /// What the offset of every upload in a frame is a multiple of. It suits any use of a buffer.
+    /// The alignment of every upload in a frame, in bytes. It suits any use of a buffer.
     pub fn upload_alignment(&self) -> u64 {
         let limits = self.limits();
         limits
