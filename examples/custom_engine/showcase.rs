@@ -189,7 +189,7 @@ fn panel() -> Panel {
     }
 }
 
-/// The tentacle's radius at a share of its height.
+/// The tentacle's radius at a fraction of its height.
 fn girth(height: f32) -> f32 {
     (0.5 - 0.36 * height) * (1.0 - (2.0 * height - 1.0).powi(16)).max(0.0).sqrt()
 }

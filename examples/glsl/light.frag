@@ -14,7 +14,7 @@ layout(set = 0, binding = 4) uniform sampler2DShadow shadow_map;
 layout(location = 0) in vec2 ndc;
 layout(location = 0) out vec4 out_picture;
 
-// The share of the sun that reaches a point.
+// The fraction of the sun that reaches a point.
 float sunlit(vec3 position, vec3 normal) {
     const float LIFT = 0.035;
     vec3 at = (frame.sun_from_world * vec4(position + normal * LIFT, 1.0)).xyz;

@@ -20,6 +20,6 @@ void main() {
     mat3x4 point = ashfx_scratch_point(scratch, rest_position, rest_normal, uv);
     float mist = ashfx_scratch(wiped, point, gl_FrontFacing);
     out_picture = vec4(object.color, MIST_OPACITY * mist);
-    // What blends cannot be masked by its depth, so it masks itself.
+    // A blended surface writes no depth to be masked by, so it masks itself.
     ashfx_mask();
 }

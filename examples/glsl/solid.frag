@@ -1,7 +1,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
-// A plain lit surface. It knows nothing of ashfx, and can still be cut or framed by a panel.
+// A plain lit surface. It knows nothing of ashfx, and can still be cut, or be a panel's content.
 
 #include "gbuffer.glsl"
 #include "sets.glsl"

@@ -96,7 +96,7 @@ impl<'a> Frames<'a> {
         let copy = vk::BufferImageCopy::default().image_subresource(layers);
         let copy = [copy.image_extent(extent.into())];
         let (read, write) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
-        // SAFETY: a barrier parts each step from the next, and the buffer is read on an idle device.
+        // SAFETY: a barrier separates each step from the next, and the buffer is read on an idle device.
         let bytes = unsafe {
             self.submit(|Recording { cmd, .. }| {
                 transition(device, cmd, image, image.layout, read);

@@ -4,7 +4,7 @@
 //! Wald, "Watertight Ray/Triangle Intersection" (2013), with ties broken so that a ray through a
 //! shared edge or vertex crosses the surface exactly once.
 
-use glam::{DVec2, Mat3A, Mat4, Vec2, Vec3, Vec3A};
+use glam::{DVec2, Mat3A, Mat4, UVec2, Vec2, Vec3, Vec3A};
 use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::reinsertion::ReinsertionOptimizer;

@@ -141,8 +141,8 @@ fn compare(picture: &RgbaImage, tracer: &Tracer<'_>) {
         assert!(matched.get(&seen) > Some(&40), "too little {seen:?} shows: {matched:?}");
     }
     // An emerald: green, with shards that run from dark to bright.
-    let share =
+    let fraction =
         |is: fn(&&Vec3) -> bool| crystal.iter().filter(is).count() as f32 / crystal.len() as f32;
-    assert!(share(|color| color.y > color.x && color.y > color.z) > 0.9);
-    assert!(share(|color| color.y < 0.1) > 0.05 && share(|color| color.y > 0.3) > 0.05);
+    assert!(fraction(|color| color.y > color.x && color.y > color.z) > 0.9);
+    assert!(fraction(|color| color.y < 0.1) > 0.05 && fraction(|color| color.y > 0.3) > 0.05);
 }

@@ -19,7 +19,7 @@ pub enum Seen {
     Border,
     /// Content behind the plane of the panel.
     Framed,
-    /// An outline that has burst out, and is not in line with the frame.
+    /// An outline that has burst out, and is not in line with the panel's polygon.
     BurstOutline,
     Outline,
     FlatCap,
@@ -102,9 +102,9 @@ impl<'a> Tracer<'a> {
     }
 
     fn nearest(&self, ray: Ray) -> Option<Surface> {
-        let (panel, card) = (&self.world.panels[0], self.card(ray));
+        let (panel, panel_hit) = (&self.world.panels[0], self.panel_hit(ray));
         let mut all = self.surfaces(ray);
-        all.retain(|surface| match card {
+        all.retain(|surface| match panel_hit {
             Some((distance, margin)) if surface.distance > distance => {
                 surface.is_content && margin > panel.border.width
             }
@@ -112,12 +112,12 @@ impl<'a> Tracer<'a> {
         });
         for surface in all.iter_mut().filter(|surface| surface.is_content) {
             surface.seen = match surface.seen {
-                Seen::Outline if card.is_none() => Seen::BurstOutline,
+                Seen::Outline if panel_hit.is_none() => Seen::BurstOutline,
                 Seen::Solid if !self.is_in_front(ray.at(surface.distance)) => Seen::Framed,
                 seen => seen,
             };
         }
-        let paper = card.map(|(_, margin)| {
+        let paper = panel_hit.map(|(_, margin)| {
             let border =
                 (margin <= panel.border.width).then_some((Seen::Border, panel.border.color));
             let (seen, color) = border.unwrap_or((Seen::Fill, panel.fill.color));
@@ -133,7 +133,7 @@ impl<'a> Tracer<'a> {
             surface.distance < 20.0
                 && (!surface.is_content || self.is_in_front(ray.at(surface.distance)))
         };
-        self.card(ray).is_some_and(|(distance, _)| distance < 20.0)
+        self.panel_hit(ray).is_some_and(|(distance, _)| distance < 20.0)
             || self.surfaces(ray).iter().any(casts)
     }
 
@@ -143,7 +143,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// The distance at which a ray meets the panel, and that point's distance from its outline.
-    fn card(&self, ray: Ray) -> Option<(f32, f32)> {
+    fn panel_hit(&self, ray: Ray) -> Option<(f32, f32)> {
         let corners = &self.world.panels[0].corners;
         let distance = (corners[0].z - ray.origin.z) / ray.direction.z;
         let inside = |(&a, &b): (&Vec3, &Vec3)| (b - a).normalize().cross(ray.at(distance) - a).z;

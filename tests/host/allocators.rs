@@ -15,10 +15,10 @@ use glam::vec3;
 use crate::common::{with_host, with_host_from};
 use crate::picture::Picture;
 use crate::scene::{EXTENT, LANDMARKS, Scene, orbit};
-use crate::stage::{Stage, StageDesc};
+use crate::test_pass::{TestPass, TestPassDesc};
 use crate::timeline::Timeline;
 
-/// What the device has made of a scene, by every way that it has of telling.
+/// Everything that can be read back from the device about a scene.
 #[derive(PartialEq)]
 struct Outcome {
     picture: Picture,
@@ -28,21 +28,21 @@ struct Outcome {
 
 type Step<'a> = &'a mut dyn FnMut() -> Result<()>;
 
-/// Makes every kind of call that can allocate, each as a step that `run` must bring to its end.
+/// Makes every kind of call that can allocate, each as a step that `run` repeats until it succeeds.
 fn life(host: &Host, mut run: impl FnMut(Step<'_>) -> Result<()>) -> Result<Outcome> {
     let (gpu, view, mut timeline) = (host.gpu(), orbit(0.0, EXTENT), Timeline::of(host));
-    let (mut stage, mut scene, mut savings) = (None, None, Vec::new());
-    run(&mut || Stage::new(gpu, &StageDesc::default()).map(|made| stage = Some(made)))?;
+    let (mut test_pass, mut scene, mut savings) = (None, None, Vec::new());
+    run(&mut || TestPass::new(gpu, &TestPassDesc::default()).map(|made| test_pass = Some(made)))?;
     run(&mut || Scene::new(gpu).map(|made| scene = Some(made)))?;
-    let (stage, mut scene) = (stage.unwrap(), scene.unwrap());
-    run(&mut || timeline.draw(&stage, &mut scene, &view, &[]))?;
+    let (test_pass, mut scene) = (test_pass.unwrap(), scene.unwrap());
+    run(&mut || timeline.draw(&test_pass, &mut scene, &view, &[]))?;
 
     let (mut undo, mut random) = (Vec::new(), fastrand::Rng::with_seed(1));
     run(&mut || scene.inks[0].checkpoint().map(|made| undo.push(made)))?;
     run(&mut || scene.scratch.checkpoint().map(|made| undo.push(made)))?;
     scene.splat(vec3(-0.3, -0.3, 0.0), 0.3)?;
     scene.rub(vec3(0.0, -0.3, 0.0))?;
-    run(&mut || timeline.draw(&stage, &mut scene, &view, &[]))?;
+    run(&mut || timeline.draw(&test_pass, &mut scene, &view, &[]))?;
     scene.inks[0].roll_back(&undo[0])?;
     scene.scratch.roll_back(&undo[1])?;
     // So many marks along the top that a frame's buffers grow while they are recorded.
@@ -56,7 +56,7 @@ fn life(host: &Host, mut run: impl FnMut(Step<'_>) -> Result<()>) -> Result<Outc
         run(&mut || scene.inks[0].save().map(|made| savings.push(made)))?;
         run(&mut || scene.inks[1].save().map(|made| savings.push(made)))?;
         run(&mut || scene.scratch.save().map(|made| savings.push(made)))?;
-        run(&mut || timeline.draw(&stage, &mut scene, &view, &[]))?;
+        run(&mut || timeline.draw(&test_pass, &mut scene, &view, &[]))?;
         timeline.wait();
         if saves == 1 {
             run(&mut || scene.inks[0].load(&savings[0].bytes()?.unwrap()))?;
@@ -64,7 +64,7 @@ fn life(host: &Host, mut run: impl FnMut(Step<'_>) -> Result<()>) -> Result<Outc
         }
     }
     Ok(Outcome {
-        picture: timeline.picture(&stage, &mut scene, &view)?,
+        picture: timeline.picture(&test_pass, &mut scene, &view)?,
         saved: savings.iter().map(|saving| Ok(saving.bytes()?.unwrap())).collect::<Result<_>>()?,
         scores: [
             scene.inks[0].coverage()[0],
@@ -215,12 +215,12 @@ fn with_no_memory_left_the_paint_stays_as_it_is() {
         false,
         |host| {
             let (gpu, view, mut timeline) = (host.gpu(), orbit(0.0, EXTENT), Timeline::of(host));
-            let (stage, mut bare) =
-                (Stage::new(gpu, &StageDesc::default())?, Scene::bare(gpu, 128)?);
+            let (test_pass, mut bare) =
+                (TestPass::new(gpu, &TestPassDesc::default())?, Scene::bare(gpu, 128)?);
             let saved = (bare.inks[0].save()?, bare.scratch.save()?);
-            timeline.draw(&stage, &mut bare, &view, &[])?;
+            timeline.draw(&test_pass, &mut bare, &view, &[])?;
             let mut scene = Scene::new(gpu)?;
-            let before = timeline.picture(&stage, &mut scene, &view)?;
+            let before = timeline.picture(&test_pass, &mut scene, &view)?;
 
             *is_full.lock().unwrap() = true;
             let results = [
@@ -234,7 +234,7 @@ fn with_no_memory_left_the_paint_stays_as_it_is() {
                 "{results:?}"
             );
             *is_full.lock().unwrap() = false;
-            assert!(timeline.picture(&stage, &mut scene, &view)? == before);
+            assert!(timeline.picture(&test_pass, &mut scene, &view)? == before);
             Ok(())
         },
     );

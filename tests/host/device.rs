@@ -13,7 +13,7 @@ use glam::vec3;
 
 use crate::common::with_host;
 use crate::scene::{EXTENT, LANDMARKS, Scene, orbit};
-use crate::stage::{Stage, StageDesc};
+use crate::test_pass::{TestPass, TestPassDesc};
 use crate::timeline::{Submit, Timeline};
 
 /// The watched device lacks these, so a call to one ends the test.
@@ -118,7 +118,7 @@ fn ashfx_needs_no_queue_never_waits_and_uses_the_hosts_cache() {
             (None, 0.0, 0.0)
         );
         let picture =
-            timeline.picture(&Stage::new(gpu, &StageDesc::default())?, &mut scene, &view)?;
+            timeline.picture(&TestPass::new(gpu, &TestPassDesc::default())?, &mut scene, &view)?;
         picture.assert_shows("watched", &view, &LANDMARKS);
         assert!(
             saving.bytes()?.is_some()
@@ -133,8 +133,9 @@ fn ashfx_needs_no_queue_never_waits_and_uses_the_hosts_cache() {
 #[test]
 fn once_warmed_no_frame_compiles_a_pipeline() {
     with_watched(|gpu, timeline| {
-        let (mut scene, stage) = (Scene::new(gpu)?, Stage::new(gpu, &StageDesc::default())?);
-        stage.surfaces().warm(&Lights::default(), &scene.panels, &scene.objects())?;
+        let (mut scene, test_pass) =
+            (Scene::new(gpu)?, TestPass::new(gpu, &TestPassDesc::default())?);
+        test_pass.surfaces().warm(&Lights::default(), &scene.panels, &scene.objects())?;
         let warmed = CACHES.with_borrow(Vec::len);
         for step in 0..24 {
             let turn = step as f32 * std::f32::consts::TAU / 24.0;
@@ -150,7 +151,7 @@ fn once_warmed_no_frame_compiles_a_pipeline() {
             scene.panels[0].world_from_panel.w_axis.z = 2.0 * (3.0 * turn).sin();
             scene.cuts[0].cutter =
                 ashfx::cut::Cutter::plane(vec3(0.0, 0.0, 2.0 * turn.cos()), -glam::Vec3::Z);
-            timeline.draw(&stage, &mut scene, &orbit(turn, EXTENT), &[])?;
+            timeline.draw(&test_pass, &mut scene, &orbit(turn, EXTENT), &[])?;
             assert_eq!(CACHES.with_borrow(Vec::len), warmed, "in frame {step}");
         }
         Ok(())
@@ -160,14 +161,14 @@ fn once_warmed_no_frame_compiles_a_pipeline() {
 #[test]
 fn a_lost_device_is_an_error_that_says_so() {
     with_watched(|gpu, timeline| {
-        let stage = Stage::new(gpu, &StageDesc::default())?;
+        let test_pass = TestPass::new(gpu, &TestPassDesc::default())?;
         IS_LOST.set(true);
         assert_eq!(Scene::new(gpu).err(), Some(Error::DeviceLost));
         IS_LOST.set(false);
         let mut scene = Scene::new(gpu)?;
         IS_LOST.set(true);
         assert_eq!(
-            timeline.draw(&stage, &mut scene, &orbit(0.0, EXTENT), &[]),
+            timeline.draw(&test_pass, &mut scene, &orbit(0.0, EXTENT), &[]),
             Err(Error::DeviceLost)
         );
         Ok(())
@@ -207,7 +208,7 @@ fn every_kind_of_object_has_a_debug_name() {
             let instance = &ash::Instance::load_with(functions, real);
             let gpu = Gpu::new(&GpuDesc { instance, ..describe(host) })?;
             Timeline::new(host, &gpu, 2, Submit::Early).picture(
-                &Stage::new(&gpu, &StageDesc::default())?,
+                &TestPass::new(&gpu, &TestPassDesc::default())?,
                 &mut Scene::new(&gpu)?,
                 &orbit(0.0, EXTENT),
             )?;

@@ -16,7 +16,7 @@ use glam::{Mat4, Vec3, vec3};
 use crate::common::with_host;
 use crate::picture::Picture;
 use crate::scene::{EXTENT, Scene, orbit};
-use crate::stage::{Stage, StageDesc};
+use crate::test_pass::{TestPass, TestPassDesc};
 use crate::timeline::{self, Submit, Timeline};
 
 const FRAMES: u32 = 10;
@@ -50,7 +50,7 @@ fn churn(
     threaded: bool,
 ) -> Result<(Vec<Picture>, Vec<Vec<u8>>)> {
     let (gpu, family) = (host.gpu(), host.info().queue_family);
-    let stage = Stage::new(gpu, &StageDesc { extent: WIDE, ..Default::default() })?;
+    let test_pass = TestPass::new(gpu, &TestPassDesc { extent: WIDE, ..Default::default() })?;
     let mut timeline = Timeline::new(host, gpu, frames_in_flight, submit);
     let (mut scenes, mut captures, mut savings) = (VecDeque::new(), Vec::new(), Vec::new());
     let mut random = fastrand::Rng::with_seed(3);
@@ -59,13 +59,15 @@ fn churn(
         scenes.push_back(Scene::bare(gpu, 32 + 16 * number)?);
         scenes.iter_mut().try_for_each(|scene| grow(scene, number, &mut random))?;
         savings.extend([scenes[0].inks[0].save()?, scenes[0].scratch.save()?]);
-        let capture = stage.capture()?;
+        let capture = test_pass.capture()?;
         // SAFETY: `cmd` is recording, and is submitted. Each thread has a command pool of its own.
         timeline.frame(|frame, cmd| unsafe {
             scenes.iter_mut().try_for_each(|scene| scene.prepare(frame, cmd))?;
-            let (frame, stage) = (&*frame, &stage);
+            let (frame, test_pass) = (&*frame, &test_pass);
             let views = [(0, &scenes[0]), (1, &scenes[scenes.len() - 1])].map(|(side, scene)| {
-                move || record_view(frame, family, stage, scene, &half(side, 0.05 * number as f32))
+                move || {
+                    record_view(frame, family, test_pass, scene, &half(side, 0.05 * number as f32))
+                }
             });
             let [left, right] = match threaded {
                 true => std::thread::scope(|scope| {
@@ -75,8 +77,8 @@ fn churn(
             };
             let (views, contents) =
                 ([left?, right?], vk::SubpassContents::SECONDARY_COMMAND_BUFFERS);
-            stage.record(cmd, contents, || gpu.device().cmd_execute_commands(cmd, &views));
-            stage.copy(cmd, 0, &capture);
+            test_pass.record(cmd, contents, || gpu.device().cmd_execute_commands(cmd, &views));
+            test_pass.copy(cmd, 0, &capture);
             Ok(())
         })?;
         captures.push(capture);
@@ -120,17 +122,17 @@ fn half(side: u32, angle: f32) -> View {
 fn record_view(
     frame: &Frame,
     family: u32,
-    stage: &Stage,
+    test_pass: &TestPass,
     scene: &Scene,
     view: &View,
 ) -> Result<vk::CommandBuffer> {
-    let Pass::RenderPass { render_pass, .. } = stage.target.pass else { unreachable!() };
+    let Pass::RenderPass { render_pass, .. } = test_pass.target.pass else { unreachable!() };
     let inherits = vk::CommandBufferInheritanceInfo::default().render_pass(render_pass);
     let cmd = timeline::begin(frame.gpu(), family, Some(&inherits))?;
-    // SAFETY: `cmd` continues the stage's pass, in the prepared frame.
+    // SAFETY: `cmd` continues the test pass, in the prepared frame.
     unsafe {
         let timer = frame.time(cmd, "view");
-        scene.draw(stage.surfaces(), frame, cmd, view)?;
+        scene.draw(test_pass.surfaces(), frame, cmd, view)?;
         drop(timer);
         frame.gpu().device().end_command_buffer(cmd).unwrap();
     }
@@ -145,14 +147,14 @@ fn effects_can_be_made_on_other_threads_while_frames_are_drawn() {
     with_host(|host| {
         let (gpu, view) = (host.gpu(), orbit(0.0, EXTENT));
         let (mut timeline, mut scene) = (Timeline::of(host), Scene::new(gpu)?);
-        let stage = Stage::new(gpu, &StageDesc::default())?;
-        let reference = timeline.picture(&stage, &mut scene, &view)?;
+        let test_pass = TestPass::new(gpu, &TestPassDesc::default())?;
+        let reference = timeline.picture(&test_pass, &mut scene, &view)?;
         std::thread::scope(|scope| {
             let loaders = [(); 3].map(|()| scope.spawn(|| Scene::new(gpu)));
             for loader in loaders {
-                timeline.draw(&stage, &mut scene, &view, &[])?;
+                timeline.draw(&test_pass, &mut scene, &view, &[])?;
                 assert!(
-                    timeline.picture(&stage, &mut loader.join().unwrap()?, &view)? == reference
+                    timeline.picture(&test_pass, &mut loader.join().unwrap()?, &view)? == reference
                 );
             }
             Ok(())

@@ -10,7 +10,7 @@ mod in_flight;
 mod includes;
 mod lifetimes;
 mod picture;
-mod stage;
 mod stencil;
 mod targets;
+mod test_pass;
 mod timeline;

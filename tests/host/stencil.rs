@@ -1,4 +1,4 @@
-//! What is the host's in a pass stays the host's: stencil bits and further attachments.
+//! ashfx leaves the host's stencil bits and further color attachments alone.
 
 use ash::vk::Format;
 use ashfx::host::HostDesc;
@@ -6,7 +6,7 @@ use ashfx::{Error, Result};
 
 use crate::common::{with_host, with_host_from};
 use crate::scene::{EXTENT, LANDMARKS, Scene, orbit};
-use crate::stage::{CLEAR, Stage, StageDesc};
+use crate::test_pass::{CLEAR, TestPass, TestPassDesc};
 use crate::timeline::Timeline;
 
 const TWO_COLORS: &[Format] = &[Format::R8G8B8A8_SRGB, Format::R8G8B8A8_UNORM];
@@ -20,12 +20,14 @@ fn granted_bits_are_left_zero_and_all_else_as_it_was() {
             let capped = stencil_bits & 0x0f == 0x0f;
             scene.cuts.iter_mut().filter(|_| !capped).for_each(|cut| cut.cap = None);
             let desc =
-                StageDesc { colors: TWO_COLORS, stencil_bits, stencil, ..Default::default() };
-            let stage = Stage::new(host.gpu(), &desc)?;
+                TestPassDesc { colors: TWO_COLORS, stencil_bits, stencil, ..Default::default() };
+            let test_pass = TestPass::new(host.gpu(), &desc)?;
             for angle in [2.8, 1.2, 0.0] {
-                let (captures, view) =
-                    ([stage.capture()?, stage.capture()?, stage.capture()?], orbit(angle, EXTENT));
-                timeline.draw(&stage, &mut scene, &view, &captures)?;
+                let (captures, view) = (
+                    [test_pass.capture()?, test_pass.capture()?, test_pass.capture()?],
+                    orbit(angle, EXTENT),
+                );
+                timeline.draw(&test_pass, &mut scene, &view, &captures)?;
                 timeline.wait();
                 let case = format!("the grant {stencil_bits:#x} from {angle}");
                 // SAFETY: the frame has finished.
@@ -43,11 +45,11 @@ fn granted_bits_are_left_zero_and_all_else_as_it_was() {
     });
 }
 
-fn refusal(host: HostDesc<'_>, desc: &StageDesc) -> String {
+fn refusal(host: HostDesc<'_>, desc: &TestPassDesc) -> String {
     with_host_from(host, |host| {
         let (mut timeline, mut scene) = (Timeline::of(host), Scene::new(host.gpu())?);
-        let draw = |stage| timeline.draw(&stage, &mut scene, &orbit(0.0, EXTENT), &[]);
-        let drawn: Result<()> = Stage::new(host.gpu(), desc).and_then(draw);
+        let draw = |test_pass| timeline.draw(&test_pass, &mut scene, &orbit(0.0, EXTENT), &[]);
+        let drawn: Result<()> = TestPass::new(host.gpu(), desc).and_then(draw);
         match drawn {
             Err(Error::Unsupported(cause)) => Ok(cause),
             other => panic!("{other:?}"),
@@ -62,7 +64,8 @@ fn too_small_a_grant_is_an_error_that_says_what_is_needed() {
         (0xf0, "the low 4 stencil bits (0x0f), but the target grants 0xf0"),
         (0x00, "needs one stencil bit"),
     ] {
-        let cause = refusal(HostDesc::default(), &StageDesc { stencil_bits, ..Default::default() });
+        let cause =
+            refusal(HostDesc::default(), &TestPassDesc { stencil_bits, ..Default::default() });
         assert!(cause.contains(needed), "{cause}");
     }
 }
@@ -70,6 +73,6 @@ fn too_small_a_grant_is_an_error_that_says_what_is_needed() {
 #[test]
 fn further_attachments_without_independent_blend_are_an_error_that_names_it() {
     let host = HostDesc { optional_features: false, ..Default::default() };
-    let cause = refusal(host, &StageDesc { colors: TWO_COLORS, ..Default::default() });
+    let cause = refusal(host, &TestPassDesc { colors: TWO_COLORS, ..Default::default() });
     assert!(cause.contains("independentBlend"), "{cause}");
 }

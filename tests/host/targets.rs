@@ -14,7 +14,7 @@ use image::imageops;
 use crate::common::{with_host, with_host_from};
 use crate::picture::Picture;
 use crate::scene::{EXTENT, FOV, LANDMARKS, Scene, orbit};
-use crate::stage::{CLEAR, Stage, StageDesc};
+use crate::test_pass::{CLEAR, TestPass, TestPassDesc};
 use crate::timeline::Timeline;
 
 const FOUR: vk::SampleCountFlags = vk::SampleCountFlags::TYPE_4;
@@ -31,17 +31,20 @@ struct Studio<'a> {
 impl<'a> Studio<'a> {
     fn new(host: &'a Host, view: &View) -> Result<Self> {
         let (mut timeline, mut scene) = (Timeline::of(host), Scene::new(host.gpu())?);
-        let reference =
-            timeline.picture(&Stage::new(host.gpu(), &StageDesc::default())?, &mut scene, view)?;
+        let reference = timeline.picture(
+            &TestPass::new(host.gpu(), &TestPassDesc::default())?,
+            &mut scene,
+            view,
+        )?;
         reference.assert_shows("the reference", view, &LANDMARKS);
         Ok(Self { host, timeline, scene, reference })
     }
 
-    fn shoot(&mut self, desc: &StageDesc, view: &View) -> Result<Picture> {
-        self.timeline.picture(&Stage::new(self.host.gpu(), desc)?, &mut self.scene, view)
+    fn shoot(&mut self, desc: &TestPassDesc, view: &View) -> Result<Picture> {
+        self.timeline.picture(&TestPass::new(self.host.gpu(), desc)?, &mut self.scene, view)
     }
 
-    fn check(&mut self, case: &str, desc: &StageDesc, view: &View) -> Result<()> {
+    fn check(&mut self, case: &str, desc: &TestPassDesc, view: &View) -> Result<()> {
         let picture = self.shoot(desc, view)?;
         picture.assert_shows(case, view, &LANDMARKS);
         picture.assert_same(case, &self.reference);
@@ -53,8 +56,8 @@ fn front() -> View {
     orbit(0.0, EXTENT)
 }
 
-fn plain() -> StageDesc {
-    StageDesc::default()
+fn plain() -> TestPassDesc {
+    TestPassDesc::default()
 }
 
 #[test]
@@ -62,7 +65,7 @@ fn any_subpass_and_dynamic_rendering_draw_the_same_bytes() {
     with_host_from(HostDesc { dynamic_rendering: true, ..Default::default() }, |host| {
         let mut studio = Studio::new(host, &front())?;
         for subpass in [Some(1), None] {
-            let picture = studio.shoot(&StageDesc { subpass, ..plain() }, &front())?;
+            let picture = studio.shoot(&TestPassDesc { subpass, ..plain() }, &front())?;
             assert!(picture == studio.reference, "subpass {subpass:?}");
         }
         Ok(())
@@ -81,7 +84,7 @@ fn reversed_and_infinite_depth_give_the_same_picture() {
         ] {
             studio.check(
                 case,
-                &StageDesc { depth, ..plain() },
+                &TestPassDesc { depth, ..plain() },
                 &View { clip_from_view, ..front() },
             )?;
         }
@@ -132,11 +135,11 @@ fn srgb_unorm_and_float_targets_show_the_same_colors() {
     with_host(|host| {
         let mut studio = Studio::new(host, &front())?;
         let unorm =
-            StageDesc { colors: &[Format::B8G8R8A8_UNORM], encoding: Encoding::Srgb, ..plain() };
+            TestPassDesc { colors: &[Format::B8G8R8A8_UNORM], encoding: Encoding::Srgb, ..plain() };
         studio.check("UNORM", &unorm, &front())?;
         studio.check(
             "float",
-            &StageDesc { colors: &[Format::R16G16B16A16_SFLOAT], ..plain() },
+            &TestPassDesc { colors: &[Format::R16G16B16A16_SFLOAT], ..plain() },
             &front(),
         )
     });
@@ -154,7 +157,7 @@ fn each_stencil_format_and_each_mode_gives_the_same_picture() {
             [Format::D24_UNORM_S8_UINT, Format::D32_SFLOAT_S8_UINT].into_iter().filter(offered)
         {
             for mode in [Mode::WorldFirst, Mode::PanelsFirst] {
-                let desc = StageDesc { depth_format: Some(format), mode, ..plain() };
+                let desc = TestPassDesc { depth_format: Some(format), mode, ..plain() };
                 studio.check(&format!("{format:?}, {mode:?}"), &desc, &front())?;
             }
         }
@@ -169,7 +172,8 @@ fn with_no_stencil_all_but_caps_still_works() {
         studio.scene.cuts.iter_mut().for_each(|cut| cut.cap = None);
         let with_stencil = studio.shoot(&plain(), &front())?;
         let depth_format = Some(Format::D16_UNORM);
-        let desc = StageDesc { depth_format, stencil_bits: 0, mode: Mode::PanelsFirst, ..plain() };
+        let desc =
+            TestPassDesc { depth_format, stencil_bits: 0, mode: Mode::PanelsFirst, ..plain() };
         let picture = studio.shoot(&desc, &front())?;
         picture.assert_shows("no stencil", &front(), &LANDMARKS[..12]);
         picture.assert_same("no stencil", &with_stencil);
@@ -182,7 +186,7 @@ fn four_samples_change_only_the_edges() {
     with_host(|host| {
         Studio::new(host, &front())?.check(
             "4 samples",
-            &StageDesc { samples: FOUR, ..plain() },
+            &TestPassDesc { samples: FOUR, ..plain() },
             &front(),
         )
     });
@@ -192,7 +196,7 @@ fn four_samples_change_only_the_edges() {
 fn an_offset_viewport_moves_the_picture_and_a_scissor_confines_it() {
     with_host(|host| {
         let mut studio = Studio::new(host, &front())?;
-        let desc = StageDesc { extent: vk::Extent2D { width: 255, height: 201 }, ..plain() };
+        let desc = TestPassDesc { extent: vk::Extent2D { width: 255, height: 201 }, ..plain() };
         let viewport = vk::Viewport { x: 38.0, y: 22.0, ..front().viewport };
         // The second passes through the panel, both caps, an ink and the crystal.
         for [x, y, width, height] in [[0, 0, 255, 201], [75, 55, 127, 76]] {
@@ -236,18 +240,18 @@ fn a_viewport_or_scissor_that_vulkan_forbids_is_refused_in_words() {
 fn a_plan_recorded_phase_by_phase_gives_the_same_picture() {
     with_host(|host| {
         let Studio { mut timeline, scene, reference, .. } = Studio::new(host, &front())?;
-        let stage = Stage::new(host.gpu(), &plain())?;
-        let (capture, objects) = (stage.capture()?, scene.objects());
+        let test_pass = TestPass::new(host.gpu(), &plain())?;
+        let (capture, objects) = (test_pass.capture()?, scene.objects());
         // SAFETY: `cmd` is recording and is submitted, and the capture is read after its frame.
         let picture = unsafe {
             timeline.frame(|frame, cmd| {
                 frame.prepare(cmd, &mut [])?;
-                let (surfaces, lights) = (stage.surfaces(), Default::default());
+                let (surfaces, lights) = (test_pass.surfaces(), Default::default());
                 let plan = surfaces.plan(frame, &front(), &lights, &scene.panels, &objects)?;
-                stage.record(cmd, vk::SubpassContents::INLINE, || {
+                test_pass.record(cmd, vk::SubpassContents::INLINE, || {
                     plain().mode.phases().chunks(1).try_for_each(|phase| plan.record(cmd, phase))
                 })?;
-                stage.copy(cmd, 0, &capture);
+                test_pass.copy(cmd, 0, &capture);
                 Ok(())
             })?;
             timeline.wait();
@@ -264,7 +268,10 @@ fn a_vulkan_1_1_device_with_no_feature_gives_the_same_picture() {
         with_host_from(HostDesc { optional_features, ..Default::default() }, |host| {
             assert_eq!(host.gpu().enabled().clip_distance, optional_features);
             let mut studio = Studio::new(host, &front())?;
-            Ok([studio.shoot(&StageDesc { samples: FOUR, ..plain() }, &front())?, studio.reference])
+            Ok([
+                studio.shoot(&TestPassDesc { samples: FOUR, ..plain() }, &front())?,
+                studio.reference,
+            ])
         })
     };
     for (without, with) in pictures(false).iter().zip(&pictures(true)) {

@@ -9,7 +9,7 @@ use ashfx::{Result, View};
 
 use crate::picture::Picture;
 use crate::scene::Scene;
-use crate::stage::{Capture, Stage};
+use crate::test_pass::{Capture, TestPass};
 
 /// When a recorded frame goes to the device.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -74,7 +74,7 @@ impl Timeline {
     /// Records a frame that draws one view of the scene, and copies attachments to `captures`.
     pub fn draw(
         &mut self,
-        stage: &Stage,
+        test_pass: &TestPass,
         scene: &mut Scene,
         view: &View,
         captures: &[Capture],
@@ -82,21 +82,26 @@ impl Timeline {
         // SAFETY: `cmd` is recording, and is submitted.
         self.frame(|frame, cmd| unsafe {
             scene.prepare(frame, cmd)?;
-            stage.record(cmd, vk::SubpassContents::INLINE, || {
-                scene.draw(stage.surfaces(), frame, cmd, view)
+            test_pass.record(cmd, vk::SubpassContents::INLINE, || {
+                scene.draw(test_pass.surfaces(), frame, cmd, view)
             })?;
             captures
                 .iter()
                 .enumerate()
-                .for_each(|(index, capture)| stage.copy(cmd, index, capture));
+                .for_each(|(index, capture)| test_pass.copy(cmd, index, capture));
             Ok(())
         })
     }
 
     /// Draws one view of the scene, and waits for its picture.
-    pub fn picture(&mut self, stage: &Stage, scene: &mut Scene, view: &View) -> Result<Picture> {
-        let capture = [stage.capture()?];
-        self.draw(stage, scene, view, &capture)?;
+    pub fn picture(
+        &mut self,
+        test_pass: &TestPass,
+        scene: &mut Scene,
+        view: &View,
+    ) -> Result<Picture> {
+        let capture = [test_pass.capture()?];
+        self.draw(test_pass, scene, view, &capture)?;
         self.wait();
         // SAFETY: the frame has finished.
         unsafe { capture[0].picture() }

@@ -9,7 +9,7 @@ fn volume(geometry: &Geometry) -> f64 {
 }
 
 #[test]
-fn a_pose_is_sliced_as_it_stands_and_its_pieces_go_on_moving() {
+fn a_mesh_is_sliced_in_its_pose_and_its_pieces_go_on_moving() {
     for seed in 0..8 {
         let random = &mut Rng::with_seed(seed);
         let creature = Creature::new(random);

@@ -207,7 +207,7 @@ impl ObjectBlock {
             color: object.color,
             inflate: object.material.inflation(),
             roughness: object.roughness,
-            // A panel is a world of its own, which must not lie in the shadow of its card.
+            // A panel is a world of its own, which must not lie in the shadow of the panel itself.
             receives_shadow: object.panel.is_none().into(),
             padding: [0.0; 2],
         }

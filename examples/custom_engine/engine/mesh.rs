@@ -93,7 +93,7 @@ impl Mesh {
     }
 
     fn upload(vulkan: &Vulkan, geometry: &Geometry, vertices: &[Vertex]) -> Result<Self> {
-        // An imperfect mesh is counted with other triangles than it shows, which close its holes.
+        // For its cap, a mesh with holes is counted with extra triangles that close them.
         let (mut indices, solid) = (geometry.triangles().concat(), geometry.solid());
         let shown = 0..indices.len() as u32;
         let mut counted = shown.clone();

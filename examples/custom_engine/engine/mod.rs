@@ -3,7 +3,7 @@
 mod bindings;
 mod mesh;
 mod pipeline;
-mod stage;
+mod planned_pass;
 mod world;
 
 use anyhow::Result;
@@ -18,7 +18,7 @@ pub use world::{Light, Material, Object, World};
 
 use crate::vulkan::{Frames, Image, Pass, Recording, Start, Vulkan};
 use bindings::Bindings;
-use stage::{Output, Stage};
+use planned_pass::{Output, PlannedPass};
 
 /// The engine's own stencil bit. It marks the pixels that the lighting pass shades.
 const LIT: u8 = 0x80;
@@ -41,11 +41,11 @@ pub struct Engine<'a> {
 struct Renderer {
     gpu: Gpu,
     bindings: Bindings,
-    shadow: Stage,
-    prepass: Stage,
-    gbuffer: Stage,
+    shadow: PlannedPass,
+    prepass: PlannedPass,
+    gbuffer: PlannedPass,
     lighting: (Pass, vk::Pipeline),
-    forward: Stage,
+    forward: PlannedPass,
 }
 
 impl<'a> Engine<'a> {
@@ -84,17 +84,24 @@ impl<'a> Engine<'a> {
         let cleared =
             [picture, albedo, normal, depth_copy].map(|image| (image, Start::Color([0.0; 4])));
         let kept = [(picture, Start::Keep)];
-        let stage = |colors: &[_], depth, output, mode| {
-            Stage::new(vulkan, &gpu, bindings.layout, vulkan.pass(colors, depth)?, output, mode)
+        let planned = |colors: &[_], depth, output, mode| {
+            PlannedPass::new(
+                vulkan,
+                &gpu,
+                bindings.layout,
+                vulkan.pass(colors, depth)?,
+                output,
+                mode,
+            )
         };
         let lighting = vulkan.pass(&kept, (depth, Start::Keep))?;
         let light = pipeline::lighting(vulkan, bindings.layout, &lighting)?;
         let renderer = Renderer {
-            shadow: stage(&[], (shadow_map, FAR), Output::Depth, Mode::Shadow)?,
-            prepass: stage(&[], (depth, FAR), Output::Depth, Mode::WorldFirst)?,
-            gbuffer: stage(&cleared, (depth, Start::Keep), Output::GBuffer, Mode::WorldFirst)?,
+            shadow: planned(&[], (shadow_map, FAR), Output::Depth, Mode::Shadow)?,
+            prepass: planned(&[], (depth, FAR), Output::Depth, Mode::WorldFirst)?,
+            gbuffer: planned(&cleared, (depth, Start::Keep), Output::GBuffer, Mode::WorldFirst)?,
             lighting: (lighting, light),
-            forward: stage(&kept, (depth, Start::Keep), Output::Blended, Mode::WorldFirst)?,
+            forward: planned(&kept, (depth, Start::Keep), Output::Blended, Mode::WorldFirst)?,
             bindings,
             gpu,
         };
@@ -144,10 +151,7 @@ impl Renderer {
         // Splats and strokes since the last frame go into their images, outside any pass.
         let mut frame = self.gpu.begin_frame(number, finished)?;
         // SAFETY: `cmd` is outside a pass, and is submitted whatever happens here.
-        unsafe {
-            frame.prepare(cmd, &mut [])?;
-            world.effects().try_for_each(|effect| frame.prepare(cmd, &mut [effect]))?;
-        }
+        unsafe { frame.prepare(cmd, &mut world.effects().collect::<Vec<_>>()) }?;
 
         // Each view is planned once. The camera's plan serves three passes on one depth buffer.
         let sun_view = world.light.view(self.shadow.pass.extent);
@@ -159,14 +163,14 @@ impl Renderer {
         // SAFETY: the frame that last used these uniforms has finished.
         unsafe { self.bindings.begin_frame(cmd, number, world, &view, &sun_view) }?;
         let (device, (lighting, light)) = (self.gpu.device(), &self.lighting);
-        // SAFETY: each stage is recorded in its own pass, after the passes that it reads.
+        // SAFETY: each pass is recorded after the passes that it reads.
         unsafe {
-            let run = |stage: &Stage, plan: &Plan<'_>, phases: &[Phase]| {
+            let run = |planned: &PlannedPass, plan: &Plan<'_>, phases: &[Phase]| {
                 let draw = |draw: &Draw<'_>| {
-                    self.draw(cmd, stage, world, draw);
+                    self.draw(cmd, planned, world, draw);
                     Ok(())
                 };
-                stage.pass.record(cmd, || plan.record_on(&stage.masks, cmd, phases, draw))
+                planned.pass.record(cmd, || plan.record_on(&planned.masks, cmd, phases, draw))
             };
             run(&self.shadow, &shadow_plan, &[World, Content, Seal])?;
             run(&self.prepass, &plan, &[World, Open, Content])?;
@@ -182,9 +186,15 @@ impl Renderer {
     }
 
     /// Makes one draw that a plan asks for.
-    unsafe fn draw(&self, cmd: vk::CommandBuffer, stage: &Stage, world: &World, draw: &Draw<'_>) {
+    unsafe fn draw(
+        &self,
+        cmd: vk::CommandBuffer,
+        planned: &PlannedPass,
+        world: &World,
+        draw: &Draw<'_>,
+    ) {
         let (device, graphics) = (self.gpu.device(), vk::PipelineBindPoint::GRAPHICS);
-        // SAFETY: `cmd` is in the stage's pass, and every pipeline has the one layout.
+        // SAFETY: `cmd` is in that pass, and every pipeline has the one layout.
         unsafe {
             draw.bind(self.bindings.layout, MASK_SET);
             if let Subject::Item(index) | Subject::Cap(index) = draw.subject {
@@ -197,12 +207,12 @@ impl Renderer {
             }
             if let Subject::Item(index) = draw.subject {
                 let Object { mesh, material, .. } = &world.objects[index];
-                let pipeline = stage.pipeline(draw.role, Some(material.program()));
+                let pipeline = planned.pipeline(draw.role, Some(material.program()));
                 device.cmd_bind_pipeline(cmd, graphics, pipeline);
                 mesh.draw(device, cmd, draw.role);
             } else {
                 // A cap, fill or border: ashfx draws its vertices when this returns.
-                device.cmd_bind_pipeline(cmd, graphics, stage.pipeline(draw.role, None));
+                device.cmd_bind_pipeline(cmd, graphics, planned.pipeline(draw.role, None));
             }
         }
     }

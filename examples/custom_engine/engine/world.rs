@@ -127,7 +127,7 @@ impl Object {
         }
     }
 
-    /// All that ashfx needs to know to frame and cut the object.
+    /// All that ashfx needs to know to mask the object by its panel and its cut.
     pub(super) fn item(&self) -> Item<'_> {
         // The bounds hold whatever the vertex shader does: inflate, then blend two bones.
         let rest = self.mesh.geometry.bounds().grown(self.material.inflation());

@@ -12,7 +12,7 @@ use super::world::Program;
 use super::{LIT, MASK_SET, mesh};
 use crate::vulkan::{Pass, Vulkan};
 
-/// What a stage draws.
+/// What a pass draws.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Output {
     Depth,
@@ -20,13 +20,13 @@ pub enum Output {
     Blended,
 }
 
-pub struct Stage {
+pub struct PlannedPass {
     pub pass: Pass,
     pub masks: Masks,
     pipelines: HashMap<(Role, Option<Program>), vk::Pipeline>,
 }
 
-impl Stage {
+impl PlannedPass {
     pub fn new(
         vulkan: &Vulkan,
         gpu: &Gpu,
@@ -60,7 +60,7 @@ impl Stage {
 }
 
 impl Output {
-    /// Every role that the stage's phases can ask for, with each program that can play it.
+    /// Every role that the pass's phases can ask for, with each program that can play it.
     fn draws(self) -> impl Iterator<Item = (Role, Option<Program>)> {
         use Role::*;
         let (programs, roles, flat): (&[_], &[_], &[_]) = match self {

@@ -1,4 +1,4 @@
-//! A host's pass of any make: its attachments, how it is begun, and what it leaves.
+//! A pass as a host might make it, with any attachments, and a way to read them back.
 
 use ash::vk::{self, AccessFlags as A, Format, ImageLayout as L, ImageUsageFlags as U};
 use ash::vk::{AttachmentLoadOp as Load, ImageAspectFlags as Aspect, PipelineStageFlags as S};
@@ -29,7 +29,7 @@ const DEPTH: Access = Access::new(
 const SPENT: Access = Access::TRANSFER_READ.and(COLOR).and(DEPTH).in_layout(L::UNDEFINED);
 
 #[derive(Debug, Clone, Copy)]
-pub struct StageDesc {
+pub struct TestPassDesc {
     pub extent: vk::Extent2D,
     /// The subpass to draw in, or `None` for dynamic rendering.
     pub subpass: Option<u32>,
@@ -45,7 +45,7 @@ pub struct StageDesc {
     pub mode: Mode,
 }
 
-impl Default for StageDesc {
+impl Default for TestPassDesc {
     fn default() -> Self {
         Self {
             extent: EXTENT,
@@ -62,11 +62,11 @@ impl Default for StageDesc {
     }
 }
 
-pub struct Stage {
+pub struct TestPass {
     pub target: Target,
     surfaces: Option<Surfaces>,
     gpu: Gpu,
-    desc: StageDesc,
+    desc: TestPassDesc,
     colors: Vec<Image>,
     depth: Image,
     resolved: Image,
@@ -76,12 +76,12 @@ pub struct Stage {
 /// A buffer for what one frame leaves in one attachment.
 pub struct Capture {
     buffer: Buffer,
-    desc: StageDesc,
+    desc: TestPassDesc,
 }
 
-impl Stage {
-    pub fn new(gpu: &Gpu, desc: &StageDesc) -> Result<Self> {
-        let StageDesc { extent, samples, depth, encoding, stencil_bits, .. } = *desc;
+impl TestPass {
+    pub fn new(gpu: &Gpu, desc: &TestPassDesc) -> Result<Self> {
+        let TestPassDesc { extent, samples, depth, encoding, stencil_bits, .. } = *desc;
         let image = |format, usage, samples| {
             let desc = ImageDesc::new(extent, format, usage | U::TRANSFER_SRC | U::TRANSFER_DST);
             Image::new(gpu, "attachment", &ImageDesc { samples, ..desc })
@@ -94,7 +94,7 @@ impl Stage {
         let stencil_format = if has_stencil { depth_format } else { Format::UNDEFINED };
         let pass =
             Pass::Dynamic { color_formats: desc.colors.into(), depth_format, stencil_format };
-        let mut stage = Self {
+        let mut test_pass = Self {
             target: Target { pass, samples, depth, encoding, stencil_bits },
             surfaces: None,
             gpu: gpu.clone(),
@@ -105,11 +105,11 @@ impl Stage {
             pass: None,
         };
         if let Some(subpass) = desc.subpass {
-            stage.make_render_pass(subpass)?;
+            test_pass.make_render_pass(subpass)?;
         }
         // SAFETY: the target describes the pass.
-        stage.surfaces = Some(unsafe { Surfaces::new(gpu, &stage.target, desc.mode) }?);
-        Ok(stage)
+        test_pass.surfaces = Some(unsafe { Surfaces::new(gpu, &test_pass.target, desc.mode) }?);
+        Ok(test_pass)
     }
 
     /// The built-in material for this pass.
@@ -148,11 +148,11 @@ impl Stage {
         let (gpu, vk::Extent2D { width, height }) = (&self.gpu, self.desc.extent);
         // SAFETY: the descriptions match the images.
         let (framebuffer, pass) = unsafe {
-            let pass = Owned::new(gpu, "stage", gpu.device().create_render_pass(&info, None))?;
+            let pass = Owned::new(gpu, "test pass", gpu.device().create_render_pass(&info, None))?;
             let info =
                 vk::FramebufferCreateInfo::default().render_pass(pass.raw()).attachments(&views);
             let info = info.width(width).height(height).layers(1);
-            (Owned::new(gpu, "stage", gpu.device().create_framebuffer(&info, None))?, pass)
+            (Owned::new(gpu, "test pass", gpu.device().create_framebuffer(&info, None))?, pass)
         };
         let color_attachments = colors.len() as u32;
         self.target.pass = Pass::RenderPass { render_pass: pass.raw(), subpass, color_attachments };
@@ -285,7 +285,7 @@ impl Capture {
     /// # Safety
     /// As for [`Capture::bytes`].
     pub unsafe fn picture(&self) -> Result<Picture> {
-        let StageDesc { extent, colors, .. } = self.desc;
+        let TestPassDesc { extent, colors, .. } = self.desc;
         let is_float = colors[0] == Format::R16G16B16A16_SFLOAT;
         // SAFETY: the caller's promise.
         let bytes = unsafe { self.bytes(if is_float { 8 } else { 4 }) }?;
