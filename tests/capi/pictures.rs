@@ -218,7 +218,10 @@ fn a_plan_lists_the_draws_that_rust_is_called_back_for() {
                 let (Subject::Item(index)
                 | Subject::Cap(index)
                 | Subject::Front(index)
-                | Subject::Back(index)) = draw.subject;
+                | Subject::Back(index)) = draw.subject
+                else {
+                    unreachable!()
+                };
                 asked.push((draw.role.into(), index, draw.role.reads_mask()));
                 // ashfx draws flat roles itself, so any pipeline for its vertices has to be bound.
                 let any = out(|out| ashfx_masks_stencil_pipeline(Some(&c_masks), 3, out));

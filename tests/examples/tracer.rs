@@ -203,7 +203,7 @@ fn keeps(cut: &Cut, point: Vec3) -> bool {
     match &cut.cutter {
         Cutter::Planes { planes, .. } => planes[0].normal.dot(point - planes[0].point) >= 0.0,
         Cutter::Sphere { center, radius } => point.distance(*center) >= *radius,
-        Cutter::Box { .. } => unreachable!("the world has no box cutter"),
+        other => unreachable!("the world has no {other:?}"),
     }
 }
 
@@ -221,7 +221,7 @@ fn entry(cut: &Cut, ray: Ray) -> Option<(f32, Vec3, Seen)> {
             let distance = along + room.sqrt();
             (room > 0.0).then(|| (distance, (center - ray.at(distance)) / radius, Seen::CurvedCap))
         }
-        Cutter::Box { .. } => unreachable!("the world has no box cutter"),
+        other => unreachable!("the world has no {other:?}"),
     }
 }
 

@@ -69,7 +69,7 @@ impl OwnShaders {
                     Role::CurvedCap => spirv!("mask/flat.frag.CURVED_CAP"),
                     Role::Fill => spirv!("mask/flat.frag"),
                     Role::Border => spirv!("mask/flat.frag.BORDER"),
-                    Role::Clipped | Role::ClippedCount => return Ok(None),
+                    _ => return Ok(None),
                 };
                 let state = masks.state(role);
                 make(fragment, role.is_flat(), state.depth_stencil, state.blend).map(Some)

@@ -328,6 +328,7 @@ fn removes(cutter: &Cutter, point: DVec3) -> bool {
             local.abs().cmplt(size.as_dvec3() / 2.0).all()
         }
         Cutter::Sphere { center, radius } => point.distance(center.as_dvec3()) < f64::from(*radius),
+        other => unreachable!("the tracer lacks {other:?}"),
     }
 }
 
@@ -354,5 +355,6 @@ fn boundaries(cutter: &Cutter, sight: &Sight) -> Vec<f64> {
             let half_chord = (f64::from(*radius).powi(2) - miss * miss).sqrt();
             vec![nearest - half_chord, nearest + half_chord]
         }
+        other => unreachable!("the tracer lacks {other:?}"),
     }
 }

@@ -153,6 +153,7 @@ impl Handles {
                     ring(center - arm(axis), square(arm(axis + 1), arm(axis + 2)), 4);
                 }
             }
+            _ => {}
         }
     }
 

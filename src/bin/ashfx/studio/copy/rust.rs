@@ -165,6 +165,7 @@ impl Literal for Cutter {
                 with_fields!("Cutter::Box", center, size, rotation)
             }
             Self::Sphere { center, radius } => with_fields!("Cutter::Sphere", center, radius),
+            other => format!("Cutter::{other:?}"),
         }
     }
 }
