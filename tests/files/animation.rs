@@ -203,6 +203,17 @@ fn a_damaged_animation_is_a_warning_and_moves_nothing() {
 }
 
 #[test]
+fn an_animation_that_mirrors_a_node_has_a_warning() {
+    for (at_rest, last, warns) in
+        [(1, -1.0, true), (-1, 1.0, true), (-1, -2.0, false), (1, 0.0, false)]
+    {
+        let mut file = File::new(json!([{ "mesh": 0, "scale": [at_rest, 1, 1] }]));
+        file.track(0, "scale", "LINEAR", &[at_rest as f32, 1.0, 1.0, last, 1.0, 1.0]);
+        assert_eq!(file.load().warnings.iter().any(|it| it.contains("mirrors")), warns);
+    }
+}
+
+#[test]
 fn the_figure_is_closed_and_its_animations_are_found_by_name_or_index() {
     let keys = Object { mesh: Mesh::Primitive(Primitive::Figure), ..Object::default() };
     let figure = keys.load_model().unwrap();

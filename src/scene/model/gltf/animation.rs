@@ -50,7 +50,11 @@ pub(super) fn read(
             builder.warn(format!("animation {index} is left out: {cause}"));
             Vec::new()
         });
-        rigger.rigging.animations.push((animation.name.clone(), tracks.concat()));
+        let tracks = tracks.concat();
+        if tracks.iter().any(|track| track.mirrors(&rigger.rigging.skeleton.nodes)) {
+            builder.warn(format!("animation {index} mirrors a node, which turns it inside out"));
+        }
+        rigger.rigging.animations.push((animation.name.clone(), tracks));
     }
     Ok(rigger.rigging)
 }
