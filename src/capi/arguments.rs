@@ -211,13 +211,14 @@ impl<T: Growing + Default> Descriptions<'_, T> {
         (0..self.0.len()).map(|index| self.checked(index))
     }
 
+    /// All of them, whatever size each states.
     #[inline]
-    pub fn get(&self, index: usize) -> Option<Result<&T>> {
-        (index < self.0.len()).then(|| self.checked(index))
+    pub fn unchecked(&self) -> &[T] {
+        &self.0
     }
 
-    #[inline]
-    fn checked(&self, index: usize) -> Result<&T> {
+    #[inline(always)]
+    pub fn checked(&self, index: usize) -> Result<&T> {
         // SAFETY: a description opens with its size.
         let size = unsafe { stated_size(&self.0[index]) };
         ensure!(size == size_of::<T>(), "{} {index} has the wrong size, {size}", T::NAME);

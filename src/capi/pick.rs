@@ -145,11 +145,9 @@ pub unsafe extern "C" fn ashfx_scene_pick_object(
 ) -> AshfxStatus {
     fill(hit, size, || {
         SceneMemory::with(None, scene, |scene, memory| {
-            let panels = &memory.panels;
-            memory.with_objects(scene, |objects| {
-                let items = objects.map(|object| (object.item(), object.mesh.geometry()));
-                Ok(AshfxHit::of(ray, mask::pick(ray.into(), panels, items)?))
-            })
+            let objects = memory.objects(scene)?.all()?;
+            let items = objects.iter().map(|object| (object.item(), object.mesh.geometry()));
+            Ok(AshfxHit::of(ray, mask::pick(ray.into(), &memory.panels, items)?))
         })
     })
 }

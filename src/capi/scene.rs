@@ -22,7 +22,7 @@ use crate::error::ensure;
 use crate::gpu::lock;
 use crate::mask::{Item, MAX_PANELS, MaskSupport};
 use crate::panel::Panel;
-use crate::surface::{MAX_OBJECTS, Object};
+use crate::surface::{MAX_OBJECTS, Material, Object, ObjectList};
 use crate::{Error, Result};
 
 /// How much an item's shaders know of masks. The more they do, the fewer draws it takes.
@@ -289,39 +289,39 @@ impl SceneMemory {
         cuts.iter().zip(&mut self.cuts).try_for_each(|(from, to)| from?.write_to(to))
     }
 
-    /// Calls `then` with the scene's objects, each converted as it is asked for. They end at a fault,
-    /// which is then the result.
-    pub unsafe fn with_objects<'a, T>(
-        &'a self,
-        scene: &AshfxScene,
-        then: impl FnOnce(Objects<'a, '_>) -> Result<T>,
-    ) -> Result<T> {
+    pub unsafe fn objects(&self, scene: &AshfxScene) -> Result<Objects<'_>> {
         Error::check_limit("the number of objects", scene.object_count as u64, MAX_OBJECTS as u64)?;
         let given = Descriptions::new(scene.objects, scene.object_count, "objects")?;
-        let mut fault = None;
-        let result = then(Objects { given: &given, next: 0, cuts: &self.cuts, fault: &mut fault });
-        fault.map_or(result, Err)
+        Ok(Objects { given, cuts: &self.cuts })
     }
 }
 
-/// See [`SceneMemory::with_objects`].
-pub(super) struct Objects<'a, 'b> {
-    given: &'b Descriptions<'b, AshfxObject>,
-    next: usize,
+/// A scene's objects. Each is converted as it is read, so none is stored.
+pub(super) struct Objects<'a> {
+    given: Descriptions<'a, AshfxObject>,
     cuts: &'a [Cut],
-    fault: &'b mut Option<Error>,
 }
 
-impl<'a> Iterator for Objects<'a, '_> {
-    type Item = Object<'a>;
+impl<'a> Objects<'a> {
+    pub fn all(&self) -> Result<Vec<Object<'a>>> {
+        (0..self.count()).map(|index| self.object(index)).collect()
+    }
+}
+
+impl<'a> ObjectList<'a> for Objects<'a> {
+    fn count(&self) -> usize {
+        self.given.unchecked().len()
+    }
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Object<'a>> {
-        let given = self.given.get(self.next)?;
-        self.next += 1;
-        // SAFETY: what was promised to `with_objects`.
-        let object = given.and_then(|given| unsafe { given.convert(self.cuts) });
-        object.map_err(|error| *self.fault = Some(error)).ok()
+    fn object(&self, index: usize) -> Result<Object<'a>> {
+        // SAFETY: what was promised to `SceneMemory::objects`.
+        unsafe { self.given.checked(index)?.convert(self.cuts) }
+    }
+
+    #[inline(always)]
+    fn material_address(&self, index: usize) -> *const Material {
+        self.given.unchecked().get(index).map_or(ptr::null(), |object| object.material.cast())
     }
 }
 

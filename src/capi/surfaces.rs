@@ -47,8 +47,7 @@ pub unsafe extern "C" fn ashfx_surfaces_warm(
         let surfaces = &given(surfaces, "surfaces")?.surfaces;
         SceneMemory::with(None, scene, |scene, memory| {
             let lights = read_lights(scene.lights)?;
-            let objects: Vec<_> = memory.with_objects(scene, |objects| Ok(objects.collect()))?;
-            surfaces.warm(&lights, &memory.panels, &objects)
+            surfaces.warm(&lights, &memory.panels, &memory.objects(scene)?.all()?)
         })
     })
 }
@@ -76,10 +75,10 @@ pub unsafe extern "C" fn ashfx_surfaces_draw(
         let phases: ArrayVec<Phase, 8> = mode.phases().into_iter().filter(is_wanted).collect();
         SceneMemory::with(Some(frame), scene, |scene, memory| {
             let lights = read_lights(scene.lights)?;
-            let plan = memory.with_objects(scene, |objects| {
-                surfaces.plan_each(&frame.frame, &view, &lights, &memory.panels, objects)
-            });
-            plan?.record(cmd, &phases)
+            let objects = memory.objects(scene)?;
+            let plan =
+                surfaces.plan_list(&frame.frame, &view, &lights, &memory.panels, &objects)?;
+            plan.record(cmd, &phases)
         })
     })
 }

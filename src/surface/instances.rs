@@ -15,7 +15,8 @@ use super::{Deformed, Material, Object, Shading, Side, VertexStream};
 use crate::crystal::{Crystal, FrameTables, ShardTables};
 use crate::gpu::Frame;
 use crate::ink::InkParams;
-use crate::mask::{Role, Run};
+use crate::mask::{Item, MaskSupport, Role, Run};
+use crate::mesh::Bounds;
 use crate::{Camera, Result};
 
 /// What a view's draws read, and the memory that gathering it takes.
@@ -45,6 +46,26 @@ pub(super) struct Instances {
 }
 
 impl Instances {
+    /// What the planner is given: first `objects`, which are all but the repeats. A translucent object
+    /// is two items, its opaque part with its cap and then the rest. The parts' caps come last.
+    pub fn items<'a>(&self, objects: &[Object<'a>]) -> impl Iterator<Item = Item<'a>> {
+        let opaque = objects.iter().zip(&self.places).map(|(object, place)| Item {
+            bounds: place.bounds,
+            batch: Some(self.batches[place.batch as usize].key),
+            closed: place.is_capped_whole,
+            shaders: MaskSupport::InstanceClipping,
+            ..object.item()
+        });
+        let blended = self.blended.iter().map(|&(_, index)| Item {
+            blended: true,
+            closed: false,
+            ..objects[index].item()
+        });
+        let caps = self.part_caps.iter();
+        let caps = caps.map(|cap| Item { part_cap: Some(cap.color), ..objects[cap.object].item() });
+        opaque.chain(blended).chain(caps)
+    }
+
     /// The index of the object that an item of the plan stands for, and whether the item is its
     /// blended part. Those items follow all the objects, and are followed by the parts' caps.
     #[inline]
@@ -91,7 +112,7 @@ pub(super) struct PartCap {
     volume: f64,
 }
 
-/// Where an object's data is.
+/// Where an object's data is, and what its item says that the object does not.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Place {
     /// The index of its first part in [`Instances::objects`].
@@ -101,6 +122,10 @@ pub(super) struct Place {
     /// For a member of a level, its index in [`Instances::members`].
     pub member: u32,
     pub batch: u32,
+    /// With any outline.
+    bounds: Bounds,
+    /// Whether it takes one cap, and not one for each part.
+    is_capped_whole: bool,
 }
 
 /// Objects that differ only in their parameters, so that one instanced draw can draw them.
@@ -175,6 +200,7 @@ pub(super) struct Gatherer<'a> {
     /// Looked up for the first crystal.
     pub shard_tables: Option<FrameTables>,
     frame: &'a Frame,
+    camera: &'a Camera,
     purpose: Purpose,
     lighting: Lighting,
     near_plane: Vec4,
@@ -186,7 +212,7 @@ impl<'a> Gatherer<'a> {
         instances: &'a mut Instances,
         frame: &'a Frame,
         purpose: Purpose,
-        camera: &Camera,
+        camera: &'a Camera,
         to_light: Vec3,
     ) -> Self {
         instances.objects.clear();
@@ -207,6 +233,7 @@ impl<'a> Gatherer<'a> {
             instances,
             shard_tables: None,
             frame,
+            camera,
             purpose,
             lighting: Lighting { origin: camera.origin(), eye: camera.eye(), to_light },
             near_plane: camera.near_plane(),
@@ -225,10 +252,13 @@ impl<'a> Gatherer<'a> {
         self.instances.repeats.add(key, placed.params(material, &material.front))
     }
 
-    /// Adds the last of `objects`, which has been checked. Returns the key of its batch.
-    pub fn add(&mut self, objects: &[Object<'_>]) -> Result<u64> {
-        let object = &objects[objects.len() - 1];
-        let material = object.material;
+    /// Checks and adds the last of `objects`. Messages call it `number`, which is the host's own index.
+    pub fn add(&mut self, objects: &[Object<'_>], number: usize, panels: usize) -> Result<()> {
+        let index = objects.len() - 1;
+        let (object, material) = (&objects[index], objects[index].material);
+        object.validate(self.frame, number)?;
+        object.item().validate(number, panels)?;
+
         let gem = self.instances.gems.len() as u32;
         let has_shard_tables = match &material.shading {
             Shading::Crystal(crystal) if self.purpose != Purpose::ShadowMap => {
@@ -247,14 +277,32 @@ impl<'a> Gatherer<'a> {
         if object.is_plain() {
             self.instances.repeats.lead(PlainKey::new(object, placed.facing), batch);
         }
-        self.instances.places.push(Place { params, gem, member, batch });
-        Ok(self.instances.batches[batch as usize].key)
+
+        let mut bounds = object.bounds();
+        if self.purpose != Purpose::ShadowMap {
+            if object.is_translucent() {
+                let center = object.world_from_object.transform_point3(bounds.center());
+                let depth = self.camera.view.view_from_world.transform_point3(center).z;
+                self.instances.blended.push((depth, index));
+            }
+            if let Some(outline) = &material.outline {
+                bounds = outline.bounds(object, self.camera);
+                self.instances.outlined_cuts.extend(object.cut.map(|_| index));
+            }
+        }
+        let is_capped_whole = self.add_caps(object, index);
+        self.instances.places.push(Place { params, gem, member, batch, bounds, is_capped_whole });
+        Ok(())
+    }
+
+    /// Call it once every object has been added.
+    pub fn sort_blended(&mut self) {
+        self.instances.blended.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     }
 
     /// Adds the caps of the parts of the object at `index`, if they have colors of their own, and
     /// returns whether it is to be capped as a whole instead. The object has been checked.
-    #[inline]
-    pub fn add_caps(&mut self, object: &Object<'_>, index: usize) -> bool {
+    fn add_caps(&mut self, object: &Object<'_>, index: usize) -> bool {
         let Some(cap) = object.cut.and_then(|cut| cut.cap.as_ref()) else { return false };
         let (is_closed, material) = (object.item().closed, object.material);
         if self.purpose == Purpose::ShadowMap {

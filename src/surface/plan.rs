@@ -1,6 +1,5 @@
 //! A view that the built-in material has planned.
 
-use std::borrow::Borrow;
 use std::mem::take;
 
 use ash::vk;
@@ -11,10 +10,10 @@ use super::params::ViewParams;
 use super::recorder::Recorder;
 use super::run_data::RunData;
 use super::variant::Purpose;
-use super::{MAX_OBJECTS, Object, Surfaces};
+use super::{MAX_OBJECTS, Object, ObjectList, Surfaces};
 use crate::gpu::{Frame, lock, recycle};
 use crate::light::Lights;
-use crate::mask::{Item, MaskSupport, Phase, Plan};
+use crate::mask::{Phase, Plan};
 use crate::panel::Panel;
 use crate::{Camera, Error, Result, View};
 
@@ -48,24 +47,20 @@ impl Surfaces {
         objects: &'a [Object<'a>],
     ) -> Result<SurfacePlan<'a>> {
         // SAFETY: the caller's promise.
-        unsafe { self.plan_each(frame, view, lights, panels, objects.iter()) }
+        unsafe { self.plan_list(frame, view, lights, panels, objects) }
     }
 
-    /// As [`Surfaces::plan`], for a host that makes its objects one by one and need not store them.
-    ///
     /// # Safety
     /// As for [`Surfaces::plan`].
-    pub unsafe fn plan_each<'a>(
+    pub(crate) unsafe fn plan_list<'a>(
         &'a self,
         frame: &'a Frame,
         view: &View,
         lights: &Lights,
         panels: &'a [Panel],
-        given: impl Iterator<Item: Borrow<Object<'a>>>,
+        given: &(impl ObjectList<'a> + ?Sized),
     ) -> Result<SurfacePlan<'a>> {
-        let check_count =
-            |count| Error::check_limit("the number of objects", count as u64, MAX_OBJECTS as u64);
-        check_count(given.size_hint().0)?;
+        Error::check_limit("the number of objects", given.count() as u64, MAX_OBJECTS as u64)?;
         let purpose = self.purpose(lights);
         let lights = if purpose == Purpose::ShadowMap { &Lights::default() } else { lights };
         let camera = Camera::new(view)?;
@@ -78,27 +73,16 @@ impl Surfaces {
         let mut objects: Vec<Object<'a>> = idle;
         let mut gatherer =
             Gatherer::new(&mut instances, frame, purpose, &camera, lights.to_light());
-
-        // Planning is bound by memory, so each object is gathered as the planner comes to it.
-        let (mut given, mut index, mut fault) = (given.enumerate().fuse(), 0, None);
-        let mut next = || {
-            for (number, object) in given.by_ref() {
-                check_count(number + 1)?;
-                let object = object.borrow();
-                if !gatherer.add_repeat(object) {
-                    // A message has to name the host's own index.
-                    object.validate(frame, number)?;
-                    object.item().validate(number, panels.len())?;
-                    objects.push(*object);
-                    break;
-                }
+        for index in 0..given.count() {
+            given.prefetch_after(index);
+            let object = given.object(index)?;
+            if !gatherer.add_repeat(&object) {
+                objects.push(object);
+                gatherer.add(&objects, index, panels.len())?;
             }
-            index += 1;
-            next_item(&mut gatherer, &objects, index - 1, (purpose, &camera))
-        };
-        let items = std::iter::from_fn(|| next().map_err(|error| fault = Some(error)).ok()?);
-        let plan = self.masks.plan(frame, view, panels, items)?;
-        fault.map_or(Ok(()), Err)?;
+        }
+        gatherer.sort_blended();
+        let plan = self.masks.plan(frame, view, panels, gatherer.instances.items(&objects))?;
         let shard_tables = gatherer.shard_tables.and_then(|tables| tables.descriptor());
         instances.count_repeats();
         for &(item, plane) in plan.clip_planes() {
@@ -162,44 +146,4 @@ impl Drop for SurfacePlan<'_> {
             objects,
         ));
     }
-}
-
-/// Gathers what the item with this index stands for, if there is one. The objects come first.
-fn next_item<'a>(
-    gatherer: &mut Gatherer<'_>,
-    objects: &[Object<'a>],
-    index: usize,
-    (purpose, camera): (Purpose, &Camera),
-) -> Result<Option<Item<'a>>> {
-    if let Some(object) = objects.get(index) {
-        let batch = Some(gatherer.add(objects)?);
-        if purpose != Purpose::ShadowMap && object.is_translucent() {
-            gatherer.instances.blended.push((depth_of(object, &camera.view), index));
-        }
-        let (closed, shaders) = (gatherer.add_caps(object, index), MaskSupport::InstanceClipping);
-        let mut item = Item { batch, closed, shaders, ..object.item() };
-        if let Some(outline) = &object.material.outline
-            && purpose != Purpose::ShadowMap
-        {
-            item.bounds = outline.bounds(object, camera);
-            gatherer.instances.outlined_cuts.extend(object.cut.map(|_| index));
-        }
-        return Ok(Some(item));
-    }
-    // A translucent object is two items: its opaque part with its cap, then the rest.
-    let blended = &mut gatherer.instances.blended;
-    if index == objects.len() {
-        blended.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-    }
-    if let Some(&(_, again)) = blended.get(index - objects.len()) {
-        return Ok(Some(Item { blended: true, closed: false, ..objects[again].item() }));
-    }
-    let cap = gatherer.instances.part_cap(index as u32);
-    Ok(cap.map(|cap| Item { part_cap: Some(cap.color), ..objects[cap.object].item() }))
-}
-
-/// The z of an object's middle in view space.
-fn depth_of(object: &Object<'_>, view: &View) -> f32 {
-    let center = object.world_from_object.transform_point3(object.bounds().center());
-    view.view_from_world.transform_point3(center).z
 }
