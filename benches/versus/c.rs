@@ -57,7 +57,7 @@ struct Engine<'a> {
     bounds: Bounds,
 }
 
-/// At level 2: binds the engine's own pipeline, and draws the item with an index.
+/// With its own material: binds the engine's own pipeline, and draws the item with an index.
 type Own<'a> = (&'a dyn Fn() -> ashfx::Result<()>, &'a dyn Fn(usize));
 
 const FLOOR: Mat4 = Mat4::from_diagonal(Vec4::new(8.0, 8.0, 1.0, 1.0));

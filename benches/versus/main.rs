@@ -67,13 +67,13 @@ const CASES: &[Case] = &[
     Case { name: "pose", run: pose::run, speedup: 2.0, over_floor: None },
     Case { name: "slice", run: slice::run, speedup: 2.0, over_floor: None },
     Case { name: "record", run: record::material, speedup: 1.0, over_floor: None },
-    Case { name: "record-level-2", run: record::own_shaders, speedup: 1.0 / 1.5, over_floor: None },
+    Case { name: "record-own-material", run: record::own_shaders, speedup: 1.0 / 1.5, over_floor: None },
     #[cfg(feature = "capi")]
     Case { name: "c-frame", run: c::material, speedup: 1.0 / 1.05, over_floor: None },
     #[cfg(feature = "capi")]
     Case { name: "c-frame-crowd", run: c::crowd, speedup: 1.0 / 1.05, over_floor: None },
     #[cfg(feature = "capi")]
-    Case { name: "c-frame-level-2", run: c::own_shaders, speedup: 1.0 / 1.05, over_floor: None },
+    Case { name: "c-frame-own-material", run: c::own_shaders, speedup: 1.0 / 1.05, over_floor: None },
 ];
 
 #[derive(Parser)]

@@ -37,6 +37,11 @@ mat3 surface_frame(vec3 normal, vec3 step) {
 
 vec3 crystal(Base base, float shadow) {
     Gem gem = gems[v_instance];
+    if (CRYSTALS == CRYSTALS_TABLED_ALIKE) {
+        gem.crystal = gems[0].crystal;
+        gem.crystal.tint = gems[v_instance].crystal.tint;
+        gem.tables = gems[0].tables;
+    }
 
     AshfxFacet facet;
     vec3 to_eye, to_light;

@@ -57,7 +57,7 @@ vec3 toon(vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow, f
 // `through` is the ambient light from behind. The facet and both directions share any one space.
 vec3 lit_crystal(Gem gem, AshfxFacet facet, vec3 color, vec3 through, vec3 to_eye, vec3 to_light, float shadow) {
     gem.crystal.dispersion = DISPERSES ? gem.crystal.dispersion : 0.0;
-    AshfxCrystalSurface surface = SHARD_TABLES
+    AshfxCrystalSurface surface = CRYSTALS != CRYSTALS_COMPUTED
         ? ashfx_crystal(gem.crystal, facet, color, to_eye, shard_tables, gem.tables)
         : ashfx_crystal(gem.crystal, facet, color, to_eye);
     return ashfx_crystal_lit(through, view.lights.color, to_light, surface, to_eye, shadow);

@@ -175,6 +175,12 @@ pub struct CrystalParams {
     padding: f32,
 }
 
+impl CrystalParams {
+    pub(crate) fn untinted(self) -> Self {
+        Self { tint: Vec3::ONE, ..self }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::outline::CutLines;
 use super::params::{GemParams, LayerParams, Lighting, ObjectParams};
 use super::repeats::{PlainKey, Repeats};
-use super::variant::{Base, Purpose, Variant};
+use super::variant::{Base, Crystals, Purpose, Variant};
 use super::{Deformed, Material, Object, Shading, Side, VertexStream};
 use crate::crystal::{Crystal, FrameTables, ShardTables};
 use crate::gpu::Frame;
@@ -92,6 +92,19 @@ impl Instances {
         parts.iter_mut().for_each(|part| part.clip_plane = plane);
     }
 
+    /// Notes if a crystal that joins a batch is unlike the batch's first.
+    fn compare_gem(&mut self, gem: u32, batch: u32) {
+        let batch = &mut self.batches[batch as usize];
+        if batch.crystals == Crystals::TabledAlike
+            && let Some(first) = self.places.get(batch.first_object)
+            && !self.gems[gem as usize].is_like(&self.gems[first.gem as usize])
+        {
+            batch.crystals = Crystals::Tabled;
+            // It now has another pipeline, and sorts after the batches that keep the old one.
+            batch.key |= 1 << 31;
+        }
+    }
+
     /// Call it once every object has been added.
     pub fn count_repeats(&mut self) {
         self.repeats.spans().for_each(|(batch, span)| self.batches[batch].repeats += span.len());
@@ -139,7 +152,7 @@ pub(super) struct Batch {
     pub parts: usize,
     pub is_crystal: bool,
     pub is_member: bool,
-    pub has_shard_tables: bool,
+    pub crystals: Crystals,
     /// How many instances follow the items of its run.
     pub repeats: usize,
     first_object: usize,
@@ -260,11 +273,11 @@ impl<'a> Gatherer<'a> {
         object.item().validate(number, panels)?;
 
         let gem = self.instances.gems.len() as u32;
-        let has_shard_tables = match &material.shading {
+        let crystals = match &material.shading {
             Shading::Crystal(crystal) if self.purpose != Purpose::ShadowMap => {
                 self.add_gem(object, crystal)?
             }
-            _ => false,
+            _ => Crystals::Computed,
         };
         let member = self.instances.members.len() as u32;
         self.instances.members.extend(object.member.map(|member| member.params()));
@@ -273,7 +286,8 @@ impl<'a> Gatherer<'a> {
         self.instances
             .objects
             .extend(material.fronts().map(|front| placed.params(material, front)));
-        let batch = self.batch(objects, placed.facing, has_shard_tables);
+        let batch = self.batch(objects, placed.facing, crystals);
+        self.instances.compare_gem(gem, batch);
         if object.is_plain() {
             self.instances.repeats.lead(PlainKey::new(object, placed.facing), batch);
         }
@@ -329,8 +343,8 @@ impl<'a> Gatherer<'a> {
         false
     }
 
-    /// Returns whether the crystal has tables.
-    fn add_gem(&mut self, object: &Object<'_>, crystal: &Crystal) -> Result<bool> {
+    /// Returns how the crystal would be shaded in a draw of its own.
+    fn add_gem(&mut self, object: &Object<'_>, crystal: &Crystal) -> Result<Crystals> {
         let all = match &mut self.shard_tables {
             Some(all) => all,
             none => none.insert(ShardTables::of(self.frame.gpu())?.in_frame(self.frame)),
@@ -338,7 +352,7 @@ impl<'a> Gatherer<'a> {
         let tables = all.find(crystal);
         let gem = GemParams::new(object, crystal, tables.unwrap_or_default(), &self.lighting)?;
         self.instances.gems.push(gem);
-        Ok(tables.is_some())
+        Ok(tables.map_or(Crystals::Computed, |_| Crystals::TabledAlike))
     }
 
     #[inline(always)]
@@ -357,10 +371,10 @@ impl<'a> Gatherer<'a> {
         Placed { rows, handedness, facing }
     }
 
-    fn batch(&mut self, objects: &[Object<'_>], facing: Facing, has_shard_tables: bool) -> u32 {
+    fn batch(&mut self, objects: &[Object<'_>], facing: Facing, crystals: Crystals) -> u32 {
         let index = objects.len() - 1;
         let object = &objects[index];
-        let key = self.batch_key(object, facing, has_shard_tables);
+        let key = self.batch_key(object, facing, crystals);
         let is_alike = |&batch: &u32| {
             let first = self.instances.batches[batch as usize].first_object;
             are_alike(object.material, objects[first].material)
@@ -385,7 +399,7 @@ impl<'a> Gatherer<'a> {
             parts: object.parts().count(),
             is_member: object.member.is_some() && self.purpose != Purpose::ShadowMap,
             is_crystal: variant.base == Base::Crystal,
-            has_shard_tables,
+            crystals,
             repeats: 0,
             first_object: index,
         });
@@ -393,7 +407,7 @@ impl<'a> Gatherer<'a> {
         batch
     }
 
-    fn batch_key(&self, object: &Object<'_>, facing: Facing, has_shard_tables: bool) -> BatchKey {
+    fn batch_key(&self, object: &Object<'_>, facing: Facing, crystals: Crystals) -> BatchKey {
         let Object { material, panel, cut, scratch, .. } = *object;
         let variant =
             Variant::surface(object, object.first_front(), Role::Masked, self.purpose, false);
@@ -402,7 +416,7 @@ impl<'a> Gatherer<'a> {
         BatchKey {
             mesh: object.mesh.buffer.raw(),
             facing,
-            variant: variant.with_shard_tables(has_shard_tables),
+            variant: variant.with_crystals(crystals),
             textures: [Some(object.first_front()), material.back.as_ref()].map(texture_of),
             deformed: object.deformed.as_ref().map(Deformed::streams),
             parts: material.parts.len(),

@@ -80,6 +80,11 @@ impl GemParams {
             to_light: stone.direction(view.to_light).extend(0.0),
         })
     }
+
+    /// Whether two crystals differ at most in their tint.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.crystal.untinted() == other.crystal.untinted() && self.tables == other.tables
+    }
 }
 
 /// The ink, the cover and the front of all the objects of one draw.

@@ -112,7 +112,7 @@ impl<'a> Recorder<'a> {
                         continue;
                     }
                     let variant = Variant::surface(object, front, run.role, *purpose, is_blended)
-                        .with_shard_tables(batch.has_shard_tables)
+                        .with_crystals(batch.crystals)
                         .culling(if hides_back { near_side } else { cull });
                     self.bind_images(variant.textures(front, material.back.as_ref()), layered)?;
                     self.bind_pipeline(variant)?;
@@ -178,9 +178,7 @@ impl<'a> Recorder<'a> {
             if let Some(gem) = run_data.cap_gem(item as u32) {
                 self.bind_view([0, 0, gem, 0]);
             }
-            self.bind_pipeline(
-                Variant::cap(object, role, *purpose).with_shard_tables(batch.has_shard_tables),
-            )
+            self.bind_pipeline(Variant::cap(object, role, *purpose).with_crystals(batch.crystals))
         }
     }
 

@@ -9,7 +9,7 @@ use super::instances::Instances;
 use super::outline::OutlineParams;
 use super::pipelines::Pipelines;
 use super::run_data::RunData;
-use super::variant::{Purpose, Variant};
+use super::variant::{Crystals, Purpose, Variant};
 use super::{Deformed, Object, Shading};
 use crate::crystal::ShardTables;
 use crate::cut::Cutter;
@@ -107,9 +107,9 @@ impl Surfaces {
                 match role {
                     Role::Cap | Role::CurvedCap => {
                         let cap = Variant::cap(object, role, purpose);
-                        [false, true]
+                        Crystals::ALL
                             .into_iter()
-                            .try_for_each(|tables| make(cap.with_shard_tables(tables)))?;
+                            .try_for_each(|kind| make(cap.with_crystals(kind)))?;
                     }
                     Role::Count | Role::ClippedCount => make(Variant::mask(object, role))?,
                     _ => {
@@ -166,7 +166,7 @@ fn surface_variants(
             culled.flat_map(|(blended, _)| [(Cull::BACK, blended), (Cull::FRONT, blended)]);
         [(Cull::NONE, false)].into_iter().chain(culled).flat_map(move |(cull, blended)| {
             let variant = Variant::surface(object, front, role, purpose, blended).culling(cull);
-            [false, true].map(|has_tables| variant.with_shard_tables(has_tables))
+            Crystals::ALL.map(|kind| variant.with_crystals(kind))
         })
     })
 }

@@ -47,6 +47,21 @@ pub(super) enum InkKind {
     Level,
 }
 
+/// How the crystals of a draw are shaded. All three give the same picture.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Crystals {
+    /// Shards are found by arithmetic.
+    Computed,
+    /// Shards are looked up in tables.
+    Tabled,
+    /// They also differ only in tint. A GPU then reads their other values once for a whole wave.
+    TabledAlike,
+}
+
+impl Crystals {
+    pub const ALL: [Self; 3] = [Self::Computed, Self::Tabled, Self::TabledAlike];
+}
+
 /// Which lines of an outline a draw is of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Lines {
@@ -76,7 +91,7 @@ pub(super) struct Variant {
     scratched: bool,
     disperses: bool,
     flat_shaded: bool,
-    shard_tables: bool,
+    crystals: Crystals,
     /// The planes that the fragment stage tests: none, one, or 2 for any number.
     planes: u8,
     sphere: bool,
@@ -105,7 +120,7 @@ impl Variant {
             scratched: false,
             disperses: false,
             flat_shaded: false,
-            shard_tables: false,
+            crystals: Crystals::Computed,
             planes: 0,
             sphere: false,
             panel: false,
@@ -250,9 +265,14 @@ impl Variant {
         }
     }
 
-    /// Whether a crystal looks its shards up in tables.
-    pub fn with_shard_tables(self, has_tables: bool) -> Self {
-        Self { shard_tables: has_tables && self.base == Base::Crystal, ..self }
+    pub fn with_crystals(self, crystals: Crystals) -> Self {
+        let crystals = match crystals {
+            _ if self.base != Base::Crystal => Crystals::Computed,
+            // A cap is of one crystal.
+            Crystals::Tabled if self.role.is_flat() => Crystals::TabledAlike,
+            other => other,
+        };
+        Self { crystals, ..self }
     }
 
     pub fn culling(self, cull: Cull) -> Self {
@@ -311,7 +331,7 @@ impl Variant {
             matches!(self.role, Role::Count | Role::ClippedCount).into(),
             self.pattern.into(),
             self.flat_shaded.into(),
-            self.shard_tables.into(),
+            self.crystals as u32,
             self.flags.0.into(),
             self.deformed.is_some().into(),
             quirks.correct_centroids.into(),
@@ -348,7 +368,8 @@ impl std::fmt::Display for Variant {
             (self.lines == Lines::FrontEdges, "outline of the front"),
             (self.lines == Lines::Cut, "outline of the cut"),
             (self.flat_shaded, "flat"),
-            (self.shard_tables, "tables"),
+            (self.crystals != Crystals::Computed, "tables"),
+            (self.crystals == Crystals::TabledAlike, "alike"),
             (self.disperses, "dispersion"),
             (self.shadowed, "shadowed"),
             (self.textured, "textured"),
