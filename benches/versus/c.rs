@@ -1,7 +1,8 @@
 //! The CPU time of one steady frame through the C interface, against the same frame from Rust.
 //!
 //! A frame throws splats at a level, prepares it, lists the engine's objects anew, and records them.
-//! A tenth of the objects are cut or are crystals.
+//! A tenth of the objects are cut or are crystals. Both contenders keep the memory of their lists from
+//! frame to frame, as an engine does.
 
 // Every call keeps the contract of `include/ashfx.h`.
 #![allow(clippy::undocumented_unsafe_blocks, unsafe_op_in_unsafe_fn)]
@@ -74,7 +75,14 @@ fn is_cut(index: usize) -> bool {
     index % 20 == 10
 }
 
+/// An empty list in the memory of another, whose elements borrowed for another time.
+fn reused<T, U>(list: Vec<T>) -> Vec<U> {
+    list.into_iter().filter_map(|_| None).collect()
+}
+
 struct FromRust {
+    items: Vec<Item<'static>>,
+    objects: Vec<Object<'static>>,
     gpu: Gpu,
     level: Level,
     meshes: Vec<Mesh>,
@@ -101,6 +109,8 @@ impl FromRust {
             surfaces: Surfaces::new(&gpu, target, Mode::default())?,
             masks: Masks::new(&gpu, target, Mode::default())?,
             cut: Cut::default(),
+            items: Vec::new(),
+            objects: Vec::new(),
             gpu,
         })
     }
@@ -119,10 +129,10 @@ impl FromRust {
         frame.prepare(cmd, &mut [&mut self.level])?;
         let (_pass, count) = (engine.screen.begin(cmd, Vec4::W), engine.places.len());
         if let Some((begin, draw)) = own {
-            let items: Vec<_> =
-                engine.places.iter().map(|&place| Item::new(place, engine.bounds)).collect();
+            self.items.clear();
+            self.items.extend(engine.places.iter().map(|&place| Item::new(place, engine.bounds)));
             begin()?;
-            return self.masks.draw(&frame, cmd, &engine.view, &[], &items, |asked| {
+            return self.masks.draw(&frame, cmd, &engine.view, &[], &self.items, |asked| {
                 if let Subject::Item(index) = asked.subject {
                     draw(index);
                 }
@@ -133,8 +143,11 @@ impl FromRust {
             cut: is_cut(index).then_some(&self.cut),
             ..Object::new(&self.meshes[mesh_of(index, count)], &self.materials[index], place)
         };
-        let objects: Vec<_> = engine.places.iter().enumerate().map(object).collect();
-        self.surfaces.draw(&frame, cmd, &engine.view, &Lights::default(), &[], &objects)
+        let mut objects = reused(std::mem::take(&mut self.objects));
+        objects.extend(engine.places.iter().enumerate().map(object));
+        self.surfaces.draw(&frame, cmd, &engine.view, &Lights::default(), &[], &objects)?;
+        self.objects = reused(objects);
+        Ok(())
     }
 }
 
@@ -153,6 +166,8 @@ unsafe fn made<T>(call: impl FnOnce(Option<&mut MaybeUninit<*mut T>>) -> AshfxSt
 // The handles are boxes, as C gets them.
 #[allow(clippy::vec_box)]
 struct FromC {
+    items: Vec<AshfxItem>,
+    objects: Vec<AshfxObject>,
     level: Box<AshfxCanvas>,
     meshes: Vec<Box<AshfxMesh>>,
     materials: Vec<Box<AshfxMaterial>>,
@@ -192,6 +207,8 @@ impl FromC {
             materials: engine.placed.iter().enumerate().map(material).collect(),
             surfaces: made(|out| ashfx_surfaces_create(on, &target, out)),
             masks: made(|out| ashfx_masks_create(on, &target, 0, out)),
+            items: Vec::new(),
+            objects: Vec::new(),
             gpu,
         }
     }
@@ -221,18 +238,25 @@ impl FromC {
         ok(ashfx_frame_end(Some(frame)));
     }
 
-    unsafe fn draw_objects(&self, engine: &Engine<'_>, frame: &AshfxFrame, cmd: vk::CommandBuffer) {
+    unsafe fn draw_objects(
+        &mut self,
+        engine: &Engine<'_>,
+        frame: &AshfxFrame,
+        cmd: vk::CommandBuffer,
+    ) {
         let (cut, object_count) = (AshfxCut::default(), engine.places.len());
+        let defaults = AshfxObject::default();
         let object = |(index, &place): (usize, &Mat4)| AshfxObject {
             world_from_object: place.into(),
             cut: if is_cut(index) { 0 } else { ASHFX_NONE },
             mesh: &*self.meshes[mesh_of(index, object_count)],
             material: &*self.materials[index],
-            ..Default::default()
+            ..defaults
         };
-        let objects: Vec<_> = engine.places.iter().enumerate().map(object).collect();
+        self.objects.clear();
+        self.objects.extend(engine.places.iter().enumerate().map(object));
         let scene = AshfxScene {
-            objects: objects.as_ptr(),
+            objects: self.objects.as_ptr(),
             object_count,
             cuts: &cut,
             cut_count: 1,
@@ -242,13 +266,17 @@ impl FromC {
         ok(ashfx_surfaces_draw(surfaces, Some(frame), cmd, &view, &scene, ASHFX_ALL_PHASES));
     }
 
-    unsafe fn walk_plan(&self, engine: &Engine<'_>, frame: &AshfxFrame, (begin, draw): Own<'_>) {
-        let item = |&place: &Mat4| AshfxItem {
-            world_from_object: place.into(),
-            bounds: engine.bounds.into(),
-            ..Default::default()
-        };
-        let items: Vec<_> = engine.places.iter().map(item).collect();
+    unsafe fn walk_plan(
+        &mut self,
+        engine: &Engine<'_>,
+        frame: &AshfxFrame,
+        (begin, draw): Own<'_>,
+    ) {
+        let defaults = AshfxItem { bounds: engine.bounds.into(), ..Default::default() };
+        let item = |&place: &Mat4| AshfxItem { world_from_object: place.into(), ..defaults };
+        let items = &mut self.items;
+        items.clear();
+        items.extend(engine.places.iter().map(item));
         let scene =
             AshfxScene { items: items.as_ptr(), item_count: items.len(), ..Default::default() };
         let (mut plan, view) = (MaybeUninit::uninit(), engine.view.into());

@@ -221,7 +221,6 @@ impl AshfxItem {
 }
 
 impl AshfxObject {
-    #[inline(always)]
     unsafe fn convert<'a>(&self, cuts: &'a [Cut]) -> Result<Object<'a>> {
         let mesh = &given(self.mesh.as_ref(), "an object's mesh")?.0;
         let material = &given(self.material.as_ref(), "an object's material")?.0;
@@ -313,10 +312,22 @@ impl<'a> ObjectList<'a> for Objects<'a> {
         self.given.unchecked().len()
     }
 
-    #[inline(always)]
     fn object(&self, index: usize) -> Result<Object<'a>> {
         // SAFETY: what was promised to `SceneMemory::objects`.
         unsafe { self.given.checked(index)?.convert(self.cuts) }
+    }
+
+    #[inline(always)]
+    fn without_effects(&self, index: usize) -> Option<Object<'a>> {
+        let object = &self.given.unchecked()[index];
+        let has_none = object.struct_size == size::<AshfxObject>()
+            && [object.panel, object.cut] == [ASHFX_NONE; 2]
+            && (object.ink.is_null() && object.scratch.is_null())
+            && (object.posed.is_null() && object.deformed.is_null());
+        // SAFETY: what was promised to `SceneMemory::objects`.
+        let (mesh, material) =
+            has_none.then(|| unsafe { object.mesh.as_ref().zip(object.material.as_ref()) })??;
+        Some(Object::new(&mesh.0, &material.0, object.world_from_object.into()))
     }
 
     #[inline(always)]

@@ -79,12 +79,20 @@ impl<'a> Object<'a> {
         self.deformed.map_or_else(|| self.mesh.geometry().bounds(), |deformed| deformed.bounds)
     }
 
+    /// Whether it is deformed, in a panel, cut, inked or scratched.
+    #[inline]
+    pub(super) fn has_effects(&self) -> bool {
+        let Self { deformed, panel, cut, ink, member, scratch, .. } = self;
+        !matches!(
+            (deformed, panel, cut, ink, member, scratch),
+            (None, None, None, None, None, None)
+        )
+    }
+
     /// Whether it is one opaque color on a rigid mesh, with no effect.
     #[inline]
     pub(super) fn is_plain(&self) -> bool {
-        let Self { deformed, panel, cut, ink, member, scratch, .. } = self;
-        matches!((deformed, panel, cut, ink, member, scratch), (None, None, None, None, None, None))
-            && self.material.is_plain()
+        !self.has_effects() && self.material.is_plain()
     }
 
     /// Whether its item's bounds are not those of its mesh, or its cap's shading is its own.

@@ -5,11 +5,15 @@ use std::mem::offset_of;
 use super::{Material, Object};
 use crate::Result;
 
-/// The objects of one view, each read once and in order.
+/// The objects of one view, which are read in order.
 pub(crate) trait ObjectList<'a> {
     fn count(&self) -> usize;
 
     fn object(&self, index: usize) -> Result<Object<'a>>;
+
+    /// The object, if it is only a rigid mesh, a material and a transform. Most objects of a large scene
+    /// are, and this reads them faster than [`ObjectList::object`] does.
+    fn without_effects(&self, index: usize) -> Option<Object<'a>>;
 
     /// The address of an object's material, which is not checked. Null past the end.
     fn material_address(&self, index: usize) -> *const Material;
@@ -33,9 +37,15 @@ impl<'a> ObjectList<'a> for [Object<'a>] {
         self.len()
     }
 
-    #[inline(always)]
     fn object(&self, index: usize) -> Result<Object<'a>> {
         Ok(self[index])
+    }
+
+    #[inline(always)]
+    fn without_effects(&self, index: usize) -> Option<Object<'a>> {
+        let object = &self[index];
+        (!object.has_effects())
+            .then(|| Object::new(object.mesh, object.material, object.world_from_object))
     }
 
     #[inline(always)]

@@ -75,9 +75,8 @@ impl Surfaces {
             Gatherer::new(&mut instances, frame, purpose, &camera, lights.to_light());
         for index in 0..given.count() {
             given.prefetch_after(index);
-            let object = given.object(index)?;
-            if !gatherer.add_repeat(&object) {
-                objects.push(object);
+            if !given.without_effects(index).is_some_and(|object| gatherer.add_repeat(&object)) {
+                objects.push(given.object(index)?);
                 gatherer.add(&objects, index, panels.len())?;
             }
         }

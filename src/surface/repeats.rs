@@ -53,7 +53,7 @@ impl Repeats {
     }
 
     /// Adds an object, unless it is the first of its kind. Returns whether it did.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, key: PlainKey, params: ObjectParams) -> bool {
         match self.spans.last_mut() {
             Some(span) if span.key == key => span.length += 1,

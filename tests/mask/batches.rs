@@ -98,6 +98,30 @@ fn plain_and_crystal_cubes_take_a_few_draws() {
 }
 
 #[test]
+fn a_crystal_looks_the_same_whatever_shares_its_draw() {
+    with_rig(1, |rig| {
+        let mesh = Mesh::new(rig.host.gpu(), &shapes::cube())?;
+        let stone = |crystal| Material::new(Shading::Crystal(crystal), Vec3::ONE);
+        let at = |material, x| Object::new(&mesh, material, Mat4::from_translation(Vec3::X * x));
+        let (eye, first) = (vec3(0.0, 1.5, 4.0), stone(Crystal::default()));
+        let tinted = stone(Crystal { tint: vec3(1.0, 0.2, 0.1), ..Crystal::default() });
+        let denser = stone(Crystal { ior: 1.2, strength: 6.0, ..Crystal::default() });
+        for second in [&tinted, &denser] {
+            let pair = [at(&first, -1.0), at(second, 1.0)];
+            rig.surfaces.warm(&Lights::default(), &[], &pair)?;
+            let (together, counts) = rig.draw(eye, &[], &pair)?;
+            assert_eq!(counts.draws, 1);
+            let ((left, _), (right, _)) =
+                (rig.draw(eye, &[], &pair[..1])?, rig.draw(eye, &[], &pair[1..])?);
+            // The background is black, and the two do not overlap.
+            let apart = left.iter().zip(&right).map(|(a, b)| a.max(b));
+            assert!(together.iter().zip(apart).all(|(a, b)| a.abs_diff(*b) <= 1));
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn capped_cubes_share_their_steps() {
     with_rig(1, |rig| {
         let (mesh, lit) =
