@@ -343,7 +343,7 @@ enum AshfxRole
  {
     // An item that shows whole. Both stages are yours.
     ASHFX_ROLE_PLAIN,
-    // Content behind its frame. Both stages are yours.
+    // Content behind its panel. Both stages are yours.
     ASHFX_ROLE_WINDOWED,
     // The depth of a cut or bursting item with unmodified shaders. Your vertex stage, which declares
     // `invariant gl_Position`, with the role's `depth_spirv`.
@@ -382,13 +382,13 @@ enum AshfxPhase
  {
     // Opaque items that are in no panel, and the backs of panels.
     ASHFX_PHASE_WORLD = 1,
-    // Clears the world's depth from inside the frames. A pass after a depth prepass skips it.
+    // Clears the world's depth from inside the panels. A pass after a depth prepass skips it.
     ASHFX_PHASE_OPEN = 2,
     // Fills, at the far plane.
     ASHFX_PHASE_FILL = 4,
     // Opaque content, at its true depth.
     ASHFX_PHASE_CONTENT = 8,
-    // Blended content, where it is seen through its frame.
+    // Blended content, where it is seen through its panel.
     ASHFX_PHASE_BLENDED_CONTENT = 16,
     // Borders.
     ASHFX_PHASE_BORDER = 32,
@@ -689,7 +689,7 @@ typedef struct AshfxSolid {
     // The triangles to draw in the counting roles, over the geometry's own vertices. They last as
     // long as its handle.
     const uint32_t *indices;
-    // How many indices there are. With none, the mesh is a sheet and takes no cap.
+    // How many indices there are. With none, the mesh is an open surface and takes no cap.
     size_t index_count;
     // Whether those are the geometry's own indices.
     VkBool32 is_own;
@@ -1017,7 +1017,7 @@ typedef struct AshfxScratchDesc {
     VkBool32 reveals;
     // How long that takes.
     float reveal_seconds;
-    // The share of a whole cover that grows back each second.
+    // The fraction of a whole cover that grows back each second.
     float regrowth;
 } AshfxScratchDesc;
 
@@ -1027,7 +1027,7 @@ typedef struct AshfxBrush {
     uint32_t struct_size;
     // The radius at full pressure, in world units.
     float radius;
-    // The share of the radius over which it fades out, from 0 to 1.
+    // The fraction of the radius over which it fades out, from 0 to 1.
     float softness;
     // Makes it a jet: while its pointer is down, each second counts as this many further wipes.
     float rate;
@@ -1049,7 +1049,7 @@ typedef struct AshfxTouch {
 
 // How far a scratch has been rubbed.
 typedef struct AshfxProgress {
-    // The share of the true area that is clear: 1 exactly when all is.
+    // The fraction of the true area that is clear: 1 exactly when all is.
     float cleared;
     // The same for each coat alone.
     float coats[ASHFX_MAX_COATS];
@@ -1063,7 +1063,7 @@ typedef struct AshfxScratchParams {
     uint32_t std140[60];
 } AshfxScratchParams;
 
-// One sheet of shards beneath a crystal's surface.
+// One layer of shards beneath a crystal's surface.
 typedef struct AshfxShardLayer {
     // Cells across the stone. A cell holds two shards.
     float density;
@@ -1071,7 +1071,7 @@ typedef struct AshfxShardLayer {
     AshfxVec2 tiling;
     // The phase of the shards' corners. They wander as it grows.
     float angle;
-    // How far down the sheet seems to lie, in widths of the stone.
+    // How far down the layer seems to lie, in widths of the stone.
     float depth;
 } AshfxShardLayer;
 
@@ -1081,7 +1081,7 @@ typedef struct AshfxCrystal {
     uint32_t struct_size;
     // Multiplies the object's own color.
     AshfxVec3 tint;
-    // The two sheets, whose values multiply.
+    // The two layers, whose values multiply.
     struct AshfxShardLayer layers[2];
     // The index of refraction, at least 1.
     float ior;
@@ -1120,7 +1120,7 @@ typedef struct AshfxShardTables {
     VkDescriptorImageInfo descriptor;
 } AshfxShardTables;
 
-// What is removed from an object, and how the wound looks. It can change every frame.
+// What is removed from an object, and how the section looks. It can change every frame.
 typedef struct AshfxCut {
     // Set by `ashfx_cut_init`.
     uint32_t struct_size;
@@ -1160,7 +1160,7 @@ typedef struct AshfxCut {
     AshfxVec3 hatch_color;
     // The distance from line to line.
     float hatch_spacing;
-    // The share of that which a line covers.
+    // The fraction of that which a line covers.
     float hatch_weight;
     // Their slant.
     float hatch_angle;
@@ -1206,7 +1206,7 @@ typedef struct AshfxLightsParams {
     uint32_t std140[100];
 } AshfxLightsParams;
 
-// A comic panel, whose content shows through its frame and bursts out of it. It can change every frame.
+// A comic panel, whose content is seen through it and bursts out of it. It can change every frame.
 typedef struct AshfxPanel {
     // Set by `ashfx_panel_init`.
     uint32_t struct_size;
@@ -1240,11 +1240,11 @@ typedef struct AshfxPanel {
     uint32_t line_count;
     // Where they meet: (0, 0) is the top left and (1, 1) the bottom right.
     AshfxVec2 line_focus;
-    // The radius that stays clear there, as a share of half the diagonal.
+    // The radius that stays clear there, as a fraction of half the diagonal.
     float line_clear;
     // How many times a second they are drawn anew.
     float line_rate;
-    // The color of the card from behind.
+    // The color of the panel from behind.
     AshfxVec3 back_color;
     // Whether the corners wander.
     VkBool32 has_jitter;
@@ -1254,7 +1254,7 @@ typedef struct AshfxPanel {
     float jitter_speed;
     // Their steps a second, or 0 to move smoothly.
     float jitter_boil;
-    // Whether content in front of the plane shows outside the frame too, as by default.
+    // Whether content in front of the plane shows outside the panel too, as by default.
     VkBool32 pop_out;
     // Whether content is masked by `ashfx_mask()` in its shaders, in place of a stencil bit.
     VkBool32 is_masked_by_shader;
@@ -1389,7 +1389,7 @@ typedef struct AshfxSide {
     struct AshfxMap normal_map;
     // Multiplies their slopes.
     float normal_scale;
-    // Linear. Its red is the share of the ambient light that arrives.
+    // Linear. Its red is the fraction of the ambient light that arrives.
     struct AshfxMap occlusion_map;
     // How much that counts, from 0 to 1.
     float occlusion_strength;
@@ -1961,7 +1961,7 @@ AshfxStatus ashfx_scratch_progress(const struct AshfxCanvas *scratch,
                                    struct AshfxProgress *progress,
                                    size_t size);
 
-// The share that is clear of the cover within a box in the object's space.
+// The fraction that is clear of the cover within a box in the object's space.
 AshfxStatus ashfx_scratch_progress_within(const struct AshfxCanvas *scratch,
                                           struct AshfxBounds region,
                                           float *cleared);
@@ -1995,6 +1995,12 @@ AshfxStatus ashfx_stone_params(const struct AshfxMat4 *world_from_object,
                                AshfxVec3 origin,
                                struct AshfxStoneParams *params,
                                size_t size);
+
+// Writes the normals to give to `ashfx_facet()` in your own shaders: `count` of them, one for each
+// vertex. Those of a scan or a detailed figure are smoothed, so that its facets are clean.
+AshfxStatus ashfx_crystal_facet_normals(const struct AshfxGeometry *geometry,
+                                        AshfxVec3 *normals,
+                                        size_t count);
 
 // Asks for a crystal's tables in the next frame that is prepared. One that is drawn unchanged in two
 // frames running gets them without this.

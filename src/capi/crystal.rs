@@ -5,15 +5,17 @@ use std::mem::MaybeUninit;
 use ash::vk;
 use glam::{Vec2, Vec3};
 
-use super::arguments::{choice, chosen, fill, given, growing, init, read, size};
+use super::arguments::{check_span, choice, chosen, fill, given, growing, init, read, size};
 use super::device::{AshfxGpu, gpu_of};
 use super::frame::AshfxFrame;
+use super::geometry::{AshfxGeometry, geometry_of};
 use super::math::{AshfxBounds, AshfxMat4, words};
 use super::status::{AshfxStatus, guard};
 use crate::Result;
-use crate::crystal::{Crystal, Layer, ShardTables, Stone};
+use crate::crystal::{Crystal, Layer, ShardTables, Stone, facet_normals};
+use crate::error::ensure;
 
-/// One sheet of shards beneath a crystal's surface.
+/// One layer of shards beneath a crystal's surface.
 #[repr(C)]
 #[derive(Debug, Clone, Copy)]
 pub struct AshfxShardLayer {
@@ -23,7 +25,7 @@ pub struct AshfxShardLayer {
     pub tiling: Vec2,
     /// The phase of the shards' corners. They wander as it grows.
     pub angle: f32,
-    /// How far down the sheet seems to lie, in widths of the stone.
+    /// How far down the layer seems to lie, in widths of the stone.
     pub depth: f32,
 }
 
@@ -35,7 +37,7 @@ pub struct AshfxCrystal {
     pub struct_size: u32,
     /// Multiplies the object's own color.
     pub tint: Vec3,
-    /// The two sheets, whose values multiply.
+    /// The two layers, whose values multiply.
     pub layers: [AshfxShardLayer; 2],
     /// The index of refraction, at least 1.
     pub ior: f32,
@@ -194,6 +196,29 @@ pub unsafe extern "C" fn ashfx_stone_params(
     fill(params, size, || {
         let place = (*given(world_from_object, "world_from_object")?).into();
         Ok(AshfxStoneParams { std140: words(Stone::new(place, bounds.into(), origin)?) })
+    })
+}
+
+/// Writes the normals to give to `ashfx_facet()` in your own shaders: `count` of them, one for each
+/// vertex. Those of a scan or a detailed figure are smoothed, so that its facets are clean.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ashfx_crystal_facet_normals(
+    geometry: *const AshfxGeometry,
+    normals: *mut Vec3,
+    count: usize,
+) -> AshfxStatus {
+    guard(|| {
+        let geometry = geometry_of(geometry)?;
+        let own = geometry.normals();
+        ensure!(
+            count == own.len(),
+            "count is {count}, but the geometry has {} vertices",
+            own.len()
+        );
+        check_span(normals, count, size_of::<Vec3>(), "normals")?;
+        let smoothed = facet_normals(geometry);
+        normals.copy_from(smoothed.as_deref().unwrap_or(own).as_ptr(), count);
+        Ok(())
     })
 }
 

@@ -32,7 +32,7 @@ pub enum AshfxCutter {
 
 choice!(AshfxCutter::Sphere);
 
-/// What is removed from an object, and how the wound looks. It can change every frame.
+/// What is removed from an object, and how the section looks. It can change every frame.
 #[repr(C)]
 #[derive(Debug, Clone, Copy)]
 pub struct AshfxCut {

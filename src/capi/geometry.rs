@@ -108,7 +108,7 @@ pub struct AshfxSolid {
     /// The triangles to draw in the counting roles, over the geometry's own vertices. They last as
     /// long as its handle.
     pub indices: *const u32,
-    /// How many indices there are. With none, the mesh is a sheet and takes no cap.
+    /// How many indices there are. With none, the mesh is an open surface and takes no cap.
     pub index_count: usize,
     /// Whether those are the geometry's own indices.
     pub is_own: vk::Bool32,

@@ -26,7 +26,7 @@ pub struct AshfxMasks {
 pub enum AshfxRole {
     /// An item that shows whole. Both stages are yours.
     Plain,
-    /// Content behind its frame. Both stages are yours.
+    /// Content behind its panel. Both stages are yours.
     Windowed,
     /// The depth of a cut or bursting item with unmodified shaders. Your vertex stage, which declares
     /// `invariant gl_Position`, with the role's `depth_spirv`.

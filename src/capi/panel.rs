@@ -32,7 +32,7 @@ pub enum AshfxPattern {
 
 choice!(AshfxPattern::SpeedLines);
 
-/// A comic panel, whose content shows through its frame and bursts out of it. It can change every frame.
+/// A comic panel, whose content is seen through it and bursts out of it. It can change every frame.
 #[repr(C)]
 #[derive(Debug, Clone, Copy)]
 pub struct AshfxPanel {
@@ -72,7 +72,7 @@ pub struct AshfxPanel {
     pub line_clear: f32,
     /// How many times a second they are drawn anew.
     pub line_rate: f32,
-    /// The color of the card from behind.
+    /// The color of the panel from behind.
     pub back_color: Vec3,
     /// Whether the corners wander.
     pub has_jitter: vk::Bool32,
@@ -82,7 +82,7 @@ pub struct AshfxPanel {
     pub jitter_speed: f32,
     /// Their steps a second, or 0 to move smoothly.
     pub jitter_boil: f32,
-    /// Whether content in front of the plane shows outside the frame too, as by default.
+    /// Whether content in front of the plane shows outside the panel too, as by default.
     pub pop_out: vk::Bool32,
     /// Whether content is masked by `ashfx_mask()` in its shaders, in place of a stencil bit.
     pub is_masked_by_shader: vk::Bool32,

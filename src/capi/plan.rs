@@ -22,13 +22,13 @@ use crate::mask::{Masks, Phase, Plan};
 pub enum AshfxPhase {
     /// Opaque items that are in no panel, and the backs of panels.
     World = 0x01,
-    /// Clears the world's depth from inside the frames. A pass after a depth prepass skips it.
+    /// Clears the world's depth from inside the panels. A pass after a depth prepass skips it.
     Open = 0x02,
     /// Fills, at the far plane.
     Fill = 0x04,
     /// Opaque content, at its true depth.
     Content = 0x08,
-    /// Blended content, where it is seen through its frame.
+    /// Blended content, where it is seen through its panel.
     BlendedContent = 0x10,
     /// Borders.
     Border = 0x20,

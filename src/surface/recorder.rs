@@ -192,7 +192,12 @@ impl<'a> Recorder<'a> {
                 panel_plane: self.plane_of(index),
                 ..DrawParams::zeroed()
             });
-            self.bind_pipeline(Variant::card(panel, draw.role, draw.has_panel(), self.plan.purpose))
+            self.bind_pipeline(Variant::panel(
+                panel,
+                draw.role,
+                draw.has_panel(),
+                self.plan.purpose,
+            ))
         }
     }
 

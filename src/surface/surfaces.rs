@@ -92,8 +92,8 @@ impl Surfaces {
             for (role, covered) in
                 [Role::Fill, Role::Border].into_iter().flat_map(|r| [(r, false), (r, true)])
             {
-                make(Variant::card(Some(panel), role, covered, purpose))?;
-                make(Variant::card(None, role, covered, purpose))?;
+                make(Variant::panel(Some(panel), role, covered, purpose))?;
+                make(Variant::panel(None, role, covered, purpose))?;
             }
         }
         for object in objects {

@@ -152,7 +152,7 @@ impl Variant {
             base => base,
         };
         let flags = SideFlags::of(front, geometry, matches!(base, Base::Lit | Base::Toon));
-        let outline = Self {
+        let shape = Self {
             scratched: object.scratch.is_some(),
             has_back: material.back.is_some(),
             textured,
@@ -162,7 +162,7 @@ impl Variant {
         };
         let Purpose::Color { shadowed } = purpose else {
             return if has_holes {
-                Self { alpha: Alpha::Casting, ..outline }
+                Self { alpha: Alpha::Casting, ..shape }
             } else {
                 Self::mask(object, role)
             };
@@ -192,9 +192,9 @@ impl Variant {
             flat_shaded: base == Base::Crystal
                 && object.mesh.is_flat_shaded
                 && object.deformed.is_none(),
-            panel: outline.panel || (shadowed && object.panel.is_some()),
+            panel: shape.panel || (shadowed && object.panel.is_some()),
             edge: role.reads_mask() && object.cut.is_some_and(|cut| cut.edge.is_some()),
-            ..outline
+            ..shape
         }
     }
 
@@ -232,9 +232,9 @@ impl Variant {
     }
 
     pub fn cap(object: &Object<'_>, role: Role, purpose: Purpose) -> Self {
-        let outline = Self { panel: object.panel.is_some(), ..Self::blank(role) };
+        let shape = Self { panel: object.panel.is_some(), ..Self::blank(role) };
         let cap = object.cut.and_then(|cut| cut.cap.as_ref());
-        let (Purpose::Color { shadowed }, Some(cap)) = (purpose, cap) else { return outline };
+        let (Purpose::Color { shadowed }, Some(cap)) = (purpose, cap) else { return shape };
         let base = Base::of(&object.material.shading);
         Self {
             base,
@@ -243,12 +243,12 @@ impl Variant {
             textured: cap.texture.is_some(),
             pattern: cap.hatch.is_some().into(),
             edge: object.cut.is_some_and(|cut| cut.edge.is_some()),
-            ..outline
+            ..shape
         }
     }
 
     /// For the front of `panel`, or with none for a back. It is `covered` if another hides some of it.
-    pub fn card(panel: Option<&Panel>, role: Role, covered: bool, purpose: Purpose) -> Self {
+    pub fn panel(panel: Option<&Panel>, role: Role, covered: bool, purpose: Purpose) -> Self {
         let fill = panel.filter(|_| role == Role::Fill).map(|panel| &panel.fill);
         Self {
             base: Base::Unlit,

@@ -6,7 +6,7 @@ use ash::vk;
 use ashfx::capi::*;
 use ashfx::gpu::{Buffer, MemoryLocation, Texture, TextureDesc};
 use ashfx::light::{Ambient, Lights};
-use ashfx::mesh::{Bounds, Geometry, shapes};
+use ashfx::mesh::{Bounds, Geometry, GeometryDesc, shapes};
 use ashfx::surface::{
     Deformed, Map, Material, Mesh, Object, Outline, Part, Pbr, Shading, Side, Surfaces, Toon,
     VertexStream,
@@ -158,4 +158,35 @@ fn maps_the_hosts_image_and_vertices_toon_and_outlines_draw_exactly_as_from_rust
         assert!(from_rust.chunks(4).any(|pixel| pixel == [0, 255, 0, 255]), "there is no outline");
         assert!(from_rust.chunks(4).collect::<std::collections::HashSet<_>>().len() > 200);
     });
+}
+
+#[test]
+fn facet_normals_are_those_of_rust_or_else_the_meshs_own() {
+    let sphere = shapes::uv_sphere(40, 41);
+    let bump =
+        |&at: &Vec3| at * (1.0 + 0.04 * (at * 60.0).to_array().map(f32::sin).iter().sum::<f32>());
+    let bumpy: Vec<_> = sphere.positions().iter().map(bump).collect();
+    for (positions, is_smoothed) in [(sphere.positions(), false), (&bumpy[..], true)] {
+        let desc = AshfxGeometryDesc {
+            vertex_count: positions.len(),
+            positions: AshfxAttribute { first: positions.as_ptr().cast(), stride: 0 },
+            indices: sphere.triangles().as_ptr().cast(),
+            index_count: 3 * sphere.triangles().len(),
+            ..Default::default()
+        };
+        let (positions, triangles) = (positions.to_vec(), sphere.triangles().to_vec());
+        let rust =
+            Geometry::new(GeometryDesc { positions, triangles, ..Default::default() }).unwrap();
+        let smoothed = ashfx::crystal::facet_normals(&rust);
+        assert_eq!(smoothed.is_some(), is_smoothed);
+        let mut normals = vec![Vec3::ZERO; rust.normals().len()];
+        unsafe {
+            let geometry = made(|out| ashfx_geometry_create(&desc, out));
+            let mut write =
+                |count| ashfx_crystal_facet_normals(&*geometry, normals.as_mut_ptr(), count);
+            assert_eq!(write(3), AshfxStatus::Invalid);
+            ok(write(rust.normals().len()));
+        }
+        assert_eq!(normals, smoothed.as_deref().unwrap_or(rust.normals()));
+    }
 }
