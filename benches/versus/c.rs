@@ -350,7 +350,7 @@ unsafe fn run(bench: &mut Bench, count: usize, own_shaders: bool) -> Result<Outc
         host.wait()?;
         Ok(time)
     };
-    let [ours, baseline] = bench.medians(&mut lap)?.map(|ms| Lap { ms, ..Lap::default() });
+    let [ours, baseline] = bench.medians_of_pairs(&mut lap)?.map(|ms| Lap { ms, ..Lap::default() });
     let mut picture = |index| -> Result<_> {
         lap(&mut bench.host, index)?;
         Ok(screen.read(&mut bench.host)?)

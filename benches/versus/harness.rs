@@ -92,6 +92,17 @@ impl Bench {
         Ok(times.map(median_ms))
     }
 
+    /// As [`Bench::medians`] for times of recording alone. Each lap is the mean of two frames in a row.
+    ///
+    /// lavapipe takes each command from the heap, and its time for that alternates between two values
+    /// from frame to frame. Of two contenders that took turns, one would always get the slower.
+    pub fn medians_of_pairs<const N: usize>(
+        &mut self,
+        mut lap: impl FnMut(&mut Host, usize) -> Result<Duration>,
+    ) -> Result<[f64; N]> {
+        self.medians(|host, index| Ok((lap(host, index)? + lap(host, index)?) / 2))
+    }
+
     /// Runs so many frames of each contender, one at a time.
     pub fn run_frames<const N: usize>(
         &mut self,

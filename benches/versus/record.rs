@@ -98,7 +98,7 @@ fn run(bench: &mut Bench, own_shaders: bool) -> Result<Outcome> {
         [&|frame, cmd| ours(frame, cmd, &plain), baseline, &|_, _| Ok(())];
     let mut outcome = Outcome { floor: None, ..bench.race_pictures(&screen, painters, 0.0005)? };
     let timed: [Painter<'_>; 2] = [&|frame, cmd| ours(frame, cmd, &with_effects), baseline];
-    [outcome.ours.ms, outcome.baseline.ms] = bench.medians(|host, index| {
+    [outcome.ours.ms, outcome.baseline.ms] = bench.medians_of_pairs(|host, index| {
         // SAFETY: the host is recording `cmd`, and submits it.
         let time = host.submit(|frame: &mut Frame, cmd| unsafe {
             frame.prepare(cmd, &mut [])?;
