@@ -60,7 +60,7 @@ typedef struct AshfxVec3 {
 // Every phase's bit.
 #define ASHFX_ALL_PHASES 255
 
-// What a call came to. After any error but the last, what existed before the call is intact.
+// The result of a call. After any error but `ASHFX_STATUS_INTERNAL`, what existed before the call is intact.
 enum AshfxStatus
 #ifdef __cplusplus
   : uint32_t
@@ -335,7 +335,7 @@ enum AshfxShading
 typedef uint32_t AshfxShading;
 #endif // __cplusplus
 
-// What a step is for. Make a pipeline for each role that your items can meet.
+// What a step is for. Make a pipeline for each role that your scenes can need.
 enum AshfxRole
 #ifdef __cplusplus
   : uint32_t
@@ -652,7 +652,7 @@ typedef struct AshfxGeometryDesc {
     size_t index_count;
     // `VK_INDEX_TYPE_UINT32`, the default, or `VK_INDEX_TYPE_UINT16`.
     VkIndexType index_type;
-    // What poses move it by, or null.
+    // Its joints and morph targets, or null.
     const struct AshfxRig *rig;
 } AshfxGeometryDesc;
 
@@ -680,7 +680,7 @@ typedef struct AshfxGeometryInfo {
     const uint32_t *indices;
     // How many indices there are.
     size_t index_count;
-    // The least box that holds it.
+    // The smallest box that holds it.
     struct AshfxBounds bounds;
 } AshfxGeometryInfo;
 
@@ -787,7 +787,7 @@ typedef struct AshfxOrigin {
 typedef struct AshfxPiece {
     // Its mesh, in the space of the original, and at rest.
     const struct AshfxGeometry *geometry;
-    // The same as it stood when it was sliced. `ashfx_geometry_solid` of this gives its mass.
+    // The same in the pose in which it was sliced. `ashfx_geometry_solid` of this gives its mass.
     const struct AshfxGeometry *standing;
     // Whether it lies on the side that the plane's normal points to.
     VkBool32 is_in_front;
@@ -905,7 +905,7 @@ typedef struct AshfxSplat {
     AshfxVec3 image_up;
 } AshfxSplat;
 
-// Areas in world units. Buried surface is in none of them.
+// Areas in world units. Hidden surface is in none of them.
 typedef struct AshfxScore {
     // All of the surface that counts.
     double surface;
@@ -949,7 +949,7 @@ typedef struct AshfxMember {
     const struct AshfxGeometry *geometry;
     // Its place. It gets its texels for this scale, and keeps them.
     struct AshfxMat4 world_from_object;
-    // Whether it is expected to move. What moves neither buries nor is buried.
+    // Whether it is expected to move. A moving member hides no surface from the score, and none of its own is hidden.
     VkBool32 is_moving;
     // If not, it takes no room and has no score, but still blocks splats. It does by default.
     VkBool32 takes_ink;
@@ -1136,13 +1136,13 @@ typedef struct AshfxCut {
     AshfxVec3 center;
     // The sides of a box.
     AshfxVec3 box_size;
-    // The turn of a box, as a quaternion's x, y, z and w.
+    // The rotation of a box, as a quaternion's x, y, z and w.
     float box_rotation[4];
     // The radius of a sphere.
     float radius;
     // Whether it keeps what the cutter would remove, and removes the rest.
     VkBool32 invert;
-    // Whether a solid face closes the wound, as by default.
+    // Whether a solid face closes the opening, as by default.
     VkBool32 has_cap;
     // The cap's color.
     AshfxVec3 cap_color;
@@ -1359,7 +1359,7 @@ typedef struct AshfxMap {
 } AshfxMap;
 
 // The look of one side of a surface, as glTF's core material has it. A back has only the first three
-// values. Only what departs from the defaults costs anything to draw.
+// values. Only what differs from the defaults costs anything to draw.
 typedef struct AshfxSide {
     // Set by `ashfx_side_init`.
     uint32_t struct_size;
@@ -1379,7 +1379,7 @@ typedef struct AshfxSide {
     VkBool32 is_unlit;
     // From 0, a dielectric, to 1, a metal.
     float metallic;
-    // Whether `roughness` and its map hold, in place of the material's roughness.
+    // Whether `roughness` and its map are used, in place of the material's roughness.
     VkBool32 has_roughness;
     // From 0, a mirror, to 1, matte.
     float roughness;
@@ -1449,7 +1449,7 @@ typedef struct AshfxMaterialDesc {
     float opacity;
 } AshfxMaterialDesc;
 
-// What a role fixes of your pipeline. Viewport and scissor are dynamic. The SPIR-V lasts as long as
+// The state that a role requires of your pipeline. Viewport and scissor are dynamic. The SPIR-V lasts as long as
 // the masks, and its entry point is `main`.
 typedef struct AshfxRoleState {
     // A blended item switches depth writes off.
@@ -1569,14 +1569,14 @@ AshfxStatus ashfx_gpu_destroy(struct AshfxGpu *gpu);
 // `ashfx_frame_begin` also does. Scores, saves and timings of those frames can then be read.
 AshfxStatus ashfx_gpu_finish(const struct AshfxGpu *gpu, uint64_t number);
 
-// The device memory that ashfx holds, with what waits to be freed.
+// The device memory that ashfx holds, including what waits to be freed.
 AshfxStatus ashfx_gpu_allocated_bytes(const struct AshfxGpu *gpu, uint64_t *bytes);
 
 // Switches timers on or off for frames prepared from now on. They start off, and cannot be on if
 // the queue has no timestamps.
 AshfxStatus ashfx_gpu_set_timing(const struct AshfxGpu *gpu, VkBool32 on);
 
-// Hands over, once, up to `capacity` timings of the frames most recently reported finished, and
+// Removes and returns up to `capacity` timings of the frames most recently reported finished, and
 // says how many in `count`. Call it again while that equals `capacity`. It never waits.
 AshfxStatus ashfx_gpu_take_timings(const struct AshfxGpu *gpu,
                                    struct AshfxTiming *timings,
@@ -1737,7 +1737,7 @@ AshfxStatus ashfx_geometry_slice(const struct AshfxGeometry *geometry,
                                  struct AshfxPlane plane,
                                  struct AshfxPieces **pieces);
 
-// The same through a mesh as it stands. To keep its paint, the pose is on `ashfx_canvas_geometry`.
+// The same through a posed mesh. To keep its paint, the pose is on `ashfx_canvas_geometry`.
 AshfxStatus ashfx_pose_slice(const struct AshfxPose *pose,
                              struct AshfxPlane plane,
                              struct AshfxPieces **pieces);
@@ -1781,8 +1781,8 @@ AshfxStatus ashfx_canvas_info(const struct AshfxCanvas *canvas,
                               struct AshfxCanvasInfo *info,
                               size_t size);
 
-// Puts the mesh in a pose, or with null back at rest. Later splats, strokes and queries find it as it
-// stands, and its marks stay on its surface. This costs next to nothing. `member` is read only for a level.
+// Puts the mesh in a pose, or with null back at rest. Later splats, strokes and queries find it in that
+// pose, and its marks stay on its surface. This costs next to nothing. `member` is read only for a level.
 AshfxStatus ashfx_canvas_set_pose(struct AshfxCanvas *canvas, uint64_t member, const struct AshfxPose *pose);
 
 // Lets time pass: ink drips and fades, jets clean, and a cover grows back or is revealed.
@@ -2115,7 +2115,7 @@ AshfxStatus ashfx_surfaces_warm(const struct AshfxSurfaces *surfaces, const stru
 // Draws one view of a scene's objects and panels, in a prepared frame and inside the pass. `phases` is
 // `ASHFX_ALL_PHASES`, or some `AshfxPhase` bits if you draw between them; each call plans anew.
 //
-// It leaves the pipeline, descriptor sets 0 to 2, push constants, vertex and index buffers and dynamic
+// It leaves the pipeline, descriptor sets 0 to 3, push constants, vertex and index buffers and dynamic
 // state changed.
 AshfxStatus ashfx_surfaces_draw(const struct AshfxSurfaces *surfaces,
                                 const struct AshfxFrame *frame,

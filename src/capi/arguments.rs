@@ -103,7 +103,7 @@ pub(super) unsafe fn chosen<E: Choice>(value: MaybeUninit<E>) -> Result<E> {
     Ok(value.assume_init())
 }
 
-/// A struct that a caller with an older header has less of.
+/// A struct that may gain fields at its end, so that a caller with an older header passes a smaller one.
 pub(super) trait Growing: Copy {
     const NAME: &'static str;
     /// The sizes that it had in earlier releases.
@@ -205,7 +205,7 @@ impl<T: Growing + Default> Descriptions<'_, T> {
         each.collect::<Result<_>>().map(Self)
     }
 
-    /// Each size is checked on the way, since a pass of its own would read a long array twice.
+    /// Each one's size is checked as it is read, since a pass of its own would read a long array twice.
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Result<&T>> {
         (0..self.0.len()).map(|index| self.checked(index))

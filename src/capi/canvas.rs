@@ -166,8 +166,8 @@ pub unsafe extern "C" fn ashfx_canvas_info(
     fill(info, size, || Ok(given(canvas, "canvas")?.drawn(member)?.1))
 }
 
-/// Puts the mesh in a pose, or with null back at rest. Later splats, strokes and queries find it as it
-/// stands, and its marks stay on its surface. This costs next to nothing. `member` is read only for a level.
+/// Puts the mesh in a pose, or with null back at rest. Later splats, strokes and queries find it in that
+/// pose, and its marks stay on its surface. This costs next to nothing. `member` is read only for a level.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashfx_canvas_set_pose(
     canvas: Option<&mut AshfxCanvas>,

@@ -50,13 +50,13 @@ pub struct AshfxCut {
     pub center: Vec3,
     /// The sides of a box.
     pub box_size: Vec3,
-    /// The turn of a box, as a quaternion's x, y, z and w.
+    /// The rotation of a box, as a quaternion's x, y, z and w.
     pub box_rotation: [f32; 4],
     /// The radius of a sphere.
     pub radius: f32,
     /// Whether it keeps what the cutter would remove, and removes the rest.
     pub invert: vk::Bool32,
-    /// Whether a solid face closes the wound, as by default.
+    /// Whether a solid face closes the opening, as by default.
     pub has_cap: vk::Bool32,
     /// The cap's color.
     pub cap_color: Vec3,
@@ -124,7 +124,7 @@ impl Default for AshfxCut {
 }
 
 impl AshfxCut {
-    /// Converts it in the memory of an earlier cut.
+    /// Converts it into `cut`, and reuses that one's allocations.
     pub(super) unsafe fn write_to(&self, cut: &mut Cut) -> Result<()> {
         let center = self.center;
         cut.cutter = match chosen(self.cutter)? {

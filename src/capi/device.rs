@@ -162,7 +162,7 @@ pub unsafe extern "C" fn ashfx_gpu_finish(gpu: Option<&AshfxGpu>, number: u64) -
     guard(|| gpu_of(gpu).map(|gpu| gpu.finish(number)))
 }
 
-/// The device memory that ashfx holds, with what waits to be freed.
+/// The device memory that ashfx holds, including what waits to be freed.
 #[unsafe(no_mangle)]
 pub extern "C" fn ashfx_gpu_allocated_bytes(
     gpu: Option<&AshfxGpu>,
@@ -196,7 +196,7 @@ pub extern "C" fn ashfx_gpu_set_timing(gpu: Option<&AshfxGpu>, on: vk::Bool32) -
     })
 }
 
-/// Hands over, once, up to `capacity` timings of the frames most recently reported finished, and
+/// Removes and returns up to `capacity` timings of the frames most recently reported finished, and
 /// says how many in `count`. Call it again while that equals `capacity`. It never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashfx_gpu_take_timings(

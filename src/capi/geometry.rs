@@ -75,7 +75,7 @@ pub struct AshfxGeometryDesc {
     pub index_count: usize,
     /// `VK_INDEX_TYPE_UINT32`, the default, or `VK_INDEX_TYPE_UINT16`.
     pub index_type: vk::IndexType,
-    /// What poses move it by, or null.
+    /// Its joints and morph targets, or null.
     pub rig: *const AshfxRig,
 }
 
@@ -97,7 +97,7 @@ pub struct AshfxGeometryInfo {
     pub indices: *const u32,
     /// How many indices there are.
     pub index_count: usize,
-    /// The least box that holds it.
+    /// The smallest box that holds it.
     pub bounds: AshfxBounds,
 }
 

@@ -56,7 +56,7 @@ pub struct AshfxMember {
     pub geometry: *const AshfxGeometry,
     /// Its place. It gets its texels for this scale, and keeps them.
     pub world_from_object: AshfxMat4,
-    /// Whether it is expected to move. What moves neither buries nor is buried.
+    /// Whether it is expected to move. A moving member hides no surface from the score, and none of its own is hidden.
     pub is_moving: vk::Bool32,
     /// If not, it takes no room and has no score, but still blocks splats. It does by default.
     pub takes_ink: vk::Bool32,

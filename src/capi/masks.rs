@@ -20,7 +20,7 @@ pub struct AshfxMasks {
     depth_stages: [Option<Vec<u32>>; Role::ALL.len()],
 }
 
-/// What a step is for. Make a pipeline for each role that your items can meet.
+/// What a step is for. Make a pipeline for each role that your scenes can need.
 #[repr(u32)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum AshfxRole {
@@ -75,7 +75,7 @@ impl From<Role> for AshfxRole {
     }
 }
 
-/// What a role fixes of your pipeline. Viewport and scissor are dynamic. The SPIR-V lasts as long as
+/// The state that a role requires of your pipeline. Viewport and scissor are dynamic. The SPIR-V lasts as long as
 /// the masks, and its entry point is `main`.
 #[repr(C)]
 #[derive(Debug, Clone, Copy)]

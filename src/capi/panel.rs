@@ -133,7 +133,7 @@ impl Default for AshfxPanel {
 }
 
 impl AshfxPanel {
-    /// Converts it in the memory of an earlier panel.
+    /// Converts it into an existing panel, and reuses that one's allocations.
     pub(super) unsafe fn write_to(&self, panel: &mut Panel) -> Result<()> {
         let mut corners = std::mem::take(&mut panel.corners);
         corners.clear();

@@ -1,4 +1,4 @@
-//! Rigs, poses, and vertices that stand in a pose on the device.
+//! Rigs, poses, and posed vertices on the device.
 
 use std::mem::MaybeUninit;
 use std::ptr;

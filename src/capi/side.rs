@@ -27,7 +27,7 @@ pub struct AshfxMap {
 }
 
 /// The look of one side of a surface, as glTF's core material has it. A back has only the first three
-/// values. Only what departs from the defaults costs anything to draw.
+/// values. Only what differs from the defaults costs anything to draw.
 #[repr(C)]
 #[derive(Debug, Clone, Copy)]
 pub struct AshfxSide {
@@ -49,7 +49,7 @@ pub struct AshfxSide {
     pub is_unlit: vk::Bool32,
     /// From 0, a dielectric, to 1, a metal.
     pub metallic: f32,
-    /// Whether `roughness` and its map hold, in place of the material's roughness.
+    /// Whether `roughness` and its map are used, in place of the material's roughness.
     pub has_roughness: vk::Bool32,
     /// From 0, a mirror, to 1, matte.
     pub roughness: f32,

@@ -39,7 +39,7 @@ pub struct AshfxOrigin {
 pub struct AshfxPiece {
     /// Its mesh, in the space of the original, and at rest.
     pub geometry: *const AshfxGeometry,
-    /// The same as it stood when it was sliced. `ashfx_geometry_solid` of this gives its mass.
+    /// The same in the pose in which it was sliced. `ashfx_geometry_solid` of this gives its mass.
     pub standing: *const AshfxGeometry,
     /// Whether it lies on the side that the plane's normal points to.
     pub is_in_front: vk::Bool32,
@@ -87,7 +87,7 @@ pub unsafe extern "C" fn ashfx_geometry_slice(
     create(pieces, || geometry_of(geometry)?.slice(plane.point, plane.normal).map(AshfxPieces::new))
 }
 
-/// The same through a mesh as it stands. To keep its paint, the pose is on `ashfx_canvas_geometry`.
+/// The same through a posed mesh. To keep its paint, the pose is on `ashfx_canvas_geometry`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashfx_pose_slice(
     pose: *const AshfxPose,

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::{Error, Result};
 
-/// What a call came to. After any error but the last, what existed before the call is intact.
+/// The result of a call. After any error but `ASHFX_STATUS_INTERNAL`, what existed before the call is intact.
 #[repr(u32)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum AshfxStatus {

@@ -55,7 +55,7 @@ pub unsafe extern "C" fn ashfx_surfaces_warm(
 /// Draws one view of a scene's objects and panels, in a prepared frame and inside the pass. `phases` is
 /// `ASHFX_ALL_PHASES`, or some `AshfxPhase` bits if you draw between them; each call plans anew.
 ///
-/// It leaves the pipeline, descriptor sets 0 to 2, push constants, vertex and index buffers and dynamic
+/// It leaves the pipeline, descriptor sets 0 to 3, push constants, vertex and index buffers and dynamic
 /// state changed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashfx_surfaces_draw(

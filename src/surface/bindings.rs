@@ -27,7 +27,7 @@ pub(super) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
 /// The front's texture, the back's, and the maps in the order of [`Pbr::maps`](super::Pbr::maps).
 pub(super) type Textures<'a> = [Option<&'a Texture>; 6];
 
-/// The layouts, and stand-ins for images that a variant declares but does not read.
+/// The set layouts, and placeholders for images that a variant declares but does not read.
 #[derive(Debug)]
 pub(super) struct Bindings {
     pub view: SetLayout,
@@ -112,7 +112,7 @@ impl Bindings {
     }
 
     /// The set from which the outline of an object reads its mesh, its positions and its cover's UVs.
-    /// `positions` stand in for the object's.
+    /// If `positions` are given, they replace the object's own.
     ///
     /// # Safety
     /// The object has been checked, and any deformed positions are as their description says.

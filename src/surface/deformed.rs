@@ -10,7 +10,7 @@ use crate::skinning::PosedVertices;
 
 /// The size of a position or a normal, in bytes.
 pub(super) const VECTOR_BYTES: u32 = 12;
-/// The longest stride that every device takes.
+/// The longest stride that every device supports.
 const MAX_STRIDE: u32 = 2048;
 
 /// Positions and normals that are drawn in place of a mesh's own, such as those that a compute

@@ -14,7 +14,7 @@ use crate::mesh::Bounds;
 
 /// How an object looks. Surfaces are two-sided, unless they are [`Pbr::single_sided`].
 #[derive(Debug, Clone, PartialEq)]
-// Recording is bound by memory, so what every draw reads lies together, before a crystal's values.
+// Recording is limited by memory traffic, so the fields that every draw reads come first, close together.
 #[repr(C)]
 pub struct Material {
     /// The front of the whole mesh, unless there are `parts`.
@@ -22,7 +22,7 @@ pub struct Material {
     /// The back faces, if they differ from the front. They are never hidden, and blend as the front
     /// does. Their own `pbr` and `hatch` are not read.
     pub back: Option<Side>,
-    /// Ranges of the mesh with fronts of their own. With any, only they are drawn.
+    /// Ranges of the mesh with fronts of their own. If there are any, only they are drawn.
     pub parts: Vec<Part>,
     /// Whether the mesh's vertex colors multiply the front.
     pub vertex_colors: bool,
@@ -34,8 +34,8 @@ pub struct Material {
     pub outline: Option<Outline>,
     /// How light acts on it.
     pub shading: Shading,
-    /// The box that a crystal's pattern is laid out in, in place of the mesh's bounds. A piece of a
-    /// slice keeps its pattern with those of the original.
+    /// The box that a crystal's pattern is laid out in, in place of the mesh's bounds. Give a piece of a
+    /// slice the original's bounds, and it keeps its pattern.
     pub crystal_bounds: Option<Bounds>,
 }
 

@@ -17,16 +17,16 @@ use crate::{Error, Result};
 pub struct Mesh {
     geometry: Geometry,
     pub(super) buffer: Buffer,
-    /// Where positions, normals, UVs and colors start. Positions stand in for what is missing.
+    /// The byte offsets of positions, normals, UVs and colors. A missing one points at the positions.
     pub(super) streams: [u64; 4],
-    /// Where the normals start that a crystal's facets are found with.
+    /// The byte offset of the smoothed normals that a crystal is faceted by.
     pub(super) facet_normals: u64,
     pub(super) second_uvs: u64,
     pub(super) indices: u64,
     pub(super) edges: Option<Edges>,
     pub(super) ticket: Ticket,
     counted: Range<u32>,
-    /// The shells of its solid, each with its cavities, and then a mark for their end.
+    /// Where each shell of its solid starts, with its cavities counted as part of it. A last entry marks the end.
     shells: Arc<[ShellStart]>,
     pub(super) is_outward: bool,
     /// Whether each triangle has one normal at all its corners.
@@ -37,10 +37,11 @@ pub struct Mesh {
 
 #[derive(Debug, Clone, Copy)]
 struct ShellStart {
-    /// Its first triangle, among the geometry's and among those of the index buffer.
+    /// The index of its first triangle in the geometry.
     drawn: u32,
+    /// The index of its first triangle in [`Mesh::counted`].
     counted: u32,
-    /// That of all the shells before it.
+    /// The total volume of the shells before it.
     volume: f64,
 }
 
@@ -138,10 +139,10 @@ impl Mesh {
         (first.counted..end.counted, end.volume - first.volume)
     }
 
-    /// Whether the backs of these triangles are the inside that a cut opens. They are not where
-    /// they lie on other faces, or face out of the solid as those of an outline's inverted hull do.
+    /// Whether a cut should show the backs of these triangles, as the inside of the solid. It should not
+    /// if they lie back to back with other faces, or are the inverted hull of a model's outline.
     pub(super) fn has_inside(&self, triangles: &Range<u32>) -> bool {
-        /// So many triangles, evenly spread, stand for all.
+        /// This many evenly spread triangles are tested, and the majority decides.
         const VOTERS: usize = 15;
         let solid = self.geometry.solid();
         if solid.is_own() {

@@ -1,9 +1,19 @@
 //! The built-in material, which draws meshes with any combination of the five effects.
 //!
 //! A surface is masks (panel, cut), then a base (unlit, lit, toon, crystal), then layers (ink, scratch).
-//! Specialization constants switch each on, so an effect that is not used costs nothing. Like objects
-//! are one instanced draw, with their parameters in a buffer. It is made
-//! only from what the other modules make public, as a host's own material would be.
+//! Specialization constants switch each on, so an effect that is not used costs nothing. Similar objects
+//! are one instanced draw, with their parameters in a buffer. The material uses only what the other
+//! modules make public, as a host's own would.
+//!
+//! | Term in this module | Meaning |
+//! | --- | --- |
+//! | Side | The look of the front or the back of a surface |
+//! | Part | A range of a mesh's triangles with a front of its own |
+//! | Variant | The switches that select one pipeline |
+//! | Batch | Objects that one draw can cover, because they have the same mesh, images and variant |
+//! | Plain object | One opaque color on a rigid mesh, with no effect |
+//! | Repeat | A plain object of the same batch as an earlier one. It skips the planner |
+//! | Gem | The shader parameters of one object that is shaded as a crystal |
 
 mod bindings;
 mod deformed;

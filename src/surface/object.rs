@@ -34,7 +34,7 @@ pub struct Object<'a> {
     pub cut: Option<&'a Cut>,
     /// The paint on it. `mesh` is made from [`Ink::geometry`].
     pub ink: Option<&'a Ink>,
-    /// Or else its part of a level's paint. `mesh` is made from [`Member::geometry`].
+    /// In place of `ink`: its member of a [`Level`](crate::ink::Level). `mesh` is made from [`Member::geometry`].
     pub member: Option<Member<'a>>,
     /// Makes it a cover that is rubbed away, or gives it coats of dirt. `mesh` is made from [`Scratch::geometry`].
     pub scratch: Option<&'a Scratch>,
@@ -73,7 +73,7 @@ impl<'a> Object<'a> {
         }
     }
 
-    /// A box in object space that holds it as it stands.
+    /// A box in object space that holds it in its current pose.
     #[inline]
     pub fn bounds(&self) -> Bounds {
         self.deformed.map_or_else(|| self.mesh.geometry().bounds(), |deformed| deformed.bounds)
@@ -95,7 +95,8 @@ impl<'a> Object<'a> {
         !self.has_effects() && self.material.is_plain()
     }
 
-    /// Whether its item's bounds are not those of its mesh, or its cap's shading is its own.
+    /// Whether its item needs an [`Item::anchor`]. It does if the item's bounds differ from the mesh's, which
+    /// would shift the cap's pattern, or if it is a crystal, whose cap must not share a draw with others.
     #[inline]
     fn needs_anchor(&self) -> bool {
         let Material { outline, shading, .. } = self.material;
@@ -141,7 +142,7 @@ impl<'a> Object<'a> {
             || front.pbr().blend.is_some()
     }
 
-    /// Whether its back faces are hidden from every eye outside its bounds, short of a mask.
+    /// Whether its back faces are hidden from every eye outside its bounds, unless a mask opens it.
     #[inline]
     pub(super) fn is_solid(&self) -> bool {
         let parts = &self.material.parts;

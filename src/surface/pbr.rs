@@ -6,7 +6,7 @@ use crate::Result;
 use crate::error::{check_share, ensure};
 use crate::gpu::Texture;
 
-/// What glTF's core material adds to a base color. The default adds nothing, and only what departs
+/// What glTF's core material adds to a base color. The default adds nothing, and only what differs
 /// from it costs anything to draw. `T` is the type of its images.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Pbr<T = Texture> {
@@ -20,7 +20,7 @@ pub struct Pbr<T = Texture> {
     pub base_uv_transform: Affine2,
     /// From 0, a dielectric, to 1, a metal.
     pub metallic: f32,
-    /// From 0, a mirror, to 1, matte. With `None` the material's holds, whatever the map says.
+    /// From 0, a mirror, to 1, matte. With `None` the material's roughness is used, and the map's is not.
     pub roughness: Option<f32>,
     /// Linear. Its green multiplies `roughness`, and its blue `metallic`.
     pub metallic_roughness_map: Option<Map<T>>,

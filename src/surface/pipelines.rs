@@ -47,7 +47,7 @@ impl Pipelines {
         } else if variant.is_blended() {
             state.blend = Blend::OVER;
             state.depth_stencil.depth_write_enable = vk::FALSE;
-            // What the opaque draw kept then fails the depth test, before it is shaded again.
+            // With a strict test, fragments that the opaque draw already kept are not shaded again.
             state.depth_stencil.depth_compare_op = self.target.depth.nearer();
         }
         let desc = GraphicsDesc {

@@ -23,7 +23,7 @@ pub struct SurfacePlan<'a> {
     pub(super) frame: &'a Frame,
     pub(super) purpose: Purpose,
     pub(super) panels: &'a [Panel],
-    /// All but the repeats. The plan's first items stand for these.
+    /// The objects, without the repeats. The plan's first items correspond to these.
     pub(super) objects: Vec<Object<'a>>,
     pub(super) instances: Instances,
     pub(super) view_set: ViewSet,

@@ -25,7 +25,7 @@ pub(super) struct Recorder<'a> {
     bound: Bound,
 }
 
-/// What the command buffer holds, as far as that is known.
+/// What is known to be bound in the command buffer.
 #[derive(Default)]
 struct Bound {
     variant: Option<Variant>,
@@ -33,14 +33,14 @@ struct Bound {
     view: Option<[u32; 4]>,
     /// Whether the mask's set is one that masks nothing.
     blank_mask: bool,
-    /// Set 2, and whether that has only stand-ins.
+    /// Set 2, and whether it holds only placeholders.
     images: (vk::DescriptorSet, bool),
     /// The mesh, ink and scratch vertex buffers, and any deformed vertices.
     buffers: ([vk::Buffer; 3], Option<[VertexStream; 2]>),
     constants: Option<DrawParams>,
 }
 
-// Every `unsafe fn` here is called with what was promised to `SurfacePlan::record`.
+// Every `unsafe fn` here has the safety contract of `SurfacePlan::record`.
 impl<'a> Recorder<'a> {
     pub fn new(plan: &'a SurfacePlan<'a>, cmd: vk::CommandBuffer) -> Self {
         Self { plan, layout: &plan.surfaces.pipelines.layout, cmd, bound: Bound::default() }
@@ -71,7 +71,7 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// The objects of a run are alike, so the first stands for all.
+    /// The objects of a run are of one batch, so the first one's state serves them all.
     unsafe fn objects(&mut self, run: Run<'_>, exposes_inside: bool) -> Result<()> {
         let SurfacePlan { objects, instances, purpose, .. } = self.plan;
         let (index, is_blended) = instances.object_of(run.items[0]);
@@ -182,7 +182,7 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// The front of the panel at `index`, or with none the back of one.
+    /// Binds the state for the front of the panel at `index`, or with `None` for a panel's back.
     unsafe fn panel(&mut self, draw: &Draw<'_>, index: Option<usize>) -> Result<()> {
         let panel = index.map(|index| &self.plan.panels[index]);
         // SAFETY: see above.
@@ -303,7 +303,7 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// With no panel, everything is in front of it.
+    /// A panel's plane. With no panel, it is a plane that everything is in front of.
     fn plane_of(&self, panel: Option<usize>) -> Vec4 {
         panel.and_then(|panel| self.plan.plan.panel_plane(panel)).unwrap_or(Vec4::W)
     }
@@ -320,7 +320,8 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Binds the parameters of one part for as many objects of a run as fit, and has them drawn, until all are.
+    /// Splits a run into chunks that fit the shader's arrays. For each, binds the parameters of one part, and
+    /// calls `draw` with the number of instances.
     unsafe fn each_chunk(&mut self, run: Run<'_>, batch: &Batch, part: usize, draw: impl Fn(u32)) {
         let SurfacePlan { run_data, view_set, .. } = self.plan;
         for chunk in run_data.chunks(run, batch, part) {

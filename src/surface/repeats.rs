@@ -1,4 +1,4 @@
-//! Plain objects that are like an earlier one. Most of a large scene is such.
+//! A fast path for plain objects of the same batch as an earlier one, which are most of a large scene.
 //!
 //! The planner never sees them: they are drawn as further instances in the run of that earlier object.
 
@@ -29,7 +29,7 @@ impl PlainKey {
 pub(super) struct Repeats {
     batches: FxHashMap<PlainKey, u32>,
     params: Vec<ObjectParams>,
-    /// The stretches of `params` that are of one batch.
+    /// Divides `params` into consecutive spans that each belong to one batch.
     spans: Vec<Span>,
 }
 
@@ -47,12 +47,12 @@ impl Repeats {
         self.spans.clear();
     }
 
-    /// Notes the batch of a plain object that the planner has been given.
+    /// Records the batch of the first plain object with this key, which does go through the planner.
     pub fn lead(&mut self, key: PlainKey, batch: u32) {
         self.batches.insert(key, batch);
     }
 
-    /// Adds an object, unless it is the first of its kind. Returns whether it did.
+    /// Adds an object, unless it is the first with its key. Returns whether it was added.
     #[inline(always)]
     pub fn add(&mut self, key: PlainKey, params: ObjectParams) -> bool {
         match self.spans.last_mut() {

@@ -17,13 +17,13 @@ use crate::{Error, Result};
 /// The lengths of the arrays in `glsl/surface/common.glsl`. Each fits the 16 KiB that a uniform
 /// buffer can have on every device.
 const OBJECTS_PER_DRAW: usize = 144;
-/// Also of members.
+/// The array of a level's members has this length too.
 const GEMS_PER_DRAW: usize = 64;
 pub(super) const OBJECTS_BYTES: usize = OBJECTS_PER_DRAW * size_of::<ObjectParams>();
 pub(super) const MEMBERS_BYTES: usize = GEMS_PER_DRAW * size_of::<InkParams>();
 pub(super) const GEMS_BYTES: usize = GEMS_PER_DRAW * size_of::<GemParams>();
 
-/// The coarsest alignment that a device can ask of a dynamic offset.
+/// The largest alignment that a device can require of a dynamic offset.
 const ALIGNMENT: usize = 256;
 const _: () = assert!(
     OBJECTS_BYTES.is_multiple_of(ALIGNMENT)

@@ -12,8 +12,8 @@ use crate::mesh::Geometry;
 pub(super) struct SideFlags(pub u16);
 
 impl SideFlags {
-    /// The first four bits are those of the maps, in the order of [`Pbr::maps`]. Four more follow these,
-    /// for each map that reads the second UVs.
+    /// The first four bits are those of the maps, in the order of [`Pbr::maps`]. After these nine comes
+    /// one bit for each map, which says that it reads the second UVs.
     const NAMES: [&str; 9] = [
         "metal map",
         "normal map",
@@ -77,7 +77,7 @@ impl SideFlags {
     }
 }
 
-/// Those of the four maps, and then that of the base color's texture.
+/// The UV transforms of the four maps, and then of the base color's texture.
 fn uv_transforms(pbr: &Pbr) -> [Affine2; 5] {
     let of_map = |map: Option<&Map>| map.map_or(Affine2::IDENTITY, |map| map.uv_transform);
     let [metal, normal, occlusion, emissive] = pbr.maps().map(of_map);

@@ -28,7 +28,7 @@ pub struct Surfaces {
     pub(super) masks: Masks,
     pub(super) pipelines: Pipelines,
     pub(super) bindings: Arc<Bindings>,
-    /// Memory for plans.
+    /// The memory of dropped plans, which later ones reuse.
     pub(super) idle: Mutex<Vec<(Instances, RunData, Vec<Object<'static>>)>>,
 }
 
@@ -79,7 +79,7 @@ impl Surfaces {
     }
 
     /// Makes every pipeline that these objects and panels can need from any view, so that no frame
-    /// has to. Transforms, colors and the positions of cutters make no difference. Any thread can.
+    /// has to. Transforms, colors and the positions of cutters make no difference. Any thread can call it.
     ///
     /// It also requests the [`ShardTables`] of their crystals.
     pub fn warm(&self, lights: &Lights, panels: &[Panel], objects: &[Object<'_>]) -> Result<()> {

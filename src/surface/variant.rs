@@ -1,4 +1,4 @@
-//! Everything that tells one pipeline of the built-in material from another.
+//! The switches that select a pipeline of the built-in material.
 
 use ash::vk::CullModeFlags as Cull;
 
@@ -247,7 +247,7 @@ impl Variant {
         }
     }
 
-    /// For the front of `panel`, or with none for a back. It is `covered` if another hides some of it.
+    /// For the front of `panel`, or with `None` for a back. It is `covered` if another panel hides some of it.
     pub fn panel(panel: Option<&Panel>, role: Role, covered: bool, purpose: Purpose) -> Self {
         let fill = panel.filter(|_| role == Role::Fill).map(|panel| &panel.fill);
         Self {
@@ -268,7 +268,7 @@ impl Variant {
     pub fn with_crystals(self, crystals: Crystals) -> Self {
         let crystals = match crystals {
             _ if self.base != Base::Crystal => Crystals::Computed,
-            // A cap is of one crystal.
+            // A cap's draw has only one crystal.
             Crystals::Tabled if self.role.is_flat() => Crystals::TabledAlike,
             other => other,
         };
