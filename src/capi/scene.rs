@@ -319,15 +319,28 @@ impl<'a> ObjectList<'a> for Objects<'a> {
 
     #[inline(always)]
     fn without_effects(&self, index: usize) -> Option<Object<'a>> {
-        let object = &self.given.unchecked()[index];
-        let has_none = object.struct_size == size::<AshfxObject>()
-            && [object.panel, object.cut] == [ASHFX_NONE; 2]
-            && (object.ink.is_null() && object.scratch.is_null())
-            && (object.posed.is_null() && object.deformed.is_null());
+        // Every field is named, so that a new one does not compile until it is dealt with.
+        let AshfxObject {
+            struct_size,
+            world_from_object,
+            panel,
+            cut,
+            mesh,
+            material,
+            ink,
+            member: _,
+            scratch,
+            posed,
+            deformed,
+        } = self.given.unchecked()[index];
+        let has_none = struct_size == size::<AshfxObject>()
+            && [panel, cut] == [ASHFX_NONE; 2]
+            && (ink.is_null() && scratch.is_null())
+            && (posed.is_null() && deformed.is_null());
         // SAFETY: what was promised to `SceneMemory::objects`.
         let (mesh, material) =
-            has_none.then(|| unsafe { object.mesh.as_ref().zip(object.material.as_ref()) })??;
-        Some(Object::new(&mesh.0, &material.0, object.world_from_object.into()))
+            has_none.then(|| unsafe { mesh.as_ref().zip(material.as_ref()) })??;
+        Some(Object::new(&mesh.0, &material.0, world_from_object.into()))
     }
 
     #[inline(always)]

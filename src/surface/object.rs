@@ -82,7 +82,19 @@ impl<'a> Object<'a> {
     /// Whether it is deformed, in a panel, cut, inked or scratched.
     #[inline]
     pub(super) fn has_effects(&self) -> bool {
-        let Self { deformed, panel, cut, ink, member, scratch, .. } = self;
+        // Every field is named, so that a new one does not compile until it is dealt with.
+        let Self {
+            mesh: _,
+            material: _,
+            world_from_object: _,
+            pose: _,
+            deformed,
+            panel,
+            cut,
+            ink,
+            member,
+            scratch,
+        } = self;
         !matches!(
             (deformed, panel, cut, ink, member, scratch),
             (None, None, None, None, None, None)
