@@ -20,8 +20,9 @@ layout(set = 3, binding = 0, std430) readonly buffer Mesh { uint mesh[]; };
 layout(set = 3, binding = 1, std430) readonly buffer Positions { float positions[]; };
 layout(set = 3, binding = 2, std430) readonly buffer ScratchUvs { vec2 scratch_uvs[]; };
 
-// The rest of an edge's words holds its crease and its facing: see src/surface/outline.rs.
+// The rest of an edge's words holds its crease, its facing and the size of its detail: see src/surface/outline.rs.
 const uint VERTEX_BITS = 26u;
+const float DETAIL_STEPS = 4.0;
 
 vec3 position_at(uint word) {
     return vec3(positions[word], positions[word + 1u], positions[word + 2u]);
@@ -65,8 +66,8 @@ void pass_surface(uint end, uint wing) {
 
 // Places one corner of the quad from `a` to `b`. With an `outward` direction the line lies to that side
 // of them, and with zero it is centered. Its far side leans toward the eye by `slope`.
-void place(vec3 a, vec3 b, vec3 outward, float slope, bool is_at_b, bool is_far_side) {
-    // An end behind the eye is moved along the line, to this share of the other's distance.
+void place(vec3 a, vec3 b, float width, vec3 outward, float slope, bool is_at_b, bool is_far_side) {
+    // An end behind the eye is moved along the line, to this fraction of the other's distance.
     const float NEAREST = 1e-3;
     // Into its surface, in pixels, so that no crack opens between the two.
     const float OVERLAP = 0.1;
@@ -76,11 +77,11 @@ void place(vec3 a, vec3 b, vec3 outward, float slope, bool is_at_b, bool is_far_
     if (least <= 0.0) {
         return;
     }
-    vec2 shares = vec2(
+    vec2 fractions = vec2(
         clip_a.w < least ? (least - clip_a.w) / (clip_b.w - clip_a.w) : 0.0,
         clip_b.w < least ? (least - clip_a.w) / (clip_b.w - clip_a.w) : 1.0);
-    vec4 start = mix(clip_a, clip_b, shares.x), end = mix(clip_a, clip_b, shares.y), own = is_at_b ? end : start;
-    vec3 relative = mix(a, b, is_at_b ? shares.y : shares.x);
+    vec4 start = mix(clip_a, clip_b, fractions.x), end = mix(clip_a, clip_b, fractions.y), own = is_at_b ? end : start;
+    vec3 relative = mix(a, b, is_at_b ? fractions.y : fractions.x);
 
     vec2 span = (end.xy / end.w - start.xy / start.w) * outline.pixels_per_unit;
     float extent = length(span);
@@ -89,7 +90,7 @@ void place(vec3 a, vec3 b, vec3 outward, float slope, bool is_at_b, bool is_far_
     across *= dot(across, (away.xy - start.xy / start.w * away.w) * outline.pixels_per_unit) < 0.0 ? -1.0 : 1.0;
 
     bool is_centered = outward == vec3(0.0);
-    float radius = is_centered ? 0.5 * outline.width : outline.width;
+    float radius = is_centered ? 0.5 * width : width;
     float side = is_far_side ? radius : is_centered ? -radius : -OVERLAP;
     vec2 offset = along * (is_at_b ? radius : -radius) + across * side;
     v_stroke = vec4(is_at_b ? vec2(-extent - radius, radius) : vec2(radius, -extent - radius), side, radius);
@@ -101,6 +102,16 @@ void place(vec3 a, vec3 b, vec3 outward, float slope, bool is_at_b, bool is_far_
 #ifdef CLIP
     ashfx_clip(relative, objects[gl_InstanceIndex].clip_plane);
 #endif
+}
+
+// The width of the line from `a` to `b`. On a detail that is small in the picture it is thinner, since
+// the lines of such details would run together.
+float width_of(vec3 a, vec3 b, uint detail) {
+    // A line takes up at most this fraction of its detail's diagonal, and is at least a pixel wide.
+    const float MOST_OF_DETAIL = 1.0 / 24.0;
+    float diagonal = exp2((float(detail) - 1.0) / DETAIL_STEPS) * distance(a, b);
+    float pixels = diagonal / abs(dot(outline.pixel_size, vec4(a, 1.0)));
+    return detail == 0u ? outline.width : min(outline.width, max(MOST_OF_DETAIL * pixels, 1.0));
 }
 
 void main() {
@@ -117,7 +128,7 @@ void main() {
     // A line that is not placed lies outside the view.
     gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
     if (LINES == LINES_CUT) {
-        place(position_at(6u * line), position_at(6u * line + 3u), vec3(0.0), 0.0, is_at_b, is_far_side);
+        place(position_at(6u * line), position_at(6u * line + 3u), outline.width, vec3(0.0), 0.0, is_at_b, is_far_side);
         return;
     }
 
@@ -142,6 +153,6 @@ void main() {
     if (larger != 0.0 && is_seen && (is_silhouette || float(crease) > outline.crease)) {
         pass_surface(is_at_b ? edge.y : edge.x, edge.z);
         float slope = crease >= SHARP || edge.z == edge.w ? FLOOR_SLOPE : 0.0;
-        place(a, b, is_silhouette ? -sign(larger) * beside : vec3(0.0), slope, is_at_b, is_far_side);
+        place(a, b, width_of(a, b, words.z >> VERTEX_BITS), is_silhouette ? -sign(larger) * beside : vec3(0.0), slope, is_at_b, is_far_side);
     }
 }

@@ -37,7 +37,7 @@ pub(super) struct Instances {
     pub blended: Vec<(f32, usize)>,
     /// The parts of assemblies that have caps of their own.
     pub part_caps: Vec<PartCap>,
-    /// The indices of the objects that have an outline and a cut.
+    /// The indices of the objects that have an outline, and a cut or a panel.
     pub outlined_cuts: Vec<usize>,
     pub cut_lines: CutLines,
     by_key: FxHashMap<BatchKey, u32>,
@@ -301,7 +301,8 @@ impl<'a> Gatherer<'a> {
             }
             if let Some(outline) = &material.outline {
                 bounds = outline.bounds(object, self.camera);
-                self.instances.outlined_cuts.extend(object.cut.map(|_| index));
+                let is_cropped = object.cut.is_some() || object.panel.is_some();
+                self.instances.outlined_cuts.extend(is_cropped.then_some(index));
             }
         }
         let is_capped_whole = self.add_caps(object, index);

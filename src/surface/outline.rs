@@ -7,8 +7,9 @@ use std::f32::consts::PI;
 use std::ops::Range;
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat4, Vec2, Vec3, Vec4};
+use glam::{DMat4, DVec3, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::Object;
@@ -18,14 +19,19 @@ use crate::cut::{Contour, Region, Segment};
 use crate::error::ensure;
 use crate::gpu::{Frame, Slice};
 use crate::mesh::{Bounds, Geometry, Hinge, Pose};
+use crate::panel::{self, Panel};
 use crate::{Camera, Result};
 
 /// Each line is two triangles.
 pub(super) const VERTICES_PER_LINE: u32 = 6;
-/// An edge is four vertices, whose top bits hold more. Those of the first have its crease, as a share of
-/// half a turn. Those of the second have 1 if its triangle faces out of a solid, and 2 if into one.
+/// An edge is four words, each with a vertex in its low bits: its two ends, and its two wings. The top bits hold:
+///
+/// 1. Its crease, as a fraction of half a turn, in `CREASE_STEPS`.
+/// 2. 1 if its triangle faces out of a solid, 2 if into one, and 0 if it belongs to none.
+/// 3. 0, or 1 more than the binary logarithm of [`Hinge::detail`] in `DETAIL_STEPS`.
 const VERTEX_BITS: u32 = 26;
 const CREASE_STEPS: f32 = 63.0;
+const DETAIL_STEPS: f32 = 4.0;
 const _: () = assert!(crate::mesh::MAX_VERTICES <= 1 << VERTEX_BITS);
 
 /// An unlit line around an object, and along its creases and cuts. Its mesh is made by
@@ -87,11 +93,13 @@ impl Edges {
     pub fn new(geometry: &Geometry, append: impl FnOnce(&[u8]) -> u64) -> Self {
         let hinges = geometry.hinges();
         let solid = geometry.solid();
-        let pack = |&Hinge { triangle, ends: [a, b], wings: [c, d], crease }: &Hinge| {
+        let pack = |&Hinge { triangle, ends: [a, b], wings: [c, d], crease, detail }: &Hinge| {
             let crease = (crease / PI * CREASE_STEPS).round() as u32;
             let facing =
                 solid.shell_of(triangle).map_or(0, |_| 1 + u32::from(solid.is_turned(triangle)));
-            [a | crease << VERTEX_BITS, b | facing << VERTEX_BITS, c, d]
+            let detail = detail.map_or(0.0, |it| 1.0 + (it.log2() * DETAIL_STEPS).round().max(0.0));
+            let detail = (detail as u32).min(u32::MAX >> VERTEX_BITS);
+            [a | crease << VERTEX_BITS, b | facing << VERTEX_BITS, c | detail << VERTEX_BITS, d]
         };
         let offset = append(bytemuck::cast_slice(&Vec::from_iter(hinges.iter().map(pack))));
         Self { offset, triangles: hinges.iter().map(|hinge| hinge.triangle).collect() }
@@ -104,7 +112,7 @@ impl Edges {
     }
 }
 
-/// The lines along the cuts of one view's outlined objects.
+/// The lines along which cuts and the planes of panels crop one view's outlined objects.
 #[derive(Debug, Default)]
 pub(super) struct CutLines {
     /// By an object's index: two relative positions for each line.
@@ -124,21 +132,25 @@ impl CutLines {
         camera: &Camera,
         index: usize,
         object: &Object<'_>,
+        panels: &[Panel],
     ) -> Result<()> {
         let item = object.item();
-        let (Some(cut), Some(geometry)) =
-            (item.cut, item.pose.map(Pose::geometry).or(item.geometry))
-        else {
-            return Ok(());
-        };
-        let region = Region::new(cut, object.world_from_object, camera.origin)?;
+        let Some(geometry) = item.pose.map(Pose::geometry).or(item.geometry) else { return Ok(()) };
         let relative_from_object =
             DMat4::from_translation(-camera.origin) * object.world_from_object.as_dmat4();
         let contour = Contour { solid: geometry.solid(), pose: item.pose, relative_from_object };
         self.segments.clear();
-        contour.all_around(&region, cut.cap.is_some(), &mut self.segments);
-        if cut.cap.as_ref().is_some_and(|cap| cap.part_colors.is_empty()) {
-            contour.remove_buried(&mut self.segments);
+        let mut kept = None;
+        if let Some(cut) = item.cut {
+            let region = kept.insert(Region::new(cut, object.world_from_object, camera.origin)?);
+            contour.all_around(region, cut.cap.is_some(), &mut self.segments);
+            if cut.cap.as_ref().is_some_and(|cap| cap.part_colors.is_empty()) {
+                contour.remove_buried(&mut self.segments);
+            }
+        }
+        if let Some(panel) = item.panel.map(|index| &panels[index]).filter(|panel| panel.pop_out) {
+            let (polygon, cut) = (panel::Outline::new(panel)?, (camera.origin, kept.as_ref()));
+            add_lines_on_panel(&contour, &polygon, cut, &mut self.segments);
         }
         if !self.segments.is_empty() {
             let size = self.segments.len() as u64 * u64::from(2 * VECTOR_BYTES);
@@ -158,6 +170,41 @@ impl CutLines {
         let slice = *self.uploaded.get(&index)?;
         Some((slice, (slice.size / u64::from(2 * VECTOR_BYTES)) as u32))
     }
+}
+
+/// Adds the lines where a solid passes behind a panel's plane outside its polygon, and so out of sight.
+fn add_lines_on_panel(
+    contour: &Contour<'_>,
+    polygon: &panel::Outline,
+    (origin, kept): (DVec3, Option<&Region>),
+    segments: &mut Vec<Segment>,
+) {
+    let first = segments.len();
+    let plane = polygon.normal.extend(polygon.normal.dot(origin - polygon.center));
+    contour.on_face(plane, std::iter::empty(), segments);
+    let section = first..segments.len();
+    for index in section.clone() {
+        let segment @ Segment { ends: [a, b], .. } = segments[index];
+        let [start, end] = [a, b].map(|it| polygon.coordinates(it + origin));
+        // The lines of the polygon's edges split it into parts that are wholly inside or outside.
+        let splits = polygon.edges().map(|(from, to)| {
+            let [at_start, at_end] = [start, end].map(|it| (to - from).perp_dot(it - from));
+            at_start / (at_start - at_end)
+        });
+        let splits = splits.filter(|it| (0.0..1.0).contains(it)).chain([0.0, 1.0]);
+        let mut splits = ArrayVec::<f64, { panel::MAX_CORNERS + 2 }>::from_iter(splits);
+        splits.sort_unstable_by(f64::total_cmp);
+        for part in splits.windows(2) {
+            let middle = part[0].midpoint(part[1]);
+            if !polygon.contains(start.lerp(end, middle))
+                && kept.is_none_or(|kept| kept.keeps(a.lerp(b, middle)))
+            {
+                let ends = [part[0], part[1]].map(|it| a.lerp(b, it));
+                segments.push(Segment { ends, ..segment });
+            }
+        }
+    }
+    segments.drain(section);
 }
 
 /// The push constants of an outline. Places in buffers are in words.

@@ -89,7 +89,7 @@ impl Surfaces {
         }
 
         for &index in &instances.outlined_cuts {
-            instances.cut_lines.add(frame, &camera, index, &objects[index])?;
+            instances.cut_lines.add(frame, &camera, index, &objects[index], panels)?;
         }
 
         let uploaded = run_data.upload(frame, &plan, &instances)?;

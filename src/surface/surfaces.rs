@@ -174,6 +174,7 @@ fn surface_variants(
 /// The same for its outline.
 fn outline_variants(object: &Object<'_>, role: Role) -> impl Iterator<Item = Variant> {
     let of_edges = object.parts().map(move |(_, front)| Variant::outline(object, front, role));
-    let of_cut = object.cut.map(|_| Variant::cut_lines(object, role));
+    let of_cut =
+        (object.cut.is_some() || object.panel.is_some()).then(|| Variant::cut_lines(object, role));
     of_edges.chain(of_cut).filter(|_| object.material.outline.is_some())
 }

@@ -25,6 +25,12 @@ fn around(perimeter: f32) -> f32 {
     (perimeter + PI * WIDTH) * WIDTH
 }
 
+/// The width of each line that the picture's middle row crosses, in pixels.
+fn middle_row(drawn: &Rendered) -> Vec<usize> {
+    let is_line = Vec::from_iter((0..SIDE).map(|x| drawn.picture[(x, SIDE / 2)].0 == RED));
+    Vec::from_iter(is_line.chunk_by(|a, b| a == b).filter(|run| run[0]).map(<[_]>::len))
+}
+
 /// The colors other than black that each cover more pixels than a smoothed edge does.
 fn tones(drawn: &Rendered) -> Vec<[u8; 3]> {
     let mut counts = HashMap::<_, u32>::new();
@@ -72,10 +78,6 @@ fn an_outline_has_its_width_around_any_shape_at_any_distance() {
 #[test]
 fn creases_and_cuts_have_lines_and_what_is_cut_or_rubbed_away_has_none() {
     let turned = format!("mesh = 'cube'\nrotation = [0, 45, 0]\n{LINED}");
-    let middle_row = |drawn: &Rendered| {
-        let is_line = Vec::from_iter((0..SIDE).map(|x| drawn.picture[(x, SIDE / 2)].0 == RED));
-        Vec::from_iter(is_line.chunk_by(|a, b| a == b).filter(|run| run[0]).map(<[_]>::len))
-    };
     assert_eq!(middle_row(&render(FRONT, &turned)), [4; 3]);
     assert_eq!(middle_row(&render(FRONT, &turned.replace("width", "crease = 95, width"))), [4; 2]);
 
@@ -114,6 +116,32 @@ fn an_outline_follows_a_pose_and_stays_in_its_panel() {
         let ball = format!("mesh = 'sphere'\nposition = [0, 0, -1]\npanel = 'p'\n{LINED}\n{panel}");
         assert_near(render(FRONT, &ball).area(RED), around(PI) / 2.0, 0.06);
     }
+}
+
+#[test]
+fn an_outline_closes_where_content_passes_behind_the_page_and_not_within_its_panel() {
+    for mask in ["stencil", "shader"] {
+        let corners = "[[-1, -1, 0], [0, -1, 0], [0, 1, 0], [-1, 1, 0]]";
+        let panel =
+            format!("[[panel]]\nname = 'p'\ncorners = {corners}\nborder = 0\nmask = '{mask}'");
+        // It meets the page in a circle of radius 0.6.
+        let ball = "mesh = 'sphere'\nscale = 1.5\nposition = [0, 0, -0.45]\npanel = 'p'";
+        let drawn = render(FRONT, &format!("{ball}\n{LINED}\n{panel}"));
+        let row = [-0.6, 0.5, 0.6, 0.7].map(|x| drawn.at(x, 0.0));
+        assert_eq!(row, [BLUE, BLUE, RED, [0; 3]], "{mask}");
+    }
+}
+
+#[test]
+fn the_line_around_a_small_hole_is_thin_and_that_around_its_plate_is_not() {
+    let folder = Folder::new();
+    let square =
+        |it: f32| format!("v -{it} -{it} 0\nv {it} -{it} 0\nv {it} {it} 0\nv -{it} {it} 0\n");
+    let faces = "f 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8";
+    folder.write("plate.obj", square(0.75) + &square(4.0 * PIXEL) + faces);
+    let scene = format!("{FRONT}background = '#000000'\n[[object]]\nmesh = 'plate.obj'\n{LINED}");
+    let drawn = folder.render(&scene, "");
+    assert_eq!(middle_row(&drawn), [4, 1, 1, 4]);
 }
 
 #[test]
