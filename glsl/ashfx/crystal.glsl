@@ -56,7 +56,7 @@ struct AshfxCrystalSurface {
 
 // Where the line of sight meets each layer, in cells: the first in xy, and the second in zw. `view`
 // is towards the eye, in the facet's frame.
-vec4 ashfx_crystal_points(AshfxCrystal crystal, AshfxFacet facet, vec3 view, float ior) {
+vec4 ashfx_crystal_points_(AshfxCrystal crystal, AshfxFacet facet, vec3 view, float ior) {
     // By Snell's law the refracted ray is along -(view.xy, sqrt(ior^2 - 1 + view.z^2)). This floor
     // on the square bounds its slope at grazing angles. `Crystal::reach` relies on it.
     const float LEAST_SQUARE = 0.09;
@@ -65,27 +65,32 @@ vec4 ashfx_crystal_points(AshfxCrystal crystal, AshfxFacet facet, vec3 view, flo
 }
 
 // The width of a pixel in the cells of each layer.
-vec2 ashfx_crystal_footprints(AshfxCrystal crystal, AshfxFacet facet) {
+vec2 ashfx_crystal_footprints_(AshfxCrystal crystal, AshfxFacet facet) {
     return facet.footprint * max(crystal.scale.xz, crystal.scale.yw);
 }
 
 // The surface, given the product of the two layers' values for red, green and blue light.
-AshfxCrystalSurface ashfx_crystal_surface(AshfxCrystal crystal, AshfxFacet facet, vec3 color, vec3 view, vec3 layers) {
+AshfxCrystalSurface ashfx_crystal_surface_(AshfxCrystal crystal, AshfxFacet facet, vec3 color, vec3 view, vec3 layers) {
     // Brilliance is not physical. Its curves are polynomials whose factors were chosen by eye.
     // Bands of light sweep over the facets along this direction as the stone turns.
     const vec3 BANDS = vec3(0.7, 0.4, 1.9);
-    // A shard's level is its value times this: the least, what a band adds, and what makes up for
-    // fading. The curves are convex, so shards that have faded to their mean need that lift.
-    const float LEVEL_LEAST = 0.55, LEVEL_BAND = 0.9, LEVEL_FADED = 0.25;
+    // One band also lies across the stone's width, and zigzags so often and so far. It starts with this
+    // slope and then fades, so a large flat face breaks into planes of light, like inner faces that show through.
+    const float ZIGZAGS = 0.7, ZIGZAG_HEIGHT = 1.7, BAND_SLOPE = 80.0;
+    // A band rises to this. Its square adds to every shard's level, so that it shows over dark ones too.
+    const float BAND_PEAK = 0.7;
+    // A shard's level is its value times the band plus this, less what the second factor takes at full
+    // contrast. The curves are convex, so shards that have faded to their mean need that lift.
+    const float LEVEL_FADED = 0.58, LEVEL_CONTRAST = 0.15;
     // The linear and square factors of a shard's color. Dark shards sink, and bright ones glow.
     const vec2 GLOW = vec2(0.5, 2.4);
-    // Above this level a shard runs to white, by so much of the square of the excess.
-    const float WHITE_LEVEL = 0.8, WHITE_GAIN = 1.2;
+    // Above this level a shard runs to white, by the square of so much of the excess.
+    const float WHITE_LEVEL = 0.8, WHITE_GAIN = 1.1;
     // The linear and cubic factors of the rim's color, and how much the shards show through it.
     const vec2 RIM = vec2(0.3, 4.0), RIM_BY_LEVEL = vec2(0.3, 1.2);
     // The rim's outermost part runs to white too, as do the ridges between facets.
-    const float WHITE_RIM_GAIN = 3.5, WHITE_RIDGE = 0.5;
-    const vec2 WHITE_RIM = vec2(0.3, 1.1);
+    const float WHITE_RIDGE = 0.5;
+    const vec2 WHITE_RIM = vec2(1.05, 3.85);
     // The brighter a shard, the wider the angle from which it catches the light. Those above
     // GLINT_VALUE do so on a polished stone too.
     const float LOBE_GAIN = 4.0, GLINT_VALUE = 0.4, GLINT_GAIN = 0.5;
@@ -97,17 +102,19 @@ AshfxCrystalSurface ashfx_crystal_surface(AshfxCrystal crystal, AshfxFacet facet
     float rim = mix(crystal.reflectance, 1.0, pow(clamp(1.0 - facing, 1e-6, 1.0), crystal.rim_power));
     color *= crystal.tint;
 
-    float band = abs(2.0 * fract(dot(view, BANDS)) - 1.0);
-    float faded = 1.0 - ashfx_shard_contrast(ashfx_crystal_footprints(crystal, facet).y);
-    vec3 level = shards * (LEVEL_LEAST + LEVEL_BAND * band + LEVEL_FADED * faded);
-    vec3 excess = max(level - WHITE_LEVEL, 0.0);
+    float across = facet.uv.y + ZIGZAG_HEIGHT * abs(fract(ZIGZAGS * facet.uv.x) - 0.5);
+    float phase = fract(across + BANDS.x * view.x + BANDS.y * view.y + BANDS.z * view.z);
+    float band = min(BAND_SLOPE * phase, BAND_PEAK - BAND_PEAK * phase);
+    float contrast = ashfx_shard_contrast_(ashfx_crystal_footprints_(crystal, facet).y);
+    vec3 level = shards * (band + (LEVEL_FADED - LEVEL_CONTRAST * contrast)) + band * band;
+    vec3 excess = max(WHITE_GAIN * level - WHITE_GAIN * WHITE_LEVEL, 0.0);
     vec3 tinted_shards = mix(shards, level * (GLOW.x + GLOW.y * level), crystal.brilliance);
-    vec3 white_shards = WHITE_GAIN * excess * excess;
+    vec3 white_shards = excess * excess;
 
     float rim3 = rim * rim * rim;
     vec3 bright_rim = dot(RIM, vec2(rim, rim3)) * (RIM_BY_LEVEL.x + RIM_BY_LEVEL.y * level) + facet.ridge;
     vec3 tinted_rim = mix(vec3(rim), bright_rim, crystal.brilliance);
-    vec3 white_rim = WHITE_RIM_GAIN * rim3 * rim3 * (WHITE_RIM.x * rim3 + WHITE_RIM.y * level) + WHITE_RIDGE * facet.ridge;
+    vec3 white_rim = rim3 * rim3 * (WHITE_RIM.x * rim3 + WHITE_RIM.y * level) + WHITE_RIDGE * facet.ridge;
     float lobe = LOBE_GAIN * crystal.roughness * layers.g * layers.g + GLINT_GAIN * max(layers.g - GLINT_VALUE, 0.0);
 
     return AshfxCrystalSurface(
@@ -119,22 +126,22 @@ AshfxCrystalSurface ashfx_crystal_surface(AshfxCrystal crystal, AshfxFacet facet
 }
 
 // The product of the two layers' values, by arithmetic.
-float ashfx_crystal_layers(AshfxCrystal crystal, AshfxFacet facet, vec3 view, float ior) {
-    vec4 p = ashfx_crystal_points(crystal, facet, view, ior);
+float ashfx_crystal_layers_(AshfxCrystal crystal, AshfxFacet facet, vec3 view, float ior) {
+    vec4 p = ashfx_crystal_points_(crystal, facet, view, ior);
 #ifdef ASHFX_CRYSTAL_DIRECT
     return ashfx_shards_direct(p.xy, crystal.angle.x) * ashfx_shards_direct(p.zw, crystal.angle.y);
 #else
-    vec2 footprints = ashfx_crystal_footprints(crystal, facet);
+    vec2 footprints = ashfx_crystal_footprints_(crystal, facet);
     return ashfx_shards(p.xy, crystal.angle.x, footprints.x) * ashfx_shards(p.zw, crystal.angle.y, footprints.y);
 #endif
 }
 
 // The same, from tables.
-float ashfx_crystal_layers(
+float ashfx_crystal_layers_(
     AshfxCrystal crystal, AshfxFacet facet, vec3 view, float ior, ASHFX_ARRAY_(image), AshfxCrystalTables tables
 ) {
-    vec4 p = ashfx_crystal_points(crystal, facet, view, ior);
-    vec2 footprints = ashfx_crystal_footprints(crystal, facet);
+    vec4 p = ashfx_crystal_points_(crystal, facet, view, ior);
+    vec2 footprints = ashfx_crystal_footprints_(crystal, facet);
     return ashfx_shards(p.xy, ASHFX_PASS_(image), tables.first, footprints.x)
         * ashfx_shards(p.zw, ASHFX_PASS_(image), tables.second, footprints.y);
 }
@@ -146,12 +153,12 @@ float ashfx_crystal_layers(
 // `crystal.dispersion` to a constant 0 first.
 AshfxCrystalSurface ashfx_crystal(AshfxCrystal crystal, AshfxFacet facet, vec3 color, vec3 to_eye) {
     vec3 view = to_eye * facet.frame;
-    vec3 layers = vec3(ashfx_crystal_layers(crystal, facet, view, crystal.ior));
+    vec3 layers = vec3(ashfx_crystal_layers_(crystal, facet, view, crystal.ior));
     if (crystal.dispersion > 0.0) {
-        layers.r = ashfx_crystal_layers(crystal, facet, view, crystal.ior - 0.5 * crystal.dispersion);
-        layers.b = ashfx_crystal_layers(crystal, facet, view, crystal.ior + 0.5 * crystal.dispersion);
+        layers.r = ashfx_crystal_layers_(crystal, facet, view, crystal.ior - 0.5 * crystal.dispersion);
+        layers.b = ashfx_crystal_layers_(crystal, facet, view, crystal.ior + 0.5 * crystal.dispersion);
     }
-    return ashfx_crystal_surface(crystal, facet, color, view, layers);
+    return ashfx_crystal_surface_(crystal, facet, color, view, layers);
 }
 
 // The same picture, faster. `image` and `tables` come from `ashfx::crystal::ShardTables`, and the
@@ -160,12 +167,12 @@ AshfxCrystalSurface ashfx_crystal(
     AshfxCrystal crystal, AshfxFacet facet, vec3 color, vec3 to_eye, ASHFX_ARRAY_(image), AshfxCrystalTables tables
 ) {
     vec3 view = to_eye * facet.frame;
-    vec3 layers = vec3(ashfx_crystal_layers(crystal, facet, view, crystal.ior, ASHFX_PASS_(image), tables));
+    vec3 layers = vec3(ashfx_crystal_layers_(crystal, facet, view, crystal.ior, ASHFX_PASS_(image), tables));
     if (crystal.dispersion > 0.0) {
-        layers.r = ashfx_crystal_layers(crystal, facet, view, crystal.ior - 0.5 * crystal.dispersion, ASHFX_PASS_(image), tables);
-        layers.b = ashfx_crystal_layers(crystal, facet, view, crystal.ior + 0.5 * crystal.dispersion, ASHFX_PASS_(image), tables);
+        layers.r = ashfx_crystal_layers_(crystal, facet, view, crystal.ior - 0.5 * crystal.dispersion, ASHFX_PASS_(image), tables);
+        layers.b = ashfx_crystal_layers_(crystal, facet, view, crystal.ior + 0.5 * crystal.dispersion, ASHFX_PASS_(image), tables);
     }
-    return ashfx_crystal_surface(crystal, facet, color, view, layers);
+    return ashfx_crystal_surface_(crystal, facet, color, view, layers);
 }
 
 // `ashfx_crystal_lit` with the light given term by term. `through` is the ambient light along the

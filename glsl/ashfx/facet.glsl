@@ -17,7 +17,7 @@ struct AshfxStone {
     float inverse_size;
 };
 
-vec3 ashfx_stone_position(AshfxStone stone, vec3 position) {
+vec3 ashfx_stone_position_(AshfxStone stone, vec3 position) {
     return (position - stone.center) * stone.inverse_size * stone.axes;
 }
 
@@ -36,23 +36,23 @@ struct AshfxFacet {
 };
 
 // The unit vector along `v`, or zero for zero.
-vec3 ashfx_facet_unit(vec3 v) {
+vec3 ashfx_facet_unit_(vec3 v) {
     return v * inversesqrt(max(dot(v, v), 1e-30));
 }
 
-float ashfx_facet_largest(vec3 v) {
+float ashfx_facet_largest_(vec3 v) {
     return max(v.x, max(v.y, v.z));
 }
 
 // A unit normal on the octahedron whose triangles lie between whole coordinates. The nudge keeps
 // the normals of boxes and cylinders off their edges, where rounding would pick a side.
-vec3 ashfx_facet_lattice(float divisions, vec3 normal) {
+vec3 ashfx_facet_lattice_(float divisions, vec3 normal) {
     vec3 n = normal + vec3(0.0131, 0.0217, 0.0173);
     return n * (divisions / max(abs(n.x) + abs(n.y) + abs(n.z), 1e-6));
 }
 
 // The facet of the octahedron's triangle that holds `lattice`, shaded with the unit `normal`.
-AshfxFacet ashfx_facet_at(vec3 lattice, vec3 position, vec3 normal) {
+AshfxFacet ashfx_facet_at_(vec3 lattice, vec3 position, vec3 normal) {
     vec3 cell = floor(lattice) + 0.5;
     // No cell lies along this vector.
     vec3 tangent = normalize(cross(cell, vec3(0.31, 0.83, 0.47)));
@@ -60,15 +60,15 @@ AshfxFacet ashfx_facet_at(vec3 lattice, vec3 position, vec3 normal) {
     // Each facet shows its own part of the pattern. `Crystal::reach` relies on these factors.
     vec2 shift = 1.7 * cell.xy + vec2(0.6, 4.3) * cell.z;
     vec2 uv = vec2(dot(position, tangent), dot(position, bitangent)) + shift;
-    tangent = ashfx_facet_unit(tangent - normal * dot(normal, tangent));
+    tangent = ashfx_facet_unit_(tangent - normal * dot(normal, tangent));
     return AshfxFacet(mat3(tangent, cross(normal, tangent), normal), uv, 0.0, vec2(0.0), 0.0, vec3(0.0, 0.0, 1.0));
 }
 
 // The facet of a flat face, with no footprint. `position` and `normal` are in the stone's space,
 // and so is the frame. A flat-shaded mesh can call this at each vertex, and interpolate the UVs.
 AshfxFacet ashfx_flat_facet(float divisions, vec3 position, vec3 normal) {
-    normal = ashfx_facet_unit(normal);
-    return ashfx_facet_at(ashfx_facet_lattice(divisions, normal), position, normal);
+    normal = ashfx_facet_unit_(normal);
+    return ashfx_facet_at_(ashfx_facet_lattice_(divisions, normal), position, normal);
 }
 
 // Private: the facet that holds `corner`, which is a point of the pixel at `lattice`. The steps are the
@@ -79,12 +79,12 @@ AshfxFacet ashfx_facet_in_pixel_(
     vec3 cell = floor(corner) + 0.5;
 
     vec3 half_pixel = max(max(abs(step_x), abs(step_y)), 1e-12);
-    float facets_per_pixel = 2.0 * ashfx_facet_largest(half_pixel);
+    float facets_per_pixel = 2.0 * ashfx_facet_largest_(half_pixel);
     // About 2 on a sphere that fills the stone.
     float curvature = facets_per_pixel / max(divisions * footprint, 1e-20);
     // Facets of a pixel or two would sparkle, and go back to the smooth normal.
     float snap = curvature > 0.02 ? clamp(1.5 - 3.0 * facets_per_pixel, 0.0, 1.0) : 0.0;
-    AshfxFacet facet = ashfx_facet_at(corner, position, ashfx_facet_unit(mix(normal, normalize(cell), snap)));
+    AshfxFacet facet = ashfx_facet_at_(corner, position, ashfx_facet_unit_(mix(normal, normalize(cell), snap)));
     facet.surface = normal * facet.frame;
     facet.footprint = footprint;
 
@@ -93,11 +93,11 @@ AshfxFacet ashfx_facet_in_pixel_(
     vec3 inside = (0.25 - 0.5 * side * (lattice - cell)) / half_pixel;
     vec3 beyond = clamp(0.5 - inside, 0.0, 1.0);
     vec3 along_x = mix(vec3(0.0), beyond, lessThan(side * step_x, side * step_y));
-    facet.beyond = vec2(ashfx_facet_largest(along_x), ashfx_facet_largest(beyond - along_x));
+    facet.beyond = vec2(ashfx_facet_largest_(along_x), ashfx_facet_largest_(beyond - along_x));
 
     // Edges shine only between large facets. Over bumps they wander, and would read as noise.
     float shine = clamp(2.0 - 0.35 * curvature - 40.0 * facets_per_pixel, 0.0, snap);
-    facet.ridge = shine * clamp(ashfx_facet_largest(1.0 - abs(inside) / 1.6), 0.0, 1.0);
+    facet.ridge = shine * clamp(ashfx_facet_largest_(1.0 - abs(inside) / 1.6), 0.0, 1.0);
     return facet;
 }
 
@@ -119,12 +119,12 @@ float ashfx_facet_footprint_(vec3 dx, vec3 dy) {
 AshfxFacet ashfx_facet_grad(
     float divisions, vec3 position, vec3 normal, mat2x3 position_per_pixel, mat2x3 normal_per_pixel
 ) {
-    vec3 lattice = ashfx_facet_lattice(divisions, ashfx_facet_unit(normal));
-    vec3 step_x = ashfx_facet_lattice(divisions, ashfx_facet_unit(normal + 0.5 * normal_per_pixel[0])) - lattice;
-    vec3 step_y = ashfx_facet_lattice(divisions, ashfx_facet_unit(normal + 0.5 * normal_per_pixel[1])) - lattice;
+    vec3 lattice = ashfx_facet_lattice_(divisions, ashfx_facet_unit_(normal));
+    vec3 step_x = ashfx_facet_lattice_(divisions, ashfx_facet_unit_(normal + 0.5 * normal_per_pixel[0])) - lattice;
+    vec3 step_y = ashfx_facet_lattice_(divisions, ashfx_facet_unit_(normal + 0.5 * normal_per_pixel[1])) - lattice;
     float footprint = ashfx_facet_footprint_(position_per_pixel[0], position_per_pixel[1]);
     AshfxFacet facet = ashfx_facet_in_pixel_(
-        divisions, position, ashfx_facet_unit(normal), lattice, lattice, step_x, step_y, footprint);
+        divisions, position, ashfx_facet_unit_(normal), lattice, lattice, step_x, step_y, footprint);
     facet.beyond = vec2(0.0);
     return facet;
 }
@@ -135,7 +135,7 @@ AshfxFacet ashfx_facet_grad(
 ) {
     mat3 turn = transpose(stone.axes);
     AshfxFacet facet = ashfx_facet_grad(
-        divisions, ashfx_stone_position(stone, position), turn * normal,
+        divisions, ashfx_stone_position_(stone, position), turn * normal,
         position_per_pixel * stone.inverse_size, turn * normal_per_pixel);
     facet.frame = stone.axes * facet.frame;
     return facet;
@@ -150,8 +150,8 @@ AshfxFacet ashfx_facet(mat3 frame, vec2 uv) {
 }
 
 AshfxFacet ashfx_facet(float divisions, vec3 position, vec3 normal) {
-    normal = ashfx_facet_unit(normal);
-    vec3 lattice = ashfx_facet_lattice(divisions, normal);
+    normal = ashfx_facet_unit_(normal);
+    vec3 lattice = ashfx_facet_lattice_(divisions, normal);
     vec2 outward = 0.5 * ashfx_block_outward_();
     vec3 step_x = dFdxFine(lattice) * outward.x, step_y = dFdyFine(lattice) * outward.y;
     vec3 corner = lattice + clamp(step_x + step_y, -1.0, 1.0);
@@ -160,7 +160,7 @@ AshfxFacet ashfx_facet(float divisions, vec3 position, vec3 normal) {
 }
 
 AshfxFacet ashfx_facet(float divisions, AshfxStone stone, vec3 position, vec3 normal) {
-    AshfxFacet facet = ashfx_facet(divisions, ashfx_stone_position(stone, position), normal * stone.axes);
+    AshfxFacet facet = ashfx_facet(divisions, ashfx_stone_position_(stone, position), normal * stone.axes);
     facet.frame = stone.axes * facet.frame;
     return facet;
 }

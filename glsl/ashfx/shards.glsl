@@ -27,19 +27,19 @@ struct AshfxShard {
     AshfxShardEdge edge;
 };
 
-AshfxShardEdge ashfx_nearer_edge(AshfxShardEdge a, AshfxShardEdge b) {
+AshfxShardEdge ashfx_nearer_edge_(AshfxShardEdge a, AshfxShardEdge b) {
     bool is_b = abs(b.distance) < abs(a.distance);
     return AshfxShardEdge(is_b ? b.distance : a.distance, is_b ? b.normal : a.normal);
 }
 
 // The edge between two sites that are given relative to the point. Its left side is positive.
-AshfxShardEdge ashfx_edge_between(vec2 from, vec2 to) {
-    return AshfxShardEdge(ashfx_cross(from, to), vec2(from.y - to.y, to.x - from.x));
+AshfxShardEdge ashfx_edge_between_(vec2 from, vec2 to) {
+    return AshfxShardEdge(ashfx_cross_(from, to), vec2(from.y - to.y, to.x - from.x));
 }
 
 // The same edge, scaled as the tables scale it: so that its extents along x and y, weighted by
 // `weights`, add up to 1. Both ways of finding a shard then take the same edge for the nearest.
-AshfxShardEdge ashfx_scaled_edge(AshfxShardEdge edge, vec2 weights) {
+AshfxShardEdge ashfx_scaled_edge_(AshfxShardEdge edge, vec2 weights) {
     float scale = 1.0 / dot(abs(edge.normal.yx), weights);
     return AshfxShardEdge(edge.distance * scale, edge.normal * scale);
 }
@@ -49,11 +49,11 @@ AshfxShardEdge ashfx_scaled_edge(AshfxShardEdge edge, vec2 weights) {
 // a is the site of the point's own cell. The edges from there to its four neighbors stay within 45
 // degrees of the axes. So the edge ab, along the axis on which the point is farther from a, borders
 // the quad, and the side of it that the point is on says which quad that is.
-AshfxShard ashfx_shard(vec2 p, float angle) {
-    uint fixed_angle = ashfx_fixed_angle(angle);
+AshfxShard ashfx_shard_(vec2 p, float angle) {
+    uint fixed_angle = ashfx_fixed_angle_(angle);
     vec2 cell = floor(p), center = cell - p + 0.5;
-    uint key = ashfx_cell_key(ivec2(cell));
-    AshfxSite a = ashfx_site(key, center, fixed_angle);
+    uint key = ashfx_cell_key_(ivec2(cell));
+    AshfxSite a = ashfx_site_(key, center, fixed_angle);
 
     bool along_x = abs(a.at.x) > abs(a.at.y);
     uvec2 key_steps = along_x ? ASHFX_KEY_STEPS.xy : ASHFX_KEY_STEPS.yx;
@@ -61,26 +61,26 @@ AshfxShard ashfx_shard(vec2 p, float angle) {
     bool b_rises = (along_x ? a.at.x : a.at.y) < 0.0;
     uint key_b = key + (b_rises ? key_steps.x : -key_steps.x);
     vec2 center_b = center + axis * (b_rises ? 1.0 : -1.0);
-    AshfxSite b = ashfx_site(key_b, center_b, fixed_angle);
+    AshfxSite b = ashfx_site_(key_b, center_b, fixed_angle);
 
-    AshfxShardEdge ab = ashfx_edge_between(a.at, b.at);
+    AshfxShardEdge ab = ashfx_edge_between_(a.at, b.at);
     bool is_counter_clockwise = ab.distance > 0.0;
     bool d_rises = is_counter_clockwise == (b_rises == along_x);
     uint key_across = d_rises ? key_steps.y : -key_steps.y;
     vec2 across = axis.yx * (d_rises ? 1.0 : -1.0);
-    AshfxSite c = ashfx_site(key_b + key_across, center_b + across, fixed_angle);
-    AshfxSite d = ashfx_site(key + key_across, center + across, fixed_angle);
+    AshfxSite c = ashfx_site_(key_b + key_across, center_b + across, fixed_angle);
+    AshfxSite d = ashfx_site_(key + key_across, center + across, fixed_angle);
 
-    bool along_ac = ashfx_quad_split(a.at, b.at, c.at, d.at) > 0.0 == is_counter_clockwise;
-    AshfxShardEdge diagonal = ashfx_edge_between(along_ac ? c.at : b.at, along_ac ? a.at : d.at);
+    bool along_ac = ashfx_quad_split_(a.at, b.at, c.at, d.at) > 0.0 == is_counter_clockwise;
+    AshfxShardEdge diagonal = ashfx_edge_between_(along_ac ? c.at : b.at, along_ac ? a.at : d.at);
     bool is_first_half = diagonal.distance > 0.0 == is_counter_clockwise;
     uint left_out = is_first_half ? (along_ac ? d.hash : c.hash) : (along_ac ? b.hash : a.hash);
     // The edges bc and cd are at least a quarter of a cell away.
-    AshfxShardEdge side = ashfx_nearer_edge(
-        ashfx_scaled_edge(ab, axis), ashfx_scaled_edge(ashfx_edge_between(a.at, d.at), axis.yx));
+    AshfxShardEdge side = ashfx_nearer_edge_(
+        ashfx_scaled_edge_(ab, axis), ashfx_scaled_edge_(ashfx_edge_between_(a.at, d.at), axis.yx));
     return AshfxShard(
-        ashfx_shard_value(a.hash + b.hash + c.hash + d.hash - left_out),
-        ashfx_nearer_edge(side, ashfx_scaled_edge(diagonal, vec2(1.0))));
+        ashfx_shard_value_(a.hash + b.hash + c.hash + d.hash - left_out),
+        ashfx_nearer_edge_(side, ashfx_scaled_edge_(diagonal, vec2(1.0))));
 }
 
 // Where the table for one angle lies in the image of `ashfx::crystal::ShardTables`.
@@ -96,7 +96,7 @@ struct AshfxShardTable {
 //     layer 1: for the quad to the site's northeast, the diagonal, and the values below and above it
 //
 // The diagonal (t, m) is the line t x + (1 - |t|) y = m. Positions are from the cell's corner.
-AshfxShard ashfx_shard(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table) {
+AshfxShard ashfx_shard_(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table) {
     vec3 uv = vec3(floor(p) * table.step + table.origin, 0.0);
     vec4 own = textureLod(ASHFX_READ_(sampler2DArray, tables), uv, 0.0);
     float west = textureLodOffset(ASHFX_READ_(sampler2DArray, tables), uv, 0.0, ivec2(-1, 0)).z;
@@ -114,17 +114,17 @@ AshfxShard ashfx_shard(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table) {
     AshfxShardEdge diagonal = AshfxShardEdge(dot(normal, fract(p) + cells_back) - quad.y, normal);
     return AshfxShard(
         diagonal.distance < 0.0 ? quad.z : quad.w,
-        ashfx_nearer_edge(ashfx_nearer_edge(horizontal, vertical), diagonal));
+        ashfx_nearer_edge_(ashfx_nearer_edge_(horizontal, vertical), diagonal));
 }
 
 // The value of the shard at `p`, in [0, 1).
 float ashfx_shards_direct(vec2 p, float angle) {
-    return ashfx_shard(p, angle).value;
+    return ashfx_shard_(p, angle).value;
 }
 
 // The contrast that shards keep where a pixel is `footprint` cells wide: all of it down to 15 pixels
 // a cell, and none at 5. Smaller shards would shimmer.
-float ashfx_shard_contrast(float footprint) {
+float ashfx_shard_contrast_(float footprint) {
     return clamp(1.5 - 7.5 * footprint, 0.0, 1.0);
 }
 
@@ -139,7 +139,7 @@ struct AshfxShardPixel {
     vec2 outward;
 };
 
-AshfxShardPixel ashfx_shard_pixel(vec2 p) {
+AshfxShardPixel ashfx_shard_pixel_(vec2 p) {
     // In cells. A step this long is no slope: `p` jumps within the block, as it does between facets.
     const float JUMP = 0.4;
     mat2 step = mat2(dFdxFine(p), dFdyFine(p));
@@ -149,7 +149,7 @@ AshfxShardPixel ashfx_shard_pixel(vec2 p) {
 }
 
 // The mean value over a pixel that is `footprint` cells wide, given the shard at its corner.
-float ashfx_shard_mean(AshfxShardPixel pixel, AshfxShard shard, float footprint) {
+float ashfx_shard_mean_(AshfxShardPixel pixel, AshfxShard shard, float footprint) {
     // How much nearer the edge comes with half a pixel inward, along x and along y.
     vec2 fall = shard.edge.normal * pixel.step * pixel.outward;
     fall = shard.edge.distance > 0.0 ? fall : -fall;
@@ -159,19 +159,19 @@ float ashfx_shard_mean(AshfxShardPixel pixel, AshfxShard shard, float footprint)
     // The neighbor on the side where the edge lies has looked up the shard beyond it.
     vec2 difference = 2.0 * pixel.outward * vec2(dFdxFine(shard.value), dFdyFine(shard.value));
     float value = shard.value - beyond * (fall.x > fall.y ? difference.x : difference.y);
-    return mix(0.5, value, ashfx_shard_contrast(footprint));
+    return mix(0.5, value, ashfx_shard_contrast_(footprint));
 }
 
 // The anti-aliased shard value, for a pixel that is `footprint` cells wide. Call these in uniform
 // control flow.
 float ashfx_shards(vec2 p, float angle, float footprint) {
-    AshfxShardPixel pixel = ashfx_shard_pixel(p);
-    return ashfx_shard_mean(pixel, ashfx_shard(pixel.corner, angle), footprint);
+    AshfxShardPixel pixel = ashfx_shard_pixel_(p);
+    return ashfx_shard_mean_(pixel, ashfx_shard_(pixel.corner, angle), footprint);
 }
 
 float ashfx_shards(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table, float footprint) {
-    AshfxShardPixel pixel = ashfx_shard_pixel(p);
-    return ashfx_shard_mean(pixel, ashfx_shard(pixel.corner, ASHFX_PASS_(tables), table), footprint);
+    AshfxShardPixel pixel = ashfx_shard_pixel_(p);
+    return ashfx_shard_mean_(pixel, ashfx_shard_(pixel.corner, ASHFX_PASS_(tables), table), footprint);
 }
 
 float ashfx_shards(vec2 p, float angle) {
@@ -183,7 +183,7 @@ float ashfx_shards(vec2 p, float angle) {
 // With no neighbor to ask, a pixel that an edge crosses looks up the shard beyond it too.
 
 // A point just beyond the nearest edge in xy, and in z the share of the pixel that lies there.
-vec3 ashfx_shard_beyond(vec2 p, AshfxShardEdge edge, float footprint) {
+vec3 ashfx_shard_beyond_(vec2 p, AshfxShardEdge edge, float footprint) {
     float inverse_length = inversesqrt(dot(edge.normal, edge.normal));
     float inside = abs(edge.distance) * inverse_length;
     vec2 outward = edge.normal * (edge.distance > 0.0 ? -inverse_length : inverse_length);
@@ -191,17 +191,17 @@ vec3 ashfx_shard_beyond(vec2 p, AshfxShardEdge edge, float footprint) {
 }
 
 float ashfx_shards(vec2 p, float angle, float footprint) {
-    AshfxShard shard = ashfx_shard(p, angle);
-    vec3 beyond = ashfx_shard_beyond(p, shard.edge, footprint);
-    float other = beyond.z > 0.0 ? ashfx_shard(beyond.xy, angle).value : 0.0;
-    return mix(0.5, mix(shard.value, other, beyond.z), ashfx_shard_contrast(footprint));
+    AshfxShard shard = ashfx_shard_(p, angle);
+    vec3 beyond = ashfx_shard_beyond_(p, shard.edge, footprint);
+    float other = beyond.z > 0.0 ? ashfx_shard_(beyond.xy, angle).value : 0.0;
+    return mix(0.5, mix(shard.value, other, beyond.z), ashfx_shard_contrast_(footprint));
 }
 
 float ashfx_shards(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table, float footprint) {
-    AshfxShard shard = ashfx_shard(p, ASHFX_PASS_(tables), table);
-    vec3 beyond = ashfx_shard_beyond(p, shard.edge, footprint);
-    float other = beyond.z > 0.0 ? ashfx_shard(beyond.xy, ASHFX_PASS_(tables), table).value : 0.0;
-    return mix(0.5, mix(shard.value, other, beyond.z), ashfx_shard_contrast(footprint));
+    AshfxShard shard = ashfx_shard_(p, ASHFX_PASS_(tables), table);
+    vec3 beyond = ashfx_shard_beyond_(p, shard.edge, footprint);
+    float other = beyond.z > 0.0 ? ashfx_shard_(beyond.xy, ASHFX_PASS_(tables), table).value : 0.0;
+    return mix(0.5, mix(shard.value, other, beyond.z), ashfx_shard_contrast_(footprint));
 }
 
 #endif

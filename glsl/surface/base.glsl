@@ -30,7 +30,7 @@ vec3 shaded(Base base, float shadow) {
 
 // Unit axes at a point of a surface, from its normal and any step along it.
 mat3 surface_frame(vec3 normal, vec3 step) {
-    normal = ashfx_facet_unit(normal);
+    normal = ashfx_facet_unit_(normal);
     vec3 across = direction_of(cross(normal, step));
     return mat3(across, cross(normal, across), normal);
 }
@@ -47,11 +47,11 @@ vec3 crystal(Base base, float shadow) {
     vec3 to_eye, to_light;
     if (FLAT_SHADED) {
         facet = ashfx_facet(mat3(1.0), vec2(v_shading[1].w, v_shading[2].w));
-        to_eye = ashfx_facet_unit(v_shading[1].xyz);
+        to_eye = ashfx_facet_unit_(v_shading[1].xyz);
         to_light = v_shading[2].xyz;
     } else {
         facet = ashfx_facet(gem.crystal.facets, v_shading[1].xyz, v_shading[2].xyz);
-        to_eye = ashfx_facet_unit(gem.eye.xyz - v_shading[1].xyz * gem.eye.w);
+        to_eye = ashfx_facet_unit_(gem.eye.xyz - v_shading[1].xyz * gem.eye.w);
         to_light = gem.to_light;
     }
     if (DEFORMED) {

@@ -34,7 +34,7 @@ Base coated(Base base, vec3 color, float roughness, float fraction) {
     base.metallic *= 1.0 - fraction;
     base.emissive *= 1.0 - fraction;
     base.occlusion = mix(base.occlusion, 1.0, fraction);
-    base.normal = HAS(NORMAL_MAP) ? ashfx_facet_unit(mix(base.normal, base.smooth_normal, fraction)) : base.normal;
+    base.normal = HAS(NORMAL_MAP) ? ashfx_facet_unit_(mix(base.normal, base.smooth_normal, fraction)) : base.normal;
     return base;
 }
 
@@ -57,7 +57,7 @@ vec3 with_ink(vec3 color, inout Base base, float shadow) {
     float fraction = lay_over(base, ink.coverage);
     // Ink and a plain base are lit in the same way, so their mixture is lit once, in place of the base.
     Base wet = coated(base, ink.color, ink.roughness, SHADING == SHADING_CRYSTAL ? 1.0 : fraction);
-    wet.normal = HAS(NORMAL_MAP) ? ashfx_facet_unit(mix(base.normal, ink.normal, fraction)) : ink.normal;
+    wet.normal = HAS(NORMAL_MAP) ? ashfx_facet_unit_(mix(base.normal, ink.normal, fraction)) : ink.normal;
     vec3 inked = shaded(wet, shadow);
     return SHADING == SHADING_CRYSTAL ? mix(color, inked, fraction) : inked;
 }

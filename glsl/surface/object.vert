@@ -26,8 +26,8 @@ vec3 world_normal() {
     mat3 rows = mat3(objects[gl_InstanceIndex].relative_from_object);
     vec3 turned = normal * mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
     // At an extreme scale, its squared length would be out of range.
-    turned *= objects[gl_InstanceIndex].handedness / max(ashfx_facet_largest(abs(turned)), 1e-37);
-    return ashfx_facet_unit(turned);
+    turned *= objects[gl_InstanceIndex].handedness / max(ashfx_facet_largest_(abs(turned)), 1e-37);
+    return ashfx_facet_unit_(turned);
 }
 
 void pass_lit(vec3 relative) {
@@ -38,11 +38,11 @@ void pass_lit(vec3 relative) {
 
 void pass_crystal(Gem gem, vec3 relative) {
     vec3 at_rest = DEFORMED ? vec4(mesh_position, 1.0) * objects[gl_InstanceIndex].relative_from_object : relative;
-    vec3 stone_position = ashfx_stone_position(gem.stone, at_rest);
-    vec3 stone_normal = ashfx_facet_unit(gem.stone_from_normal * facet_normal);
+    vec3 stone_position = ashfx_stone_position_(gem.stone, at_rest);
+    vec3 stone_normal = ashfx_facet_unit_(gem.stone_from_normal * facet_normal);
     v_normal = DEFORMED || !FLAT_SHADED ? world_normal() : gem.stone.axes * stone_normal;
     if (FLAT_SHADED) {
-        AshfxFacet facet = ashfx_facet_at(ashfx_facet_lattice(gem.crystal.facets, stone_normal), stone_position, stone_normal);
+        AshfxFacet facet = ashfx_facet_at_(ashfx_facet_lattice_(gem.crystal.facets, stone_normal), stone_position, stone_normal);
         vec3 to_eye = (gem.eye.xyz - stone_position * gem.eye.w) * facet.frame;
         vec3 through = ashfx_ambient(view.lights, TWO_SIDED && to_eye.z < 0.0 ? v_normal : -v_normal);
         v_shading = vec4[](vec4(through, 0.0), vec4(to_eye, facet.uv.x), vec4(gem.to_light * facet.frame, facet.uv.y));

@@ -30,7 +30,7 @@ float normal_scale(bool is_front) {
 
 // The unit vector along `v`, however long or short that is, or zero for zero.
 vec3 direction_of(vec3 v) {
-    return ashfx_facet_unit(v / max(ashfx_facet_largest(abs(v)), 1e-37));
+    return ashfx_facet_unit_(v / max(ashfx_facet_largest_(abs(v)), 1e-37));
 }
 
 // The normal that the map gives the front. The tangent is the way in which U grows across the
@@ -45,7 +45,7 @@ vec3 mapped_normal(vec3 normal) {
     // Green points to the image's top, against V.
     bitangent *= dot(bitangent, along_v) > 0.0 ? -1.0 : 1.0;
     vec3 texel = 2.0 * texture(normal_map, uv).xyz - 1.0;
-    return ashfx_facet_unit(mat3(tangent, bitangent, normal) * vec3(texel.xy * layers.side.normal_scale, texel.z));
+    return ashfx_facet_unit_(mat3(tangent, bitangent, normal) * vec3(texel.xy * layers.side.normal_scale, texel.z));
 }
 
 Base with_maps(Base base) {

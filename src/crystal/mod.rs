@@ -115,13 +115,13 @@ impl Crystal {
 
     /// How far from the origin of its pattern a layer is ever looked up on a stone, in cells.
     fn reach(&self, layer: &Layer) -> Vec2 {
-        // `ashfx_facet_at` shifts a facet's UVs by its cell on the octahedron. The farthest cells
+        // `ashfx_facet_at_` shifts a facet's UVs by its cell on the octahedron. The farthest cells
         // have one coordinate of `facets - 0.5`, and two of 0.5.
         let farthest = self.facets as f32 - 0.5;
         let shift = Vec2::new(1.7 * farthest + 0.6 * 0.5, 1.7 * 0.5 + 4.3 * farthest);
         // No point is farther from the stone's center than half of each of its three sides.
         let uv = shift + 1.5;
-        // The slope of the refracted ray, as `ashfx_crystal_points` bounds it.
+        // The slope of the refracted ray, as `ashfx_crystal_points_` bounds it.
         let least_ior = self.ior - self.dispersion / 2.0;
         let slope = (least_ior * least_ior - 1.0).max(0.09).sqrt().recip();
         (uv * layer.tiling + slope * layer.depth) * layer.density

@@ -54,7 +54,7 @@ impl Stone {
         self.axes.map(|axis| axis.truncate().dot(direction)).into()
     }
 
-    /// A position in the stone's space, as `ashfx_stone_position` gives it.
+    /// A position in the stone's space, as `ashfx_stone_position_` gives it.
     pub fn position(&self, position: Vec3) -> Vec3 {
         self.direction((position - self.center) * self.inverse_size)
     }

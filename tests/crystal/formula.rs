@@ -98,6 +98,24 @@ fn shards_run_from_nearly_black_to_pale_and_the_rim_is_whitish() {
 }
 
 #[test]
+fn a_flat_face_has_planes_of_light_that_are_larger_than_its_shards() {
+    // So many shards lie in each block that only what is larger than they are can set blocks apart.
+    let mut crystal = Crystal::default();
+    crystal.layers.iter_mut().for_each(|layer| layer.density = 200.0);
+    let lights = Lights { color: Vec3::ZERO, ..Lights::default() };
+    with_probe(Function::Crystal, |probe| {
+        let setup = Setup { crystal, lights, ..Setup::default() };
+        let face = probe.picture(&setup, 128, |pixel| Point::at(pixel / 128.0));
+        let mut blocks = [0.0; 64];
+        for (index, color) in face.iter().enumerate() {
+            blocks[index / 128 / 16 * 8 + index % 128 / 16] += color.y;
+        }
+        blocks.sort_by(f32::total_cmp);
+        assert!(blocks[56] > 2.0 * blocks[8], "{blocks:?}");
+    });
+}
+
+#[test]
 fn every_input_gives_a_finite_color_that_is_not_negative() {
     let light = -Lights::default().direction.normalize();
     let mut rng = fastrand::Rng::with_seed(2);
