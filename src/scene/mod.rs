@@ -10,6 +10,7 @@ mod limits;
 mod model;
 mod outputs;
 mod primitive;
+mod replacement;
 pub mod schema;
 mod stage;
 

@@ -15,6 +15,7 @@ mod models;
 mod outputs;
 mod pictures;
 mod released;
+mod replacement;
 mod reports;
 mod run;
 mod saving;

@@ -287,12 +287,23 @@ fn each_wipe_takes_one_coat_off_and_under_the_last_is_the_object() {
 }
 
 #[test]
-fn a_model_fills_the_room_that_fit_and_fit_height_leave_it() {
-    let (folder, keys) = (Folder::new(), "color = '#ff0000'\nfit = 2\nfit_height = 0.5");
-    for (width, area) in [(1, 0.25), (2, 0.5), (8, 0.5)] {
-        folder.write("m.obj", format!("v 0 0 0\nv {width} 0 0\nv {width} 1 0\nv 0 1 0\nf 1 2 3 4"));
-        let shown = folder.render(&format!("{FRONT}{}", unlit("cube", keys)), "--model m.obj");
-        assert_near(shown.area(RED), area, 0.02);
+fn a_cropped_texture_keeps_its_proportions_on_any_card() {
+    let folder = Folder::new();
+    let is_middle = |x: u32, y: u32| (48..80).contains(&x) && (16..48).contains(&y);
+    let pixel = |x, y| image::Rgb(if is_middle(x, y) { RED } else { BLUE });
+    image::RgbImage::from_fn(128, 64, pixel).save(folder.path("wide.png")).unwrap();
+    // The image's red square is half as high as the image, and a quarter as wide.
+    for (mesh, scale, side) in [
+        ("quad", [1.0, 1.6, 1.0], 0.8),
+        ("quad", [2.0, 0.6, 1.0], 0.5),
+        ("cube", [1.0, 1.6, 0.01], 0.8),
+    ] {
+        let card =
+            unlit(mesh, &format!("texture = 'wide.png'\ncrop_texture = true\nscale = {scale:?}"));
+        let shown = folder.render(&format!("{FRONT}{card}"), "");
+        let (inside, outside) = (side / 2.0 - 0.04, side / 2.0 + 0.04);
+        assert_eq!([shown.at(inside, 0.0), shown.at(0.0, inside)], [RED; 2], "{scale:?}");
+        assert_eq!([shown.at(outside, 0.0), shown.at(0.0, outside)], [BLUE; 2], "{scale:?}");
     }
 }
 

@@ -34,21 +34,33 @@ pub struct Source {
 impl Source {
     /// Reads the scene as [`read_scene`] does, and then its models and images.
     pub fn open(path: &Path, model: Option<&Path>) -> Result<Self> {
-        let (scene, replaced) = read_and_swap(path, model)?;
-        let mut source = Self::new(path, scene)?;
-        source.inputs.extend(replaced);
-        Ok(source)
+        Self::new(path, read_scene(path, model)?, model)
     }
 
-    /// Reads the models and images of the scene that came from `path`.
-    pub fn new(path: &Path, scene: Scene) -> Result<Self> {
-        let name = path.display().to_string();
-        let model = scene.main_object().and_then(|main| scene.object[main].mesh.path());
+    /// Puts `model` in place of the main object of the scene that came from `path`, and reads the
+    /// scene's models and images.
+    pub fn new(path: &Path, mut scene: Scene, model: Option<&Path>) -> Result<Self> {
+        let (name, main) = (path.display().to_string(), scene.main_object());
+        let shown = model.or(main.and_then(|main| scene.object[main].mesh.path()));
         memory::spend_on(
-            model.map_or(name.clone(), |model| format!("{name} with {}", model.display())),
+            shown.map_or(name.clone(), |model| format!("{name} with {}", model.display())),
         );
-        let assets = Assets::read(&scene).with_context(|| name.clone())?;
+        // The files of a mesh that is replaced are the user's too, so no output may overwrite them.
         let mut inputs = scene.paths();
+        let assets = match main.zip(model) {
+            Some((main, model)) => scene.object[main].load_model().and_then(|former| {
+                inputs.extend(former.files);
+                Assets::read_replacing(
+                    &mut scene,
+                    main,
+                    &former.geometry,
+                    Mesh::Model(model.into()),
+                )
+            }),
+            None => Assets::read(&scene),
+        };
+        let assets = assets.with_context(|| name.clone())?;
+        inputs.extend(model.map(PathBuf::from));
         inputs.extend(scene.file.iter().chain(assets.model_files()).cloned());
         Ok(Self { name, inputs, scene, assets })
     }
@@ -62,16 +74,11 @@ impl Source {
     }
 }
 
-/// Reads a built-in scene or a scene file, and puts `model` in place of its main object.
+/// Reads a built-in scene or a scene file, and checks that `model` can replace its main object.
 pub fn read_scene(path: &Path, model: Option<&Path>) -> Result<Scene> {
-    read_and_swap(path, model).map(|(scene, _)| scene)
-}
-
-/// As [`read_scene`]. It also returns the files that the scene stood on before the model came.
-fn read_and_swap(path: &Path, model: Option<&Path>) -> Result<(Scene, Vec<PathBuf>)> {
     let name = path.display();
     memory::spend_on(name.to_string());
-    let mut scene = match built_in(path) {
+    let scene = match built_in(path) {
         Some(text) => Scene::parse(text)?,
         None if path.extension().is_none() && !path.exists() => {
             let names = BUILT_IN.map(|(name, _)| name).join(", ");
@@ -82,19 +89,14 @@ fn read_and_swap(path: &Path, model: Option<&Path>) -> Result<(Scene, Vec<PathBu
         }
         None => Scene::load(path)?,
     };
-    let Some(model) = model else { return Ok((scene, Vec::new())) };
+    let Some(model) = model else { return Ok(scene) };
     ensure!(
         is_model(model),
         "{}: a model must be a .gltf, .glb, .obj or .stl file",
         model.display()
     );
-    let main = scene.main_object();
-    let main =
-        main.with_context(|| format!("{name}: it has no object for the model to replace"))?;
-    let former = scene.object[main].load_model().with_context(|| name.to_string())?;
-    let replaced = [scene.paths(), former.files].concat();
-    scene.object[main].swap_mesh(former.geometry.bounds(), Mesh::Model(model.into()));
-    Ok((scene, replaced))
+    ensure!(scene.main_object().is_some(), "{name}: it has no object for the model to replace");
+    Ok(scene)
 }
 
 /// The text of the built-in scene of this name.

@@ -56,7 +56,7 @@ impl Camera {
     }
 
     /// The camera's placement. One that looks along its `up` has -Z or +Y at the top instead.
-    pub(super) fn view_from_world(&self) -> Result<Mat4> {
+    pub(in crate::scene) fn view_from_world(&self) -> Result<Mat4> {
         let forward = Vec3::from(self.target).as_dvec3() - Vec3::from(self.eye).as_dvec3();
         let forward = forward.normalize_or_zero().as_vec3();
         let up = Vec3::from(self.up).as_dvec3().normalize_or_zero().as_vec3();

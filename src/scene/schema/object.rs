@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::table::{choice, table};
 use super::{
-    Color, Crystal, Cut, Ink, Mesh, Outline, Playing, Scratch, Slice, Toon, Xyz, turn, turned, wave,
+    Color, Crystal, Cut, Ink, Mesh, Outline, Playing, Replacement, Scratch, Slice, Toon, Xyz, turn,
+    turned, wave,
 };
 use crate::Result;
 use crate::mesh::Bounds;
@@ -37,8 +38,6 @@ table! {
         pub animation: Playing = Playing::default(),
         /// First centers the bounds, and scales their longest side to this.
         pub fit: Option<f32> = None,
-        /// The most height that `fit` gives it. With both, a long model and a tall one fill one place.
-        pub fit_height: Option<f32> = None,
         /// The point of the bounds that `fit` puts at the origin.
         pub anchor: Anchor = Anchor::Center,
         /// Then scales the object.
@@ -63,6 +62,8 @@ table! {
         pub plain_color: Color = Color::WHITE,
         /// An image that replaces all of a model's own materials, and is multiplied by `color`.
         pub texture: Option<PathBuf> = None,
+        /// Whether `texture` is cropped to the surface's proportions, in place of being stretched over it.
+        pub crop_texture: bool = false,
         /// Cuts out the surface where `texture` is less opaque than this.
         pub alpha_cutoff: f32 = 0.5,
         /// The color of back faces, in place of the front's.
@@ -77,6 +78,8 @@ table! {
         pub shadow: bool = true,
         /// The name of the panel whose content it is.
         pub panel: Option<String> = None,
+        /// How a model that replaces it is placed. By default, that gets its size and its place.
+        pub replacement: Option<Replacement> = None,
         /// The look of the `crystal` material.
         pub crystal: Crystal = Crystal::default(),
         /// The look of the `toon` material.
@@ -192,19 +195,12 @@ impl Object {
 
     /// The factors from the mesh's units to the world's, given the mesh's bounds.
     pub(in crate::scene) fn total_scale(&self, bounds: Bounds) -> Vec3 {
-        Vec3::from(self.scale.0)
-            * self.fitted_side(bounds).map_or(1.0, |side| side / bounds.size().max_element())
-    }
-
-    /// The length that `fit` and `fit_height` give the longest side of a mesh's bounds.
-    pub fn fitted_side(&self, bounds: Bounds) -> Option<f32> {
-        let per_height = bounds.size().max_element() / bounds.size().y;
-        Some(self.fit?.min(self.fit_height.map_or(f32::INFINITY, |height| height * per_height)))
+        Vec3::from(self.scale.0) * self.fit.map_or(1.0, |side| side / bounds.size().max_element())
     }
 
     /// Undoes `fit`, given the mesh's bounds.
     pub(in crate::scene) fn mesh_from_fitted(&self, bounds: Bounds) -> Mat4 {
-        self.fitted_side(bounds).map_or(Mat4::IDENTITY, |fit| {
+        self.fit.map_or(Mat4::IDENTITY, |fit| {
             let scale = Vec3::splat(bounds.size().max_element() / fit);
             Mat4::from_translation(self.anchor.of(bounds)) * Mat4::from_scale(scale)
         })
@@ -233,14 +229,13 @@ impl Object {
         placement * Mat4::from_translation(self.fit.map_or(Vec3::ZERO, |_| -self.anchor.of(bounds)))
     }
 
-    /// Swaps the mesh, whose bounds are given, for another in the same place. That gets the same size,
-    /// or with `fit_height`, the most that the two keys allow. That
+    /// Swaps the mesh, whose bounds are given, for another of the same size in the same place. That
     /// one plays its first animation, if it has any.
     pub fn swap_mesh(&mut self, bounds: Bounds, mesh: Mesh) {
         self.position =
             self.world_from_object(bounds, 0.0).transform_point3(self.anchor.of(bounds)).into();
         let longest_side = (bounds.size() * self.total_scale(bounds).abs()).max_element();
-        self.fit = self.fit_height.and(self.fit).or(Some(longest_side));
+        self.fit = Some(longest_side);
         (self.mesh, self.scale, self.detail) = (mesh, Scale::default(), None);
         self.animation = Playing::First(true);
         // The trust was given to the former model, and the paint was made on it.

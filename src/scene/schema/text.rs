@@ -14,7 +14,17 @@ use crate::scene::{MAX_OBJECTS, MAX_SCENE_BYTES, Outputs};
 use crate::{Error, Result};
 
 /// The keys whose lists hold two numbers. Every other list of numbers holds three.
-const PAIRS: [&str; 7] = ["angle", "density", "depth", "focus", "pressure", "tiling", "tone"];
+const PAIRS: [&str; 9] = [
+    "bottom_left",
+    "top_right",
+    "angle",
+    "density",
+    "depth",
+    "focus",
+    "pressure",
+    "tiling",
+    "tone",
+];
 /// The keys whose text may have a line break, or any other character.
 const FREE_TEXT: [&str; 3] = ["name", "panel", "text"];
 /// What to do about a Windows path in double quotes.

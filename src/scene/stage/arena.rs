@@ -121,7 +121,7 @@ impl Arena {
         let same_object = |(old, new): (&schema::Object, &schema::Object)| {
             let [inked, new_inked] = [old, new].map(|keys| {
                 let shape =
-                    (keys.scale, keys.fit, keys.fit_height, &keys.texture, keys.alpha_cutoff);
+                    (keys.scale, keys.fit, &keys.texture, keys.crop_texture, keys.alpha_cutoff);
                 keys.level_ink().map(|ink| (&ink.splats, shape))
             });
             let [member, new_member] = [old, new].map(|keys| {

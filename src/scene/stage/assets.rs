@@ -13,6 +13,7 @@ use super::{within, within_object};
 use crate::Result;
 use crate::canvas::Bitmap;
 use crate::light::Ambient;
+use crate::mesh::Geometry;
 use crate::mesh::atlas::{Atlas, proportions};
 use crate::scene::color::linear_from_srgb;
 use crate::scene::{Model, ModelOptions, Scene, files, schema};
@@ -28,6 +29,8 @@ pub struct Assets {
     /// By a model's address and a scale: what it became, and the model, so that the address stays unique.
     subdivided: Cache<(usize, [u32; 3]), [Arc<Model>; 2]>,
     images: Cache<PathBuf, Arc<RgbaImage>>,
+    /// By an image's path and the size that it is cropped to.
+    cropped: Cache<(PathBuf, [u32; 2]), Arc<RgbaImage>>,
     bitmaps: Cache<PathBuf, Bitmap>,
     panoramas: Cache<PathBuf, Ambient>,
 }
@@ -40,6 +43,35 @@ impl Assets {
     pub fn read(scene: &Scene) -> Result<Self> {
         let mut assets = Self::default();
         assets.gather(scene).map(|()| assets)
+    }
+
+    /// Replaces the mesh of a scene's object as [`Scene::replace_mesh`] does, and then reads the scene's
+    /// files. The new model is read only once.
+    ///
+    /// # Errors
+    /// As for those two.
+    pub fn read_replacing(
+        scene: &mut Scene,
+        index: usize,
+        former: &Geometry,
+        mesh: schema::Mesh,
+    ) -> Result<Self> {
+        let mut assets = Self::default();
+        assets.replace_mesh(scene, index, former, mesh)?;
+        assets.gather(scene).map(|()| assets)
+    }
+
+    pub(super) fn replace_mesh(
+        &mut self,
+        scene: &mut Scene,
+        index: usize,
+        former: &Geometry,
+        mesh: schema::Mesh,
+    ) -> Result<()> {
+        check::scene(scene)?;
+        scene.replace_mesh(index, former, mesh, |keys| {
+            self.read_model(keys).map_err(within("mesh")).map_err(within_object(keys, index))
+        })
     }
 
     /// The files that the models name. [`Scene::paths`] has those that the scene itself names.
@@ -73,6 +105,7 @@ impl Assets {
         self.models.sweep();
         self.subdivided.sweep();
         self.images.sweep();
+        self.cropped.sweep();
         self.bitmaps.sweep();
         self.panoramas.sweep();
     }
@@ -91,6 +124,20 @@ impl Assets {
         self.images.get(path.into(), || Ok(files::read_image(path)?.into_rgba8().into()))
     }
 
+    /// The largest middle part of an image that has this width per height.
+    pub(super) fn cropped_image(&mut self, path: &Path, aspect: f32) -> Result<Arc<RgbaImage>> {
+        let image = self.image(path)?;
+        let (width, height) = image.dimensions();
+        let size @ [kept_width, kept_height] = [
+            ((height as f32 * aspect).round() as u32).clamp(1, width),
+            ((width as f32 / aspect).round() as u32).clamp(1, height),
+        ];
+        self.cropped.get((path.into(), size), || {
+            let (left, top) = ((width - kept_width) / 2, (height - kept_height) / 2);
+            Ok(imageops::crop_imm(&*image, left, top, kept_width, kept_height).to_image().into())
+        })
+    }
+
     /// An image as a shape: its alpha, or its brightness if it is opaque.
     pub(super) fn bitmap(&mut self, path: Option<&Path>) -> Result<Option<Bitmap>> {
         let Some(path) = path else { return Ok(None) };
@@ -101,7 +148,7 @@ impl Assets {
 
     /// Centering changes only a model that is far from zero. Any other is shared by the objects with
     /// and without `fit`, and so keeps its paint when an edit adds that key.
-    fn read_model(&mut self, object: &schema::Object) -> Result<Arc<Model>> {
+    pub(super) fn read_model(&mut self, object: &schema::Object) -> Result<Arc<Model>> {
         let options = object.model_options();
         let mut read = |is_second: bool| {
             let options = ModelOptions { centers: false, ..options.clone() };

@@ -36,7 +36,6 @@ impl Body {
     pub fn new(keys: &schema::Object, assets: &mut Assets) -> Result<Self> {
         let model = assets.model(keys)?;
         let bounds = model.geometry.bounds();
-        ensure!(keys.fit_height.is_none_or(|it| it > 0.0), "`fit_height` is not above zero");
         ensure!(keys.fit.is_none_or(|fit| fit > 0.0), "`fit` is not above zero");
         ensure!(
             keys.fit.is_none() || bounds.size() != Vec3::ZERO,
@@ -60,22 +59,21 @@ impl Body {
         });
         let [place, new_place] = [old, new].map(|keys| {
             let motion = (keys.spin, keys.rock, keys.sway, keys.period);
-            (
-                keys.fit,
-                keys.fit_height,
-                keys.anchor,
-                keys.scale,
-                keys.rotation,
-                keys.position,
-                motion,
-            )
+            (keys.fit, keys.anchor, keys.scale, keys.rotation, keys.position, motion)
         });
         let [paint, new_paint] = [old, new].map(|keys| {
             let ink = keys.ink.as_ref().map(|ink| {
                 let files = (&ink.noise_texture, &ink.saved, &ink.baked);
                 (ink.is_in_level(), ink.storage, ink.resolution, &ink.splats, files)
             });
-            (ink, &keys.scratch, &keys.texture, keys.color.is_some(), keys.alpha_cutoff)
+            (
+                ink,
+                &keys.scratch,
+                &keys.texture,
+                keys.crop_texture,
+                keys.color.is_some(),
+                keys.alpha_cutoff,
+            )
         });
         // How far the pieces had moved decided where the later planes met them.
         let is_one_moment = pieces.planes.iter().all(|plane| plane.0 == pieces.planes[0].0);

@@ -43,6 +43,7 @@ pub(super) fn scene(scene: &Scene) -> Result<()> {
 /// Returns how many triangles the object has at least.
 fn object(keys: &Object) -> Result<u64> {
     keys.slice.iter().try_for_each(|slice| slice.check()).map_err(within("slice"))?;
+    keys.replacement.iter().try_for_each(|table| table.check()).map_err(within("replacement"))?;
     for (effect, side) in resolutions(keys) {
         let checked = Error::check_limit("`resolution`", side.into(), MAX_RESOLUTION.into());
         checked.map_err(within(effect))?;

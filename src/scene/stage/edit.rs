@@ -66,6 +66,23 @@ impl Stage {
         Ok(())
     }
 
+    /// Replaces the mesh of an object in any scene, as [`Scene::replace_mesh`] does. The model is taken
+    /// from the stage's own files, or else read and kept for the next [`Stage::edit`].
+    ///
+    /// # Errors
+    /// As for that, or if the object's present mesh cannot be read.
+    pub fn replace_mesh_in(
+        &mut self,
+        scene: &mut Scene,
+        index: usize,
+        mesh: schema::Mesh,
+    ) -> Result<()> {
+        ensure!(index < scene.object.len(), "there is no object {index}");
+        let (assets, keys) = (&mut self.uploads.assets, &scene.object[index]);
+        let former = assets.read_model(keys).map_err(within_object(keys, index))?;
+        assets.replace_mesh(scene, index, &former.geometry, mesh)
+    }
+
     fn make_lights(&mut self, scene: &Scene) -> Result<Lights> {
         let schema::Light { direction, color, intensity, softness, .. } = scene.light;
         ensure!(softness >= 0.0, "`softness` is negative");

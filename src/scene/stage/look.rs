@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use ash::vk::SamplerAddressMode;
-use glam::{Vec3, Vec4};
+use glam::{Mat2, Vec2, Vec3, Vec4};
 
 use super::uploads::{Picture, Uploads};
 use super::within;
 use crate::Result;
 use crate::error::check_share;
+use crate::mesh::Geometry;
 use crate::scene::schema::{self, Color};
 use crate::scene::{BaseColor, Model, ModelPart};
 use crate::surface::{Material, Outline, Part, Pbr, Shading, Side, Toon};
@@ -32,21 +33,33 @@ pub(super) fn material(
     let outline = object.outline.map(Outline::from);
     outline.iter().try_for_each(Outline::validate).map_err(within("outline"))?;
     let is_replaced = object.color.is_some() || object.texture.is_some();
-    let mut given = |color: Option<Color>, texture: &Option<PathBuf>| -> Result<Cutout> {
+    let mut given = |color: Option<Color>,
+                     texture: &Option<PathBuf>,
+                     crops: bool|
+     -> Result<Cutout> {
         // Repeating an image that is used once would bleed each edge into the opposite one.
         let mut uvs = model.geometry.uvs().filter(|_| texture.is_some()).into_iter().flatten();
         let repeats = uvs.any(|uv| uv.min_element() < 0.0 || uv.max_element() > 1.0);
         let address =
             if repeats { SamplerAddressMode::REPEAT } else { SamplerAddressMode::CLAMP_TO_EDGE };
-        let picture = uploads.picture_file(texture.as_deref(), address)?;
+        let aspect = crops.then(|| uv_aspect(object, &model.geometry)).flatten();
+        let picture = match texture.as_deref().zip(aspect) {
+            Some((path, aspect)) => {
+                let image = uploads.assets.cropped_image(path, aspect)?;
+                Some(uploads.color_picture(image, address)?)
+            }
+            None => uploads.picture_file(texture.as_deref(), address)?,
+        };
         let cutoff = if has_alpha(picture.as_ref()) { object.alpha_cutoff } else { 0.0 };
         Ok(side(color.map_or(Vec3::ONE, Color::linear), picture, cutoff))
     };
     let back = (object.back_color.is_some() || object.back_texture.is_some())
-        .then(|| given(object.back_color, &object.back_texture).map_err(within("back_texture")))
+        .then(|| {
+            given(object.back_color, &object.back_texture, false).map_err(within("back_texture"))
+        })
         .transpose()?;
     let mut skins = if is_replaced {
-        vec![given(object.color, &object.texture).map_err(within("texture"))?]
+        vec![given(object.color, &object.texture, object.crop_texture).map_err(within("texture"))?]
     } else {
         let plain =
             if model.geometry.colors().is_some() { Color::WHITE } else { object.plain_color };
@@ -72,6 +85,21 @@ pub(super) fn material(
         crystal_bounds: None,
     };
     Ok((material, shape))
+}
+
+/// The width per height that the unit square of UVs has on an object, as a mean weighted by area.
+fn uv_aspect(object: &schema::Object, geometry: &Geometry) -> Option<f32> {
+    let (uvs, scale) = (geometry.uvs()?, object.total_scale(geometry.bounds()));
+    let lengths = geometry.triangles().iter().map(|&triangle| {
+        let [a, b, c] = geometry.corners(triangle).map(|corner| corner * scale);
+        let [uv_a, uv_b, uv_c] = triangle.map(|vertex| uvs[vertex as usize]);
+        let position_from_uv = Mat2::from_cols(uv_b - uv_a, uv_c - uv_a).inverse_or_zero();
+        let length = |weights: Vec2| ((b - a) * weights.x + (c - a) * weights.y).length();
+        Vec2::new(length(position_from_uv.x_axis), length(position_from_uv.y_axis))
+            * (b - a).cross(c - a).length()
+    });
+    let lengths: Vec2 = lengths.sum();
+    Some(lengths.x / lengths.y).filter(|aspect| aspect.is_normal())
 }
 
 pub(super) fn shading(object: &schema::Object, time: f64) -> Shading {

@@ -76,8 +76,16 @@ impl Uploads {
         address: vk::SamplerAddressMode,
     ) -> Result<Option<Picture>> {
         let Some(path) = path else { return Ok(None) };
-        let (image, wrap) = (self.assets.image(path)?, [address; 2]);
+        let image = self.assets.image(path)?;
+        self.color_picture(image, address).map(Some)
+    }
+
+    pub fn color_picture(
+        &mut self,
+        image: Arc<RgbaImage>,
+        address: vk::SamplerAddressMode,
+    ) -> Result<Picture> {
         let (encoding, filters) = (Encoding::Srgb, Filters::default());
-        self.picture(&ModelImage { image, encoding, wrap, filters }).map(Some)
+        self.picture(&ModelImage { image, encoding, wrap: [address; 2], filters })
     }
 }

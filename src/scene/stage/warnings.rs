@@ -19,7 +19,11 @@ impl Stage {
         }
         for (index, (keys, actor)) in self.scene.object.iter().zip(&self.actors).enumerate() {
             let named = |fault: &str| format!("object `{}`: {fault}", keys.label(index));
-            warnings.extend(faults(keys, actor).map(named));
+            // A fault of a model's mesh is mended in its file, so the warning leads there.
+            let file = keys.mesh.path().map(|path| format!("{}: ", path.display()));
+            let in_file = |fault| named(&format!("{}{fault}", file.as_deref().unwrap_or_default()));
+            warnings.extend(mesh_faults(keys, actor).map(in_file));
+            warnings.extend(key_faults(keys, actor).map(named));
             warnings
                 .extend(actor.inked.iter().flat_map(|inked| inked.warning.as_deref()).map(named));
             warnings.extend(actor.model().warnings.iter().cloned());
@@ -28,7 +32,7 @@ impl Stage {
     }
 }
 
-fn faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static str> {
+fn mesh_faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static str> {
     let (geometry, cut) = (&actor.model().geometry, actor.object().cut);
     let faults = [
         (
@@ -39,6 +43,12 @@ fn faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static str> {
             (keys.texture.is_some() || keys.back_texture.is_some()) && geometry.uvs().is_none(),
             "the mesh has no UVs, so its texture is left out",
         ),
+    ];
+    faults.into_iter().filter_map(|(holds, fault)| holds.then_some(fault))
+}
+
+fn key_faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static str> {
+    let faults = [
         (
             keys.crystal != Crystal::default() && keys.material != Shading::Crystal,
             "`crystal` needs `material = \"crystal\"`",
@@ -50,7 +60,6 @@ fn faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static str> {
         (keys.detail.is_some() && !keys.mesh.has_detail(), "this mesh takes no `detail`"),
         (keys.model_root.is_some() && keys.mesh.path().is_none(), "`model_root` needs a model"),
         (keys.anchor != Anchor::Center && keys.fit.is_none(), "`anchor` needs `fit`"),
-        (keys.fit_height.is_some() && keys.fit.is_none(), "`fit_height` needs `fit`"),
         (keys.cut.iter().any(|cut| cut.at != 0.0 && cut.axis.is_none()), "`at` needs `axis`"),
         (
             keys.scratch

@@ -335,7 +335,7 @@ fn start_opening(gpu: &Gpu, path: &Path, model: Option<PathBuf>, scene: Option<S
     Task::start(format!("Opening {name}"), move || {
         let file = built_in(&path).is_none().then(|| SceneFile::new(&path));
         let scene = scene.map_or_else(|| read_scene(&path, model.as_deref()), Ok)?;
-        let stage = Source::new(&path, scene)?.stage(&gpu)?;
+        let stage = Source::new(&path, scene, model.as_deref())?.stage(&gpu)?;
         let warning = stage.warnings().pop_first();
         Ok((Document::new(name, file, model, stage), warning))
     })

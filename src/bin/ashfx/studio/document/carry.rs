@@ -95,10 +95,8 @@ pub fn has_same_layout(old: &Object, new: &Object, layer: Layer) -> bool {
         Some((ink.storage, ink.resolution, mapping.filter(|_| ink.storage == Storage::Vertex)))
     });
     let [cover, new_cover] = both.map(|keys| {
-        let (cover, place) = (
-            keys.scratch.as_ref()?,
-            (keys.position, keys.rotation, keys.fit, keys.fit_height, keys.anchor),
-        );
+        let (cover, place) =
+            (keys.scratch.as_ref()?, (keys.position, keys.rotation, keys.fit, keys.anchor));
         Some((cover.mapping, cover.resolution, cover.projector.map(|projector| (projector, place))))
     });
     let [planes, new_planes] =

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use ashfx::host::Host;
-use ashfx::scene::schema::{Mesh, Object};
+use ashfx::scene::schema::{Cut, Mesh, Object};
 use ashfx::scene::{Outputs, Scene, Stage};
 
 use super::carry::{Shelf, keeps_all_paint};
@@ -69,28 +69,36 @@ impl Document {
     }
 
     fn swap_model(&mut self, host: &mut Host, model: Option<PathBuf>) -> Result<()> {
-        let Some(stage) = &self.stage else { return Ok(()) };
         let mut scene = self.draft.clone();
         let main = scene.main_object().context("the scene has no object for a model to replace")?;
-        let object = &mut scene.object[main];
-        let label = if let Some(path) = &model {
-            let bounds = stage.actors()[main].model().geometry.bounds();
-            object.swap_mesh(bounds, Mesh::Model(path.clone()));
-            format!("Loading {}", file_name(path))
-        } else {
-            let own = self.read(None)?.object.into_iter().nth(main);
-            let Object { mesh, detail, fit, scale, position, animation, .. } =
-                own.context("the object is gone")?;
-            *object = Object { mesh, detail, fit, scale, position, animation, ..object.clone() };
-            UPDATING.into()
+        let Some(path) = model else {
+            let own = self.read()?.object.into_iter().nth(main).context("the object is gone")?;
+            restore_mesh(&mut scene.object[main], own);
+            return self.edit(host, UPDATING.into(), scene, Done::Model(None));
         };
-        self.edit(host, label, scene, Done::Model(model))
+        // The new keys depend on the model, which the other thread reads. Only this object's change.
+        let mut after = scene.clone();
+        // With no mesh, it differs even if the same file is dropped again.
+        after.object[main].mesh = Mesh::Model(PathBuf::new());
+        let paint = self.paint_to_carry(host, &after)?;
+        let label = format!("Loading {}", file_name(&path));
+        self.send(label, Done::Model(Some(path.clone())), move |stage| {
+            stage.replace_mesh_in(&mut scene, main, Mesh::Model(path))?;
+            edit_past_saved_paint(stage, scene)?;
+            Ok(paint.into_iter().filter(|paint| paint.is_renewed(stage)).collect())
+        });
+        Ok(())
     }
 
     /// Reads the scene again, for one of the three requests that do.
     fn reread(&mut self, host: &mut Host, request: &Request) -> Result<()> {
         let file = self.file.as_ref().map(|file| Box::new(SceneFile::new(&file.path)));
-        let scene = self.read(self.model())?;
+        let (mut scene, model) = (self.read()?, self.model().map(|path| Mesh::Model(path.into())));
+        if let (Some(stage), Some(main), Some(model)) =
+            (&mut self.stage, scene.main_object(), model)
+        {
+            stage.replace_mesh_in(&mut scene, main, model)?;
+        }
         // If another program has saved other paint, or taken `saved` out, none of ours belongs.
         let restarts = matches!(request, Request::Restart)
             || self.file.iter().zip(&file).any(|(old, new)| !old.has_same_paint(new));
@@ -123,16 +131,9 @@ impl Document {
     /// Starts to change the stage to `scene`. Paint is carried over to any ink or cover that the
     /// change makes afresh, unless the scene now paints that one differently.
     fn edit(&mut self, host: &mut Host, label: String, scene: Scene, done: Done) -> Result<()> {
-        let Some(stage) = &mut self.stage else { return Ok(()) };
-        let step = self.history.step(stage);
-        let kept = step.paint.len();
-        step.keep_for(stage, Some(&scene))?;
-        if step.paint.len() > kept {
-            flush(host, stage)?;
-        }
+        let mut paint = self.paint_to_carry(host, &scene)?;
+        let Some(old) = self.stage.as_ref().map(Stage::scene) else { return Ok(()) };
         let is_from_file = matches!(done, Done::Reload(_));
-        let mut paint = self.shelf.carry(stage.scene(), &scene, &step.paint);
-        let old = stage.scene();
         if is_from_file && (&old.spray, &old.ink.splats) != (&scene.spray, &scene.ink.splats) {
             paint.retain(|paint| paint.layer != Layer::Ink);
         }
@@ -146,6 +147,18 @@ impl Document {
             Ok(paint)
         });
         Ok(())
+    }
+
+    /// Keeps for undo the paint that a change to `scene` could lose, and returns what of it still applies.
+    fn paint_to_carry(&mut self, host: &mut Host, scene: &Scene) -> Result<Vec<Arc<Paint>>> {
+        let Some(stage) = &mut self.stage else { return Ok(Vec::new()) };
+        let step = self.history.step(stage);
+        let kept = step.paint.len();
+        step.keep_for(stage, Some(scene))?;
+        if step.paint.len() > kept {
+            flush(host, stage)?;
+        }
+        Ok(self.shelf.carry(stage.scene(), scene, &step.paint))
     }
 
     fn travel(&mut self, host: &mut Host, direction: Direction) -> Result<()> {
@@ -275,6 +288,26 @@ impl Document {
             self.draft = stage.scene().clone();
             self.selected = self.selected.min(self.draft.object.len().saturating_sub(1));
         }
+    }
+}
+
+/// Gives an object its `own` mesh back, with the keys that [`Scene::replace_mesh`] may have changed.
+fn restore_mesh(object: &mut Object, own: Object) {
+    let Object { mesh, detail, fit, scale, position, animation, .. } = own;
+    *object = Object { mesh, detail, fit, scale, position, animation, ..object.clone() };
+    if object.replacement.is_none() {
+        return;
+    }
+    object.rotation = own.rotation;
+    if let Some((cut, own)) = object.cut.as_mut().zip(own.cut) {
+        let Cut { axis, at, planes, r#box, sphere, space, sway, remove, .. } = own;
+        *cut = Cut { axis, at, planes, r#box, sphere, space, sway, remove, ..cut.clone() };
+    }
+    if let Some((ink, own)) = object.ink.as_mut().zip(own.ink) {
+        ink.splats = own.splats;
+    }
+    if let Some((scratch, own)) = object.scratch.as_mut().zip(own.scratch) {
+        (scratch.strokes, scratch.coats) = (own.strokes, own.coats);
     }
 }
 

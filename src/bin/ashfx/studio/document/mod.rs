@@ -196,10 +196,10 @@ impl Document {
         self.model.as_deref().filter(|model| Some(*model) == main.mesh.path())
     }
 
-    /// The scene as its file has it now, or as it is built in, with a model in it.
-    fn read(&self, model: Option<&Path>) -> Result<Scene> {
+    /// The scene as its file has it now, or as it is built in.
+    fn read(&self) -> Result<Scene> {
         let path = self.file.as_ref().map_or(self.name.as_ref(), |file| file.path.as_path());
-        read_scene(path, model)
+        read_scene(path, self.model())
     }
 
     /// The selected object as the scene opened with it, if it did.

@@ -123,6 +123,7 @@ fn a_picture_that_is_picked_for_a_card_shows_as_it_is_and_can_be_exported() {
         RgbImage::from_pixel(4, 4, Rgb([10, 200, 90])).save(&own).unwrap();
         rig.click("Browse");
         enter_path(rig, &own);
+        assert!(rig.document().draft.object[0].crop_texture);
 
         rig.chord(Modifiers::COMMAND, Key::E);
         rig.click("Transparent background");

@@ -93,7 +93,7 @@ fn reset(object: &Object, opened: &Object) -> Object {
         Object { main, mesh, detail, text, panel, crystal, cut, ink, scratch, ..opened.clone() };
     if object.mesh != opened.mesh {
         (start.fit, start.scale, start.position) = (object.fit, object.scale, object.position);
-        start.animation = object.animation.clone();
+        (start.rotation, start.animation) = (object.rotation, object.animation.clone());
     }
     if [object, opened].iter().any(|keys| keys.material == Shading::Crystal) {
         start.material = object.material;
@@ -119,6 +119,7 @@ fn material(form: &mut Form, object: &mut Object) {
     }
     picture(form, "Image", object);
     if object.texture.is_some() {
+        form.toggle("Crop to fit", &mut object.crop_texture);
         form.share("Alpha cut-off", &mut object.alpha_cutoff);
     }
     form.some_color("Back color", &mut object.back_color, Color([200, 60, 60]));
@@ -129,12 +130,13 @@ fn material(form: &mut Form, object: &mut Object) {
     form.toggle("Casts shadow", &mut object.shadow);
 }
 
-/// The row of the object's own image. A new one shows as it is: untinted, and not yet scratched.
+/// The row of the object's own image. A new one shows as it is: untinted, unstretched, and not yet scratched.
 pub fn picture(form: &mut Form, label: &str, object: &mut Object) {
     let before = object.texture.clone();
     form.image(label, &mut object.texture);
     if object.texture != before && object.texture.is_some() {
-        object.color = None;
+        // A model's UVs are made for the whole image.
+        (object.color, object.crop_texture) = (None, object.mesh.path().is_none());
         if let Some(cover) = object.scratch.as_mut().filter(|cover| cover.coats.is_empty()) {
             (cover.strokes, cover.saved, cover.baked) = Default::default();
         }
@@ -151,9 +153,6 @@ fn place(form: &mut Form, object: &mut Object) {
             let step = glam::Vec3::from(object.scale.0).abs().max_element() / 200.0;
             form.numbers("Scale", &mut object.scale.0, step);
         }
-    }
-    if let Some(height) = &mut object.fit_height {
-        form.numbers("Most height", std::slice::from_mut(height), form.size / 200.0);
     }
     form.heading("Motion");
     form.numbers("Spin a second", &mut object.spin, 0.5);
