@@ -30,7 +30,7 @@ struct AshfxCrystal {
     float roughness;
     float facets;
     float brilliance;
-    // The share of light that is mirrored head on, which follows from `ior`.
+    // The fraction of light that is mirrored head on, which follows from `ior`.
     float reflectance;
 };
 
@@ -50,7 +50,7 @@ struct AshfxCrystalSurface {
     vec3 normal;
     // The width of the highlight's lobe: the square of a glTF roughness.
     float alpha;
-    // The share of the pixel that another facet covers.
+    // The fraction of the pixel that another facet covers.
     vec2 beyond;
 };
 

@@ -27,7 +27,7 @@ struct AshfxFacet {
     vec2 uv;
     // The width of a pixel in UV units.
     float footprint;
-    // The share of the pixel that another facet covers, as `ashfx_block_mix` takes it.
+    // The fraction of the pixel that another facet covers, as `ashfx_block_mix` takes it.
     vec2 beyond;
     // The strength of the bright line between facets, 0 to 1.
     float ridge;

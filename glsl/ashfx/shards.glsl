@@ -182,7 +182,7 @@ float ashfx_shards(vec2 p, float angle) {
 
 // With no neighbor to ask, a pixel that an edge crosses looks up the shard beyond it too.
 
-// A point just beyond the nearest edge in xy, and in z the share of the pixel that lies there.
+// A point just beyond the nearest edge in xy, and in z the fraction of the pixel that lies there.
 vec3 ashfx_shard_beyond_(vec2 p, AshfxShardEdge edge, float footprint) {
     float inverse_length = inversesqrt(dot(edge.normal, edge.normal));
     float inside = abs(edge.distance) * inverse_length;

@@ -1,7 +1,7 @@
 #version 450
 // Colors are sRGB, with premultiplied alpha, up to the last line.
 
-const uint WIDGETS = 0, SCENE = 1, MASK = 2, ATLAS = 3;
+const uint WIDGETS = 0, SCENE = 1, WEAR_MAP = 2, ATLAS = 3;
 layout(constant_id = 0) const uint CONTENT = WIDGETS;
 layout(constant_id = 1) const bool TARGET_ENCODES = false;
 
@@ -23,7 +23,7 @@ vec3 decode(vec3 c) {
 void main() {
     vec4 texel = CONTENT == ATLAS ? texture(image, uv) : textureLod(image, uv, 0.0);
     if (CONTENT == SCENE) texel = vec4(encode(texel.rgb), 1.0);
-    if (CONTENT == MASK) texel = vec4(texel.rrr, 1.0);
+    if (CONTENT == WEAR_MAP) texel = vec4(texel.rrr, 1.0);
     if (CONTENT == ATLAS) texel.rgb *= texel.a;
     texel *= color;
     out_color = TARGET_ENCODES ? vec4(decode(texel.rgb), texel.a) : texel;

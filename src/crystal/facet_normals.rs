@@ -37,7 +37,7 @@ fn turning(geometry: &Geometry, normals: &[Vec3]) -> f32 {
     let in_triangle = |&triangle: &[u32; 3]| {
         let [a, b, c] = geometry.corners(triangle);
         let [at_a, at_b, at_c] = triangle.map(|vertex| normals[vertex as usize]);
-        // Each corner's share of the gradient, times the area, is the opposite side turned by a right angle.
+        // Each corner's fraction of the gradient, times the area, is the opposite side turned by a right angle.
         let (opposite_b, opposite_c) = (a - c, b - a);
         let along = |axis| opposite_b * (at_b - at_a)[axis] + opposite_c * (at_c - at_a)[axis];
         f64::from([0, 1, 2].map(|axis| along(axis).length_squared()).iter().sum::<f32>().sqrt())

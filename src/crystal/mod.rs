@@ -29,7 +29,7 @@ pub const MAX_FACETS: u32 = 16;
 /// every product in the shader finite.
 pub const MAX_VALUE: f32 = 10_000.0;
 
-/// One sheet of shards beneath the surface.
+/// One layer of shards beneath the surface.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Layer {
     /// Cells across the stone, or across one unit of UV. A cell holds two shards.
@@ -38,7 +38,7 @@ pub struct Layer {
     pub tiling: Vec2,
     /// The phase of the shards' corners, in radians. They wander as it grows.
     pub angle: f32,
-    /// How far beneath the surface the sheet seems to lie, in widths of the stone.
+    /// How far beneath the surface the layer seems to lie, in widths of the stone.
     pub depth: f32,
 }
 
@@ -47,7 +47,7 @@ pub struct Layer {
 pub struct Crystal {
     /// A linear color that multiplies the object's own.
     pub tint: Vec3,
-    /// The two sheets of shards, whose values multiply.
+    /// The two layers of shards, whose values multiply.
     pub layers: [Layer; 2],
     /// The index of refraction, at least 1. A higher one slides the shards less.
     pub ior: f32,

@@ -18,4 +18,8 @@ pub use limits::*;
 pub use model::{Animation, BaseColor, Model, ModelImage, ModelOptions, ModelPart};
 pub use outputs::Outputs;
 pub use schema::Scene;
-pub use stage::{Actor, Assets, SavingScene, Stage};
+pub use stage::{Assets, SavingScene, Stage, StageObject};
+
+/// The former name of [`StageObject`].
+#[deprecated = "use `StageObject`"]
+pub type Actor = StageObject;

@@ -55,10 +55,10 @@ fn objects_with_and_without_fit_share_a_model_unless_it_is_far_from_zero() {
     folder.write("s.toml", keys.map(|keys| format!("[[object]]\nmesh = {keys}\n")).concat());
     with_host(|host| {
         let stage = Stage::new(host.gpu(), Scene::load(folder.path("s.toml"))?)?;
-        let models: Vec<_> = stage.actors().iter().map(|actor| actor.model()).collect();
+        let models: Vec<_> = stage.stage_objects().iter().map(|actor| actor.model()).collect();
         assert!(std::ptr::eq(models[0], models[1]));
         assert_eq!([models[2].origin.x, models[3].origin.x], [900.5, 0.0]);
-        assert_eq!(stage.actors()[3].bounds().min.x, 900.0);
+        assert_eq!(stage.stage_objects()[3].bounds().min.x, 900.0);
         Ok(())
     });
 }

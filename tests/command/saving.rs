@@ -57,7 +57,7 @@ fn wiped_out(folder: &Folder) -> String {
             ..eraser
         })?;
         let brush = ashfx::scratch::Brush { radius, restores: true, ..Default::default() };
-        let cover = stage.actors_mut()[0].scratch_mut().unwrap();
+        let cover = stage.stage_objects_mut()[0].scratch_mut().unwrap();
         cover.rub(Mat4::from_scale(Vec3::splat(2.0)), center.with_y(0.5), &brush)?;
         save(host, &mut stage, folder)
     })
@@ -134,7 +134,7 @@ fn a_stroke_that_is_under_way_at_a_save_finishes_and_counts_once() {
                 opened.edit(opened.scene().clone())?;
                 let mut progress = |stage: &mut Stage| {
                     play(host, stage, time).unwrap();
-                    stage.actors()[0].object().scratch.unwrap().progress()
+                    stage.stage_objects()[0].object().scratch.unwrap().progress()
                 };
                 assert_near(progress(&mut opened), progress(&mut stage), 0.01);
             }

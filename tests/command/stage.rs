@@ -52,7 +52,7 @@ fn painted_by_hand(host: &mut Host) -> Result<Stage> {
     let mut stage = Stage::new(host.gpu(), Scene::parse(PAINTED)?)?;
     scores(host, &mut stage, 1.0)?;
     stage.splat(&Splat { team: 2, ..Splat::default() })?;
-    let scratch = stage.actors_mut()[1].scratch_mut().unwrap();
+    let scratch = stage.stage_objects_mut()[1].scratch_mut().unwrap();
     scratch.rub(Mat4::IDENTITY, Vec3::new(0.3, 0.3, 0.0), &Brush::default())?;
     scratch.release(0);
     Ok(stage)
@@ -136,7 +136,7 @@ fn five_hundred_objects_share_a_mesh_and_each_has_its_own_paint() {
         // SAFETY: the host records `cmd`, outside any pass, and submits it.
         host.submit(|frame, cmd| unsafe { frame.prepare(cmd, &mut [&mut stage]) })?;
         host.wait()?;
-        let first = stage.actors()[0].object();
+        let first = stage.stage_objects()[0].object();
         for (index, object) in stage.objects().enumerate() {
             assert_eq!(object.mesh.geometry(), first.mesh.geometry());
             assert_eq!(object.ink.unwrap().coverage()[0], if index == 7 { 1.0 } else { 0.0 });

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ashfx::ink::{Score, TEAMS};
 use ashfx::mesh::Geometry;
-use ashfx::scene::{Actor, Stage};
+use ashfx::scene::{Stage, StageObject};
 use glam::Mat4;
 use serde::Serialize;
 
@@ -60,12 +60,15 @@ impl Report {
     /// As of the stage's newest finished frame.
     pub fn new(device: &str, stage: &Stage) -> ashfx::Result<Self> {
         let labels = stage.scene().object.iter().enumerate().map(|(index, keys)| keys.label(index));
-        let object = |(index, (label, actor))| {
+        let object = |(index, (label, stage_object))| {
             let pieces = stage.pieces(index)?.into_iter().map(Piece::new).collect();
-            Ok((label, Object::new(actor, stage.ink_score(index), pieces)))
+            Ok((label, Object::new(stage_object, stage.ink_score(index), pieces)))
         };
-        let objects =
-            labels.zip(stage.actors()).enumerate().map(object).collect::<ashfx::Result<_>>()?;
+        let objects = labels
+            .zip(stage.stage_objects())
+            .enumerate()
+            .map(object)
+            .collect::<ashfx::Result<_>>()?;
         let ink = stage
             .level()
             .map(|level| level.score())
@@ -75,8 +78,8 @@ impl Report {
 }
 
 impl Object {
-    fn new(actor: &Actor, score: Option<Score>, pieces: Vec<Piece>) -> Self {
-        let (geometry, object) = (actor.model().geometry.original(), actor.object());
+    fn new(stage_object: &StageObject, score: Option<Score>, pieces: Vec<Piece>) -> Self {
+        let (geometry, object) = (stage_object.model().geometry.original(), stage_object.object());
         Self {
             triangles: geometry.triangles().len(),
             closed: geometry.is_closed(),

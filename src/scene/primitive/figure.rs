@@ -1,6 +1,6 @@
 //! A small figure that runs and waves.
 //!
-//! Its skin is one closed surface around a few blended limbs, found by surface nets (Gibson, 1998).
+//! It is one closed surface around a few blended limbs, found by surface nets (Gibson, 1998).
 
 use std::f32::consts::TAU;
 use std::ops::Range;

@@ -1,8 +1,8 @@
 //! The shapes that a scene file can name in place of a model.
 
+mod builder;
 mod figure;
 mod font;
-mod solid;
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
@@ -14,7 +14,7 @@ use crate::error::ensure;
 use crate::mesh::Geometry;
 use crate::mesh::shapes::{self, MAX_DETAIL};
 use crate::{Error, Result};
-use solid::Solid;
+use builder::Builder;
 
 /// Checks `detail`, and returns the triangles that it asks for where those can be many. So a scene
 /// can be refused before any are made.
@@ -34,7 +34,7 @@ pub(super) fn make(shape: Primitive, detail: Option<u32>, text: &str) -> Result<
 
     least_triangles(shape, detail)?;
     let sides = |default: u32| detail.unwrap_or(default).max(3);
-    let turned = |profile: &[(f32, f32)], sides| Solid::default().lathe(profile, sides).finish();
+    let turned = |profile: &[(f32, f32)], sides| Builder::default().lathe(profile, sides).finish();
     let geometry = match shape {
         Quad => Ok(shapes::quad(detail.unwrap_or(1))),
         Cube => Ok(shapes::cube()),
@@ -45,7 +45,7 @@ pub(super) fn make(shape: Primitive, detail: Option<u32>, text: &str) -> Result<
         Cylinder => turned(&[(0.0, 1.0), (0.5, 1.0), (0.5, 0.0), (0.0, 0.0)], sides(64)),
         Cone => turned(&[(0.0, 1.0), (0.001, 0.998), (0.5, 0.0), (0.0, 0.0)], sides(64)),
         Quartz => turned(&[(0.0, 1.0), (0.17, 0.76), (0.12, 0.06), (0.0, 0.0)], sides(6)),
-        Disc => Solid::default().face(&[circle(Vec2::ZERO, 0.5, sides(96))], 0.0).finish(),
+        Disc => Builder::default().face(&[circle(Vec2::ZERO, 0.5, sides(96))], 0.0).finish(),
         Star => star(sides(5)),
         Flange => flange(),
         Text => letters(text),
@@ -65,7 +65,7 @@ fn star(points: u32) -> Result<Geometry> {
     let mut outline = circle(Vec2::ZERO, 1.0, 2 * points);
     let waist = (1.0 - 4.0 / points as f32).max(0.48);
     outline.iter_mut().skip(1).step_by(2).for_each(|corner| *corner *= waist);
-    Solid::default().spindle(&outline, 0.3).finish()
+    Builder::default().spindle(&outline, 0.3).finish()
 }
 
 /// A hollow pipe fitting along Y, with a ring of bolt holes at each end.
@@ -81,7 +81,7 @@ fn flange() -> Result<Geometry> {
 
     let mut plate = vec![circle(Vec2::ZERO, 0.48, 72), circle(Vec2::ZERO, 0.21, 24)];
     plate.extend(circle(Vec2::ZERO, 0.38, 8).into_iter().map(|center| circle(center, 0.05, 20)));
-    let mut solid = Solid::default().lathe(&wall, 72);
+    let mut solid = Builder::default().lathe(&wall, 72);
     solid.placement = Affine3A::from_rotation_x(FRAC_PI_2);
     solid.prism(&plate, 0.38, 0.48).prism(&plate, -0.48, -0.38).finish()
 }
@@ -91,7 +91,7 @@ fn letters(text: &str) -> Result<Geometry> {
     const RADIUS: f32 = 0.72;
     Error::check_limit("the length of `text`", text.chars().count() as u64, MAX_TEXT_LENGTH)?;
     ensure!(!text.trim().is_empty(), "`text` is empty");
-    let mut solid = Solid::default();
+    let mut solid = Builder::default();
     for (index, [from, to]) in font::segments(text)?.into_iter().enumerate() {
         let along = to - from;
         // Each stroke has a twist of its own, so that those that meet share no edge.

@@ -153,7 +153,7 @@ table! {
         pub color: Color = Color::from_linear(cut::Hatch::default().color),
         /// The distance from line to line.
         pub spacing: f32 = cut::Hatch::default().spacing,
-        /// The share of that distance that a line covers.
+        /// The fraction of that distance that a line covers.
         pub weight: f32 = cut::Hatch::default().weight,
         /// The lines' slant.
         pub angle: f32 = cut::Hatch::default().angle.to_degrees(),

@@ -156,7 +156,7 @@ table! {
         pub inner: f32,
         /// The radius at which a splat's amount reaches 0.
         pub outer: f32,
-        /// The greatest share by which a splat is smaller than that.
+        /// The greatest fraction by which a splat is smaller than that.
         pub variety: f32 = 0.5,
         /// The ink's color.
         pub color: Color = default_color(),

@@ -48,9 +48,9 @@ table! {
         pub halftone: Option<Halftone> = None,
         /// Or else lines that rush to a point.
         pub speed_lines: Option<SpeedLines> = None,
-        /// The color of the card from behind.
+        /// The color of the panel from behind.
         pub back: Color = Color::from_linear(panel::Panel::default().back),
-        /// Whether content in front of the plane shows outside the frame too.
+        /// Whether content in front of the plane shows outside the border too.
         pub pop_out: bool = true,
         /// How content is masked. The picture is the same.
         pub mask: Mask = Mask::Stencil,
@@ -93,7 +93,7 @@ table! {
         pub count: u32 = panel::SpeedLines::default().count,
         /// The point, from (0, 0) at the panel's top left to (1, 1) at its bottom right.
         pub focus: [f32; 2] = panel::SpeedLines::default().focus.into(),
-        /// The radius that stays clear, as a share of half the panel's diagonal.
+        /// The radius that stays clear, as a fraction of half the panel's diagonal.
         pub clear: f32 = panel::SpeedLines::default().clear,
         /// How many times a second they are drawn anew.
         pub rate: f32 = panel::SpeedLines::default().rate,

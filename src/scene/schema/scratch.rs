@@ -13,11 +13,11 @@ use crate::scratch::{Lens, ScratchDesc, ScratchMapping};
 table! {
     /// Makes an object a cover: where it is scratched, what lies behind shows through.
     pub struct Scratch {
-        /// How the surface lies in the mask.
+        /// How the surface lies in the wear map.
         pub mapping: Mapping = Mapping::Projector,
         /// A square camera. By default it is orthographic along the object's -Z, and fits its bounds.
         pub projector: Option<Camera> = None,
-        /// Texels along a side of the mask.
+        /// Texels along a side of the wear map.
         pub resolution: u32 = ScratchDesc::default().resolution,
         /// How many strokes clear a spot, from 1 to 64.
         pub wipes: u32 = 1,
@@ -29,7 +29,7 @@ table! {
         pub completion: f32 = ScratchDesc::default().completion,
         /// What is left of a complete cover fades away over this time.
         pub reveal: Option<f32> = None,
-        /// The share of a whole cover that grows back each second.
+        /// The fraction of a whole cover that grows back each second.
         pub regrowth: f32 = 0.0,
         /// Makes the strokes that have a `time` again, this much later, without end.
         pub repeat: Option<f64> = None,
@@ -43,7 +43,7 @@ table! {
 }
 
 choice! {
-    /// How a surface lies in a scratch mask.
+    /// How a surface lies in a wear map.
     #[non_exhaustive]
     pub enum Mapping {
         /// As a projector sees it.
@@ -64,7 +64,7 @@ table! {
         pub radius: f32,
         /// Casts the line this way onto the surface, so that the points need not lie on it.
         pub direction: Option<Xyz> = None,
-        /// The share of the radius over which the brush fades out.
+        /// The fraction of the radius over which the brush fades out.
         pub softness: f32 = 0.0,
         /// Scales the radius at the first point and at the last, each from 0 to 1.
         pub pressure: [f32; 2] = [1.0; 2],

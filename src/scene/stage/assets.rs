@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::Vec3;
 use image::{RgbaImage, imageops};
 
-use super::actor::has_atlas;
 use super::cache::Cache;
 use super::check::{self, Totals};
+use super::object::has_atlas;
 use super::{within, within_object};
 use crate::Result;
 use crate::canvas::Bitmap;

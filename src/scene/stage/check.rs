@@ -1,4 +1,4 @@
-//! What can be said against a scene without a device.
+//! The checks of a scene that need no device.
 
 use std::sync::Arc;
 

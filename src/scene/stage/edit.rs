@@ -3,10 +3,10 @@
 use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::actor::Former;
-use super::body::{Body, baked_planes};
+use super::object::ObjectBeforeEdit;
+use super::posed_model::{PosedModel, baked_planes};
 use super::timeline::{Action, Timeline};
-use super::{Actor, Arena, Stage, labels, within, within_object};
+use super::{SceneLevel, Stage, StageObject, labels, within, within_object};
 use crate::Result;
 use crate::error::ensure;
 use crate::light::Lights;
@@ -26,42 +26,49 @@ impl Stage {
         let panels = self.make_panels(&scene)?;
         let formers = self.formers(&scene);
         let keeps_level = self.keeps_level(&scene);
-        let keeps_pieces = keeps_level || self.arena.is_none() && !Arena::is_needed(&scene);
-        let bodies = self.make_bodies(&scene, if keeps_pieces { &formers } else { &[] })?;
-        let mut arena = match (Arena::is_needed(&scene), keeps_level) {
+        let keeps_pieces = keeps_level || self.level.is_none() && !SceneLevel::is_needed(&scene);
+        let posed_models =
+            self.make_posed_models(&scene, if keeps_pieces { &formers } else { &[] })?;
+        let mut level = match (SceneLevel::is_needed(&scene), keeps_level) {
             (false, _) => None,
-            (true, false) => Some(Arena::new(&scene, &bodies, &mut self.uploads)?),
-            (true, true) => self.arena.take(),
+            (true, false) => Some(SceneLevel::new(&scene, &posed_models, &mut self.uploads)?),
+            (true, true) => self.level.take(),
         };
-        let made = self.make_actors(&scene, bodies, &formers, arena.as_mut());
+        let made = self.make_objects(&scene, posed_models, &formers, level.as_mut());
         if made.is_err() && keeps_level {
-            self.arena = self.arena.take().or(arena.take());
+            self.level = self.level.take().or(level.take());
         }
-        let mut actors = made.inspect_err(|_| self.restore_styles())?;
-        for ((actor, keys), former) in actors.iter_mut().zip(&scene.object).zip(formers) {
-            former.into_iter().for_each(|former| actor.inherit(keys, &mut self.actors[former]));
+        let mut objects = made.inspect_err(|_| self.restore_styles())?;
+        for ((stage_object, keys), former) in objects.iter_mut().zip(&scene.object).zip(formers) {
+            former
+                .into_iter()
+                .for_each(|former| stage_object.inherit(keys, &mut self.objects[former]));
         }
-        let level = arena.as_ref().and_then(|arena| arena.clock.settled);
-        let inks = actors.iter().filter_map(|actor| Some(actor.inked.as_ref()?.clock.settled));
-        let mut inks = inks.chain(scene.has_level().then_some(level));
+        let level_settled = level.as_ref().and_then(|level| level.clock.settled);
+        let inks = objects
+            .iter()
+            .filter_map(|stage_object| Some(stage_object.inked.as_ref()?.clock.settled));
+        let mut inks = inks.chain(scene.has_level().then_some(level_settled));
         let all_inks = inks.try_fold(f64::MAX, |least, settled| Some(least.min(settled?)));
         self.timeline = Timeline::new(&scene, |action| match action {
-            Action::LevelSplat { .. } => level,
+            Action::LevelSplat { .. } => level_settled,
             Action::Splat { object, .. } => {
-                actors[object].inked.as_ref().map_or(level, |inked| inked.clock.settled)
+                objects[object].inked.as_ref().map_or(level_settled, |inked| inked.clock.settled)
             }
-            Action::Stroke { object, .. } => actors[object].covered.as_ref()?.clock.settled,
+            Action::Stroke { object, .. } => objects[object].covered.as_ref()?.clock.settled,
             Action::Slice { .. } => None,
             Action::Opening { .. } | Action::Shot { .. } => all_inks,
         });
-        (self.scene, self.lights, self.panels, self.actors) = (scene, lights, panels, actors);
-        self.arena = arena;
+        (self.scene, self.lights, self.panels, self.objects) = (scene, lights, panels, objects);
+        self.level = level;
         self.uploads.sweep();
         self.move_to(self.time)?;
-        for (object, actor) in self.actors.iter_mut().enumerate() {
-            actor.pose_paint(actor.pose().cloned().as_ref())?;
-            let place = actor.object().world_from_object;
-            self.arena.iter_mut().try_for_each(|arena| arena.place(object, place, actor.pose()))?;
+        for (object, stage_object) in self.objects.iter_mut().enumerate() {
+            stage_object.pose_paint(stage_object.pose().cloned().as_ref())?;
+            let place = stage_object.object().world_from_object;
+            self.level
+                .iter_mut()
+                .try_for_each(|level| level.place(object, place, stage_object.pose()))?;
         }
         Ok(())
     }
@@ -124,67 +131,78 @@ impl Stage {
     }
 
     /// An object that is in pieces stays so, if its former one serves. Any other starts whole.
-    fn make_bodies(&mut self, scene: &Scene, formers: &[Option<usize>]) -> Result<Vec<Body>> {
+    fn make_posed_models(
+        &mut self,
+        scene: &Scene,
+        formers: &[Option<usize>],
+    ) -> Result<Vec<PosedModel>> {
         let make = |(index, keys): (usize, &schema::Object)| {
             let former = formers.get(index).copied().flatten().filter(|&at| {
-                let actor = &self.actors[at];
-                actor.body.pieces.is_some() && actor.serves([&self.scene.object[at], keys], scene)
+                let stage_object = &self.objects[at];
+                stage_object.posed.pieces.is_some()
+                    && stage_object.survives_edit([&self.scene.object[at], keys], scene)
             });
-            let body = match former {
-                Some(at) => Ok(self.actors[at].body.clone()),
-                None => Body::new(keys, &mut self.uploads.assets),
+            let posed = match former {
+                Some(at) => Ok(self.objects[at].posed.clone()),
+                None => PosedModel::new(keys, &mut self.uploads.assets),
             };
-            let body = body.and_then(|mut body| {
+            let posed = posed.and_then(|mut posed| {
                 // A pose that is out of range fails here, while the stage is still as it was.
-                body.pose(keys, self.time)?;
-                Ok(body)
+                posed.pose(keys, self.time)?;
+                Ok(posed)
             });
-            body.map_err(within_object(keys, index))
+            posed.map_err(within_object(keys, index))
         };
         scene.object.iter().enumerate().map(make).collect()
     }
 
-    fn make_actors(
+    fn make_objects(
         &mut self,
         scene: &Scene,
-        bodies: Vec<Body>,
+        posed_models: Vec<PosedModel>,
         formers: &[Option<usize>],
-        mut arena: Option<&mut Arena>,
-    ) -> Result<Vec<Actor>> {
-        if let Some(arena) = &mut arena {
-            arena.level.set_style(&scene.ink.style()).map_err(within("ink"))?;
+        mut level: Option<&mut SceneLevel>,
+    ) -> Result<Vec<StageObject>> {
+        if let Some(level) = &mut level {
+            level.ink.set_style(&scene.ink.style()).map_err(within("ink"))?;
         }
         let has_same_sprays = scene.spray == self.scene.spray;
-        let make = |(index, (keys, body)): (usize, (&schema::Object, Body))| {
-            let former = formers[index].map(|at| Former {
-                actor: &mut self.actors[at],
+        let make = |(index, (keys, posed)): (usize, (&schema::Object, PosedModel))| {
+            let former = formers[index].map(|at| ObjectBeforeEdit {
+                stage_object: &mut self.objects[at],
                 keys: &self.scene.object[at],
                 has_same_sprays,
             });
-            let member = arena.as_ref().and_then(|arena| arena.member(index));
-            let actor = Actor::new((keys, body), scene, former, member, &mut self.uploads);
-            let as_saved = actor.and_then(|mut actor| {
+            let member = level.as_ref().and_then(|level| level.member(index));
+            let stage_object =
+                StageObject::new((keys, posed), scene, former, member, &mut self.uploads);
+            let as_saved = stage_object.and_then(|mut stage_object| {
                 let baked = baked_planes(keys, scene);
-                while actor.body.plane_count() < baked {
-                    actor.slice((index, keys), baked, arena.as_deref_mut(), &mut self.uploads)?;
+                while stage_object.posed.plane_count() < baked {
+                    stage_object.slice(
+                        (index, keys),
+                        baked,
+                        level.as_deref_mut(),
+                        &mut self.uploads,
+                    )?;
                 }
-                actor.read_saved().map(|()| actor)
+                stage_object.read_saved().map(|()| stage_object)
             });
             as_saved.map_err(within_object(keys, index))
         };
-        let actors =
-            scene.object.iter().zip(bodies).enumerate().map(make).collect::<Result<_>>()?;
-        arena.map_or(Ok(()), Arena::read_saved).map_err(within("ink"))?;
-        Ok(actors)
+        let objects =
+            scene.object.iter().zip(posed_models).enumerate().map(make).collect::<Result<_>>()?;
+        level.map_or(Ok(()), SceneLevel::read_saved).map_err(within("ink"))?;
+        Ok(objects)
     }
 
     /// Undoes the one thing that a failed edit changes.
     fn restore_styles(&mut self) {
-        if let Some(arena) = &mut self.arena {
-            _ = arena.level.set_style(&self.scene.ink.style());
+        if let Some(level) = &mut self.level {
+            _ = level.ink.set_style(&self.scene.ink.style());
         }
-        for (actor, keys) in self.actors.iter_mut().zip(&self.scene.object) {
-            if let (Some(ink), Some(keys)) = (actor.ink_mut(), &keys.ink) {
+        for (stage_object, keys) in self.objects.iter_mut().zip(&self.scene.object) {
+            if let (Some(ink), Some(keys)) = (stage_object.ink_mut(), &keys.ink) {
                 // The ink has had this style, so it is valid.
                 _ = ink.set_style(&keys.style());
             }

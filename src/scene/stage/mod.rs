@@ -1,21 +1,21 @@
 //! A scene as live ashfx values.
 
-mod actor;
-mod arena;
 mod assets;
 mod baked;
-mod body;
-mod by_hand;
 mod cache;
 mod caps;
 mod check;
-mod clock;
-mod covered;
 mod edit;
-mod inked;
-mod look;
+mod ink_access;
+mod level;
+mod material;
+mod object;
+mod object_ink;
+mod object_scratch;
+mod paint_clock;
 mod pieces;
 mod play;
+mod posed_model;
 mod saving;
 mod slicing;
 mod spray;
@@ -27,8 +27,8 @@ use std::fmt::Display;
 
 use ash::vk;
 
-pub use actor::Actor;
 pub use assets::Assets;
+pub use object::StageObject;
 pub use saving::SavingScene;
 
 use super::{Scene, files, schema};
@@ -41,7 +41,7 @@ use crate::mesh::{Bounds, Ray};
 use crate::panel::Panel;
 use crate::surface::{Object, Shading};
 use crate::{Error, Result, View};
-use arena::Arena;
+use level::SceneLevel;
 use timeline::Timeline;
 use uploads::Uploads;
 
@@ -56,9 +56,9 @@ pub struct Stage {
     time: f64,
     lights: Lights,
     panels: Vec<Panel>,
-    actors: Vec<Actor>,
+    objects: Vec<StageObject>,
     /// Unless no object has ink.
-    arena: Option<Arena>,
+    level: Option<SceneLevel>,
     timeline: Timeline,
     /// Working memory: the objects near a shot.
     near: Vec<usize>,
@@ -80,15 +80,15 @@ impl Stage {
     /// # Errors
     /// As for [`Stage::new`].
     pub fn with_assets(gpu: &Gpu, scene: Scene, assets: Assets) -> Result<Self> {
-        let (empty, lights, panels, actors, (arena, timeline, near)) = Default::default();
+        let (empty, lights, panels, objects, (level, timeline, near)) = Default::default();
         let uploads = Uploads::new(gpu, assets);
         let mut stage = Self {
             scene: empty,
             time: scene.time,
             lights,
             panels,
-            actors,
-            arena,
+            objects,
+            level,
             timeline,
             near,
             uploads,
@@ -125,13 +125,25 @@ impl Stage {
     }
 
     /// The objects, in the scene's order.
-    pub fn actors(&self) -> &[Actor] {
-        &self.actors
+    pub fn stage_objects(&self) -> &[StageObject] {
+        &self.objects
     }
 
-    /// The objects, to paint by hand.
-    pub fn actors_mut(&mut self) -> &mut [Actor] {
-        &mut self.actors
+    /// The same, to paint on one of them directly.
+    pub fn stage_objects_mut(&mut self) -> &mut [StageObject] {
+        &mut self.objects
+    }
+
+    /// The former name of [`Stage::stage_objects`].
+    #[deprecated = "use `stage_objects`"]
+    pub fn actors(&self) -> &[StageObject] {
+        self.stage_objects()
+    }
+
+    /// The former name of [`Stage::stage_objects_mut`].
+    #[deprecated = "use `stage_objects_mut`"]
+    pub fn actors_mut(&mut self) -> &mut [StageObject] {
+        self.stage_objects_mut()
     }
 
     /// What to draw: the objects that are not hidden.
@@ -140,13 +152,13 @@ impl Stage {
     }
 
     fn shown(&self) -> impl Iterator<Item = usize> {
-        (0..self.actors.len()).filter(|&index| self.actors[index].is_shown())
+        (0..self.objects.len()).filter(|&index| self.objects[index].is_shown())
     }
 
     /// The scene's object with this index, as it is drawn.
     pub fn object(&self, index: usize) -> Option<Object<'_>> {
-        let member = self.arena.as_ref().and_then(|arena| arena.member(index));
-        Some(Object { member, ..self.actors.get(index)?.object() })
+        let member = self.level.as_ref().and_then(|level| level.member(index));
+        Some(Object { member, ..self.objects.get(index)?.object() })
     }
 
     /// What to draw into a shadow map.
@@ -160,7 +172,7 @@ impl Stage {
         let corners = self.panels.iter().flat_map(|panel| {
             panel.corners.iter().map(|&corner| panel.world_from_panel.transform_point3(corner))
         });
-        let objects = self.shown().map(|index| self.actors[index].bounds());
+        let objects = self.shown().map(|index| self.objects[index].bounds());
         let bounds = objects.fold(Bounds::of(corners), Bounds::union);
         if bounds == Bounds::EMPTY { Bounds::of([self.scene.camera.target.into()]) } else { bounds }
     }
@@ -170,8 +182,9 @@ impl Stage {
     /// # Errors
     /// If the ray is not finite or has no direction.
     pub fn pick(&self, ray: Ray) -> Result<Option<Picked>> {
-        let actors = self.shown().map(|index| &self.actors[index]);
-        let items = actors.map(|actor| (actor.object().item(), actor.body.geometry()));
+        let stage_objects = self.shown().map(|index| &self.objects[index]);
+        let items = stage_objects
+            .map(|stage_object| (stage_object.object().item(), stage_object.posed.geometry()));
         let mut picked = mask::pick(ray, &self.panels, items)?;
         if let Some(Picked { subject: Subject::Item(item) | Subject::Cap(item), .. }) = &mut picked
         {
@@ -182,8 +195,8 @@ impl Stage {
 
     /// The level, and every other ink and cover.
     fn canvases(&mut self) -> impl Iterator<Item = &mut dyn Canvas> {
-        let level = self.arena.iter_mut().map(|arena| &mut arena.level as &mut dyn Canvas);
-        level.chain(self.actors.iter_mut().flat_map(|Actor { inked, covered, .. }| {
+        let level = self.level.iter_mut().map(|level| &mut level.ink as &mut dyn Canvas);
+        level.chain(self.objects.iter_mut().flat_map(|StageObject { inked, covered, .. }| {
             let ink = inked.as_mut().map(|inked| &mut inked.ink as &mut dyn Canvas);
             ink.into_iter().chain(covered.as_mut().map(|covered| &mut covered.scratch as _))
         }))
@@ -202,8 +215,8 @@ impl Prepare for Stage {
                 ShardTables::of(frame.gpu())?.request(crystal);
             }
         }
-        let shown = self.actors.iter_mut().filter(|actor| actor.is_shown());
-        for vertices in shown.filter_map(|actor| actor.vertices.as_mut()) {
+        let shown = self.objects.iter_mut().filter(|stage_object| stage_object.is_shown());
+        for vertices in shown.filter_map(|stage_object| stage_object.vertices.as_mut()) {
             // SAFETY: the caller's promise.
             unsafe { vertices.schedule(frame, schedule) }?;
         }

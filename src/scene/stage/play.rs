@@ -1,7 +1,7 @@
 //! Moves a stage through time.
 
 use super::timeline::{Action, Series};
-use super::{Actor, Stage, spray, within_object};
+use super::{Stage, StageObject, spray, within_object};
 use crate::Result;
 use crate::error::ensure;
 use crate::ink::{DRIP_SECONDS, InkStyle, Splat};
@@ -20,38 +20,39 @@ impl Stage {
     /// If the time is not finite, or more than [`MAX_EVENTS`](crate::scene::MAX_EVENTS) are due.
     pub fn advance(&mut self, time: f64) -> Result<bool> {
         ensure!(time.is_finite(), "the time is not finite");
-        let moving = self.arena.as_ref().map_or(0, |arena| arena.moving.len());
+        let moving = self.level.as_ref().map_or(0, |level| level.moving.len());
         self.timeline.check(
             time,
-            moving + self.actors.iter().filter(|actor| actor.inked.is_some()).count(),
+            moving
+                + self.objects.iter().filter(|stage_object| stage_object.inked.is_some()).count(),
         )?;
         self.move_to(time)?;
         // The scene's own strokes lie on the mesh at rest, and go on between its events.
-        self.actors.iter_mut().try_for_each(|actor| actor.pose_paint(None))?;
+        self.objects.iter_mut().try_for_each(|stage_object| stage_object.pose_paint(None))?;
         let is_caught_up = self.apply_due_events();
         // Each event puts what moves in its place and its pose at that time.
-        self.actors
+        self.objects.iter_mut().try_for_each(|stage_object| {
+            stage_object.pose_paint(stage_object.pose().cloned().as_ref())
+        })?;
+        self.level
             .iter_mut()
-            .try_for_each(|actor| actor.pose_paint(actor.pose().cloned().as_ref()))?;
-        self.arena
-            .iter_mut()
-            .try_for_each(|arena| arena.pose(&self.scene, &mut self.actors, time))?;
+            .try_for_each(|level| level.pose(&self.scene, &mut self.objects, time))?;
         is_caught_up
     }
 
     fn apply_due_events(&mut self) -> Result<bool> {
         let time = self.time;
         // Looking at the backlog costs a step for each object, so a large scene does it less often.
-        let events_between_looks = 1 + self.actors.len() / 16;
+        let events_between_looks = 1 + self.objects.len() / 16;
         for count in 0..EVENTS_A_FRAME {
             if count % events_between_looks == 0 && !self.fits_a_frame() {
                 break;
             }
             let Some(event) = self.timeline.next(time) else {
-                self.actors.iter_mut().try_for_each(|actor| settle(actor, time))?;
-                if let Some(arena) = &mut self.arena {
-                    arena.pass(time)?;
-                    arena.clock.settle(time);
+                self.objects.iter_mut().try_for_each(|stage_object| settle(stage_object, time))?;
+                if let Some(level) = &mut self.level {
+                    level.advance_to(time)?;
+                    level.clock.settle(time);
                 }
                 return Ok(self.fits_a_frame());
             };
@@ -68,9 +69,9 @@ impl Stage {
     pub(super) fn move_to(&mut self, time: f64) -> Result<()> {
         self.time = time;
         self.panels.iter_mut().for_each(|panel| panel.time = time);
-        let mut actors = self.actors.iter_mut().zip(&self.scene.object).enumerate();
-        actors.try_for_each(|(index, (actor, keys))| {
-            actor.move_to(keys, time).map_err(within_object(keys, index))
+        let mut stage_objects = self.objects.iter_mut().zip(&self.scene.object).enumerate();
+        stage_objects.try_for_each(|(index, (stage_object, keys))| {
+            stage_object.move_to(keys, time).map_err(within_object(keys, index))
         })
     }
 
@@ -78,18 +79,18 @@ impl Stage {
         let time = event.time();
         match event.action {
             Action::LevelSplat { index } => {
-                if let Some(arena) = &mut self.arena
-                    && arena.clock.admit_listed(index, time)
-                    && can_show(arena.level.style(), &arena.splats[index], time, self.time)
+                if let Some(level) = &mut self.level
+                    && level.clock.admit_listed(index, time)
+                    && can_show(level.ink.style(), &level.splats[index], time, self.time)
                 {
-                    arena.pass(time)?;
-                    arena.pose(&self.scene, &mut self.actors, time.max(0.0))?;
-                    arena.level.splat(&arena.splats[index])?;
+                    level.advance_to(time)?;
+                    level.pose(&self.scene, &mut self.objects, time.max(0.0))?;
+                    level.ink.splat(&level.splats[index])?;
                 }
             }
             Action::Splat { object, index } => self.splat_at_rest(object, index, time)?,
             Action::Stroke { object, index } => {
-                let Some(covered) = &mut self.actors[object].covered else { return Ok(()) };
+                let Some(covered) = &mut self.objects[object].covered else { return Ok(()) };
                 if covered.clock.admit_listed(index, time) {
                     covered.press(index, time)?;
                 } else {
@@ -97,13 +98,13 @@ impl Stage {
                 }
             }
             Action::Slice { object, index } => {
-                // The strokes that are under way rub up to this moment first.
-                self.actors[object]
+                // The strokes that are under way rub up to this time first.
+                self.objects[object]
                     .covered
                     .iter_mut()
-                    .try_for_each(|covered| covered.pass(time))?;
+                    .try_for_each(|covered| covered.advance_to(time))?;
                 self.slice(object, index)?;
-                self.actors[object].pose_paint(None)?;
+                self.objects[object].pose_paint(None)?;
             }
             Action::Opening { spray } => self.shoot(spray, !event.done, time)?,
             Action::Shot { spray } => self.shoot(spray, event.done, time)?,
@@ -112,55 +113,55 @@ impl Stage {
     }
 
     fn splat_at_rest(&mut self, object: usize, index: usize, time: f64) -> Result<()> {
-        let actor = &mut self.actors[object];
-        let at_rest =
-            self.scene.object[object].world_from_object(actor.model().geometry.bounds(), 0.0);
-        if let Some(inked) = &mut actor.inked {
+        let stage_object = &mut self.objects[object];
+        let at_rest = self.scene.object[object]
+            .world_from_object(stage_object.model().geometry.bounds(), 0.0);
+        if let Some(inked) = &mut stage_object.inked {
             if inked.clock.admit_listed(index, time)
                 && can_show(inked.ink.style(), &inked.splats[index], time, self.time)
             {
-                inked.pass(time)?;
+                inked.advance_to(time)?;
                 inked.ink.splat(at_rest, &inked.splats[index])?;
             }
-        } else if let Some(arena) = &mut self.arena {
-            let index = arena.splat_index(object, index);
-            if arena.clock.admit_listed(index, time)
-                && can_show(arena.level.style(), &arena.splats[index], time, self.time)
+        } else if let Some(level) = &mut self.level {
+            let index = level.splat_index(object, index);
+            if level.clock.admit_listed(index, time)
+                && can_show(level.ink.style(), &level.splats[index], time, self.time)
             {
-                arena.pass(time)?;
-                arena.place(object, at_rest, None)?;
-                arena.level.splat_member(arena.id(object), &arena.splats[index])?;
+                level.advance_to(time)?;
+                level.place(object, at_rest, None)?;
+                level.ink.splat_member(level.id(object), &level.splats[index])?;
             }
         }
         Ok(())
     }
 
     fn shoot(&mut self, index: usize, number: u64, time: f64) -> Result<()> {
-        let Some(arena) = &mut self.arena else { return Ok(()) };
+        let Some(level) = &mut self.level else { return Ok(()) };
         let keys = &self.scene.spray[index];
         let (ray, splat) = spray::shot(keys, keys.seed.unwrap_or(index as u32), number);
-        arena.pose(&self.scene, &mut self.actors, time.max(0.0))?;
-        let Some((_, hit)) = arena.level.pick(ray) else { return Ok(()) };
+        level.pose(&self.scene, &mut self.objects, time.max(0.0))?;
+        let Some((_, hit)) = level.ink.pick(ray) else { return Ok(()) };
 
         let splat = Splat { center: hit.point, ..splat };
-        if arena.clock.admit(time) && can_show(arena.level.style(), &splat, time, self.time) {
-            arena.pass(time)?;
-            arena.level.splat(&splat)?;
+        if level.clock.admit(time) && can_show(level.ink.style(), &splat, time, self.time) {
+            level.advance_to(time)?;
+            level.ink.splat(&splat)?;
         }
         self.near.clear();
         let region = Bounds::of([hit.point]).grown(splat.outer);
-        arena.level.members_in(region, |id| self.near.push(arena.object(id)));
+        level.ink.members_in(region, |id| self.near.push(level.object(id)));
         for &object in &self.near {
-            let (Actor { body, inked, .. }, keys) =
-                (&mut self.actors[object], &self.scene.object[object]);
+            let (StageObject { posed, inked, .. }, keys) =
+                (&mut self.objects[object], &self.scene.object[object]);
             if let Some(inked) = inked
                 && inked.clock.admit(time)
                 && can_show(inked.ink.style(), &splat, time, self.time)
             {
-                inked.pass(time)?;
+                inked.advance_to(time)?;
                 let world_from_object =
-                    keys.world_from_object(body.model.geometry.bounds(), time.max(0.0));
-                inked.ink.set_pose(body.pose(keys, time.max(0.0))?)?;
+                    keys.world_from_object(posed.model.geometry.bounds(), time.max(0.0));
+                inked.ink.set_pose(posed.pose(keys, time.max(0.0))?)?;
                 inked.ink.splat(world_from_object, &splat)?;
                 inked.ink.set_pose(None)?;
             }
@@ -176,13 +177,13 @@ fn can_show(style: &InkStyle, splat: &Splat, time: f64, now: f64) -> bool {
     f64::from(style.fade) * (now - last) < 1.01
 }
 
-fn settle(actor: &mut Actor, time: f64) -> Result<()> {
-    if let Some(inked) = &mut actor.inked {
-        inked.pass(time)?;
+fn settle(stage_object: &mut StageObject, time: f64) -> Result<()> {
+    if let Some(inked) = &mut stage_object.inked {
+        inked.advance_to(time)?;
         inked.clock.settle(time);
     }
-    if let Some(covered) = &mut actor.covered {
-        covered.pass(time)?;
+    if let Some(covered) = &mut stage_object.covered {
+        covered.advance_to(time)?;
         covered.clock.settle(time);
     }
     Ok(())

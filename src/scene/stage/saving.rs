@@ -29,25 +29,29 @@ impl Stage {
         let path = path.as_ref();
         let mut scene = Scene { time: self.time, ..self.scene.clone() };
         let mut paint = Vec::new();
-        if let Some(arena) = self.arena.as_mut().filter(|_| scene.has_level()) {
-            paint.push((path.with_extension("ink"), arena.level.save()?));
+        if let Some(level) = self.level.as_mut().filter(|_| scene.has_level()) {
+            paint.push((path.with_extension("ink"), level.ink.save()?));
             scene.ink.saved = Some(path.with_extension("ink"));
             scene.ink.baked = Some(baked::list(baked::level_marks(&scene), self.time));
         }
-        for (number, (keys, actor)) in (1..).zip(scene.object.iter_mut().zip(&mut self.actors)) {
+        for (number, (keys, stage_object)) in
+            (1..).zip(scene.object.iter_mut().zip(&mut self.objects))
+        {
             // The new paint is on the mesh as it was read, and `baked` will no longer tell how that was.
             keys.legacy_mesh = keys.model_options().is_legacy.then_some(true);
-            keys.slice.iter_mut().for_each(|slice| slice.baked = actor.body.plane_count() as u32);
+            keys.slice
+                .iter_mut()
+                .for_each(|slice| slice.baked = stage_object.posed.plane_count() as u32);
             let mut keep = |extension: &str, saving: Saving| {
                 let file = path.with_extension(format!("{number}.{extension}"));
                 paint.push((file.clone(), saving));
                 Some(file)
             };
-            if let (Some(keys), Some(ink)) = (&mut keys.ink, actor.ink_mut()) {
+            if let (Some(keys), Some(ink)) = (&mut keys.ink, stage_object.ink_mut()) {
                 keys.saved = keep("ink", ink.save()?);
                 keys.baked = Some(baked::list(baked::ink_marks(keys, &scene.spray), self.time));
             }
-            if let (Some(keys), Some(scratch)) = (&mut keys.scratch, actor.scratch_mut()) {
+            if let (Some(keys), Some(scratch)) = (&mut keys.scratch, stage_object.scratch_mut()) {
                 keys.saved = keep("scratch", scratch.save()?);
                 keys.baked = Some(baked::list(baked::scratch_marks(keys), self.time));
             }

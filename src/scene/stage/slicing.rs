@@ -2,7 +2,7 @@
 
 use glam::Mat4;
 
-use super::body::Body;
+use super::posed_model::PosedModel;
 use super::uploads::Uploads;
 use super::{Stage, caps, within, within_object};
 use crate::Result;
@@ -18,20 +18,24 @@ impl Stage {
     /// # Errors
     /// If its pose takes a vertex out of range.
     pub fn pieces(&self, object: usize) -> Result<Vec<(Geometry, Mat4)>> {
-        let both = self.actors.get(object).zip(self.scene.object.get(object));
-        both.map_or(Ok(Vec::new()), |(actor, keys)| actor.body.standing_pieces(keys, self.time))
+        let both = self.objects.get(object).zip(self.scene.object.get(object));
+        both.map_or(Ok(Vec::new()), |(stage_object, keys)| {
+            stage_object.posed.standing_pieces(keys, self.time)
+        })
     }
 
-    /// Slices an object by the plane with this index in their order and by the rest of that moment, unless
+    /// Slices an object by the plane with this index in their order and by the rest that share its time, unless
     /// that has been done. After an error the object is as it was.
     pub(super) fn slice(&mut self, object: usize, index: usize) -> Result<()> {
-        let (actor, keys) = (&mut self.actors[object], &self.scene.object[object]);
-        if actor.body.plane_count() != index {
+        let (stage_object, keys) = (&mut self.objects[object], &self.scene.object[object]);
+        if stage_object.posed.plane_count() != index {
             return Ok(());
         }
         let sliced =
-            actor.slice((object, keys), usize::MAX, self.arena.as_mut(), &mut self.uploads);
-        sliced.and_then(|()| actor.move_to(keys, self.time)).map_err(within_object(keys, object))
+            stage_object.slice((object, keys), usize::MAX, self.level.as_mut(), &mut self.uploads);
+        sliced
+            .and_then(|()| stage_object.move_to(keys, self.time))
+            .map_err(within_object(keys, object))
     }
 }
 
@@ -39,11 +43,11 @@ impl Stage {
 pub(super) fn fit_to_pieces(
     (material, cut): (&mut Material, Option<&mut Cut>),
     keys: &schema::Object,
-    body: &Body,
+    posed: &PosedModel,
     uploads: &mut Uploads,
 ) -> Result<()> {
-    let (Some(pieces), Some(slice)) = (&body.pieces, &keys.slice) else { return Ok(()) };
-    let (model, bounds) = (&body.model, body.model.geometry.bounds());
+    let (Some(pieces), Some(slice)) = (&posed.pieces, &keys.slice) else { return Ok(()) };
+    let (model, bounds) = (&posed.model, posed.model.geometry.bounds());
     let cap = caps::make_cut(&slice.as_cut(), keys, model, uploads).map_err(within("slice"))?.cap;
     let cap = cap.unwrap_or_default();
     let scale = keys.total_scale(bounds).abs().element_product().cbrt();

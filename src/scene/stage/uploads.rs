@@ -17,7 +17,7 @@ use crate::surface::Mesh;
 
 /// An image on the device.
 #[derive(Debug, Clone)]
-pub(super) struct Picture {
+pub(super) struct UploadedImage {
     pub texture: Texture,
     pub image: Arc<RgbaImage>,
     pub is_opaque: bool,
@@ -30,9 +30,9 @@ pub(super) struct Uploads {
     pub assets: Assets,
     meshes: Cache<(usize, bool), Mesh>,
     /// By an image's address and whether it is linear.
-    images: Cache<(usize, bool), Picture>,
+    images: Cache<(usize, bool), UploadedImage>,
     /// The same, for each way of sampling it.
-    pictures: Cache<(usize, bool, Filters, [vk::SamplerAddressMode; 2]), Picture>,
+    pictures: Cache<(usize, bool, Filters, [vk::SamplerAddressMode; 2]), UploadedImage>,
 }
 
 impl Uploads {
@@ -55,18 +55,18 @@ impl Uploads {
             .get((geometry.positions().as_ptr().addr(), has_edges), || make(&self.gpu, geometry))
     }
 
-    pub fn picture(&mut self, source: &ModelImage) -> Result<Picture> {
+    pub fn picture(&mut self, source: &ModelImage) -> Result<UploadedImage> {
         let ModelImage { ref image, encoding, wrap, filters } = *source;
         let (address, is_linear) = (Arc::as_ptr(image).addr(), encoding == Encoding::Linear);
         let uploaded = self.images.get((address, is_linear), || {
             let desc =
                 TextureDesc { encoding, ..TextureDesc::new(image.dimensions().into(), image) };
             let texture = Texture::new(&self.gpu, &desc)?;
-            Ok(Picture { texture, image: image.clone(), is_opaque: is_opaque(image) })
+            Ok(UploadedImage { texture, image: image.clone(), is_opaque: is_opaque(image) })
         })?;
         self.pictures.get((address, is_linear, filters, wrap), || {
             let texture = uploaded.texture.with_sampler(&self.gpu, filters, wrap)?;
-            Ok(Picture { texture, ..uploaded })
+            Ok(UploadedImage { texture, ..uploaded })
         })
     }
 
@@ -74,7 +74,7 @@ impl Uploads {
         &mut self,
         path: Option<&Path>,
         address: vk::SamplerAddressMode,
-    ) -> Result<Option<Picture>> {
+    ) -> Result<Option<UploadedImage>> {
         let Some(path) = path else { return Ok(None) };
         let image = self.assets.image(path)?;
         self.color_picture(image, address).map(Some)
@@ -84,7 +84,7 @@ impl Uploads {
         &mut self,
         image: Arc<RgbaImage>,
         address: vk::SamplerAddressMode,
-    ) -> Result<Picture> {
+    ) -> Result<UploadedImage> {
         let (encoding, filters) = (Encoding::Srgb, Filters::default());
         self.picture(&ModelImage { image, encoding, wrap: [address; 2], filters })
     }

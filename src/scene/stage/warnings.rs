@@ -1,8 +1,8 @@
-//! Where a stage departs from its scene.
+//! Warnings about what is drawn otherwise than the scene's file asks.
 
 use std::collections::BTreeSet;
 
-use super::{Actor, Stage};
+use super::{Stage, StageObject};
 use crate::scene::schema::{Anchor, Crystal, Level, Mapping, Object, Shading, Toon};
 
 impl Stage {
@@ -10,30 +10,32 @@ impl Stage {
     /// mesh, and keys that have no effect.
     pub fn warnings(&self) -> BTreeSet<String> {
         let mut warnings = BTreeSet::new();
-        if self.actors.is_empty() && self.panels.is_empty() {
+        if self.objects.is_empty() && self.panels.is_empty() {
             warnings.insert("the scene has no objects and no panels".into());
         }
-        warnings.extend(self.arena.iter().flat_map(|arena| arena.warnings.clone()));
+        warnings.extend(self.level.iter().flat_map(|level| level.warnings.clone()));
         if self.scene.ink != Level::default() && !self.scene.has_level() {
             warnings.insert("no object is in the level, so `[ink]` has no effect: an object's `ink` with any key but `splats` and `repeat` keeps it out".into());
         }
-        for (index, (keys, actor)) in self.scene.object.iter().zip(&self.actors).enumerate() {
+        for (index, (keys, stage_object)) in self.scene.object.iter().zip(&self.objects).enumerate()
+        {
             let named = |fault: &str| format!("object `{}`: {fault}", keys.label(index));
             // A fault of a model's mesh is mended in its file, so the warning leads there.
             let file = keys.mesh.path().map(|path| format!("{}: ", path.display()));
             let in_file = |fault| named(&format!("{}{fault}", file.as_deref().unwrap_or_default()));
-            warnings.extend(mesh_faults(keys, actor).map(in_file));
-            warnings.extend(key_faults(keys, actor).map(named));
-            warnings
-                .extend(actor.inked.iter().flat_map(|inked| inked.warning.as_deref()).map(named));
-            warnings.extend(actor.model().warnings.iter().cloned());
+            warnings.extend(mesh_faults(keys, stage_object).map(in_file));
+            warnings.extend(key_faults(keys, stage_object).map(named));
+            warnings.extend(
+                stage_object.inked.iter().flat_map(|inked| inked.warning.as_deref()).map(named),
+            );
+            warnings.extend(stage_object.model().warnings.iter().cloned());
         }
         warnings
     }
 }
 
-fn mesh_faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static str> {
-    let (geometry, cut) = (&actor.model().geometry, actor.object().cut);
+fn mesh_faults(keys: &Object, stage_object: &StageObject) -> impl Iterator<Item = &'static str> {
+    let (geometry, cut) = (&stage_object.model().geometry, stage_object.object().cut);
     let faults = [
         (
             cut.is_some_and(|cut| cut.cap.is_some()) && geometry.solid().is_empty(),
@@ -47,7 +49,7 @@ fn mesh_faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static st
     faults.into_iter().filter_map(|(holds, fault)| holds.then_some(fault))
 }
 
-fn key_faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static str> {
+fn key_faults(keys: &Object, stage_object: &StageObject) -> impl Iterator<Item = &'static str> {
     let faults = [
         (
             keys.crystal != Crystal::default() && keys.material != Shading::Crystal,
@@ -68,8 +70,8 @@ fn key_faults(keys: &Object, actor: &Actor) -> impl Iterator<Item = &'static str
             "`projector` needs `mapping = \"projector\"`",
         ),
     ];
-    let inked = actor.inked.iter().map(|inked| &inked.clock);
-    let clocks = inked.chain(actor.covered.iter().map(|covered| &covered.clock));
+    let inked = stage_object.inked.iter().map(|inked| &inked.clock);
+    let clocks = inked.chain(stage_object.covered.iter().map(|covered| &covered.clock));
     let saved_paint = clocks.filter_map(|clock| clock.since_saving.warning);
     faults.into_iter().filter_map(|(holds, fault)| holds.then_some(fault)).chain(saved_paint)
 }

@@ -14,7 +14,7 @@ pub const CASCADES: usize = 3;
 /// The side of each, in texels.
 pub const SIDE: u32 = 1024;
 
-/// How far each cascade reaches, as a share of the scene's depth; the coarsest first.
+/// How far each cascade reaches, as a fraction of the scene's depth; the coarsest first.
 const REACH: [f64; CASCADES] = [1.0, 0.3, 0.08];
 /// Texels around a cascade's content, for the filter and for snapping.
 const MARGIN: f64 = 8.0;

@@ -1,4 +1,4 @@
-//! Orbiting, panning and zooming, and the way between the window and the world.
+//! Orbiting, panning and zooming, and conversions between points of the window and of the world.
 
 use ashfx::View;
 use ashfx::mesh::{Bounds, Ray};
@@ -25,8 +25,8 @@ pub fn orbit(camera: &mut Camera, drag: Vec2) {
 }
 
 /// Moves the camera sideways, so that its target's surroundings follow a drag.
-pub fn pan(camera: &mut Camera, sight: &Sight, drag: Vec2) {
-    let shift = sight.across(camera.target.into(), drag);
+pub fn pan(camera: &mut Camera, view: &ScreenView, drag: Vec2) {
+    let shift = view.across(camera.target.into(), drag);
     for point in [&mut camera.eye, &mut camera.target] {
         *point = (Vec3::from(*point) - shift).into();
     }
@@ -66,12 +66,12 @@ pub fn frame(camera: &mut Camera, bounds: Bounds, aspect: f32) {
 }
 
 /// A camera's view, laid on a rectangle of the window.
-pub struct Sight {
+pub struct ScreenView {
     view: View,
     rect: Rect,
 }
 
-impl Sight {
+impl ScreenView {
     pub fn new(camera: &Camera, bounds: Bounds, rect: Rect) -> Option<Self> {
         let [width, height] =
             [rect.width(), rect.height()].map(|side| (side.round() as u32).max(1));
@@ -123,18 +123,18 @@ impl Sight {
 mod tests {
     use super::*;
 
-    fn sight(camera: &Camera) -> Sight {
+    fn view(camera: &Camera) -> ScreenView {
         let rect = Rect::from_min_size(Pos2::new(30.0, 40.0), Vec2::new(800.0, 600.0));
-        Sight::new(camera, Bounds::of([Vec3::NEG_ONE, Vec3::ONE]), rect).unwrap()
+        ScreenView::new(camera, Bounds::of([Vec3::NEG_ONE, Vec3::ONE]), rect).unwrap()
     }
 
     #[test]
     fn a_pan_keeps_the_old_target_under_the_pointer() {
         for height in [None, Some(3.0)] {
             let mut camera = Camera { eye: [2.0, 1.0, 4.0], height, ..Camera::default() };
-            let before = sight(&camera);
+            let before = view(&camera);
             pan(&mut camera, &before, Vec2::new(70.0, -25.0));
-            let shown = sight(&camera).project(Vec3::ZERO).unwrap();
+            let shown = view(&camera).project(Vec3::ZERO).unwrap();
             assert!(shown.distance(Pos2::new(500.0, 315.0)) < 0.01, "{shown}");
         }
     }

@@ -6,7 +6,7 @@ use ashfx::scene::{Scene, Stage};
 use egui::{Color32, Painter, Pos2, Shape, Stroke, Vec2};
 use glam::{Mat4, Vec3};
 
-use super::camera::Sight;
+use super::camera::ScreenView;
 
 /// How near a pointer has to be to take a knob, in points.
 const REACH: f32 = 14.0;
@@ -60,7 +60,7 @@ impl Handles {
     }
 
     /// Puts the handles where the stage's panels and cutters are now.
-    pub fn place(&mut self, stage: &Stage, selected: usize, sight: &Sight) {
+    pub fn place(&mut self, stage: &Stage, selected: usize, view: &ScreenView) {
         self.clear();
         for ((panel, _), value) in stage.scene().shown_panels().zip(stage.panels()) {
             let place = |corner: usize| {
@@ -74,21 +74,24 @@ impl Handles {
             }));
         }
         let mut placed = arrayvec::ArrayVec::<&Cut, MAX_CUTTERS>::new();
-        for object in std::iter::once(selected).chain(0..stage.actors().len()) {
-            let Some(actor) = stage.actors().get(object).filter(|actor| actor.is_shown()) else {
+        for object in std::iter::once(selected).chain(0..stage.stage_objects().len()) {
+            let Some(stage_object) =
+                stage.stage_objects().get(object).filter(|stage_object| stage_object.is_shown())
+            else {
                 continue;
             };
-            if let (Some(keys), Some(cut)) = (&stage.scene().object[object].cut, actor.object().cut)
+            if let (Some(keys), Some(cut)) = (&stage.scene().object[object].cut, stage_object.object().cut)
                 // Knobs are dragged in the world, which a moving cutter would not keep up with.
                 && keys.space == Space::World
                 && !placed.iter().any(|other| is_same_cutter(keys, other))
                 && placed.try_push(keys).is_ok()
             {
                 // Unlike its bounds in the world, this stays the same as the object turns.
-                let (size, placed) = (actor.model().geometry.bounds().size(), actor.object());
+                let (size, placed) =
+                    (stage_object.model().geometry.bounds().size(), stage_object.object());
                 let side = |axis| size[axis] * placed.world_from_object.col(axis).length();
                 let half = 0.55 * side(0).max(side(1)).max(side(2));
-                self.add_cutter(object, &cut.cutter, actor.bounds().center(), half, sight);
+                self.add_cutter(object, &cut.cutter, stage_object.bounds().center(), half, view);
             }
         }
     }
@@ -100,7 +103,7 @@ impl Handles {
         cutter: &Cutter,
         middle: Vec3,
         half: f32,
-        sight: &Sight,
+        view: &ScreenView,
     ) {
         let mut knob = |grip, anchor: Vec3, axis: Vec3, reach: f32| {
             let part = Part::Cutter { object, grip };
@@ -125,12 +128,12 @@ impl Handles {
                     ring(center, square(u * half, normal.cross(u) * half), 4);
                     knob(Grip::Slide(index), center, normal, 0.0);
                     // It stands on the side that is removed, where nothing hides it.
-                    knob(Grip::Tilt(index), center, -normal, NORMAL * sight.unit_at(center));
+                    knob(Grip::Tilt(index), center, -normal, NORMAL * view.unit_at(center));
                 }
             }
             Cutter::Sphere { center, radius } => {
-                let [right, up] = [Vec2::RIGHT, Vec2::UP]
-                    .map(|way| sight.across(center, way).normalize_or_zero());
+                let [right, up] =
+                    [Vec2::RIGHT, Vec2::UP].map(|way| view.across(center, way).normalize_or_zero());
                 ring(center, (right * radius, up * radius), 48);
                 knob(Grip::Move, center, Vec3::ZERO, 0.0);
                 knob(Grip::Radius, center, right, radius);
@@ -158,17 +161,17 @@ impl Handles {
     }
 
     /// The knob that a pointer would take. Of two in one place, it is the first.
-    pub fn at(&self, pointer: Pos2, sight: &Sight) -> Option<Handle> {
-        let distance = |knob: &Handle| Some((sight.project(knob.at)?.distance(pointer), *knob));
+    pub fn at(&self, pointer: Pos2, view: &ScreenView) -> Option<Handle> {
+        let distance = |knob: &Handle| Some((view.project(knob.at)?.distance(pointer), *knob));
         let near = self.knobs.iter().filter_map(distance).filter(|&(distance, _)| distance < REACH);
         near.min_by_key(|&(distance, _)| (distance / 2.0) as u32).map(|(_, knob)| knob)
     }
 
     /// Draws the knobs, and the outline of what the `lit` one belongs to.
-    pub fn paint(&self, painter: &Painter, sight: &Sight, lit: Option<Part>, accent: Color32) {
+    pub fn paint(&self, painter: &Painter, view: &ScreenView, lit: Option<Part>, accent: Color32) {
         let shade = Color32::from_black_alpha(150);
         let line = |ends: [Vec3; 2]| {
-            if let [Some(from), Some(to)] = ends.map(|end| sight.project(end)) {
+            if let [Some(from), Some(to)] = ends.map(|end| view.project(end)) {
                 painter.line_segment([from, to], Stroke::new(2.5, shade.gamma_multiply(0.5)));
                 painter.line_segment([from, to], Stroke::new(1.2, Color32::WHITE));
             }
@@ -190,7 +193,7 @@ impl Handles {
             }
         }
         for knob in self.knobs.iter().rev() {
-            let Some(at) = sight.project(knob.at) else { continue };
+            let Some(at) = view.project(knob.at) else { continue };
             let is_main =
                 matches!(knob.part, Part::Cutter { grip: Grip::Slide(_) | Grip::Move, .. });
             let is_lit = lit == Some(knob.part);
@@ -216,19 +219,24 @@ impl Handle {
     }
 
     /// Changes `scene` by a pointer's move, and moves with it. `None` means that nothing changed.
-    pub fn drag(&mut self, scene: &mut Scene, sight: &Sight, [from, to]: [Pos2; 2]) -> Option<()> {
+    pub fn drag(
+        &mut self,
+        scene: &mut Scene,
+        view: &ScreenView,
+        [from, to]: [Pos2; 2],
+    ) -> Option<()> {
         let (object, grip) = match self.part {
             Part::Cutter { object, grip } => (object, grip),
             Part::Corner { panel, corner } => {
                 let panel = scene.panel.get_mut(panel)?;
-                let shift = on_panel(&panel.corners, panel.world_from_panel(), sight, [from, to])?;
+                let shift = on_panel(&panel.corners, panel.world_from_panel(), view, [from, to])?;
                 add(panel.corners.get_mut(corner)?, shift);
                 return Some(());
             }
         };
         let shift = match grip {
-            Grip::Move | Grip::Tilt(_) => sight.across(self.at, to - from),
-            _ => self.axis * sight.along(self.at, self.axis, to - from),
+            Grip::Move | Grip::Tilt(_) => view.across(self.at, to - from),
+            _ => self.axis * view.along(self.at, self.axis, to - from),
         };
         let former = scene.object.get(object)?.cut.clone().filter(|_| shift.is_finite())?;
         self.at += shift;
@@ -287,7 +295,7 @@ fn is_same_cutter(a: &Cut, b: &Cut) -> bool {
 fn on_panel(
     corners: &[Xyz],
     world_from_panel: Mat4,
-    sight: &Sight,
+    view: &ScreenView,
     ends: [Pos2; 2],
 ) -> Option<Vec3> {
     let corner = |index: usize| Vec3::from(corners[index]).as_dvec3();
@@ -296,7 +304,7 @@ fn on_panel(
     let normal = fan.sum::<glam::DVec3>().try_normalize()?;
     let panel_from_world = world_from_panel.as_dmat4().inverse();
     let [from, to] = ends.map(|end| {
-        let ray = sight.ray(end)?;
+        let ray = view.ray(end)?;
         let origin = panel_from_world.transform_point3(ray.origin.as_dvec3());
         let direction = panel_from_world.transform_vector3(ray.direction.as_dvec3());
         let distance = (corner(0) - origin).dot(normal) / direction.dot(normal);

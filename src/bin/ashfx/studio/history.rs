@@ -10,8 +10,8 @@ use ashfx::scene::schema::Object;
 use ashfx::scene::{Scene, Stage};
 use ashfx::scratch::Scratch;
 
-const MAX_STEPS: usize = 100;
-/// The oldest steps are forgotten while all of them hold more paint than this.
+const MAX_ENTRIES: usize = 100;
+/// The oldest entries are forgotten while all of them hold more paint than this.
 const MAX_BYTES: u64 = 512 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,10 +48,10 @@ impl Layer {
 }
 
 fn cover(stage: &mut Stage, object: usize) -> Option<&mut Scratch> {
-    stage.actors_mut().get_mut(object)?.scratch_mut()
+    stage.stage_objects_mut().get_mut(object)?.scratch_mut()
 }
 
-/// An object's ink or scratches at one moment. It is saved state rather than a checkpoint, since
+/// An object's ink or scratches at one time. It is saved state rather than a checkpoint, since
 /// it has to outlive the ink or cover that an edit makes afresh.
 #[derive(Clone)]
 pub struct Paint {
@@ -99,12 +99,12 @@ impl Paint {
 }
 
 /// What there was before a change: the whole scene, and the paint that the change could touch.
-pub struct Step {
+pub struct Entry {
     pub scene: Scene,
     pub paint: Vec<Arc<Paint>>,
 }
 
-impl Step {
+impl Entry {
     pub fn new(stage: &Stage) -> Self {
         Self { scene: stage.scene().clone(), paint: Vec::new() }
     }
@@ -130,7 +130,7 @@ impl Step {
     /// Keeps all the paint that could be lost if the stage became `scene`, or with none, all of it.
     pub fn keep_for(&mut self, stage: &mut Stage, scene: Option<&Scene>) -> Result<()> {
         let keeps_level = scene.is_some_and(|scene| stage.keeps_level(scene));
-        for object in 0..stage.actors().len() {
+        for object in 0..stage.stage_objects().len() {
             let now = stage.scene();
             // With a new level, objects are sliced anew, and all their paint is made afresh.
             let stays = scene.is_some_and(|new| {
@@ -156,15 +156,15 @@ pub enum Direction {
 #[derive(Default)]
 pub struct History {
     /// What each direction can go to, the nearest last.
-    stacks: [VecDeque<Step>; 2],
-    /// The step of the gesture that is under way, and whether that has changed anything.
-    open: Option<(Step, bool)>,
+    stacks: [VecDeque<Entry>; 2],
+    /// The entry of the gesture that is under way, and whether that has changed anything.
+    open: Option<(Entry, bool)>,
 }
 
 impl History {
-    /// The step that undoes the present gesture.
-    pub fn step(&mut self, stage: &Stage) -> &mut Step {
-        &mut self.open.get_or_insert_with(|| (Step::new(stage), false)).0
+    /// The entry that undoes the present gesture.
+    pub fn entry(&mut self, stage: &Stage) -> &mut Entry {
+        &mut self.open.get_or_insert_with(|| (Entry::new(stage), false)).0
     }
 
     /// Notes that the present gesture has changed something.
@@ -176,25 +176,29 @@ impl History {
 
     /// Ends the present gesture.
     pub fn close(&mut self) {
-        let Some((step, true)) = self.open.take() else { return };
+        let Some((entry, true)) = self.open.take() else { return };
         let [undo, redo] = &mut self.stacks;
         redo.clear();
-        undo.push_back(step);
-        let bytes = |steps: &VecDeque<Step>| {
-            steps.iter().flat_map(|step| &step.paint).map(|paint| paint.saving.size()).sum::<u64>()
+        undo.push_back(entry);
+        let bytes = |entries: &VecDeque<Entry>| {
+            entries
+                .iter()
+                .flat_map(|entry| &entry.paint)
+                .map(|paint| paint.saving.size())
+                .sum::<u64>()
         };
-        while undo.len() > MAX_STEPS || (undo.len() > 1 && bytes(undo) > MAX_BYTES) {
+        while undo.len() > MAX_ENTRIES || (undo.len() > 1 && bytes(undo) > MAX_BYTES) {
             undo.pop_front();
         }
     }
 
-    /// The step that a direction leads to.
-    pub fn next(&self, direction: Direction) -> Option<&Step> {
+    /// The entry that a direction leads to.
+    pub fn next(&self, direction: Direction) -> Option<&Entry> {
         self.stacks[direction as usize].back()
     }
 
-    /// Notes that the stage has gone to the next step, from where `way_back` leads.
-    pub fn travel(&mut self, direction: Direction, way_back: Step) {
+    /// Notes that the stage has gone to the next entry, from where `way_back` leads.
+    pub fn undo_or_redo(&mut self, direction: Direction, way_back: Entry) {
         self.stacks[direction as usize].pop_back();
         self.stacks[1 - direction as usize].push_back(way_back);
     }

@@ -5,7 +5,6 @@
 //! stage through `Picture`, and the widgets over it.
 
 mod arrange;
-mod blade;
 mod camera;
 mod copy;
 mod display;
@@ -19,6 +18,7 @@ mod pointers;
 mod rescue;
 mod scene_file;
 mod session;
+mod slice_tool;
 mod swapchain;
 mod task;
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! What the window has to say.
+//! The messages that the window shows: news, warnings and errors.
 
 use std::time::Instant;
 

@@ -1,4 +1,4 @@
-//! Draws egui's meshes, and within them the scene, masks and atlases. It never waits.
+//! Draws egui's meshes, and within them the scene, wear maps and atlases. It never waits.
 
 use ash::vk;
 use ashfx::Result;
@@ -19,14 +19,14 @@ type Vertex = [u32; 5];
 #[derive(Clone, Copy)]
 pub enum Content {
     Scene = 1,
-    /// The scratch mask of the selected object.
-    Mask,
+    /// The wear map of the selected object.
+    WearMap,
     /// The ink atlas of the selected object.
     Atlas,
 }
 
 impl Content {
-    pub const ALL: [Self; 3] = [Self::Scene, Self::Mask, Self::Atlas];
+    pub const ALL: [Self; 3] = [Self::Scene, Self::WearMap, Self::Atlas];
 
     pub fn paint(self, painter: &egui::Painter, rect: Rect) {
         let whole = Rect::from_min_size(egui::Pos2::ZERO, Vec2::splat(1.0));

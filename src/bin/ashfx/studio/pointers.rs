@@ -4,11 +4,11 @@ use anyhow::Result;
 use ashfx::scratch::Touch;
 use egui::{Event, Modifiers, PointerButton, Pos2, TouchPhase, Vec2};
 
-use super::blade;
-use super::camera::{self, Sight};
+use super::camera::{self, ScreenView};
 use super::document::Document;
 use super::handles::{Handle, Handles, Part};
-use super::tools::{Spot, Tool, Tools, steps};
+use super::slice_tool;
+use super::tools::{SurfaceHit, Tool, Tools, steps};
 
 /// A rubbing line is laid on the surface every so many points, so that it follows the cover's edge.
 const RUB_STEP: f32 = 8.0;
@@ -22,17 +22,17 @@ enum Source {
 }
 
 enum Action {
-    /// With the object that a click selects.
+    /// Holds the object that a click selects.
     Orbit(Option<usize>),
     Pan,
     Slice,
     Hold(Handle),
-    /// With the place of the last splat.
+    /// Holds the place of the last splat.
     Spray {
         erase: bool,
         last: Pos2,
     },
-    /// With the cover that it is on.
+    /// Holds the cover that it is on.
     Rub {
         restores: bool,
         /// Whether it has yet to move, and may turn out to be a click that only selects.
@@ -43,7 +43,7 @@ enum Action {
 
 struct Drag {
     source: Source,
-    /// Tells it from every other in a scratch.
+    /// Its pointer's id, which no other drag on a cover has.
     number: u64,
     start: Pos2,
     at: Pos2,
@@ -51,7 +51,7 @@ struct Drag {
 }
 
 impl Drag {
-    fn blade(&self) -> Option<[Pos2; 2]> {
+    fn slice_tool(&self) -> Option<[Pos2; 2]> {
         matches!(self.action, Action::Slice).then_some([self.start, self.at])
     }
 }
@@ -60,7 +60,7 @@ impl Drag {
 pub struct Pointers {
     drags: Vec<Drag>,
     presses: u64,
-    /// Strokes that ended while the stage was away.
+    /// Strokes that ended while another thread had the stage.
     released: Vec<u64>,
     /// Fingers that are down anywhere. egui makes the first one a mouse as well.
     fingers: Vec<u64>,
@@ -71,7 +71,7 @@ pub struct Scope<'a> {
     pub document: &'a mut Document,
     pub tools: &'a mut Tools,
     pub handles: &'a Handles,
-    pub sight: &'a Sight,
+    pub view: &'a ScreenView,
 }
 
 impl Pointers {
@@ -87,7 +87,7 @@ impl Pointers {
 
     /// The ends of each line that will slice when it is released.
     pub fn blades(&self) -> impl Iterator<Item = [Pos2; 2]> {
-        self.drags.iter().filter_map(Drag::blade)
+        self.drags.iter().filter_map(Drag::slice_tool)
     }
 
     /// The handle that is being dragged.
@@ -120,7 +120,7 @@ impl Pointers {
                     TouchPhase::End | TouchPhase::Cancel => {
                         self.fingers.retain(|&finger| finger != id);
                         if phase == TouchPhase::End {
-                            self.strike(source, scope);
+                            self.slice_along_line(source, scope);
                         }
                         self.release(|other| other == source, scope.document);
                     }
@@ -139,7 +139,7 @@ impl Pointers {
                 }
             }
             Event::PointerButton { button, .. } => {
-                self.strike(Source::Mouse(button), scope);
+                self.slice_along_line(Source::Mouse(button), scope);
                 self.release(|source| source == Source::Mouse(button), scope.document);
             }
             Event::PointerMoved(pos) => {
@@ -159,7 +159,10 @@ impl Pointers {
     pub fn settle(&mut self, document: &mut Document) {
         let Some(stage) = document.stage_mut() else { return };
         for number in self.released.drain(..) {
-            let covers = stage.actors_mut().iter_mut().filter_map(|actor| actor.scratch_mut());
+            let covers = stage
+                .stage_objects_mut()
+                .iter_mut()
+                .filter_map(|stage_object| stage_object.scratch_mut());
             covers.for_each(|cover| cover.release(number));
         }
     }
@@ -172,14 +175,14 @@ impl Pointers {
         pressure: f32,
         scope: &mut Scope,
     ) -> Result<()> {
-        let Scope { document, tools, handles, sight } = scope;
+        let Scope { document, tools, handles, view } = scope;
         // The last gesture may have ended in this same frame.
         if self.drags.is_empty() && document.is_settled() {
             document.history.close();
         }
-        let spot = document.stage().and_then(|stage| Spot::under(stage, sight, at));
-        let object = spot.as_ref().map(|spot| spot.object);
-        let action = match (source, handles.at(at, sight), tools.for_spot(spot.as_ref())) {
+        let hit = document.stage().and_then(|stage| SurfaceHit::under(stage, view, at));
+        let object = hit.as_ref().map(|hit| hit.object);
+        let action = match (source, handles.at(at, view), tools.for_hit(hit.as_ref())) {
             (Source::Mouse(PointerButton::Middle), ..) => Action::Pan,
             _ if keys.shift => Action::Pan,
             (Source::Mouse(PointerButton::Secondary), ..) => Action::Orbit(None),
@@ -209,9 +212,9 @@ impl Pointers {
             _ => object.unwrap_or(document.selected),
         };
         match &mut drag.action {
-            Action::Spray { erase, .. } => tools.splat(document, sight, at, *erase),
+            Action::Spray { erase, .. } => tools.splat(document, view, at, *erase),
             Action::Rub { restores, is_waiting: false, last } => {
-                tools.rub(document, sight, (touch(number, pressure), at), last, *restores)
+                tools.rub(document, view, (touch(number, pressure), at), last, *restores)
             }
             _ => Ok(()),
         }
@@ -224,7 +227,7 @@ impl Pointers {
         pressure: f32,
         scope: &mut Scope,
     ) -> Result<()> {
-        let Scope { document, tools, sight, .. } = scope;
+        let Scope { document, tools, view, .. } = scope;
         let is_looking = |drag: &&Drag| {
             matches!((drag.source, &drag.action), (Source::Finger(_), Action::Orbit(_)))
         };
@@ -239,7 +242,7 @@ impl Pointers {
             match (&mut drag.action, other_finger) {
                 (Action::Orbit(clicked), Some(other)) => {
                     *clicked = None;
-                    camera::pan(document.camera_mut(), sight, (to - from) / 2.0);
+                    camera::pan(document.camera_mut(), view, (to - from) / 2.0);
                     camera::zoom(
                         document.camera_mut(),
                         to.distance(other).max(1.0) / from.distance(other).max(1.0),
@@ -250,14 +253,12 @@ impl Pointers {
                     camera::orbit(document.camera_mut(), to - from);
                 }
                 (Action::Slice, _) => {}
-                (Action::Pan, _) => camera::pan(document.camera_mut(), sight, to - from),
-                (Action::Hold(handle), _) => {
-                    _ = handle.drag(&mut document.draft, sight, [from, to])
-                }
+                (Action::Pan, _) => camera::pan(document.camera_mut(), view, to - from),
+                (Action::Hold(handle), _) => _ = handle.drag(&mut document.draft, view, [from, to]),
                 (Action::Spray { erase, last }, _) => {
                     for at in steps(*last, to, tools.radius * if *erase { 0.3 } else { 0.8 }) {
                         *last = at;
-                        tools.splat(document, sight, at, *erase)?;
+                        tools.splat(document, view, at, *erase)?;
                     }
                 }
                 (Action::Rub { is_waiting: true, .. }, _) if drag.start.distance(to) <= CLICK => {}
@@ -267,7 +268,7 @@ impl Pointers {
                     for at in start.into_iter().chain(line).chain([to]) {
                         tools.rub(
                             document,
-                            sight,
+                            view,
                             (touch(drag.number, pressure), at),
                             last,
                             *restores,
@@ -280,9 +281,11 @@ impl Pointers {
     }
 
     /// Slices along the line that a pointer has drawn, if it has drawn one.
-    fn strike(&self, source: Source, scope: &mut Scope) {
-        for line in self.drags.iter().filter(|drag| drag.source == source).filter_map(Drag::blade) {
-            blade::slice(scope.document, scope.sight, line);
+    fn slice_along_line(&self, source: Source, scope: &mut Scope) {
+        for line in
+            self.drags.iter().filter(|drag| drag.source == source).filter_map(Drag::slice_tool)
+        {
+            slice_tool::slice(scope.document, scope.view, line);
         }
     }
 

@@ -278,7 +278,7 @@ impl Session {
         cmd: vk::CommandBuffer,
         widgets: impl FnOnce(&Frame, [Option<vk::DescriptorImageInfo>; 3]) -> ashfx::Result<()>,
     ) -> ashfx::Result<()> {
-        let (mut mask, mut atlas) = (None, None);
+        let (mut wear_map, mut atlas) = (None, None);
         self.idle_frames += 1;
         if let Some(document) = self.documents.get_mut(self.current) {
             let view = document.camera().view(self.picture.extent(), document.bounds);
@@ -292,7 +292,7 @@ impl Session {
                     Err(error) => _ = self.notices.report(Err(error.into())),
                 }
                 if let Some(object) = stage.object(selected) {
-                    mask = object
+                    wear_map = object
                         .scratch
                         .filter(|cover| cover.is_ready())
                         .map(|cover| cover.descriptor());
@@ -302,7 +302,7 @@ impl Session {
             }
         }
         // SAFETY: the caller's promise.
-        unsafe { self.picture.sample(cmd, |scene| widgets(frame, [scene, mask, atlas])) }
+        unsafe { self.picture.sample(cmd, |scene| widgets(frame, [scene, wear_map, atlas])) }
     }
 
     /// Notes how long a whole frame took.

@@ -9,7 +9,7 @@ use ashfx::scratch::{Brush, Touch};
 use egui::{Pos2, Vec2};
 use glam::Vec3;
 
-use super::camera::Sight;
+use super::camera::ScreenView;
 use super::document::Document;
 use super::history::Layer;
 
@@ -34,23 +34,23 @@ pub struct Tools {
     pub team: usize,
     /// The radius of a splat or a stroke as it shows, in points.
     pub radius: f32,
-    /// The share of a stroke's radius over which it fades out.
+    /// The fraction of a stroke's radius over which it fades out.
     pub softness: f32,
     /// Counts splats, to make each a little different.
     thrown: u32,
 }
 
 /// An object's own surface under a pointer.
-pub struct Spot {
+pub struct SurfaceHit {
     pub object: usize,
     pub point: Vec3,
     pub takes_ink: bool,
     pub is_cover: bool,
 }
 
-impl Spot {
-    pub fn under(stage: &Stage, sight: &Sight, pointer: Pos2) -> Option<Self> {
-        let picked = stage.pick(sight.ray(pointer)?).ok()??;
+impl SurfaceHit {
+    pub fn under(stage: &Stage, view: &ScreenView, pointer: Pos2) -> Option<Self> {
+        let picked = stage.pick(view.ray(pointer)?).ok()??;
         let (Subject::Item(object) | Subject::Cap(object)) = picked.subject else { return None };
         let (drawn, is_surface) = (stage.object(object)?, picked.hit.is_some());
         Some(Self {
@@ -71,11 +71,11 @@ impl Default for Tools {
 impl Tools {
     pub const RADII: std::ops::RangeInclusive<f32> = 4.0..=160.0;
 
-    /// The tool that a press on `spot` takes up.
-    pub fn for_spot(&self, spot: Option<&Spot>) -> Tool {
-        match (self.tool, spot) {
-            (Tool::Auto, Some(Spot { is_cover: true, .. })) => Tool::Rub,
-            (Tool::Auto, Some(Spot { takes_ink: true, .. })) => Tool::Spray,
+    /// The tool that a press on `hit` takes up.
+    pub fn for_hit(&self, hit: Option<&SurfaceHit>) -> Tool {
+        match (self.tool, hit) {
+            (Tool::Auto, Some(SurfaceHit { is_cover: true, .. })) => Tool::Rub,
+            (Tool::Auto, Some(SurfaceHit { takes_ink: true, .. })) => Tool::Spray,
             (Tool::Auto, _) => Tool::Orbit,
             (tool, _) => tool,
         }
@@ -85,20 +85,20 @@ impl Tools {
     pub fn splat(
         &mut self,
         document: &mut Document,
-        sight: &Sight,
+        view: &ScreenView,
         pointer: Pos2,
         erase: bool,
     ) -> Result<()> {
-        let (Some(stage), Some(ray)) = (document.stage(), sight.ray(pointer)) else {
+        let (Some(stage), Some(ray)) = (document.stage(), view.ray(pointer)) else {
             return Ok(());
         };
-        let Some(spot) = Spot::under(stage, sight, pointer) else { return Ok(()) };
+        let Some(hit) = SurfaceHit::under(stage, view, pointer) else { return Ok(()) };
         // Steps of the golden ratio never repeat, and never bunch.
         self.thrown = self.thrown.wrapping_add(0x9e37_79b9);
         let size = if erase { 1.0 } else { 0.8 + 0.4 * self.thrown as f32 / u32::MAX as f32 };
-        let radius = size * self.radius * sight.unit_at(spot.point);
+        let radius = size * self.radius * view.unit_at(hit.point);
         let splat = Splat {
-            center: spot.point,
+            center: hit.point,
             inner: radius * if erase { 0.9 } else { 0.5 },
             outer: radius * if erase { 1.2 } else { 1.9 },
             color: team_colors(&document.draft)[self.team].linear(),
@@ -109,14 +109,14 @@ impl Tools {
         };
         let objects = &stage.scene().object;
         let is_reached = |&object: &usize| {
-            let bounds = stage.actors()[object].bounds();
-            let distance = spot.point.clamp(bounds.min, bounds.max).distance(spot.point);
+            let bounds = stage.stage_objects()[object].bounds();
+            let distance = hit.point.clamp(bounds.min, bounds.max).distance(hit.point);
             objects[object].ink.is_some() && distance <= splat.outer
         };
         // The content of another panel is another world, which the level's own splat would reach too.
         let (mut reached, elsewhere): (Vec<_>, Vec<_>) = (0..objects.len())
             .filter(is_reached)
-            .partition(|&object| objects[object].panel == objects[spot.object].panel);
+            .partition(|&object| objects[object].panel == objects[hit.object].panel);
         let is_member =
             |object: &mut usize| elsewhere.is_empty() && objects[*object].level_ink().is_some();
         let members: Vec<_> = reached.extract_if(.., is_member).collect();
@@ -136,27 +136,29 @@ impl Tools {
     pub fn rub(
         &self,
         document: &mut Document,
-        sight: &Sight,
+        view: &ScreenView,
         (touch, pointer): (Touch, Pos2),
         last: &mut Option<usize>,
         restores: bool,
     ) -> Result<()> {
         let Some(stage) = document.stage_mut() else { return Ok(()) };
-        let spot = Spot::under(stage, sight, pointer).filter(|spot| spot.is_cover);
-        let object = spot.as_ref().map(|spot| spot.object);
+        let hit = SurfaceHit::under(stage, view, pointer).filter(|hit| hit.is_cover);
+        let object = hit.as_ref().map(|hit| hit.object);
         if let Some(left) = std::mem::replace(last, object).filter(|&last| Some(last) != object)
-            && let Some(cover) =
-                stage.actors_mut().get_mut(left).and_then(|actor| actor.scratch_mut())
+            && let Some(cover) = stage
+                .stage_objects_mut()
+                .get_mut(left)
+                .and_then(|stage_object| stage_object.scratch_mut())
         {
             cover.leave(touch.pointer);
         }
-        let Some(Spot { object, point, .. }) = spot else { return Ok(()) };
+        let Some(SurfaceHit { object, point, .. }) = hit else { return Ok(()) };
         let Some(stage) = document.paint(object, Layer::Scratch)? else { return Ok(()) };
-        let radius = self.radius * sight.unit_at(point);
+        let radius = self.radius * view.unit_at(point);
         let brush = Brush { radius, softness: self.softness, restores, ..Brush::default() };
-        let actor = &mut stage.actors_mut()[object];
-        let world_from_object = actor.object().world_from_object;
-        let rubbed = actor
+        let stage_object = &mut stage.stage_objects_mut()[object];
+        let world_from_object = stage_object.object().world_from_object;
+        let rubbed = stage_object
             .scratch_mut()
             .map(|cover| cover.rub(world_from_object, Touch { point, ..touch }, &brush));
         Ok(rubbed.unwrap_or(Ok(()))?)

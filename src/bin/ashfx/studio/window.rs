@@ -148,12 +148,12 @@ impl Window {
             self.raw.set_title(&title);
             self.title = title;
         }
-        let wish =
+        let request =
             output.viewport_output.get(&ViewportId::ROOT).map_or(IDLE, |root| root.repaint_delay);
         let delay = match (is_presented, session.is_restless()) {
             (false, _) => Duration::from_millis(10),
             (true, true) => Duration::ZERO,
-            (true, false) => wish.min(IDLE),
+            (true, false) => request.min(IDLE),
         };
         self.due = Some(Instant::now() + delay);
         Ok(())

@@ -90,7 +90,7 @@ impl Pieces {
         Pose::deformed(&self.geometry, self.vertices.iter().map(position).collect(), Some(normals))
     }
 
-    /// Slices every piece by further planes of one moment, as it stands then. It also returns them all as
+    /// Slices every piece by further planes that share a time, as it stands then. It also returns them all as
     /// one piece of `drawn`, which is [`Pieces::geometry`] or was split from it for an atlas.
     pub fn sliced(
         &self,
@@ -100,7 +100,7 @@ impl Pieces {
         drawn: &Geometry,
     ) -> Result<(Self, Piece)> {
         let (time, object_from_world) = (planes[0].0, world_from_object.as_dmat4().inverse());
-        // Planes of one moment all meet the object as it was before any of them.
+        // Planes that share a time all meet the object as it was before any of them.
         let mut pushes = self.pushes(keys, time);
         pushes.truncate(self.planes.partition_point(|&(start, _)| start < time));
         let gap = GAP * self.geometry.bounds().size().length();

@@ -8,7 +8,7 @@ use ashfx::scene::{Scene, Stage};
 
 use rust::Literal;
 
-/// Each is named as its card is titled.
+/// Each is named as its section is titled.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Effect {
     Panel,

@@ -1,7 +1,7 @@
 //! Changes to a document's stage.
 //!
-//! One can mean reading a model or laying out an atlas, so each is made on another thread. The
-//! stage is away meanwhile. Most changes end before the frame that asked for them is drawn.
+//! One can mean reading a model or laying out an atlas, so each is made on another thread. That
+//! thread owns the stage meanwhile. Most changes end before the frame that asked for them is drawn.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,10 +11,10 @@ use ashfx::host::Host;
 use ashfx::scene::schema::{Cut, Mesh, Object};
 use ashfx::scene::{Outputs, Scene, Stage};
 
-use super::carry::{Shelf, keeps_all_paint};
+use super::kept_paint::{KeptPaint, keeps_all_paint};
 use super::{Document, file_name};
 use crate::driver::flush;
-use crate::studio::history::{Direction, Layer, Paint, Step};
+use crate::studio::history::{Direction, Entry, Layer, Paint};
 use crate::studio::notices::{Kind, Notices};
 use crate::studio::scene_file::SceneFile;
 use crate::studio::task::Task;
@@ -22,7 +22,7 @@ use crate::studio::task::Task;
 const UPDATING: &str = "Updating the scene";
 
 pub enum Request {
-    Travel(Direction),
+    UndoOrRedo(Direction),
     /// Puts a model in place of the main object, or with none, gives that its own mesh back.
     Model(Option<PathBuf>),
     /// Reloads a file that has changed, unless that would lose unsaved changes.
@@ -34,15 +34,15 @@ pub enum Request {
     Save(PathBuf),
 }
 
-/// What is left to do once the stage is back.
+/// The kind of change that the other thread is making, with what is needed to finish it afterward.
 pub enum Done {
-    /// With the draft that was followed.
+    /// Holds the draft that the stage was edited to.
     Edit(Box<Scene>),
     Model(Option<PathBuf>),
-    /// With the version of the file that was read.
+    /// Holds the version of the file that was read.
     Reload(Option<Box<SceneFile>>),
     Restart(Option<Box<SceneFile>>),
-    Travel(Direction, Box<Step>),
+    UndoOrRedo(Direction, Box<Entry>),
     Save(PathBuf),
 }
 
@@ -50,7 +50,7 @@ pub enum Done {
 pub type Outcome = (Stage, Result<Vec<Arc<Paint>>>);
 
 impl Document {
-    /// Starts to follow the draft, or else the oldest request.
+    /// Starts to edit the stage to match the draft, or if it does, starts on the oldest request.
     pub(super) fn start(&mut self, host: &mut Host, is_held: bool) -> Result<()> {
         let Some(stage) = &mut self.stage else { return Ok(()) };
         if *stage.scene() != self.draft {
@@ -63,7 +63,7 @@ impl Document {
         match request {
             Request::Model(model) => self.swap_model(host, model),
             Request::Follow | Request::Reload | Request::Restart => self.reread(host, &request),
-            Request::Travel(direction) => self.travel(host, direction),
+            Request::UndoOrRedo(direction) => self.undo_or_redo(host, direction),
             Request::Save(path) => self.save(host, path),
         }
     }
@@ -76,11 +76,12 @@ impl Document {
             restore_mesh(&mut scene.object[main], own);
             return self.edit(host, UPDATING.into(), scene, Done::Model(None));
         };
-        // The new keys depend on the model, which the other thread reads. Only this object's change.
+        // The new keys depend on the model, which the other thread reads. All that matters here is that
+        // only the main object changes.
         let mut after = scene.clone();
-        // With no mesh, it differs even if the same file is dropped again.
+        // An empty path differs from the present mesh even if the same file is dropped again.
         after.object[main].mesh = Mesh::Model(PathBuf::new());
-        let paint = self.paint_to_carry(host, &after)?;
+        let paint = self.keep_paint_for(host, &after)?;
         let label = format!("Loading {}", file_name(&path));
         self.send(label, Done::Model(Some(path.clone())), move |stage| {
             stage.replace_mesh_in(&mut scene, main, Mesh::Model(path))?;
@@ -118,7 +119,7 @@ impl Document {
             return self.edit(host, format!("Reloading {}", self.name), scene, Done::Reload(file));
         }
         let Some(stage) = &mut self.stage else { return Ok(()) };
-        self.history.step(stage).keep_for(stage, None)?;
+        self.history.entry(stage).keep_for(stage, None)?;
         flush(host, stage)?;
         let gpu = host.gpu().clone();
         self.send(format!("Opening {}", self.name), Done::Restart(file), move |stage| {
@@ -131,7 +132,7 @@ impl Document {
     /// Starts to change the stage to `scene`. Paint is carried over to any ink or cover that the
     /// change makes afresh, unless the scene now paints that one differently.
     fn edit(&mut self, host: &mut Host, label: String, scene: Scene, done: Done) -> Result<()> {
-        let mut paint = self.paint_to_carry(host, &scene)?;
+        let mut paint = self.keep_paint_for(host, &scene)?;
         let Some(old) = self.stage.as_ref().map(Stage::scene) else { return Ok(()) };
         let is_from_file = matches!(done, Done::Reload(_));
         if is_from_file && (&old.spray, &old.ink.splats) != (&scene.spray, &scene.ink.splats) {
@@ -150,33 +151,34 @@ impl Document {
     }
 
     /// Keeps for undo the paint that a change to `scene` could lose, and returns what of it still applies.
-    fn paint_to_carry(&mut self, host: &mut Host, scene: &Scene) -> Result<Vec<Arc<Paint>>> {
+    fn keep_paint_for(&mut self, host: &mut Host, scene: &Scene) -> Result<Vec<Arc<Paint>>> {
         let Some(stage) = &mut self.stage else { return Ok(Vec::new()) };
-        let step = self.history.step(stage);
-        let kept = step.paint.len();
-        step.keep_for(stage, Some(scene))?;
-        if step.paint.len() > kept {
+        let entry = self.history.entry(stage);
+        let kept = entry.paint.len();
+        entry.keep_for(stage, Some(scene))?;
+        if entry.paint.len() > kept {
             flush(host, stage)?;
         }
-        Ok(self.shelf.carry(stage.scene(), scene, &step.paint))
+        Ok(self.kept_paint.paint_after_edit(stage.scene(), scene, &entry.paint))
     }
 
-    fn travel(&mut self, host: &mut Host, direction: Direction) -> Result<()> {
-        let (Some(stage), Some(step)) = (&mut self.stage, self.history.next(direction)) else {
+    fn undo_or_redo(&mut self, host: &mut Host, direction: Direction) -> Result<()> {
+        let (Some(stage), Some(entry)) = (&mut self.stage, self.history.next(direction)) else {
             return Ok(());
         };
-        let (scene, mut paint) = (step.scene.clone(), step.paint.clone());
-        let mut way_back = Step::new(stage);
+        let (scene, mut paint) = (entry.scene.clone(), entry.paint.clone());
+        let mut way_back = Entry::new(stage);
         way_back.keep_for(stage, Some(&scene))?;
         paint.iter().try_for_each(|paint| way_back.keep(stage, paint.object, paint.layer))?;
         flush(host, stage)?;
-        // Joining pieces makes the level afresh, though slicing them did not. The paint that the step
+        // Joining pieces makes the level afresh, though slicing them did not. The paint that the entry
         // left alone is then carried over.
-        let mut others = Shelf::default().carry(stage.scene(), &scene, &way_back.paint);
+        let mut others =
+            KeptPaint::default().paint_after_edit(stage.scene(), &scene, &way_back.paint);
         others.retain(|other| {
             !paint.iter().any(|it| (it.object, it.layer) == (other.object, other.layer))
         });
-        self.send(UPDATING.into(), Done::Travel(direction, way_back.into()), move |stage| {
+        self.send(UPDATING.into(), Done::UndoOrRedo(direction, way_back.into()), move |stage| {
             edit_past_saved_paint(stage, scene)?;
             paint.extend(others.into_iter().filter(|other| other.is_renewed(stage)));
             Ok(paint)
@@ -242,9 +244,9 @@ impl Document {
         self.history.confirm();
         match done {
             Done::Edit(_) => {}
-            Done::Travel(direction, way_back) => {
+            Done::UndoOrRedo(direction, way_back) => {
                 self.is_painted |= !self.restoring.is_empty();
-                self.history.travel(direction, *way_back);
+                self.history.undo_or_redo(direction, *way_back);
             }
             Done::Model(model) => {
                 warning.into_iter().for_each(|warning| notices.say(warning));
@@ -269,7 +271,7 @@ impl Document {
                 self.release_camera();
                 (self.file, self.opened, self.clean) =
                     (file.map(|file| *file), scene.clone(), scene);
-                (self.time, self.is_painted, self.shelf) = (time, false, Shelf::default());
+                (self.time, self.is_painted, self.kept_paint) = (time, false, KeptPaint::default());
             }
             Done::Save(path) => {
                 notices.say(format!("Saved {}", std::path::absolute(&path)?.display()));

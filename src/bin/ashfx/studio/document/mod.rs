@@ -1,8 +1,8 @@
 //! One open scene: its stage, the draft that the stage follows, and its history.
 
-mod carry;
 mod changes;
 mod framing;
+mod kept_paint;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -21,10 +21,10 @@ use super::scene_file::SceneFile;
 use super::task::Task;
 use crate::driver::flush;
 use crate::source::read_scene;
-use carry::{Shelf, find, has_same_layout};
 pub use changes::Request;
 use changes::{Done, Outcome};
 use framing::Framing;
+use kept_paint::{KeptPaint, find, has_same_layout};
 
 /// A frame waits this long for a change before it goes on without the stage.
 const PATIENCE: Duration = Duration::from_millis(100);
@@ -47,7 +47,7 @@ pub struct Document {
     /// Whether the user has agreed to quit without saving it.
     pub is_discarded: bool,
     framing: Framing,
-    shelf: Shelf,
+    kept_paint: KeptPaint,
     pub selected: usize,
     pub history: History,
     pub requests: VecDeque<Request>,
@@ -87,7 +87,7 @@ impl Document {
             is_in_conflict: false,
             is_discarded: false,
             framing: Framing::default(),
-            shelf: Shelf::default(),
+            kept_paint: KeptPaint::default(),
             selected: scene.main_object().unwrap_or(0),
             history: History::default(),
             requests: VecDeque::new(),
@@ -218,7 +218,7 @@ impl Document {
         let Some(stage) = self.stage.as_mut().filter(|_| self.is_caught_up) else {
             return Ok(None);
         };
-        self.history.step(stage).keep(stage, object, layer)?;
+        self.history.entry(stage).keep(stage, object, layer)?;
         self.history.confirm();
         (self.is_painted, self.has_changed) = (true, true);
         Ok(Some(stage))
@@ -250,8 +250,8 @@ impl Document {
         self.advance(host, notices)?;
         // The ranges of sliders follow the selection, and must not move under a drag.
         if let Some(stage) = self.stage().filter(|stage| !is_held && *stage.scene() == self.draft) {
-            if let Some(actor) = stage.actors().get(self.selected) {
-                let bounds = actor.model().geometry.bounds();
+            if let Some(stage_object) = stage.stage_objects().get(self.selected) {
+                let bounds = stage_object.model().geometry.bounds();
                 self.selection = bounds
                     .transformed(self.draft.object[self.selected].world_from_object(bounds, 0.0));
             }

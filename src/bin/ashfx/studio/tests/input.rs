@@ -15,7 +15,7 @@ fn two_fingers_rub_two_lines_that_are_undone_as_one() {
         rig.fingers(&[140.0, 260.0].map(|x| [pos2(x, 150.0), pos2(x, 250.0)]));
         let line = std::f32::consts::PI * 0.26 * 0.26 + 0.52;
         assert!((rig.progress() / (2.0 * line / 4.0) - 1.0).abs() < 0.03, "{}", rig.progress());
-        rig.travel(Direction::Undo);
+        rig.undo_or_redo(Direction::Undo);
         assert_eq!(rig.progress(), 0.0);
     });
 }
@@ -34,7 +34,7 @@ fn two_strokes_in_one_slow_frame_are_undone_one_by_one() {
         };
         rig.events([stroke(140.0), stroke(260.0)].concat());
         let both = rig.progress();
-        rig.travel(Direction::Undo);
+        rig.undo_or_redo(Direction::Undo);
         assert!(both > 0.0 && (rig.progress() / both - 0.5).abs() < 0.01, "{}", rig.progress());
     });
 }
@@ -67,19 +67,19 @@ fn scratches_outlive_a_new_cover_or_come_back_with_undo() {
         rig.document().draft.object[0].scratch.as_mut().unwrap().resolution = 128;
         rig.events([]);
         assert!((rig.progress() - rubbed).abs() < 0.01 * rubbed);
-        rig.travel(Direction::Undo);
+        rig.undo_or_redo(Direction::Undo);
 
         rig.document().draft.object[0].scratch.as_mut().unwrap().mapping =
             ashfx::scene::schema::Mapping::Atlas;
         rig.events([]);
         assert_eq!(rig.progress(), 0.0);
         assert!(rig.session.notices.0.as_ref().is_some_and(|notice| notice.text.contains("Undo")));
-        rig.travel(Direction::Undo);
+        rig.undo_or_redo(Direction::Undo);
         assert_eq!(rig.progress(), rubbed);
 
         rig.document().draft.object[0].scratch = None;
         rig.events([]);
-        rig.travel(Direction::Undo);
+        rig.undo_or_redo(Direction::Undo);
         assert_eq!(rig.progress(), rubbed);
     });
 }
@@ -105,7 +105,11 @@ fn a_dropped_model_follows_through_the_scenes_and_a_bad_file_changes_nothing() {
 
         let triangles = |rig: &mut Rig| {
             let stage = rig.document().stage().unwrap();
-            stage.actors()[stage.scene().main_object().unwrap()].model().geometry.triangles().len()
+            stage.stage_objects()[stage.scene().main_object().unwrap()]
+                .model()
+                .geometry
+                .triangles()
+                .len()
         };
         rig.drop_file(file("ONE.OBJ", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"));
         assert_eq!(triangles(rig), 1);

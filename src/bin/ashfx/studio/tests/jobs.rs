@@ -46,7 +46,7 @@ fn deleting_and_duplicating_leave_each_objects_paint_on_it() {
                 (0..2).for_each(|_| rig.events([]));
                 let stage = rig.document().stage().unwrap();
                 let has_ink = |object| stage.ink_score(object).unwrap().area[0] > 0.05;
-                (0..stage.actors().len()).map(has_ink).collect()
+                (0..stage.stage_objects().len()).map(has_ink).collect()
             };
             assert_eq!(painted(rig), [false, true, false]);
 
@@ -59,7 +59,7 @@ fn deleting_and_duplicating_leave_each_objects_paint_on_it() {
             rig.document().selected = 0;
             rig.key(Key::Delete);
             assert_eq!(painted(rig), [false, false]);
-            (0..3).for_each(|_| rig.travel(Direction::Undo));
+            (0..3).for_each(|_| rig.undo_or_redo(Direction::Undo));
             assert_eq!(painted(rig), [false, true, false]);
         });
     }

@@ -50,7 +50,7 @@ impl Rig {
     /// Team 0's coverage and the cover's progress, or -1 for what is switched off.
     fn scores(&mut self) -> [f32; 2] {
         self.events([]);
-        let object = self.document().stage().unwrap().actors()[0].object();
+        let object = self.document().stage().unwrap().stage_objects()[0].object();
         let scores =
             [object.ink.map(|ink| ink.coverage()[0]), object.scratch.map(|it| it.progress())];
         scores.map(|score| score.unwrap_or(-1.0))
@@ -186,7 +186,7 @@ fn a_team_color_is_saved_and_undone() {
         assert_eq!((chosen.len(), chosen[0]), (4, Color([255, 46, 7])));
         rig.save();
         assert_eq!(Scene::load(file).unwrap().team_colors, chosen);
-        rig.travel(Direction::Undo);
+        rig.undo_or_redo(Direction::Undo);
         assert_eq!(rig.document().draft.team_colors, []);
     });
 }
@@ -230,7 +230,7 @@ fn an_outside_edit_asks_before_it_drops_a_changed_key() {
         rig.click("Reload");
         assert_eq!(rig.document().draft, Scene::load(file).unwrap());
         assert!(rig.shows("mine.toml") && !rig.shows(CONFLICT));
-        rig.travel(Direction::Undo);
+        rig.undo_or_redo(Direction::Undo);
         assert_eq!(rig.document().draft.background, Color::WHITE);
     });
 }

@@ -89,7 +89,7 @@ fn a_drag_slices_what_it_crosses_and_undo_joins_it_with_all_paint_kept() {
         check(rig, 4);
         for (direction, count) in [(Direction::Undo, 2), (Direction::Undo, 0), (Direction::Redo, 2)]
         {
-            rig.travel(direction);
+            rig.undo_or_redo(direction);
             check(rig, count);
         }
     });

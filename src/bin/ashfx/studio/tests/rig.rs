@@ -213,11 +213,11 @@ impl Rig {
     }
 
     pub fn progress(&mut self) -> f32 {
-        self.document().stage().unwrap().actors()[0].object().scratch.unwrap().progress()
+        self.document().stage().unwrap().stage_objects()[0].object().scratch.unwrap().progress()
     }
 
-    pub fn travel(&mut self, direction: Direction) {
-        self.session.request(Request::Travel(direction));
+    pub fn undo_or_redo(&mut self, direction: Direction) {
+        self.session.request(Request::UndoOrRedo(direction));
         self.events([]);
     }
 }

@@ -94,8 +94,8 @@ pub fn bottom(ui: &mut Ui, session: &Session, tools: &mut Tools, commands: &mut 
     let buttons = [
         (true, play, "Play or pause (Space)", Command::Play),
         (true, "⏮", "Start the scene again (R)", Command::Restart),
-        (can(Direction::Undo), "Undo", "Ctrl+Z", Command::Travel(Direction::Undo)),
-        (can(Direction::Redo), "Redo", "Ctrl+Shift+Z", Command::Travel(Direction::Redo)),
+        (can(Direction::Undo), "Undo", "Ctrl+Z", Command::UndoOrRedo(Direction::Undo)),
+        (can(Direction::Redo), "Redo", "Ctrl+Shift+Z", Command::UndoOrRedo(Direction::Redo)),
     ];
     let height =
         |ui: &Ui| egui::PanelState::load(ui.ctx(), "tools".into()).map(|state| state.size().y);

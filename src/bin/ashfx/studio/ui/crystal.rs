@@ -1,17 +1,17 @@
-//! The card of the crystal.
+//! The section of the crystal.
 
 use ashfx::crystal::MAX_FACETS;
 use ashfx::scene::schema::{Color, Crystal, Object, Preset, Shading};
 
-use super::card;
 use super::form::Form;
+use super::section;
 use crate::studio::copy::Effect;
 
 fn stone(preset: Preset) -> Crystal {
     Crystal { preset, ..Crystal::default() }
 }
 
-const PRESETS: [card::Preset<Crystal>; 5] = [
+const PRESETS: [section::Preset<Crystal>; 5] = [
     ("Emerald", |keys, _| *keys = stone(Preset::Emerald)),
     ("Amber", |keys, _| *keys = stone(Preset::Amber)),
     ("Aquamarine", |keys, _| *keys = stone(Preset::Aquamarine)),

@@ -1,4 +1,4 @@
-//! The card of the cut.
+//! The section of the cut.
 
 use ashfx::cut::MAX_PLANES;
 use ashfx::mesh::Bounds;
@@ -7,8 +7,8 @@ use ashfx::scene::schema::{
 };
 use glam::Vec3;
 
-use super::card::Preset;
 use super::form::Form;
+use super::section::Preset;
 use crate::studio::copy::Effect;
 
 const CAP: Color = Color([255, 178, 36]);
@@ -112,7 +112,7 @@ pub fn show(
             |form, hatch| {
                 form.color("   Color", &mut hatch.color);
                 form.length("   Spacing", &mut hatch.spacing, 0.004..=0.4);
-                form.share("   Weight", &mut hatch.weight);
+                form.fraction("   Weight", &mut hatch.weight);
                 form.angle("   Angle", &mut hatch.angle, 0.0..=180.0);
             },
         );
@@ -127,7 +127,7 @@ pub fn show(
             |form, edge| {
                 form.color("   Color", &mut edge.color);
                 form.length("   Width", &mut edge.width, 0.0..=0.3);
-                form.share("   Glow", &mut edge.glow);
+                form.fraction("   Glow", &mut edge.glow);
             },
         );
     });

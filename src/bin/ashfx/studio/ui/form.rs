@@ -11,8 +11,8 @@ use egui::{
     Ui, UiBuilder, vec2,
 };
 
+use super::request::UiRequest;
 use super::theme;
-use super::wish::Wish;
 use crate::studio::painter::Content;
 
 const LABEL_WIDTH: f32 = 96.0;
@@ -90,7 +90,7 @@ impl Form<'_> {
     }
 
     /// A number from 0 to 1.
-    pub fn share(&mut self, label: &str, value: &mut f32) {
+    pub fn fraction(&mut self, label: &str, value: &mut f32) {
         self.number(label, value, 0.0..=1.0);
     }
 
@@ -200,7 +200,7 @@ impl Form<'_> {
         self.row(label, |ui| {
             let id = ui.id().with("picked");
             if ui.button("Browse").clicked() {
-                Wish::Image(id, path.clone().unwrap_or_default()).leave(ui.ctx());
+                UiRequest::Image(id, path.clone().unwrap_or_default()).send(ui.ctx());
             }
             text_field(ui, "path of an image", &mut text);
             let picked: Option<PathBuf> = ui.data_mut(|data| data.remove_temp(id));

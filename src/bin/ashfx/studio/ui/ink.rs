@@ -1,11 +1,11 @@
-//! The card of the ink.
+//! The section of the ink.
 
 use ashfx::ink::TEAMS;
 use ashfx::scene::schema::{Color, Ink, Level, Object, Storage};
 use egui::{Rect, RichText, Sense, vec2};
 
-use super::card::Preset;
 use super::form::Form;
+use super::section::Preset;
 use super::theme;
 use crate::studio::copy::Effect;
 use crate::studio::painter::Content;
@@ -36,7 +36,7 @@ pub fn show(
     team: usize,
 ) -> bool {
     let (opened, mut clears) = (opened.and_then(|object| object.ink.as_ref()), false);
-    // An object of the level has no look of its own, so its card shows and changes the level's.
+    // An object of the level has no look of its own, so its section shows and changes the level's.
     let mut shared = object.level_ink().map(|_| level.clone());
     shared.iter_mut().zip(&mut object.ink).for_each(|(shared, ink)| shared.swap_look(ink));
     form.effect(Effect::Ink, &mut object.ink, (opened, Ink::default), &PRESETS, |form, ink| {
@@ -48,14 +48,14 @@ pub fn show(
         form.color(&format!("Team {team} color"), &mut colors[team]);
 
         form.heading(if shared.is_some() { "Look of the level" } else { "Look" });
-        form.share("Noise", &mut ink.noise);
+        form.fraction("Noise", &mut ink.noise);
         form.or_default(&mut ink.grain, form.size / 24.0, |form, grain| {
             form.length("Grain", grain, 0.004..=0.4)
         });
         form.number("Relief", &mut ink.relief, 0.0..=4.0);
-        form.share("Roughness", &mut ink.roughness);
-        form.share("Mottling", &mut ink.mottling);
-        form.share("Edge band", &mut ink.band);
+        form.fraction("Roughness", &mut ink.roughness);
+        form.fraction("Mottling", &mut ink.mottling);
+        form.fraction("Edge band", &mut ink.band);
         form.number("Threshold", &mut ink.threshold, 0.01..=0.99);
         form.number("Droplets from", &mut ink.droplet_threshold, 0.01..=1.0);
         form.wide("Fade a second", &mut ink.fade, 0.0..=1.0);
@@ -77,7 +77,7 @@ pub fn show(
     clears
 }
 
-/// One bar with each team's share of the surface.
+/// One bar with each team's fraction of the surface.
 fn score(form: &mut Form, coverage: [f32; TEAMS], colors: [Color; TEAMS]) {
     let (rect, _) =
         form.ui.allocate_exact_size(vec2(form.ui.available_width(), 10.0), Sense::hover());

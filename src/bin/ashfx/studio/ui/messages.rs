@@ -34,7 +34,7 @@ fn area(name: &str, pivot: Align2, at: Pos2) -> Area {
 
 fn waiting(ui: &mut Ui, label: &str, seconds: f32) {
     const WIDTH: f32 = 260.0;
-    theme::card().inner_margin(16).show(ui, |ui| {
+    theme::section().inner_margin(16).show(ui, |ui| {
         ui.set_width(WIDTH);
         ui.add(Label::new(format!("{label}…  {seconds:.0} s")).truncate());
         // How long a file takes is not known beforehand, so the bar sweeps.

@@ -2,7 +2,6 @@
 
 mod bars;
 mod browser;
-mod card;
 mod crystal;
 mod cut;
 mod dialogs;
@@ -12,11 +11,12 @@ mod ink;
 mod messages;
 mod object;
 mod panel;
+mod request;
 mod scratch;
+mod section;
 mod side;
 mod theme;
 mod viewport;
-mod wish;
 mod world;
 
 use anyhow::Result;
@@ -32,10 +32,10 @@ use crate::cli::PresentMode;
 use crate::source::{BLANK, BUILT_IN};
 use browser::Browser;
 use dialogs::Dialog;
+use request::UiRequest;
 pub use side::Tab;
 pub use theme::BACKDROP;
 use viewport::Viewport;
-use wish::Wish;
 
 /// What a key or a button asks for.
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ enum Command {
     /// The open document of this index.
     Show(usize),
     Play,
-    Travel(Direction),
+    UndoOrRedo(Direction),
     Restart,
     /// Takes the user's model out of the built-in scenes.
     ForgetModel,
@@ -80,9 +80,9 @@ const SHORTCUTS: [(Modifiers, Key, Command); 28] = [
     (Modifiers::NONE, Key::Num6, Command::Scene(5)),
     (Modifiers::NONE, Key::Num7, Command::Scene(6)),
     (Modifiers::NONE, Key::Space, Command::Play),
-    (COMMAND_SHIFT, Key::Z, Command::Travel(Direction::Redo)),
-    (Modifiers::COMMAND, Key::Y, Command::Travel(Direction::Redo)),
-    (Modifiers::COMMAND, Key::Z, Command::Travel(Direction::Undo)),
+    (COMMAND_SHIFT, Key::Z, Command::UndoOrRedo(Direction::Redo)),
+    (Modifiers::COMMAND, Key::Y, Command::UndoOrRedo(Direction::Redo)),
+    (Modifiers::COMMAND, Key::Z, Command::UndoOrRedo(Direction::Undo)),
     (Modifiers::NONE, Key::R, Command::Restart),
     (Modifiers::COMMAND, Key::O, Command::Open),
     (COMMAND_SHIFT, Key::S, Command::SaveAs),
@@ -146,11 +146,11 @@ impl Interface {
         for command in std::mem::take(&mut self.commands) {
             self.run(command, session);
         }
-        match Wish::take(ui.ctx()) {
-            Some(Wish::Image(id, path)) => {
+        match UiRequest::take(ui.ctx()) {
+            Some(UiRequest::Image(id, path)) => {
                 self.dialog = Some(Dialog::Image(Browser::of_images(&path), id))
             }
-            Some(Wish::Copy(effect, format)) => {
+            Some(UiRequest::Copy(effect, format)) => {
                 let stage = session.document().and_then(|it| Some((it.stage()?, it.selected)));
                 if let Some((stage, object)) = stage {
                     let copied = effect.text(stage, object, format).map(|text| {
@@ -223,7 +223,7 @@ impl Interface {
             Command::Scene(index) => session.open(BUILT_IN.get(index).unwrap_or(&BLANK).0.into()),
             Command::Show(index) => session.show(index),
             Command::Play => session.is_playing ^= true,
-            Command::Travel(direction) => session.request(Request::Travel(direction)),
+            Command::UndoOrRedo(direction) => session.request(Request::UndoOrRedo(direction)),
             Command::Restart => session.request(Request::Restart),
             Command::ForgetModel => session.forget_model(),
             Command::Open => self.dialog = Some(Dialog::open()),
@@ -255,7 +255,7 @@ impl Interface {
 fn on_selected(command: Command, document: &mut Document, aspect: f32) -> Option<()> {
     let selected = document.selected;
     let bounds =
-        document.stage().filter(|_| document.is_settled())?.actors().get(selected)?.bounds();
+        document.stage().filter(|_| document.is_settled())?.stage_objects().get(selected)?.bounds();
     let scene = &mut document.draft;
     match command {
         Command::Duplicate => {

@@ -1,4 +1,4 @@
-//! The cards of the selected object itself.
+//! The sections of the selected object itself.
 
 use ashfx::scene::Model;
 use ashfx::scene::schema::{CapColor, Color, Mesh, Object, Outline, Playing, Primitive, Shading};
@@ -10,7 +10,7 @@ use crate::studio::document::{Document, file_name};
 pub fn show(form: &mut Form, document: &mut Document) {
     let selected = document.selected;
     let model =
-        document.stage().and_then(|stage| stage.actors().get(selected)).map(|it| it.model());
+        document.stage().and_then(|stage| stage.stage_objects().get(selected)).map(|it| it.model());
     let geometry = model.map(|model| &model.geometry);
     let animations = model.map_or(Vec::new(), animations);
     let playing =
@@ -27,7 +27,7 @@ pub fn show(form: &mut Form, document: &mut Document) {
     let was_main = document.draft.main_object() == Some(selected);
     let (object, mut is_main) = (&mut document.draft.object[selected], was_main);
     let start = opened.map(|opened| reset(object, opened));
-    form.card("Object", object, start.as_ref(), |form, object| {
+    form.section("Object", object, start.as_ref(), |form, object| {
         let model = opened.map(|object| object.mesh.clone()).filter(|mesh| mesh.path().is_some());
         let meshes = model.into_iter().chain(Primitive::ALL.iter().copied().map(Mesh::Primitive));
         let (mut mesh, size) = (object.mesh.clone(), form.size);
@@ -120,13 +120,13 @@ fn material(form: &mut Form, object: &mut Object) {
     picture(form, "Image", object);
     if object.texture.is_some() {
         form.toggle("Crop to fit", &mut object.crop_texture);
-        form.share("Alpha cut-off", &mut object.alpha_cutoff);
+        form.fraction("Alpha cut-off", &mut object.alpha_cutoff);
     }
     form.some_color("Back color", &mut object.back_color, Color([200, 60, 60]));
     form.image("Back image", &mut object.back_texture);
     let usual = ashfx::surface::Material::default().roughness;
-    form.or_default(&mut object.roughness, usual, |form, value| form.share("Roughness", value));
-    form.share("Opacity", &mut object.opacity);
+    form.or_default(&mut object.roughness, usual, |form, value| form.fraction("Roughness", value));
+    form.fraction("Opacity", &mut object.opacity);
     form.toggle("Casts shadow", &mut object.shadow);
 }
 

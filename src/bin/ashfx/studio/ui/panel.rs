@@ -1,4 +1,4 @@
-//! The card of the comic panel.
+//! The section of the comic panel.
 
 use ashfx::mesh::Bounds;
 use ashfx::panel::MAX_CORNERS;
@@ -6,8 +6,8 @@ use ashfx::scene::Scene;
 use ashfx::scene::schema::{Color, Halftone, Mask, Object, Panel, SpeedLines};
 use glam::Vec3;
 
-use super::card::Preset;
 use super::form::Form;
+use super::section::Preset;
 use crate::studio::copy::Effect;
 
 fn dots(size: f32) -> Halftone {
@@ -57,7 +57,7 @@ fn around(bounds: Bounds, scene: &Scene) -> Panel {
     panel
 }
 
-/// The card shows the panel whose content the object is. Switching it on makes one if need be, and
+/// The section shows the panel whose content the object is. Switching it on makes one if need be, and
 /// switching it off removes one that was made here once it is empty.
 pub fn show(
     form: &mut Form,
@@ -123,7 +123,7 @@ pub fn rows(form: &mut Form, panel: &mut Panel, index: usize) {
     form.heading("Border");
     form.color("Color", &mut panel.border_color);
     form.length("Width", &mut panel.border, 0.0..=0.2);
-    form.share("Brush", &mut panel.brush);
+    form.fraction("Brush", &mut panel.brush);
     form.length("Jitter", &mut panel.jitter, 0.0..=0.1);
     form.or_default(&mut panel.jitter_speed, 0.6 * panel.jitter, |form, speed| {
         form.length("Jitter speed", speed, 0.0..=0.5)
@@ -141,8 +141,8 @@ pub fn rows(form: &mut Form, panel: &mut Panel, index: usize) {
         |form, dots| {
             form.color("   Color", &mut dots.color);
             form.length("   Spacing", &mut dots.spacing, 0.005..=0.2);
-            form.share("   First tone", &mut dots.tone[0]);
-            form.share("   Last tone", &mut dots.tone[1]);
+            form.fraction("   First tone", &mut dots.tone[0]);
+            form.fraction("   Last tone", &mut dots.tone[1]);
             form.angle("   Angle", &mut dots.angle, -180.0..=180.0);
         },
     );
@@ -152,7 +152,7 @@ pub fn rows(form: &mut Form, panel: &mut Panel, index: usize) {
         form.color("   Color", &mut lines.color);
         form.number("   Count", &mut lines.count, 8..=400);
         form.numbers("   Focus", &mut lines.focus, 0.005);
-        form.share("   Clear", &mut lines.clear);
+        form.fraction("   Clear", &mut lines.clear);
         form.number("   Rate", &mut lines.rate, 0.0..=30.0);
     });
     panel.halftone.take_if(|_| panel.speed_lines.is_some());

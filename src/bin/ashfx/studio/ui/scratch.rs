@@ -1,11 +1,11 @@
-//! The card of the scratch cover.
+//! The section of the scratch cover.
 
 use ashfx::scene::schema::{Camera, Mapping, Object, Scratch};
 use ashfx::scratch::MAX_WIPES;
 use egui::ProgressBar;
 
-use super::card::Preset;
 use super::form::Form;
+use super::section::Preset;
 use super::world;
 use crate::studio::copy::Effect;
 use crate::studio::painter::Content;
@@ -41,9 +41,9 @@ pub fn show(
         let (share, is_complete) = progress.unwrap_or_default();
         let text = format!("{:.1}%{}", 100.0 * share, if is_complete { ", complete" } else { "" });
         form.row("Progress", |ui| ui.add(ProgressBar::new(share).text(text).corner_radius(3)));
-        form.preview("R8 mask", Content::Mask);
+        form.preview("Wear map", Content::WearMap);
         resets = form.row("", |ui| ui.button("Cover it again").clicked());
-        form.share("Brush softness", &mut tools.softness);
+        form.fraction("Brush softness", &mut tools.softness);
 
         form.heading("Cover");
         if keys.coats.is_empty() {
@@ -62,7 +62,7 @@ pub fn show(
         );
         form.toggle("Through", &mut keys.through);
 
-        form.heading("Mask");
+        form.heading("Wear map");
         form.resolution(&mut keys.resolution);
         form.word("Mapping", &mut keys.mapping, Mapping::ALL);
         if keys.mapping == Mapping::Projector {

@@ -1,7 +1,7 @@
 //! The side panel: every key of the scene, and the timings.
 
 use ashfx::host::Host;
-use ashfx::scene::Actor;
+use ashfx::scene::StageObject;
 use ashfx::surface::Material;
 use egui::{Panel, ScrollArea, Ui};
 
@@ -101,8 +101,10 @@ impl Interface {
     fn effects(&mut self, form: &mut Form, document: &mut Document) -> anyhow::Result<()> {
         let (selected, bounds) = (document.selected, document.selection);
         let mut colors = team_colors(&document.draft);
-        let live =
-            document.stage().and_then(|stage| stage.actors().get(selected)).map(Actor::object);
+        let live = document
+            .stage()
+            .and_then(|stage| stage.stage_objects().get(selected))
+            .map(StageObject::object);
         let coverage = document
             .stage()
             .and_then(|stage| stage.ink_score(selected))
@@ -173,7 +175,7 @@ impl Interface {
         let counts = limits.framebuffer_color_sample_counts
             & limits.framebuffer_depth_sample_counts
             & limits.framebuffer_stencil_sample_counts;
-        form.card("Display", &mut (), None, |form, ()| {
+        form.section("Display", &mut (), None, |form, ()| {
             let samples = [1, 2, 4, 8].into_iter().filter(|count| counts.as_raw() & count != 0);
             form.choice("Samples", &mut session.picture.samples, samples, u32::to_string);
             form.word("Present mode", &mut session.present_mode, &self.present_modes);
@@ -185,7 +187,7 @@ impl Interface {
             form.toggle("Knobs", &mut has_handles);
             self.viewport.hides_handles = !has_handles;
         });
-        form.card("Device", &mut (), None, |form, ()| {
+        form.section("Device", &mut (), None, |form, ()| {
             let (extent, info) = (session.picture.extent(), host.info());
             form.ui.add(egui::Label::new(info.name.as_str()).wrap());
             if info.kind == ash::vk::PhysicalDeviceType::CPU {

@@ -58,7 +58,7 @@ pub fn bar() -> Frame {
     Frame::new().inner_margin(Margin::symmetric(10, 8))
 }
 
-pub fn card() -> Frame {
+pub fn section() -> Frame {
     Frame::new().fill(CARD).corner_radius(6).inner_margin(Margin::symmetric(8, 5))
 }
 

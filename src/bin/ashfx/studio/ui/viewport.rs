@@ -4,13 +4,13 @@ use anyhow::Result;
 use egui::{Color32, CursorIcon, FontId, Order, Painter, Pos2, Rect, Stroke, Ui, vec2};
 
 use super::{messages, theme};
-use crate::studio::camera::Sight;
+use crate::studio::camera::ScreenView;
 use crate::studio::document::Document;
 use crate::studio::handles::Handles;
 use crate::studio::painter::Content;
 use crate::studio::pointers::{self, Pointers, Scope};
 use crate::studio::session::Session;
-use crate::studio::tools::{Spot, Tool, Tools, team_colors};
+use crate::studio::tools::{SurfaceHit, Tool, Tools, team_colors};
 
 #[derive(Default)]
 pub struct Viewport {
@@ -37,7 +37,7 @@ impl Viewport {
         tools: &mut Tools,
         is_blocked: bool,
     ) -> Result<()> {
-        let Some(sight) = Sight::new(&document.camera(), document.bounds, rect) else {
+        let Some(view) = ScreenView::new(&document.camera(), document.bounds, rect) else {
             return Ok(());
         };
         let is_free = |at| !is_blocked && !self.had_popup && is_bare(ui, rect, at);
@@ -49,7 +49,7 @@ impl Viewport {
             pointers::zoom(document, scroll, pinch);
         }
         self.pointers.settle(document);
-        let mut scope = Scope { document, tools, handles: &self.handles, sight: &sight };
+        let mut scope = Scope { document, tools, handles: &self.handles, view: &view };
         // Every event is followed whatever fails, so that no release is lost.
         let followed = events.iter().map(|event| self.pointers.follow(event, &mut scope, is_free));
         followed.reduce(Result::and).unwrap_or(Ok(()))
@@ -68,9 +68,9 @@ impl Viewport {
 
         Content::Scene.paint(&painter, rect);
         if let Some(document) = session.document()
-            && let Some(sight) = Sight::new(&document.camera(), document.bounds, rect)
+            && let Some(view) = ScreenView::new(&document.camera(), document.bounds, rect)
         {
-            let hint = self.paint_pointer(ui, &painter, document, tools, &sight);
+            let hint = self.paint_pointer(ui, &painter, document, tools, &view);
             if has_hints {
                 pill(&painter, rect.center_bottom() - vec2(0.0, 24.0), hint, 13.0);
             }
@@ -89,11 +89,11 @@ impl Viewport {
         painter: &Painter,
         document: &Document,
         tools: &Tools,
-        sight: &Sight,
+        view: &ScreenView,
     ) -> &'static str {
         match document.stage() {
             _ if self.hides_handles => self.handles.clear(),
-            Some(stage) => self.handles.place(stage, document.selected, sight),
+            Some(stage) => self.handles.place(stage, document.selected, view),
             None => {}
         }
         let hover = ui.input(|input| input.pointer.hover_pos());
@@ -101,8 +101,8 @@ impl Viewport {
             is_bare(ui, painter.clip_rect(), at) && !ui.ctx().egui_is_using_pointer()
         });
         let idle = hover.filter(|_| !self.pointers.is_dragging());
-        let handle = self.pointers.held().copied().or_else(|| self.handles.at(idle?, sight));
-        self.handles.paint(painter, sight, handle.map(|handle| handle.part), theme::ACCENT);
+        let handle = self.pointers.held().copied().or_else(|| self.handles.at(idle?, view));
+        self.handles.paint(painter, view, handle.map(|handle| handle.part), theme::ACCENT);
         if let Some(handle) = handle {
             ui.ctx().set_cursor_icon(if idle.is_some() {
                 CursorIcon::Grab
@@ -112,10 +112,10 @@ impl Viewport {
             return handle.hint();
         }
 
-        let spot =
-            hover.zip(document.stage()).and_then(|(at, stage)| Spot::under(stage, sight, at));
+        let hit =
+            hover.zip(document.stage()).and_then(|(at, stage)| SurfaceHit::under(stage, view, at));
         let is_looking = self.pointers.is_dragging() && !self.pointers.is_painting();
-        let tool = if is_looking { Tool::Orbit } else { tools.for_spot(spot.as_ref()) };
+        let tool = if is_looking { Tool::Orbit } else { tools.for_hit(hit.as_ref()) };
         for line in self.pointers.blades() {
             painter.line_segment(line, Stroke::new(4.0, Color32::from_black_alpha(90)));
             painter.line_segment(line, Stroke::new(2.0, Color32::WHITE));
@@ -133,11 +133,11 @@ impl Viewport {
                 Stroke::new(1.5, if tool == Tool::Spray { team } else { Color32::WHITE }),
             );
         }
-        match (tool, spot) {
-            (Tool::Spray | Tool::Erase, Some(Spot { takes_ink: false, .. })) => {
+        match (tool, hit) {
+            (Tool::Spray | Tool::Erase, Some(SurfaceHit { takes_ink: false, .. })) => {
                 "This takes no ink. Click it, and switch Ink on in the side panel."
             }
-            (Tool::Rub | Tool::Restore, Some(Spot { is_cover: false, .. })) => {
+            (Tool::Rub | Tool::Restore, Some(SurfaceHit { is_cover: false, .. })) => {
                 "This is no cover. Click it, and switch Scratch on in the side panel."
             }
             (Tool::Spray, _) => "Click or drag to spray  ·  Right-drag to orbit  ·  Scroll to zoom",

@@ -1,4 +1,4 @@
-//! The cards of the scene as a whole: light, camera, sprays and panels.
+//! The sections of the scene as a whole: light, camera, sprays and panels.
 
 use ashfx::ink::TEAMS;
 use ashfx::scene::Scene;
@@ -15,7 +15,7 @@ pub fn show(form: &mut Form, document: &mut Document) {
     let distance = Vec3::from(scene.camera.eye).distance(scene.camera.target.into());
     let form = &mut Form { ui: form.ui, size: distance / 2.0 };
 
-    form.card("Light", &mut scene.light, Some(&opened.light), |form, light| {
+    form.section("Light", &mut scene.light, Some(&opened.light), |form, light| {
         let from = -Vec3::from(light.direction).normalize_or(Vec3::NEG_Y);
         let before = [from.x.atan2(from.z), from.y.clamp(-1.0, 1.0).asin()].map(f32::to_degrees);
         let mut angles = before;
@@ -32,7 +32,7 @@ pub fn show(form: &mut Form, document: &mut Document) {
     });
 
     let mut around = (scene.background, scene.ambient.clone());
-    form.card(
+    form.section(
         "Surroundings",
         &mut around,
         Some(&(opened.background, opened.ambient.clone())),
@@ -48,7 +48,7 @@ pub fn show(form: &mut Form, document: &mut Document) {
     (scene.background, scene.ambient) = around;
 
     let mut view = (scene.camera, scene.orbit);
-    form.card(
+    form.section(
         "Camera",
         &mut view,
         Some(&(opened.camera, opened.orbit)),
@@ -64,16 +64,16 @@ pub fn show(form: &mut Form, document: &mut Document) {
 
     let Document { draft: scene, opened, .. } = document;
     for (index, keys) in scene.spray.iter_mut().enumerate() {
-        form.card(&format!("Spray {}", index + 1), keys, opened.spray.get(index), spray);
+        form.section(&format!("Spray {}", index + 1), keys, opened.spray.get(index), spray);
     }
     if !scene.panel.is_empty() {
-        form.card("Panels", &mut (), None, |form, ()| panel_list(form, scene));
+        form.section("Panels", &mut (), None, |form, ()| panel_list(form, scene));
     }
     // The others are among their content's effects.
     for (index, keys) in scene.panel.iter_mut().enumerate() {
         if keys.name.is_none() || scene.object.iter().all(|object| object.panel != keys.name) {
             let title = format!("Panel {}", index + 1);
-            form.card(&title, keys, opened.panel.get(index), |form, keys| {
+            form.section(&title, keys, opened.panel.get(index), |form, keys| {
                 panel::rows(form, keys, index)
             });
         }
@@ -117,7 +117,7 @@ fn spray(form: &mut Form, spray: &mut Spray) {
     form.length("Outer radius", &mut spray.outer, 0.005..=0.5);
     form.number("Inner radius", &mut spray.inner, 0.0..=spray.outer);
     spray.inner = spray.inner.min(spray.outer);
-    form.share("Variety", &mut spray.variety);
+    form.fraction("Variety", &mut spray.variety);
     form.point("From", &mut spray.from);
     form.point("Target", &mut spray.target);
 }

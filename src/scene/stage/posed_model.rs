@@ -12,26 +12,27 @@ use crate::error::ensure;
 use crate::mesh::{Geometry, Piece, Pose};
 use crate::scene::{Animation, Model, Scene, schema};
 
+/// An object's model, with its animation and the pieces that slicing has made of it.
 #[derive(Debug, Clone)]
-pub(super) struct Body {
+pub(super) struct PosedModel {
     pub model: Arc<Model>,
     animation: Option<Animation>,
     /// Once a plane has sliced it.
     pub pieces: Option<Arc<Pieces>>,
     /// The pose that was last asked for.
-    latest: Option<(Moment, Pose)>,
+    latest: Option<(PoseKey, Pose)>,
 }
 
 /// All that a pose depends on.
 #[derive(Debug, Clone, PartialEq)]
-struct Moment {
+struct PoseKey {
     /// If an animation plays.
     time: Option<f64>,
     /// See [`Pieces::pushes`].
     pushes: Vec<Vec3>,
 }
 
-impl Body {
+impl PosedModel {
     /// It starts whole. This also checks the keys that place the object.
     pub fn new(keys: &schema::Object, assets: &mut Assets) -> Result<Self> {
         let model = assets.model(keys)?;
@@ -48,9 +49,9 @@ impl Body {
         Ok(Self { model, animation, pieces: None, latest: None })
     }
 
-    /// Whether the body that an object has with the keys `old` can go on under `new`. Its paint has to
+    /// Whether the posed model that an object has with the keys `old` can go on under `new`. Its paint has to
     /// go on with it, since paint that has been carried over to pieces has a layout of its own.
-    pub fn serves(&self, [old, new]: [&schema::Object; 2], scene: &Scene) -> bool {
+    pub fn survives_edit(&self, [old, new]: [&schema::Object; 2], scene: &Scene) -> bool {
         let has_baked_planes = self.plane_count() >= baked_planes(new, scene);
         let Some(pieces) = &self.pieces else { return has_baked_planes };
         let (Some(before), Some(after)) = (&old.slice, &new.slice) else { return false };
@@ -76,11 +77,11 @@ impl Body {
             )
         });
         // How far the pieces had moved decided where the later planes met them.
-        let is_one_moment = pieces.planes.iter().all(|plane| plane.0 == pieces.planes[0].0);
+        let is_simultaneous = pieces.planes.iter().all(|plane| plane.0 == pieces.planes[0].0);
         (mesh, place, paint) == (new_mesh, new_place, new_paint)
             && has_baked_planes
             && after.in_order().starts_with(&pieces.planes)
-            && (is_one_moment || (before.apart, before.drift) == (after.apart, after.drift))
+            && (is_simultaneous || (before.apart, before.drift) == (after.apart, after.drift))
     }
 
     /// The mesh at rest, on which paint lies.
@@ -98,21 +99,23 @@ impl Body {
         self.pieces.as_ref().map_or(0, |pieces| pieces.planes.len())
     }
 
-    /// The pose of [`Body::geometry`] at a time. Until something moves, it is the very same pose.
+    /// The pose of [`PosedModel::geometry`] at a time. Until something moves, it is the very same pose.
     pub fn pose(&mut self, keys: &schema::Object, time: f64) -> Result<Option<&Pose>> {
         if !self.deforms() {
             return Ok(None);
         }
-        let moment =
-            Moment { time: self.animation.as_ref().map(|_| time), pushes: self.pushes(keys, time) };
-        if self.latest.as_ref().is_none_or(|(latest, _)| *latest != moment) {
+        let key = PoseKey {
+            time: self.animation.as_ref().map(|_| time),
+            pushes: self.pushes(keys, time),
+        };
+        if self.latest.as_ref().is_none_or(|(latest, _)| *latest != key) {
             let pose = match (self.pose_of_model(time)?, &self.pieces) {
                 (whole, Some(pieces)) => {
-                    Some(pieces.pose(whole.as_ref(), &moment.pushes).map_err(within("slice"))?)
+                    Some(pieces.pose(whole.as_ref(), &key.pushes).map_err(within("slice"))?)
                 }
                 (whole, None) => whole,
             };
-            self.latest = pose.map(|pose| (moment, pose));
+            self.latest = pose.map(|pose| (key, pose));
         }
         Ok(self.latest.as_ref().map(|(_, pose)| pose))
     }
@@ -135,7 +138,7 @@ impl Body {
         self.pieces.iter().flat_map(|pieces| pieces.each(&pushes)).map(standing).collect()
     }
 
-    /// The body after those of its object's first `count` planes that come next, at one moment. It also
+    /// The posed model after those of its object's first `count` planes that come next, at one time. It also
     /// returns its new mesh as a piece of `drawn`: the present one, as paint has split it.
     pub fn sliced(
         &self,

@@ -1,19 +1,19 @@
-//! Cards that fold, each with the rows of one table or effect.
+//! Sections that fold, each with the rows of one table or effect.
 
 use egui::collapsing_header::CollapsingState;
 use egui::{Align, Layout, RichText, Ui, vec2};
 
 use super::form::Form;
+use super::request::UiRequest;
 use super::theme;
-use super::wish::Wish;
 use crate::studio::copy::{Effect, Format};
 
 /// A named way to set a table's keys, given the size of what they belong to.
 pub type Preset<T> = (&'static str, fn(&mut T, f32));
 
 impl Form<'_> {
-    /// A card that folds. With `opened`, it has a button that resets `value` to that.
-    pub fn card<T: Clone + PartialEq>(
+    /// A section that folds. With `opened`, it has a button that resets `value` to that.
+    pub fn section<T: Clone + PartialEq>(
         &mut self,
         title: &str,
         value: &mut T,
@@ -28,7 +28,7 @@ impl Form<'_> {
         self.folding(title, value, header, add);
     }
 
-    /// The card of an effect, which is switched on and off by its title. It comes on as it was
+    /// The section of an effect, which is switched on and off by its title. It comes on as it was
     /// when it was switched off, or else as `opened`, or else as `first`.
     pub fn effect<T: Clone + PartialEq + Send + Sync + 'static>(
         &mut self,
@@ -64,7 +64,7 @@ impl Form<'_> {
                         [("As Rust", Format::Rust), ("As a scene table", Format::Table)]
                     {
                         if ui.button(name).clicked() {
-                            Wish::Copy(effect, format).leave(ui.ctx());
+                            UiRequest::Copy(effect, format).send(ui.ctx());
                         }
                     }
                 });
@@ -78,7 +78,7 @@ impl Form<'_> {
         });
     }
 
-    /// Folds the card of this title, unless it has been shown before.
+    /// Folds the section of this title, unless it has been shown before.
     pub fn start_folded(&self, title: &str) {
         let (context, id) = (self.ui.ctx(), self.ui.id().with((title, "fold")));
         CollapsingState::load_with_default_open(context, id, false).store(context);
@@ -94,7 +94,7 @@ impl Form<'_> {
     ) {
         let id = self.ui.id().with((title, "fold"));
         self.ui.push_id(title, |ui| {
-            theme::card().show(ui, |ui| {
+            theme::section().show(ui, |ui| {
                 ui.set_width(ui.available_width());
                 let mut state = CollapsingState::load_with_default_open(ui.ctx(), id, true);
                 let has_rows = ui.horizontal(|ui| {

@@ -8,13 +8,13 @@ use crate::Result;
 use crate::mesh::{Bounds, Geometry, GeometryDesc, edges};
 
 #[derive(Default)]
-pub(super) struct Solid {
+pub(super) struct Builder {
     /// Where the next shapes go.
     pub placement: Affine3A,
     mesh: GeometryDesc,
 }
 
-impl Solid {
+impl Builder {
     fn vertices(&mut self, positions: impl IntoIterator<Item = Vec3>) -> u32 {
         let first = self.mesh.positions.len() as u32;
         let placed = positions.into_iter().map(|p| self.placement.transform_point3(p));

@@ -1,4 +1,4 @@
-//! The ink of single objects, whether it is their own or a part of the level.
+//! Painting, scoring and saving one object's ink, whether that is its own or a part of the level.
 
 use super::Stage;
 use crate::Result;
@@ -10,15 +10,16 @@ impl Stage {
     /// The level, unless no object is in it. Its members are all the objects, though only those in the
     /// level take ink.
     pub fn level(&self) -> Option<&Level> {
-        self.arena.as_ref().filter(|_| self.scene.has_level()).map(|arena| &arena.level)
+        self.level.as_ref().filter(|_| self.scene.has_level()).map(|level| &level.ink)
     }
 
     /// Whether [`Stage::edit`] to `scene` keeps the level's ink. If not, the level is painted afresh by
     /// the scene's splats and sprays; [`Stage::save_ink`] and [`Stage::load_ink`] carry an object's over.
     pub fn keeps_level(&self, scene: &Scene) -> bool {
-        let mut objects = self.actors.iter().zip(self.scene.object.iter().zip(&scene.object));
-        self.arena.as_ref().is_some_and(|arena| arena.serves(&self.scene, scene))
-            && objects.all(|(actor, (old, new))| actor.serves([old, new], scene))
+        let mut objects = self.objects.iter().zip(self.scene.object.iter().zip(&scene.object));
+        self.level.as_ref().is_some_and(|level| level.survives_edit(&self.scene, scene))
+            && objects
+                .all(|(stage_object, (old, new))| stage_object.survives_edit([old, new], scene))
     }
 
     /// Throws a splat at every object that takes ink, where it is now.
@@ -27,7 +28,7 @@ impl Stage {
     /// As for [`Ink::splat`](crate::ink::Ink::splat).
     pub fn splat(&mut self, splat: &Splat) -> Result<()> {
         self.splat_level(splat)?;
-        (0..self.actors.len()).try_for_each(|object| match self.actors[object].inked {
+        (0..self.objects.len()).try_for_each(|object| match self.objects[object].inked {
             Some(_) => self.splat_object(object, splat),
             None => Ok(()),
         })
@@ -38,7 +39,7 @@ impl Stage {
     /// # Errors
     /// As for [`Level::splat`].
     pub fn splat_level(&mut self, splat: &Splat) -> Result<()> {
-        self.arena.as_mut().map_or(Ok(()), |arena| arena.level.splat(splat))
+        self.level.as_mut().map_or(Ok(()), |level| level.ink.splat(splat))
     }
 
     /// Throws a splat at the object with this index, where it is now, as if it stood alone.
@@ -49,9 +50,9 @@ impl Stage {
         if let Some((level, id)) = self.member_mut(object) {
             return level.splat_member(id, splat);
         }
-        let Some(actor) = self.actors.get_mut(object) else { return Ok(()) };
-        let world_from_object = actor.object().world_from_object;
-        actor.ink_mut().map_or(Ok(()), |ink| ink.splat(world_from_object, splat))
+        let Some(stage_object) = self.objects.get_mut(object) else { return Ok(()) };
+        let world_from_object = stage_object.object().world_from_object;
+        stage_object.ink_mut().map_or(Ok(()), |ink| ink.splat(world_from_object, splat))
     }
 
     /// The score of an object's ink, if it has any.
@@ -91,12 +92,12 @@ impl Stage {
     }
 
     fn own_ink(&mut self, object: usize) -> Option<&mut crate::ink::Ink> {
-        self.actors.get_mut(object)?.ink_mut()
+        self.objects.get_mut(object)?.ink_mut()
     }
 
     fn member_mut(&mut self, object: usize) -> Option<(&mut Level, u64)> {
-        let arena = self.arena.as_mut().filter(|arena| arena.member(object).is_some())?;
-        let id = arena.id(object);
-        Some((&mut arena.level, id))
+        let level = self.level.as_mut().filter(|level| level.member(object).is_some())?;
+        let id = level.id(object);
+        Some((&mut level.ink, id))
     }
 }

@@ -1,4 +1,4 @@
-//! The time that an ink or a cover has reached.
+//! Tracks which of a scene's timed events an ink or a cover has had, so that none is applied twice.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use crate::scene::files;
 
 /// How far through its scene's time some paint is.
 #[derive(Debug, Default)]
-pub(super) struct Clock {
+pub(super) struct PaintClock {
     /// Fading and regrowth have run up to here.
     passed: f64,
     /// The paint holds every event up to here, and none after. `None` while it catches up.
@@ -19,7 +19,7 @@ pub(super) struct Clock {
     unread: Option<PathBuf>,
 }
 
-impl Clock {
+impl PaintClock {
     /// For paint that starts from a `saved` file, if there is one. That is as of `time`, and holds those
     /// of the scene's `marks` that `baked` lists.
     pub fn start(
@@ -43,23 +43,24 @@ impl Clock {
     }
 
     /// Moves on to `time`, and returns the seconds that have passed.
-    pub fn pass(&mut self, time: f64) -> f32 {
+    pub fn advance_to(&mut self, time: f64) -> f32 {
         let seconds = (time - self.passed).max(0.0);
         self.passed += seconds;
         seconds as f32
     }
 
-    /// Whether an event at `time` is still to be applied, which the caller then does.
+    /// Whether an event at `time` is missing from the paint. If so, the caller has to apply it.
     pub fn admit(&mut self, time: f64) -> bool {
         self.settled.take_if(|settled| *settled < time);
         self.settled.is_none()
     }
 
-    /// As [`Clock::admit`], for the splat or stroke of this index, which saved paint may lack.
+    /// As [`PaintClock::admit`], for the splat or stroke of this index, which saved paint may lack.
     pub fn admit_listed(&mut self, index: usize, time: f64) -> bool {
         self.since_saving.added.remove(&index) || self.admit(time)
     }
 
+    /// Notes that the paint holds every event up to `time`.
     pub fn settle(&mut self, time: f64) {
         self.settled = Some(self.settled.map_or(time, |settled| settled.max(time)));
     }

@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Vec3};
 
-use super::clock::Clock;
+use super::paint_clock::PaintClock;
 use super::uploads::Uploads;
 use super::{baked, within};
 use crate::Result;
@@ -13,10 +13,10 @@ use crate::scene::schema;
 use crate::scratch::{Brush, Scratch, ScratchDesc, Touch};
 
 #[derive(Debug)]
-pub(super) struct Covered {
+pub(super) struct ObjectScratch {
     pub scratch: Scratch,
     pub desc: ScratchDesc,
-    pub clock: Clock,
+    pub clock: PaintClock,
     lines: Vec<Line>,
     /// The strokes that are under way.
     pressed: Vec<Press>,
@@ -30,18 +30,18 @@ struct Line {
     brush: Brush,
     pressure: [f32; 2],
     duration: f64,
-    /// Each share of the stroke's length, and the point there unless it misses the surface.
-    knots: Vec<(f32, Option<Vec3>)>,
+    /// Each fraction of the stroke's length, and the point there unless it misses the surface.
+    waypoints: Vec<(f32, Option<Vec3>)>,
 }
 
 #[derive(Debug)]
 struct Press {
     line: usize,
     start: f64,
-    next_knot: usize,
+    next_waypoint: usize,
 }
 
-impl Covered {
+impl ObjectScratch {
     /// A scene's strokes use the pointers from here on, and leave the rest to the host.
     const FIRST_POINTER: u64 = 1 << 63;
 
@@ -55,7 +55,7 @@ impl Covered {
     ) -> Result<Self> {
         let scratch = Scratch::new(&uploads.gpu, geometry, &desc)?;
         let (saved, marks) = (keys.saved.as_deref(), || baked::scratch_marks(keys));
-        let clock = Clock::start(saved, keys.baked.as_deref(), marks, time);
+        let clock = PaintClock::start(saved, keys.baked.as_deref(), marks, time);
         let line = |(index, stroke)| {
             Line::new(stroke, geometry, world_from_object, uploads)
                 .map_err(within(format_args!("stroke {}", index + 1)))
@@ -67,22 +67,23 @@ impl Covered {
 
     /// Starts a stroke. If it is still under way from the time before, that one ends.
     pub fn press(&mut self, line: usize, time: f64) -> Result<()> {
-        self.pass(time)?;
+        self.advance_to(time)?;
         self.scratch.release(Self::FIRST_POINTER + line as u64);
         self.pressed.retain(|press| press.line != line);
-        self.pressed.push(Press { line, start: time, next_knot: 0 });
-        self.pass(time)
+        self.pressed.push(Press { line, start: time, next_waypoint: 0 });
+        self.advance_to(time)
     }
 
     /// Takes up a stroke that began at `start`, if the paint was saved while it was under way.
     pub fn resume(&mut self, index: usize, start: f64) -> Result<()> {
         let (line, Some(now)) = (&self.lines[index], self.clock.settled) else { return Ok(()) };
-        let done = line.knots.partition_point(|&(share, _)| line.time_at(start, share) <= now);
+        let done =
+            line.waypoints.partition_point(|&(fraction, _)| line.time_at(start, fraction) <= now);
         let is_pressed = |press: &Press| press.line == index && press.start >= start;
-        if !(1..line.knots.len()).contains(&done) || self.pressed.iter().any(is_pressed) {
+        if !(1..line.waypoints.len()).contains(&done) || self.pressed.iter().any(is_pressed) {
             return Ok(());
         }
-        // The line goes on from its last knot. To the cover that is a new stroke, which would count
+        // The line goes on from its last waypoint. To the cover that is a new stroke, which would count
         // as a second wipe of the spot under the brush, so the first is taken back there.
         let pointer = Self::FIRST_POINTER + index as u64;
         self.scratch.release(pointer);
@@ -92,34 +93,34 @@ impl Covered {
             self.scratch.release(pointer);
         }
         self.pressed.retain(|press| press.line != index);
-        self.pressed.push(Press { line: index, start, next_knot: done - 1 });
+        self.pressed.push(Press { line: index, start, next_waypoint: done - 1 });
         self.step(self.pressed.len() - 1)
     }
 
     /// Moves the strokes that are under way, and lets mist grow between their steps.
-    pub fn pass(&mut self, time: f64) -> Result<()> {
+    pub fn advance_to(&mut self, time: f64) -> Result<()> {
         loop {
             let due = |(index, press): (usize, &Press)| {
                 let line = &self.lines[press.line];
-                (index, line.time_at(press.start, line.knots[press.next_knot].0))
+                (index, line.time_at(press.start, line.waypoints[press.next_waypoint].0))
             };
             let next = self.pressed.iter().enumerate().map(due).min_by(|a, b| a.1.total_cmp(&b.1));
             let Some((index, due)) = next.filter(|&(_, due)| due <= time) else { break };
-            self.scratch.advance(self.clock.pass(due))?;
+            self.scratch.advance(self.clock.advance_to(due))?;
             self.step(index)?;
         }
-        self.scratch.advance(self.clock.pass(time))
+        self.scratch.advance(self.clock.advance_to(time))
     }
 
     fn step(&mut self, index: usize) -> Result<()> {
         let press = &mut self.pressed[index];
         let (line, pointer) = (&self.lines[press.line], Self::FIRST_POINTER + press.line as u64);
-        match line.touch(pointer, press.next_knot) {
+        match line.touch(pointer, press.next_waypoint) {
             Some(touch) => self.scratch.rub(self.world_from_object, touch, &line.brush)?,
             None => self.scratch.leave(pointer),
         }
-        press.next_knot += 1;
-        if press.next_knot == line.knots.len() {
+        press.next_waypoint += 1;
+        if press.next_waypoint == line.waypoints.len() {
             self.scratch.release(pointer);
             self.pressed.remove(index);
         }
@@ -131,15 +132,15 @@ impl Line {
     /// The most pieces that one stroke is cut into, beyond those between its own points.
     const MAX_PIECES: f32 = 2048.0;
 
-    /// When a stroke that begins at `start` has gone this share of its length.
-    fn time_at(&self, start: f64, share: f32) -> f64 {
-        start + self.duration * f64::from(share)
+    /// When a stroke that begins at `start` has gone this fraction of its length.
+    fn time_at(&self, start: f64, fraction: f32) -> f64 {
+        start + self.duration * f64::from(fraction)
     }
 
-    /// Where the pointer is at a knot, unless that misses the surface.
-    fn touch(&self, pointer: u64, knot: usize) -> Option<Touch> {
-        let ((share, point), [first, last]) = (self.knots[knot], self.pressure);
-        let pressure = (first + (last - first) * share).clamp(0.0, 1.0);
+    /// Where the pointer is at a waypoint, unless that misses the surface.
+    fn touch(&self, pointer: u64, waypoint: usize) -> Option<Touch> {
+        let ((fraction, point), [first, last]) = (self.waypoints[waypoint], self.pressure);
+        let pressure = (first + (last - first) * fraction).clamp(0.0, 1.0);
         Some(Touch { pointer, point: point?, pressure })
     }
 
@@ -177,17 +178,17 @@ impl Line {
                 .map(|hit| hit.point),
             None => Some(point),
         };
-        let mut knots = vec![(0.0, land(points[0]))];
+        let mut waypoints = vec![(0.0, land(points[0]))];
         let mut walked = 0.0;
         for ends in points.windows(2) {
             let side = ends[0].distance(ends[1]);
             let pieces = (side / step).ceil().max(1.0);
             for t in (1..=pieces as u32).map(|piece| piece as f32 / pieces) {
-                let share = (walked + side * t) / length.max(f32::MIN_POSITIVE);
-                knots.push((share.min(1.0), land(ends[0].lerp(ends[1], t))));
+                let fraction = (walked + side * t) / length.max(f32::MIN_POSITIVE);
+                waypoints.push((fraction.min(1.0), land(ends[0].lerp(ends[1], t))));
             }
             walked += side;
         }
-        Ok(Self { brush, pressure, duration, knots })
+        Ok(Self { brush, pressure, duration, waypoints })
     }
 }

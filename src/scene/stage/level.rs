@@ -3,11 +3,11 @@
 use glam::{Mat4, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::body::Body;
-use super::clock::Clock;
-use super::inked::{FINE_TEXELS, LEAST_TEXELS, is_too_coarse, least_radius, make_splats};
+use super::object_ink::{FINE_TEXELS, LEAST_TEXELS, is_too_coarse, least_radius, make_splats};
+use super::paint_clock::PaintClock;
+use super::posed_model::PosedModel;
 use super::uploads::Uploads;
-use super::{Actor, actor, baked, look, within, within_object};
+use super::{StageObject, baked, material, object, within, within_object};
 use crate::Result;
 use crate::canvas::{self, Canvas};
 use crate::ink::{Level, LevelDesc, Member, MemberDesc, Scored, Splat};
@@ -25,10 +25,10 @@ const MOST_TEXELS: f64 = 8e6;
 const MOST_ALONG: u32 = 3600;
 
 #[derive(Debug)]
-pub(super) struct Arena {
+pub(super) struct SceneLevel {
     /// Every object is a member, though only some take ink.
-    pub level: Level,
-    pub clock: Clock,
+    pub ink: Level,
+    pub clock: PaintClock,
     /// The level's own splats, and then those of each object in it.
     pub splats: Vec<Splat>,
     /// For each object: its id in the level, and the index of its first splat.
@@ -41,40 +41,40 @@ pub(super) struct Arena {
     pub warnings: Vec<String>,
 }
 
-impl Arena {
+impl SceneLevel {
     /// Whether a scene has any use for one.
     pub fn is_needed(scene: &Scene) -> bool {
         scene.object.iter().any(|object| object.ink.is_some())
     }
 
-    pub fn new(scene: &Scene, bodies: &[Body], uploads: &mut Uploads) -> Result<Self> {
+    pub fn new(scene: &Scene, posed_models: &[PosedModel], uploads: &mut Uploads) -> Result<Self> {
         let keys = &scene.ink;
         let mut splats = make_splats(&keys.splats, uploads).map_err(within("ink"))?;
         let (mut parts, mut places, mut moving) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, (object, body)) in scene.object.iter().zip(bodies).enumerate() {
-            let bounds = body.model.geometry.bounds();
+        for (index, (object, posed)) in scene.object.iter().zip(posed_models).enumerate() {
+            let bounds = posed.model.geometry.bounds();
             places.push((id_of(&object.label(index)), splats.len()));
             let mut part = || {
                 let world_from_object = object.world_from_object(bounds, 0.0);
                 let Some(ink) = object.level_ink() else {
-                    return Ok((body, world_from_object, None));
+                    return Ok((posed, world_from_object, None));
                 };
                 splats.extend(make_splats(&ink.splats, uploads).map_err(within("ink"))?);
-                let (_, shape) = look::material(object, &body.model, uploads)?;
-                let opacity = actor::opacity(shape, &body.model)?;
-                Ok((body, world_from_object, opacity))
+                let (_, shape) = material::make(object, &posed.model, uploads)?;
+                let opacity = object::opacity(shape, &posed.model)?;
+                Ok((posed, world_from_object, opacity))
             };
             parts.push(part().map_err(within_object(object, index))?);
-            moving.extend((object.moves() || body.deforms()).then_some((index, bounds)));
+            moving.extend((object.moves() || posed.deforms()).then_some((index, bounds)));
         }
         let members = parts.iter().zip(&places).zip(&scene.object);
         let members: Vec<_> = members
-            .map(|(((body, world_from_object, opacity), &(id, _)), object)| MemberDesc {
+            .map(|(((posed, world_from_object, opacity), &(id, _)), object)| MemberDesc {
                 // The content of a panel is a world of its own, which may overlap the rest.
-                is_moving: object.moves() || body.deforms() || object.panel.is_some(),
+                is_moving: object.moves() || posed.deforms() || object.panel.is_some(),
                 takes_ink: object.level_ink().is_some(),
                 opacity: opacity.clone(),
-                ..MemberDesc::new(id, body.geometry(), *world_from_object)
+                ..MemberDesc::new(id, posed.geometry(), *world_from_object)
             })
             .collect();
 
@@ -101,23 +101,24 @@ impl Arena {
             ));
         }
         let marks = || baked::level_marks(scene);
-        let clock = Clock::start(keys.saved.as_deref(), keys.baked.as_deref(), marks, scene.time);
+        let clock =
+            PaintClock::start(keys.saved.as_deref(), keys.baked.as_deref(), marks, scene.time);
         warnings.extend(clock.since_saving.warning.map(String::from));
         let objects = places.iter().map(|&(id, _)| id).zip(0..).collect();
-        Ok(Self { level, clock, splats, places, objects, moving, posed: None, warnings })
+        Ok(Self { ink: level, clock, splats, places, objects, moving, posed: None, warnings })
     }
 
     /// Loads the level's `saved` paint, if that is still to be done.
     pub fn read_saved(&mut self) -> Result<()> {
-        if self.clock.read_saved(|bytes| self.level.load_present(bytes))? == Some(false) {
+        if self.clock.read_saved(|bytes| self.ink.load_present(bytes))? == Some(false) {
             let warning = "the level's `saved` paint has ink for an object that is no longer in it";
             self.warnings.push(warning.into());
         }
         Ok(())
     }
 
-    /// Whether the arena of one scene serves another too, once it has that one's look and places.
-    pub fn serves(&self, old: &Scene, new: &Scene) -> bool {
+    /// Whether the level of one scene serves another too, once it has that one's look and places.
+    pub fn survives_edit(&self, old: &Scene, new: &Scene) -> bool {
         let same_object = |(old, new): (&schema::Object, &schema::Object)| {
             let [inked, new_inked] = [old, new].map(|keys| {
                 let shape =
@@ -154,10 +155,10 @@ impl Arena {
     }
 
     pub fn member(&self, object: usize) -> Option<Member<'_>> {
-        self.level.member(self.places.get(object)?.0)
+        self.ink.member(self.places.get(object)?.0)
     }
 
-    /// Where an object's splat lies in [`Arena::splats`].
+    /// Where an object's splat lies in [`SceneLevel::splats`].
     pub fn splat_index(&self, object: usize, index: usize) -> usize {
         self.places[object].1 + index
     }
@@ -169,41 +170,41 @@ impl Arena {
         pose: Option<&Pose>,
     ) -> Result<()> {
         self.posed = None;
-        self.level.set_pose(self.id(object), pose)?;
-        self.level.set_transform(self.id(object), world_from_object)
+        self.ink.set_pose(self.id(object), pose)?;
+        self.ink.set_transform(self.id(object), world_from_object)
     }
 
     /// Puts what moves where it is at a time, in its pose.
-    pub fn pose(&mut self, scene: &Scene, actors: &mut [Actor], time: f64) -> Result<()> {
+    pub fn pose(&mut self, scene: &Scene, objects: &mut [StageObject], time: f64) -> Result<()> {
         if self.posed.replace(time) == Some(time) {
             return Ok(());
         }
         self.moving.iter().try_for_each(|&(object, bounds)| {
             let (keys, id) = (&scene.object[object], self.places[object].0);
-            self.level.set_pose(id, actors[object].body.pose(keys, time)?)?;
-            self.level.set_transform(id, keys.world_from_object(bounds, time))
+            self.ink.set_pose(id, objects[object].posed.pose(keys, time)?)?;
+            self.ink.set_transform(id, keys.world_from_object(bounds, time))
         })
     }
 
-    /// Puts the pieces of an object in its place, with its ink. The next [`Arena::pose`] places them.
-    pub fn slice(&mut self, object: usize, piece: &Piece, body: &Body) -> Result<()> {
+    /// Puts the pieces of an object in its place, with its ink. The next [`SceneLevel::pose`] places them.
+    pub fn slice(&mut self, object: usize, piece: &Piece, posed: &PosedModel) -> Result<()> {
         let id = self.id(object);
         if self.member(object).is_some() {
-            self.level.add_piece_growing(id, id, piece)?;
+            self.ink.add_piece_growing(id, id, piece)?;
         } else {
             let desc = MemberDesc::new(id, &piece.geometry, Mat4::IDENTITY);
-            self.level.remove(id)?;
-            self.level.add(&MemberDesc { is_moving: true, takes_ink: false, ..desc })?;
+            self.ink.remove(id)?;
+            self.ink.add(&MemberDesc { is_moving: true, takes_ink: false, ..desc })?;
         }
         if self.moving.iter().all(|&(other, _)| other != object) {
-            self.moving.push((object, body.model.geometry.bounds()));
+            self.moving.push((object, posed.model.geometry.bounds()));
         }
         self.posed = None;
         Ok(())
     }
 
-    pub fn pass(&mut self, time: f64) -> Result<()> {
-        self.level.advance(self.clock.pass(time))
+    pub fn advance_to(&mut self, time: f64) -> Result<()> {
+        self.ink.advance(self.clock.advance_to(time))
     }
 }
 

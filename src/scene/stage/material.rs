@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ash::vk::SamplerAddressMode;
 use glam::{Mat2, Vec2, Vec3, Vec4};
 
-use super::uploads::{Picture, Uploads};
+use super::uploads::{UploadedImage, Uploads};
 use super::within;
 use crate::Result;
 use crate::error::check_share;
@@ -18,14 +18,14 @@ use crate::surface::{Material, Outline, Part, Pbr, Shading, Side, Toon};
 const FAINT: f32 = 0.1;
 
 /// A side, and the picture and cutoff that give it its shape, if any do.
-type Cutout = (Side, Option<(Picture, f32)>);
+type Cutout = (Side, Option<(UploadedImage, f32)>);
 
 /// The material, and the picture and cutoff that give the whole surface its shape, if any do.
-pub(super) fn material(
+pub(super) fn make(
     object: &schema::Object,
     model: &Model,
     uploads: &mut Uploads,
-) -> Result<(Material, Option<(Picture, f32)>)> {
+) -> Result<(Material, Option<(UploadedImage, f32)>)> {
     let roughness = object.roughness.unwrap_or(Material::default().roughness);
     check_share("`roughness`", roughness)?;
     check_share("`opacity`", object.opacity)?;
@@ -137,11 +137,11 @@ fn model_side(
     Ok((Side { pbr: (pbr != Pbr::default()).then(|| pbr.into()), ..side }, shape))
 }
 
-fn has_alpha(picture: Option<&Picture>) -> bool {
+fn has_alpha(picture: Option<&UploadedImage>) -> bool {
     picture.is_some_and(|picture| !picture.is_opaque)
 }
 
-fn side(color: Vec3, picture: Option<Picture>, alpha_cutoff: f32) -> Cutout {
+fn side(color: Vec3, picture: Option<UploadedImage>, alpha_cutoff: f32) -> Cutout {
     let texture = picture.as_ref().map(|picture| picture.texture.clone());
     let shape = picture.filter(|picture| !picture.is_opaque && alpha_cutoff > 0.0);
     (Side { texture, alpha_cutoff, ..color.into() }, shape.map(|picture| (picture, alpha_cutoff)))

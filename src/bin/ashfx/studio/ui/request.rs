@@ -7,15 +7,15 @@ use egui::{Context, Id};
 use crate::studio::copy::{Effect, Format};
 
 #[derive(Clone)]
-pub enum Wish {
+pub enum UiRequest {
     /// Let the user pick an image, starting at this path, and leave it in egui's memory under the id.
     Image(Id, PathBuf),
     /// Put an effect of the selected object on the clipboard.
     Copy(Effect, Format),
 }
 
-impl Wish {
-    pub fn leave(self, context: &Context) {
+impl UiRequest {
+    pub fn send(self, context: &Context) {
         context.data_mut(|data| _ = data.insert_temp(Id::NULL, Some(self)));
     }
 

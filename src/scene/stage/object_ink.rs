@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::clock::Clock;
+use super::paint_clock::PaintClock;
 use super::uploads::Uploads;
 use super::{baked, within};
 use crate::Result;
@@ -22,14 +22,14 @@ pub(super) const FINE_TEXELS: f32 = 16.0;
 const MOST_RESOLUTION: u32 = 4096;
 
 #[derive(Debug)]
-pub(super) struct Inked {
+pub(super) struct ObjectInk {
     pub ink: Ink,
-    pub clock: Clock,
+    pub clock: PaintClock,
     pub splats: Vec<Splat>,
     pub warning: Option<String>,
 }
 
-impl Inked {
+impl ObjectInk {
     pub fn new(
         keys: &schema::Ink,
         geometry: &Geometry,
@@ -68,7 +68,7 @@ impl Inked {
         };
         let ink = Ink::new(&uploads.gpu, geometry, &desc)?;
         let (saved, marks) = (keys.saved.as_deref(), || baked::ink_marks(keys, &scene.spray));
-        let clock = Clock::start(saved, keys.baked.as_deref(), marks, scene.time);
+        let clock = PaintClock::start(saved, keys.baked.as_deref(), marks, scene.time);
         let texels = radius / ink.spacing();
         let is_coarse = is_too_coarse(texels, keys.resolution.is_none());
         let warning = (is_coarse && keys.storage != Storage::Vertex).then(|| {
@@ -78,8 +78,8 @@ impl Inked {
         Ok(Self { ink, clock, splats, warning })
     }
 
-    pub fn pass(&mut self, time: f64) -> Result<()> {
-        self.ink.advance(self.clock.pass(time))
+    pub fn advance_to(&mut self, time: f64) -> Result<()> {
+        self.ink.advance(self.clock.advance_to(time))
     }
 }
 

@@ -2,13 +2,13 @@
 
 use glam::{Mat4, Vec3};
 
-use super::arena::Arena;
 use super::assets;
-use super::body::{Body, baked_planes};
-use super::covered::Covered;
-use super::inked::Inked;
-use super::uploads::{Picture, Uploads};
-use super::{caps, look, slicing, within};
+use super::level::SceneLevel;
+use super::object_ink::ObjectInk;
+use super::object_scratch::ObjectScratch;
+use super::posed_model::{PosedModel, baked_planes};
+use super::uploads::{UploadedImage, Uploads};
+use super::{caps, material, slicing, within};
 use crate::Result;
 use crate::canvas::{Bitmap, Canvas};
 use crate::cut::Cut;
@@ -24,12 +24,12 @@ use crate::surface::{Deformed, Material, Mesh, Object};
 
 /// The live values of one [`schema::Object`].
 #[derive(Debug)]
-pub struct Actor {
-    pub(super) body: Body,
+pub struct StageObject {
+    pub(super) posed: PosedModel,
     mesh: Mesh,
-    /// Those of `mesh`, if the body deforms.
+    /// Those of `mesh`, if the posed model deforms.
     pub(super) vertices: Option<PosedVertices>,
-    /// Of the body's own mesh.
+    /// Of the posed model's own mesh.
     pose: Option<Pose>,
     material: Material,
     is_shown: bool,
@@ -37,28 +37,28 @@ pub struct Actor {
     panel: Option<usize>,
     cut: Option<Cut>,
     world_from_object: Mat4,
-    pub(super) inked: Option<Inked>,
-    pub(super) covered: Option<Covered>,
+    pub(super) inked: Option<ObjectInk>,
+    pub(super) covered: Option<ObjectScratch>,
 }
 
-/// What stood in an object's place before an edit.
-pub(super) struct Former<'a> {
-    pub actor: &'a mut Actor,
+/// The object that an edit replaces, from which paint may be taken over.
+pub(super) struct ObjectBeforeEdit<'a> {
+    pub stage_object: &'a mut StageObject,
     pub keys: &'a schema::Object,
     pub has_same_sprays: bool,
 }
 
-impl Actor {
-    /// Paint that `former` can hand over is left out, for [`Actor::inherit`] to fill in once the
+impl StageObject {
+    /// Paint that `former` can hand over is left out, for [`StageObject::inherit`] to fill in once the
     /// whole edit is known to succeed. Until then only its ink's style changes.
     pub(super) fn new(
-        (keys, body): (&schema::Object, Body),
+        (keys, posed): (&schema::Object, PosedModel),
         scene: &Scene,
-        former: Option<Former>,
+        former: Option<ObjectBeforeEdit>,
         member: Option<Member>,
         uploads: &mut Uploads,
     ) -> Result<Self> {
-        let (model, bounds) = (body.model.clone(), body.model.geometry.bounds());
+        let (model, bounds) = (posed.model.clone(), posed.model.geometry.bounds());
         let world_from_object = keys.world_from_object(bounds, 0.0);
         keys.crystal.at(0.0).params().map_err(within("crystal"))?;
 
@@ -69,19 +69,19 @@ impl Actor {
         });
         let panel = panel.transpose()?;
         let (is_shown, panel) = (!keys.hidden && panel != Some(None), panel.flatten());
-        let Look { material, cut, shape } = Look::new(keys, &body, uploads)?;
+        let Appearance { material, cut, shape } = Appearance::new(keys, &posed, uploads)?;
 
         let former = former.filter(|former| {
             let shape = |keys: &schema::Object| proportions(keys.total_scale(bounds)).ok();
-            former.actor.body.geometry() == body.geometry()
-                && body.plane_count() >= baked_planes(keys, scene)
+            former.stage_object.posed.geometry() == posed.geometry()
+                && posed.plane_count() >= baked_planes(keys, scene)
                 && shape(former.keys) == shape(keys)
                 && has_atlas(former.keys) == has_atlas(keys)
         });
-        let mut paint = Paint {
+        let mut paint = PaintBuilder {
             keys,
             former,
-            geometry: member.map_or(body.geometry(), |member| member.geometry()).clone(),
+            geometry: member.map_or(posed.geometry(), |member| member.geometry()).clone(),
             opacity: None,
             scale: keys.total_scale(bounds),
             scene,
@@ -95,9 +95,9 @@ impl Actor {
         let inked = first.map_or_else(|| paint.ink(uploads).map_err(within("ink")), Ok)?;
 
         let mesh = uploads.mesh(&paint.geometry, keys.outline.is_some())?;
-        let vertices = body.deforms().then(|| PosedVertices::new(&uploads.gpu, &paint.geometry));
+        let vertices = posed.deforms().then(|| PosedVertices::new(&uploads.gpu, &paint.geometry));
         Ok(Self {
-            body,
+            posed,
             mesh,
             vertices: vertices.transpose()?,
             pose: None,
@@ -113,16 +113,16 @@ impl Actor {
 
     /// Loads the `saved` paint of a new ink or cover.
     pub(super) fn read_saved(&mut self) -> Result<()> {
-        if let Some(Inked { ink, clock, .. }) = &mut self.inked {
+        if let Some(ObjectInk { ink, clock, .. }) = &mut self.inked {
             clock.read_saved(|bytes| ink.load(bytes)).map_err(within("ink"))?;
         }
-        if let Some(Covered { scratch, clock, .. }) = &mut self.covered {
+        if let Some(ObjectScratch { scratch, clock, .. }) = &mut self.covered {
             clock.read_saved(|bytes| scratch.load(bytes)).map_err(within("scratch"))?;
         }
         Ok(())
     }
 
-    /// Takes the paint that [`Actor::new`] left out.
+    /// Takes the paint that [`StageObject::new`] left out.
     pub(super) fn inherit(&mut self, keys: &schema::Object, former: &mut Self) {
         if keys.ink.is_some() && keys.level_ink().is_none() && self.inked.is_none() {
             self.inked = former.inked.take();
@@ -135,56 +135,56 @@ impl Actor {
     pub(super) fn move_to(&mut self, keys: &schema::Object, time: f64) -> Result<()> {
         let bounds = self.model().geometry.bounds();
         self.world_from_object = keys.world_from_object(bounds, time);
-        self.material.shading = look::shading(keys, time);
+        self.material.shading = material::shading(keys, time);
         if let (Some(cut_keys), Some(cut)) = (&keys.cut, &mut self.cut) {
             let mesh_from_fitted = keys.mesh_from_fitted(bounds);
             cut_keys.place(&mut cut.cutter, mesh_from_fitted, time);
         }
-        self.pose = self.body.pose(keys, time)?.cloned();
+        self.pose = self.posed.pose(keys, time)?.cloned();
         self.vertices.iter_mut().zip(&self.pose).try_for_each(|(all, pose)| all.set_pose(pose))
     }
 
-    /// Has its own ink and its cover take splats and strokes in a pose of its body, or else at rest.
+    /// Has its own ink and its cover take splats and strokes in a pose of its posed model, or else at rest.
     pub(super) fn pose_paint(&mut self, pose: Option<&Pose>) -> Result<()> {
-        if self.body.deforms() {
+        if self.posed.deforms() {
             self.ink_mut().map_or(Ok(()), |ink| ink.set_pose(pose))?;
             self.scratch_mut().map_or(Ok(()), |scratch| scratch.set_pose(pose))?;
         }
         Ok(())
     }
 
-    /// Slices it as [`Body::sliced`] does, and its member of the level too. After an error both are as
+    /// Slices it as [`PosedModel::sliced`] does, and its member of the level too. After an error both are as
     /// they were.
     pub(super) fn slice(
         &mut self,
         (index, keys): (usize, &schema::Object),
         count: usize,
-        arena: Option<&mut Arena>,
+        level: Option<&mut SceneLevel>,
         uploads: &mut Uploads,
     ) -> Result<()> {
-        let (body, piece) = self.body.sliced(keys, count, self.mesh.geometry())?;
-        let Look { material, cut, .. } = Look::new(keys, &body, uploads)?;
+        let (posed, piece) = self.posed.sliced(keys, count, self.mesh.geometry())?;
+        let Appearance { material, cut, .. } = Appearance::new(keys, &posed, uploads)?;
         let mesh = Mesh::new(&uploads.gpu, &piece.geometry)?;
         let vertices = PosedVertices::new(&uploads.gpu, &piece.geometry)?;
         let ink = self.ink_mut().map(|ink| ink.piece(&piece)).transpose().map_err(within("ink"))?;
         let scratch = self.scratch_mut().map(|scratch| scratch.piece(&piece));
         let scratch = scratch.transpose().map_err(within("scratch"))?;
-        arena.map_or(Ok(()), |arena| arena.slice(index, &piece, &body)).map_err(within("ink"))?;
+        level.map_or(Ok(()), |level| level.slice(index, &piece, &posed)).map_err(within("ink"))?;
 
         self.ink_mut().into_iter().zip(ink).for_each(|(own, ink)| *own = ink);
         self.scratch_mut().into_iter().zip(scratch).for_each(|(own, scratch)| *own = scratch);
-        (self.body, self.mesh, self.vertices) = (body, mesh, Some(vertices));
+        (self.posed, self.mesh, self.vertices) = (posed, mesh, Some(vertices));
         (self.material, self.cut) = (material, cut);
         Ok(())
     }
 
-    /// Whether an edit of its keys can leave its body as it is. See [`Body::serves`].
-    pub(super) fn serves(&self, keys: [&schema::Object; 2], scene: &Scene) -> bool {
+    /// Whether its posed model can be kept when its keys change from the first to the second. See [`PosedModel::survives_edit`].
+    pub(super) fn survives_edit(&self, keys: [&schema::Object; 2], scene: &Scene) -> bool {
         let clocks =
             self.inked.iter().map(|it| &it.clock).chain(self.covered.iter().map(|it| &it.clock));
         let keeps_paint =
-            self.body.pieces.is_none() || clocks.into_iter().all(|it| it.settled.is_some());
-        keeps_paint && self.body.serves(keys, scene)
+            self.posed.pieces.is_none() || clocks.into_iter().all(|it| it.settled.is_some());
+        keeps_paint && self.posed.survives_edit(keys, scene)
     }
 
     /// Whether neither it nor its panel is hidden.
@@ -194,7 +194,7 @@ impl Actor {
 
     /// Its model, or its primitive.
     pub fn model(&self) -> &Model {
-        &self.body.model
+        &self.posed.model
     }
 
     /// How it stands now, if it plays an animation or has been sliced. The pieces of an object are one mesh.
@@ -218,42 +218,45 @@ impl Actor {
     /// A box in world space that holds it.
     pub fn bounds(&self) -> Bounds {
         self.pose()
-            .map_or(self.body.geometry().bounds(), Pose::loose_bounds)
+            .map_or(self.posed.geometry().bounds(), Pose::loose_bounds)
             .transformed(self.world_from_object)
     }
 
-    /// Its ink, to paint by hand, unless that is a part of the level.
+    /// Its ink, to paint on directly, unless that is a part of the level.
     pub fn ink_mut(&mut self) -> Option<&mut Ink> {
         self.inked.as_mut().map(|inked| &mut inked.ink)
     }
 
-    /// Its cover, to rub by hand. The scene's own strokes use the pointers from 2<sup>63</sup> on.
+    /// Its cover, to rub directly. The scene's own strokes use the pointers from 2<sup>63</sup> on.
     pub fn scratch_mut(&mut self) -> Option<&mut Scratch> {
         self.covered.as_mut().map(|covered| &mut covered.scratch)
     }
 }
 
 /// What an object is drawn with.
-struct Look {
+struct Appearance {
     material: Material,
     cut: Option<Cut>,
     /// The picture and the cutoff that give the whole surface its shape, if any do.
-    shape: Option<(Picture, f32)>,
+    shape: Option<(UploadedImage, f32)>,
 }
 
-impl Look {
-    fn new(keys: &schema::Object, body: &Body, uploads: &mut Uploads) -> Result<Self> {
-        let cut = keys.cut.as_ref().map(|cut| caps::make_cut(cut, keys, &body.model, uploads));
+impl Appearance {
+    fn new(keys: &schema::Object, posed: &PosedModel, uploads: &mut Uploads) -> Result<Self> {
+        let cut = keys.cut.as_ref().map(|cut| caps::make_cut(cut, keys, &posed.model, uploads));
         let mut cut = cut.transpose().map_err(within("cut"))?;
-        let (mut material, shape) = look::material(keys, &body.model, uploads)?;
-        slicing::fit_to_pieces((&mut material, cut.as_mut()), keys, body, uploads)?;
+        let (mut material, shape) = material::make(keys, &posed.model, uploads)?;
+        slicing::fit_to_pieces((&mut material, cut.as_mut()), keys, posed, uploads)?;
         Ok(Self { material, cut, shape })
     }
 }
 
 /// Where a cut-out shows, given the picture and the cut-off that make its shape.
-pub(super) fn opacity(shape: Option<(Picture, f32)>, model: &Model) -> Result<Option<Bitmap>> {
-    let bitmap = |(picture, cutoff): (Picture, f32)| {
+pub(super) fn opacity(
+    shape: Option<(UploadedImage, f32)>,
+    model: &Model,
+) -> Result<Option<Bitmap>> {
+    let bitmap = |(picture, cutoff): (UploadedImage, f32)| {
         assets::bitmap(
             &picture.image,
             |[.., alpha]| if f32::from(alpha) < cutoff * 255.0 { 0 } else { 255 },
@@ -269,9 +272,9 @@ pub(super) fn has_atlas(keys: &schema::Object) -> bool {
 }
 
 /// Makes an object's ink and cover, each unless the former one still serves.
-struct Paint<'a> {
+struct PaintBuilder<'a> {
     keys: &'a schema::Object,
-    former: Option<Former<'a>>,
+    former: Option<ObjectBeforeEdit<'a>>,
     /// The mesh to draw, so far.
     geometry: Geometry,
     opacity: Option<Bitmap>,
@@ -279,19 +282,20 @@ struct Paint<'a> {
     scene: &'a Scene,
 }
 
-impl Paint<'_> {
-    fn ink(&mut self, uploads: &mut Uploads) -> Result<Option<Inked>> {
+impl PaintBuilder<'_> {
+    fn ink(&mut self, uploads: &mut Uploads) -> Result<Option<ObjectInk>> {
         let Some(keys) = &self.keys.ink else { return Ok(None) };
         ensure!(keys.repeat.is_none_or(|repeat| repeat > 0.0), "`repeat` is not above zero");
         if keys.is_in_level() {
             return Ok(None);
         }
-        if let Some(Former {
-            actor,
+        if let Some(ObjectBeforeEdit {
+            stage_object,
             keys: schema::Object { ink: Some(old), .. },
             has_same_sprays: true,
         }) = &mut self.former
-            && let Some(inked) = actor.inked.as_mut().filter(|inked| inked.clock.settled.is_some())
+            && let Some(inked) =
+                stage_object.inked.as_mut().filter(|inked| inked.clock.settled.is_some())
             && (old.storage, old.resolution, &old.noise_texture)
                 == (keys.storage, keys.resolution, &keys.noise_texture)
             && (&old.splats, &old.saved, &old.baked) == (&keys.splats, &keys.saved, &keys.baked)
@@ -300,7 +304,7 @@ impl Paint<'_> {
             self.geometry = inked.ink.geometry().clone();
             return Ok(None);
         }
-        let inked = Inked::new(
+        let inked = ObjectInk::new(
             keys,
             &self.geometry,
             (self.scale, self.opacity.clone()),
@@ -311,7 +315,11 @@ impl Paint<'_> {
         Ok(Some(inked))
     }
 
-    fn cover(&mut self, world_from_object: Mat4, uploads: &mut Uploads) -> Result<Option<Covered>> {
+    fn cover(
+        &mut self,
+        world_from_object: Mat4,
+        uploads: &mut Uploads,
+    ) -> Result<Option<ObjectScratch>> {
         let Some(keys) = &self.keys.scratch else { return Ok(None) };
         ensure!(keys.repeat.is_none_or(|repeat| repeat > 0.0), "`repeat` is not above zero");
         let desc = ScratchDesc {
@@ -319,18 +327,27 @@ impl Paint<'_> {
             opacity: self.opacity.clone(),
             ..keys.desc(world_from_object)?
         };
-        if let Some(Former { actor, keys: schema::Object { scratch: Some(old), .. }, .. }) =
-            &self.former
+        if let Some(ObjectBeforeEdit {
+            stage_object,
+            keys: schema::Object { scratch: Some(old), .. },
+            ..
+        }) = &self.former
             && let Some(covered) =
-                actor.covered.as_ref().filter(|covered| covered.clock.settled.is_some())
+                stage_object.covered.as_ref().filter(|covered| covered.clock.settled.is_some())
             && (&covered.desc, &old.strokes) == (&desc, &keys.strokes)
             && (&old.saved, &old.baked) == (&keys.saved, &keys.baked)
         {
             self.geometry = covered.scratch.geometry().clone();
             return Ok(None);
         }
-        let covered =
-            Covered::new(keys, desc, &self.geometry, world_from_object, self.scene.time, uploads)?;
+        let covered = ObjectScratch::new(
+            keys,
+            desc,
+            &self.geometry,
+            world_from_object,
+            self.scene.time,
+            uploads,
+        )?;
         self.geometry = covered.scratch.geometry().clone();
         Ok(Some(covered))
     }

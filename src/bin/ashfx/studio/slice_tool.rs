@@ -4,9 +4,9 @@ use ashfx::scene::Stage;
 use ashfx::scene::schema::{Slice, SlicePlane};
 use egui::Pos2;
 
-use super::camera::Sight;
+use super::camera::ScreenView;
 use super::document::Document;
-use super::tools::{Spot, steps};
+use super::tools::{SurfaceHit, steps};
 
 /// A line is searched for objects every so many points, and a shorter one slices nothing.
 const STEP: f32 = 4.0;
@@ -16,16 +16,16 @@ const APART: f32 = 0.05;
 const DRIFT: f32 = 0.6;
 
 /// Slices the objects that a line on the screen crosses, by the plane through that line and the eye.
-pub fn slice(document: &mut Document, sight: &Sight, line: [Pos2; 2]) {
+pub fn slice(document: &mut Document, view: &ScreenView, line: [Pos2; 2]) {
     let Some(stage) = document.stage().filter(|stage| *stage.scene() == document.draft) else {
         return;
     };
-    let (Some(first), Some(last)) = (sight.ray(line[0]), sight.ray(line[1])) else { return };
+    let (Some(first), Some(last)) = (view.ray(line[0]), view.ray(line[1])) else { return };
     let time = stage.time();
-    let crossed: Vec<_> = (crossed(stage, sight, line).into_iter())
-        .map(|spot| (stage.actors()[spot.object].bounds().size().max_element(), spot))
+    let crossed: Vec<_> = (crossed(stage, view, line).into_iter())
+        .map(|hit| (stage.stage_objects()[hit.object].bounds().size().max_element(), hit))
         .collect();
-    for (size, Spot { object, point, .. }) in crossed {
+    for (size, SurfaceHit { object, point, .. }) in crossed {
         let depth = first.origin.distance(point);
         let Some(normal) =
             (last.at(depth) - first.at(depth)).cross(first.direction).try_normalize()
@@ -47,23 +47,24 @@ pub fn slice(document: &mut Document, sight: &Sight, line: [Pos2; 2]) {
     }
 }
 
-/// A spot on each object that the line passes right across, which a floor or a backdrop is not. With
+/// A hit on each object that the line passes right across, which a floor or a backdrop is not. With
 /// none, it is the solid that the middle of the line is on.
-fn crossed(stage: &Stage, sight: &Sight, [from, to]: [Pos2; 2]) -> Vec<Spot> {
-    let under = |at| Spot::under(stage, sight, at);
+fn crossed(stage: &Stage, view: &ScreenView, [from, to]: [Pos2; 2]) -> Vec<SurfaceHit> {
+    let under = |at| SurfaceHit::under(stage, view, at);
     let mut seen: Vec<usize> =
         [from, to].into_iter().filter_map(under).map(|it| it.object).collect();
-    let mut spots = Vec::new();
-    for spot in steps(from, to, STEP).filter_map(under) {
-        if !seen.contains(&spot.object) {
-            seen.push(spot.object);
-            spots.push(spot);
+    let mut hits = Vec::new();
+    for hit in steps(from, to, STEP).filter_map(under) {
+        if !seen.contains(&hit.object) {
+            seen.push(hit.object);
+            hits.push(hit);
         }
     }
-    if spots.is_empty() && from.distance(to) > STEP {
-        let is_solid =
-            |spot: &Spot| !stage.actors()[spot.object].model().geometry.solid().is_empty();
-        spots.extend(under(from.lerp(to, 0.5)).filter(is_solid));
+    if hits.is_empty() && from.distance(to) > STEP {
+        let is_solid = |hit: &SurfaceHit| {
+            !stage.stage_objects()[hit.object].model().geometry.solid().is_empty()
+        };
+        hits.extend(under(from.lerp(to, 0.5)).filter(is_solid));
     }
-    spots
+    hits
 }

@@ -9,22 +9,27 @@ use crate::studio::history::{Layer, Paint};
 
 /// The paint of inks and covers that are switched off, for when they are switched on again.
 #[derive(Default)]
-pub struct Shelf(Vec<Shelved>);
+pub struct KeptPaint(Vec<KeptLayer>);
 
 #[derive(Clone)]
-struct Shelved {
+struct KeptLayer {
     label: String,
     keys: Object,
     paint: Arc<Paint>,
 }
 
-impl Shelf {
+impl KeptPaint {
     /// The paint to put on whatever a change from `old` to `new` makes afresh. `present` is what the
-    /// change could touch. Any of it whose layer is switched off goes on the shelf.
-    pub fn carry(&mut self, old: &Scene, new: &Scene, present: &[Arc<Paint>]) -> Vec<Arc<Paint>> {
+    /// change could touch. Any of it whose layer is switched off is kept here.
+    pub fn paint_after_edit(
+        &mut self,
+        old: &Scene,
+        new: &Scene,
+        present: &[Arc<Paint>],
+    ) -> Vec<Arc<Paint>> {
         let present = present.iter().filter_map(|paint| {
             let keys = old.object.get(paint.object).filter(|keys| paint.layer.is_on(keys))?;
-            Some(Shelved {
+            Some(KeptLayer {
                 label: keys.label(paint.object),
                 keys: keys.clone(),
                 paint: paint.clone(),
@@ -37,7 +42,7 @@ impl Shelf {
             self.0.push(off.clone());
         }
         let returning = self.0.iter().filter(|it| it.place_in(old).is_none());
-        let carried = |it: &Shelved| {
+        let carried = |it: &KeptLayer| {
             let (index, keys) = it.place_in(new)?;
             has_same_marks(&it.keys, keys, it.paint.layer).then(|| it.paint.moved_to(index))
         };
@@ -45,7 +50,7 @@ impl Shelf {
     }
 }
 
-impl Shelved {
+impl KeptLayer {
     /// Its object in a scene, if that has its layer switched on.
     fn place_in<'a>(&self, scene: &'a Scene) -> Option<(usize, &'a Object)> {
         find(scene, &self.label, self.paint.object).filter(|(_, keys)| self.paint.layer.is_on(keys))
