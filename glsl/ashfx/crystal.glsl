@@ -77,6 +77,8 @@ AshfxCrystalSurface ashfx_crystal_surface_(AshfxCrystal crystal, AshfxFacet face
     // One band also lies across the stone's width, and zigzags so often and so far. It starts with this
     // slope and then fades, so a large flat face breaks into planes of light, like inner faces that show through.
     const float ZIGZAGS = 0.7, ZIGZAG_HEIGHT = 1.7, BAND_SLOPE = 80.0;
+    // On a distant stone that edge would shimmer, so it softens to this slope as the shards fade.
+    const float FADED_SLOPE = 4.0;
     // A band rises to this. Its square adds to every shard's level, so that it shows over dark ones too.
     const float BAND_PEAK = 0.7;
     // A shard's level is its value times the band plus this, less what the second factor takes at full
@@ -102,10 +104,10 @@ AshfxCrystalSurface ashfx_crystal_surface_(AshfxCrystal crystal, AshfxFacet face
     float rim = mix(crystal.reflectance, 1.0, pow(clamp(1.0 - facing, 1e-6, 1.0), crystal.rim_power));
     color *= crystal.tint;
 
+    float contrast = ashfx_shard_contrast_(ashfx_crystal_footprints_(crystal, facet).y);
     float across = facet.uv.y + ZIGZAG_HEIGHT * abs(fract(ZIGZAGS * facet.uv.x) - 0.5);
     float phase = fract(across + BANDS.x * view.x + BANDS.y * view.y + BANDS.z * view.z);
-    float band = min(BAND_SLOPE * phase, BAND_PEAK - BAND_PEAK * phase);
-    float contrast = ashfx_shard_contrast_(ashfx_crystal_footprints_(crystal, facet).y);
+    float band = min((FADED_SLOPE + BAND_SLOPE * contrast) * phase, BAND_PEAK - BAND_PEAK * phase);
     vec3 level = shards * (band + (LEVEL_FADED - LEVEL_CONTRAST * contrast)) + band * band;
     vec3 excess = max(WHITE_GAIN * level - WHITE_GAIN * WHITE_LEVEL, 0.0);
     vec3 tinted_shards = mix(shards, level * (GLOW.x + GLOW.y * level), crystal.brilliance);
