@@ -236,6 +236,8 @@ enum AshfxMapping
     ASHFX_MAPPING_UV,
     // An atlas that is made for the mesh, so that all of any surface can be scratched.
     ASHFX_MAPPING_ATLAS,
+    // The fitted projector, or an atlas of what it reaches where one layer of the mesh lies behind another.
+    ASHFX_MAPPING_FRONT,
 };
 #ifndef __cplusplus
 typedef uint32_t AshfxMapping;

@@ -76,7 +76,7 @@ impl Splats {
     }
 }
 
-/// The baselines have no noise. In this style ours has none that shows, but works it out all the same.
+/// The baselines have no noise. In this style ours has none either, so the results can be compared.
 pub fn smooth() -> InkStyle {
     InkStyle { noise: 0.0, ..InkStyle::default() }
 }

@@ -12,13 +12,13 @@
 
 // `ashfx::scratch::ScratchParams`, in std140.
 struct AshfxScratch {
-    // From a rest position, or from (u, v, 0), to the mask's homogeneous u and v and a depth that
+    // From a rest position, or from (u, v, 0), to the wear map's homogeneous u and v and a depth that
     // is negative behind the projector.
     ASHFX_MATRIX_(4, 4) mask_from_source;
     // The projector in object space: a point, or a direction towards it if w is 0.
     vec4 eye;
     uint is_projected;
-    // Whether part of the surface can lie outside the mask.
+    // Whether part of the surface can lie outside the wear map.
     uint is_bounded;
     uint through;
     // Whether the mesh is wound inside out, so that the backs of its triangles are its outside.
@@ -34,7 +34,7 @@ const float ASHFX_SCRATCH_GRAZING_ = 0.02;
 // A u below this marks a cap of a piece, which has no dirt, and no hole in a cover.
 const float ASHFX_SCRATCH_CAP_ = -1e20;
 
-// A point of the surface as the mask sees it. It is linear in its arguments, so a vertex stage can
+// A point of the surface as the wear map sees it. It is linear in its arguments, so a vertex stage can
 // work it out and pass it on; under MSAA, interpolate it with `centroid`.
 //
 // A projector reads the position and normal as `Scratch::geometry` has them, before any skinning.
@@ -45,7 +45,7 @@ mat3x4 ashfx_scratch_point(AshfxScratch scratch, vec3 rest_position, vec3 rest_n
     // Which sides of a triangle show marks: its front, its back, or with 0 both.
     float sides = scratch.through != 0u ? 0.0 : scratch.is_inside_out != 0u ? -1.0 : 1.0;
     vec4 place = scratch.mask_from_source * vec4(is_projected ? rest_position : vec3(uv, 0.0), 1.0);
-    // What lies outside the mask: with 0 nothing can, with 1 it is untouched, and with 2 it is clear.
+    // What lies outside the wear map: with 0 nothing can, with 1 it is untouched, and with 2 it is clear.
     bool is_cap = uv.x < ASHFX_SCRATCH_CAP_;
     float outside = mix(float(scratch.is_bounded), 1.0 + float(scratch.coat_count > 0u), is_cap);
     return mat3x4(

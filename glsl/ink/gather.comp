@@ -1,10 +1,10 @@
 #version 450
 // Gives each sample of a piece the paint of one sample of the mesh that it was sliced from. A workgroup
-// takes one tile of the piece, and each invocation two samples, whose details share a word.
+// takes one tile of the piece, and each invocation one quad.
 
 #include "values.glsl"
 
-layout(local_size_x = LANES / 2u) in;
+layout(local_size_x = QUADS) in;
 
 // `ink::gather::Job`.
 struct Job {
@@ -29,15 +29,16 @@ void main() {
     if (index >= job_count) {
         return;
     }
-    uint target = first_values + jobs[index].target, pair = gl_LocalInvocationID.x, details = 0u;
-    for (uint i = 0u; i < 2u; i++) {
-        uint source = jobs[index].sources[2u * pair + i], color = 0u;
+    uint target = first_values + jobs[index].target, quad = gl_LocalInvocationID.x;
+    uvec4 colors = uvec4(0u), details = uvec4(0u);
+    for (uint i = 0u; i < 4u; i++) {
+        uint source = jobs[index].sources[4u * quad + i];
         if (source != BARE) {
             uint tile = source / LANES, lane = source % LANES;
-            color = snapshot[tile].colors[lane];
-            details |= (snapshot[tile].details[lane / 2u] >> (16u * (lane % 2u)) & 0xffffu) << (16u * i);
+            colors[i] = snapshot[tile].colors[lane / 4u][lane % 4u];
+            details[i] = snapshot[tile].details[lane / 4u][lane / 2u % 2u] >> (16u * (lane % 2u)) & 0xffffu;
         }
-        values[target].colors[2u * pair + i] = color;
     }
-    values[target].details[pair] = details;
+    values[target].colors[quad] = colors;
+    values[target].details[quad] = details.xz | details.yw << 16u;
 }

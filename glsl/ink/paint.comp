@@ -1,50 +1,70 @@
 #version 450
+#extension GL_EXT_control_flow_attributes : require
 // variant: TEXTURED
 // variant: VERTEX
 // variant: VERTEX.TEXTURED
 //
-// Applies splats, in their order, to the tiles that they touch. A workgroup takes one tile, and each
-// invocation one texel or vertex. The paint itself is kept in a buffer. What a material reads, an
-// image with its mip levels or a vertex attribute, is made from that and only ever written.
+// Applies splats, in their order, to the tiles that they touch. An invocation takes a quad: 2 by 2 texels, or
+// 4 vertices. So it reads each splat once for four samples, and makes a texel of the first mip level by itself.
+// The paint is kept in a buffer. What a material reads, an image with its mip levels or a vertex attribute, is
+// made from that and only ever written.
 
 #include <ashfx/ink_field.glsl>
 
 #include "values.glsl"
 
-const uint SIDE = 8u;
-layout(local_size_x = LANES) in;
+// `ink::painter::TILES_PER_GROUP`.
+const uint TILES_PER_GROUP = 4u;
+layout(local_size_x = QUADS * TILES_PER_GROUP) in;
 
-// `ink::batch::Job`: one tile, and its list of overlaps. A set of lanes is one bit for each.
-struct Job {
+// Whether any operation has an image or is in a pose. Most batches have neither.
+layout(constant_id = 0) const bool HAS_IMAGES_OR_POSES = false;
+// Without noise the threshold is the same everywhere.
+layout(constant_id = 1) const bool HAS_NOISE = true;
+
+// `canvas::sampled_mesh::TilePoints`: where the samples of a tile lie on the mesh, at `low + step * steps`.
+struct TilePoints {
     vec3 low;
-    // The mesh's number for the tile, and the canvas's.
-    uint tile;
     vec3 step;
-    uint target;
-    uvec2 used;
-    uvec2 two_sided;
+    // Each count of steps has 16 bits. An x of UNUSED is a lane with no sample.
+    uvec4 xy[QUADS];
+    uvec2 z[QUADS];
+};
+const uint UNUSED = 0xffffu;
+
+// `ink::batch::Job`: one tile to paint.
+struct Job {
+    // The mesh's number for the tile.
+    uint tile;
+    // In the image: its column and its row, with 10 bits each, and its layer above them.
+    uint place;
     uint first_overlap;
-    uint end_overlap;
 };
 
-// `ink::batch::Overlap`: a mark, and the lanes of one tile that it can reach.
+// `ink::batch::Overlap`: an operation, and the lanes of one tile that it reaches, one bit for each.
 struct Overlap {
-    uvec2 lanes;
-    uint mark;
-    // In a pose, the first of the words that hold each lane's x, then each y and then each z. At rest it is 0.
-    uint positions;
+    uint lanes[2];
+    uint op;
+    // The tile's next overlap, or 0 for none.
+    uint next;
+    // Two flags, and the first of some words: each lane's visibility as a byte, and then in a pose each
+    // lane's x, each y and each z.
+    uint lane_data;
 };
+const uint HAS_VISIBILITY = 1u << 30u;
+const uint HAS_POSITIONS = 1u << 31u;
+// The visibility far from any shadow.
+const float ALL_LIT = 225.0;
 
-// `ink::mark::Mark`: a splat or a fade, as seen from one mesh.
-struct Mark {
+// `ink::paint_op::PaintOp`: a splat or a fade, as seen from one mesh.
+struct PaintOp {
     mat3x4 brush_from_mesh;
-    mat3x4 noise_from_mesh;
-    vec3 direction;
     float axis;
-    uvec2 stamp;
     float steepness;
-    uint paint;
     float slope;
+    uint paint;
+    mat3x4 noise_from_mesh;
+    uvec2 stamp;
 };
 
 // `ink::painter::Constants`.
@@ -52,10 +72,13 @@ layout(push_constant) uniform Constants {
     float threshold;
     float amplitude;
     float dip;
-    uint first_job;
     uint job_count;
+    // Where each array starts in its buffer.
+    uint first_job;
+    uint first_overlap;
+    uint first_op;
+    uint first_lane_data;
     uint first_result;
-    // Where in their buffers the values and the vertex indices start.
     uint first_values;
     uint first_vertex;
     // Of the image.
@@ -64,16 +87,16 @@ layout(push_constant) uniform Constants {
 };
 
 // Only four storage buffers are certain, so some hold several arrays.
-layout(binding = 0) readonly buffer Points { uvec2 points[]; };
+layout(binding = 0) readonly buffer Points { TilePoints points[]; };
 layout(binding = 1) readonly buffer Jobs { Job jobs[]; };
 layout(binding = 1) readonly buffer Overlaps { Overlap overlaps[]; };
-layout(binding = 1) readonly buffer Marks { Mark marks[]; };
+layout(binding = 1) readonly buffer PaintOps { PaintOp ops[]; };
 layout(binding = 1) readonly buffer Words { uint words[]; };
 layout(binding = 2) buffer Paint { Values values[]; };
 // For each job and each team, the lanes in which its ink shows.
-layout(binding = 3) writeonly buffer Results { uint results[]; };
+layout(binding = 3) writeonly buffer Results { uvec2 results[]; };
 #ifdef VERTEX
-layout(binding = 0) readonly buffer Vertices { uint vertices[]; };
+layout(binding = 0) readonly buffer Vertices { uvec4 vertices[]; };
 layout(binding = 2) writeonly buffer Attribute { uint attribute_of[]; };
 #define NOISE_BINDING 4
 #else
@@ -87,257 +110,235 @@ layout(binding = NOISE_BINDING) uniform sampler2D noise_image;
 #endif
 
 #include <canvas/stamp.glsl>
+#include "rule.glsl"
+#include "image.glsl"
 
-const uint ERASE = 1u << 30u;
-const uint FADE = 1u << 31u;
-const uint COLOR = 0xffffffu;
-// A surface takes directed ink up to this cosine, which allows for the rounding of its normal.
-const float FACING = 0.02;
-// The least width, in texels, over which the border between two inks is measured. Filtering can
-// place a border only if the texels around it lie on one slope.
-const float BORDER_TEXELS = 5.0;
-// The steps in which the distance to a border is stored.
-const float BORDER_STEPS = 127.0;
-// The parts into which a step of the amount is divided. Whole steps would stripe the gloss of a soft splat.
-const float FRACTIONS = 64.0;
+// What an invocation hands to the others of its tile.
+struct Summary {
+    // For each team, a byte whose low four bits are the lanes in which its ink shows. The top three bits of the
+    // word count the lanes that have a sample.
+    uint lanes;
+    // Its texel of the first mip level.
+    uint coarse_texel;
+};
+// Each element is for four invocations in a row. The arrays are one too long, so that their type is not that of an
+// array in a buffer: the compiler would give both the buffer's stride, which shared memory must not have.
+shared uvec4 shared_lanes[QUADS * TILES_PER_GROUP / 4u + 1u];
+shared uvec4 shared_texels[QUADS * TILES_PER_GROUP / 4u + 1u];
 
-shared float thresholds[LANES];
-// One word too long, so that their type is not that of an array in a buffer. The compiler would give both
-// the buffer's stride, which shared memory must not have.
-shared uint details[LANES + 1u];
-shared uint texels[LANES + 1u];
-// Those of the first mip level.
-shared uint coarse_texels[LANES / 4u];
-// Two words for each team.
-shared uint owners[8];
-
-struct Value {
-    // sRGB bytes, and the team above them.
-    uint paint;
-    // From 0 to 255.
-    float amount;
-    // How near the border with another ink is: 0 is far, and BORDER_STEPS is on it. It is negative
-    // where the other ink lies on top.
-    float border;
+// The four samples of one invocation. Most of it stays packed, which saves registers.
+struct Quad {
+    // Within its tile.
+    uint index;
+    vec3 rest_positions[4];
+    // The two parts of each `Threshold`, with 16 bits each.
+    uvec4 thresholds;
+    // As in `Values`.
+    uvec4 colors;
+    uvec2 details;
+    // Whether its values, and what materials read, have to be written.
+    bool has_changed;
 };
 
-// The point of the surface that this invocation paints.
-struct Point {
-    vec3 position;
-    // Zero if paint reaches it from both sides.
-    vec3 normal;
-    // The least amount, from 0 to 1, at which ink shows here, and its change per texel.
-    float threshold;
-    float threshold_slope;
-    // What the threshold would be without droplets.
-    float body;
-};
+const float THRESHOLD_STEPS = 65536.0;
 
-bool has_lane(uvec2 lanes, uint lane) {
-    return ((lane < 32u ? lanes.x : lanes.y) >> (lane % 32u) & 1u) != 0u;
-}
-
-vec3 from_octahedral(vec2 folded) {
-    float z = 1.0 - abs(folded.x) - abs(folded.y);
-    return normalize(vec3(folded + min(z, 0.0) * sign(folded), z));
-}
-
-// The threshold without droplets, and with them.
-vec2 thresholds_at(vec3 p) {
-#ifdef TEXTURED
-    float body = threshold + amplitude * ashfx_ink_noise_(p, noise_image);
-#else
-    float body = threshold + amplitude * ashfx_ink_noise_(p).w;
-#endif
+// At a point of noise space.
+uint packed_threshold_at(vec3 p) {
     // A full amount shows everywhere.
-    return min(vec2(body, body - dip * ashfx_ink_droplet_(p).w), 254.5 / 255.0);
-}
-
-// How far inside the edge of its ink a point lies, from -1 to 1. It is 0 where the amount equals the
-// threshold, and 1 wherever the amount is full, so the noise leaves no dents in solid ink.
-float depth(float amount, Point point) {
-    // Droplets sink into the body.
-    float least = mix(point.threshold, point.body, smoothstep(0.0, 0.15, amount - point.body));
-    float even = (amount - least) / (1.0 - amount * least);
-    // The rim lies near the edge, so that gets most of the eight bits.
-    return 1.5 * even / sqrt(1.0 + 1.25 * even * even);
-}
-
-// A splat's amount, before it is clamped: below 0 past its outer radius, and above 1 within its inner.
-float ramp(Mark mark, vec3 position) {
-    vec3 p = vec4(position, 1.0) * mark.brush_from_mesh;
-    if (mark.stamp.y != 0u) {
-        return clamp((1.0 - abs(p.z)) * mark.steepness, 0.0, 1.0) * stamp_at(mark.stamp, p.xy);
-    }
-    p.x -= clamp(p.x, 0.0, mark.axis);
-    return (1.0 - length(p)) * mark.steepness;
-}
-
-// The value's border once a splat has landed. `covers` says whether the splat alone would show.
-float border_after(Value value, Mark mark, Point point, float amount, bool covers) {
-    float flatten = min(1.0 / (BORDER_TEXELS * max(mark.slope, 1e-6)), 1.0);
-    float margin = (amount - point.threshold) * flatten;
-    float inside = depth(clamp(point.threshold + margin, 0.0, 1.0), point);
-    float nearness = floor((1.0 - abs(inside)) * BORDER_STEPS + 0.5);
-
-    bool is_same_color = ((value.paint ^ mark.paint) & COLOR) == 0u;
-    if (value.amount < 255.0 * point.body) {
-        return covers ? 0.0 : value.border;
-    } else if (covers) {
-        // Ink of one color flows together, which moves the border away.
-        return is_same_color && abs(value.border) < nearness ? value.border : nearness;
-    }
-    // The ink below needs the new border only as far as filtering reads, and keeps its own elsewhere.
-    float slope = mark.slope * flatten + point.threshold_slope;
-    bool is_beside = -margin < min(0.5 * BORDER_TEXELS * slope, point.threshold);
-    return !is_same_color && is_beside && nearness > abs(value.border) ? -nearness : value.border;
-}
-
-void apply(Mark mark, Point point, inout Value value) {
-    if ((mark.paint & FADE) != 0u) {
-        value.amount = max(value.amount - float(mark.paint & 0xffu), 0.0);
-    } else if (dot(mark.direction, point.normal) <= FACING) {
-        float unclamped = ramp(mark, point.position);
-        float amount = floor(clamp(unclamped, 0.0, 1.0) * (255.0 * FRACTIONS) + 0.5) / FRACTIONS;
-        if ((mark.paint & ERASE) != 0u) {
-            value.amount = min(value.amount, 255.0 - amount);
-        } else {
-            // The droplets of all splats lie in the same places, so of two the larger takes in the other.
-            bool is_absorbed = amount <= value.amount && value.amount < 255.0 * point.body;
-            bool covers = amount >= 255.0 * point.threshold && !is_absorbed;
-#ifndef VERTEX
-            value.border = border_after(value, mark, point, unclamped, covers);
+    const float GREATEST = 254.5 / 255.0;
+    float body = threshold, least = threshold;
+    if (HAS_NOISE) {
+#ifdef TEXTURED
+        body += amplitude * ashfx_ink_noise_(p, noise_image);
+#else
+        body += amplitude * ashfx_ink_noise_(p).w;
 #endif
-            value.paint = covers || amount > value.amount ? mark.paint : value.paint;
-            value.amount = max(value.amount, amount);
+        least = body - dip * ashfx_ink_droplet_(p).w;
+    }
+    uvec2 steps = uvec2(ivec2(ceil(min(vec2(least, body), GREATEST) * THRESHOLD_STEPS)));
+    return steps.x | steps.y << 16u;
+}
+
+Threshold threshold_of(Quad quad, uint i) {
+    vec2 both = vec2(ivec2(quad.thresholds[i] & 0xffffu, quad.thresholds[i] >> 16u)) * (1.0 / THRESHOLD_STEPS);
+    return Threshold(both.x, both.y);
+}
+
+Value value_of(Quad quad, uint i) {
+    return unpack_value(quad.colors[i], quad.details[i / 2u] >> (16u * (i % 2u)));
+}
+
+// The counts of steps from `TilePoints::low` to a sample. `z` is in the low half of its word.
+vec3 steps_of(uint xy, uint z) {
+    return vec3(ivec3(xy & 0xffffu, xy >> 16u, z & 0xffffu));
+}
+
+// A splat's amount, before it is clamped.
+float ramp(PaintOp op, vec3 position) {
+    vec3 p = vec4(position, 1.0) * op.brush_from_mesh;
+    if (HAS_IMAGES_OR_POSES && op.stamp.y != 0u) {
+        return clamp((1.0 - abs(p.z)) * op.steepness, 0.0, 1.0) * stamp_at(op.stamp, p.xy);
+    }
+    p.x -= clamp(p.x, 0.0, op.axis);
+    return (1.0 - length(p)) * op.steepness;
+}
+
+// Applies the operation of one overlap to a quad of a tile.
+void apply_overlap(uint overlap, uint op, uint tile, inout Quad quad) {
+    uint index = quad.index, lane_data = overlaps[overlap].lane_data, word = first_lane_data + lane_data % HAS_VISIBILITY;
+    bool has_visibility = (lane_data & HAS_VISIBILITY) != 0u;
+    vec4 amounts = vec4(0.0);
+    if (HAS_IMAGES_OR_POSES) {
+        // These need more registers, so positions are read one at a time.
+        [[dont_unroll]] for (uint i = 0u; i < 4u; i++) {
+            uint x = word + (has_visibility ? QUADS : 0u) + 4u * index + i;
+            vec3 position = (lane_data & HAS_POSITIONS) != 0u
+                ? uintBitsToFloat(uvec3(words[x], words[x + LANES], words[x + 2u * LANES]))
+                : points[tile].low + points[tile].step * steps_of(
+                    points[tile].xy[index][i], points[tile].z[index][i / 2u] >> (16u * (i % 2u)));
+            amounts = vec4(amounts.yzw, ramp(ops[op], position));
+        }
+    } else {
+        PaintOp splat = ops[op];
+        [[unroll]] for (uint i = 0u; i < 4u; i++) {
+            amounts[i] = ramp(splat, quad.rest_positions[i]);
         }
     }
-    // A bare value is all zero, so that equal paint is equal bytes.
-    if (value.amount < 1.0) {
-        value = Value(0u, 0.0, 0.0);
+
+    uint lanes = overlaps[overlap].lanes[index / 8u] >> (4u * (index % 8u));
+    uint visibilities = has_visibility ? words[word + index] : ~0u;
+    uint paint = ops[op].paint;
+    float slope = ops[op].slope;
+    // A fade of no steps asks for the image to be made afresh.
+    quad.has_changed = quad.has_changed || (paint & FADE) != 0u;
+    [[unroll]] for (uint i = 0u; i < 4u; i++) {
+        Threshold own = threshold_of(quad, i);
+        float threshold_slope = length(vec2(threshold_of(quad, i ^ 1u).least, threshold_of(quad, i ^ 2u).least) - own.least);
+        float clearance = min(float(int(visibilities >> (8u * i) & 0xffu)) * (2.0 / ALL_LIT) - 1.0, 1.0);
+        Value old = value_of(quad, i);
+        Value painted = apply(old, Deposit(paint, amounts[i], slope, clearance), own, threshold_slope);
+        Value value = (lanes >> i & 1u) != 0u ? painted : old;
+        uint details = bitfieldInsert(quad.details[i / 2u], packed_details(value), int(16u * (i % 2u)), 16);
+        quad.has_changed = any(bvec3(quad.has_changed, packed_color(value) != quad.colors[i], details != quad.details[i / 2u]));
+        quad.colors[i] = packed_color(value);
+        quad.details[i / 2u] = details;
     }
 }
 
-#ifndef VERTEX
-// A texel of the image, as `ashfx/ink.glsl` describes it. `distance` is from 0 to 1.
-uint pack_texel(uint color, bool is_raised, float distance) {
-    uint steps = min(uint(128.0 * distance), 127u);
-    return color | (is_raised ? 128u + steps : 127u - steps) << 24u;
+// Where a quad lies in a tile, counted in quads. They are in Morton order.
+ivec2 quad_place(uint index) {
+    return ivec2(uvec2(index, index >> 1u) & 1u | uvec2(index >> 1u, index >> 2u) & 2u);
 }
 
-uint texel_of(Value value, Point point, bool shows) {
-    float to_bare = value.amount > 0.0 ? abs(depth(value.amount / 255.0, point)) : 1.0;
-    if (!shows) {
-        return pack_texel(0u, false, to_bare);
-    }
-    // Black stands for bare surface, so black ink is one step lighter.
-    uint color = max(value.paint & COLOR, 1u);
-    float to_other = 1.0 - abs(value.border) / BORDER_STEPS;
-    return pack_texel(color, value.border >= 0.0 || to_bare < to_other, min(to_bare, to_other));
+// The column, the row and the layer of a job's tile.
+ivec3 tile_place(Job job) {
+    return ivec3(job.place & 1023u, job.place >> 10u & 1023u, job.place >> 20u);
 }
 
-// One texel of a mip level, from four of the level before, of which those with a weight of 0 are unused.
-// The color of the one that lies deepest in its ink stands for them all, and the distances of other
-// colors count against its own.
-uint coarser(uvec4 four, vec4 weights) {
-    vec4 distances = abs(vec4(four >> 24u) - 127.5) * min(weights, 1.0);
-    float greatest = max(max(distances.x, distances.y), max(distances.z, distances.w));
-    if (greatest == 0.0) {
-        return 0u;
+// Paints the quad that has this index in the job's tile.
+Summary paint_quad(Job job, uint index) {
+    uvec4 xy = points[job.tile].xy[index];
+    uvec2 z = points[job.tile].z[index];
+    vec3 low = points[job.tile].low, step = points[job.tile].step;
+    // Every operation of a tile is for the same instance, and so has the same noise.
+    uint overlap = first_overlap + job.first_overlap, op = first_op + overlaps[overlap].op;
+    mat3x4 noise_from_mesh = ops[op].noise_from_mesh;
+    Quad quad;
+    quad.index = index;
+    quad.has_changed = false;
+    uint used = 0u;
+    [[unroll]] for (int i = 0; i < 4; i++) {
+        used |= uint((xy[i] & 0xffffu) != UNUSED) << i;
+        quad.rest_positions[i] = low + step * steps_of(xy[i], z[i / 2] >> (16 * (i % 2)));
+        quad.thresholds[i] = packed_threshold_at(vec4(quad.rest_positions[i], 1.0) * noise_from_mesh);
     }
-    uint deepest = distances.x == greatest ? four.x : distances.y == greatest ? four.y : distances.z == greatest ? four.z : four.w;
-    float sum = dot(weights, mix(-distances, distances, equal((four ^ deepest) & COLOR, uvec4(0u))));
-    return pack_texel(deepest & COLOR, deepest >> 31u != 0u, max(sum, 0.0) / (128.0 * dot(weights, vec4(1.0))));
-}
 
-void store_image(Job job, uint lane) {
-    uint row = job.target / tiles_across, layer = row / tiles_across;
-    uvec2 tile = uvec2(job.target % tiles_across, row % tiles_across);
-    imageStore(level_0, ivec3(tile * 8u + uvec2(lane % 8u, lane / 8u), layer), unpackUnorm4x8(texels[lane]));
-    if (levels > 1u && lane < 16u) {
-        uvec2 at = uvec2(lane % 4u, lane / 4u);
-        uvec4 lanes = 2u * (at.y * SIDE + at.x) + uvec4(0u, 1u, SIDE, SIDE + 1u);
-        uvec4 used = uvec4(at.y < 2u ? job.used.x : job.used.y) >> (lanes % 32u) & 1u;
-        coarse_texels[lane] = coarser(uvec4(texels[lanes.x], texels[lanes.y], texels[lanes.z], texels[lanes.w]), vec4(used));
-        imageStore(level_1, ivec3(tile * 4u + at, layer), unpackUnorm4x8(coarse_texels[lane]));
-    }
-    barrier();
-    if (levels > 2u && lane < 4u) {
-        uvec2 at = uvec2(lane % 2u, lane / 2u);
-        uint first = 8u * at.y + 2u * at.x;
-        uvec4 four = uvec4(coarse_texels[first], coarse_texels[first + 1u], coarse_texels[first + 4u], coarse_texels[first + 5u]);
-        // Each stands for a square of 2 by 2 lanes, and weighs as much as are used.
-        uvec4 used = uvec4(at.y == 0u ? job.used.x : job.used.y) >> (4u * at.x + uvec4(0u, 2u, 16u, 18u)) & 0x303u;
-        imageStore(level_2, ivec3(tile * 2u + at, layer), unpackUnorm4x8(coarser(four, vec4(bitCount(used)))));
-    }
-}
+#ifdef VERTEX
+    uint target = first_values + job.tile;
+#else
+    ivec3 place = tile_place(job);
+    uint target = (place.z * tiles_across + place.y) * tiles_across + place.x;
 #endif
+    quad.colors = values[target].colors[index];
+    quad.details = values[target].details[index];
+    while (true) {
+        uint next = overlaps[overlap].next;
+        apply_overlap(overlap, op, job.tile, quad);
+        if (next == 0u) {
+            break;
+        }
+        overlap = first_overlap + next;
+        op = first_op + overlaps[overlap].op;
+    }
+
+    Summary summary = Summary(0u, 0u);
+    bvec4 is_used = notEqual(used & uvec4(1u, 2u, 4u, 8u), uvec4(0u));
+    uvec4 texels;
+    [[unroll]] for (int i = 0; i < 4; i++) {
+        Value value = value_of(quad, i);
+        bool shows = value.amount >= 255.0 * threshold_of(quad, i).least;
+        summary.lanes |= uint(shows) << (8u * (value.paint >> 24u) + i);
+        summary.lanes += uint(is_used[i]) << 29u;
+        texels[i] = texel_of(value, threshold_of(quad, i), shows);
+    }
+#ifndef VERTEX
+    summary.coarse_texel = coarser(texels, vec4(is_used));
+#endif
+
+    if (quad.has_changed) {
+        values[target].colors[index] = quad.colors;
+        values[target].details[index] = quad.details;
+#ifdef VERTEX
+        uvec4 own_vertices = vertices[first_vertex + QUADS * job.tile + index];
+        [[unroll]] for (int i = 0; i < 4; i++) {
+            if (is_used[i]) {
+                attribute_of[own_vertices[i]] = quad.colors[i];
+            }
+        }
+#else
+        ivec2 at = 4 * place.xy + quad_place(index);
+        [[unroll]] for (int i = 0; i < 4; i++) {
+            imageStore(level_0, ivec3(2 * at + quad_place(i), place.z), unpackUnorm4x8(texels[i]));
+        }
+        if (levels > 1u) {
+            imageStore(level_1, ivec3(at, place.z), unpackUnorm4x8(summary.coarse_texel));
+        }
+#endif
+    }
+    return summary;
+}
 
 void main() {
     // A dispatch has at most 65,535 groups along x, so a large one has several rows.
-    uint index = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
-    if (index >= job_count) {
-        return;
-    }
-    Job job = jobs[first_job + index];
-    uint lane = gl_LocalInvocationID.x;
-    // `canvas::samples::Point`: three 16-bit steps, and an octahedral normal.
-    uvec2 stored = points[LANES * job.tile + lane];
-
-    Point point;
-    vec3 steps = vec3(stored.x & 0xffffu, stored.x >> 16u, stored.y & 0xffffu);
-    vec3 rest = job.low + job.step * steps;
-    point.normal = has_lane(job.two_sided, lane) ? vec3(0.0) : from_octahedral(unpackSnorm4x8(stored.y).zw);
-    // Every mark of a tile is for the same instance.
-    vec2 both = thresholds_at(vec4(rest, 1.0) * marks[overlaps[job.first_overlap].mark].noise_from_mesh);
-    point.body = both.x;
-    point.threshold = both.y;
-    thresholds[lane] = point.threshold;
-    if (lane < 8u) {
-        owners[lane] = 0u;
-    }
-    barrier();
-    point.threshold_slope = length(vec2(thresholds[lane ^ 1u], thresholds[lane ^ SIDE]) - point.threshold);
-
-    uint target = first_values + job.target;
-    uint color = values[target].colors[lane];
-    int detail = int(values[target].details[lane / 2u] >> (16u * (lane % 2u)));
-    float amount = float(color >> 24u) + float(detail >> 2 & 63) / FRACTIONS;
-    Value value = Value(color & COLOR | uint(detail & 3) << 24u, amount, float(bitfieldExtract(detail, 8, 8)));
-    for (uint i = job.first_overlap; i < job.end_overlap; i++) {
-        if (has_lane(overlaps[i].lanes, lane)) {
-            uint at = overlaps[i].positions + lane;
-            point.position = overlaps[i].positions == 0u
-                ? rest
-                : uintBitsToFloat(uvec3(words[at], words[at + LANES], words[at + 2u * LANES]));
-            apply(marks[overlaps[i].mark], point, value);
-        }
-    }
-
-    uint team = value.paint >> 24u;
-    bool shows = value.amount >= 255.0 * point.threshold;
-    if (shows) {
-        atomicOr(owners[2u * team + lane / 32u], 1u << (lane % 32u));
-    }
-    color = value.paint & COLOR | uint(value.amount) << 24u;
-    values[target].colors[lane] = color;
-    details[lane] = team | uint(fract(value.amount) * FRACTIONS) << 2u | uint(int(value.border) & 0xff) << 8u;
+    uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+    uint invocation = gl_LocalInvocationID.x, job_index = group * TILES_PER_GROUP + invocation / QUADS;
+    uint index = invocation % QUADS, first = (invocation - index) / 4u;
+    Job job;
+    if (job_index < job_count) {
+        job = jobs[first_job + job_index];
+        Summary summary = paint_quad(job, index);
+        shared_lanes[invocation / 4u][invocation % 4u] = summary.lanes;
 #ifndef VERTEX
-    texels[lane] = texel_of(value, point, shows);
+        shared_texels[invocation / 4u][invocation % 4u] = summary.coarse_texel;
 #endif
+    }
     barrier();
 
-    if (lane < LANES / 2u) {
-        values[target].details[lane] = details[2u * lane] | details[2u * lane + 1u] << 16u;
-    }
-    if (lane < 8u) {
-        results[8u * (first_result + index) + lane] = owners[lane];
-    }
-#ifdef VERTEX
-    if (has_lane(job.used, lane)) {
-        attribute_of[vertices[first_vertex + LANES * job.tile + lane]] = color;
-    }
-#else
-    store_image(job, lane);
+    // Each of a tile's first four invocations finishes a quarter of it.
+    if (job_index < job_count && index < 4u) {
+        // It gathers the lanes of one team.
+        uvec4 quarters;
+        [[unroll]] for (uint i = 0u; i < 4u; i++) {
+            uvec4 four = (shared_lanes[first + i] >> (8u * index) & 15u) << uvec4(0u, 4u, 8u, 12u);
+            quarters[i] = four.x | four.y | four.z | four.w;
+        }
+        results[4u * (first_result + job_index) + index] = quarters.xz | quarters.yw << 16u;
+#ifndef VERTEX
+        if (levels > 2u) {
+            uint texel = coarser(shared_texels[first + index], vec4(shared_lanes[first + index] >> 29u));
+            ivec3 place = tile_place(job);
+            imageStore(level_2, ivec3(2 * place.xy + quad_place(index), place.z), unpackUnorm4x8(texel));
+        }
 #endif
+    }
 }

@@ -1,5 +1,5 @@
 #version 450
-// Draws into one of the two masks, and reads the other. Blending keeps the furthest that a stroke
+// Draws into one of the two wear maps, and reads the other. Blending keeps the furthest that a stroke
 // has taken a texel, so a stroke counts once however often it passes.
 
 // `scratch::pipelines::Action`.
@@ -23,7 +23,7 @@ layout(location = 0) in vec4 v_brush;
 layout(location = 1) in vec3 v_edges;
 layout(location = 2) in vec4 v_sides;
 // The length of the brush's axis, its radius at each end, and its softness.
-// To raise or lower the whole mask, x is the step.
+// To raise or lower the whole wear map, x is the step.
 layout(location = 3) flat in vec4 v_shape;
 layout(location = 4) flat in uvec2 v_stamp;
 
@@ -40,7 +40,7 @@ float coverage() {
     float radius = mix(v_shape.y, v_shape.z, along / max(v_shape.x, 1e-20));
     vec3 offset = p - vec3(along, 0.0, 0.0);
     float away = length(offset);
-    // A hard edge is one texel wide, so the mask holds the true area of the mark.
+    // A hard edge is one texel wide, so the wear map holds the true area of the mark.
     vec3 outward = offset / max(away, 1e-20);
     float texel = max(length(vec2(dot(outward, dFdx(p)), dot(outward, dFdy(p)))), 1e-20);
     float soft = clamp((radius - away) / max(radius * v_shape.w, 1e-20), 0.0, 1.0);

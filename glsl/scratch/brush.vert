@@ -1,5 +1,5 @@
 #version 450
-// One instance is a `scratch::quad::Quad`: a rectangle of the mask around a brush's mark on one
+// One instance is a `scratch::quad::Quad`: a rectangle of the wear map around a brush's mark on one
 // triangle. Each matrix is affine in the rectangle's own coordinates, which run from -1 to 1.
 
 layout(location = 0) in mat3x4 brush_from_corner;
@@ -10,7 +10,7 @@ layout(location = 10) in vec4 shape;
 layout(location = 11) in uvec2 stamp;
 
 layout(push_constant) uniform Constants {
-    // Of the mask, in texels.
+    // Of the wear map, in texels.
     float side;
     float wipes;
 };

@@ -8,7 +8,7 @@
 use glam::{Affine3A, DMat4, DVec3, Vec3, Vec3A};
 
 use super::samples::{Cluster, Tile};
-use super::shadow::{DirectionBox, LanesByDirection, Shadow, weights_toward};
+use super::shadow_volume::{DirectionBox, LanesByDirection, ShadowVolume, weights_toward};
 use super::{Instance, Members, PosedTiles, set_bits};
 use crate::mesh::{Bounds, Ray};
 
@@ -27,8 +27,19 @@ const FEW_SHADOWS: usize = 5;
 pub(crate) struct Reached {
     pub slot: usize,
     pub cluster: Cluster,
+    /// Those of the cluster's lanes that it paints.
+    pub lanes: u64,
+    /// Near the edge of a shadow, an index into [`ShadowEdges::visibilities`](super::ShadowEdges).
+    pub edge: Option<u32>,
     /// In a pose, the index of their places in [`PosedTiles::positions`].
     pub posed: Option<u32>,
+}
+
+impl Reached {
+    /// The lanes that face away or lie in a shadow.
+    pub(super) fn hidden(&self) -> u64 {
+        self.cluster.lanes & !self.lanes
+    }
 }
 
 /// Where a splat spreads from.
@@ -49,7 +60,7 @@ pub(crate) struct Source {
 /// A triangle's shadow, in a space whose origin is the source and whose unit is the radius.
 #[derive(Debug, Clone, Copy)]
 struct Caster {
-    shadow: Shadow,
+    shadow: ShadowVolume,
     directions: DirectionBox,
     slot: usize,
     /// Whether the triangle is the near side of a solid that may stand on another surface. Its shadow then
@@ -72,7 +83,7 @@ pub(crate) struct Blocking {
     casters: Vec<Caster>,
     cut_outs: Vec<CutOut>,
     /// The shadow of each caster, in the space of the mesh that is being shaded.
-    shadows: Vec<Shadow>,
+    shadows: Vec<ShadowVolume>,
     /// A stack of lists, each of the casters whose shadows touch a box.
     touching: Vec<u32>,
 }
@@ -115,7 +126,7 @@ impl Blocking {
         for reached in reached.chunk_by_mut(|a, b| a.slot == b.slot) {
             let (slot, instance) = (reached[0].slot, &members[reached[0].slot]);
             let Some(placement) = &instance.placement else { continue };
-            let tiles = &placement.layout.samples.tiles;
+            let tiles = &placement.mesh.samples.tiles;
             let local_from_mesh = from_mesh(local_from_world, instance);
             let step = |reached: &Reached| tiles[reached.cluster.tile].step;
             let rounding = reached.iter().map(step).fold(Vec3::ZERO, Vec3::max)
@@ -130,7 +141,7 @@ impl Blocking {
             let bias = BIAS + placing + (local_from_mesh.matrix3.abs() * rounding).length();
             // Paint runs a texel under a solid that stands on the surface, so that filtering leaves no
             // bare strip at its foot. The solid's far side still stops it.
-            let texel = placement.layout.spacing(instance.world_from_object) / radius;
+            let texel = placement.mesh.spacing(instance.world_from_object) / radius;
             self.shadows.clear();
             self.shadows.extend(self.casters.iter().map(|caster| {
                 let slack = if caster.has_slack && caster.slot != slot { texel } else { 0.0 };
@@ -186,7 +197,7 @@ impl Blocking {
                 });
                 self.casters.push(Caster {
                     cut_out,
-                    shadow: Shadow::new(corners, normal, distance),
+                    shadow: ShadowVolume::new(corners, normal, distance),
                     directions: DirectionBox::new(corners),
                     slot,
                     has_slack: needs_exits && faces_source && is_solid,
@@ -213,9 +224,9 @@ impl Blocking {
         }
         self.touching.truncate(end + count);
         match reached {
-            _ if is_hidden => reached.iter_mut().for_each(|one| one.cluster.lanes = 0),
+            _ if is_hidden => reached.iter_mut().for_each(|one| one.lanes = 0),
             _ if count == 0 => {}
-            [one] => one.cluster.lanes = self.lit_lanes(&self.touching[end..], receiver, one),
+            [one] => one.lanes = self.lit_lanes(&self.touching[end..], receiver, one),
             _ => {
                 let parts = reached.chunks_mut(reached.len().div_ceil(4));
                 parts.for_each(|part| self.shade(end, receiver, part));
@@ -226,7 +237,7 @@ impl Blocking {
 
     /// The lanes of a cluster that lie in the shadow of none of these casters.
     fn lit_lanes(&self, casters: &[u32], receiver: &Receiver, reached: &Reached) -> u64 {
-        let Cluster { tile, mut lanes, bounds, .. } = reached.cluster;
+        let (Cluster { tile, bounds, .. }, mut lanes) = (reached.cluster, reached.lanes);
         let positions = match reached.posed {
             Some(index) => &receiver.posed.positions[index as usize],
             None => &receiver.tiles[tile].positions(),
@@ -269,7 +280,7 @@ fn is_apart(members: &Members, slot: usize, source: DVec3, reached: &[Reached]) 
     let bounds = instance.bounds();
     let touches = |reached: &[Reached]| {
         let other = &members[reached[0].slot];
-        let texel = other.placement.as_ref().map(|it| it.layout.spacing(other.world_from_object));
+        let texel = other.placement.as_ref().map(|it| it.mesh.spacing(other.world_from_object));
         let is_near =
             other.pose.is_some() || other.bounds().grown(texel.unwrap_or(0.0)).touches(bounds);
         reached[0].slot != slot && is_near
@@ -304,7 +315,7 @@ impl Source {
         self.visit(members, Bounds::of([self.center, ray.at(2.0 * lift)]), |slot| {
             let instance = &members[slot];
             let solid = instance.geometry.solid();
-            instance.standing().for_each_hit(instance.world_from_object, ray, |hit| {
+            instance.posed_mesh().for_each_hit(instance.world_from_object, ray, |hit| {
                 let is_outward = hit.front == solid.is_turned(hit.triangle);
                 let leaves_solid = is_outward && solid.shell_of(hit.triangle).is_some();
                 let is_opaque = instance.is_opaque(hit.triangle, hit.barycentrics.as_dvec3());

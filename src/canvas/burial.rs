@@ -7,7 +7,7 @@
 use glam::{Mat4, Vec3};
 
 use super::samples::{Cluster, Samples, centered_corners};
-use super::{Instance, Stretch, set_bits};
+use super::{AreaScale, Instance, set_bits};
 use crate::mesh::{Bounds, Geometry};
 
 /// The step within one mesh, as a fraction of the mesh's diagonal.
@@ -40,8 +40,8 @@ pub(crate) fn exposure(geometry: &Geometry, triangle: u32, point: Vec3) -> f64 {
 
 /// How far from an instance another one can lie, and still bury a part of it.
 pub(super) fn reach_of(instance: &Instance) -> f32 {
-    let layout = instance.placement.as_ref().map(|placement| &placement.layout);
-    layout.map_or(0.0, |layout| STEP_IN_LEVEL * layout.spacing(instance.world_from_object))
+    let mesh = instance.placement.as_ref().map(|placement| &placement.mesh);
+    mesh.map_or(0.0, |mesh| STEP_IN_LEVEL * mesh.spacing(instance.world_from_object))
 }
 
 /// Clears the bits of `exposed` for the samples of an instance that `other` buries.
@@ -54,7 +54,7 @@ pub(super) fn bury(instance: &Instance, samples: &Samples, other: &Instance, exp
     let center = Mat4::from_translation(instance.geometry.bounds().center());
     let world_from_mesh = instance.world_from_object.as_dmat4() * center.as_dmat4();
     let other_from_mesh = (other_from_world * world_from_mesh).as_mat4();
-    let world_normal = Stretch::cofactors(instance.world_from_object);
+    let world_normal = AreaScale::cofactors(instance.world_from_object);
     let other_from_world = other_from_world.as_mat4();
     let reach = reach_of(instance);
     let longest_step = Bounds::of([Vec3::ZERO]).grown(reach).transformed(other_from_world).size();

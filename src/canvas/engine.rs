@@ -6,8 +6,8 @@ use std::mem::{self, ManuallyDrop};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use super::handover::Orphan;
-use super::{Checkpoint, Generations, Handover, History, Saving, Snapshot};
+use super::pending_copy::Orphan;
+use super::{Checkpoint, Generations, History, PendingCopy, Saving, Snapshot};
 use crate::Result;
 use crate::error::ensure;
 use crate::gpu::{FRAME_BUDGET, Frame, Gpu, MemoryLocation, Schedule, Sequence, Ticket, lock};
@@ -52,7 +52,7 @@ pub(crate) struct TileStates {
 #[derive(Debug)]
 enum Change<P: Painter> {
     /// Waits until another canvas has filled a snapshot. It is always first in the queue.
-    Await(Handover<P>),
+    Await(PendingCopy<P>),
     Paint(P::Batch),
     Store(Snapshot, Range<usize>),
     Restore(Snapshot, Range<usize>),
@@ -112,11 +112,15 @@ impl<P: Painter> Engine<P> {
     /// As [`Canvas::backlog`](super::Canvas::backlog).
     pub fn backlog(&self) -> f32 {
         self.waiting_work as f32 / FRAME_BUDGET as f32
-            + self.awaited().map_or(0.0, Handover::backlog)
+            + self.awaited().map_or(0.0, PendingCopy::backlog)
     }
 
-    fn awaited(&self) -> Option<&Handover<P>> {
-        if let Some(Change::Await(handover)) = self.changes.front() { Some(handover) } else { None }
+    fn awaited(&self) -> Option<&PendingCopy<P>> {
+        if let Some(Change::Await(pending_copy)) = self.changes.front() {
+            Some(pending_copy)
+        } else {
+            None
+        }
     }
 
     /// Lets `add` put marks into the last batch of the queue, if `fits` accepts that, or else into a
@@ -175,24 +179,24 @@ impl<P: Painter> Engine<P> {
     }
 
     /// Starts to copy some tiles, which are in order and take `size` bytes, for this canvas or another.
-    pub fn hand_over(
+    pub fn start_copy(
         &mut self,
         tiles: impl Iterator<Item = usize>,
         size: u64,
-    ) -> Result<Handover<P>> {
+    ) -> Result<PendingCopy<P>> {
         let snapshot =
             Snapshot::to_fill(&self.gpu, "paint for a piece", size, MemoryLocation::GpuOnly)?;
         let runs = add_runs(&mut self.runs, tiles);
         self.changes.push_back(Change::Store(snapshot.clone(), runs));
         let original = self.orphan.upgrade().unwrap_or_default();
         self.orphan = Arc::downgrade(&original);
-        Ok(Handover { snapshot, original })
+        Ok(PendingCopy { snapshot, original })
     }
 
     /// Makes every change of a new canvas wait for a snapshot of another, and returns that.
-    pub fn take_over(&mut self, handover: Handover<P>) -> Snapshot {
-        let snapshot = handover.snapshot.clone();
-        self.changes.push_front(Change::Await(handover));
+    pub fn await_copy(&mut self, pending_copy: PendingCopy<P>) -> Snapshot {
+        let snapshot = pending_copy.snapshot.clone();
+        self.changes.push_front(Change::Await(pending_copy));
         snapshot
     }
 
@@ -230,8 +234,10 @@ impl<P: Painter> Engine<P> {
     ) -> Result<Option<Sequence<'a>>> {
         ensure!(*frame.gpu() == self.gpu, "a canvas belongs to another device than the frame");
         ensure!(frame.has(self.ticket), "a canvas has to be prepared through Frame::prepare");
-        // SAFETY: the caller's promise.
-        self.awaited().map_or(Ok(()), |handover| unsafe { handover.schedule(frame, schedule) })?;
+        if let Some(pending_copy) = self.awaited() {
+            // SAFETY: the caller's promise.
+            unsafe { pending_copy.schedule(frame, schedule) }?;
+        }
         let mut sequence = schedule.sequence(P::TIMER);
         if mem::replace(&mut self.prepared, self.tiles.generations.advance()) == 0 {
             self.painter.initialize(&mut sequence);
@@ -240,7 +246,7 @@ impl<P: Painter> Engine<P> {
         let mut recycled = 0;
         while let Some(change) = self.changes.front() {
             match change {
-                Change::Await(handover) => match handover.snapshot.filled() {
+                Change::Await(pending_copy) => match pending_copy.snapshot.filled() {
                     None => return Ok(None),
                     Some((number, step)) => {
                         if number == frame.number() {

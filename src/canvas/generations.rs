@@ -1,6 +1,7 @@
 //! When each tile of a canvas last changed, so that copies take only what differs.
 
-/// Each page of so many tiles also keeps its newest generation, so that a search can skip the whole page.
+/// Each page of so many tiles, and each group of so many pages, also keeps its newest generation, so that a
+/// search can skip all of it.
 const PAGE: usize = 64;
 
 /// The generation in which each tile last changed. Generation 0 is before the canvas was made, so every
@@ -9,12 +10,15 @@ const PAGE: usize = 64;
 pub(crate) struct Generations {
     tiles: Vec<u64>,
     pages: Vec<u64>,
+    groups: Vec<u64>,
     current: u64,
 }
 
 impl Generations {
     pub fn new(tiles: usize) -> Self {
-        Self { tiles: vec![0; tiles], pages: vec![0; tiles.div_ceil(PAGE)], current: 1 }
+        let [tiles, pages, groups] =
+            [1, PAGE, PAGE * PAGE].map(|size| vec![0; tiles.div_ceil(size)]);
+        Self { tiles, pages, groups, current: 1 }
     }
 
     /// Starts a new generation, and returns it. Tiles changed from now on are newer than any so far.
@@ -32,7 +36,9 @@ impl Generations {
     /// Notes that a tile changes in the current generation.
     #[inline]
     pub fn mark(&mut self, tile: usize) {
-        (self.pages[tile / PAGE], self.tiles[tile]) = (self.current, self.current);
+        self.tiles[tile] = self.current;
+        self.pages[tile / PAGE] = self.current;
+        self.groups[tile / (PAGE * PAGE)] = self.current;
     }
 
     /// The generation of a tile's last change.
@@ -42,8 +48,13 @@ impl Generations {
 
     /// The tiles that have changed in or after a generation, in order.
     pub fn since(&self, generation: u64) -> impl Iterator<Item = usize> {
-        let pages = (0..self.pages.len()).filter(move |&page| self.pages[page] >= generation);
-        let tiles = pages.flat_map(|page| page * PAGE..self.tiles.len().min((page + 1) * PAGE));
-        tiles.filter(move |&tile| self.tiles[tile] >= generation)
+        let groups = (0..self.groups.len()).filter(move |&group| self.groups[group] >= generation);
+        let pages = groups.flat_map(move |group| changed_within(&self.pages, group, generation));
+        pages.flat_map(move |page| changed_within(&self.tiles, page, generation))
     }
+}
+
+/// Those tiles of a page, or pages of a group, that have changed in or after a generation.
+fn changed_within(all: &[u64], parent: usize, generation: u64) -> impl Iterator<Item = usize> {
+    (parent * PAGE..all.len().min((parent + 1) * PAGE)).filter(move |&at| all[at] >= generation)
 }

@@ -3,10 +3,10 @@
 use std::ops::Index;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use glam::{DVec3, Mat4, UVec2, Vec3};
+use glam::{DVec3, Mat4, UVec2, UVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::{Bitmap, Boxes, Bvh, Layout, Standing, TILE, is_opaque};
+use super::{Bitmap, Boxes, Bvh, PosedMesh, SampledMesh, TILE, is_opaque};
 use crate::gpu::lock;
 use crate::mesh::{Bounds, Geometry, Hit, Pose, Ray};
 
@@ -39,8 +39,8 @@ pub(crate) struct Instance {
 /// layer by layer.
 #[derive(Debug, Clone)]
 pub(crate) struct Placement {
-    pub layout: Arc<Layout>,
-    /// The column and the row of the layout's top left tile.
+    pub mesh: Arc<SampledMesh>,
+    /// The column and the row of the mesh's top left tile.
     pub corner: UVec2,
     pub layer: u32,
     /// Texels along a side of a layer.
@@ -48,24 +48,28 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
-    /// The canvas's number for one of the layout's tiles.
+    /// The canvas's number for one of the mesh's tiles.
     #[inline]
     pub fn tile(&self, tile: usize) -> usize {
-        self.layout.corners.get(tile).map_or(tile, |within| {
-            let (at, across) = (self.corner + within.as_uvec2(), self.side / TILE);
-            ((self.layer * across + at.y) * across + at.x) as usize
-        })
+        let across = self.side / TILE;
+        self.place(tile).map_or(tile, |at| ((at.z * across + at.y) * across + at.x) as usize)
     }
 
-    /// Each of the layout's tiles, with the canvas's number for it.
+    /// The column, the row and the layer of one of the mesh's tiles. Tiles of vertices have none.
+    #[inline]
+    pub fn place(&self, tile: usize) -> Option<UVec3> {
+        Some((self.corner + self.mesh.corners.get(tile)?.as_uvec2()).extend(self.layer))
+    }
+
+    /// Each of the mesh's tiles, with the canvas's number for it.
     pub fn tiles(&self) -> impl Iterator<Item = (usize, usize)> {
-        (0..self.layout.samples.tiles.len()).map(|tile| (tile, self.tile(tile)))
+        (0..self.mesh.samples.tiles.len()).map(|tile| (tile, self.tile(tile)))
     }
 }
 
 impl Instance {
-    pub fn standing(&self) -> Standing<'_> {
-        Standing::new(&self.geometry, self.pose.as_ref())
+    pub fn posed_mesh(&self) -> PosedMesh<'_> {
+        PosedMesh::new(&self.geometry, self.pose.as_ref())
     }
 
     /// A box in the world that holds it at rest.
@@ -75,7 +79,7 @@ impl Instance {
 
     /// A box in the world that holds it as it stands, and also at rest if it can bury.
     fn search_bounds(&self) -> Bounds {
-        let bounds = self.standing().bounds().transformed(self.world_from_object);
+        let bounds = self.posed_mesh().bounds().transformed(self.world_from_object);
         if self.is_moving { bounds } else { bounds.union(self.bounds()) }
     }
 
@@ -85,7 +89,7 @@ impl Instance {
     }
 
     pub fn pick(&self, ray: Ray) -> Option<Hit> {
-        self.standing().pick(self.world_from_object, ray)
+        self.posed_mesh().pick(self.world_from_object, ray)
     }
 
     /// Visits the triangles that may lie in a box of the world.
@@ -94,9 +98,9 @@ impl Instance {
         // A transform that flattens the object has no inverse, and then all of it is near.
         let region = match object_from_world.is_finite() {
             true => region.transformed(object_from_world),
-            false => self.standing().bounds(),
+            false => self.posed_mesh().bounds(),
         };
-        self.standing().for_each_triangle_in(region, visit);
+        self.posed_mesh().for_each_triangle_in(region, visit);
     }
 }
 

@@ -10,9 +10,9 @@
 //! | --- | --- |
 //! | sample | A point of the surface that holds paint: a texel, or a vertex |
 //! | tile | The samples that are painted, copied and read back together: 64 for ink, 256 for scratch |
-//! | lane | A sample's place in a tile of ink, and so its invocation in the paint shader. A `u64` is a set of lanes |
-//! | layout | Which point of a mesh each sample stands for. All instances of the mesh share it |
-//! | reach | The capsule or the cube that a brush covers, in the space of one mesh |
+//! | lane | A sample's index in a tile of ink. A `u64` is a set of lanes |
+//! | cluster | The samples of one tile that belong to one UV island, and so lie close together on the mesh |
+//! | brush volume | The capsule or the cube that a brush covers, in the space of one mesh |
 //! | slot | An instance's index in its canvas, which a later instance can reuse |
 //! | generation | A counter that orders changes, so that a copy can skip the tiles that are older than it |
 //! | snapshot | A copy of some tiles in a buffer, for a checkpoint, a save or a piece |
@@ -21,30 +21,31 @@
 // The queue, and copies of the paint.
 mod engine;
 mod generations;
-mod handover;
 mod history;
+mod pending_copy;
 mod readback;
 // Brushes.
 mod bitmap;
 mod blocking;
-mod reach;
-mod shadow;
+mod brush_volume;
+mod shadow_edge;
+mod shadow_volume;
 mod stamps;
 // Where paint lies on a mesh.
-mod layout;
 mod piece;
-mod posed;
+mod posed_mesh;
+mod posed_samples;
+mod sampled_mesh;
 mod samples;
-mod standing;
 mod texel_map;
 mod vertex_samples;
 // Many meshes in one canvas.
 mod bvh;
 mod members;
 // Scores.
+mod area_scale;
 mod burial;
 mod score;
-mod stretch;
 mod zone;
 // Saved state.
 mod mapping;
@@ -56,29 +57,30 @@ use ash::vk;
 use glam::Vec2;
 
 pub(crate) use crate::mesh::atlas::area;
+pub(crate) use area_scale::AreaScale;
 pub use bitmap::Bitmap;
 pub(crate) use blocking::{Blocking, Reached, Source};
+pub(crate) use brush_volume::{BrushVolume, check_transform};
 pub(crate) use burial::exposure;
 pub(crate) use bvh::{Boxes, Bvh};
 pub(crate) use engine::{Batch, Engine, Painter, TileRun};
 pub(crate) use generations::Generations;
-pub(crate) use handover::Handover;
 pub use history::{Checkpoint, Saving};
 pub(crate) use history::{History, Snapshot};
-pub(crate) use layout::{Layout, Storage, axis_lengths};
 pub(crate) use mapping::{Mapping, Places};
 pub(crate) use members::{Instance, Members, Placement};
+pub(crate) use pending_copy::PendingCopy;
 pub(crate) use piece::{SampleOrigins, check_piece};
-pub(crate) use posed::PosedTiles;
-pub(crate) use reach::{Reach, check_transform};
+pub(crate) use posed_mesh::{PosedMesh, pose_on};
+pub(crate) use posed_samples::PosedTiles;
 pub(crate) use readback::{Readback, Readbacks};
-pub(crate) use samples::{LANES, Positions, TILE, Tile, nearest_weights};
+pub(crate) use sampled_mesh::{SampledMesh, Storage, TilePoints, axis_lengths};
+pub(crate) use samples::{LANES, Positions, TILE, nearest_weights};
 pub(crate) use saved::{Kind, Record, Saved, refusal};
 pub(crate) use score::{Owners, Scores, is_opaque};
 pub use score::{Score, Scored, TEAMS};
+pub(crate) use shadow_edge::{ShadowEdges, Visibility};
 pub(crate) use stamps::Stamps;
-pub(crate) use standing::{Standing, pose_on};
-pub(crate) use stretch::Stretch;
 pub(crate) use texel_map::TexelMap;
 pub(crate) use transfer::{Taps, Transfer, bilinear};
 pub(crate) use version_1::{Described, LegacyMesh};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{IVec2, UVec2};
 
-use super::samples::{LANES, Lanes, TILE};
-use super::{Layout, Storage, set_bits};
+use super::samples::{LANES, Lanes, TILE, texel_lane};
+use super::{SampledMesh, Storage, set_bits};
 use crate::Result;
 use crate::error::ensure;
 use crate::gpu::Gpu;
@@ -48,8 +48,8 @@ pub(crate) fn check_piece(geometry: &Geometry, piece: &Piece) -> Result<()> {
     Ok(())
 }
 
-impl Layout {
-    /// The layout of a piece of this one's mesh, at the same density.
+impl SampledMesh {
+    /// Samples a piece of this mesh, at the same density.
     pub fn of_piece(&self, gpu: &Gpu, piece: &Piece) -> Result<(Arc<Self>, SampleOrigins)> {
         check_piece(&self.geometry, piece)?;
         let uvs = match &self.storage {
@@ -60,15 +60,15 @@ impl Layout {
         let original = Original { uvs, islands, side, levels, density: scale / spacing };
         let PieceAtlas { side, uvs, islands, offsets } = PieceAtlas::new(original, piece)?;
         let storage = Storage::Lightmap(uvs.into());
-        let (layout, _) = Self::of_uvs(gpu, &piece.geometry, storage, islands, (side, scale))?;
-        let layout = Self { levels: layout.levels.min(levels), spacing: self.spacing, ..layout };
+        let (mesh, _) = Self::of_uvs(gpu, &piece.geometry, storage, islands, (side, scale))?;
+        let mesh = Self { levels: mesh.levels.min(levels), spacing: self.spacing, ..mesh };
 
         let source = |tile: usize, lane: usize| {
-            let island = layout.islands[layout.samples.triangles[tile][lane] as usize];
-            self.sample_at(layout.texel(tile, lane).as_ivec2() + offsets.get(island as usize)?)
+            let island = mesh.islands[mesh.samples.triangles[tile][lane] as usize];
+            self.sample_at(mesh.texel(tile, lane).as_ivec2() + offsets.get(island as usize)?)
         };
-        let sources = layout.sources(source);
-        Ok((Arc::new(layout), sources))
+        let sources = mesh.sources(source);
+        Ok((Arc::new(mesh), sources))
     }
 
     /// A new vertex takes the paint of the nearest corner of its triangle.
@@ -86,9 +86,9 @@ impl Layout {
             let nearest = origin.vertices[origin.weights.max_position()];
             copied[vertex as usize] = Some(sample_of[nearest as usize]);
         }
-        let layout = Self::of_vertices(gpu, &piece.geometry)?;
-        let sources = layout.sources(|tile, lane| copied[layout.index(tile, lane)]);
-        Ok((layout, sources))
+        let mesh = Self::of_vertices(gpu, &piece.geometry)?;
+        let sources = mesh.sources(|tile, lane| copied[mesh.index(tile, lane)]);
+        Ok((mesh, sources))
     }
 
     fn sources(&self, source: impl Fn(usize, usize) -> Option<u32>) -> SampleOrigins {
@@ -108,7 +108,7 @@ impl Layout {
         let row_by_row = |corner: UVec2| (corner.y, corner.x);
         let tile =
             self.corners.binary_search_by_key(&row_by_row(corner), |it| row_by_row(it.as_uvec2()));
-        let (tile, lane) = (tile.ok()?, within.y * TILE + within.x);
-        (self.samples.tiles[tile].used >> lane & 1 != 0).then_some((tile * LANES) as u32 + lane)
+        let (tile, lane) = (tile.ok()?, texel_lane(within));
+        (self.samples.tiles[tile].used >> lane & 1 != 0).then_some((tile * LANES + lane) as u32)
     }
 }

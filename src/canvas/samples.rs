@@ -1,22 +1,23 @@
 //! The points of a mesh that hold paint, be they texels or vertices, in tiles under a tree of boxes.
 //! All instances of the mesh share them.
 
-use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, I8Vec3, U16Vec3, UVec4, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, I8Vec3, U16Vec3, UVec2, UVec4, Vec2, Vec3, Vec3Swizzles};
 
-use super::{Bvh, Reach, exposure, set_bits};
+use super::{BrushVolume, Bvh, exposure, set_bits};
 use crate::mesh::{Bounds, Geometry};
 
 /// Texels along the side of a tile.
 pub(crate) const TILE: u32 = 8;
-/// The samples in a tile: its texels row by row, or as many neighboring vertices.
+/// The samples in a tile: its texels in Morton order, or as many neighboring vertices.
 pub(crate) const LANES: usize = (TILE * TILE) as usize;
 /// One value for each sample of a tile.
 pub(super) type Lanes<T> = [T; LANES];
 /// The x, the y and the z of each sample of a tile, taken from the center of the mesh's bounds.
 pub(crate) type Positions = [Lanes<f32>; 3];
-/// `FACING` of `ink/paint.comp`: a surface takes directed paint up to this cosine.
+/// A surface takes directed paint up to this cosine, which allows for the rounding of its normal.
 pub(super) const FACING: f32 = 0.02;
+/// `UNUSED` of `ink/paint.comp`: the steps of a lane that has no sample.
+const UNUSED: u16 = u16::MAX;
 /// The weight of the sample that stands for most area. The weights of a tile add up within a `u32`.
 const HEAVIEST: f64 = (1 << 25) as f64;
 
@@ -44,17 +45,16 @@ pub(crate) struct Tile {
     pub used: u64,
     /// One bit for each lane whose triangle has a twin, back to back. Paint reaches it from both sides.
     pub two_sided: u64,
-    /// Boxed, since painting reads only the fields above, and those of neighboring tiles then lie close.
-    pub points: Box<Lanes<Point>>,
+    /// Boxed, so that the fields above lie close to those of neighboring tiles.
+    points: Box<Points>,
 }
 
-/// An element of `Points` in `ink/paint.comp`.
-#[derive(Debug, Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Point {
-    steps: U16Vec3,
-    /// Points out of the solid, however its triangle is wound. In octahedral coordinates.
-    normal: [i8; 2],
+/// Each component has an array of its own, so that loops over the lanes vectorize.
+#[derive(Debug)]
+struct Points {
+    steps: [Lanes<u16>; 3],
+    /// They point out of the solid, however a triangle is wound. In octahedral coordinates.
+    normals: [Lanes<i8>; 2],
 }
 
 /// The samples of one UV island in one tile. A tile can hold several islands that lie far apart on the
@@ -62,6 +62,8 @@ pub(crate) struct Point {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Cluster {
     pub tile: usize,
+    /// The low bits of its island's number, which are enough to tell it from its neighbors.
+    pub island: u16,
     /// One bit for each lane.
     pub lanes: u64,
     pub bounds: Bounds,
@@ -83,11 +85,11 @@ impl NormalBox {
         Self([(min * Self::UNIT - 1.0).as_i8vec3(), (max * Self::UNIT + 1.0).as_i8vec3()])
     }
 
-    /// Whether any of them may face paint that travels along `direction`, which is a unit vector or zero.
+    /// Bounds on the cosine between any of them and a unit vector: the least and the greatest.
     #[inline]
-    pub fn may_face(self, direction: Vec3) -> bool {
-        let [low, high] = self.0.map(|corner| corner.as_vec3() * direction);
-        low.min(high).element_sum() <= FACING * Self::UNIT
+    fn cosines(self, direction: Vec3) -> [f32; 2] {
+        let (low, high) = (self.0[0].as_vec3() * direction, self.0[1].as_vec3() * direction);
+        [low.min(high).element_sum() / Self::UNIT, low.max(high).element_sum() / Self::UNIT]
     }
 }
 
@@ -111,22 +113,49 @@ impl Tile {
     /// Taken from the center of the mesh's bounds.
     #[inline]
     pub fn position(&self, lane: usize) -> Vec3 {
-        self.low + self.step * self.points[lane].steps.as_vec3()
+        self.low + self.step * self.steps(lane).as_vec3()
+    }
+
+    #[inline]
+    pub(super) fn steps(&self, lane: usize) -> U16Vec3 {
+        let [x, y, z] = &self.points.steps;
+        U16Vec3::new(x[lane], y[lane], z[lane])
     }
 
     pub fn positions(&self) -> Positions {
         std::array::from_fn(|axis| {
-            let (low, step) = (self.low[axis], self.step[axis]);
-            std::array::from_fn(|lane| low + step * f32::from(self.points[lane].steps[axis]))
+            let (low, step, steps) = (self.low[axis], self.step[axis], &self.points.steps[axis]);
+            std::array::from_fn(|lane| low + step * f32::from(steps[lane]))
         })
     }
 
     /// The outward unit normal.
     #[inline]
     pub fn normal(&self, lane: usize) -> Vec3 {
-        let folded = Vec2::from(self.points[lane].normal.map(f32::from)) / 127.0;
-        let z = 1.0 - folded.abs().element_sum();
-        (folded + z.min(0.0) * folded.signum()).extend(z).normalize()
+        self.unscaled_normal(lane).normalize()
+    }
+
+    #[inline]
+    fn unscaled_normal(&self, lane: usize) -> Vec3 {
+        let [x, y] = &self.points.normals;
+        let folded = Vec2::new(x[lane].into(), y[lane].into());
+        let z = 127.0 - folded.abs().element_sum();
+        let fold = if z < 0.0 { -z } else { 0.0 };
+        (folded - Vec2::splat(fold).copysign(folded)).extend(z)
+    }
+
+    /// The lanes that take paint which travels along a unit vector.
+    fn facing(&self, direction: Vec3) -> u64 {
+        let faces: Lanes<u8> = std::array::from_fn(|lane| {
+            let normal = self.unscaled_normal(lane);
+            let along = normal.dot(direction);
+            (along * along.abs() <= FACING * FACING * normal.length_squared()).into()
+        });
+        // The product moves the low bit of each of eight bytes into the top byte.
+        let bits =
+            |eight: [u8; 8]| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let eights = faces.as_chunks().0.iter().rev();
+        self.two_sided | eights.fold(0, |lanes, &eight| lanes << 8 | bits(eight))
     }
 }
 
@@ -156,16 +185,19 @@ impl Samples {
     fn add_tile(&mut self, geometry: &Geometry, samples: &Lanes<Option<Sample>>) {
         let used = || (0..LANES).filter_map(|lane| Some((lane, samples[lane].as_ref()?)));
         let bounds = Bounds::of(used().map(|(_, sample)| sample.position));
-        let step = bounds.size() / f32::from(u16::MAX);
+        let step = bounds.size() / f32::from(UNUSED - 1);
         let per_step = step.max(Vec3::splat(f32::MIN_POSITIVE)).recip();
-        let points = Box::new(Zeroable::zeroed());
+        let points = Box::new(Points { steps: [[UNUSED; _]; _], normals: [[0; _]; _] });
         let mut tile = Tile { low: bounds.min, step, used: 0, two_sided: 0, points };
         let (mut triangles, mut weights) = ([0; LANES], [0; LANES]);
         let (solid, center) = (geometry.solid(), geometry.bounds().center());
         for (lane, &Sample { position, normal, area, triangle, .. }) in used() {
-            let steps = ((position - bounds.min) * per_step + 0.5).as_u16vec3();
+            let steps = ((position - bounds.min) * per_step + 0.5)
+                .as_u16vec3()
+                .min(U16Vec3::splat(UNUSED - 1));
             let outward = if solid.is_turned(triangle) { -normal } else { normal };
-            tile.points[lane] = Point { steps, normal: octahedral(outward) };
+            let Points { steps: [x, y, z], normals: [u, v] } = &mut *tile.points;
+            ([x[lane], y[lane], z[lane]], [u[lane], v[lane]]) = (steps.into(), octahedral(outward));
             tile.used |= 1 << lane;
             tile.two_sided |= u64::from(solid.is_doubled(triangle)) << lane;
             triangles[lane] = triangle;
@@ -181,7 +213,8 @@ impl Samples {
                 0 => NormalBox::of(set_bits(lanes).map(|lane| tile.normal(lane))),
                 _ => NormalBox::ALL,
             };
-            self.clusters.push(Cluster { tile: self.tiles.len(), lanes, bounds, normals });
+            let (tile, island) = (self.tiles.len(), first.island as u16);
+            self.clusters.push(Cluster { tile, island, lanes, bounds, normals });
             left &= !lanes;
         }
         self.tiles.push(tile);
@@ -217,14 +250,53 @@ impl Samples {
     /// Reads one weight from each cache line of some tiles, so that those lines load side by side.
     #[inline]
     pub fn prefetch_weights(&self, tiles: impl Iterator<Item = usize>) {
-        let read = |tile: usize| [0, 16, 32, 48, LANES - 1].map(|lane| self.weights[tile][lane]);
-        std::hint::black_box(tiles.fold(0, |all, tile| read(tile).iter().fold(all, |a, b| a ^ b)));
+        let read = |tile: usize| {
+            let weights = &self.weights[tile];
+            weights[0] ^ weights[16] ^ weights[32] ^ weights[48] ^ weights[LANES - 1]
+        };
+        std::hint::black_box(tiles.fold(0, |all, tile| all ^ read(tile)));
+    }
+
+    /// The lanes of a cluster that take paint which travels along `direction`, a unit vector or zero.
+    #[inline]
+    pub fn facing(&self, cluster: &Cluster, direction: Vec3) -> u64 {
+        match cluster.normals.cosines(direction) {
+            [_, greatest] if greatest <= FACING => cluster.lanes,
+            [least, _] if least > FACING => 0,
+            _ => cluster.lanes & self.tiles[cluster.tile].facing(direction),
+        }
     }
 
     /// Visits the clusters that a brush may reach. A tile comes once for each of them.
-    pub fn visit(&self, reach: &Reach, mut visit: impl FnMut(&Cluster)) {
-        reach.visit(&self.tree, |cluster| visit(&self.clusters[cluster]));
+    pub fn visit(&self, volume: &BrushVolume, mut visit: impl FnMut(&Cluster)) {
+        volume.visit(&self.tree, |cluster| visit(&self.clusters[cluster]));
     }
+}
+
+/// Where a lane lies in its tile. The bits of its number are those of x and of y by turns, so each four lanes in a
+/// row are a square.
+#[inline]
+pub(super) fn lane_texel(lane: usize) -> UVec2 {
+    let every_other = |bits: u32| bits & 1 | bits >> 1 & 2 | bits >> 2 & 4;
+    UVec2::new(every_other(lane as u32), every_other(lane as u32 >> 1))
+}
+
+/// The inverse of [`lane_texel`].
+pub(super) fn texel_lane(texel: UVec2) -> usize {
+    let spread = |bits: u32| bits & 1 | (bits & 2) << 1 | (bits & 4) << 2;
+    (spread(texel.x) | spread(texel.y) << 1) as usize
+}
+
+/// Turns a set of lanes into one bit for each texel, row by row.
+#[inline]
+pub(super) fn row_by_row(lanes: u64) -> u64 {
+    // Each step exchanges two bits of every lane's number.
+    let exchange = |bits: u64, mask: u64, shift: u32| {
+        let differ = (bits ^ bits >> shift) & mask;
+        bits ^ differ ^ differ << shift
+    };
+    let bits = exchange(lanes, 0x0c0c_0c0c_0c0c_0c0c, 2);
+    exchange(exchange(bits, 0x0000_f0f0_0000_f0f0, 12), 0x0000_ff00_0000_ff00, 8)
 }
 
 /// Encodes a normal in octahedral coordinates, in which the six axis directions are exact.

@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::samples::{Cluster, Samples, blend, centered_corners, nearest_weights};
 use super::{
-    Bitmap, Instance, LANES, Layout, Members, MeshZone, Reach, Stretch, Zone, burial, set_bits,
+    AreaScale, Bitmap, BrushVolume, Instance, LANES, Members, MeshZone, SampledMesh, Zone, burial,
+    set_bits,
 };
 use crate::Result;
 use crate::error::ensure;
@@ -70,12 +71,14 @@ pub(crate) struct Scores {
 /// The score of one instance.
 #[derive(Debug)]
 struct Tally {
-    layout: Arc<Layout>,
+    mesh: Arc<SampledMesh>,
     scored: Scored,
     owners: Vec<Owners>,
     /// For each tile, the lanes that count. Empty while it is out of date.
     counted: Vec<u64>,
-    stretch: Stretch,
+    /// The transform that `stretch` and `unit` are for.
+    world_from_object: Mat4,
+    area_scale: AreaScale,
     /// The world area that a weight of 1 stands for.
     unit: f64,
     /// `None` while they are out of date.
@@ -102,11 +105,12 @@ impl Scores {
     pub fn add(&mut self, slot: usize, instance: &Instance, scored: Scored) {
         self.tallies.resize_with(self.tallies.len().max(slot + 1), || None);
         self.tallies[slot] = instance.placement.as_ref().map(|placement| Tally {
-            layout: placement.layout.clone(),
+            mesh: placement.mesh.clone(),
             scored,
-            owners: vec![[0; TEAMS]; placement.layout.samples.tiles.len()],
+            owners: vec![[0; TEAMS]; placement.mesh.samples.tiles.len()],
             counted: Vec::new(),
-            stretch: Stretch::EVEN,
+            world_from_object: Mat4::NAN,
+            area_scale: AreaScale::EVEN,
             unit: 0.0,
             sums: None,
             in_total: Sums::default(),
@@ -140,15 +144,21 @@ impl Scores {
         }
     }
 
+    /// Whether an instance's area is measured under this transform.
+    pub fn follows(&self, slot: usize, world_from_object: Mat4) -> bool {
+        self.tallies[slot].as_ref().is_none_or(|tally| tally.world_from_object == world_from_object)
+    }
+
     /// Measures an instance's area under this transform from now on.
     pub fn follow(&mut self, slot: usize, world_from_object: Mat4) {
         let Some(tally) = self.change(slot) else { return };
+        tally.world_from_object = world_from_object;
         // A transform that leaves no area changes nothing.
-        let factor = Stretch::overall(world_from_object);
+        let factor = AreaScale::overall(world_from_object);
         if factor > 0.0 {
-            tally.unit = tally.layout.samples.unit * factor;
+            tally.unit = tally.mesh.samples.unit * factor;
         }
-        if tally.stretch.follow(world_from_object) {
+        if tally.area_scale.follow(world_from_object) {
             tally.sums = None;
         }
     }
@@ -178,18 +188,18 @@ impl Scores {
     pub fn within(&mut self, members: &Members, slot: usize, zone: Zone) -> Score {
         self.refresh(members);
         let Some(tally) = &self.tallies[slot] else { return Score::default() };
-        let (samples, center) = (&tally.layout.samples, members[slot].geometry.bounds().center());
-        let (mut stretch, mut unit, mut sums) = (tally.stretch, tally.unit, [0; _]);
+        let (samples, center) = (&tally.mesh.samples, members[slot].geometry.bounds().center());
+        let (mut area_scale, mut unit, mut sums) = (tally.area_scale, tally.unit, [0; _]);
         if let Zone::Ball { world_from_object, .. } = zone {
-            stretch.follow(world_from_object);
-            unit = samples.unit * Stretch::overall(world_from_object);
+            area_scale.follow(world_from_object);
+            unit = samples.unit * AreaScale::overall(world_from_object);
         }
         let mut add = |tile: usize, lanes: u64, is_inside: &dyn Fn(usize) -> bool| {
             let lanes = set_bits(lanes & tally.counted[tile]).filter(|&lane| is_inside(lane));
-            tally.add_tile(&mut sums, &stretch, tile, lanes.map(|lane| 1 << lane).sum());
+            tally.add_tile(&mut sums, &area_scale, tile, lanes.map(|lane| 1 << lane).sum());
         };
         match (zone.in_mesh(center), &members[slot].pose) {
-            (MeshZone::Ball(ball), Some(pose)) => tally.layout.visit_posed(pose, &ball, |run| {
+            (MeshZone::Ball(ball), Some(pose)) => tally.mesh.visit_posed(pose, &ball, |run| {
                 add(run.tile, run.lanes, &|lane| ball.contains(run.position(lane)));
             }),
             (zone, _) => zone.visit(&samples.tree, |cluster| {
@@ -207,12 +217,12 @@ impl Scores {
     pub fn nearest(
         &self,
         (slot, pose): (usize, Option<&Pose>),
-        ball: &Reach,
+        ball: &BrushVolume,
         side: Vec3,
         limit: &mut f32,
     ) -> Option<Option<u8>> {
-        let Tally { layout, owners, .. } = self.tallies[slot].as_ref()?;
-        let (samples, mut nearest) = (&layout.samples, None);
+        let Tally { mesh, owners, .. } = self.tallies[slot].as_ref()?;
+        let (samples, mut nearest) = (&mesh.samples, None);
         let mut consider = |tile: usize, lane: usize, position: Vec3, limit: &mut f32| {
             let distance = squared_distance(ball, position);
             if distance <= *limit && samples.tiles[tile].normal(lane).dot(side) >= 0.0 {
@@ -220,7 +230,7 @@ impl Scores {
             }
         };
         match pose {
-            Some(pose) => layout.visit_posed(pose, ball, |run| {
+            Some(pose) => mesh.visit_posed(pose, ball, |run| {
                 set_bits(run.lanes)
                     .for_each(|lane| consider(run.tile, lane, run.position(lane), limit));
             }),
@@ -280,14 +290,14 @@ impl Tally {
             let has_part = |any, lanes: &u64| any | (lanes.wrapping_add(1) > 1);
             is_partial |= u64::from(changed[index].iter().fold(false, has_part)) << index;
         }
-        let (Some(sums), samples) = (&mut self.sums, &self.layout.samples) else { return };
+        let (Some(sums), samples) = (&mut self.sums, &self.mesh.samples) else { return };
         samples.prefetch_weights(set_bits(is_partial).map(|index| tiles[index] as usize));
         for (&tile, changed) in tiles.iter().zip(&changed) {
             let (tile, new) = (tile as usize, &self.owners[tile as usize]);
             let bits = |bits: u64, &lanes: &u64| bits << 1 | u64::from(lanes != 0);
             for team in set_bits(changed.iter().rev().fold(0, bits)) {
-                sums[team] += weigh(samples, &self.stretch, tile, changed[team] & new[team]);
-                sums[team] -= weigh(samples, &self.stretch, tile, changed[team] & !new[team]);
+                sums[team] += weigh(samples, &self.area_scale, tile, changed[team] & new[team]);
+                sums[team] -= weigh(samples, &self.area_scale, tile, changed[team] & !new[team]);
             }
         }
     }
@@ -302,7 +312,7 @@ impl Tally {
                     if other != slot && !members[other].is_moving {
                         burial::bury(
                             instance,
-                            &self.layout.samples,
+                            &self.mesh.samples,
                             &members[other],
                             &mut self.counted,
                         );
@@ -313,7 +323,7 @@ impl Tally {
         if self.sums.is_none() {
             let mut sums = [0; _];
             for (tile, &lanes) in self.counted.iter().enumerate() {
-                self.add_tile(&mut sums, &self.stretch, tile, lanes);
+                self.add_tile(&mut sums, &self.area_scale, tile, lanes);
             }
             self.sums = Some(sums);
         }
@@ -323,7 +333,7 @@ impl Tally {
     fn selected_lanes(&self, instance: &Instance) -> Vec<u64> {
         /// The cosine of 45 degrees, less what rounding can take from a normal.
         const FLOOR: f64 = 0.7;
-        let Layout { geometry, samples, .. } = &*self.layout;
+        let SampledMesh { geometry, samples, .. } = &*self.mesh;
         if self.scored == Scored::All && instance.opacity.is_none() {
             return samples.tiles.iter().map(|tile| tile.used).collect();
         }
@@ -332,7 +342,7 @@ impl Tally {
             is_named.resize(geometry.triangles().len(), false);
             triangles.iter().for_each(|&triangle| is_named[triangle as usize] = true);
         }
-        let world_normal = Stretch::cofactors(instance.world_from_object);
+        let world_normal = AreaScale::cofactors(instance.world_from_object);
         let of_tile = |index: usize| {
             let (tile, triangles) = (&samples.tiles[index], &samples.triangles[index]);
             let is_scored = |&lane: &usize| match self.scored {
@@ -354,9 +364,9 @@ impl Tally {
         (0..samples.tiles.len()).map(of_tile).collect()
     }
 
-    fn add_tile(&self, sums: &mut Sums<u64>, stretch: &Stretch, tile: usize, lanes: u64) {
+    fn add_tile(&self, sums: &mut Sums<u64>, area_scale: &AreaScale, tile: usize, lanes: u64) {
         for (sum, owned) in sums.iter_mut().zip(self.owners[tile].into_iter().chain([u64::MAX])) {
-            *sum += weigh(&self.layout.samples, stretch, tile, owned & lanes);
+            *sum += weigh(&self.mesh.samples, area_scale, tile, owned & lanes);
         }
     }
 
@@ -370,21 +380,21 @@ fn score(sums: Sums<f64>, unit: f64) -> Score {
     Score { surface, area }
 }
 
-fn squared_distance(ball: &Reach, position: Vec3) -> f32 {
+fn squared_distance(ball: &BrushVolume, position: Vec3) -> f32 {
     ball.brush_from_mesh.transform_point3(position).length_squared()
 }
 
 /// The area of some lanes of a tile. Each lane's is rounded by itself, so that adding and later subtracting
 /// it leaves a sum exactly as it was.
 #[inline]
-fn weigh(samples: &Samples, stretch: &Stretch, tile: usize, lanes: u64) -> u64 {
+fn weigh(samples: &Samples, area_scale: &AreaScale, tile: usize, lanes: u64) -> u64 {
     if lanes == 0 {
         return 0;
-    } else if *stretch == Stretch::EVEN {
+    } else if *area_scale == AreaScale::EVEN {
         return samples.weight_of(tile, lanes).into();
     }
     let weights = &samples.weights[tile];
-    let stretched = |lane| weights[lane] as f32 * stretch.of(samples.tiles[tile].normal(lane));
+    let stretched = |lane| weights[lane] as f32 * area_scale.of(samples.tiles[tile].normal(lane));
     set_bits(lanes).map(|lane| stretched(lane).round() as u64).sum()
 }
 

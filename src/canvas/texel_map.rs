@@ -5,7 +5,7 @@
 
 use glam::{DVec3, IVec2, U16Vec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::samples::{LANES, Sample, Samples, TILE, blend, centered_corners, nearest_weights};
+use super::samples::{Sample, Samples, TILE, blend, centered_corners, lane_texel, nearest_weights};
 use crate::mesh::Geometry;
 use crate::mesh::atlas::Raster;
 
@@ -87,11 +87,7 @@ impl<'a> TexelMap<'a> {
             Some(Sample { position, normal, area, triangle, island: islands[triangle as usize] })
         };
         let tiles = corners.iter().map(|corner| {
-            let mut samples = [None; LANES];
-            for (slot, texel) in samples.iter_mut().zip(squares(TILE)) {
-                *slot = sample(corner.as_uvec2() * TILE + texel);
-            }
-            samples
+            std::array::from_fn(|lane| sample(corner.as_uvec2() * TILE + lane_texel(lane)))
         });
         let largest = f64::from(self.areas.iter().copied().fold(0.0, f32::max)) * self.unit;
         (Samples::new(self.geometry, largest, tiles), corners)

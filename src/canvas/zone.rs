@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Vec3};
 
-use super::{Bvh, Reach};
+use super::{BrushVolume, Bvh};
 use crate::mesh::Bounds;
 
 /// A part of one object's surface, for [`Ink::coverage_in`](crate::ink::Ink::coverage_in) and
@@ -26,7 +26,7 @@ pub enum Zone {
 /// A [`Zone`] for positions that are taken from the center of a mesh's bounds.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum MeshZone {
-    Ball(Reach),
+    Ball(BrushVolume),
     Box(Bounds),
 }
 
@@ -34,7 +34,7 @@ impl Zone {
     pub(crate) fn in_mesh(self, mesh_center: Vec3) -> MeshZone {
         match self {
             Self::Ball { world_from_object, center, radius } => {
-                MeshZone::Ball(Reach::ball(world_from_object, mesh_center, center, radius))
+                MeshZone::Ball(BrushVolume::ball(world_from_object, mesh_center, center, radius))
             }
             Self::Box(Bounds { min, max }) => {
                 MeshZone::Box(Bounds { min: min - mesh_center, max: max - mesh_center })

@@ -35,9 +35,11 @@ pub enum AshfxMapping {
     Uv,
     /// An atlas that is made for the mesh, so that all of any surface can be scratched.
     Atlas,
+    /// The fitted projector, or an atlas of what it reaches where one layer of the mesh lies behind another.
+    Front,
 }
 
-choice!(AshfxMapping::Atlas);
+choice!(AshfxMapping::Front);
 
 /// How to make a scratch.
 #[repr(C)]
@@ -132,7 +134,7 @@ impl Default for AshfxScratchDesc {
         let desc = ScratchDesc::default();
         Self {
             struct_size: size::<Self>(),
-            mapping: MaybeUninit::new(AshfxMapping::Fitted),
+            mapping: MaybeUninit::new(AshfxMapping::Front),
             projector_from_object: Mat4::IDENTITY.into(),
             projector_spread: 1.0,
             resolution: desc.resolution,
@@ -187,6 +189,7 @@ pub unsafe extern "C" fn ashfx_scratch_create(
         let projector = |lens| ScratchMapping::Projector { view_from_object, lens };
         let desc = ScratchDesc {
             mapping: match chosen(desc.mapping)? {
+                AshfxMapping::Front => ScratchMapping::Front,
                 AshfxMapping::Fitted => ScratchMapping::Fitted,
                 AshfxMapping::Orthographic => projector(Lens::Orthographic { height: spread }),
                 AshfxMapping::Perspective => projector(Lens::Perspective { fov: spread }),

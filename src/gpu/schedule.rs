@@ -71,7 +71,7 @@ pub(crate) struct Program {
     pipeline: vk::Pipeline,
     layout: vk::PipelineLayout,
     set: vk::DescriptorSet,
-    constants: ArrayVec<u8, 48>,
+    constants: ArrayVec<u8, 64>,
 }
 
 impl Program {

@@ -1,60 +1,63 @@
-//! Marks that one step of a frame applies, sorted into the tiles that they touch.
+//! Operations that one step of a frame applies, sorted into the tiles that they touch.
+//!
+//! Each tile that an operation touches gets a job, which is the head of a linked list of overlaps: one for each operation on
+//! that tile, in their order. The lists are built as operations come, so a frame only has to copy them.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
-use glam::Vec3;
+use bytemuck::{Pod, Zeroable, cast_slice};
 
 use super::gather::Gather;
-use super::mark::Mark;
+use super::paint_op::PaintOp;
 use super::style::Field;
 use crate::Result;
-use crate::canvas::{self, Layout, Placement, Positions, Snapshot, Stamps};
+use crate::canvas::{self, Placement, Positions, SampledMesh, Snapshot, Stamps, Visibility};
 use crate::gpu::{Frame, Slice};
 
-/// The most marks that one invocation may have to apply, one after another.
-const MAX_MARKS: usize = 1 << 13;
-/// What the positions of a tile add to a batch's work, so that they bound its memory as its overlaps do.
-const POSED_WORK: usize = size_of::<Positions>() / size_of::<Overlap>();
+/// The most operations that one invocation may have to apply, one after another.
+const MAX_OPS: usize = 1 << 13;
+/// So many words of [`Batch::lane_data`] count as much work as an overlap, which bounds their memory too.
+const WORDS_PER_WORK: usize = 4;
+/// The flags of [`Overlap::lane_data`].
+const HAS_VISIBILITY: u32 = 1 << 30;
+const HAS_POSITIONS: u32 = 1 << 31;
 
-/// `Job` of `ink/paint.comp`, in std430: one tile, and its list of overlaps.
+/// `Job` of `ink/paint.comp`, in std430: one tile to paint.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Job {
-    pub low: Vec3,
-    /// The layout's number for the tile.
+    /// The mesh's number for the tile.
     pub tile: u32,
-    pub step: Vec3,
-    /// The canvas's number for it.
-    pub target: u32,
-    pub used: u64,
-    pub two_sided: u64,
+    /// In an image: its column and its row, with 10 bits each, and its layer above them.
+    pub place: u32,
     pub first_overlap: u32,
-    pub end_overlap: u32,
-    padding: [u32; 2],
 }
 
-/// `Overlap` of `ink/paint.comp`, in std430: a mark, and the lanes of one tile that it can reach.
-#[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
+/// `Overlap` of `ink/paint.comp`, in std430: an operation, and the lanes of one tile that it reaches.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Overlap {
-    pub lanes: u64,
-    pub mark: u32,
-    /// In a pose, the first word of the [`Positions`] that it meets them at. At rest it is 0.
-    pub positions: u32,
+    pub lanes: [u32; 2],
+    pub op: u32,
+    /// The tile's next overlap, or 0 for none.
+    pub next: u32,
+    /// The first word of its [`Visibility`], which its [`Positions`] follow, and flags that say which it has.
+    pub lane_data: u32,
 }
 
-/// An [`Overlap`] that waits in a batch.
-#[derive(Debug, Clone, Copy)]
-struct QueuedOverlap {
-    lanes: u64,
-    /// The layout's number for the tile.
-    tile: u32,
+/// The part of an operation that lies on one tile.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct TilePart<'a> {
+    /// The mesh's number for the tile.
+    pub tile: usize,
     /// The canvas's number for it.
-    target: u32,
-    /// One more than an index into [`Batch::positions`], or 0.
-    posed: u32,
+    pub target: usize,
+    pub lanes: u64,
+    /// Near the edge of a shadow.
+    pub visibility: Option<&'a Visibility>,
+    /// In a pose.
+    pub positions: Option<&'a Positions>,
 }
 
 /// Names an instance even after its slot has gone to another.
@@ -64,215 +67,218 @@ pub(super) struct Recipient {
     pub added: u64,
 }
 
+/// The jobs that operations in a row have started on one instance.
 #[derive(Debug)]
-struct Entry {
-    mark: Mark,
+struct JobRun {
     recipient: Recipient,
-    placement: Placement,
-    overlaps: Range<usize>,
+    mesh: Arc<SampledMesh>,
+    jobs: Range<usize>,
+}
+
+/// The end of a job's list.
+#[derive(Debug)]
+struct ListEnd {
+    /// The canvas's number for the tile.
+    target: u32,
+    last_overlap: u32,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Batch {
-    /// That of the style which was set when the marks came.
+    /// That of the style which was set when the operations came.
     pub field: Field,
     pub stamps: Stamps,
-    /// Whether it takes no further marks, since its tiles may go to another instance.
+    /// Whether it takes no further operations, since its tiles may go to another instance.
     pub is_closed: bool,
-    /// What it does in place of any marks. It is closed.
+    /// What it does in place of any operations. It is closed.
     pub gather: Option<(Gather, Snapshot)>,
-    entries: Vec<Entry>,
-    overlaps: Vec<QueuedOverlap>,
-    positions: Vec<Positions>,
+    has_poses: bool,
+    ops: Vec<PaintOp>,
+    overlaps: Vec<Overlap>,
+    lane_data: Vec<u32>,
+    jobs: Vec<Job>,
+    list_ends: Vec<ListEnd>,
+    runs: Vec<JobRun>,
 }
 
 impl canvas::Batch for Batch {
     fn work(&self) -> u64 {
         let gathered = self.gather.as_ref().map_or(0, |(gather, _)| gather.count);
-        (self.overlaps.len() + POSED_WORK * self.positions.len()) as u64 + u64::from(gathered)
+        (self.overlaps.len() + self.lane_data.len() / WORDS_PER_WORK) as u64 + u64::from(gathered)
     }
 
     fn clear(&mut self) {
-        (self.is_closed, self.gather) = (false, None);
+        (self.is_closed, self.has_poses, self.gather) = (false, false, None);
         self.stamps.clear();
-        self.entries.clear();
+        self.ops.clear();
         self.overlaps.clear();
-        self.positions.clear();
+        self.lane_data.clear();
+        self.jobs.clear();
+        self.list_ends.clear();
+        self.runs.clear();
     }
 }
 
 impl Batch {
     pub fn accepts(&self, field: Field) -> bool {
-        let is_full = self.entries.len() >= MAX_MARKS || self.stamps.is_full();
+        let is_full = self.ops.len() >= MAX_OPS || self.stamps.is_full();
         self.field == field && !self.is_closed && !is_full
     }
 
-    /// Adds a mark, given for each tile that it touches the layout's and the canvas's number, the lanes, and
-    /// their places in a pose. One that touches nothing leaves no trace.
+    /// Whether any operation has an image or is in a pose.
+    pub fn has_images_or_poses(&self) -> bool {
+        self.has_poses || self.stamps.bytes() > 0
+    }
+
+    /// Adds an operation. One that touches nothing leaves no trace.
+    ///
+    /// `job_of_tile` has a number for each tile of the canvas, and is shared by all its batches. It is never
+    /// cleared, since a number counts only if that job is for the tile.
     pub fn push<'a>(
         &mut self,
-        mark: Mark,
+        op: PaintOp,
         (recipient, placement): (Recipient, &Placement),
-        tiles: impl Iterator<Item = ([usize; 2], u64, Option<&'a Positions>)>,
+        job_of_tile: &mut [u32],
+        parts: impl Iterator<Item = TilePart<'a>>,
     ) {
-        let first = self.overlaps.len();
-        self.overlaps.extend(tiles.map(|([tile, target], lanes, positions)| {
-            self.positions.extend(positions);
-            let posed = positions.map_or(0, |_| self.positions.len() as u32);
-            QueuedOverlap { lanes, tile: tile as u32, target: target as u32, posed }
-        }));
-        if self.overlaps.len() > first {
-            let (placement, overlaps) = (placement.clone(), first..self.overlaps.len());
-            self.entries.push(Entry { mark, recipient, placement, overlaps });
+        let (first_job, first_overlap) = (self.jobs.len(), self.overlaps.len());
+        for part in parts {
+            let (overlap, target) = (self.overlaps.len() as u32, part.target as u32);
+            let job = &mut job_of_tile[part.target];
+            match self.list_ends.get_mut(*job as usize).filter(|end| end.target == target) {
+                Some(end) => {
+                    let last = std::mem::replace(&mut end.last_overlap, overlap);
+                    self.overlaps[last as usize].next = overlap;
+                }
+                None => {
+                    let place =
+                        placement.place(part.tile).map_or(0, |at| at.x | at.y << 10 | at.z << 20);
+                    *job = self.jobs.len() as u32;
+                    self.jobs.push(Job { tile: part.tile as u32, place, first_overlap: overlap });
+                    self.list_ends.push(ListEnd { target, last_overlap: overlap });
+                }
+            }
+            let (lanes, lane_data) = (bytemuck::cast(part.lanes), self.add_lane_data(&part));
+            self.overlaps.push(Overlap { lanes, op: self.ops.len() as u32, next: 0, lane_data });
         }
+        if self.overlaps.len() > first_overlap {
+            self.ops.push(op);
+        }
+        let jobs = first_job..self.jobs.len();
+        match self.runs.last_mut() {
+            _ if jobs.is_empty() => {}
+            Some(run) if run.recipient == recipient => run.jobs.end = jobs.end,
+            _ => self.runs.push(JobRun { recipient, mesh: placement.mesh.clone(), jobs }),
+        }
+    }
+
+    /// Returns [`Overlap::lane_data`].
+    #[inline]
+    fn add_lane_data(&mut self, part: &TilePart) -> u32 {
+        let mut first = self.lane_data.len() as u32;
+        if let Some(&visibility) = part.visibility {
+            self.lane_data.extend(bytemuck::cast::<_, [u32; 16]>(visibility));
+            first |= HAS_VISIBILITY;
+        }
+        if let Some(positions) = part.positions {
+            self.lane_data.extend_from_slice(cast_slice(positions.as_flattened()));
+            self.has_poses = true;
+            first |= HAS_POSITIONS;
+        }
+        first
     }
 }
 
 /// The tiles of a batch's jobs, which is the order of their results.
 #[derive(Debug, Default)]
 pub(super) struct Painted {
-    /// The layout's number for each.
+    /// The mesh's number for each.
     pub tiles: Vec<u32>,
     /// Each range of them that belongs to one instance.
     pub recipients: Vec<(Recipient, Range<usize>)>,
 }
 
-/// What a [`Job`] has that its layout does not.
-#[derive(Debug, Clone, Copy, Default)]
-struct OverlapList {
-    target: u32,
-    first: u32,
-    end: u32,
+/// Where the arrays of a batch start in their buffer, each counted in its own elements.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Offsets {
+    pub ops: u32,
+    pub overlaps: u32,
+    pub lane_data: u32,
+    pub jobs: u32,
 }
 
-/// A batch as jobs. The rest is working memory for a counting sort, whose cost follows the overlaps and
-/// not the size of the canvas.
+/// The jobs of a batch in the order of their meshes, since each mesh takes one dispatch.
 #[derive(Debug, Default)]
-pub(super) struct Jobs {
-    pub painted: Painted,
-    lists: Vec<OverlapList>,
-    /// Each range of jobs that has one layout, after an entry of the batch that has it.
-    runs: Vec<(usize, Range<u32>)>,
-    /// For each tile of the canvas, one more than the index of its job. All zero between batches.
-    job_of_tile: Vec<u32>,
-    entry_order: Vec<usize>,
-    overlaps: Vec<Overlap>,
+pub(super) struct Dispatches {
+    /// Indices into [`Batch::runs`].
+    order: Vec<usize>,
+    jobs: Vec<Job>,
 }
 
-impl Jobs {
-    pub fn new(tiles: usize) -> Self {
-        Self { job_of_tile: vec![0; tiles], ..Self::default() }
-    }
+impl Dispatches {
+    /// Orders the jobs of a batch, and uploads all of it as one buffer, with the stamps first.
+    pub fn upload(&mut self, frame: &Frame, batch: &Batch) -> Result<(Slice, Offsets)> {
+        self.order.clear();
+        self.order.extend(0..batch.runs.len());
+        self.order.sort_unstable_by_key(|&run| Arc::as_ptr(&batch.runs[run].mesh));
+        self.jobs.clear();
+        for &run in &self.order {
+            let first = self.jobs.len();
+            self.jobs.extend_from_slice(&batch.jobs[batch.runs[run].jobs.clone()]);
+            // Tiles that lie side by side in memory are then painted, and later scored, one after another.
+            self.jobs[first..].sort_unstable_by_key(|job| job.tile);
+        }
 
-    /// Each layout of the batch that was last uploaded, with its jobs.
-    pub fn runs<'a>(&self, batch: &'a Batch) -> impl Iterator<Item = (&'a Layout, Range<u32>)> {
-        self.runs
-            .iter()
-            .map(|(entry, jobs)| (&*batch.entries[*entry].placement.layout, jobs.clone()))
-    }
-
-    /// Uploads the stamps, the marks, the overlaps, the jobs and the positions as one buffer, in which each part
-    /// starts at a multiple of its element's size. Returns it, and the index of the first job.
-    pub fn upload(&mut self, frame: &Frame, batch: &Batch) -> Result<(Slice, u32)> {
-        let first_mark = batch.stamps.bytes().div_ceil(size_of::<Mark>());
-        let marks_end = (first_mark + batch.entries.len()) * size_of::<Mark>();
-        let first_overlap = marks_end.div_ceil(size_of::<Overlap>());
-        let hits_end = (first_overlap + batch.overlaps.len()) * size_of::<Overlap>();
-        let first_job = hits_end.div_ceil(size_of::<Job>());
-        self.count(batch);
-        let jobs_end = (first_job + self.lists.len()) * size_of::<Job>();
-        self.sort(batch, [first_mark, first_overlap, jobs_end / 4].map(|first| first as u32));
-
-        let size = jobs_end + size_of_val(&batch.positions[..]);
-        let slice = frame.upload_with(size as u64, |mapped| {
+        let arrays: [(&[u8], usize); 4] = [
+            (cast_slice(&batch.ops), size_of::<PaintOp>()),
+            (cast_slice(&batch.overlaps), size_of::<Overlap>()),
+            (cast_slice(&batch.lane_data), size_of::<u32>()),
+            (cast_slice(&self.jobs), size_of::<Job>()),
+        ];
+        let mut end = batch.stamps.bytes();
+        let firsts = arrays.map(|(bytes, element)| {
+            let first = end.div_ceil(element);
+            end = first * element + bytes.len();
+            first
+        });
+        let slice = frame.upload_with(end as u64, |mapped| {
             batch.stamps.write(mapped);
-            let mut put =
-                |at: usize, bytes: &[u8]| mapped[at..][..bytes.len()].copy_from_slice(bytes);
-            for (index, entry) in (first_mark..).zip(&batch.entries) {
-                put(index * size_of::<Mark>(), bytes_of(&entry.mark));
+            for ((bytes, element), first) in arrays.into_iter().zip(firsts) {
+                mapped[first * element..][..bytes.len()].copy_from_slice(bytes);
             }
-            put(first_overlap * size_of::<Overlap>(), cast_slice(&self.overlaps));
-            for (layout, jobs) in self.runs(batch) {
-                for index in jobs.start as usize..jobs.end as usize {
-                    put((first_job + index) * size_of::<Job>(), bytes_of(&self.job(layout, index)));
-                }
-            }
-            put(jobs_end, cast_slice(batch.positions.as_flattened().as_flattened()));
         })?;
-        Ok((slice, first_job as u32))
+        let [ops, overlaps, lane_data, jobs] = firsts.map(|first| first as u32);
+        Ok((slice, Offsets { ops, overlaps, lane_data, jobs }))
     }
 
-    #[inline]
-    fn job(&self, layout: &Layout, index: usize) -> Job {
-        let (tile, OverlapList { target, first, end }) =
-            (self.painted.tiles[index], self.lists[index]);
-        let canvas::Tile { low, step, used, two_sided, .. } = layout.samples.tiles[tile as usize];
-        let padding = [0; 2];
-        Job {
-            low,
-            tile,
-            step,
-            target,
-            used,
-            two_sided,
-            first_overlap: first,
-            end_overlap: end,
-            padding,
-        }
+    /// How many jobs the batch that was last uploaded has.
+    pub fn job_count(&self) -> usize {
+        self.jobs.len()
     }
 
-    /// Makes a job for each tile that a mark reaches, layout by layout, with its count of overlaps in [`OverlapList::end`].
-    fn count(&mut self, batch: &Batch) {
-        let layout_of = |&entry: &usize| Arc::as_ptr(&batch.entries[entry].placement.layout);
-        let Painted { tiles, recipients } = &mut self.painted;
-        self.entry_order.clear();
-        self.entry_order.extend(0..batch.entries.len());
-        self.entry_order.sort_unstable_by_key(layout_of);
-        self.lists.clear();
-        self.runs.clear();
-        tiles.clear();
-        recipients.clear();
-        for entries in self.entry_order.chunk_by(|a, b| layout_of(a) == layout_of(b)) {
-            let first_of_layout = tiles.len() as u32;
-            for Entry { recipient, overlaps, .. } in entries.iter().map(|&e| &batch.entries[e]) {
-                let first = tiles.len();
-                for &QueuedOverlap { tile, target, .. } in &batch.overlaps[overlaps.clone()] {
-                    let job = &mut self.job_of_tile[target as usize];
-                    if *job == 0 {
-                        self.lists.push(OverlapList { target, first: 0, end: 1 });
-                        tiles.push(tile);
-                        *job = tiles.len() as u32;
-                    } else {
-                        self.lists[*job as usize - 1].end += 1;
-                    }
-                }
-                match recipients.last_mut() {
-                    Some((last, jobs)) if last == recipient => jobs.end = tiles.len(),
-                    _ => recipients.push((*recipient, first..tiles.len())),
-                }
-            }
-            self.runs.push((entries[0], first_of_layout..tiles.len() as u32));
-        }
+    /// Each mesh of that batch, with its jobs.
+    pub fn iter<'a>(
+        &self,
+        batch: &'a Batch,
+    ) -> impl Iterator<Item = (&'a SampledMesh, Range<u32>)> {
+        let same_mesh =
+            |&a: &usize, &b: &usize| Arc::ptr_eq(&batch.runs[a].mesh, &batch.runs[b].mesh);
+        self.order.chunk_by(same_mesh).scan(0, |end, runs| {
+            let first = *end;
+            *end += runs.iter().map(|&run| batch.runs[run].jobs.len() as u32).sum::<u32>();
+            Some((&*batch.runs[runs[0]].mesh, first..*end))
+        })
     }
 
-    /// Gives each job its list of overlaps, in the order of the marks.
-    fn sort(&mut self, batch: &Batch, [first_mark, first_overlap, first_position]: [u32; 3]) {
-        const WORDS: u32 = size_of::<Positions>() as u32 / 4;
-        let mut next = first_overlap;
-        for list in &mut self.lists {
-            list.first = next;
-            next += std::mem::replace(&mut list.end, next);
-        }
-        self.overlaps.resize(batch.overlaps.len(), Overlap::default());
-        for (mark, Entry { overlaps, .. }) in (first_mark..).zip(&batch.entries) {
-            for &QueuedOverlap { lanes, target, posed, .. } in &batch.overlaps[overlaps.clone()] {
-                let positions = posed.checked_sub(1).map_or(0, |at| first_position + WORDS * at);
-                let job = self.job_of_tile[target as usize] - 1;
-                let end = &mut self.lists[job as usize].end;
-                self.overlaps[(*end - first_overlap) as usize] = Overlap { lanes, mark, positions };
-                *end += 1;
-            }
-        }
-        self.lists.iter().for_each(|list| self.job_of_tile[list.target as usize] = 0);
+    /// Notes which tile each result of that batch is for.
+    pub fn describe(&self, batch: &Batch, painted: &mut Painted) {
+        painted.tiles.clear();
+        painted.tiles.extend(self.jobs.iter().map(|job| job.tile));
+        painted.recipients.clear();
+        painted.recipients.extend(self.order.iter().scan(0, |end, &run| {
+            let JobRun { recipient, jobs, .. } = &batch.runs[run];
+            *end += jobs.len();
+            Some((*recipient, *end - jobs.len()..*end))
+        }));
     }
 }

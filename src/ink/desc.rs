@@ -66,7 +66,7 @@ impl Default for InkDesc {
 /// How to make a [`Level`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct LevelDesc {
-    /// The least texels to a world unit. Members of similar size share a layout, and so can get more.
+    /// The least texels to a world unit. Members of similar size share an atlas, and so can get more.
     pub density: f32,
     /// Texels along each side of a layer of the image, which is rounded up to a multiple of 8. Each
     /// member has to fit in one layer.

@@ -39,8 +39,9 @@ impl Gather {
     pub fn new(gpu: &Gpu, jobs: &[Job]) -> Result<Self> {
         let (name, types) = ("ink gatherer", [vk::DescriptorType::STORAGE_BUFFER; 3]);
         // SAFETY: the bindings and the constants are those that the shader declares.
-        let kernel =
-            || unsafe { Kernel::new::<[u32; 2]>(gpu, name, &types, spirv!("ink/gather.comp")) };
+        let kernel = || unsafe {
+            Kernel::new::<[u32; 2]>(gpu, name, &types, spirv!("ink/gather.comp"), &[&[]])
+        };
         Ok(Self {
             kernel: gpu.shared(|| kernel().map(GatherKernel))?,
             jobs: Buffer::with_data(gpu, name, vk::BufferUsageFlags::STORAGE_BUFFER, jobs)?,
@@ -56,11 +57,11 @@ impl Gather {
         from: &Snapshot,
         (to, first_values): (&Buffer, usize),
     ) -> Result<()> {
-        let Kernel { pipeline, layout, set_layout } = &self.kernel.0;
+        let Kernel { pipelines, layout, set_layout } = &self.kernel.0;
         let descriptors = [&self.jobs, &from.buffer, to].map(|it| Descriptor::Buffer(it.slice()));
         // SAFETY: they are in the order of the kernel's bindings.
         let set = unsafe { frame.descriptor_set(set_layout, &descriptors) }?;
-        let program = Program::new(pipeline, layout, set, &[self.count, first_values as u32]);
+        let program = Program::new(&pipelines[0], layout, set, &[self.count, first_values as u32]);
         sequence.dispatch(program, groups(self.count));
         Ok(())
     }

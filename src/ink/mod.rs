@@ -8,7 +8,7 @@ mod batch;
 mod desc;
 mod gather;
 mod level;
-mod mark;
+mod paint_op;
 mod painter;
 mod single;
 mod splat;

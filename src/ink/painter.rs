@@ -6,19 +6,25 @@ use arrayvec::ArrayVec;
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
 
-use super::batch::{Batch, Jobs, Painted};
+use super::batch::{Batch, Dispatches, Painted};
 use super::values::Values;
 use crate::canvas::{
-    self, LANES, Layout, Owners, Painter, Readbacks, Snapshot, Storage, TILE, TileRun,
+    self, LANES, Owners, Painter, Readbacks, SampledMesh, Snapshot, Storage, TILE, TilePoints,
+    TileRun,
 };
 use crate::gpu::{
     Access, Buffer, Descriptor, Frame, Gpu, Image, ImageDesc, MemoryLocation, Owned, Pipeline,
-    PipelineLayout, Program, Sequence, SetLayout, lock, spirv,
+    PipelineLayout, Program, Sequence, SetLayout, Shader, lock, spirv,
 };
 use crate::{Error, Result};
 
 /// The mip levels that the shader can write.
 const LEVELS: u32 = 3;
+/// `TILES_PER_GROUP` of `ink/paint.comp`.
+const TILES_PER_GROUP: u32 = 4;
+/// Its specialization constants, in the order of [`variant_for`]: whether a batch has images or poses, and
+/// whether it has noise.
+const VARIANTS: [&[u32]; 3] = [&[0, 0], &[0, 1], &[1, 1]];
 /// Every device can dispatch this many groups along x.
 const MAX_GROUPS: u32 = 65_535;
 
@@ -29,8 +35,11 @@ struct Constants {
     threshold: f32,
     amplitude: f32,
     dip: f32,
-    first_job: u32,
     job_count: u32,
+    first_job: u32,
+    first_overlap: u32,
+    first_op: u32,
+    first_lane_data: u32,
     first_result: u32,
     first_values: u32,
     first_vertex: u32,
@@ -48,12 +57,12 @@ pub(super) enum Output {
 }
 
 impl Output {
-    /// For one instance of a layout, which has it all.
-    pub fn of(layout: &Layout) -> Self {
-        match layout.storage {
-            Storage::Vertices(_) => Self::Vertices(layout.geometry.positions().len()),
+    /// For one instance that has it all to itself.
+    pub fn of(mesh: &SampledMesh) -> Self {
+        match mesh.storage {
+            Storage::Vertices(_) => Self::Vertices(mesh.geometry.positions().len()),
             _ => {
-                let (side, levels) = (layout.side, layout.levels);
+                let (side, levels) = (mesh.side, mesh.levels);
                 Self::Image { side, layers: 1, levels, view: vk::ImageViewType::TYPE_2D }
             }
         }
@@ -86,7 +95,7 @@ pub(super) struct InkPainter {
     pub readbacks: Mutex<Readbacks<Painted>>,
     noise: Option<vk::DescriptorImageInfo>,
     kernel: Arc<Kernel>,
-    jobs: Jobs,
+    dispatches: Dispatches,
     /// Working memory: the descriptor set of each dispatch.
     sets: Vec<vk::DescriptorSet>,
 }
@@ -115,7 +124,7 @@ impl InkPainter {
             image,
             readbacks: Mutex::default(),
             noise,
-            jobs: Jobs::new(tiles),
+            dispatches: Dispatches::default(),
             sets: Vec::new(),
         })
     }
@@ -151,22 +160,20 @@ impl Painter for InkPainter {
         }
     }
 
-    /// One dispatch for each layout. They touch different tiles, so they need no barrier between them.
+    /// One dispatch for each mesh. They touch different tiles, so they need no barrier between them.
     fn paint(&mut self, frame: &Frame, sequence: &mut Sequence, batch: &Batch) -> Result<()> {
         if let Some((gather, from)) = &batch.gather {
             return gather.record(frame, sequence, from, (&self.buffer, self.first_values));
         }
-        let (data, first_job) = self.jobs.upload(frame, batch)?;
+        let (data, offsets) = self.dispatches.upload(frame, batch)?;
         let mut readbacks = lock(&self.readbacks);
-        let size = (self.jobs.painted.tiles.len() * size_of::<Owners>()) as u64;
+        let size = (self.dispatches.job_count() * size_of::<Owners>()) as u64;
         let mut results = readbacks.take(frame.gpu(), size)?;
-        results.contents.tiles.clone_from(&self.jobs.painted.tiles);
-        results.contents.recipients.clone_from(&self.jobs.painted.recipients);
+        self.dispatches.describe(batch, &mut results.contents);
 
         self.sets.clear();
-        for (layout, _) in self.jobs.runs(batch) {
-            let buffers =
-                [layout.buffer.slice(), data, self.buffer.slice(), results.buffer.slice()];
+        for (mesh, _) in self.dispatches.iter(batch) {
+            let buffers = [mesh.buffer.slice(), data, self.buffer.slice(), results.buffer.slice()];
             let images = self.image.iter().flat_map(InkImage::storage).chain(self.noise);
             let descriptors: ArrayVec<_, 8> = buffers
                 .map(Descriptor::Buffer)
@@ -179,23 +186,27 @@ impl Painter for InkPainter {
 
         let image = self.image.as_ref().map(|InkImage { image, .. }| image);
         image.inspect(|image| sequence.use_image(image, Access::STORAGE));
-        for ((layout, jobs), &set) in self.jobs.runs(batch).zip(&self.sets) {
+        for ((mesh, jobs), &set) in self.dispatches.iter(batch).zip(&self.sets) {
             let job_count = jobs.len() as u32;
             let constants = Constants {
                 threshold: batch.field.threshold,
                 amplitude: batch.field.amplitude,
                 dip: batch.field.dip,
-                first_job: first_job + jobs.start,
                 job_count,
+                first_job: offsets.jobs + jobs.start,
+                first_overlap: offsets.overlaps,
+                first_op: offsets.ops,
+                first_lane_data: offsets.lane_data,
                 first_result: jobs.start,
                 first_values: self.first_values as u32,
-                // A point takes two words.
-                first_vertex: (2 * LANES * layout.samples.tiles.len()) as u32,
+                // The shader reads them four at a time.
+                first_vertex: (mesh.samples.tiles.len() * size_of::<TilePoints>() / 16) as u32,
                 tiles_across: image.map_or(0, |image| image.desc().extent.width / TILE),
                 levels: image.map_or(0, |image| image.desc().levels),
             };
-            let program = Program::new(&self.kernel.pipeline, &self.kernel.layout, set, &constants);
-            sequence.dispatch(program, groups(job_count));
+            let pipeline = &self.kernel.pipelines[variant_for(batch)];
+            let program = Program::new(pipeline, &self.kernel.layout, set, &constants);
+            sequence.dispatch(program, groups(job_count.div_ceil(TILES_PER_GROUP)));
         }
         // SAFETY: the dispatches fill it, and the schedule ends with a barrier to the host.
         unsafe { readbacks.expect(frame.number(), results) };
@@ -247,6 +258,11 @@ impl InkImage {
     }
 }
 
+/// The cheapest of the [`VARIANTS`] that can paint a batch.
+fn variant_for(batch: &Batch) -> usize {
+    if batch.has_images_or_poses() { 2 } else { usize::from(batch.field.amplitude > 0.0) }
+}
+
 /// The columns and rows of a dispatch that has at least so many groups, which is more than zero.
 pub(super) fn groups(count: u32) -> [u32; 2] {
     let rows = count.div_ceil(MAX_GROUPS);
@@ -256,7 +272,8 @@ pub(super) fn groups(count: u32) -> [u32; 2] {
 /// A compute shader, which every ink on a device shares.
 #[derive(Debug)]
 pub(super) struct Kernel {
-    pub pipeline: Pipeline,
+    /// One for each list of specialization constants that it was made with.
+    pub pipelines: Vec<Pipeline>,
     pub layout: PipelineLayout,
     pub set_layout: SetLayout,
 }
@@ -269,18 +286,21 @@ impl Kernel {
         name: &str,
         types: &[vk::DescriptorType],
         spirv: &[u8],
+        variants: &[&[u32]],
     ) -> Result<Self> {
         let stage = vk::ShaderStageFlags::COMPUTE;
         let set_layout = SetLayout::new(gpu, name, stage, types)?;
         // SAFETY: the caller's promise.
         unsafe {
             let layout = PipelineLayout::new::<C>(gpu, name, &[set_layout.raw()], stage)?;
-            let pipeline = Pipeline::compute(gpu, name, &layout, spirv.into())?;
-            Ok(Self { pipeline, layout, set_layout })
+            let variant =
+                |&constants| Pipeline::compute(gpu, name, &layout, Shader { spirv, constants });
+            let pipelines = variants.iter().map(variant).collect::<Result<_>>()?;
+            Ok(Self { pipelines, layout, set_layout })
         }
     }
 
-    /// A variant of `ink/paint.comp`.
+    /// `ink/paint.comp`, in its [`VARIANTS`].
     fn shared(gpu: &Gpu, has_image: bool, has_noise: bool) -> Result<Arc<Self>> {
         let kernels = gpu.shared(|| Ok(Mutex::<[[Option<Arc<Self>>; 2]; 2]>::default()))?;
         let slot = &mut lock(&kernels)[usize::from(has_image)][usize::from(has_noise)];
@@ -298,7 +318,8 @@ impl Kernel {
         types.extend([T::STORAGE_IMAGE; LEVELS as usize].into_iter().filter(|_| has_image));
         types.extend(has_noise.then_some(T::COMBINED_IMAGE_SAMPLER));
         // SAFETY: the layouts are those that the shader declares, within every device's limits.
-        let kernel = unsafe { Self::new::<Constants>(gpu, "ink painter", &types, spirv) }?;
+        let kernel =
+            unsafe { Self::new::<Constants>(gpu, "ink painter", &types, spirv, &VARIANTS) }?;
         Ok(slot.insert(Arc::new(kernel)).clone())
     }
 }
@@ -309,7 +330,7 @@ mod tests {
     use crate::gpu::layout::{Block, assert_layout};
     use crate::ink::InkParams;
     use crate::ink::batch::{Job, Overlap};
-    use crate::ink::mark::Mark;
+    use crate::ink::paint_op::PaintOp;
 
     #[test]
     fn structs_match_the_shader() {
@@ -322,8 +343,11 @@ mod tests {
                 threshold,
                 amplitude,
                 dip,
-                first_job,
                 job_count,
+                first_job,
+                first_overlap,
+                first_op,
+                first_lane_data,
                 first_result,
                 first_values,
                 first_vertex,
@@ -336,28 +360,25 @@ mod tests {
             spirv,
             Block::Array(size_of::<Overlap>()),
             [0],
-            Overlap { lanes, mark, positions }
+            Overlap { lanes, op, next, lane_data }
         );
         assert_layout!(
             spirv,
             Block::Array(size_of::<Job>()),
             [0],
-            Job { low, tile, step, target, used, two_sided, first_overlap, end_overlap }
+            Job { tile, place, first_overlap }
         );
         assert_layout!(
             spirv,
-            Block::Array(size_of::<Mark>()),
+            Block::Array(size_of::<TilePoints>()),
             [0],
-            Mark {
-                brush_from_mesh,
-                noise_from_mesh,
-                direction,
-                axis,
-                stamp,
-                steepness,
-                paint,
-                slope
-            }
+            TilePoints { low, step, xy, z }
+        );
+        assert_layout!(
+            spirv,
+            Block::Array(size_of::<PaintOp>()),
+            [0],
+            PaintOp { brush_from_mesh, axis, steepness, slope, paint, noise_from_mesh, stamp }
         );
         let host = include_bytes!(concat!(env!("ASHFX_SPIRV"), "/tests/glsl/canvas.frag.spv"));
         assert_layout!(

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::Result;
 use crate::canvas::{
-    Canvas, Checkpoint, Described, Kind, Layout, LegacyMesh, Placement, Places, Saved, Saving,
+    Canvas, Checkpoint, Described, Kind, LegacyMesh, Placement, Places, SampledMesh, Saved, Saving,
     Scores, Storage, Zone,
 };
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Schedule};
@@ -47,32 +47,32 @@ impl Ink {
         let InkDesc { resolution, scale, ref scored, ref opacity, .. } = *desc;
         proportions(scale)?;
         Scores::check(geometry, scored, opacity.as_ref())?;
-        let layout = match &desc.storage {
+        let mesh = match &desc.storage {
             InkStorage::Atlas => {
                 check_resolution(resolution)?;
                 let (side, _atlas) = Atlas::grown(geometry, resolution.next_multiple_of(8), scale)?;
-                Layout::of_image(gpu, geometry, side, scale, None)
+                SampledMesh::of_image(gpu, geometry, side, scale, None)
             }
             InkStorage::Lightmap(uvs) => {
-                Layout::of_image(gpu, geometry, resolution, scale, Some(uvs))
+                SampledMesh::of_image(gpu, geometry, resolution, scale, Some(uvs))
             }
-            InkStorage::Vertex => Layout::of_vertices(gpu, geometry),
+            InkStorage::Vertex => SampledMesh::of_vertices(gpu, geometry),
         }?;
-        let (side, usual) = (layout.side, Mat4::from_scale(scale));
+        let (side, usual) = (mesh.side, Mat4::from_scale(scale));
         let mut grain = (geometry.bounds().size() * scale.abs()).max_element() / GRAINS_ACROSS;
         if desc.storage != InkStorage::Vertex {
-            grain = grain.max(LEAST_GRAIN_TEXELS * layout.spacing(usual));
+            grain = grain.max(LEAST_GRAIN_TEXELS * mesh.spacing(usual));
         }
         let checked_style = CheckedStyle::new(&desc.style, if grain > 0.0 { grain } else { 1.0 })?;
 
         let noise = noise_texture(gpu, desc.noise_texture.as_ref())?;
-        let mut level = Level::with_output(gpu, Output::of(&layout), checked_style, noise)?;
+        let mut level = Level::with_output(gpu, Output::of(&mesh), checked_style, noise)?;
         let member = MemberDesc {
             is_moving: true,
             opacity: opacity.clone(),
             ..MemberDesc::new(ID, geometry, usual)
         };
-        let placement = Placement { layout, corner: UVec2::ZERO, layer: 0, side };
+        let placement = Placement { mesh, corner: UVec2::ZERO, layer: 0, side };
         level.insert(&member, scored.clone(), Some(placement), Affine3A::from_scale(scale.abs()));
         Ok(Self { level, geometry: geometry.clone(), scale })
     }
@@ -157,7 +157,7 @@ impl Ink {
     /// if that is more.
     pub fn team_at(&self, world_from_object: Mat4, point: Vec3) -> Option<u8> {
         let size = self.geometry.bounds().transformed(world_from_object).size().length();
-        let distance = (4.0 * self.member().layout().spacing(world_from_object)).max(0.01 * size);
+        let distance = (4.0 * self.member().mesh().spacing(world_from_object)).max(0.01 * size);
         self.team_near(world_from_object, point, distance)
     }
 
@@ -180,7 +180,7 @@ impl Ink {
 
     /// With an image: where each vertex of [`Ink::geometry`] lies in it.
     pub fn uvs(&self) -> Option<&[Vec2]> {
-        self.member().layout().storage.uvs()
+        self.member().mesh().storage.uvs()
     }
 
     /// The ink's own attribute for each vertex of [`Ink::geometry`], tightly packed from the start of the
@@ -219,7 +219,7 @@ impl Ink {
     /// The usual distance between its texels or vertices, in the world.
     #[cfg(feature = "scene")]
     pub(crate) fn spacing(&self) -> f32 {
-        self.member().layout().spacing(Mat4::from_scale(self.scale))
+        self.member().mesh().spacing(Mat4::from_scale(self.scale))
     }
 
     pub(crate) fn member(&self) -> Member<'_> {
@@ -253,7 +253,7 @@ impl Canvas for Ink {
     }
 
     fn load(&mut self, bytes: &[u8]) -> Result<()> {
-        let described = match &self.member().layout().storage {
+        let described = match &self.member().mesh().storage {
             Storage::Atlas(_) => Described::Atlas(self.scale),
             Storage::Lightmap(uvs) => Described::Uvs(uvs, Places::Uvs(uvs.to_vec())),
             Storage::Vertices(_) => Described::Vertices,

@@ -1,10 +1,10 @@
 //! What a host throws at an ink.
 
-use glam::Vec3;
+use glam::{Mat4, Vec3};
 
 use super::TEAMS;
 use crate::Result;
-use crate::canvas::Bitmap;
+use crate::canvas::{AreaScale, Bitmap};
 use crate::error::{check_amount, ensure};
 
 /// One splash of ink. Positions, directions and radii are in world space.
@@ -18,7 +18,7 @@ pub struct Splat {
     pub center: Vec3,
     /// The radius of full amount.
     pub inner: f32,
-    /// The radius beyond which nothing changes. Ragged edges and droplets lie between the two.
+    /// The radius beyond which no ink shows. Ragged edges and droplets lie between the two.
     pub outer: f32,
     /// Linear RGB, stored as 8-bit sRGB.
     pub color: Vec3,
@@ -114,6 +114,15 @@ impl Splat {
 
     pub(super) fn is_blocked(&self) -> bool {
         self.blocked.unwrap_or(self.direction.is_some())
+    }
+
+    /// Its direction as the normals of an object see it: a unit vector, or zero if it has none.
+    pub(super) fn direction_in(&self, world_from_object: Mat4) -> Vec3 {
+        self.direction.map_or(Vec3::ZERO, |direction| {
+            let in_object =
+                AreaScale::cofactors(world_from_object).transpose_mul_vec3(direction.as_dvec3());
+            in_object.normalize_or_zero().as_vec3()
+        })
     }
 
     /// Where its line to the center starts. Only a stroke has one of any length.

@@ -14,9 +14,9 @@ use crate::{Error, Result};
 /// How to make a [`Scratch`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct ScratchDesc {
-    /// How the surface lies in the mask.
+    /// How the surface lies in the wear map.
     pub mapping: ScratchMapping,
-    /// Texels along each side of the mask. From the default up, it grows if an atlas has more charts
+    /// Texels along each side of the wear map. From the default up, it grows if an atlas has more charts
     /// than it holds.
     pub resolution: u32,
     /// The scale at which the object is usually drawn. An atlas has even texels at that scale.
@@ -42,7 +42,7 @@ pub struct ScratchDesc {
 impl Default for ScratchDesc {
     fn default() -> Self {
         Self {
-            mapping: ScratchMapping::Fitted,
+            mapping: ScratchMapping::Front,
             resolution: USUAL_RESOLUTION,
             scale: Vec3::ONE,
             wipes: 1,

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use glam::{DVec3, Mat4, Vec3};
 
-use super::layout::{Layout, MappedTriangle};
+use super::mapped_mesh::{MappedMesh, MappedTriangle};
 use super::{Brush, Touch};
-use crate::canvas::{Bitmap, Reach, Standing, Stretch};
+use crate::canvas::{AreaScale, Bitmap, BrushVolume, PosedMesh};
 use crate::mesh::{Pose, Ray};
 
 /// How often a line is halved to follow a curved surface.
@@ -33,7 +33,7 @@ pub(super) struct Line {
 /// A straight part of a stroke, or one print of an image brush.
 #[derive(Debug, Clone)]
 pub(super) struct Segment {
-    pub reach: Reach,
+    pub volume: BrushVolume,
     /// At each end, as fractions of the reach's radius.
     pub radii: [f32; 2],
     pub softness: f32,
@@ -73,7 +73,7 @@ pub(super) struct Tip {
 
 /// Extends a line to a pointer's next point.
 pub(super) struct Pen<'a> {
-    pub layout: &'a Layout,
+    pub mesh: &'a MappedMesh,
     pub world_from_object: Mat4,
     pub pose: Option<&'a Pose>,
     pub brush: &'a Brush,
@@ -92,18 +92,18 @@ impl Pen<'_> {
             self.join(from.unwrap_or(to), to, MAX_HALVINGS, &mut until_print);
         }
         let anchor = nearest.map(|(triangle, weights)| {
-            (triangle, weights, self.standing().point(triangle, weights))
+            (triangle, weights, self.posed_mesh().point(triangle, weights))
         });
         Tip { end: to, world_from_object: self.world_from_object, anchor, until_print }
     }
 
-    fn standing(&self) -> Standing<'_> {
-        Standing::new(&self.layout.geometry, self.pose)
+    fn posed_mesh(&self) -> PosedMesh<'_> {
+        PosedMesh::new(&self.mesh.geometry, self.pose)
     }
 
     /// Where a tip lies now, since it moves with the object and its pose.
     fn carried(&self, tip: Tip) -> LinePoint {
-        let moved = |(triangle, weights, old)| self.standing().point(triangle, weights) - old;
+        let moved = |(triangle, weights, old)| self.posed_mesh().point(triangle, weights) - old;
         let shift = tip.anchor.map_or(Vec3::ZERO, moved);
         if tip.world_from_object == self.world_from_object && shift == Vec3::ZERO {
             return tip.end;
@@ -152,14 +152,14 @@ impl Pen<'_> {
     }
 
     fn push(&mut self, from: LinePoint, to: LinePoint) {
-        let (transform, center) = (self.world_from_object, self.layout.geometry.bounds().center());
+        let (transform, center) = (self.world_from_object, self.mesh.geometry.bounds().center());
         let radius = from.radius.max(to.radius);
         if radius == 0.0 {
             return;
         }
-        let reach = if self.brush.image.is_some() {
+        let volume = if self.brush.image.is_some() {
             let facing = from.normal.try_normalize().unwrap_or(transform.z_axis.truncate());
-            Reach::cube(
+            BrushVolume::cube(
                 transform,
                 center,
                 from.point,
@@ -167,23 +167,23 @@ impl Pen<'_> {
                 [facing, transform.y_axis.truncate()],
             )
         } else {
-            Reach::capsule(transform, center, [from.point, to.point], radius)
+            BrushVolume::capsule(transform, center, [from.point, to.point], radius)
         };
         // A projector's far side is not in the tree at all. A zero side lets every triangle pass.
-        let is_one_sided = !self.layout.is_through() && self.layout.params.is_projected == 0;
+        let is_one_sided = !self.mesh.is_through() && self.mesh.params.is_projected == 0;
         let side = |end: LinePoint, other: LinePoint| {
             let normal = if end.normal == Vec3::ZERO { other.normal } else { end.normal };
-            let in_object = Stretch::cofactors(transform).transpose_mul_vec3(normal.as_dvec3());
+            let in_object = AreaScale::cofactors(transform).transpose_mul_vec3(normal.as_dvec3());
             if is_one_sided { in_object.normalize_or_zero().as_vec3() } else { Vec3::ZERO }
         };
         let posed = self.pose.map(|pose| {
             let (first, posed) = (self.line.posed.len(), &mut self.line.posed);
-            self.layout
-                .visit(Some(pose), &reach, |triangle, corners| posed.push((triangle, corners)));
+            self.mesh
+                .visit(Some(pose), &volume, |triangle, corners| posed.push((triangle, corners)));
             first..posed.len()
         });
         self.line.segments.push(Segment {
-            reach,
+            volume,
             posed,
             radii: [from.radius / radius, to.radius / radius],
             softness: self.brush.softness,
@@ -196,16 +196,16 @@ impl Pen<'_> {
     /// projector sees it at rest, or else along `normal`.
     fn lift(&self, point: Vec3, normal: Vec3, range: f32) -> Option<(Vec3, Vec3)> {
         let transform = self.world_from_object.as_dmat4();
-        let to_eye = self.layout.to_eye(transform.inverse().transform_point3(point.as_dvec3()));
+        let to_eye = self.mesh.to_eye(transform.inverse().transform_point3(point.as_dvec3()));
         let up = to_eye
             .filter(|_| self.pose.is_none())
             .map_or(normal, |to_eye| transform.transform_vector3(to_eye).as_vec3())
             .try_normalize()?;
         let (mut least, mut nearest) = (range, None);
         let ray = Ray { origin: point + up * range, direction: -up };
-        self.standing().for_each_hit(self.world_from_object, ray, |hit| {
-            let is_inside_out = self.layout.params.is_inside_out != 0;
-            let is_seen = hit.front != is_inside_out || self.layout.is_through();
+        self.posed_mesh().for_each_hit(self.world_from_object, ray, |hit| {
+            let is_inside_out = self.mesh.params.is_inside_out != 0;
+            let is_seen = hit.front != is_inside_out || self.mesh.is_through();
             if is_seen && (hit.distance - range).abs() < least {
                 let outward = if is_inside_out { -hit.normal } else { hit.normal };
                 (least, nearest) = ((hit.distance - range).abs(), Some((hit.point, outward)));
@@ -218,11 +218,11 @@ impl Pen<'_> {
     /// the barycentric weights of its nearest point.
     fn surface_near(&self, point: Vec3) -> (Vec3, Option<(u32, Vec3)>) {
         let nearest =
-            self.layout.nearest((self.world_from_object, self.pose), point, self.brush.radius);
+            self.mesh.nearest((self.world_from_object, self.pose), point, self.brush.radius);
         let normal = nearest.map_or(DVec3::ZERO, |(triangle, _)| {
-            self.layout.triangle_at(triangle, self.standing().corners(triangle)).cross()
+            self.mesh.triangle_at(triangle, self.posed_mesh().corners(triangle)).cross()
         });
-        let normal = Stretch::cofactors(self.world_from_object) * normal;
+        let normal = AreaScale::cofactors(self.world_from_object) * normal;
         (normal.normalize_or_zero().as_vec3(), nearest)
     }
 }

@@ -1,21 +1,27 @@
-//! How a surface lies in the mask.
+//! How a surface lies in the wear map.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat4, DVec4, Mat3, Mat4, Vec2, Vec3, Vec4};
+use glam::{DMat4, DVec3, DVec4, Mat3, Mat4, Vec2, Vec3, Vec4};
 
 use super::MAX_COATS;
-use super::layout::GRAZING;
+use super::mapped_mesh::GRAZING;
 use crate::error::ensure;
+use crate::mesh::atlas::Raster;
 use crate::mesh::{Bounds, Geometry, GeometryDesc};
 use crate::{Error, Result};
 
-/// How a [`Scratch`](super::Scratch) maps its surface into the mask. Each moves with the object.
+/// How a [`Scratch`](super::Scratch) maps its surface into the wear map. Each moves with the object.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub enum ScratchMapping {
+    /// The surface that [`Fitted`](Self::Fitted) reaches, with marks only where they are made. On a card, a pane or
+    /// a convex mesh it is that projector. Where one layer of the mesh lies behind another it is an atlas of
+    /// twice the resolution, unless marks go [through](super::ScratchDesc::through) or that is too small.
+    #[default]
+    Front,
     /// An orthographic projector that looks along the object's -Z, fitted to its bounds. If it would see
     /// none of the mesh from there, as of a card that lies flat, it looks along the axis that sees most.
-    #[default]
+    /// A mark shows on every layer that faces it along the same ray.
     Fitted,
     /// A projector. What lies outside its square view, or behind it, stays covered.
     Projector {
@@ -70,7 +76,7 @@ impl ScratchMapping {
         sees_backs: bool,
     ) -> Result<(DMat4, DVec4)> {
         Ok(match self {
-            Self::Fitted => {
+            Self::Front | Self::Fitted => {
                 let view = best_view(geometry, sees_backs);
                 let Bounds { min, max } = geometry.bounds().transformed(view);
                 let fitted = fit(Vec2::new(min.x, max.y), Vec2::new(max.x, min.y));
@@ -89,7 +95,35 @@ impl ScratchMapping {
     }
 }
 
-/// The turn that a fitted projector sees the mesh through.
+/// Whether a fitted projector would give the same texels to two layers of a mesh. `outward` is 1, or -1 for a
+/// mesh that is wound inside out.
+pub(super) fn has_layers(
+    geometry: &Geometry,
+    (mask_from_object, eye): (DMat4, DVec4),
+    outward: f64,
+) -> bool {
+    /// The side of the grid in which the surface is added up.
+    const CELLS: u32 = 128;
+    /// The overlap, in cells, that is put down to rounding and to slivers.
+    const NEGLIGIBLE: f64 = 4.0;
+    let (mut raster, mut cells) = (Raster::new(CELLS), vec![0.0; CELLS.pow(2) as usize]);
+    for &triangle in geometry.triangles() {
+        let corners @ [a, b, c] = geometry.corners(triangle).map(|corner| corner.as_dvec3());
+        let normal = outward * (b - a).cross(c - a);
+        if normal.dot(eye.truncate()) > GRAZING * normal.length() {
+            let place =
+                |p: DVec3| mask_from_object.transform_point3(p).truncate() * f64::from(CELLS);
+            let corners @ [a, b, c] = corners.map(place);
+            let area = 0.5 * (b - a).perp_dot(c - a).abs();
+            raster.cover(&corners, |at, fraction| {
+                cells[(at.y * CELLS + at.x) as usize] += area * fraction
+            });
+        }
+    }
+    cells.iter().map(|covered| (covered - 1.0).max(0.0)).sum::<f64>() > NEGLIGIBLE
+}
+
+/// The rotation that a fitted projector sees the mesh through.
 fn best_view(geometry: &Geometry, sees_backs: bool) -> Mat4 {
     let seen_from = |eye: &Vec3| -> f64 {
         let seen = |&triangle: &[u32; 3]| {

@@ -1,14 +1,13 @@
 //! A cover that is rubbed away: a lottery card, a misted window.
 //!
-//! A [`Scratch`] is the mask of one instance of a mesh. Its methods only note what is to happen, in
-//! order; [`Frame::prepare`] records that. A material reads the mask through `ashfx/scratch.glsl`.
+//! A [`Scratch`] is the wear map of one instance of a mesh. Its methods only note what is to happen, in
+//! order; [`Frame::prepare`] records that. A material reads the wear map through `ashfx/scratch.glsl`.
 
 mod brush;
 mod desc;
-mod layout;
 mod line;
+mod mapped_mesh;
 mod mapping;
-mod mask;
 mod painter;
 mod pipelines;
 mod polygon;
@@ -16,6 +15,7 @@ mod progress;
 mod quad;
 mod state;
 mod tiles;
+mod wear_map;
 mod weights;
 
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -26,18 +26,17 @@ use glam::{Mat4, Vec2, Vec3};
 pub use brush::{Brush, Touch};
 pub use desc::ScratchDesc;
 pub use mapping::{Lens, ScratchMapping, ScratchParams};
-pub use mask::MAX_WAITING_MARKS;
+pub use wear_map::MAX_WAITING_MARKS;
 
 use crate::canvas::{Quantizer, Zone, check_transform, pose_on};
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Schedule, lock};
-use crate::mesh::Atlas;
 use crate::mesh::{Bounds, Geometry, Pose};
 use crate::{Error, Result};
-use layout::Layout;
 use line::{Line, Pen, Tip};
-use mask::Mask;
+use mapped_mesh::MappedMesh;
 use pipelines::Action;
 use progress::Progress;
+use wear_map::WearMap;
 
 /// The most strokes that a spot can need.
 pub const MAX_WIPES: u32 = 64;
@@ -70,12 +69,12 @@ pub struct Scratch {
     /// The mesh as it was given.
     geometry: Geometry,
     pose: Option<Pose>,
-    layout: Arc<Layout>,
-    mask: Mask,
+    mesh: Arc<MappedMesh>,
+    wear_map: WearMap,
     progress: Mutex<Progress>,
     strokes: Vec<Stroke>,
     params: ScratchParams,
-    /// With the resolution that the mask has.
+    /// With the resolution that the wear map has.
     desc: ScratchDesc,
     revealing: Quantizer,
     regrowing: Quantizer,
@@ -89,21 +88,18 @@ impl Scratch {
     /// mesh's atlas, the mesh lacks UVs that the description needs, or memory runs out.
     pub fn new(gpu: &Gpu, geometry: &Geometry, desc: &ScratchDesc) -> Result<Self> {
         desc.check(geometry)?;
-        let has_atlas = desc.mapping == ScratchMapping::Atlas;
-        let atlas = has_atlas.then(|| Atlas::grown(geometry, desc.resolution, desc.scale));
-        let atlas = atlas.transpose()?;
-        let resolution = atlas.as_ref().map_or(desc.resolution, |&(resolution, _)| resolution);
-        let desc = ScratchDesc { resolution, ..desc.clone() };
-        Self::with_layout(gpu, geometry, Layout::shared(gpu, geometry, &desc)?, desc)
+        let mesh = MappedMesh::shared(gpu, geometry, desc)?;
+        let desc = ScratchDesc { resolution: mesh.side, ..desc.clone() };
+        Self::with_mesh(gpu, geometry, mesh, desc)
     }
 
-    fn with_layout(
+    fn with_mesh(
         gpu: &Gpu,
         geometry: &Geometry,
-        layout: Arc<Layout>,
+        mesh: Arc<MappedMesh>,
         desc: ScratchDesc,
     ) -> Result<Self> {
-        let mut params = ScratchParams { coat_count: desc.coats.len() as u32, ..layout.params };
+        let mut params = ScratchParams { coat_count: desc.coats.len() as u32, ..mesh.params };
         params
             .coats
             .iter_mut()
@@ -113,9 +109,9 @@ impl Scratch {
             params,
             geometry: geometry.clone(),
             pose: None,
-            mask: Mask::new(gpu, desc.resolution, desc.all_wipes())?,
-            progress: Progress::new(layout.clone(), &desc).into(),
-            layout,
+            wear_map: WearMap::new(gpu, desc.resolution, desc.all_wipes())?,
+            progress: Progress::new(mesh.clone(), &desc).into(),
+            mesh,
             strokes: Vec::new(),
             desc,
             revealing: Quantizer::default(),
@@ -124,7 +120,7 @@ impl Scratch {
     }
 
     /// Makes the cover of a 2D widget, whatever `desc.mapping` says: the rectangle from the origin to
-    /// `size` at z = 0, in pixels or any other unit. Its point `p` lies at `p / size` in the mask.
+    /// `size` at z = 0, in pixels or any other unit. Its point `p` lies at `p / size` in the wear map.
     ///
     /// # Errors
     /// As for [`Scratch::new`], or if the size is not finite or not above zero.
@@ -161,7 +157,7 @@ impl Scratch {
         let touch = touch.into();
         check_transform(world_from_object)?;
         brush::check(touch, brush)?;
-        self.mask.check_room()?;
+        self.wear_map.check_room()?;
         let place_of = |pointer| self.strokes.iter().position(|stroke| stroke.pointer == pointer);
         let index =
             place_of(Some(touch.pointer)).or_else(|| place_of(None)).unwrap_or(self.strokes.len());
@@ -189,15 +185,15 @@ impl Scratch {
 
         *pointer = Some(touch.pointer);
         *jet = (brush.rate > 0.0).then(|| (world_from_object, touch, brush.clone()));
-        let (layout, pose) = (&*self.layout, self.pose.as_ref());
-        *tip = Some(Pen { layout, world_from_object, pose, brush, line }.draw(*tip, touch));
+        let (mesh, pose) = (&*self.mesh, self.pose.as_ref());
+        *tip = Some(Pen { mesh, world_from_object, pose, brush, line }.draw(*tip, touch));
         let action = if brush.restores { Action::Restore } else { Action::Rub };
-        let waiting = self.mask.engine.waiting_work();
+        let waiting = self.wear_map.engine.waiting_work();
         for segment in &line.segments[first..] {
-            self.mask.brush(layout, action, segment, &line.posed);
+            self.wear_map.brush(mesh, action, segment, &line.posed);
         }
         // A stroke that misses leaves the progress as it is.
-        if self.mask.engine.waiting_work() > waiting {
+        if self.wear_map.engine.waiting_work() > waiting {
             lock(&self.progress).follow(world_from_object);
         }
         Ok(())
@@ -222,17 +218,17 @@ impl Scratch {
         // this stroke is drawn again, to copy only its own texels. If the queue is too full for that, all
         // strokes end.
         let commit = |segment| {
-            self.mask.check_room()?;
-            self.mask.brush(&self.layout, Action::Commit, segment, &stroke.line.posed);
+            self.wear_map.check_room()?;
+            self.wear_map.brush(&self.mesh, Action::Commit, segment, &stroke.line.posed);
             Ok::<_, Error>(())
         };
         if down == 1 || stroke.line.segments.iter().try_for_each(commit).is_err() {
-            self.mask.release_all();
+            self.wear_map.release_all();
         }
         stroke.end();
     }
 
-    /// The mean of the mask over the true area that can be scratched, under the transform of the
+    /// The mean of the wear map over the true area that can be scratched, under the transform of the
     /// newest stroke. It is 1 exactly when all of that is clear. It never waits, and answers as of the
     /// newest finished frame.
     pub fn progress(&self) -> f32 {
@@ -255,8 +251,8 @@ impl Scratch {
     pub fn progress_at(&self, world_from_object: Mat4, point: Vec3) -> Option<f32> {
         let size = self.geometry.bounds().transformed(world_from_object).size().length();
         let (triangle, weights) =
-            self.layout.nearest((world_from_object, self.pose.as_ref()), point, 0.01 * size)?;
-        Some(self.results().at(self.layout.texel_at(triangle, weights)?))
+            self.mesh.nearest((world_from_object, self.pose.as_ref()), point, 0.01 * size)?;
+        Some(self.results().at(self.mesh.texel_at(triangle, weights)?))
     }
 
     /// Whether progress has reached [`ScratchDesc::completion`]. That holds, even if mist grows back,
@@ -270,36 +266,36 @@ impl Scratch {
         std::mem::take(&mut self.results().has_event)
     }
 
-    /// The mesh to draw. For [`ScratchMapping::Atlas`] it is [`Atlas::geometry`](crate::mesh::Atlas::geometry),
+    /// The mesh to draw. With an [atlas](ScratchMapping) it is [`Atlas::geometry`](crate::mesh::Atlas::geometry),
     /// with vertices split along seams; otherwise it is the mesh that was given.
     pub fn geometry(&self) -> &Geometry {
-        &self.layout.geometry
+        &self.mesh.geometry
     }
 
-    /// For [`ScratchMapping::Atlas`]: the given mesh's vertex that each vertex of [`Scratch::geometry`] copies.
+    /// With an [atlas](ScratchMapping): the given mesh's vertex that each vertex of [`Scratch::geometry`] copies.
     pub fn remap(&self) -> Option<&[u32]> {
-        self.layout.atlas.as_ref().map(|atlas| atlas.remap())
+        self.mesh.atlas.as_ref().map(|atlas| atlas.remap())
     }
 
     /// Without a projector, or for a piece: the UV that `ashfx_scratch` takes, for each vertex of [`Scratch::geometry`].
     pub fn uvs(&self) -> Option<&[Vec2]> {
-        self.layout.attribute()
+        self.mesh.attribute()
     }
 
     /// [`Scratch::uvs`] on the device, tightly packed as `R32G32_SFLOAT`.
     pub fn vertex_buffer(&self) -> Option<&Buffer> {
-        self.layout.uv_buffer.as_ref()
+        self.mesh.uv_buffer.as_ref()
     }
 
-    /// The mask, in `R8_UNORM`: 0 is covered and 1 is clear. From the first [`Frame::prepare`] on, and
+    /// The wear map, in `R8_UNORM`: 0 is covered and 1 is clear. From the first [`Frame::prepare`] on, and
     /// outside those, it is [`Access::SAMPLED`](crate::gpu::Access::SAMPLED).
     pub fn image(&self) -> &Image {
-        self.mask.engine.painter.image()
+        self.wear_map.engine.painter.image()
     }
 
     /// [`Scratch::image`] as a combined image sampler. It stays the same for the scratch's whole life.
     pub fn descriptor(&self) -> vk::DescriptorImageInfo {
-        self.mask.engine.painter.descriptor()
+        self.wear_map.engine.painter.descriptor()
     }
 
     /// What `ashfx/scratch.glsl` needs to know. It never changes.
@@ -320,7 +316,7 @@ impl Scratch {
 
     /// Whether a frame has prepared it, so that it can be drawn.
     pub fn is_ready(&self) -> bool {
-        self.mask.engine.has_prepared(0)
+        self.wear_map.engine.has_prepared(0)
     }
 
     /// Lets each jet run for some seconds. Every whole wipe that it accumulates is a stroke of its own.
@@ -340,7 +336,7 @@ impl Scratch {
 
     fn results(&self) -> MutexGuard<'_, Progress> {
         let mut progress = lock(&self.progress);
-        progress.collect(&self.mask.engine.gpu);
+        progress.collect(&self.wear_map.engine.gpu);
         progress
     }
 }
@@ -361,6 +357,6 @@ impl Prepare for Scratch {
 
     unsafe fn schedule(&mut self, frame: &Frame, schedule: &mut Schedule) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.mask.schedule(frame, schedule, &mut lock(&self.progress)) }
+        unsafe { self.wear_map.schedule(frame, schedule, &mut lock(&self.progress)) }
     }
 }

@@ -15,16 +15,16 @@ use crate::gpu::{Access, Descriptor, Frame, Gpu, Image, Offscreen, Program, Sequ
 /// One of the two attachments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Attachment {
-    /// The mask, with the strokes that are under way.
+    /// The wear map, with the strokes that are under way.
     Current,
-    /// The mask without them.
+    /// The wear map without them.
     Before,
 }
 
 /// One render pass, or one copy between the attachments.
 #[derive(Debug, Default)]
 pub(super) struct Batch {
-    /// Where the quads are drawn, and how. With `None`, `rects` are copied from the mask to the
+    /// Where the quads are drawn, and how. With `None`, `rects` are copied from the wear map to the
     /// attachment that holds it before a stroke.
     pub draw: Option<(Attachment, Action)>,
     pub quads: Vec<Quad>,
@@ -50,7 +50,7 @@ impl canvas::Batch for Batch {
 pub(super) struct ScratchPainter {
     attachments: [Arc<Offscreen>; 2],
     descriptors: [vk::DescriptorImageInfo; 2],
-    /// Texels along a side of the mask.
+    /// Texels along a side of the wear map.
     pub side: u32,
     wipes: u32,
     /// How many quads the queued batches hold.
@@ -65,7 +65,8 @@ impl ScratchPainter {
         // SAFETY: the pass is for this format.
         let target = |name| unsafe { Offscreen::new(gpu, name, &pipelines.pass, extent, FORMAT) };
         let attachments =
-            [target("scratch mask")?, target("scratch mask before the stroke")?].map(Arc::new);
+            [target("scratch wear map")?, target("scratch wear map before the stroke")?]
+                .map(Arc::new);
         let descriptor = |index: usize| {
             canvas::descriptor(gpu, attachments[index].image().view(), vk::Filter::LINEAR)
         };
@@ -82,7 +83,7 @@ impl ScratchPainter {
         self.descriptors[Attachment::Current as usize]
     }
 
-    /// The rectangle around the quads, clamped to the mask. It has at least one texel.
+    /// The rectangle around the quads, clamped to the wear map. It has at least one texel.
     fn area(&self, quads: &[Quad]) -> Rect {
         let (low, high) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
         let (low, high) = (quads.iter())
@@ -92,7 +93,7 @@ impl ScratchPainter {
         Rect { min, size: max - min }
     }
 
-    /// A mask is saved and loaded whole, so even a packed snapshot has a place for every texel.
+    /// A wear map is saved and loaded whole, so even a packed snapshot has a place for every texel.
     fn copies(&self, tiles: &[TileRun]) -> impl Iterator<Item = vk::BufferImageCopy> {
         let rects = Rect::of_tiles(tiles.iter().cloned().flatten(), self.side);
         rects.map(|rect| rect.in_place(self.image()))
@@ -122,13 +123,13 @@ impl Painter for ScratchPainter {
         let instances = (frame.upload(quads)?, quads.len() as u32);
         let images = frame.upload_with(stamps.bytes() as u64, |mapped| stamps.write(mapped))?;
         let descriptors = [Descriptor::Image(self.descriptors[other]), Descriptor::Buffer(images)];
-        // SAFETY: a sampled image and a storage buffer, as the layout has them.
+        // SAFETY: a sampled image and a storage buffer, as the set layout has them.
         let set = unsafe { frame.descriptor_set(&self.pipelines.set_layout, &descriptors) }?;
         let pipeline = self.pipelines.pipeline(action, stamps.bytes() > 0);
         let constants = Constants { side: self.side as f32, wipes: self.wipes as f32 };
         let program = Program::new(pipeline, &self.pipelines.layout, set, &constants);
 
-        // The mask is unchanged outside the quads, so only their rectangle is loaded and stored.
+        // The wear map is unchanged outside the quads, so only their rectangle is loaded and stored.
         sequence.use_image(self.attachments[other].image(), Access::SAMPLED);
         sequence.draw_quads(
             program,

@@ -1,4 +1,4 @@
-//! The pipelines that draw into a mask, which every scratch on a device shares.
+//! The pipelines that draw into a wear map, which every scratch on a device shares.
 
 use std::mem::offset_of;
 

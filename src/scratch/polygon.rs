@@ -1,9 +1,9 @@
-//! The part of a triangle that lies in the mask and in a box.
+//! The part of a triangle that lies in the wear map and in a box.
 
 use arrayvec::ArrayVec;
 use glam::{DMat3, DVec2, DVec3};
 
-use super::layout::MappedTriangle;
+use super::mapped_mesh::MappedTriangle;
 use crate::mesh::edges;
 
 /// Three corners, and one for each of the eleven planes that can cut them.
@@ -29,10 +29,10 @@ impl<T: Copy> Polygon<T> {
 }
 
 impl Polygon<DVec3> {
-    /// In barycentric weights: the part of a triangle that lies in a mask of `side` texels.
+    /// In barycentric weights: the part of a triangle that lies in a wear map of `side` texels.
     pub fn in_mask(mapped: &MappedTriangle, side: u32) -> Self {
         let mut polygon = Self(DVec3::AXES.into_iter().collect());
-        let [x, y, w] = [0, 1, 2].map(|row| mapped.mask.row(row));
+        let [x, y, w] = [0, 1, 2].map(|row| mapped.to_texels.row(row));
         let side = f64::from(side);
         [mapped.depths, x, y, side * w - x, side * w - y]
             .into_iter()
@@ -70,7 +70,7 @@ impl Polygon<DVec3> {
     /// The polygon in texels, if anything is left of it.
     pub fn projected(&self, mapped: &MappedTriangle) -> Option<Polygon<DVec2>> {
         let points =
-            self.0.iter().map(|&weights| mapped.mask * weights).filter(|point| point.z > 0.0);
+            self.0.iter().map(|&weights| mapped.to_texels * weights).filter(|point| point.z > 0.0);
         let texels = Polygon(points.map(|point| point.truncate() / point.z).collect());
         (texels.0.len() >= 3).then_some(texels)
     }

@@ -1,4 +1,4 @@
-//! How much of the cover is gone, from a copy of the mask that finished frames keep up to date.
+//! How much of the cover is gone, from a copy of the wear map that finished frames keep up to date.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use ash::vk;
 use glam::{Mat4, UVec2};
 
 use super::ScratchDesc;
-use super::layout::Layout;
+use super::mapped_mesh::MappedMesh;
 use super::tiles::{Rect, TILE};
 use super::weights::{TEXELS, Weigher, Weights};
 use crate::Result;
@@ -28,15 +28,15 @@ pub(super) struct Progress {
     weigher: Weigher,
     weights: Arc<Weights>,
     /// In the order of the weights.
-    mask: Vec<u8>,
-    /// Of the mask times the weights.
+    wear_map: Vec<u8>,
+    /// Of the wear map times the weights.
     sum: u64,
     /// The same for how far each coat is gone.
     coat_sums: Vec<u64>,
     /// Working memory.
     rects: Vec<vk::BufferImageCopy>,
     threshold: f32,
-    /// Counts the times that the mask was replaced. Results from before the last decide nothing.
+    /// Counts the times that the wear map was replaced. Results from before the last decide nothing.
     epoch: u64,
     seen_epoch: u64,
     has_completed: bool,
@@ -44,12 +44,12 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub fn new(layout: Arc<Layout>, desc: &ScratchDesc) -> Self {
-        let mut weigher = Weigher::new(layout, desc);
+    pub fn new(mesh: Arc<MappedMesh>, desc: &ScratchDesc) -> Self {
+        let mut weigher = Weigher::new(mesh, desc);
         let weights = weigher.weights();
         Self {
             readbacks: Readbacks::default(),
-            mask: vec![0; weights.texels.len()],
+            wear_map: vec![0; weights.texels.len()],
             weigher,
             weights,
             sum: 0,
@@ -66,15 +66,15 @@ impl Progress {
     pub fn follow(&mut self, world_from_object: Mat4) {
         if self.weigher.follow(world_from_object) {
             self.weights = self.weigher.weights();
-            self.sum = weigh(&self.weights.texels, &self.mask);
+            self.sum = weigh(&self.weights.texels, &self.wear_map);
             let coats = self.coat_sums.len();
             for (coat, sum) in self.coat_sums.iter_mut().enumerate() {
-                *sum = weigh_coat(&self.weights.texels, &self.mask, coat, coats);
+                *sum = weigh_coat(&self.weights.texels, &self.wear_map, coat, coats);
             }
         }
     }
 
-    /// Notes that the mask is about to be replaced. A fresh cover can complete again.
+    /// Notes that the wear map is about to be replaced. A fresh cover can complete again.
     pub fn replace(&mut self, is_fresh: bool) {
         self.epoch += 1;
         self.has_completed &= !is_fresh;
@@ -111,10 +111,10 @@ impl Progress {
         self.readbacks.collect(gpu, |contents, bytes| {
             for rect in &contents.rects {
                 let vk::Offset3D { x, y, .. } = rect.image_offset;
-                let first = self.weigher.layout.index(UVec2::new(x as u32, y as u32));
+                let first = self.weigher.mesh.index(UVec2::new(x as u32, y as u32));
                 for (at, new) in (first..).step_by(TEXELS).zip(tiles(rect, bytes)) {
                     let (old, weights) =
-                        (&mut self.mask[at..][..TEXELS], &self.weights.texels[at..]);
+                        (&mut self.wear_map[at..][..TEXELS], &self.weights.texels[at..]);
                     if *old != new {
                         self.sum = self.sum + weigh(weights, &new) - weigh(weights, old);
                         let coats = self.coat_sums.len();
@@ -129,7 +129,7 @@ impl Progress {
             if contents.epoch == self.epoch {
                 let is_past = fraction(self.sum, &self.weights) >= self.threshold;
                 self.has_event |= is_past && !self.has_completed;
-                // A mask that is put back to before its completion can complete again.
+                // A wear map that is put back to before its completion can complete again.
                 self.has_completed = is_past || self.has_completed && self.seen_epoch == self.epoch;
                 self.seen_epoch = self.epoch;
             }
@@ -145,7 +145,7 @@ impl Progress {
     }
 
     pub fn at(&self, texel: UVec2) -> f32 {
-        f32::from(self.mask[self.weigher.layout.index(texel)]) / 255.0
+        f32::from(self.wear_map[self.weigher.mesh.index(texel)]) / 255.0
     }
 
     pub fn of_coat(&self, coat: usize) -> f32 {
@@ -155,14 +155,14 @@ impl Progress {
     pub fn fraction_in(&mut self, zone: Zone, pose: Option<&Pose>) -> f32 {
         let (mut sum, mut total) = (0.0, 0.0);
         self.weigher.scan(zone, pose, |texel, area| {
-            sum += area * (f64::from(self.mask[texel]) / 255.0);
+            sum += area * (f64::from(self.wear_map[texel]) / 255.0);
             total += area;
         });
         if total > 0.0 { (sum / total) as f32 } else { 0.0 }
     }
 }
 
-/// The tiles of a row that was read back, with zero beyond the edges of the mask.
+/// The tiles of a row that was read back, with zero beyond the edges of the wear map.
 fn tiles(rect: &vk::BufferImageCopy, bytes: &[u8]) -> impl Iterator<Item = [u8; TEXELS]> {
     const ROW: usize = TILE as usize;
     let (width, height) = (rect.image_extent.width as usize, rect.image_extent.height as usize);
@@ -186,13 +186,13 @@ fn fraction(sum: u64, weights: &Weights) -> f32 {
     if sum < whole { fraction.min(1f32.next_down()) } else { fraction }
 }
 
-fn weigh(weights: &[u32], mask: &[u8]) -> u64 {
-    weights.iter().zip(mask).map(|(&weight, &value)| u64::from(weight) * u64::from(value)).sum()
+fn weigh(weights: &[u32], wear_map: &[u8]) -> u64 {
+    weights.iter().zip(wear_map).map(|(&weight, &value)| u64::from(weight) * u64::from(value)).sum()
 }
 
-/// As [`weigh`], for one of some coats, each of which has an equal part of the mask's range.
-fn weigh_coat(weights: &[u32], mask: &[u8], coat: usize, coats: usize) -> u64 {
+/// As [`weigh`], for one of some coats, each of which has an equal part of the wear map's range.
+fn weigh_coat(weights: &[u32], wear_map: &[u8], coat: usize, coats: usize) -> u64 {
     let [start, end] = [coat, coat + 1].map(|level| ((255 * level + coats / 2) / coats) as u64);
     let gone = |value: u8| (u64::from(value).clamp(start, end) - start) * 255 / (end - start);
-    weights.iter().zip(mask).map(|(&weight, &value)| u64::from(weight) * gone(value)).sum()
+    weights.iter().zip(wear_map).map(|(&weight, &value)| u64::from(weight) * gone(value)).sum()
 }

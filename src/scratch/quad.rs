@@ -1,4 +1,4 @@
-//! A brush's mark on one triangle, as a rectangle to draw into the mask.
+//! A brush's mark on one triangle, as a rectangle to draw into the wear map.
 //!
 //! The fragment stage works out the point of the surface behind each texel, so a brush is round in
 //! the world under any mapping, and crosses seams as if they were not there.
@@ -6,8 +6,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DVec2, DVec3, Vec2, Vec4};
 
-use super::layout::{Layout, MappedTriangle};
 use super::line::{Posed, Segment};
+use super::mapped_mesh::{MappedMesh, MappedTriangle};
 use super::polygon::Polygon;
 use super::tiles::Rect;
 
@@ -29,7 +29,7 @@ pub(super) struct Quad {
 }
 
 impl Quad {
-    /// Raises or lowers a rectangle of the mask by `steps`.
+    /// Raises or lowers a rectangle of the wear map by `steps`.
     pub fn shift(rect: Rect, steps: u8) -> Self {
         let (min, max) = (rect.min.as_vec2(), (rect.min + rect.size).as_vec2());
         let half = 0.5 * (max - min);
@@ -42,9 +42,14 @@ impl Quad {
     }
 
     /// Gives the quad of each triangle that a segment marks. `posed` is [`Line::posed`](super::line::Line).
-    pub fn each(layout: &Layout, segment: &Segment, posed: &[Posed], mut visit: impl FnMut(Self)) {
+    pub fn each(
+        mesh: &MappedMesh,
+        segment: &Segment,
+        posed: &[Posed],
+        mut visit: impl FnMut(Self),
+    ) {
         let mut mark = |triangle, corners| {
-            if let Some(quad) = Self::new(layout, segment, &layout.triangle_at(triangle, corners)) {
+            if let Some(quad) = Self::new(mesh, segment, &mesh.triangle_at(triangle, corners)) {
                 visit(quad);
             }
         };
@@ -52,17 +57,17 @@ impl Quad {
             Some(range) => {
                 posed[range.clone()].iter().for_each(|&(triangle, corners)| mark(triangle, corners))
             }
-            None => layout.visit(None, &segment.reach, mark),
+            None => mesh.visit(None, &segment.volume, mark),
         }
     }
 
-    fn new(layout: &Layout, segment: &Segment, mapped: &MappedTriangle) -> Option<Self> {
-        let corners = mapped.in_brush(&segment.reach);
+    fn new(mesh: &MappedMesh, segment: &Segment, mapped: &MappedTriangle) -> Option<Self> {
+        let corners = mapped.in_brush(&segment.volume);
         if !segment.is_on_side_of(mapped) {
             return None;
         }
-        let far = DVec3::ONE + DVec3::X * f64::from(segment.reach.length);
-        let mark = Polygon::in_mask(mapped, layout.side)
+        let far = DVec3::ONE + DVec3::X * f64::from(segment.volume.length);
+        let mark = Polygon::in_mask(mapped, mesh.side)
             .within(corners, DVec3::NEG_ONE, far)
             .projected(mapped)?;
 
@@ -88,7 +93,7 @@ impl Quad {
 
         // From a texel to its barycentric weights over w (Olano and Greer, "Triangle Scan Conversion
         // using 2D Homogeneous Coordinates", 1997). Each row is also the equation of an edge.
-        let weights_from_texel = mapped.mask.inverse();
+        let weights_from_texel = mapped.to_texels.inverse();
         let per_gutter = DVec3::recip(
             GUTTER * (weights_from_texel.x_axis.abs() + weights_from_texel.y_axis.abs()),
         );
@@ -104,7 +109,7 @@ impl Quad {
             edges_from_corner: edges.map(|edges| edges.as_vec3().extend(0.0)),
             bounds: glam::dvec4(x0, y0, x1, y1).as_vec4(),
             shape: Vec4::new(
-                segment.reach.length,
+                segment.volume.length,
                 segment.radii[0],
                 segment.radii[1],
                 segment.softness,

@@ -1,4 +1,4 @@
-//! A mask in tiles, so that a diagonal or scattered mark stays cheap.
+//! A wear map in tiles, so that a diagonal or scattered mark stays cheap.
 
 use ash::vk;
 use glam::{DVec2, UVec2};
@@ -17,7 +17,7 @@ pub(super) struct Rect {
 }
 
 impl Rect {
-    /// Joins the tiles of a mask that follow one another in a row. Tiles are numbered row by row.
+    /// Joins the tiles of a wear map that follow one another in a row. Tiles are numbered row by row.
     pub fn of_tiles(tiles: impl Iterator<Item = usize>, side: u32) -> impl Iterator<Item = Self> {
         let across = side.div_ceil(TILE);
         let place = move |tile: usize| UVec2::new(tile as u32 % across, tile as u32 / across);
@@ -33,20 +33,20 @@ impl Rect {
         })
     }
 
-    /// Its copy between a mask and a buffer with a place for every texel.
+    /// Its copy between a wear map and a buffer with a place for every texel.
     pub fn in_place(self, image: &Image) -> vk::BufferImageCopy {
         let side = image.desc().extent.width;
         self.packed(image, (self.min.y * side + self.min.x).into()).buffer_row_length(side)
     }
 
-    /// Its copy between a mask and the bytes of a buffer from `offset` on.
+    /// Its copy between a wear map and the bytes of a buffer from `offset` on.
     pub fn packed(self, image: &Image, offset: u64) -> vk::BufferImageCopy {
         let vk::ImageCopy { src_offset, extent, .. } = self.same_place(image);
         let copy = vk::BufferImageCopy::default().image_subresource(image.level(0));
         copy.buffer_offset(offset).image_offset(src_offset).image_extent(extent)
     }
 
-    /// Its copy to the same place in another mask.
+    /// Its copy to the same place in another wear map.
     pub fn same_place(self, image: &Image) -> vk::ImageCopy {
         let vk::Rect2D { offset: vk::Offset2D { x, y }, extent } = self.into();
         let (level, corner) = (image.level(0), vk::Offset3D { x, y, z: 0 });
@@ -79,7 +79,7 @@ impl Grid {
         self.across.pow(2) as usize
     }
 
-    /// Visits the tiles under a convex quadrilateral, which is in texels and may leave the mask.
+    /// Visits the tiles under a convex quadrilateral, which is in texels and may leave the wear map.
     pub fn under(&mut self, corners: [DVec2; 4], mut visit: impl FnMut(usize)) {
         let corners = corners.map(|corner| corner / f64::from(TILE));
         self.raster.cover(&corners, |tile, _| visit((tile.y * self.across + tile.x) as usize));

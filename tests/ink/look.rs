@@ -4,7 +4,7 @@ use ashfx::Result;
 use ashfx::canvas::Bitmap;
 use ashfx::glam::{Mat4, Vec2, Vec3, vec3};
 use ashfx::host::Host;
-use ashfx::ink::{Ink, InkDesc, InkStyle, Splat};
+use ashfx::ink::{Ink, InkDesc, InkStyle, Level, LevelDesc, MemberDesc, Splat};
 use ashfx::mesh::{Geometry, shapes};
 
 use crate::canvas::{BLACK, BLUE, Picture, RED, Viewer, WHITE, camera, head_on, merged, settle};
@@ -24,7 +24,9 @@ fn noisy(resolution: u32) -> InkDesc {
 /// Inks all of a mesh red, and looks for any white from all around, from near and from far.
 pub fn check_fully_inked(host: &mut Host, geometry: &Geometry, desc: &InkDesc) -> Result<()> {
     let (center, size) = (geometry.bounds().center(), geometry.bounds().size().length());
-    let mut ink = Ink::new(host.gpu(), geometry, desc)?;
+    // The splat's edge lies just past the mesh's corners, where its band would let white through.
+    let style = InkStyle { band: 0.0, ..desc.style };
+    let mut ink = Ink::new(host.gpu(), geometry, &InkDesc { style, ..desc.clone() })?;
     // No larger than it has to be: a gutter must not need more than its surface does.
     ink.splat(I, &Splat { inner: 0.501 * size, outer: 0.502 * size, ..red(center, 0.0) })?;
     for samples in [1, 4] {
@@ -291,18 +293,63 @@ fn blue_radii(picture: &Picture, side: usize, height: f32) -> Vec<f32> {
 }
 
 #[test]
-fn a_small_splat_on_other_ink_is_round_to_a_tenth_of_a_texel() {
+fn a_small_splat_is_round_to_a_tenth_of_a_texel() {
     with_host(|host| {
         let texel = 1.0 / 58.0;
-        for (inner, outer) in [(0.05, 0.15), (0.09, 0.11), (0.1, 0.1)] {
+        let radii = [(0.05, 0.15), (0.09, 0.11), (0.1, 0.1)];
+        for ((inner, outer), is_on_ink) in
+            radii.into_iter().flat_map(|it| [(it, true), (it, false)])
+        {
             let mut ink = Ink::new(host.gpu(), &shapes::quad(1), &clean(64))?;
-            ink.splat(I, &red(Vec3::ZERO, 2.0))?;
+            if is_on_ink {
+                ink.splat(I, &red(Vec3::ZERO, 2.0))?;
+            }
             ink.splat(I, &Splat { inner, outer, ..blue(Vec3::ZERO, 0.0) })?;
             let picture =
                 Viewer::of_ink(host, &ink, 512, 1)?.draw(host, &mut ink, head_on(1.0, 0.25))?;
             for radius in blue_radii(&picture, 512, 0.25) {
-                assert!((radius - 0.1).abs() < 0.1 * texel, "{radius} between {inner} and {outer}");
+                assert!(
+                    (radius - 0.1).abs() < 0.1 * texel,
+                    "{radius} between {inner} and {outer}, on ink: {is_on_ink}"
+                );
             }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn the_edge_of_a_shadow_has_no_stair_steps() {
+    const SIDE: usize = 512;
+    with_host(|host| {
+        let style = InkStyle { noise: 0.0, ..Default::default() };
+        let (quad, desc) =
+            (shapes::quad(1), LevelDesc { density: 60.0, style, ..Default::default() });
+        for (angle, is_on_ink) in [(0.3, false), (0.6, false), (0.3, true)] {
+            // One edge of the plate lies over the origin, as the source does.
+            let rotation = Mat4::from_rotation_z(angle);
+            let place = rotation * Mat4::from_translation(vec3(0.5, 0.0, 0.05));
+            let plate = MemberDesc { takes_ink: false, ..MemberDesc::new(0, &quad, place) };
+            let mut level =
+                Level::fitted(host.gpu(), &desc, &[plate, MemberDesc::new(1, &quad, I)])?;
+            if is_on_ink {
+                level.splat(&red(Vec3::ZERO, 2.0))?;
+            }
+            level.splat(&Splat { direction: Some(Vec3::NEG_Z), ..blue(Vec3::Z * 0.06, 0.8) })?;
+            let viewer = Viewer::of_member(host, level.member(1).unwrap(), SIDE as u32)?;
+            let picture = viewer.draw(host, &mut level, head_on(1.0, 0.4))?;
+            // Where blue ends, in texels from the true edge, at many places along it.
+            let edge = |along: i32| {
+                let point =
+                    |x: f32| rotation.transform_point3(vec3(x / 60.0, 0.002 * along as f32, 0.0));
+                let is_blue = |[r, g, b]: [u8; 3]| b > r && g < 188;
+                (-100..100)
+                    .map(|i| 0.02 * i as f32)
+                    .find(|&x| !is_blue(picture.at(point(x))))
+                    .unwrap()
+            };
+            let farthest = (-70..70).map(|along| edge(along).abs()).fold(0.0, f32::max);
+            assert!(farthest < 0.2, "{farthest} texels at {angle}, on ink: {is_on_ink}");
         }
         Ok(())
     });

@@ -51,7 +51,7 @@ fn assert_bytes<T: Prepare>(units: usize, most: [[f32; 2]; 2], make: impl Fn(&Ho
 fn an_ink_atlas_takes_eleven_and_a_quarter_bytes_a_texel() {
     let mesh = shapes::quad(1);
     let make = |host: &Host| Ink::new(host.gpu(), &mesh, &InkDesc::default());
-    assert_bytes(1024 * 1024, [[11.25 + 8.0, 1.0 + 18.5], [11.25, 1.0]], make);
+    assert_bytes(1024 * 1024, [[11.25 + 6.5, 1.0 + 18.5], [11.25, 1.0]], make);
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn vertex_ink_takes_ten_bytes_a_vertex() {
     let (mesh, desc) =
         (shapes::quad(127), InkDesc { storage: InkStorage::Vertex, ..InkDesc::default() });
     let make = |host: &Host| Ink::new(host.gpu(), &mesh, &desc);
-    assert_bytes(128 * 128, [[10.0 + 12.0, 1.0 + 36.0], [10.0, 1.0]], make);
+    assert_bytes(128 * 128, [[10.0 + 10.5, 1.0 + 36.0], [10.0, 1.0]], make);
 }
 
 #[test]

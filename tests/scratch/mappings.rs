@@ -2,6 +2,7 @@
 
 use std::f32::consts::PI;
 
+use ashfx::canvas::Canvas;
 use ashfx::glam::camera::rh::view::look_at_mat4;
 use ashfx::glam::{Mat4, UVec2, Vec3, vec3};
 use ashfx::mesh::{Geometry, GeometryDesc, shapes};
@@ -294,6 +295,38 @@ fn a_wash_completes_without_the_faces_that_are_buried() {
         stroke(&mut scratch, I, &[Vec3::splat(0.5)], &round(0.4))?;
         settle(host, &mut scratch)?;
         assert_eq!(scratch.progress(), 0.0);
+        Ok(())
+    });
+}
+
+#[test]
+fn by_default_a_mark_stays_on_its_own_layer() {
+    let layer = |z: f32| (shapes::quad(1), Mat4::from_translation(Vec3::Z * z));
+    let layers =
+        merged(&[layer(0.0), layer(-0.5), (shapes::cube(), Mat4::from_translation(Vec3::X * 2.0))]);
+    let gone =
+        |scratch: &Scratch| [0.0, -0.5].map(|z| scratch.progress_at(I, Vec3::Z * z).unwrap());
+    let disc = std::f32::consts::PI * 0.3 * 0.3;
+    with_host(|host| {
+        for convex in [shapes::quad(8), shapes::cube(), shapes::sphere()] {
+            assert!(Scratch::new(host.gpu(), &convex, &desc(64, 1))?.uvs().is_none());
+        }
+        let mut scratch = Scratch::new(host.gpu(), &layers, &desc(128, 1))?;
+        let mut projected =
+            Scratch::new(host.gpu(), &layers, &mapped(ScratchMapping::Fitted, 128))?;
+        for (scratch, behind) in [(&mut scratch, 0.0), (&mut projected, 1.0)] {
+            stroke(scratch, I, &[Vec3::ZERO], &round(0.3))?;
+            settle(host, scratch)?;
+            assert_eq!(gone(scratch), [1.0, behind]);
+            // Only the faces that the projector sees count.
+            crate::common::assert_near(scratch.progress(), (1.0 + behind) * disc / 3.0, 0.02);
+        }
+
+        // What was saved under the projector comes back as it looked.
+        scratch.load(&crate::canvas::finish(host, projected.save()?, &mut projected)?)?;
+        settle(host, &mut scratch)?;
+        assert_eq!(gone(&scratch), [1.0, 1.0]);
+        crate::common::assert_near(scratch.progress(), projected.progress(), 0.02);
         Ok(())
     });
 }

@@ -51,7 +51,7 @@ impl Level {
         let Some(mut spot) = self.landing(splat, only) else { return };
         let instance = &self.members[spot.slot];
         let texel =
-            instance.placement.as_ref().map(|it| it.layout.spacing(instance.world_from_object));
+            instance.placement.as_ref().map(|it| it.mesh.spacing(instance.world_from_object));
         let radius = (WIDTH * splat.outer).max(LEAST_TEXELS * texel.unwrap_or(0.0));
         // It shows only once it has passed the edge of the splat.
         let hidden = splat.inner.midpoint(splat.outer);
@@ -177,11 +177,11 @@ impl Level {
 
 /// A space that is fixed to a point of a triangle, in whatever pose its instance is.
 fn world_from_anchor(instance: &Instance, (triangle, weights): (u32, Vec3)) -> Mat4 {
-    let standing = instance.standing();
-    let [a, b, c] = standing.corners(triangle);
+    let posed_mesh = instance.posed_mesh();
+    let [a, b, c] = posed_mesh.corners(triangle);
     let along = (b - a).normalize_or_zero();
     let normal = along.cross(c - a).normalize_or_zero();
     let [x, y, z] = [along, normal.cross(along), normal].map(|axis| axis.extend(0.0));
-    let origin = standing.point(triangle, weights).extend(1.0);
+    let origin = posed_mesh.point(triangle, weights).extend(1.0);
     instance.world_from_object * Mat4::from_cols(x, y, z, origin)
 }

@@ -37,9 +37,10 @@ impl Level {
         // Every member keeps its corner and its layer, so the tiles keep their order.
         let owned = (0..self.tile_owners.len()).filter(|&tile| self.tile_owners[tile].is_some());
         let bytes = (owned.clone().count() * size_of::<Values>()) as u64;
-        let from = engine.take_over(self.engine.hand_over(owned, bytes)?);
+        let from = engine.await_copy(self.engine.start_copy(owned, bytes)?);
         engine.tiles.generations.follow(&self.engine.tiles.generations);
         (self.engine, self.packer, self.tile_owners) = (engine, packer, vec![None; count]);
+        self.job_of_tile.resize(count, 0);
         self.members.set_side(side);
         for (slot, instance) in self.members.iter() {
             for (tile, target) in instance.placement.iter().flat_map(Placement::tiles) {

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::Level;
-use crate::canvas::{Layout, Placement, Score, Storage, TILE};
+use crate::canvas::{Placement, SampledMesh, Score, Storage, TILE};
 use crate::gpu::Buffer;
 use crate::ink::InkParams;
 use crate::mesh::Geometry;
@@ -29,36 +29,36 @@ impl<'a> Member<'a> {
 
     /// The mesh to draw: [`Atlas::geometry`](crate::mesh::Atlas::geometry), with vertices split along seams.
     pub fn geometry(self) -> &'a Geometry {
-        &self.layout().geometry
+        &self.mesh().geometry
     }
 
     /// The given mesh's vertex that each vertex of [`Member::geometry`] copies. It is `None` for a
     /// [piece](Level::add_piece), whose vertices are not split further.
     pub fn remap(self) -> Option<&'a [u32]> {
-        if let Storage::Atlas(atlas) = &self.layout().storage { Some(atlas.remap()) } else { None }
+        if let Storage::Atlas(atlas) = &self.mesh().storage { Some(atlas.remap()) } else { None }
     }
 
     /// The UV that `ashfx_ink_level` takes, for each vertex of [`Member::geometry`].
     pub fn uvs(self) -> &'a [Vec2] {
-        self.layout().storage.uvs().unwrap_or_default()
+        self.mesh().storage.uvs().unwrap_or_default()
     }
 
     /// [`Member::uvs`] on the device, tightly packed as `R32G32_SFLOAT`.
     pub fn vertex_buffer(self) -> &'a Buffer {
-        self.layout().uv_buffer.as_ref().unwrap_or(&self.level.engine.painter.buffer)
+        self.mesh().uv_buffer.as_ref().unwrap_or(&self.level.engine.painter.buffer)
     }
 
     /// What `ashfx/ink.glsl` needs to know. It changes only with the level's style.
     pub fn params(self) -> InkParams {
-        let Placement { layout, corner, layer, side } = self.placement;
+        let Placement { mesh, corner, layer, side } = self.placement;
         let per_texel = ((*side).max(1) as f32).recip();
         InkParams {
             noise_from_mesh: self.level.noise_from_mesh(self.slot),
-            origin: layout.geometry.bounds().center(),
+            origin: mesh.geometry.bounds().center(),
             uv_offset: (corner * TILE).as_vec2() * per_texel,
-            uv_scale: layout.side as f32 * per_texel,
+            uv_scale: mesh.side as f32 * per_texel,
             layer: *layer as f32,
-            last_level: layout.levels.saturating_sub(1) as f32,
+            last_level: mesh.levels.saturating_sub(1) as f32,
             ..self.level.checked_style.params
         }
     }
@@ -73,7 +73,7 @@ impl<'a> Member<'a> {
         self.level.engine.has_prepared(self.level.members[self.slot].added)
     }
 
-    pub(in crate::ink) fn layout(self) -> &'a Layout {
-        &self.placement.layout
+    pub(in crate::ink) fn mesh(self) -> &'a SampledMesh {
+        &self.placement.mesh
     }
 }

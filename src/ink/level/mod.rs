@@ -20,13 +20,13 @@ pub(crate) use drips::DRIP_SECONDS;
 pub use member::Member;
 pub use splats::MAX_WAITING_TILES;
 
-use super::mark::Mark;
+use super::paint_op::PaintOp;
 use super::painter::{InkPainter, Output};
 use super::style::CheckedStyle;
 use super::{InkStyle, LevelDesc, MemberDesc};
 use crate::canvas::{
-    self, Bitmap, Blocking, Engine, Instance, Layout, Members, Placement, PosedTiles, Quantizer,
-    Reached, Scored, Scores, TILE, check_transform,
+    self, Bitmap, Blocking, Engine, Instance, Members, Placement, PosedTiles, Quantizer, Reached,
+    SampledMesh, Scored, Scores, ShadowEdges, TILE, check_transform,
 };
 use crate::error::ensure;
 use crate::gpu::{Encoding, Frame, Gpu, Image, Prepare, Schedule, Texture, TextureDesc, lock};
@@ -51,7 +51,7 @@ pub struct Level {
     /// For each slot, the transform from its centered mesh to the space in which the noise is fixed. The
     /// style's grain is a length in that space.
     noise_spaces: Vec<Affine3A>,
-    /// For each tile, the slot of the instance that has it, and its layout's number for it.
+    /// For each tile, the slot of the instance that has it, and its mesh's number for it.
     tile_owners: Vec<Option<(u32, u32)>>,
     packer: Packer,
     density: f32,
@@ -64,11 +64,16 @@ pub struct Level {
     drips: Vec<drips::DripStroke>,
     /// Working memory.
     reached: Vec<Reached>,
+    /// The clusters within the splat at hand that face away from it.
+    facing_away: Vec<Reached>,
     /// The splat at hand as each reached instance sees it, after that instance's slot.
-    marks: Vec<(usize, Mark)>,
+    ops: Vec<(usize, PaintOp)>,
     posed: PosedTiles,
     selected: Vec<(u32, u32)>,
     blocking: Blocking,
+    shadow_edges: ShadowEdges,
+    /// For [`Batch::push`](super::batch::Batch::push).
+    job_of_tile: Vec<u32>,
 }
 
 impl Level {
@@ -99,9 +104,9 @@ impl Level {
         desc.check()?;
         let lay_out = |member| Ok((member, lay_out(gpu, desc.density, member)?));
         let mut members: Vec<_> = members.iter().map(lay_out).collect::<Result<_>>()?;
-        let size = |layout: &Option<Arc<Layout>>| layout.as_deref().map(Packer::size_of);
-        members.sort_by_key(|(_, layout)| std::cmp::Reverse(size(layout).map(|size| size.y)));
-        let sizes: Vec<UVec2> = members.iter().filter_map(|(_, layout)| size(layout)).collect();
+        let size = |mesh: &Option<Arc<SampledMesh>>| mesh.as_deref().map(Packer::size_of);
+        members.sort_by_key(|(_, mesh)| std::cmp::Reverse(size(mesh).map(|size| size.y)));
+        let sizes: Vec<UVec2> = members.iter().filter_map(|(_, mesh)| size(mesh)).collect();
         let (resolution, layers) = Packer::least(&sizes);
         let mut level = Self::new(gpu, &LevelDesc { resolution, layers, ..desc.clone() })?;
         members.iter().try_for_each(|(member, _)| level.add(member))?;
@@ -132,10 +137,13 @@ impl Level {
             clock: 0.0,
             drips: Vec::new(),
             reached: Vec::new(),
-            marks: Vec::new(),
+            ops: Vec::new(),
             posed: PosedTiles::default(),
             selected: Vec::new(),
+            facing_away: Vec::new(),
             blocking: Blocking::default(),
+            shadow_edges: ShadowEdges::default(),
+            job_of_tile: vec![0; tiles],
         })
     }
 
@@ -150,10 +158,10 @@ impl Level {
             "the level already has a member {}",
             desc.id
         );
-        let layout = lay_out(&self.engine.gpu, self.density, desc)?;
+        let mesh = lay_out(&self.engine.gpu, self.density, desc)?;
         let scored = desc.scored.clone().unwrap_or_else(|| self.scored.clone());
         Scores::check(desc.geometry, &scored, desc.opacity.as_ref())?;
-        let placement = layout.map(|layout| self.packer.allocate(desc.id, layout)).transpose()?;
+        let placement = mesh.map(|mesh| self.packer.allocate(desc.id, mesh)).transpose()?;
         // The noise is that of the world where the member stands now, so it runs across joints.
         let center = Affine3A::from_translation(desc.geometry.bounds().center());
         let noise_space = Affine3A::from_mat4(desc.world_from_object) * center;
@@ -301,12 +309,12 @@ impl Prepare for Level {
     }
 }
 
-/// The layout of a member, if it takes ink.
-fn lay_out(gpu: &Gpu, density: f32, desc: &MemberDesc) -> Result<Option<Arc<Layout>>> {
+/// The sampled mesh of a member, if it takes ink.
+fn lay_out(gpu: &Gpu, density: f32, desc: &MemberDesc) -> Result<Option<Arc<SampledMesh>>> {
     check_transform(desc.world_from_object)?;
     let scale = canvas::axis_lengths(desc.world_from_object);
     ensure!(scale != glam::Vec3::ZERO, "the scale of member {} is zero", desc.id);
-    desc.takes_ink.then(|| Layout::of_density(gpu, desc.geometry, density * scale)).transpose()
+    desc.takes_ink.then(|| SampledMesh::of_density(gpu, desc.geometry, density * scale)).transpose()
 }
 
 pub(super) fn noise_texture(gpu: &Gpu, bitmap: Option<&Bitmap>) -> Result<Option<Texture>> {

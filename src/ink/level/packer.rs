@@ -7,7 +7,7 @@ use glam::UVec2;
 use guillotiere::{AllocId, AtlasAllocator, size2};
 use rustc_hash::FxHashMap;
 
-use crate::canvas::{Layout, Placement, TILE};
+use crate::canvas::{Placement, SampledMesh, TILE};
 use crate::{Error, Result};
 
 /// Every device can make an image with sides this long.
@@ -28,9 +28,9 @@ impl Packer {
         Self { side, layers: (0..layers).map(layer).collect(), taken: FxHashMap::default() }
     }
 
-    /// The texels that a layout takes, across and down.
-    pub fn size_of(layout: &Layout) -> UVec2 {
-        layout.extent() * TILE
+    /// The texels that a sampled mesh takes, across and down.
+    pub fn size_of(mesh: &SampledMesh) -> UVec2 {
+        mesh.extent() * TILE
     }
 
     /// The side and the layers of a small image in which rectangles fit, in their order.
@@ -52,8 +52,8 @@ impl Packer {
         }
     }
 
-    pub fn allocate(&mut self, id: u64, layout: Arc<Layout>) -> Result<Placement> {
-        let size = Self::size_of(&layout);
+    pub fn allocate(&mut self, id: u64, mesh: Arc<SampledMesh>) -> Result<Placement> {
+        let size = Self::size_of(&mesh);
         let Some((layer, allocation)) = self.find(size) else {
             let (side, layers) = (self.side, self.layers.len());
             return Err(Error::Invalid(format!(
@@ -65,7 +65,7 @@ impl Packer {
         self.taken.insert(id, (layer, allocation.id));
         let corner = allocation.rectangle.min;
         let corner = UVec2::new(corner.x as u32, corner.y as u32) / TILE;
-        Ok(Placement { layout, corner, layer: layer as u32, side: self.side })
+        Ok(Placement { mesh, corner, layer: layer as u32, side: self.side })
     }
 
     /// Lengthens the side of the layers until a rectangle fits, in place of any that the member `id` has.

@@ -4,7 +4,7 @@ use glam::{Affine3A, UVec2};
 
 use super::Level;
 use crate::Result;
-use crate::canvas::{Handover, LANES, Placement, SampleOrigins, Scored, Snapshot};
+use crate::canvas::{LANES, PendingCopy, Placement, SampleOrigins, Scored, Snapshot};
 use crate::error::ensure;
 use crate::gpu::lock;
 use crate::ink::MemberDesc;
@@ -48,31 +48,31 @@ impl Level {
         let slot = self.inked_slot(original)?;
         let is_free = id == original || self.members.slot_of(id).is_none();
         ensure!(is_free, "the level already has a member {id}");
-        let (layout, sources) = self.placement(slot).layout.of_piece(&self.engine.gpu, piece)?;
-        make_room(self, super::Packer::size_of(&layout))?;
+        let (mesh, sources) = self.placement(slot).mesh.of_piece(&self.engine.gpu, piece)?;
+        make_room(self, super::Packer::size_of(&mesh))?;
         // The original is copied before the piece is written, so the two can have the same room.
         let mut packer = self.packer.clone();
         packer.free(id);
-        let (pending, handover) =
-            self.start_copy(slot, (id, piece), packer.allocate(id, layout)?, &sources)?;
+        let (pending, pending_copy) =
+            self.start_copy(slot, (id, piece), packer.allocate(id, mesh)?, &sources)?;
         if id == original {
             self.remove(id)?;
         }
         self.packer = packer;
-        self.add_copied(pending, handover.snapshot);
+        self.add_copied(pending, pending_copy.snapshot);
         Ok(())
     }
 
     /// A level whose one member, with the same id, is a piece of the instance in `slot`.
     pub(in crate::ink) fn of_piece(&mut self, slot: usize, piece: &Piece) -> Result<Self> {
         let gpu = self.engine.gpu.clone();
-        let (layout, sources) = self.placement(slot).layout.of_piece(&gpu, piece)?;
+        let (mesh, sources) = self.placement(slot).mesh.of_piece(&gpu, piece)?;
         let mut level =
-            Self::with_output(&gpu, Output::of(&layout), self.checked_style, self.noise.clone())?;
-        let placement = Placement { side: layout.side, layout, corner: UVec2::ZERO, layer: 0 };
-        let (pending, handover) =
+            Self::with_output(&gpu, Output::of(&mesh), self.checked_style, self.noise.clone())?;
+        let placement = Placement { side: mesh.side, mesh, corner: UVec2::ZERO, layer: 0 };
+        let (pending, pending_copy) =
             self.start_copy(slot, (self.members[slot].id, piece), placement, &sources)?;
-        let from = level.engine.take_over(handover);
+        let from = level.engine.await_copy(pending_copy);
         level.add_copied(pending, from);
         Ok(level)
     }
@@ -84,10 +84,10 @@ impl Level {
         (id, piece): (u64, &'a Piece),
         placement: Placement,
         sources: &SampleOrigins,
-    ) -> Result<(PendingPiece<'a>, Handover<InkPainter>)> {
+    ) -> Result<(PendingPiece<'a>, PendingCopy<InkPainter>)> {
         let own = self.placement(slot);
-        // For each of the layout's tiles that is needed, its place in the snapshot.
-        let mut packed = vec![None; own.layout.samples.tiles.len()];
+        // For each of the mesh's tiles that is needed, its place in the snapshot.
+        let mut packed = vec![None; own.mesh.samples.tiles.len()];
         sources
             .as_flattened()
             .iter()
@@ -112,7 +112,7 @@ impl Level {
             Gather::new(&self.engine.gpu, &placement.tiles().map(job).collect::<Vec<_>>())?;
         // A buffer cannot be empty.
         let size = (tiles.len().max(1) * size_of::<Values>()) as u64;
-        let handover = self.engine.hand_over(tiles.into_iter(), size)?;
+        let pending_copy = self.engine.start_copy(tiles.into_iter(), size)?;
 
         let instance = &self.members[slot];
         let scored = lock(&self.scores).for_piece(slot, piece);
@@ -121,7 +121,7 @@ impl Level {
         let shift = piece.geometry.bounds().center() - instance.geometry.bounds().center();
         let noise_space = self.noise_spaces[slot] * Affine3A::from_translation(shift);
         let desc = MemberDesc { is_moving: true, opacity, ..desc };
-        Ok((PendingPiece { desc, scored, placement, noise_space, gather }, handover))
+        Ok((PendingPiece { desc, scored, placement, noise_space, gather }, pending_copy))
     }
 
     fn add_copied(&mut self, pending: PendingPiece, from: Snapshot) {

@@ -5,7 +5,7 @@ use std::sync::MutexGuard;
 use glam::{Mat4, Vec3};
 
 use super::Level;
-use crate::canvas::{Owners, Reach, Score, Scores, Standing, TEAMS, Zone};
+use crate::canvas::{BrushVolume, Owners, PosedMesh, Score, Scores, TEAMS, Zone};
 use crate::gpu::lock;
 use crate::mesh::{Bounds, Hit, Ray};
 
@@ -48,18 +48,17 @@ impl Level {
     pub fn team_at_hit(&self, id: u64, hit: &Hit) -> Option<u8> {
         let slot = self.members.slot_of(id)?;
         let instance = &self.members[slot];
-        let (layout, transform) =
-            (&instance.placement.as_ref()?.layout, instance.world_from_object);
+        let (mesh, transform) = (&instance.placement.as_ref()?.mesh, instance.world_from_object);
         instance.geometry.triangles().get(hit.triangle as usize)?;
         // Paint is kept at rest, so that is where it is looked for, whatever the pose.
-        let rest = Standing::AtRest(&instance.geometry);
+        let rest = PosedMesh::AtRest(&instance.geometry);
         let point = transform.transform_point3(rest.point(hit.triangle, hit.barycentrics));
         // The far side of a thin wall can be nearer than the next texel on this one.
         let [a, b, c] = rest.corners(hit.triangle);
         let front = (b - a).normalize_or_zero().cross(c - a);
         let outward =
             if instance.geometry.solid().is_turned(hit.triangle) { -front } else { front };
-        let ball = self.ball(slot, transform, point, 4.0 * layout.spacing(transform));
+        let ball = self.ball(slot, transform, point, 4.0 * mesh.spacing(transform));
         self.scores().nearest((slot, None), &ball, outward, &mut 1.0)?
     }
 
@@ -101,7 +100,7 @@ impl Level {
     }
 
     /// A ball of the world, as an instance with this transform sees it.
-    fn ball(&self, slot: usize, transform: Mat4, center: Vec3, radius: f32) -> Reach {
-        Reach::ball(transform, self.members[slot].geometry.bounds().center(), center, radius)
+    fn ball(&self, slot: usize, transform: Mat4, center: Vec3, radius: f32) -> BrushVolume {
+        BrushVolume::ball(transform, self.members[slot].geometry.bounds().center(), center, radius)
     }
 }

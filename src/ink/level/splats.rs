@@ -1,4 +1,4 @@
-//! Turns splats and fades into marks on the tiles that they touch.
+//! Turns splats and fades into operations on the tiles that they touch.
 
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 
@@ -6,13 +6,14 @@ use super::Level;
 use crate::canvas::{Instance, Placement, Reached, Source, check_transform, set_bits};
 use crate::gpu::lock;
 use crate::ink::Splat;
-use crate::ink::batch::Recipient;
-use crate::ink::mark::{self, BORDER_TEXELS, Mark};
+use crate::ink::batch::{Recipient, TilePart};
+use crate::ink::paint_op::{self, BORDER_TEXELS, PaintOp};
 use crate::mesh::Bounds;
 use crate::{Error, Result};
 
 /// The most tiles that the splats waiting for frames may touch, each counted once per splat.
-/// A splat over the whole of a 1024 by 1024 atlas touches about 16,384. In a pose, a tile counts as 49.
+/// A splat over the whole of a 1024 by 1024 atlas touches about 16,384. A tile at the edge of a shadow
+/// counts as 5, and one in a pose as 49.
 pub const MAX_WAITING_TILES: usize = 1 << 24;
 /// The most sources along a stroke that is blocked.
 const MAX_SOURCES: f32 = 64.0;
@@ -46,17 +47,20 @@ impl Level {
         check_transform(transform)?;
         self.members.set_transform(slot, transform);
         self.throw(splat, Some(slot))?;
+        if lock(&self.scores).follows(slot, transform) {
+            return Ok(());
+        }
         let Some(placement) = &self.members[slot].placement else { return Ok(()) };
-        let ((_, reach), samples) =
-            (Mark::splat(&placement.layout, transform, splat), &placement.layout.samples);
-        let lands = |Reached { cluster, posed, .. }: &Reached| {
+        let ((_, volume), samples) =
+            (PaintOp::splat(&placement.mesh, transform, splat), &placement.mesh.samples);
+        let lands = |Reached { cluster, lanes, posed, .. }: &Reached| {
             let position = |lane| match *posed {
                 Some(index) => {
                     self.posed.positions[index as usize].each_ref().map(|axis| axis[lane]).into()
                 }
                 None => samples.tiles[cluster.tile].position(lane),
             };
-            set_bits(cluster.lanes).any(|lane| reach.contains(position(lane)))
+            set_bits(*lanes).any(|lane| volume.contains(position(lane)))
         };
         if self.reached.iter().any(lands) {
             lock(&self.scores).follow(slot, transform);
@@ -71,7 +75,7 @@ impl Level {
 
     pub(super) fn noise_from_mesh(&self, slot: usize) -> [Vec4; 3] {
         let per_grain = Affine3A::from_scale(Vec3::splat(self.checked_style.field.grain.recip()));
-        mark::rows(per_grain * self.noise_spaces[slot])
+        paint_op::rows(per_grain * self.noise_spaces[slot])
     }
 
     /// Leaves what the splat has reached in `self.reached`.
@@ -79,7 +83,8 @@ impl Level {
         splat.check()?;
         self.check_room()?;
         self.reached.clear();
-        self.marks.clear();
+        self.facing_away.clear();
+        self.ops.clear();
         self.posed.positions.clear();
         // The farthest that a touched texel can lie from the splat's line.
         let mut extent = splat.extent();
@@ -89,24 +94,21 @@ impl Level {
             else {
                 return;
             };
-            let layout = &*placement.layout;
-            let (mark, reach) = Mark::splat(layout, *world_from_object, splat);
-            extent = extent.max(splat.extent() + reach.margin * splat.outer);
+            let mesh = &*placement.mesh;
+            let (op, volume) = PaintOp::splat(mesh, *world_from_object, splat);
+            extent = extent.max(splat.extent() + volume.margin * splat.outer);
             let (first, reached) = (self.reached.len(), &mut self.reached);
+            let direction = splat.direction_in(*world_from_object);
             match pose {
-                Some(pose) => {
-                    self.posed.reach((slot, layout, pose), (&reach, mark.direction), reached)
-                }
-                None => {
-                    layout.samples.visit(&reach, |&cluster| {
-                        if cluster.normals.may_face(mark.direction) {
-                            reached.push(Reached { slot, cluster, posed: None });
-                        }
-                    });
-                }
+                Some(pose) => self.posed.reach((slot, mesh, pose), (&volume, direction), reached),
+                None => mesh.samples.visit(&volume, |&cluster| {
+                    let lanes = mesh.samples.facing(&cluster, direction);
+                    let list = if lanes == 0 { &mut self.facing_away } else { &mut *reached };
+                    list.push(Reached { slot, cluster, lanes, edge: None, posed: None });
+                }),
             }
             if reached.len() > first {
-                self.marks.push((slot, mark));
+                self.ops.push((slot, op));
             }
         };
         match only {
@@ -117,11 +119,19 @@ impl Level {
                     .visit(Bounds::of([splat.start(), splat.center]).grown(margin), reach_into);
             }
         }
-        if splat.is_blocked() && !self.reached.is_empty() {
+        if self.reached.is_empty() {
+            return Ok(());
+        }
+        if splat.is_blocked() {
             self.block(splat, extent, only);
         }
+        if !splat.erase {
+            self.reached.append(&mut self.facing_away);
+            self.shadow_edges.find(&self.members, &mut self.reached);
+        }
+        self.reached.retain(|reached| reached.lanes != 0);
         self.queue(splat);
-        if splat.drip > 0.0 && !splat.erase && !self.reached.is_empty() {
+        if splat.drip > 0.0 && !splat.erase {
             self.start_drip(splat, only);
         }
         Ok(())
@@ -163,38 +173,38 @@ impl Level {
 
     fn queue(&mut self, splat: &Splat) {
         let field = self.checked_style.field;
-        self.marks.sort_unstable_by_key(|&(slot, _)| slot);
+        self.ops.sort_unstable_by_key(|&(slot, _)| slot);
         for reached in self.reached.chunk_by(|a, b| a.slot == b.slot) {
             let slot = reached[0].slot;
             let Instance { placement: Some(placement), added, .. } = &self.members[slot] else {
                 continue;
             };
-            let (_, mut mark) = self.marks[self.marks.partition_point(|it| it.0 < slot)];
-            mark.noise_from_mesh = self.noise_from_mesh(slot);
-            if reached[0].posed.is_some() {
-                // The shader knows only the normals at rest. What faces away was left out already.
-                mark.direction = Vec3::ZERO;
-            }
+            let (_, mut op) = self.ops[self.ops.partition_point(|it| it.0 < slot)];
+            op.noise_from_mesh = self.noise_from_mesh(slot);
             self.engine.paint(
                 |batch| batch.accepts(field),
                 |batch, tiles| {
                     batch.field = field;
-                    mark.stamp = splat.bitmap().map_or([0; 2], |bitmap| batch.stamps.add(bitmap));
-                    let changes = |Reached { cluster, posed, .. }: &Reached| {
-                        let target = placement.tile(cluster.tile);
-                        if cluster.lanes == 0 || splat.erase && tiles.max_amounts[target] == 0 {
+                    op.stamp = splat.bitmap().map_or([0; 2], |bitmap| batch.stamps.add(bitmap));
+                    let part = |&Reached { cluster, lanes, edge, posed, .. }: &Reached| {
+                        let (tile, target) = (cluster.tile, placement.tile(cluster.tile));
+                        if splat.erase && tiles.max_amounts[target] == 0 {
                             return None;
                         }
                         tiles.generations.mark(target);
                         tiles.max_amounts[target] = u8::MAX;
-                        Some((
-                            [cluster.tile, target],
-                            cluster.lanes,
-                            posed.map(|at| &self.posed.positions[at as usize]),
-                        ))
+                        let visibility =
+                            edge.map(|at| &self.shadow_edges.visibilities[at as usize]);
+                        let positions = posed.map(|at| &self.posed.positions[at as usize]);
+                        Some(TilePart { tile, target, lanes, visibility, positions })
                     };
                     let recipient = Recipient { slot, added: *added };
-                    batch.push(mark, (recipient, placement), reached.iter().filter_map(changes));
+                    batch.push(
+                        op,
+                        (recipient, placement),
+                        &mut self.job_of_tile,
+                        reached.iter().filter_map(part),
+                    );
                 },
             );
         }
@@ -227,19 +237,26 @@ impl Level {
             let instance = &self.members[slot];
             let Some(placement) = &instance.placement else { continue };
             let steps = steps(instance);
-            let mark = Mark { noise_from_mesh: self.noise_from_mesh(slot), ..Mark::fade(steps) };
+            let op =
+                PaintOp { noise_from_mesh: self.noise_from_mesh(slot), ..PaintOp::fade(steps) };
             self.engine.paint(
                 |batch| batch.accepts(field),
                 |batch, tiles| {
                     batch.field = field;
-                    let changes = |&(_, tile): &(u32, u32)| {
+                    let part = |&(_, tile): &(u32, u32)| {
                         let (tile, target) = (tile as usize, placement.tile(tile as usize));
                         tiles.generations.mark(target);
                         tiles.max_amounts[target] = tiles.max_amounts[target].saturating_sub(steps);
-                        ([tile, target], placement.layout.samples.tiles[tile].used, None)
+                        let lanes = placement.mesh.samples.tiles[tile].used;
+                        TilePart { tile, target, lanes, ..TilePart::default() }
                     };
                     let recipient = Recipient { slot, added: instance.added };
-                    batch.push(mark, (recipient, placement), selected.iter().map(changes));
+                    batch.push(
+                        op,
+                        (recipient, placement),
+                        &mut self.job_of_tile,
+                        selected.iter().map(part),
+                    );
                 },
             );
         }

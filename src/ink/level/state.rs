@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::Level;
 use crate::Result;
 use crate::canvas::{
-    Canvas, Checkpoint, Described, Instance, Kind, Layout, LegacyMesh, Placement, Record, Saved,
-    Saving, Snapshot, Transfer, axis_lengths, refusal, set_bits,
+    Canvas, Checkpoint, Described, Instance, Kind, LegacyMesh, Placement, Record, SampledMesh,
+    Saved, Saving, Snapshot, Transfer, axis_lengths, refusal, set_bits,
 };
 use crate::error::{check_amount, ensure};
 use crate::ink::values::{self, BARE, Value, Values};
@@ -164,16 +164,16 @@ impl Level {
             else {
                 return Err(refusal(format!("has ink for member {id}, which this level lacks")));
             };
-            let layout = &placement.layout;
-            let own = *checksums.entry(Arc::as_ptr(layout)).or_insert_with(|| identify(layout));
+            let mesh = &placement.mesh;
+            let own = *checksums.entry(Arc::as_ptr(mesh)).or_insert_with(|| identify(mesh));
             let checksum = saved_checksums.get(record.mapping as usize).filter(|_| !saved.is_delta);
             let mut put = |tile: usize, lane: usize, value: Value| {
                 staged.entry(placement.tile(tile)).or_insert_with(Values::zeroed).set(lane, value);
             };
             if (*checksum.unwrap_or(&record.mapping), record.count) == own {
                 let values: Vec<_> = record.values().collect();
-                for (tile, lane) in samples(layout) {
-                    values[layout.index(tile, lane)].inspect(|&value| put(tile, lane, value));
+                for (tile, lane) in samples(mesh) {
+                    values[mesh.index(tile, lane)].inspect(|&value| put(tile, lane, value));
                 }
             } else if saved.is_delta {
                 return Err(refusal(format!(
@@ -181,11 +181,11 @@ impl Level {
                 )));
             } else {
                 let transfer =
-                    Transfer::new(&saved.mappings[record.mapping as usize], &layout.geometry)?;
+                    Transfer::new(&saved.mappings[record.mapping as usize], &mesh.geometry)?;
                 let values: Vec<_> = record.values().map(|value| value.unwrap_or(BARE)).collect();
-                for (tile, lane) in samples(layout) {
-                    let position = layout.samples.tiles[tile].position(lane);
-                    let taps = transfer.taps(layout.samples.triangles[tile][lane], position);
+                for (tile, lane) in samples(mesh) {
+                    let position = mesh.samples.tiles[tile].position(lane);
+                    let taps = transfer.taps(mesh.samples.triangles[tile][lane], position);
                     put(tile, lane, values::filter(&values, taps));
                 }
             }
@@ -239,7 +239,7 @@ impl Level {
     }
 }
 
-/// The tiles of one member that are being saved, by its layout's numbers.
+/// The tiles of one member that are being saved, by its mesh's numbers.
 struct Part {
     id: u64,
     placement: Placement,
@@ -251,12 +251,12 @@ fn encode<'a>(parts: &[Part], values_of: impl Fn(usize) -> &'a Values, is_delta:
     let mut saved = Saved { is_delta, mappings: Vec::new(), records: Vec::new() };
     let mut known = FxHashMap::default();
     for Part { id, placement, tiles } in parts {
-        let layout = &placement.layout;
-        let (mapping, count) = *known.entry(Arc::as_ptr(layout)).or_insert_with(|| {
+        let mesh = &placement.mesh;
+        let (mapping, count) = *known.entry(Arc::as_ptr(mesh)).or_insert_with(|| {
             if is_delta {
-                return identify(layout);
+                return identify(mesh);
             }
-            let mapping = layout.mapping();
+            let mapping = mesh.mapping();
             let entry = (saved.mappings.len() as u32, mapping.count());
             saved.mappings.push(mapping);
             entry
@@ -264,9 +264,9 @@ fn encode<'a>(parts: &[Part], values_of: impl Fn(usize) -> &'a Values, is_delta:
         let mut values = vec![None; count];
         for &tile in tiles {
             let stored = values_of(placement.tile(tile));
-            for lane in set_bits(layout.samples.tiles[tile].used) {
+            for lane in set_bits(mesh.samples.tiles[tile].used) {
                 let value = stored.get(lane);
-                values[layout.index(tile, lane)] = (is_delta || value != BARE).then_some(value);
+                values[mesh.index(tile, lane)] = (is_delta || value != BARE).then_some(value);
             }
         }
         saved.records.push(Record::new(*id, mapping, values.into_iter()));
@@ -274,14 +274,14 @@ fn encode<'a>(parts: &[Part], values_of: impl Fn(usize) -> &'a Values, is_delta:
     saved
 }
 
-/// The checksum of a layout's mapping, and how many places that has.
-fn identify(layout: &Layout) -> (u32, usize) {
-    let mapping = layout.mapping();
+/// The checksum of a mesh's mapping, and how many places that has.
+fn identify(mesh: &SampledMesh) -> (u32, usize) {
+    let mapping = mesh.mapping();
     (mapping.checksum(), mapping.count())
 }
 
 /// The tile and the lane of each sample.
-fn samples(layout: &Layout) -> impl Iterator<Item = (usize, usize)> {
-    let tiles = layout.samples.tiles.iter().enumerate();
+fn samples(mesh: &SampledMesh) -> impl Iterator<Item = (usize, usize)> {
+    let tiles = mesh.samples.tiles.iter().enumerate();
     tiles.flat_map(|(index, tile)| set_bits(tile.used).map(move |lane| (index, lane)))
 }

@@ -88,7 +88,7 @@ impl Scratch {
         let mapping = match (self.mapping, self.projector) {
             (Mapping::Uv, _) => ScratchMapping::Uv,
             (Mapping::Atlas, _) => ScratchMapping::Atlas,
-            (Mapping::Projector, None) => ScratchMapping::Fitted,
+            (Mapping::Projector, None) => ScratchMapping::Front,
             (Mapping::Projector, Some(camera)) => {
                 let view_from_object =
                     camera.view_from_world()?.as_dmat4() * world_from_object.as_dmat4();

@@ -8,13 +8,13 @@ use glam::{U16Vec2, Vec2, Vec3, Vec3A};
 use super::samples::{
     Cluster, FACING, LANES, Lanes, NormalBox, Positions, centered_corners, nearest_weights,
 };
-use super::{Layout, Reach, Reached, Storage, set_bits};
+use super::{BrushVolume, Reached, SampledMesh, Storage, set_bits};
 use crate::mesh::{Bounds, Pose};
 
 /// The weight 1 in an anchor.
 const WHOLE: f32 = u16::MAX as f32;
 
-/// Where on its triangle each sample of a layout lies.
+/// Where on its triangle each sample of a mesh lies.
 #[derive(Debug)]
 pub(super) struct Anchors {
     /// For each tile: the barycentric weights of the second and the third corner, in parts of [`WHOLE`].
@@ -39,6 +39,7 @@ struct Run {
 pub(super) struct PosedRun<'a> {
     pub tile: usize,
     pub lanes: u64,
+    island: u16,
     /// Out of the solid. Its length does not matter.
     normal: Vec3A,
     /// The first corner, taken from the center of the mesh's bounds at rest.
@@ -61,8 +62,8 @@ impl PosedRun<'_> {
 }
 
 impl Anchors {
-    fn new(layout: &Layout) -> Self {
-        let Layout { geometry, samples, storage, .. } = layout;
+    fn new(mesh: &SampledMesh) -> Self {
+        let SampledMesh { geometry, samples, storage, .. } = mesh;
         let (mut weights, mut runs) = (Vec::with_capacity(samples.tiles.len()), Vec::new());
         for (index, (tile, triangles)) in samples.tiles.iter().zip(&samples.triangles).enumerate() {
             let mut own = [U16Vec2::ZERO; LANES];
@@ -100,26 +101,32 @@ impl Anchors {
     }
 }
 
-impl Layout {
-    /// Visits the runs that a brush may reach in a pose. The first call for a layout takes time in
+impl SampledMesh {
+    /// Visits the runs that a brush may reach in a pose. The first call for a mesh takes time in
     /// proportion to its samples.
-    pub(super) fn visit_posed(&self, pose: &Pose, reach: &Reach, mut visit: impl FnMut(&PosedRun)) {
+    pub(super) fn visit_posed(
+        &self,
+        pose: &Pose,
+        volume: &BrushVolume,
+        mut visit: impl FnMut(&PosedRun),
+    ) {
         let (center, solid) = (self.geometry.bounds().center(), self.geometry.solid());
-        reach.visit_posed(pose, center, |triangle, corners| {
+        volume.visit_posed(pose, center, |triangle, corners| {
             let anchors = self.anchors.get_or_init(|| Anchors::new(self));
             let [first, end] = [0, 1].map(|next| anchors.starts[triangle as usize + next] as usize);
             let [a, b, c] = corners.map(Vec3A::from);
             let (origin, edges) = (a - Vec3A::from(center), [(b - a) / WHOLE, (c - a) / WHOLE]);
             let front = (b - a).normalize_or_zero().cross(c - a);
             let normal = if solid.is_turned(triangle) { -front } else { front };
+            let island = self.islands.get(triangle as usize).map_or(0, |&island| island as u16);
             for &Run { lanes, tile, range, .. } in &anchors.runs[first..end] {
                 let (tile, weights) = (tile as usize, &anchors.weights[tile as usize]);
-                let run = PosedRun { tile, lanes, normal, origin, edges, weights };
+                let run = PosedRun { tile, lanes, island, normal, origin, edges, weights };
                 let [low, high] = range.map(|weights| weights.as_vec2());
                 let half = 0.5 * (high - low);
                 let half_size = edges[0].abs() * half.x + edges[1].abs() * half.y;
                 // A large triangle has many runs, and most of them lie elsewhere.
-                if end - first <= 4 || reach.touches(run.at(low + half), half_size) {
+                if end - first <= 4 || volume.touches(run.at(low + half), half_size) {
                     visit(&run);
                 }
             }
@@ -132,51 +139,54 @@ impl Layout {
 pub(crate) struct PosedTiles {
     /// By [`Reached::posed`]. Only the lanes that are reached have a meaning.
     pub positions: Vec<Positions>,
-    /// For each tile of the layout at hand, one more than its index among the reached. All zero between calls.
+    /// For each tile of the mesh at hand, one more than its last index among the reached. All zero between calls.
     index_of_tile: Vec<u32>,
 }
 
 impl PosedTiles {
-    /// Adds the samples of an instance that a brush may reach, and that do not face
+    /// Adds the samples of an instance that a brush may reach. It paints those that do not face
     /// along `direction`, which is a unit vector in the object or zero.
     pub fn reach(
         &mut self,
-        (slot, layout, pose): (usize, &Layout, &Pose),
-        (reach, direction): (&Reach, Vec3),
+        (slot, mesh, pose): (usize, &SampledMesh, &Pose),
+        (volume, direction): (&BrushVolume, Vec3),
         reached: &mut Vec<Reached>,
     ) {
-        let (first, tiles) = (reached.len(), &layout.samples.tiles);
+        let (first, tiles) = (reached.len(), &mesh.samples.tiles);
         self.index_of_tile.resize(self.index_of_tile.len().max(tiles.len()), 0);
-        layout.visit_posed(pose, reach, |run| {
+        mesh.visit_posed(pose, volume, |run| {
             let faces = run.normal.dot(direction.into()) <= FACING * run.normal.length();
             let lanes = if faces { run.lanes } else { run.lanes & tiles[run.tile].two_sided };
-            if lanes == 0 {
-                return;
-            }
-            let index = &mut self.index_of_tile[run.tile];
-            if *index == 0 {
+            let last = &mut self.index_of_tile[run.tile];
+            let is_own =
+                |it: &Reached| (it.cluster.tile, it.cluster.island) == (run.tile, run.island);
+            let own = reached[first..(*last as usize).max(first)].iter().rposition(is_own);
+            let index = own.map_or(reached.len(), |own| first + own);
+            if own.is_none() {
                 let cluster = Cluster {
                     tile: run.tile,
+                    island: run.island,
                     lanes: 0,
                     bounds: Bounds::EMPTY,
                     normals: NormalBox::ALL,
                 };
-                reached.push(Reached { slot, cluster, posed: Some(self.positions.len() as u32) });
+                let posed = Some(self.positions.len() as u32);
+                reached.push(Reached { slot, cluster, lanes: 0, edge: None, posed });
                 self.positions.push([[0.0; LANES]; 3]);
-                *index = reached.len() as u32;
+                *last = reached.len() as u32;
             }
-            let from_end = reached.len() - *index as usize;
-            let cluster = &mut reached[*index as usize - 1].cluster;
-            let at = self.positions.len() - 1 - from_end;
+            let at = self.positions.len() - (reached.len() - index);
             let [xs, ys, zs] = &mut self.positions[at];
+            reached[index].lanes |= lanes;
+            let cluster = &mut reached[index].cluster;
             let (mut min, mut max) =
                 (Vec3A::from(cluster.bounds.min), Vec3A::from(cluster.bounds.max));
-            for lane in set_bits(lanes) {
+            for lane in set_bits(run.lanes) {
                 let position = run.at(run.weights[lane].as_vec2());
                 [xs[lane], ys[lane], zs[lane]] = position.to_array();
                 (min, max) = (min.min(position), max.max(position));
             }
-            cluster.lanes |= lanes;
+            cluster.lanes |= run.lanes;
             cluster.bounds = Bounds { min: min.into(), max: max.into() };
         });
         reached[first..].iter().for_each(|reached| self.index_of_tile[reached.cluster.tile] = 0);

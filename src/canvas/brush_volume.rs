@@ -13,7 +13,7 @@ use crate::mesh::{Bounds, Pose};
 /// taken from a center of the mesh's own, and the large terms cancel in `f64`, so neither a distant
 /// object nor distant vertices cost precision.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Reach {
+pub(crate) struct BrushVolume {
     pub brush_from_mesh: Affine3A,
     /// The length of the capsule's axis, in radii.
     pub length: f32,
@@ -22,7 +22,7 @@ pub(crate) struct Reach {
     pub margin: f32,
 }
 
-impl Reach {
+impl BrushVolume {
     /// The points within `radius` of the line between two world points.
     pub fn capsule(
         world_from_object: Mat4,

@@ -7,12 +7,12 @@ use crate::mesh::{Bounds, Geometry, Hit, Pose, Ray};
 
 /// Each method is that of [`Geometry`] or of [`Pose`].
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Standing<'a> {
+pub(crate) enum PosedMesh<'a> {
     AtRest(&'a Geometry),
     Posed(&'a Pose),
 }
 
-impl<'a> Standing<'a> {
+impl<'a> PosedMesh<'a> {
     pub fn new(geometry: &'a Geometry, pose: Option<&'a Pose>) -> Self {
         pose.map_or(Self::AtRest(geometry), Self::Posed)
     }

@@ -11,12 +11,12 @@ pub(super) type Orphan<P> = Mutex<Option<Engine<P>>>;
 
 /// A copy of another canvas's tiles, which that canvas has queued but may not have recorded yet.
 #[derive(Debug)]
-pub(crate) struct Handover<P: Painter> {
+pub(crate) struct PendingCopy<P: Painter> {
     pub snapshot: Snapshot,
     pub(super) original: Arc<Orphan<P>>,
 }
 
-impl<P: Painter> Handover<P> {
+impl<P: Painter> PendingCopy<P> {
     /// If the original has been dropped, schedules the changes that it left, which end in the snapshot.
     ///
     /// # Safety
@@ -28,7 +28,7 @@ impl<P: Painter> Handover<P> {
             .try_for_each(|it| unsafe { it.schedule(frame, schedule) }.map(drop))
     }
 
-    /// The backlog of a original that has been dropped.
+    /// The backlog of an original that has been dropped.
     pub(super) fn backlog(&self) -> f32 {
         lock(&self.original).as_ref().map_or(0.0, Engine::backlog)
     }

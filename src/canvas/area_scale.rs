@@ -5,9 +5,9 @@ use glam::{DMat3, DVec3, Mat3A, Mat4, Vec3, Vec3A};
 /// The factor on area for each normal, apart from one overall factor. A cube that is scaled into a
 /// wall has two large faces and four small ones, and a true score has to know.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Stretch(Mat3A);
+pub(crate) struct AreaScale(Mat3A);
 
-impl Stretch {
+impl AreaScale {
     /// Rotation and uniform scale.
     pub const EVEN: Self = Self(Mat3A::IDENTITY);
     /// Keeps the rounding in a moving object's transform from counting as a change.
@@ -36,7 +36,7 @@ impl Stretch {
         Vec3A::from(normal).dot(self.0 * Vec3A::from(normal)).max(0.0).sqrt()
     }
 
-    /// What [`Stretch::of`] is multiplied by to give the whole factor on area, under this transform.
+    /// What [`AreaScale::of`] is multiplied by to give the whole factor on area, under this transform.
     pub fn overall(world_from_object: Mat4) -> f64 {
         let DMat3 { x_axis, y_axis, z_axis } = Self::cofactors(world_from_object);
         x_axis.length().max(y_axis.length()).max(z_axis.length())

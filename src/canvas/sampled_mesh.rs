@@ -1,12 +1,14 @@
-//! Where the paint of a mesh lies. Its instances on one device share this.
+//! A mesh with the samples that hold its paint, and their place in an image or a vertex buffer. Its instances on
+//! one device share this.
 
 use std::sync::{Arc, OnceLock};
 
 use ash::vk;
+use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, U16Vec2, UVec2, Vec2, Vec3};
 
-use super::posed::Anchors;
-use super::samples::{LANES, Point, Samples, TILE};
+use super::posed_samples::Anchors;
+use super::samples::{LANES, Lanes, Samples, TILE, Tile, lane_texel};
 use super::{Mapping, Places, TexelMap, vertex_samples};
 use crate::error::ensure;
 use crate::gpu::{Buffer, Gpu};
@@ -15,7 +17,7 @@ use crate::mesh::{Atlas, Geometry, MAX_RESOLUTION};
 use crate::{Error, Result};
 
 #[derive(Debug)]
-pub(crate) struct Layout {
+pub(crate) struct SampledMesh {
     /// The mesh to draw, which an atlas splits along its seams.
     pub geometry: Geometry,
     pub storage: Storage,
@@ -28,7 +30,7 @@ pub(crate) struct Layout {
     /// The column and the row of each tile. Tiles of vertices have none.
     pub corners: Vec<U16Vec2>,
     pub samples: Samples,
-    /// The points of the tiles, on the device. For vertices, the vertex in each lane follows them.
+    /// The [`TilePoints`] of each tile, on the device. For vertices, the vertex in each lane follows them.
     pub buffer: Buffer,
     pub uv_buffer: Option<Buffer>,
     /// The scale at which samples are evenly spaced, and their distance at that scale.
@@ -45,7 +47,31 @@ pub(crate) enum Storage {
     Vertices(Vec<u32>),
 }
 
-impl Layout {
+/// `TilePoints` of `ink/paint.comp`, in std430.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct TilePoints {
+    pub low: Vec3,
+    padding: u32,
+    pub step: Vec3,
+    more_padding: u32,
+    pub xy: Lanes<U16Vec2>,
+    pub z: Lanes<u16>,
+}
+
+impl TilePoints {
+    fn new(tile: &Tile) -> Self {
+        Self {
+            low: tile.low,
+            step: tile.step,
+            xy: std::array::from_fn(|lane| tile.steps(lane).truncate()),
+            z: std::array::from_fn(|lane| tile.steps(lane).z),
+            ..Self::zeroed()
+        }
+    }
+}
+
+impl SampledMesh {
     /// In an image of `resolution` texels a side: through `lightmap`, or else through an atlas that is
     /// even at `scale`.
     pub fn of_image(
@@ -70,12 +96,12 @@ impl Layout {
                     (split, Storage::Atlas(atlas), charts)
                 }
             };
-            let (layout, overlaps) = Self::of_uvs(gpu, &geometry, storage, islands, (side, scale))?;
+            let (mesh, overlaps) = Self::of_uvs(gpu, &geometry, storage, islands, (side, scale))?;
             ensure!(
                 lightmap.is_none() || !overlaps,
                 "the lightmap UVs overlap, so paint would repeat"
             );
-            Ok(Arc::new(layout))
+            Ok(Arc::new(mesh))
         })
     }
 
@@ -94,7 +120,7 @@ impl Layout {
         let ((samples, corners), levels) = (map.samples(&islands), map.levels(&islands));
         let spacing = (area(geometry, scale) / texel_area(geometry, uvs, side)).sqrt();
         let overlaps = map.overlaps;
-        let layout = Self {
+        let mesh = Self {
             buffer: upload(gpu, &samples, &[])?,
             uv_buffer: Some(super::uv_buffer(gpu, uvs)?),
             spacing: (scale, spacing as f32),
@@ -107,12 +133,12 @@ impl Layout {
             corners,
             samples,
         };
-        Ok((layout, overlaps))
+        Ok((mesh, overlaps))
     }
 
     /// In an atlas that has at least `density` texels to a unit of the mesh, along each of its axes.
     pub fn of_density(gpu: &Gpu, geometry: &Geometry, density: Vec3) -> Result<Arc<Self>> {
-        // Rounding up lets instances of similar size share a layout. Large ones are rounded more finely,
+        // Rounding up lets instances of similar size share their samples. Large ones are rounded more finely,
         // since their spare texels cost more.
         let is_large = (geometry.bounds().size() * density).length() > 128.0;
         let steps_an_octave = if is_large { 24.0 } else { 4.0 };
@@ -169,7 +195,7 @@ impl Layout {
 
     /// With an image, where a sample lies in it.
     pub(super) fn texel(&self, tile: usize, lane: usize) -> UVec2 {
-        self.corners[tile].as_uvec2() * TILE + UVec2::new(lane as u32 % TILE, lane as u32 / TILE)
+        self.corners[tile].as_uvec2() * TILE + lane_texel(lane)
     }
 
     pub fn mapping(&self) -> Mapping {
@@ -229,20 +255,22 @@ fn least_atlas(geometry: &Geometry, density: Vec3) -> Result<(u32, Arc<Atlas>)> 
 fn check_side(gpu: &Gpu, side: u32) -> Result<()> {
     let largest = gpu.limits().max_image_dimension2_d;
     Error::check_limit("the resolution", side.into(), largest.into())?;
-    let largest = (gpu.limits().max_storage_buffer_range / size_of::<Point>() as u32).isqrt();
+    let largest =
+        TILE * (gpu.limits().max_storage_buffer_range / size_of::<TilePoints>() as u32).isqrt();
     Error::check_limit("the resolution of ink on this device", side.into(), largest.into())
 }
 
 fn upload(gpu: &Gpu, samples: &Samples, vertices: &[u32]) -> Result<Buffer> {
-    let size = samples.tiles.len() * LANES * size_of::<Point>() + size_of_val(vertices);
+    let size = samples.tiles.len() * size_of::<TilePoints>()
+        + size_of_val(vertices).next_multiple_of(4 * LANES);
     let most = gpu.limits().max_storage_buffer_range.into();
     Error::check_limit("the size of a mesh's samples on this device", size as u64, most)?;
     let mut bytes = Vec::with_capacity(size);
-    samples
-        .tiles
-        .iter()
-        .for_each(|tile| bytes.extend_from_slice(bytemuck::bytes_of(&*tile.points)));
+    for tile in &samples.tiles {
+        bytes.extend_from_slice(bytemuck::bytes_of(&TilePoints::new(tile)));
+    }
     bytes.extend_from_slice(bytemuck::cast_slice(vertices));
+    bytes.resize(size, 0);
     Buffer::with_data(gpu, "canvas samples", vk::BufferUsageFlags::STORAGE_BUFFER, &bytes)
 }
 

@@ -1,11 +1,14 @@
-//! A mesh's triangles as they lie in a mask.
+//! A mesh's triangles as they lie in a wear map.
 
 use std::sync::Arc;
 
 use glam::{DMat3, DMat4, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3};
 
+use super::mapping::has_layers;
 use super::{Lens, ScratchDesc, ScratchMapping, ScratchParams};
-use crate::canvas::{self, Bvh, Described, Mapping, Places, Reach, Standing, nearest_weights};
+use crate::canvas::{
+    self, BrushVolume, Bvh, Described, Mapping, Places, PosedMesh, nearest_weights,
+};
 use crate::gpu::{Buffer, Gpu};
 use crate::mesh::atlas::{check_resolution, proportions};
 use crate::mesh::{Atlas, Bounds, Geometry, Memo, Piece, Pose, Solid};
@@ -14,12 +17,15 @@ use crate::{Error, Result};
 /// `ASHFX_SCRATCH_GRAZING_` of `ashfx/scratch.glsl`.
 pub(super) const GRAZING: f64 = 0.02;
 
+/// The largest side to which an atlas that stands in for a projector is raised. Every device allows it.
+const LARGEST_STAND_IN: u32 = 4096;
+
 /// A UV that is past `ASHFX_SCRATCH_CAP_` of `ashfx/scratch.glsl`.
 const ON_CAP: Vec2 = Vec2::new(-1e24, 0.0);
 
 /// A mesh under a mapping, which its instances share.
 #[derive(Debug)]
-pub(super) struct Layout {
+pub(super) struct MappedMesh {
     pub geometry: Geometry,
     pub atlas: Option<Arc<Atlas>>,
     /// For a piece, in place of its own UVs.
@@ -34,11 +40,13 @@ pub(super) struct Layout {
     pub is_flat: bool,
     pub weights: Memo,
     mapping: ScratchMapping,
+    /// Where an atlas stands in for the fitted projector: that one's matrix, and the direction towards it.
+    replaced_projector: Option<(DMat4, DVec4)>,
     scale: Vec3,
     mask_from_source: DMat4,
 }
 
-/// The place of a piece in its original's mask.
+/// The place of a piece in its original's wear map.
 #[derive(Debug)]
 struct Inherited {
     /// [`ON_CAP`] for the vertices of caps. With a projector the others are zero.
@@ -47,13 +55,13 @@ struct Inherited {
     is_covered: Vec<bool>,
 }
 
-/// One triangle and its place in the mask. Each matrix takes a point's barycentric weights.
+/// One triangle and its place in the wear map. Each matrix takes a point's barycentric weights.
 pub(super) struct MappedTriangle {
     pub vertices: [u32; 3],
     /// To the mesh, from the center of its bounds.
-    pub mesh: DMat3,
+    pub to_mesh: DMat3,
     /// To homogeneous texels.
-    pub mask: DMat3,
+    pub to_texels: DMat3,
     /// Negative behind a projector.
     pub depths: DVec3,
     /// Whether the whole mesh is wound inside out.
@@ -62,43 +70,55 @@ pub(super) struct MappedTriangle {
 
 impl MappedTriangle {
     /// The corners in brush space.
-    pub fn in_brush(&self, reach: &Reach) -> DMat3 {
-        let affine = reach.brush_from_mesh.as_daffine3();
-        let DMat3 { x_axis, y_axis, z_axis } = self.mesh;
+    pub fn in_brush(&self, volume: &BrushVolume) -> DMat3 {
+        let affine = volume.brush_from_mesh.as_daffine3();
+        let DMat3 { x_axis, y_axis, z_axis } = self.to_mesh;
         let [a, b, c] = [x_axis, y_axis, z_axis].map(|corner| affine.transform_point3(corner));
         DMat3::from_cols(a, b, c)
     }
 
     /// The outward normal, as long as twice the area.
     pub fn cross(&self) -> DVec3 {
-        let front =
-            (self.mesh.y_axis - self.mesh.x_axis).cross(self.mesh.z_axis - self.mesh.x_axis);
+        let front = (self.to_mesh.y_axis - self.to_mesh.x_axis)
+            .cross(self.to_mesh.z_axis - self.to_mesh.x_axis);
         if self.is_inside_out { -front } else { front }
     }
 }
 
-impl Layout {
+impl MappedMesh {
     pub fn shared(gpu: &Gpu, geometry: &Geometry, desc: &ScratchDesc) -> Result<Arc<Self>> {
         check_resolution(desc.resolution)?;
-        let limits = gpu.limits();
-        let largest = limits
-            .max_image_dimension2_d
-            .min(limits.max_framebuffer_width)
-            .min(limits.max_framebuffer_height);
-        Error::check_limit("the resolution", desc.resolution.into(), largest.into())?;
+        check_side(gpu, desc.resolution)?;
         let key = (gpu.id(), desc.mapping, desc.resolution, proportions(desc.scale)?, desc.through);
         geometry.memo().share(key, || Self::new(gpu, geometry, desc).map(Arc::new))
     }
 
     fn new(gpu: &Gpu, geometry: &Geometry, desc: &ScratchDesc) -> Result<Self> {
         let ScratchDesc { mapping, resolution, scale, through, .. } = *desc;
-        let atlas =
-            (mapping == ScratchMapping::Atlas).then(|| Atlas::new(geometry, resolution, scale));
-        let atlas = atlas.transpose()?;
         // Where faces are doubled back to back, a hole in one would only show the other.
         let through = through || mostly(geometry, Solid::is_doubled);
         let is_inside_out = mostly(geometry, Solid::is_turned);
-        let (mask_from_source, eye) = mapping.matrix_and_eye(geometry, through || is_inside_out)?;
+        let asked = mapping.matrix_and_eye(geometry, through || is_inside_out)?;
+        let outward = if is_inside_out { -1.0 } else { 1.0 };
+        let atlas = |resolution| {
+            let (side, atlas) = Atlas::grown(geometry, resolution, scale)?;
+            check_side(gpu, side).map(|()| (side, atlas))
+        };
+        let (side, atlas) = match mapping {
+            ScratchMapping::Atlas => Some(atlas(resolution)?),
+            ScratchMapping::Front if !through && has_layers(geometry, asked, outward) => {
+                // An atlas holds the whole surface, so it needs more texels for as sharp a mark.
+                atlas((2 * resolution).min(LARGEST_STAND_IN.max(resolution))).ok()
+            }
+            _ => None,
+        }
+        .unzip();
+        let replaced_projector =
+            (mapping == ScratchMapping::Front && atlas.is_some()).then_some(asked);
+        let (mask_from_source, eye) = match replaced_projector {
+            Some(_) => ScratchMapping::Atlas.matrix_and_eye(geometry, false)?,
+            None => asked,
+        };
         let params = ScratchParams {
             mask_from_source: mask_from_source.as_mat4(),
             eye: eye.as_vec4(),
@@ -108,25 +128,26 @@ impl Layout {
             is_inside_out: is_inside_out.into(),
             ..bytemuck::Zeroable::zeroed()
         };
-        let layout = Self {
+        let mesh = Self {
             geometry: atlas.as_ref().map_or(geometry, |atlas| atlas.geometry()).clone(),
             atlas,
             inherited: None,
             uv_buffer: None,
-            side: resolution,
+            side: side.unwrap_or(resolution),
             params,
             reached: Vec::new(),
             tree: Bvh::new(&[]),
             is_flat: true,
             weights: Memo::default(),
             mapping,
+            replaced_projector,
             scale,
             mask_from_source,
         };
-        layout.finished(gpu)
+        mesh.finished(gpu)
     }
 
-    /// The layout of a piece of this one's mesh, which lies where it did in a mask of the same size.
+    /// Maps a piece of this mesh. It lies where it did in a wear map of the same size.
     pub fn of_piece(&self, gpu: &Gpu, piece: &Piece) -> Result<Self> {
         canvas::check_piece(&self.geometry, piece)?;
         let triangles = piece.geometry.triangles();
@@ -139,7 +160,7 @@ impl Layout {
             |(triangle, &source)| piece.surface.contains(&triangle) && self.is_covered(source);
         let is_covered = (0..).zip(&piece.sources).map(is_covered).collect();
         let is_inside_out = mostly(&piece.geometry, Solid::is_turned).into();
-        let layout = Self {
+        let mesh = Self {
             geometry: piece.geometry.clone(),
             atlas: None,
             inherited: Some(Inherited { uvs, is_covered }),
@@ -151,7 +172,7 @@ impl Layout {
             weights: Memo::default(),
             ..*self
         };
-        layout.finished(gpu)
+        mesh.finished(gpu)
     }
 
     fn finished(mut self, gpu: &Gpu) -> Result<Self> {
@@ -167,14 +188,15 @@ impl Layout {
         for triangle in 0..self.geometry.triangles().len() as u32 {
             let mapped = self.triangle(triangle);
             let Some(normal) = mapped.cross().try_normalize() else { continue };
-            let middle = (mapped.mesh * DVec3::splat(1.0 / 3.0)) + center.as_dvec3();
+            let middle = (mapped.to_mesh * DVec3::splat(1.0 / 3.0)) + center.as_dvec3();
             // The middle of a large triangle can be edge-on to a near projector while its rest is not.
             let least = if self.params.eye.w == 0.0 { GRAZING } else { 0.0 };
-            let faces = self.to_eye(middle).is_none_or(|to_eye| {
+            let replaced = self.replaced_projector.map(|(_, eye)| eye.truncate());
+            let faces = self.to_eye(middle).or(replaced).is_none_or(|to_eye| {
                 let facing = normal.dot(to_eye);
                 (if self.is_through() { facing.abs() } else { facing }) > least
             });
-            if faces && self.is_covered(triangle) && mapped.mask.inverse().is_finite() {
+            if faces && self.is_covered(triangle) && mapped.to_texels.inverse().is_finite() {
                 self.is_flat &= first_normal.get_or_insert(normal).dot(normal).abs() > 1.0 - 1e-9;
                 self.reached.push(triangle);
                 boxes.push(Bounds::of(self.geometry.corners(mapped.vertices).map(|p| p - center)));
@@ -194,6 +216,16 @@ impl Layout {
             .then(|| (eye.truncate() - position * eye.w).normalize_or_zero())
     }
 
+    /// Whether a triangle can be scratched.
+    pub fn reaches(&self, triangle: u32) -> bool {
+        self.reached.binary_search(&triangle).is_ok()
+    }
+
+    /// The matrix of the fitted projector, if an atlas stands in for that.
+    pub fn replaced_projector(&self) -> Option<Mat4> {
+        self.replaced_projector.map(|(mask_from_object, _)| mask_from_object.as_mat4())
+    }
+
     pub fn is_covered(&self, triangle: u32) -> bool {
         self.inherited.as_ref().is_none_or(|it| it.is_covered[triangle as usize])
     }
@@ -205,21 +237,26 @@ impl Layout {
         inherited.or(self.atlas.as_deref().map(Atlas::uvs)).or(own)
     }
 
-    /// The UVs that place the mesh in the mask. `None` if a projector does.
+    /// The UVs that place the mesh in the wear map. `None` if a projector does.
     fn uvs(&self) -> Option<&[Vec2]> {
         self.attribute().filter(|_| self.params.is_projected == 0)
     }
 
     /// Visits each triangle that can be scratched and that a brush may touch, as it stands.
-    pub fn visit(&self, pose: Option<&Pose>, reach: &Reach, mut visit: impl FnMut(u32, [Vec3; 3])) {
+    pub fn visit(
+        &self,
+        pose: Option<&Pose>,
+        volume: &BrushVolume,
+        mut visit: impl FnMut(u32, [Vec3; 3]),
+    ) {
         let Some(pose) = pose else {
-            let rest = Standing::AtRest(&self.geometry);
-            return reach.visit(&self.tree, |item| {
+            let rest = PosedMesh::AtRest(&self.geometry);
+            return volume.visit(&self.tree, |item| {
                 visit(self.reached[item], rest.corners(self.reached[item]))
             });
         };
-        reach.visit_posed(pose, self.geometry.bounds().center(), |triangle, corners| {
-            if self.reached.binary_search(&triangle).is_ok() {
+        volume.visit_posed(pose, self.geometry.bounds().center(), |triangle, corners| {
+            if self.reaches(triangle) {
                 visit(triangle, corners);
             }
         });
@@ -236,7 +273,7 @@ impl Layout {
         // The point is nearly always on the surface, where a small ball is enough.
         [radius / 32.0, radius].into_iter().find_map(|radius| {
             let center = self.geometry.bounds().center();
-            let ball = Reach::capsule(world_from_object, center, [point; 2], radius);
+            let ball = BrushVolume::capsule(world_from_object, center, [point; 2], radius);
             let (mut least, mut nearest) = (1.0, None);
             self.visit(pose, &ball, |triangle, corners| {
                 let corners @ DMat3 { x_axis, y_axis, z_axis } =
@@ -253,9 +290,9 @@ impl Layout {
 
     /// The texel that a point of a triangle lies in. `None` if that is outside a projector's view.
     pub fn texel_at(&self, triangle: u32, weights: Vec3) -> Option<UVec2> {
-        let (MappedTriangle { mask, depths, .. }, weights) =
+        let (MappedTriangle { to_texels, depths, .. }, weights) =
             (self.triangle(triangle), weights.as_dvec3());
-        let (place, half) = (mask * weights, 0.5 * f64::from(self.side));
+        let (place, half) = (to_texels * weights, 0.5 * f64::from(self.side));
         let texel = place.truncate() / place.z;
         let is_in_view = depths.dot(weights) >= 0.0 && (texel - half).abs().max_element() <= half;
         (is_in_view || self.params.is_bounded == 0)
@@ -263,10 +300,10 @@ impl Layout {
     }
 
     pub fn triangle(&self, triangle: u32) -> MappedTriangle {
-        self.triangle_at(triangle, Standing::AtRest(&self.geometry).corners(triangle))
+        self.triangle_at(triangle, PosedMesh::AtRest(&self.geometry).corners(triangle))
     }
 
-    /// A triangle whose corners a pose has moved. It keeps the place in the mask that it has at rest.
+    /// A triangle whose corners a pose has moved. It keeps the place in the wear map that it has at rest.
     pub fn triangle_at(&self, triangle: u32, corners: [Vec3; 3]) -> MappedTriangle {
         let vertices = self.geometry.triangles()[triangle as usize];
         let positions = self.geometry.corners(vertices);
@@ -278,8 +315,10 @@ impl Layout {
         let columns = |[a, b, c]: [DVec3; 3]| DMat3::from_cols(a, b, c);
         MappedTriangle {
             vertices,
-            mesh: columns(corners.map(|position| position.as_dvec3() - center)),
-            mask: columns(points.map(|point| DVec3::new(point.x * side, point.y * side, point.w))),
+            to_mesh: columns(corners.map(|position| position.as_dvec3() - center)),
+            to_texels: columns(
+                points.map(|point| DVec3::new(point.x * side, point.y * side, point.w)),
+            ),
             depths: points.map(|point| point.z).into(),
             is_inside_out: self.params.is_inside_out != 0,
         }
@@ -295,7 +334,10 @@ impl Layout {
         match self.mapping {
             ScratchMapping::Atlas => Described::Atlas(self.scale),
             ScratchMapping::Uv => Described::Uvs(self.uvs().unwrap_or_default(), self.places()),
-            ScratchMapping::Fitted => Described::Projector(None, self.places()),
+            ScratchMapping::Front | ScratchMapping::Fitted => {
+                let replaced = self.replaced_projector().map(Places::Projector);
+                Described::Projector(None, replaced.unwrap_or_else(|| self.places()))
+            }
             ScratchMapping::Projector { view_from_object, lens } => {
                 let mut values = [0.0; 18];
                 view_from_object.write_cols_to_slice(&mut values);
@@ -313,6 +355,15 @@ impl Layout {
         let place = |uv: &Vec2| self.mask_from_source.transform_point3(uv.as_dvec2().extend(0.0));
         Places::Uvs(uvs.iter().map(|uv| place(uv).truncate().as_vec2()).collect())
     }
+}
+
+fn check_side(gpu: &Gpu, side: u32) -> Result<()> {
+    let limits = gpu.limits();
+    let largest = limits
+        .max_image_dimension2_d
+        .min(limits.max_framebuffer_width)
+        .min(limits.max_framebuffer_height);
+    Error::check_limit("the resolution", side.into(), largest.into())
 }
 
 /// Whether something holds for more than half of a mesh's triangles.

@@ -16,7 +16,7 @@ const FEW_LANES: u32 = 20;
 
 /// Four planes side by side. A point is in shadow if it lies on the positive side of them all.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Shadow {
+pub(super) struct ShadowVolume {
     normals: [Vec4; 3],
     offsets: Vec4,
 }
@@ -29,7 +29,7 @@ pub(super) struct DirectionBox([[u8; 3]; 2]);
 /// those that lie in an earlier bucket.
 pub(super) struct LanesByDirection([[u64; BUCKETS + 1]; 3]);
 
-impl Shadow {
+impl ShadowVolume {
     /// Of a triangle, from the origin. Its plane holds the points `p` with `normal.dot(p) == distance`.
     #[inline]
     pub fn new([a, b, c]: [Vec3A; 3], normal: Vec3A, distance: f32) -> Self {
@@ -190,7 +190,7 @@ mod tests {
             let points = [(); LANES].map(|()| near(2.0 * middle));
             let positions = [0, 1, 2].map(|axis| points.map(|point| point[axis]));
             let normal = (b - a).cross(c - a).normalize();
-            let shadow = Shadow::new(corners, normal, normal.dot(a));
+            let shadow = ShadowVolume::new(corners, normal, normal.dot(a));
             let all = (Vec3::ZERO, Vec3::splat(5.0));
             let hidden = shadow.hidden(&positions, u64::MAX, all);
             let sorted = LanesByDirection::new(&positions, &Affine3A::IDENTITY);

@@ -1,9 +1,9 @@
-//! Turns strokes, mist and roll-backs into changes to the two attachments of a mask.
+//! Turns strokes, mist and roll-backs into changes to the two attachments of a wear map.
 
 use std::ops::Range;
 
-use super::layout::Layout;
 use super::line::{Posed, Segment};
+use super::mapped_mesh::MappedMesh;
 use super::painter::{Attachment, Batch, ScratchPainter};
 use super::pipelines::Action;
 use super::progress::Progress;
@@ -13,7 +13,7 @@ use crate::canvas::{Engine, LANES, Snapshot};
 use crate::gpu::{Frame, Gpu, Schedule};
 use crate::{Error, Result};
 
-/// The most rectangles that may wait to be drawn into the mask. Each segment of a stroke makes one for each
+/// The most rectangles that may wait to be drawn into the wear map. Each segment of a stroke makes one for each
 /// triangle that it touches.
 pub const MAX_WAITING_MARKS: usize = 1 << 21;
 /// What a quad takes of a frame's budget, beside its texels.
@@ -21,7 +21,7 @@ const QUAD_WORK: u64 = 8;
 const TILE_WORK: u64 = (TILE * TILE) as u64 / LANES as u64;
 
 #[derive(Debug)]
-pub(super) struct Mask {
+pub(super) struct WearMap {
     pub engine: Engine<ScratchPainter>,
     grid: Grid,
     /// The generations of the strokes that have ended, but are not yet copied to [`Attachment::Before`]. The
@@ -35,7 +35,7 @@ pub(super) struct Mask {
     quads: Vec<Quad>,
 }
 
-impl Mask {
+impl WearMap {
     pub fn new(gpu: &Gpu, side: u32, wipes: u32) -> Result<Self> {
         let grid = Grid::new(side);
         let mut engine = Engine::new(gpu, ScratchPainter::new(gpu, side, wipes)?, grid.tiles());
@@ -49,9 +49,9 @@ impl Mask {
     }
 
     /// Rubs, restores or commits under a segment.
-    pub fn brush(&mut self, layout: &Layout, action: Action, segment: &Segment, posed: &[Posed]) {
+    pub fn brush(&mut self, mesh: &MappedMesh, action: Action, segment: &Segment, posed: &[Posed]) {
         self.quads.clear();
-        Quad::each(layout, segment, posed, |quad| self.quads.push(quad));
+        Quad::each(mesh, segment, posed, |quad| self.quads.push(quad));
         if self.quads.is_empty() {
             return;
         }
@@ -163,7 +163,7 @@ impl Mask {
         }
     }
 
-    /// Puts a snapshot back, and says whether that can change the mask. No stroke is under way.
+    /// Puts a snapshot back, and says whether that can change the wear map. No stroke is under way.
     pub fn restore(&mut self, from: Snapshot) -> bool {
         let has_changed = self.engine.restore(from, |_| true);
         if has_changed {

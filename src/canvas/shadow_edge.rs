@@ -1,0 +1,160 @@
+//! Smooths the edge between the texels that a splat lands on and those that are hidden from it.
+//!
+//! A texel is either lit or hidden, so that edge would be drawn as a staircase. Blurring the set of lit texels
+//! gives each texel near the edge a value that falls evenly across it, and the painter turns that into a distance.
+//! Which texels the ink shows on stays the same. The blur keeps to one UV island.
+
+use glam::{IVec2, UVec2};
+
+use super::samples::{LANES, Lanes, lane_texel, row_by_row};
+use super::{Members, Reached};
+
+/// The weights of the blur along one axis.
+const BLUR: [u64; 7] = [1, 2, 3, 3, 3, 2, 1];
+const RADIUS: usize = BLUR.len() / 2;
+/// `ALL_LIT` of `ink/paint.comp`: the sum of the weights over both axes.
+const ALL_LIT: u8 = 225;
+/// A texel beside a straight edge keeps at least this much of its own side. Others are raised to it.
+const OWN_SIDE: u8 = 117;
+/// A hidden texel with no more than this is too far from the edge for filtering to read it.
+const FAR: u8 = 20;
+
+/// For each lane, how much of its surroundings is lit, out of [`ALL_LIT`]. A lit lane has more than half.
+pub(crate) type Visibility = Lanes<u8>;
+
+/// The lit and the hidden texels of one island in one tile, each row by row.
+type Masks = [u64; 2];
+
+#[derive(Debug, Default)]
+pub(crate) struct ShadowEdges {
+    /// By [`Reached::edge`].
+    pub visibilities: Vec<Visibility>,
+    /// Working memory: the slot, the island and the index of each reached cluster, and a grid over one island's tiles.
+    order: Vec<(u32, u16, u32)>,
+    grid: Vec<Masks>,
+}
+
+impl ShadowEdges {
+    /// Gives a visibility to each cluster that lies near an edge, and adds the hidden lanes near it to its `lanes`.
+    pub fn find(&mut self, members: &Members, reached: &mut [Reached]) {
+        self.visibilities.clear();
+        if reached.iter().all(|it| it.hidden() == 0) {
+            return;
+        }
+        self.order.clear();
+        self.order
+            .extend((0..).zip(&*reached).map(|(at, it)| (it.slot as u32, it.cluster.island, at)));
+        self.order.sort_unstable();
+        for island in self.order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            let indices = || island.iter().map(|&(.., at)| at as usize);
+            let has_edge = indices().any(|at| reached[at].lanes != 0)
+                && indices().any(|at| reached[at].hidden() != 0);
+            let placement = members[island[0].0 as usize].placement.as_ref();
+            let Some(corners) = placement.map(|it| &it.mesh.corners[..]) else { continue };
+            if !has_edge || corners.is_empty() {
+                continue;
+            }
+
+            // The grid has a margin of one empty tile.
+            let corner = |it: &Reached| corners[it.cluster.tile].as_ivec2();
+            let (low, high) = indices()
+                .map(|at| corner(&reached[at]))
+                .fold((IVec2::MAX, IVec2::MIN), |(low, high), corner| {
+                    (low.min(corner - 1), high.max(corner + 2))
+                });
+            let size = high - low;
+            let cell = |it: &Reached| (corner(it) - low).dot(IVec2::new(1, size.x)) as usize;
+            self.grid.clear();
+            self.grid.resize(size.element_product() as usize, [0; 2]);
+            for it in indices().map(|at| &reached[at]) {
+                self.grid[cell(it)] = [row_by_row(it.lanes), row_by_row(it.hidden())];
+            }
+
+            for at in indices() {
+                let (it, width) = (&mut reached[at], size.x as usize);
+                if let Some((visibility, near)) = visibility(&self.grid, width, cell(it)) {
+                    it.lanes |= it.cluster.lanes & near;
+                    it.edge = Some(self.visibilities.len() as u32);
+                    self.visibilities.push(visibility);
+                }
+            }
+        }
+    }
+}
+
+/// The visibility of a cell of a grid, and the lanes that are lit or near a lit one. `None` if no edge is near.
+fn visibility(grid: &[Masks], width: usize, cell: usize) -> Option<(Visibility, u64)> {
+    let [lit, hidden] = grid[cell];
+    // Each side needs only the blur of the other.
+    let near_lit = if hidden == 0 { None } else { blur(grid, width, cell, 0) };
+    let near_hidden = if lit == 0 { None } else { blur(grid, width, cell, 1) };
+    near_lit.or(near_hidden)?;
+    let (near_lit, near_hidden) = (near_lit.unwrap_or_default(), near_hidden.unwrap_or_default());
+    let (mut visibility, mut near) = ([0; LANES], 0);
+    for (lane, visibility) in visibility.iter_mut().enumerate() {
+        let UVec2 { x, y } = lane_texel(lane);
+        *visibility = if lit >> (8 * y + x) & 1 != 0 {
+            (ALL_LIT - near_hidden[y as usize][x as usize]).max(OWN_SIDE)
+        } else {
+            near_lit[y as usize][x as usize].min(ALL_LIT - OWN_SIDE)
+        };
+        near |= u64::from(*visibility > FAR) << lane;
+    }
+    Some((visibility, near))
+}
+
+/// Blurs one of the two masks over a cell, row by row. `None` if that is all zero.
+fn blur(grid: &[Masks], width: usize, cell: usize, mask: usize) -> Option<[[u8; 8]; 8]> {
+    /// A row with its margins has 14 bits. For each half and each value of it, this is what that adds to the
+    /// eight blurred texels of the row, one in each byte.
+    static ROW_SUMS: [[u64; 128]; 2] = {
+        let (mut sums, mut at) = ([[0; 128]; 2], 0);
+        while at < 256 * 8 * 7 {
+            let (half, bits, x, tap) = (at & 1, at >> 1 & 127, at >> 8 & 7, at >> 11);
+            if (bits << (7 * half)) >> (x + tap) & 1 != 0 {
+                sums[half][bits] += BLUR[tap] << (8 * x);
+            }
+            at += 1;
+        }
+        sums
+    };
+    let rows: [usize; 8 + 2 * RADIUS] = std::array::from_fn(|row| {
+        let y = row + 8 - RADIUS;
+        let middle = cell - width + y / 8 * width;
+        let bits = |cell: usize| (grid[cell][mask] >> (8 * (y % 8))) as u8 as usize;
+        (bits(middle - 1) | bits(middle) << 8 | bits(middle + 1) << 16) >> (8 - RADIUS) & 0x3fff
+    });
+    rows.iter().any(|&row| row != 0).then(|| {
+        let rows = rows.map(|row| ROW_SUMS[0][row & 127] + ROW_SUMS[1][row >> 7]);
+        let column = |y: usize| BLUR.iter().zip(&rows[y..]).map(|(w, row)| w * row).sum::<u64>();
+        std::array::from_fn(|y| column(y).to_le_bytes())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn visibility_is_the_blur_of_a_straight_edge() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..50 {
+            let normal = glam::Vec2::from_angle(7.0 * random.f32());
+            let offset = 6.0 * random.f32() - 3.0;
+            let is_lit = |texel: IVec2| normal.dot(texel.as_vec2() - 11.5) > offset;
+            let masks = |cell: i32| {
+                let corner = 8 * IVec2::new(cell % 3, cell / 3);
+                let bit = |lane| u64::from(is_lit(corner + lane_texel(lane).as_ivec2())) << lane;
+                let lit = row_by_row((0..LANES).map(bit).sum());
+                [lit, !lit]
+            };
+            let (found, _) = visibility(&Vec::from_iter((0..9).map(masks)), 3, 4).unwrap();
+            for (lane, found) in found.into_iter().enumerate() {
+                let first = lane_texel(lane).as_ivec2() + 8 - RADIUS as i32;
+                let taps = (0..49).filter(|tap| is_lit(first + IVec2::new(tap % 7, tap / 7)));
+                let weight = |tap: i32| BLUR[tap as usize % 7] * BLUR[tap as usize / 7];
+                assert_eq!(u64::from(found), taps.map(weight).sum::<u64>());
+            }
+        }
+    }
+}
