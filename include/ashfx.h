@@ -831,7 +831,7 @@ typedef struct AshfxInkStyle {
     float noise;
     // The size of the noise's lobes, or 0 for one that suits the mesh.
     float grain;
-    // There is ink where the amount, less the noise, is at least this. Above 0 and below 1.
+    // There is ink where the amount minus the noise is at least this. Above 0 and below 1.
     float threshold;
     // Between this and `threshold` there are droplets. Above 0.
     float droplet_threshold;
@@ -907,7 +907,7 @@ typedef struct AshfxSplat {
     AshfxVec3 image_up;
 } AshfxSplat;
 
-// Areas in world units. Hidden surface is in none of them.
+// Areas in world units. Buried surface, which lies inside or against a solid, is in none of them.
 typedef struct AshfxScore {
     // All of the surface that counts.
     double surface;

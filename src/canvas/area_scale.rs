@@ -2,8 +2,8 @@
 
 use glam::{DMat3, DVec3, Mat3A, Mat4, Vec3, Vec3A};
 
-/// The factor on area for each normal, apart from one overall factor. A cube that is scaled into a
-/// wall has two large faces and four small ones, and a true score has to know.
+/// How much a transform scales area, as a function of the normal, up to one overall factor. A cube that is
+/// scaled into a wall has two large faces and four small ones, and the score has to weight them accordingly.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct AreaScale(Mat3A);
 
@@ -13,7 +13,7 @@ impl AreaScale {
     /// Keeps the rounding in a moving object's transform from counting as a change.
     const TOLERANCE: f32 = 1e-4;
 
-    /// Follows an object's newest transform, and says whether the proportions have changed. A transform
+    /// Updates to an object's newest transform, and says whether the proportions have changed. A transform
     /// that leaves no area changes nothing.
     pub fn follow(&mut self, world_from_object: Mat4) -> bool {
         let cofactors = Self::cofactors(world_from_object);

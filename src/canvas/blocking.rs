@@ -13,9 +13,9 @@ use super::{Instance, Members, PosedTiles, set_bits};
 use crate::mesh::{Bounds, Ray};
 
 /// How far the source is lifted back from a splat's center, in outer radii. From there it sees all
-/// that the splat covers of a ball twice its size, so a curved surface does not shade itself.
+/// that the splat covers of a ball twice its size, so a curved surface does not block itself.
 const LIFT: f32 = 0.35;
-/// A surface that the lift meets within this many radii is the one that the splat has hit.
+/// While the source is lifted, a surface within this many radii of the center counts as the one that was hit.
 const SAME_SURFACE: f32 = 0.02;
 /// How far behind a triangle its shadow starts, in radii, beyond the rounding of the samples.
 const BIAS: f32 = 2e-4;
@@ -131,12 +131,12 @@ impl Blocking {
             let step = |reached: &Reached| tiles[reached.cluster.tile].step;
             let rounding = reached.iter().map(step).fold(Vec3::ZERO, Vec3::max)
                 + f32::EPSILON * instance.geometry.bounds().size();
-            // A pose is rounded where it lies, and can be far larger than the mesh at rest.
+            // The rounding of posed vertices depends on their posed coordinates, which can be far larger than at rest.
             let rounding = instance.pose.as_ref().map_or(rounding, |pose| {
                 let Bounds { min, max } = pose.loose_bounds();
                 4.0 * f32::EPSILON * min.abs().max(max.abs())
             });
-            // Neighbors that lie in one plane do so only as well as their places are rounded.
+            // Instances that are meant to be coplanar are so only to within the rounding of their transforms.
             let placing = 2.0 * f32::EPSILON * center.length() / radius;
             let bias = BIAS + placing + (local_from_mesh.matrix3.abs() * rounding).length();
             // Paint runs a texel under a solid that stands on the surface, so that filtering leaves no
@@ -292,7 +292,7 @@ fn is_apart(members: &Members, slot: usize, source: DVec3, reached: &[Reached]) 
         && !geometry.solid().contains(source)
 }
 
-/// The same transform for points that are taken from the center of an instance's mesh.
+/// The same transform for points that are relative to the center of an instance's mesh.
 fn from_mesh(from_world: DMat4, instance: &Instance) -> Affine3A {
     let center = DMat4::from_translation(instance.geometry.bounds().center().as_dvec3());
     Affine3A::from_mat4((from_world * instance.world_from_object.as_dmat4() * center).as_mat4())

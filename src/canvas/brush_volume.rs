@@ -10,7 +10,7 @@ use crate::mesh::{Bounds, Pose};
 /// A capsule or a cube in the world, as seen from a mesh under any affine transform.
 ///
 /// In brush space its radius is 1, and its axis runs from the origin along +X. Mesh positions are
-/// taken from a center of the mesh's own, and the large terms cancel in `f64`, so neither a distant
+/// relative to a center of the mesh's own, and the large terms cancel in `f64`, so neither a distant
 /// object nor distant vertices cost precision.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct BrushVolume {

@@ -17,7 +17,7 @@ pub(crate) type TileRun = Range<usize>;
 
 /// Marks that one step of a frame paints. Its memory is used again.
 pub(crate) trait Batch: Debug + Default {
-    /// What painting it takes of [`FRAME_BUDGET`]. Zero if it is empty.
+    /// How much of [`FRAME_BUDGET`] painting it takes. Zero if it is empty.
     fn work(&self) -> u64;
     fn clear(&mut self);
 }
@@ -160,7 +160,7 @@ impl<P: Painter> Engine<P> {
         Ok(checkpoint)
     }
 
-    /// What one of its own checkpoints holds.
+    /// The snapshot of a checkpoint. Fails if another canvas made that.
     pub fn snapshot_of(&self, checkpoint: &Checkpoint) -> Result<Snapshot> {
         self.history.snapshot_of(checkpoint)
     }

@@ -1,6 +1,6 @@
 //! When each tile of a canvas last changed, so that copies take only what differs.
 
-/// Each page of so many tiles, and each group of so many pages, also keeps its newest generation, so that a
+/// Each page of this many tiles, and each group of this many pages, also keeps its newest generation, so that a
 /// search can skip all of it.
 const PAGE: usize = 64;
 

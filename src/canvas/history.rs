@@ -43,7 +43,7 @@ impl Snapshot {
     }
 
     /// # Safety
-    /// This step of the frame `number` fills the buffer, and the frame then has a barrier to the host.
+    /// This step of the frame `number` fills the buffer, and the frame then has a barrier to `HOST_READ`.
     pub(super) unsafe fn filled_in(&self, number: u64, step: u32) {
         if let Some(filled) = &self.filled {
             filled.get_or_init(|| (number, step));

@@ -31,7 +31,7 @@ impl Mapping {
         }
     }
 
-    /// It is the same for two mappings that give every value the same place.
+    /// A checksum that is the same for two mappings that give every value the same place.
     pub fn checksum(&self) -> u32 {
         let places = match &self.places {
             Places::Vertices => crc32fast::hash(bytemuck::cast_slice(self.geometry.triangles())),
@@ -43,7 +43,7 @@ impl Mapping {
     }
 }
 
-/// It is the same for two meshes that have the same triangles in the same order.
+/// A checksum that is the same for two meshes that have the same triangles in the same order.
 pub(super) fn mesh_checksum(geometry: &Geometry) -> u32 {
     corner_checksum(geometry, geometry.positions())
 }

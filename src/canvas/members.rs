@@ -77,7 +77,7 @@ impl Instance {
         self.geometry.bounds().transformed(self.world_from_object)
     }
 
-    /// A box in the world that holds it as it stands, and also at rest if it can bury.
+    /// A box in the world that holds it in its pose, and also at rest if it can bury.
     fn search_bounds(&self) -> Bounds {
         let bounds = self.posed_mesh().bounds().transformed(self.world_from_object);
         if self.is_moving { bounds } else { bounds.union(self.bounds()) }

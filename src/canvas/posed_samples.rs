@@ -11,7 +11,7 @@ use super::samples::{
 use super::{BrushVolume, Reached, SampledMesh, Storage, set_bits};
 use crate::mesh::{Bounds, Pose};
 
-/// The weight 1 in an anchor.
+/// Anchors store barycentric weights in fixed point, in which this is 1.
 const WHOLE: f32 = u16::MAX as f32;
 
 /// Where on its triangle each sample of a mesh lies.
@@ -42,9 +42,9 @@ pub(super) struct PosedRun<'a> {
     island: u16,
     /// Out of the solid. Its length does not matter.
     normal: Vec3A,
-    /// The first corner, taken from the center of the mesh's bounds at rest.
+    /// The first corner, relative to the center of the mesh's bounds at rest.
     origin: Vec3A,
-    /// The way to the other two, for each part of [`WHOLE`].
+    /// The vectors to the other two corners, divided by [`WHOLE`].
     edges: [Vec3A; 2],
     weights: &'a Lanes<U16Vec2>,
 }
@@ -139,7 +139,7 @@ impl SampledMesh {
 pub(crate) struct PosedTiles {
     /// By [`Reached::posed`]. Only the lanes that are reached have a meaning.
     pub positions: Vec<Positions>,
-    /// For each tile of the mesh at hand, one more than its last index among the reached. All zero between calls.
+    /// For each tile of the current mesh, one more than its last index among the reached. All zero between calls.
     index_of_tile: Vec<u32>,
 }
 

@@ -39,7 +39,7 @@ impl<T: Default> Readbacks<T> {
     }
 
     /// # Safety
-    /// The frame `number` fills the buffer, and then has a barrier to the host.
+    /// The frame `number` fills the buffer, and then has a barrier to `HOST_READ`.
     pub unsafe fn expect(&mut self, number: u64, readback: Readback<T>) {
         self.in_flight.push_back((number, readback));
     }

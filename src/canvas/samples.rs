@@ -12,7 +12,7 @@ pub(crate) const TILE: u32 = 8;
 pub(crate) const LANES: usize = (TILE * TILE) as usize;
 /// One value for each sample of a tile.
 pub(super) type Lanes<T> = [T; LANES];
-/// The x, the y and the z of each sample of a tile, taken from the center of the mesh's bounds.
+/// The x, the y and the z of each sample of a tile, relative to the center of the mesh's bounds.
 pub(crate) type Positions = [Lanes<f32>; 3];
 /// A surface takes directed paint up to this cosine, which allows for the rounding of its normal.
 pub(super) const FACING: f32 = 0.02;
@@ -24,7 +24,7 @@ const HEAVIEST: f64 = (1 << 25) as f64;
 /// A point of the surface.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Sample {
-    /// Taken from the center of the mesh's bounds.
+    /// Relative to the center of the mesh's bounds.
     pub position: Vec3,
     /// Of the front of the surface. Its length does not matter.
     pub normal: Vec3,
@@ -97,7 +97,7 @@ impl NormalBox {
 pub(crate) struct Samples {
     pub tiles: Vec<Tile>,
     pub triangles: Vec<Lanes<u32>>,
-    /// The area that each sample stands for, less what the mesh itself buries. They are whole
+    /// The area that each sample stands for, minus what the mesh itself buries. They are whole
     /// numbers, so that scores add and subtract without drift.
     pub weights: Vec<Lanes<u32>>,
     /// The sum of each tile's weights.
@@ -110,7 +110,7 @@ pub(crate) struct Samples {
 }
 
 impl Tile {
-    /// Taken from the center of the mesh's bounds.
+    /// Relative to the center of the mesh's bounds.
     #[inline]
     pub fn position(&self, lane: usize) -> Vec3 {
         self.low + self.step * self.steps(lane).as_vec3()
@@ -328,7 +328,7 @@ pub(crate) fn nearest_weights(corners: [DVec3; 3], point: DVec3) -> DVec3 {
     nearest.1
 }
 
-/// The corners of a triangle, taken from the center of the mesh's bounds.
+/// The corners of a triangle, relative to the center of the mesh's bounds.
 pub(super) fn centered_corners(geometry: &Geometry, triangle: u32) -> [DVec3; 3] {
     let center = geometry.bounds().center().as_dvec3();
     let corners = geometry.corners(geometry.triangles()[triangle as usize]);

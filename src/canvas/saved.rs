@@ -116,7 +116,7 @@ impl Saved {
         bytes
     }
 
-    /// Reads a file of any version. `original` is what version 1 left to the host to remember, for a
+    /// Reads a file of any version. Version 1 did not store the mesh, so `original` supplies it, for a
     /// kind that it had.
     pub fn decode(bytes: &[u8], kind: Kind, original: Option<LegacyMesh>) -> Result<Self> {
         require(MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]), "is not from ashfx")?;

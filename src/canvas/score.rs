@@ -18,10 +18,10 @@ use crate::mesh::{Bounds, Geometry, Piece, Pose};
 pub const TEAMS: usize = 4;
 /// For each team, the lanes of a tile in which its paint shows.
 pub(crate) type Owners = [u64; TEAMS];
-/// The total is kept as an integer number of this much world area, so that updates add no rounding error.
+/// The total is kept as a whole multiple of this world area, so that updates add no rounding error.
 const TOTAL_UNIT: f64 = 1.0 / (1u64 << 60) as f64;
 
-/// Areas in world units. Buried surface is in none of them.
+/// Areas in world units. Buried surface, which lies inside or against a solid, is in none of them.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Score {
@@ -45,7 +45,7 @@ pub enum Scored {
     /// All of it.
     #[default]
     All,
-    /// What faces within 45 degrees of +Y. For a member that moves, that is as it stands when added.
+    /// What faces within 45 degrees of +Y. For a member that moves, that is judged when it is added.
     Floors,
     /// The triangles with these indices.
     Triangles(Arc<[u32]>),
@@ -76,7 +76,7 @@ struct Tally {
     owners: Vec<Owners>,
     /// For each tile, the lanes that count. Empty while it is out of date.
     counted: Vec<u64>,
-    /// The transform that `stretch` and `unit` are for.
+    /// The transform that `area_scale` and `unit` are for.
     world_from_object: Mat4,
     area_scale: AreaScale,
     /// The world area that a weight of 1 stands for.
@@ -88,7 +88,7 @@ struct Tally {
 }
 
 impl Scores {
-    /// Fails unless an instance of this mesh can be scored so.
+    /// Fails unless `scored` and `opacity` suit this mesh.
     pub fn check(geometry: &Geometry, scored: &Scored, opacity: Option<&Bitmap>) -> Result<()> {
         ensure!(opacity.is_none() || geometry.uvs().is_some(), "an opacity needs a mesh with UVs");
         if let Scored::Triangles(triangles) = scored {
@@ -120,7 +120,7 @@ impl Scores {
         self.follow(slot, instance.world_from_object);
     }
 
-    /// What counts of a piece of an instance.
+    /// Which surface of a piece counts, given what counts of the instance that it was sliced from.
     pub fn for_piece(&self, slot: usize, piece: &Piece) -> Scored {
         let Some(Tally { scored, .. }) = &self.tallies[slot] else { return Scored::All };
         let Scored::Triangles(named) = scored else { return scored.clone() };
@@ -136,7 +136,7 @@ impl Scores {
         }
     }
 
-    /// Notes that an instance has come to its place, or is about to leave it.
+    /// Marks burial around an instance as out of date. Call it after the instance arrives and before it leaves.
     pub fn disturb(&mut self, instance: &Instance) {
         if !instance.is_moving {
             self.burial_reach = self.burial_reach.max(burial::reach_of(instance));

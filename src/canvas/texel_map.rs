@@ -57,7 +57,7 @@ impl<'a> TexelMap<'a> {
         map
     }
 
-    /// The triangle behind a texel, and the point of it, taken from the center of the mesh's bounds.
+    /// The triangle behind a texel, and the point of it, relative to the center of the mesh's bounds.
     pub fn point(&self, texel: UVec2) -> Option<(u32, Vec3)> {
         let triangle = self.owners[self.index(texel)];
         (triangle != NONE).then(|| {

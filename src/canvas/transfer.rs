@@ -63,7 +63,7 @@ impl<'a> Transfer<'a> {
         Ok(transfer)
     }
 
-    /// For a point of a triangle, taken from the center of the mesh's bounds.
+    /// For a point of a triangle, relative to the center of the mesh's bounds.
     pub fn taps(&self, triangle: u32, point: Vec3) -> Taps {
         let (triangle, weights) = self.locate(triangle, point.as_dvec3());
         let Mapping { geometry, side, places } = self.from;

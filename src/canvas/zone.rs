@@ -23,7 +23,7 @@ pub enum Zone {
     Box(Bounds),
 }
 
-/// A [`Zone`] for positions that are taken from the center of a mesh's bounds.
+/// A [`Zone`] for positions that are relative to the center of a mesh's bounds.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum MeshZone {
     Ball(BrushVolume),

@@ -101,7 +101,7 @@ pub struct AshfxInkParams {
     pub std140: [u32; 28],
 }
 
-/// Areas in world units. Hidden surface is in none of them.
+/// Areas in world units. Buried surface, which lies inside or against a solid, is in none of them.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct AshfxScore {

@@ -85,7 +85,7 @@ pub struct AshfxInkStyle {
     pub noise: f32,
     /// The size of the noise's lobes, or 0 for one that suits the mesh.
     pub grain: f32,
-    /// There is ink where the amount, less the noise, is at least this. Above 0 and below 1.
+    /// There is ink where the amount minus the noise is at least this. Above 0 and below 1.
     pub threshold: f32,
     /// Between this and `threshold` there are droplets. Above 0.
     pub droplet_threshold: f32,

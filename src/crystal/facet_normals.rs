@@ -22,7 +22,7 @@ const LEAST_OUTWARD: f32 = 0.3;
 /// The normals to find a crystal's facets with, one for each vertex, or `None` if the mesh's own will
 /// do. They do for flat faces and for smooth shapes, and not for a scan or a detailed figure.
 pub fn facet_normals(geometry: &Geometry) -> Option<Vec<Vec3>> {
-    // What is derived from a mesh keeps its facets.
+    // Work on the base mesh, so that its atlases and pieces get the same facets.
     let base = geometry.base();
     let own = turning(base, base.normals());
     let grid = (own > 0.0).then(|| Grid::new(base))?;
@@ -74,7 +74,7 @@ impl Grid {
         let (steps, offset) = (UVec3::new(1, NODES, NODES * NODES), at.fract());
         let first = at.as_uvec3().dot(steps);
         let last = first + steps.element_sum();
-        // The way across the cell goes along the axis of the greatest offset first, and of the least last.
+        // The path across the cell goes along the axis of the greatest offset first, and of the least last.
         let (greatest, least) = (offset.max_element(), offset.min_element());
         let middle = offset.element_sum() - greatest - least;
         [

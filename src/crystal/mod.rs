@@ -51,7 +51,7 @@ pub struct Crystal {
     pub layers: [Layer; 2],
     /// The index of refraction, at least 1. A higher one slides the shards less.
     pub ior: f32,
-    /// The index for blue light less that for red, 0 to 1. It fringes the shards with color, and
+    /// The index for blue light minus that for red, 0 to 1. It fringes the shards with color, and
     /// anything but 0 triples their cost.
     pub dispersion: f32,
     /// The brightness of the shards.

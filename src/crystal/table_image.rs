@@ -95,7 +95,7 @@ impl TableImage {
         Some(vk::DescriptorImageInfo { sampler: self.sampler, image_view, image_layout })
     }
 
-    /// Replaces the image by an empty one of at least so many rows.
+    /// Replaces the image by an empty one of at least `rows` rows.
     pub fn grow(&mut self, gpu: &Gpu, rows: u32) -> Result<()> {
         let extent = vk::Extent2D { width: WIDTH, height: rows.next_power_of_two() };
         let usage = Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_DST;

@@ -30,10 +30,10 @@ struct State {
     /// In the order of their rows.
     tables: ArrayVec<Table, MAX_TABLES>,
     requested: Keys,
-    /// What was looked for since the newest frame began, and in the last frame before that did so.
+    /// The keys looked up in the newest frame, and in the last earlier frame that looked up any.
     drawn: Keys,
     drawn_before: Keys,
-    /// What was looked for in two frames running.
+    /// The keys that were looked up in two consecutive frames.
     steady: Keys,
     newest_frame: Option<u64>,
 }
@@ -90,7 +90,7 @@ impl ShardTables {
         Ok(Self::clone(&shared))
     }
 
-    /// Asks for a crystal's tables in the next frame that is prepared. It only takes a note.
+    /// Asks for a crystal's tables in the next frame that is prepared. It records no work itself.
     pub fn request(&self, crystal: &Crystal) {
         lock(&self.0).requested.add(keys(crystal).into_iter().flatten());
     }

@@ -17,7 +17,7 @@ use crate::gpu::{Frame, Slice};
 
 /// The most operations that one invocation may have to apply, one after another.
 const MAX_OPS: usize = 1 << 13;
-/// So many words of [`Batch::lane_data`] count as much work as an overlap, which bounds their memory too.
+/// This many words of [`Batch::lane_data`] count as much work as an overlap, which bounds their memory too.
 const WORDS_PER_WORK: usize = 4;
 /// The flags of [`Overlap::lane_data`].
 const HAS_VISIBILITY: u32 = 1 << 30;

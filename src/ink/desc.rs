@@ -113,7 +113,8 @@ pub struct MemberDesc<'a> {
     pub geometry: &'a Geometry,
     /// Its place. It gets its texels for this scale, and keeps them.
     pub world_from_object: Mat4,
-    /// Whether it is expected to move. What moves neither buries nor is buried.
+    /// Whether it is expected to move. A still member *buries* the surface of others that lies inside or
+    /// against it, which then does not score. A moving one neither buries nor is buried.
     pub is_moving: bool,
     /// If not, it takes no room and has no score, but still blocks splats and buries surface.
     pub takes_ink: bool,

@@ -1,7 +1,7 @@
 //! Wet, glossy paint that is splatted onto meshes and stays.
 //!
 //! A [`Level`] is the paint on many instances of many meshes, and an [`Ink`] that on one. Their methods
-//! only note what is to happen, in order; [`Frame::prepare`](crate::gpu::Frame::prepare) records that.
+//! only queue changes, which [`Frame::prepare`](crate::gpu::Frame::prepare) records in order.
 //! A material reads the result through `ashfx/ink.glsl`.
 
 mod batch;

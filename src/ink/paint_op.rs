@@ -13,7 +13,7 @@ const HARD: f32 = 1e6;
 /// `BORDER_TEXELS` of `ink/rule.glsl`: the least width over which a border between inks is measured.
 pub(super) const BORDER_TEXELS: f32 = 5.0;
 
-/// `PaintOp` of `ink/paint.comp`, in std430. Positions of the mesh are taken from its center.
+/// `PaintOp` of `ink/paint.comp`, in std430. Positions of the mesh are relative to its center.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct PaintOp {

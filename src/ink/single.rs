@@ -38,7 +38,7 @@ pub struct Ink {
 }
 
 impl Ink {
-    /// Makes a bare ink. The first one for a mesh lays the mesh out, which takes time: any thread can.
+    /// Makes a bare ink. The first one for a mesh lays the mesh out, which takes time, so any thread can call it.
     ///
     /// # Errors
     /// If a value is out of range or not finite, the resolution is past a limit or too small for the
@@ -101,8 +101,8 @@ impl Ink {
         self.level.splat_under(SLOT, world_from_object, splat)
     }
 
-    /// Puts the mesh in a pose, or with `None` back at rest. From now on splats and queries find it as it
-    /// stands. Ink stays on its surface, and the score stays that of the mesh at rest. This costs next to
+    /// Puts the mesh in a pose, or with `None` back at rest. From now on splats and queries find it in that
+    /// pose. Ink stays on its surface, and the score stays that of the mesh at rest. This costs next to
     /// nothing until something comes near.
     ///
     /// # Errors

@@ -34,7 +34,7 @@ pub struct Splat {
     pub drip: f32,
     /// What the radii are measured from.
     pub shape: SplatShape,
-    /// Whether it takes ink away instead: a surface keeps at most 1 less the splat's amount.
+    /// Whether it takes ink away instead: a surface keeps at most 1 minus the splat's amount.
     pub erase: bool,
 }
 

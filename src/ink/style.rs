@@ -19,7 +19,7 @@ pub struct InkStyle {
     /// [`Ink`](super::Ink) it is in the mesh's units times [`InkDesc::scale`](super::InkDesc), and by
     /// default 1/24 of the mesh's longest side, but at least 8 texels. Below that, droplets lose their shape.
     pub grain: Option<f32>,
-    /// There is ink where the amount, less the noise, is at least this. Above 0 and below 1.
+    /// There is ink where the amount minus the noise is at least this. Above 0 and below 1.
     pub threshold: f32,
     /// Between this and `threshold` there are droplets, and below it nothing. Above 0; a value that
     /// is not below `threshold` gives no droplets.

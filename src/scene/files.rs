@@ -91,7 +91,7 @@ pub(super) fn is_opaque(image: &RgbaImage) -> bool {
     image.pixels().all(|pixel| pixel[3] == u8::MAX)
 }
 
-/// What a pixel is worth when its image is used as a shape: its alpha, or in an opaque image its brightness.
+/// How to read a pixel when its image is used as a shape: as its alpha, or in an opaque image its brightness.
 pub(super) fn shape_of(image: &RgbaImage) -> fn([u8; 4]) -> u8 {
     if is_opaque(image) { |[r, g, b, _]| r.max(g).max(b) } else { |[.., alpha]| alpha }
 }

@@ -56,11 +56,11 @@ fn replacement(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
     let old = match fs::metadata(path) {
         Ok(old) if old.is_dir() => return Err(io::Error::other("it is a folder, not a file")),
         Ok(old) if !old.is_file() => return Ok(None),
-        // Renaming over it would succeed.
+        // Renaming would replace even a read-only file, so refuse that here.
         Ok(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
         Ok(old) => Some(old),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-        // Such as a name that is too long, which only the move would meet.
+        // Such as a name that is too long, which would otherwise fail only at the move.
         Err(error) => return Err(error),
     };
     if path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {

@@ -34,7 +34,7 @@ pub(super) struct Line {
 #[derive(Debug, Clone)]
 pub(super) struct Segment {
     pub volume: BrushVolume,
-    /// At each end, as fractions of the reach's radius.
+    /// At each end, as fractions of the brush volume's radius.
     pub radii: [f32; 2],
     pub softness: f32,
     pub image: Option<Bitmap>,

@@ -51,7 +51,7 @@ pub(super) struct MappedMesh {
 struct Inherited {
     /// [`ON_CAP`] for the vertices of caps. With a projector the others are zero.
     uvs: Vec<Vec2>,
-    /// For each triangle, whether it has a part of the cover. A cap or a patch has none.
+    /// For each triangle, whether the cover lies on it. A cap or a patch has none.
     is_covered: Vec<bool>,
 }
 
@@ -242,7 +242,7 @@ impl MappedMesh {
         self.attribute().filter(|_| self.params.is_projected == 0)
     }
 
-    /// Visits each triangle that can be scratched and that a brush may touch, as it stands.
+    /// Visits each triangle that can be scratched and that a brush may touch, in its pose.
     pub fn visit(
         &self,
         pose: Option<&Pose>,

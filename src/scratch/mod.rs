@@ -1,7 +1,7 @@
 //! A cover that is rubbed away: a lottery card, a misted window.
 //!
-//! A [`Scratch`] is the wear map of one instance of a mesh. Its methods only note what is to happen, in
-//! order; [`Frame::prepare`] records that. A material reads the wear map through `ashfx/scratch.glsl`.
+//! A [`Scratch`] is the wear map of one instance of a mesh. Its methods only queue changes, which
+//! [`Frame::prepare`] records in order. A material reads the wear map through `ashfx/scratch.glsl`.
 
 mod brush;
 mod desc;
@@ -132,7 +132,7 @@ impl Scratch {
         )
     }
 
-    /// Puts the mesh in a pose, or with `None` back at rest. From now on strokes find it as it stands, and
+    /// Puts the mesh in a pose, or with `None` back at rest. From now on strokes find it in that pose, and
     /// one that is under way moves with the surface. Progress stays that of the mesh at rest. This costs
     /// next to nothing.
     ///

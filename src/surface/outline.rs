@@ -1,7 +1,7 @@
 //! Lines of even width along an object's silhouettes, open borders, creases and cuts.
 //!
 //! Each edge of the mesh is a quad on the screen, which the vertex stage drops unless it is one of
-//! those. Unlike an inverted hull, that keeps its width at corners, and serves sheets and cut meshes.
+//! those. Unlike an inverted hull, that keeps its width at corners, and serves open surfaces and cut meshes.
 
 use std::f32::consts::PI;
 use std::ops::Range;

@@ -1,4 +1,4 @@
-//! The device, and the work on it that draws nothing.
+//! Makes the command's device, and runs the frames that only advance paint and draw nothing.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ const FOR_EACH_CORE: usize = 16;
 /// More than it takes to compile the largest of the shaders.
 const TO_COMPILE: usize = 128;
 
-/// Ends the command with a message unless so many MiB are free. A driver that runs out crashes.
+/// Ends the command with a message unless this many MiB are free. A driver that runs out crashes.
 fn check_room(mebibytes: usize) {
     // The block is never touched, so it costs two system calls.
     std::hint::black_box(Vec::<u8>::with_capacity(mebibytes << 20));

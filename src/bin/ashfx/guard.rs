@@ -9,12 +9,12 @@ use ashfx::scene::{Outputs, Scene};
 use crate::interrupt::Deferral;
 use crate::source::{is_model, is_scene};
 
-/// The extensions of the files that belong to a scene or a model, and are nothing by themselves.
+/// The extensions of the files that belong to a scene or a model, and have no use by themselves.
 const COMPANIONS: [&str; 4] = ["bin", "ink", "mtl", "scratch"];
 
 /// Fails unless each output can be written, is a file of its own, and is no scene or model.
 pub fn check_outputs(outputs: &[&Path]) -> Result<()> {
-    // Trying a folder puts a file in it for a moment.
+    // Trying a folder puts a file in it briefly.
     let _deferral = Deferral::begin();
     let mut places = HashMap::new();
     for &output in outputs {
@@ -60,7 +60,7 @@ pub fn spare_inputs(outputs: &[&Path], inputs: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-/// The one name of a file, which need not exist yet.
+/// The canonical path of a file, which need not exist yet.
 fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| {
         let folder = path.with_file_name(".").canonicalize().unwrap_or_default();

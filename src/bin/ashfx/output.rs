@@ -51,7 +51,7 @@ impl Output {
         spool.write_all(bytes)
     }
 
-    /// A signal that comes before the first file is replaced calls the whole off.
+    /// A signal that comes before the first file is replaced cancels the whole commit.
     pub fn commit(self) -> Result<()> {
         let Some(mut spool) = self.spool else { return Ok(()) };
         // This is dropped last, so `files` has cleaned up before a signal takes effect.

@@ -64,9 +64,9 @@ pub struct Level {
     drips: Vec<drips::DripStroke>,
     /// Working memory.
     reached: Vec<Reached>,
-    /// The clusters within the splat at hand that face away from it.
+    /// The clusters within the current splat that face away from it.
     facing_away: Vec<Reached>,
-    /// The splat at hand as each reached instance sees it, after that instance's slot.
+    /// The current splat as each reached instance sees it, after that instance's slot.
     ops: Vec<(usize, PaintOp)>,
     posed: PosedTiles,
     selected: Vec<(u32, u32)>,
@@ -234,7 +234,7 @@ impl Level {
     }
 
     /// Puts a member in a pose, or with `None` back at rest. From now on splats land on it, and are
-    /// blocked by it, as it stands, and rays and queries find it there. Its ink stays on its surface, and its
+    /// blocked by it, in that pose, and rays and queries find it there. Its ink stays on its surface, and its
     /// score stays that of the mesh at rest. This costs next to nothing until something comes near.
     ///
     /// # Errors

@@ -1,4 +1,4 @@
-//! A model's animations: keys that move its nodes and weigh its morph targets.
+//! A model's animations: keyframes for its nodes and for the weights of its morph targets.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ pub struct Animation {
     skeleton: Arc<Skeleton>,
 }
 
-/// What a model's animations move, as it is at rest.
+/// The nodes, joints and morph weights of a model, at rest.
 #[derive(Debug, Default)]
 pub(in crate::scene) struct Skeleton {
     pub nodes: Vec<Node>,
@@ -39,13 +39,13 @@ pub(in crate::scene) struct Node {
     pub translation: DVec3,
     pub rotation: DQuat,
     pub scale: DVec3,
-    /// Stands in for those three until a track moves the node.
+    /// If given, it replaces the translation, rotation and scale, until a track moves the node.
     pub matrix: Option<DMat4>,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub(in crate::scene) struct Joint {
-    /// With none, it stays where it is.
+    /// The node that moves it. With `None` its matrix is the identity.
     pub node: Option<usize>,
     pub node_from_mesh: DMat4,
 }
@@ -55,13 +55,13 @@ pub(in crate::scene) struct Joint {
 pub(in crate::scene) struct Track {
     pub property: Property,
     pub interpolation: Interpolation,
-    /// At least one, and none less than the one before.
+    /// The time of each key, ascending. There is at least one.
     pub times: Arc<[f32]>,
     /// For each key, a value of the property. A cubic key has a tangent before it and one after it.
     pub values: Arc<[f32]>,
 }
 
-/// Each but the last is of a node.
+/// What a track animates. The index in a tuple variant is a node's.
 #[derive(Debug, Clone, Copy)]
 pub(in crate::scene) enum Property {
     Translation(usize),
@@ -180,13 +180,13 @@ struct Span<'a> {
     keys: [usize; 2],
     seconds: f64,
     fraction: f64,
-    /// The numbers in one value.
+    /// How many numbers one value has.
     width: usize,
 }
 
 impl<'a> Span<'a> {
     fn new(track: &'a Track, time: f64) -> Self {
-        // In the keys' own precision, the time that a key was written for is that key's.
+        // Compare in single precision, as the keys are stored, so that a time equal to a key's selects that key.
         let next = track.times.partition_point(|&key| key <= time as f32);
         let keys = [next.saturating_sub(1), next.min(track.times.len() - 1)];
         let [start, end] = keys.map(|key| f64::from(track.times[key]));
@@ -206,7 +206,7 @@ impl<'a> Span<'a> {
         if self.track.interpolation != Interpolation::Cubic {
             return self.number(from, k) * (1.0 - t) + self.number(to, k) * t;
         }
-        // A cubic Hermite spline, whose tangents are given for each second.
+        // A cubic Hermite spline, whose tangents are given per second.
         let [start, leaving, arriving, end] =
             [3 * from + 1, 3 * from + 2, 3 * to, 3 * to + 1].map(|value| self.number(value, k));
         let (s, eased) = (1.0 - t, t * t * (3.0 - 2.0 * t));

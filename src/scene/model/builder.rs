@@ -1,4 +1,4 @@
-//! Gathers the pieces that a loader finds into one model.
+//! Joins the submeshes that a loader finds into one model. A submesh is a set of triangles with one material.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
@@ -19,36 +19,36 @@ use crate::{Error, Result};
 pub(super) struct Builder<'a> {
     /// The model's file.
     pub path: &'a Path,
-    /// The way to every other file.
+    /// Finds the other files that the model names, and checks that it may read them.
     pub root: Root<'a>,
     /// See [`ModelOptions::is_legacy`](super::ModelOptions::is_legacy).
     pub is_legacy: bool,
-    /// What to take from each position, before it is rounded to single precision.
+    /// What to subtract from each position, before it is rounded to single precision.
     pub origin: Option<DVec3>,
-    /// What pieces refer to by index.
+    /// Submeshes refer to these by index.
     materials: Vec<(BaseColor, Pbr<ModelImage>)>,
-    pieces: Vec<(Option<usize>, GeometryDesc)>,
-    /// The indices of the pieces that do not show.
+    submeshes: Vec<(Option<usize>, GeometryDesc)>,
+    /// The indices of the submeshes that do not show.
     hidden: BTreeSet<usize>,
-    /// The second UV at each corner of each triangle, by the index of a piece that has any.
+    /// The second UV at each corner of each triangle, by the index of a submesh that has any.
     second_uvs: BTreeMap<usize, Vec<Vec2>>,
     warnings: BTreeSet<String>,
     left_out: BTreeSet<String>,
     pub decoded_bytes: u64,
-    /// What moves the pieces, if the file has animations.
+    /// What moves the submeshes, if the file has animations.
     pub rigging: Option<Rigging>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(path: &'a Path, root: Root<'a>, is_legacy: bool, origin: Option<DVec3>) -> Self {
-        let (materials, pieces, hidden, warnings, left_out) = Default::default();
+        let (materials, submeshes, hidden, warnings, left_out) = Default::default();
         Self {
             path,
             root,
             is_legacy,
             origin,
             materials,
-            pieces,
+            submeshes,
             hidden,
             second_uvs: BTreeMap::new(),
             warnings,
@@ -89,35 +89,37 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds triangles that share a material. Normals that are unusable are dropped, to be made anew.
-    pub fn add(&mut self, material: Option<usize>, mut piece: GeometryDesc) {
+    pub fn add(&mut self, material: Option<usize>, mut submesh: GeometryDesc) {
         let unit = |normal: Vec3| Some(normal.as_dvec3().try_normalize()?.as_vec3());
-        piece.normals = piece.normals.and_then(|normals| normals.into_iter().map(unit).collect());
-        if !piece.triangles.is_empty() {
-            self.pieces.push((material, piece));
+        submesh.normals =
+            submesh.normals.and_then(|normals| normals.into_iter().map(unit).collect());
+        if !submesh.triangles.is_empty() {
+            self.submeshes.push((material, submesh));
         }
     }
 
-    /// Gives the latest piece a second UV for each of its vertices.
+    /// Gives the latest submesh a second UV for each of its vertices.
     pub fn add_second_uvs(&mut self, uvs: &[Vec2]) {
-        if let Some((_, piece)) = self.pieces.last() {
-            let corners = piece.triangles.as_flattened().iter().map(|&vertex| uvs[vertex as usize]);
-            self.second_uvs.insert(self.pieces.len() - 1, corners.collect());
+        if let Some((_, submesh)) = self.submeshes.last() {
+            let corners =
+                submesh.triangles.as_flattened().iter().map(|&vertex| uvs[vertex as usize]);
+            self.second_uvs.insert(self.submeshes.len() - 1, corners.collect());
         }
     }
 
-    /// As [`Builder::add`], for triangles that are counted and must take no room.
-    pub fn add_hidden(&mut self, material: Option<usize>, piece: GeometryDesc) {
-        let index = self.pieces.len();
-        self.add(material, piece);
-        self.hidden.extend(index..self.pieces.len());
+    /// As [`Builder::add`], for hidden triangles, which count as the model's but must not affect its bounds.
+    pub fn add_hidden(&mut self, material: Option<usize>, submesh: GeometryDesc) {
+        let index = self.submeshes.len();
+        self.add(material, submesh);
+        self.hidden.extend(index..self.submeshes.len());
     }
 
-    /// Shrinks the hidden pieces to a corner of one that shows, so that they add nothing to the bounds.
+    /// Shrinks the hidden submeshes to a corner of one that shows, so that they add nothing to the bounds.
     fn tuck_away_hidden(&mut self) {
-        let shown = (0..self.pieces.len()).find(|index| !self.hidden.contains(index));
-        let Some((_, shown)) = shown.map(|index| &self.pieces[index]) else { return };
+        let shown = (0..self.submeshes.len()).find(|index| !self.hidden.contains(index));
+        let Some((_, shown)) = shown.map(|index| &self.submeshes[index]) else { return };
         let corner = shown.positions[shown.triangles[0][0] as usize];
-        self.hidden.iter().for_each(|&index| self.pieces[index].1.positions.fill(corner));
+        self.hidden.iter().for_each(|&index| self.submeshes[index].1.positions.fill(corner));
     }
 
     pub fn finish(mut self) -> Result<Model> {
@@ -126,22 +128,24 @@ impl<'a> Builder<'a> {
             self.warn(format!("it is drawn without {names}"));
         }
         self.tuck_away_hidden();
-        let mut order: Vec<usize> = (0..self.pieces.len()).collect();
-        order.sort_by_key(|&piece| self.pieces[piece].0);
-        self.pieces.sort_by_key(|(material, _)| *material);
-        let counts = Vec::from_iter(self.pieces.iter().map(|(_, piece)| piece.triangles.len()));
-        let any = |has: fn(&GeometryDesc) -> bool| self.pieces.iter().any(|(_, piece)| has(piece));
+        let mut order: Vec<usize> = (0..self.submeshes.len()).collect();
+        order.sort_by_key(|&submesh| self.submeshes[submesh].0);
+        self.submeshes.sort_by_key(|(material, _)| *material);
+        let counts =
+            Vec::from_iter(self.submeshes.iter().map(|(_, submesh)| submesh.triangles.len()));
+        let any =
+            |has: fn(&GeometryDesc) -> bool| self.submeshes.iter().any(|(_, submesh)| has(submesh));
         let mut whole = GeometryDesc {
-            normals: any(|piece| piece.normals.is_some()).then(Vec::new),
-            uvs: any(|piece| piece.uvs.is_some()).then(Vec::new),
-            colors: any(|piece| piece.colors.is_some()).then(Vec::new),
+            normals: any(|submesh| submesh.normals.is_some()).then(Vec::new),
+            uvs: any(|submesh| submesh.uvs.is_some()).then(Vec::new),
+            colors: any(|submesh| submesh.colors.is_some()).then(Vec::new),
             ..GeometryDesc::default()
         };
         let mut parts = Vec::new();
-        for run in self.pieces.chunk_by_mut(|a, b| a.0 == b.0) {
+        for run in self.submeshes.chunk_by_mut(|a, b| a.0 == b.0) {
             let start = whole.triangles.len() as u32;
-            for (_, piece) in &mut *run {
-                append(&mut whole, std::mem::take(piece))?;
+            for (_, submesh) in &mut *run {
+                append(&mut whole, std::mem::take(submesh))?;
             }
             let (base_color, pbr) = run[0].0.map(|index| self.materials[index].clone()).unzip();
             let triangles = start..whole.triangles.len() as u32;
@@ -157,9 +161,9 @@ impl<'a> Builder<'a> {
             // Making normals copies vertices, so they are found through their triangles.
             let mut uvs = vec![Vec2::ZERO; geometry.positions().len()];
             let mut corners = geometry.triangles().as_flattened();
-            for (piece, count) in order.iter().zip(counts) {
+            for (submesh, count) in order.iter().zip(counts) {
                 let own = corners.split_off(..3 * count).unwrap_or_default();
-                let given = self.second_uvs.get(piece).into_iter().flatten();
+                let given = self.second_uvs.get(submesh).into_iter().flatten();
                 own.iter().zip(given).for_each(|(&vertex, &uv)| uvs[vertex as usize] = uv);
             }
             geometry = geometry.with_second_uvs(uvs)?;
@@ -176,30 +180,30 @@ pub(super) fn check_triangles(count: u64) -> Result<()> {
     Error::check_limit("the triangle count", count, MAX_TRIANGLES as u64)
 }
 
-/// Appends a piece, filling in whichever of the whole's attributes it lacks.
-fn append(whole: &mut GeometryDesc, mut piece: GeometryDesc) -> Result<()> {
-    if whole.normals.is_some() && piece.normals.is_none() {
-        piece = Geometry::new(piece)?.to_desc();
+/// Appends a submesh, filling in whichever of the whole's attributes it lacks.
+fn append(whole: &mut GeometryDesc, mut submesh: GeometryDesc) -> Result<()> {
+    if whole.normals.is_some() && submesh.normals.is_none() {
+        submesh = Geometry::new(submesh)?.to_desc();
     }
     let first = whole.positions.len() as u32;
-    piece.triangles.as_flattened_mut().iter_mut().for_each(|vertex| *vertex += first);
-    join(&mut whole.triangles, piece.triangles);
-    join(&mut whole.positions, piece.positions);
+    submesh.triangles.as_flattened_mut().iter_mut().for_each(|vertex| *vertex += first);
+    join(&mut whole.triangles, submesh.triangles);
+    join(&mut whole.positions, submesh.positions);
     let count = whole.positions.len();
-    fill(&mut whole.normals, piece.normals, count, Vec3::Y);
-    fill(&mut whole.uvs, piece.uvs, count, Vec2::ZERO);
-    fill(&mut whole.colors, piece.colors, count, Vec4::ONE);
+    fill(&mut whole.normals, submesh.normals, count, Vec3::Y);
+    fill(&mut whole.uvs, submesh.uvs, count, Vec2::ZERO);
+    fill(&mut whole.colors, submesh.colors, count, Vec4::ONE);
     Ok(())
 }
 
-/// Most models have one piece, which is not copied.
-fn join<T>(whole: &mut Vec<T>, piece: Vec<T>) {
-    if whole.is_empty() { *whole = piece } else { whole.extend(piece) }
+/// Most models have one submesh, which is not copied.
+fn join<T>(whole: &mut Vec<T>, submesh: Vec<T>) {
+    if whole.is_empty() { *whole = submesh } else { whole.extend(submesh) }
 }
 
-fn fill<T: Clone>(whole: &mut Option<Vec<T>>, piece: Option<Vec<T>>, count: usize, filler: T) {
+fn fill<T: Clone>(whole: &mut Option<Vec<T>>, submesh: Option<Vec<T>>, count: usize, filler: T) {
     if let Some(whole) = whole {
-        join(whole, piece.unwrap_or_default());
+        join(whole, submesh.unwrap_or_default());
         whole.resize(count, filler);
     }
 }

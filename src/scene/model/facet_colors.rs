@@ -15,11 +15,11 @@ use crate::scene::color::linear_from_srgb;
 const MARKER: &[u8] = b"COLOR=";
 const TOP_BIT: u16 = 1 << 15;
 
-/// Colors the piece's vertices, or returns the material of a piece that has one color throughout.
+/// Colors the submesh's vertices, or returns the material of a submesh that has one color throughout.
 pub(super) fn apply(
     header: &[u8],
     attributes: &[u16],
-    piece: &mut GeometryDesc,
+    submesh: &mut GeometryDesc,
     builder: &mut Builder,
 ) -> Option<usize> {
     let after_marker = memchr::memmem::find(header, MARKER).map(|at| &header[at + MARKER.len()..]);
@@ -43,23 +43,23 @@ pub(super) fn apply(
         return Some(builder.add_material(base_color, Default::default()));
     }
     if !builder.is_legacy {
-        split(piece, attributes, |attribute| color(attribute).map_or(Vec4::ONE, linear));
+        split(submesh, attributes, |attribute| color(attribute).map_or(Vec4::ONE, linear));
     }
     None
 }
 
 /// Gives each vertex a copy for each color around it.
-fn split(piece: &mut GeometryDesc, attributes: &[u16], color: impl Fn(u16) -> Vec4) {
-    let shared = std::mem::take(&mut piece.positions);
+fn split(submesh: &mut GeometryDesc, attributes: &[u16], color: impl Fn(u16) -> Vec4) {
+    let shared = std::mem::take(&mut submesh.positions);
     let (mut copies, mut colors) = (FxHashMap::default(), Vec::new());
-    for (triangle, &attribute) in piece.triangles.iter_mut().zip(attributes) {
+    for (triangle, &attribute) in submesh.triangles.iter_mut().zip(attributes) {
         for vertex in triangle {
             *vertex = *copies.entry((*vertex, attribute)).or_insert_with(|| {
-                piece.positions.push(shared[*vertex as usize]);
+                submesh.positions.push(shared[*vertex as usize]);
                 colors.push(color(attribute));
                 colors.len() as u32 - 1
             });
         }
     }
-    piece.colors = Some(colors);
+    submesh.colors = Some(colors);
 }

@@ -57,15 +57,15 @@ pub struct ModelOptions {
     /// middle. Single precision would make it rough where it is. [`Model::origin`] says how far it moved.
     pub centers: bool,
     /// Gives exactly the vertices, triangles and UVs of release 0.1.0, which paint saved by that release
-    /// needs. That goes without `centers`, the colors of single STL facets, and MTL's `-s` and `-o`.
+    /// needs. It ignores `centers`, the colors of single STL facets, and MTL's `-s` and `-o`.
     /// Hidden glTF nodes then count toward the bounds, and material names that are not UTF-8 can merge.
     pub is_legacy: bool,
 }
 
-/// A model is far from zero if its middle is so many times its size away. Single precision then has
+/// A model is far from zero if its middle is this many times its size away. Single precision then has
 /// fewer than 17 of its 24 bits left for the shape.
 const FAR: f32 = 128.0;
-/// At so many times its size, the steps of single precision show: a thousand or so span the model.
+/// At this many times its size from zero, rounding is visible: only about a thousand floats span the model.
 const ROUGH: f32 = 8192.0;
 
 /// A run of a model's triangles.
@@ -85,7 +85,7 @@ impl Model {
     pub const EXTENSIONS: [&str; 4] = ["gltf", "glb", "obj", "stl"];
 
     /// Reads a glTF, GLB, OBJ or STL file into the same mesh in every release, so that saved paint
-    /// always fits. A program that has none from release 0.1.0 does better with [`Model::load_with`].
+    /// always fits. A program with no paint saved by release 0.1.0 should use [`Model::load_with`].
     ///
     /// The model's buffers have to lie in its own folder or below. Its images and material libraries
     /// may also lie in a folder next to that, named `textures`, `images` or `materials`.
@@ -117,7 +117,7 @@ impl Model {
         Ok(model)
     }
 
-    /// Whether it is centered exactly if these options would center it.
+    /// Whether loading with these options would center it the same way, so that this copy can be reused.
     pub(super) fn suits(&self, options: &ModelOptions) -> bool {
         let is_centered = self.origin != DVec3::ZERO;
         match options.centers && !options.is_legacy {
@@ -126,14 +126,14 @@ impl Model {
         }
     }
 
-    /// Whether its middle is more than so many times its size from zero.
+    /// Whether its middle is more than `sizes` times its size from zero.
     fn lies_beyond(&self, sizes: f32) -> bool {
         let bounds = self.geometry.bounds();
         bounds.center().abs().max_element() > sizes * bounds.size().max_element()
     }
 }
 
-/// With an `origin`, positions are taken from there.
+/// With an `origin`, positions are relative to it.
 fn read(path: &Path, options: &ModelOptions, origin: Option<DVec3>) -> Result<Model> {
     let size = files::check_size(path, MAX_FILE_BYTES)?;
     ensure!(size > 0, "the file is empty");

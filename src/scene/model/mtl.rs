@@ -132,7 +132,7 @@ impl Library {
         Ok(Some((builder.add_material(base_color, pbr), uv_transform)))
     }
 
-    /// All of an entry but its base color. The mesh's UVs have been through `applied`.
+    /// All of an entry but its base color. `applied` is the transform that the mesh's UVs already have.
     fn pbr(
         &mut self,
         entry: &Entry,

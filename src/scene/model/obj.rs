@@ -27,7 +27,7 @@ pub(super) fn read(text: &str, builder: &mut Builder) -> Result<()> {
         };
         let moves_uvs = |&transform: &Affine2| transform != Affine2::IDENTITY && !builder.is_legacy;
         let transform = material.map(|(_, transform)| transform).filter(moves_uvs);
-        builder.add(material.map(|(index, _)| index), obj.piece(group, transform));
+        builder.add(material.map(|(index, _)| index), obj.submesh(group, transform));
     }
     Ok(())
 }
@@ -35,9 +35,9 @@ pub(super) fn read(text: &str, builder: &mut Builder) -> Result<()> {
 #[derive(Default)]
 struct Obj {
     positions: Vec<Vec3>,
-    /// Runs up to the last position that has a color.
+    /// By position. The list ends at the last position that has a color.
     colors: Vec<Option<Vec3>>,
-    /// ZBrush's colors, which it writes in comments, for the positions in order. They run to 1.
+    /// ZBrush's colors, which it writes in comments, for the positions in order. White is 1.
     polypaint: Vec<Vec3>,
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
@@ -146,7 +146,7 @@ impl Obj {
         Ok(())
     }
 
-    /// Leaves `colors` running to 1, whichever way the file gave them.
+    /// Scales `colors` so that white is 1, whichever range the file used.
     fn scale_colors(&mut self, builder: &mut Builder) {
         let white = colors::white(self.colors.iter().flatten().copied(), builder);
         self.colors.iter_mut().flatten().for_each(|color| *color /= white);
@@ -155,7 +155,7 @@ impl Obj {
         }
     }
 
-    fn piece(&self, group: Group, uv_transform: Option<Affine2>) -> GeometryDesc {
+    fn submesh(&self, group: Group, uv_transform: Option<Affine2>) -> GeometryDesc {
         let corners = || group.corners.iter();
         let uv = |corner: &Corner| {
             let uv = corner.uv.map_or(Vec2::ZERO, |uv| self.uvs[uv as usize]);

@@ -1,8 +1,9 @@
 //! Gives an animated model's mesh its rig.
 //!
-//! The mesh at rest has each node's own transform and weights baked in, and stays as it is, since paint
-//! lies on it. Usually one matrix undoes that for all of a piece. Where none does, as for a skin that
-//! rests in another pose than it was bound in or a node of no size, a last morph target does.
+//! The mesh at rest has each node's transform and morph weights baked in, and must not change, since saved
+//! paint refers to it. So a pose first has to undo that baking. Usually one matrix per submesh can. Where
+//! none can, as for a skin that rests in another pose than it was bound in or a node scaled to zero, an extra
+//! morph target does: the *correction*.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,21 +14,21 @@ use super::animation::{Animation, Skeleton, Track};
 use crate::Result;
 use crate::mesh::{Geometry, MorphTarget, Rig};
 
-/// A piece needs no correction if that is less than this fraction of the model's size.
+/// A submesh needs no correction if that is less than this fraction of the model's size.
 const NEGLIGIBLE: f32 = 1e-5;
 
 /// All that moves a model.
 #[derive(Default)]
 pub(super) struct Rigging {
     pub skeleton: Skeleton,
-    /// For each of the builder's pieces, in the order in which they were added.
-    pub pieces: Vec<RiggedPiece>,
+    /// For each of the builder's submeshes, in the order in which they were added.
+    pub submeshes: Vec<RiggedSubmesh>,
     /// The name and the tracks of each animation.
     pub animations: Vec<(Option<String>, Vec<Track>)>,
 }
 
-/// One piece in the shape that its joints were bound to. Its vertices are numbered as they were given.
-pub(super) struct RiggedPiece {
+/// One submesh in the shape that its joints were bound to. Its vertices are numbered as they were given.
+pub(super) struct RiggedSubmesh {
     pub triangles: Vec<[u32; 3]>,
     pub positions: Vec<Vec3>,
     pub normals: Option<Vec<Vec3>>,
@@ -39,12 +40,12 @@ pub(super) struct RiggedPiece {
     pub targets: Vec<MorphTarget>,
     /// Whether the mesh at rest has it shrunk to a point.
     pub is_hidden: bool,
-    /// Whether it stays so in every pose.
+    /// Whether it stays hidden in every pose.
     pub is_invisible: bool,
 }
 
 impl Rigging {
-    /// `order` has the index of each piece of `geometry` in turn.
+    /// `order` has the index of each submesh of `geometry` in turn.
     pub fn finish(
         mut self,
         geometry: &Geometry,
@@ -53,15 +54,16 @@ impl Rigging {
         // Making normals copies vertices, so only its triangles tell which vertex each was given as.
         let mut given = vec![(0, 0); geometry.positions().len()];
         let mut corners = geometry.triangles().as_flattened().iter();
-        for &piece in order {
+        for &submesh in order {
             for (&own, &vertex) in
-                self.pieces[piece].triangles.as_flattened().iter().zip(&mut corners)
+                self.submeshes[submesh].triangles.as_flattened().iter().zip(&mut corners)
             {
-                given[vertex as usize] = (piece, own as usize);
+                given[vertex as usize] = (submesh, own as usize);
             }
         }
 
-        let influences = |&(piece, vertex): &(usize, usize)| &self.pieces[piece].influences[vertex];
+        let influences =
+            |&(submesh, vertex): &(usize, usize)| &self.submeshes[submesh].influences[vertex];
         let each = given.iter().map(|it| influences(it).len()).max().unwrap_or(0);
         let padded =
             |it| influences(it).iter().copied().chain(std::iter::repeat((0, 0.0))).take(each);
@@ -80,9 +82,9 @@ impl Rigging {
 
     fn targets(&self, given: &[(usize, usize)]) -> Vec<MorphTarget> {
         let mut targets = vec![MorphTarget::default(); self.skeleton.rest_weights.len()];
-        for (vertex, &(piece, own)) in given.iter().enumerate() {
-            let piece = &self.pieces[piece];
-            for (to, from) in targets[piece.first_target..].iter_mut().zip(&piece.targets) {
+        for (vertex, &(submesh, own)) in given.iter().enumerate() {
+            let submesh = &self.submeshes[submesh];
+            for (to, from) in targets[submesh.first_target..].iter_mut().zip(&submesh.targets) {
                 let normal = from.normals.as_ref().map_or(Vec3::ZERO, |normals| normals[own]);
                 displace(to, vertex, from.positions[own], normal);
             }
@@ -92,15 +94,15 @@ impl Rigging {
 
     fn correction(&self, geometry: &Geometry, given: &[(usize, usize)]) -> Option<MorphTarget> {
         let offset = |vertex: usize| {
-            let (piece, own) = given[vertex];
-            self.pieces[piece].positions[own] - geometry.positions()[vertex]
+            let (submesh, own) = given[vertex];
+            self.submeshes[submesh].positions[own] - geometry.positions()[vertex]
         };
         let negligible = NEGLIGIBLE * geometry.bounds().size().length();
-        let mut is_off = vec![false; self.pieces.len()];
+        let mut is_off = vec![false; self.submeshes.len()];
         for vertex in vertices(geometry) {
-            let piece = given[vertex].0;
-            is_off[piece] |=
-                !self.pieces[piece].is_invisible && offset(vertex).length() > negligible;
+            let submesh = given[vertex].0;
+            is_off[submesh] |=
+                !self.submeshes[submesh].is_invisible && offset(vertex).length() > negligible;
         }
         if !is_off.contains(&true) {
             return None;
@@ -116,14 +118,14 @@ impl Rigging {
         let at_rest = self.skeleton.matrices(&self.skeleton.nodes);
         let mut target = MorphTarget::default();
         for vertex in vertices(geometry).filter(|&vertex| is_off[given[vertex].0]) {
-            let ((piece, own), rest_normal) = (given[vertex], geometry.normals()[vertex]);
-            let piece = &self.pieces[piece];
-            let bound_normal = piece.normals.as_ref().map_or_else(
+            let ((submesh, own), rest_normal) = (given[vertex], geometry.normals()[vertex]);
+            let submesh = &self.submeshes[submesh];
+            let bound_normal = submesh.normals.as_ref().map_or_else(
                 || {
                     let part = |&(joint, weight): &(u32, f32)| at_rest[joint as usize] * weight;
-                    let matrix: Mat4 = piece.influences[own].iter().map(part).sum();
+                    let matrix: Mat4 = submesh.influences[own].iter().map(part).sum();
                     let unposed = Mat3::from_mat4(matrix).transpose() * rest_normal;
-                    if piece.is_hidden { face_normals[vertex] } else { unposed }
+                    if submesh.is_hidden { face_normals[vertex] } else { unposed }
                 },
                 |normals| normals[own],
             );

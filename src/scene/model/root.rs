@@ -52,8 +52,8 @@ impl<'a> Root<'a> {
             .or_else(|cause| admit(beside_file).or_else(|_| admit(beside_model)).map_err(|_| cause))
     }
 
-    /// Adds a resource to [`Root::named`], and returns the places to look for it. Exporters write
-    /// folders of their own machine for files that then travel beside the model.
+    /// Adds a resource to [`Root::named`], and returns the places to look for it. There are several, because exporters
+    /// write paths of their own machine for files that are then shipped beside the model.
     pub fn note(&mut self, file: &Path, name: &str) -> [PathBuf; 3] {
         let written = files::beside(file, name);
         let [beside_file, beside_model] = [file, self.model]

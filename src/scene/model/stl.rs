@@ -27,12 +27,12 @@ pub(super) fn read(size: u64, builder: &mut Builder) -> Result<()> {
     if files::text(&bytes).contains(['\0', '\x01']) {
         let count = count(&bytes, size, builder)?;
         let attributes = facets.read_binary(file, count, builder.origin)?;
-        material = facet_colors::apply(&bytes, &attributes, &mut facets.piece, builder);
+        material = facet_colors::apply(&bytes, &attributes, &mut facets.submesh, builder);
     } else {
         file.read_to_end(&mut bytes).map_err(invalid)?;
         facets.read_ascii(&files::text(&bytes), builder)?;
     }
-    builder.add(material, facets.piece);
+    builder.add(material, facets.submesh);
     Ok(())
 }
 
@@ -60,13 +60,13 @@ fn count(header: &[u8], size: u64, builder: &mut Builder) -> Result<u64> {
 /// The format repeats each vertex for every facet around it. Here each is kept once.
 #[derive(Default)]
 struct Facets {
-    piece: GeometryDesc,
+    submesh: GeometryDesc,
     vertices: FxHashMap<[u32; 3], u32>,
 }
 
 impl Facets {
     fn add(&mut self, corners: [Vec3; 3]) {
-        let GeometryDesc { positions, triangles, .. } = &mut self.piece;
+        let GeometryDesc { positions, triangles, .. } = &mut self.submesh;
         triangles.push(corners.map(|corner| {
             *self.vertices.entry(corner.to_array().map(f32::to_bits)).or_insert_with(|| {
                 positions.push(corner);
@@ -85,7 +85,7 @@ impl Facets {
         let mut attributes = Vec::with_capacity(count as usize);
         let place =
             |corner: Vec3| origin.map_or(corner, |origin| (corner.as_dvec3() - origin).as_vec3());
-        self.piece.triangles.reserve(count as usize);
+        self.submesh.triangles.reserve(count as usize);
         // A closed mesh has about half as many vertices as triangles.
         self.vertices.reserve(count as usize / 2);
         let mut facet = [0; FACET_BYTES as usize];
@@ -139,7 +139,7 @@ impl Facets {
     }
 }
 
-/// The rest of a loop. A failure comes with the keyword at which it lies.
+/// Reads the rest of an `outer loop`. An error comes with the keyword at which it occurred.
 fn corners<'a>(
     words: &mut impl Iterator<Item = &'a str>,
     origin: Option<DVec3>,

@@ -81,7 +81,7 @@ pub(super) fn vector<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<Ve
     Ok(Vec3::new(number(words)?, number(words)?, number(words)?))
 }
 
-/// The next three words as a position, which is taken from the `origin` if there is one.
+/// The next three words as a position, relative to the `origin` if there is one.
 pub(super) fn position<'a>(
     words: &mut impl Iterator<Item = &'a str>,
     origin: Option<DVec3>,

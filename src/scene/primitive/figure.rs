@@ -90,7 +90,7 @@ pub(super) fn make() -> Result<Model> {
         let weight = |bone: &Bone| (-bone.distance(position) / FALLOFF).exp();
         let mut weights: Vec<_> = (0..).zip(bones.iter().map(weight)).collect();
         weights.sort_by(|a, b| b.1.total_cmp(&a.1));
-        // Taking off the greatest weight that is left out keeps the others continuous.
+        // Only four weights are kept. Subtracting the fifth keeps them continuous where the four change.
         let least = weights[4].1.max(0.002 * weights[0].1);
         rig.joints.extend(weights[..4].iter().map(|it| it.0));
         rig.weights.extend(weights[..4].iter().map(|it| (it.1 - least).max(0.0)));

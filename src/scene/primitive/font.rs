@@ -8,7 +8,7 @@ const GAP: f32 = 2.1;
 const SPACE: f32 = 3.0;
 const LINE_HEIGHT: f32 = 9.0;
 
-/// The strokes of a character, apart by spaces. Each pair of digits is a point on a grid that is
+/// The strokes of a character, separated by spaces. Each pair of digits is a point on a grid that is
 /// 6 high.
 fn strokes(character: char) -> Option<&'static str> {
     Some(match character.to_ascii_uppercase() {
@@ -56,7 +56,7 @@ fn strokes(character: char) -> Option<&'static str> {
     })
 }
 
-/// The straight pieces of a text, with each line centered.
+/// The line segments of a text, with each line centered.
 pub(super) fn segments(text: &str) -> Result<Vec<[Vec2; 2]>> {
     let mut segments: Vec<[Vec2; 2]> = Vec::new();
     for (row, line) in text.lines().enumerate() {

@@ -1,4 +1,4 @@
-//! Moves a cutter, splats and strokes from one mesh to the like places on another.
+//! Moves a cutter, splats and strokes from one mesh to the corresponding places on another.
 //!
 //! Each mesh is summed up by the mean of its surface and its standard deviation along a direction. A
 //! point that is one deviation to the left of the mean on one mesh is so on the other too.
@@ -144,14 +144,14 @@ impl Correspondence {
         (self.ratio(self.axes[0]) * self.ratio(self.axes[1])).sqrt()
     }
 
-    /// The like point across the view. Its depth from the mean stays, so one in front stays in front.
+    /// The corresponding point across the view. Its depth from the mean stays, so one in front stays in front.
     fn point(&self, point: Xyz) -> Vec3 {
         let ([right, up, _], offset) = (self.axes, Vec3::from(point) - self.from.mean);
         let stretch = |axis: Vec3| axis * offset.dot(axis) * (self.ratio(axis) - 1.0);
         self.to.mean + offset + stretch(right) + stretch(up)
     }
 
-    /// The like point on a plane with this normal.
+    /// The corresponding point on a plane with this normal.
     fn on_plane(&self, point: Vec3, normal: Vec3) -> Vec3 {
         let normal = normal.normalize_or_zero();
         self.to.mean + normal * normal.dot(point - self.from.mean) * self.ratio(normal)

@@ -17,10 +17,10 @@ const MOST_COVERED: f32 = 0.42;
 const GRID: usize = 20;
 /// The radius limits this lowest fraction of a model. What is higher may overhang.
 const FOOT: f32 = 0.25;
-/// Perspective makes size and place depend on each other, so they are refined so many times.
+/// Perspective makes size and place depend on each other, so they are refined this many times.
 const REFINEMENTS: u32 = 3;
 /// A model moves out of its panel by this fraction of its size at a time, and aside by this fraction of
-/// half the picture's height. Each takes at most so many steps.
+/// half the picture's height. Each takes a limited number of steps.
 const STEP: f32 = 1.0 / 24.0;
 const MAX_STEPS: u32 = 32;
 /// A model bursts out of its panel if this fraction of its points shows outside the polygon.

@@ -26,7 +26,8 @@ type ModelKey = (schema::Mesh, ModelOptions, Option<u32>, String, bool);
 #[derive(Debug, Default)]
 pub struct Assets {
     models: Cache<ModelKey, Arc<Model>>,
-    /// By a model's address and a scale: what it became, and the model, so that the address stays unique.
+    /// By a model's address and a scale: the subdivided model, and the original, which is held so that its
+    /// address is not reused.
     subdivided: Cache<(usize, [u32; 3]), [Arc<Model>; 2]>,
     images: Cache<PathBuf, Arc<RgbaImage>>,
     /// By an image's path and the size that it is cropped to.
@@ -110,7 +111,7 @@ impl Assets {
         self.panoramas.sweep();
     }
 
-    /// For paint in an atlas, its longest triangles are divided.
+    /// An object's model. If the object has paint in an atlas, its longest triangles are divided.
     pub(super) fn model(&mut self, object: &schema::Object) -> Result<Arc<Model>> {
         let model = self.read_model(object)?;
         let scale = proportions(object.total_scale(model.geometry.bounds()));
@@ -124,7 +125,7 @@ impl Assets {
         self.images.get(path.into(), || Ok(files::read_image(path)?.into_rgba8().into()))
     }
 
-    /// The largest middle part of an image that has this width per height.
+    /// The largest middle part of an image that has this aspect ratio.
     pub(super) fn cropped_image(&mut self, path: &Path, aspect: f32) -> Result<Arc<RgbaImage>> {
         let image = self.image(path)?;
         let (width, height) = image.dimensions();

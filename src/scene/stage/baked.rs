@@ -22,7 +22,7 @@ pub(super) struct Mark {
 pub(super) struct Difference {
     /// The indices of the untimed splats or strokes that are still to be made on top of the paint.
     pub added: FxHashSet<usize>,
-    /// What cannot be made up for.
+    /// Describes a difference that cannot be applied on top of the saved paint.
     pub warning: Option<&'static str>,
 }
 

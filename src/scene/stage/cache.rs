@@ -1,4 +1,4 @@
-//! What a scene's objects share is made once, and outlives an edit.
+//! A cache for what a scene's objects share, so that it is made once and outlives an edit.
 
 use std::collections::hash_map::Entry;
 use std::hash::Hash;

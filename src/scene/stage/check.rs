@@ -70,7 +70,7 @@ fn unique(what: &str, names: impl Iterator<Item = String>) -> Result<()> {
     Ok(())
 }
 
-/// What a scene's parts add up to. Each part may be within its own limit, and the sum not.
+/// What a scene's parts add up to. The sum can pass a limit even if no single part does.
 #[derive(Default)]
 pub(super) struct Totals<'a> {
     meshes: FxHashSet<(&'a Mesh, ModelOptions, Option<u32>, &'a str)>,

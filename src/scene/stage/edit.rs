@@ -14,7 +14,7 @@ use crate::panel::Panel;
 use crate::scene::{Scene, schema};
 
 impl Stage {
-    /// Changes the scene, at the same time. It is quick enough for every frame of a drag: no file
+    /// Replaces the scene, without changing the time. It is quick enough for every frame of a drag: no file
     /// is read again, and paint stays unless its mesh, storage, mapping, splats or strokes change.
     /// For the level's ink, see [`Stage::keeps_level`].
     ///
@@ -130,7 +130,7 @@ impl Stage {
             .collect()
     }
 
-    /// An object that is in pieces stays so, if its former one serves. Any other starts whole.
+    /// A sliced object keeps its pieces if its posed model survives the edit. Any other starts whole.
     fn make_posed_models(
         &mut self,
         scene: &Scene,
@@ -196,7 +196,7 @@ impl Stage {
         Ok(objects)
     }
 
-    /// Undoes the one thing that a failed edit changes.
+    /// Puts back the inks' styles, which are all that a failed edit has changed.
     fn restore_styles(&mut self) {
         if let Some(level) = &mut self.level {
             _ = level.ink.set_style(&self.scene.ink.style());

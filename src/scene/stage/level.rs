@@ -19,7 +19,7 @@ use crate::scene::schema::{self, Counted, Playing};
 /// gutters and the room between, the first comes to about 40 MiB.
 const USUAL_TEXELS: f64 = 1.38e6;
 const TEXELS_A_MEMBER: f64 = 0.7e6;
-/// The most to which small splats raise that.
+/// Small splats raise the number of texels, up to this.
 const MOST_TEXELS: f64 = 8e6;
 /// The most texels along a member's atlas, which has to fit in an image that every device can make.
 const MOST_ALONG: u32 = 3600;
@@ -36,13 +36,13 @@ pub(super) struct SceneLevel {
     objects: FxHashMap<u64, usize>,
     /// The objects that move, each with its mesh's bounds.
     pub moving: Vec<(usize, Bounds)>,
-    /// The time whose places they are in.
+    /// The time for which the moving objects were last placed.
     posed: Option<f64>,
     pub warnings: Vec<String>,
 }
 
 impl SceneLevel {
-    /// Whether a scene has any use for one.
+    /// Whether a scene needs a level.
     pub fn is_needed(scene: &Scene) -> bool {
         scene.object.iter().any(|object| object.ink.is_some())
     }
@@ -117,7 +117,7 @@ impl SceneLevel {
         Ok(())
     }
 
-    /// Whether the level of one scene serves another too, once it has that one's look and places.
+    /// Whether the level of `old` can be kept for `new`, with only its style and its members' places updated.
     pub fn survives_edit(&self, old: &Scene, new: &Scene) -> bool {
         let same_object = |(old, new): (&schema::Object, &schema::Object)| {
             let [inked, new_inked] = [old, new].map(|keys| {
@@ -174,7 +174,7 @@ impl SceneLevel {
         self.ink.set_transform(self.id(object), world_from_object)
     }
 
-    /// Puts what moves where it is at a time, in its pose.
+    /// Gives each moving member its transform and its pose at `time`.
     pub fn pose(&mut self, scene: &Scene, objects: &mut [StageObject], time: f64) -> Result<()> {
         if self.posed.replace(time) == Some(time) {
             return Ok(());
@@ -208,7 +208,7 @@ impl SceneLevel {
     }
 }
 
-/// An object's id follows its name, so saved paint finds it wherever it stands in the list. Files hold
+/// An object's id follows its name, so saved paint finds it wherever it is in the list. Files hold
 /// these ids, so this must never change.
 fn id_of(label: &str) -> u64 {
     let backward: Vec<u8> = label.bytes().rev().collect();

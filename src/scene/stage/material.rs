@@ -87,7 +87,7 @@ pub(super) fn make(
     Ok((material, shape))
 }
 
-/// The width per height that the unit square of UVs has on an object, as a mean weighted by area.
+/// The aspect ratio that the unit square of UVs has on an object, as a mean weighted by area.
 fn uv_aspect(object: &schema::Object, geometry: &Geometry) -> Option<f32> {
     let (uvs, scale) = (geometry.uvs()?, object.total_scale(geometry.bounds()));
     let lengths = geometry.triangles().iter().map(|&triangle| {

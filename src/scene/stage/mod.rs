@@ -1,4 +1,8 @@
 //! A scene as live ashfx values.
+//!
+//! In this module, an object's *keys* are its table in the scene file, and its *paint* is its ink and its
+//! scratch cover. The *level* is the one ink that objects share. An *edit* replaces the scene, and keeps
+//! whatever still fits.
 
 mod assets;
 mod baked;
@@ -57,7 +61,7 @@ pub struct Stage {
     lights: Lights,
     panels: Vec<Panel>,
     objects: Vec<StageObject>,
-    /// Unless no object has ink.
+    /// `None` if no object has ink.
     level: Option<SceneLevel>,
     timeline: Timeline,
     /// Working memory: the objects near a shot.
@@ -229,7 +233,7 @@ fn labels(scene: &Scene) -> impl Iterator<Item = String> {
     scene.object.iter().enumerate().map(|(index, object)| object.label(index))
 }
 
-/// Says where in a scene a fault lies. Failures of the device keep their kind.
+/// Adds the place in the scene to an error's message. Errors of the device pass through unchanged.
 fn within(place: impl Display) -> impl Fn(Error) -> Error {
     move |error| match error {
         Error::OutOfMemory(_) | Error::DeviceLost | Error::Vulkan { .. } => error,

@@ -27,9 +27,9 @@ use crate::surface::{Deformed, Material, Mesh, Object};
 pub struct StageObject {
     pub(super) posed: PosedModel,
     mesh: Mesh,
-    /// Those of `mesh`, if the posed model deforms.
+    /// The posed vertices of `mesh`, if the model deforms.
     pub(super) vertices: Option<PosedVertices>,
-    /// Of the posed model's own mesh.
+    /// The current pose, on the model's own mesh rather than the one that paint has split.
     pose: Option<Pose>,
     material: Material,
     is_shown: bool,
@@ -144,7 +144,7 @@ impl StageObject {
         self.vertices.iter_mut().zip(&self.pose).try_for_each(|(all, pose)| all.set_pose(pose))
     }
 
-    /// Has its own ink and its cover take splats and strokes in a pose of its posed model, or else at rest.
+    /// Sets the pose in which its own ink and its cover take splats and strokes. `None` is at rest.
     pub(super) fn pose_paint(&mut self, pose: Option<&Pose>) -> Result<()> {
         if self.posed.deforms() {
             self.ink_mut().map_or(Ok(()), |ink| ink.set_pose(pose))?;
@@ -197,12 +197,12 @@ impl StageObject {
         &self.posed.model
     }
 
-    /// How it stands now, if it plays an animation or has been sliced. The pieces of an object are one mesh.
+    /// Its current pose, if it plays an animation or has been sliced. The pieces of an object are one mesh.
     pub fn pose(&self) -> Option<&Pose> {
         self.pose.as_ref()
     }
 
-    /// What to draw, but for ink that is a part of the level: [`Stage::object`](super::Stage::object) has that.
+    /// What to draw, without its member of the level: [`Stage::object`](super::Stage::object) has that.
     pub fn object(&self) -> Object<'_> {
         Object {
             panel: self.panel,
@@ -271,7 +271,7 @@ pub(super) fn has_atlas(keys: &schema::Object) -> bool {
         || keys.scratch.as_ref().is_some_and(|scratch| scratch.mapping == schema::Mapping::Atlas)
 }
 
-/// Makes an object's ink and cover, each unless the former one still serves.
+/// Makes an object's ink and cover, unless those from before the edit can be kept.
 struct PaintBuilder<'a> {
     keys: &'a schema::Object,
     former: Option<ObjectBeforeEdit<'a>>,

@@ -18,7 +18,7 @@ use crate::scene::schema::{self, Storage};
 pub(super) const LEAST_TEXELS: f32 = 3.0;
 /// From this radius up, its area is true to about a hundredth.
 pub(super) const FINE_TEXELS: f32 = 16.0;
-/// The most to which small splats raise the default resolution. Every device can paint it.
+/// Small splats raise the default resolution, up to this. Every device can paint it.
 const MOST_RESOLUTION: u32 = 4096;
 
 #[derive(Debug)]
@@ -83,7 +83,7 @@ impl ObjectInk {
     }
 }
 
-/// Whether a splat with a radius of so many texels calls for a warning: it can miss them all, or a
+/// Whether a splat with a radius of this many texels calls for a warning: it can miss them all, or a
 /// default could not follow it.
 pub(super) fn is_too_coarse(texels: f32, is_default: bool) -> bool {
     texels < if is_default { 0.8 * LEAST_TEXELS } else { 1.0 }

@@ -74,7 +74,7 @@ impl ObjectScratch {
         self.advance_to(time)
     }
 
-    /// Takes up a stroke that began at `start`, if the paint was saved while it was under way.
+    /// Resumes a stroke that began at `start`, if the paint was saved while it was under way.
     pub fn resume(&mut self, index: usize, start: f64) -> Result<()> {
         let (line, Some(now)) = (&self.lines[index], self.clock.settled) else { return Ok(()) };
         let done =
@@ -129,7 +129,7 @@ impl ObjectScratch {
 }
 
 impl Line {
-    /// The most pieces that one stroke is cut into, beyond those between its own points.
+    /// The most segments that one stroke is cut into, beyond those between its own points.
     const MAX_PIECES: f32 = 2048.0;
 
     /// When a stroke that begins at `start` has gone this fraction of its length.

@@ -6,7 +6,7 @@ use super::baked::{self, Difference, Mark};
 use crate::Result;
 use crate::scene::files;
 
-/// How far through its scene's time some paint is.
+/// The time in the scene that one ink or cover has reached.
 #[derive(Debug, Default)]
 pub(super) struct PaintClock {
     /// Fading and regrowth have run up to here.

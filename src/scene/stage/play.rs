@@ -7,7 +7,7 @@ use crate::error::ensure;
 use crate::ink::{DRIP_SECONDS, InkStyle, Splat};
 use crate::mesh::Bounds;
 
-/// So many events at most are left waiting for one frame, which bounds their memory.
+/// At most this many events are left waiting for one frame, which bounds their memory.
 const EVENTS_A_FRAME: usize = 2048;
 
 impl Stage {
@@ -170,7 +170,7 @@ impl Stage {
     }
 }
 
-/// Whether anything is left `now` of ink that lands at `time`. What is not need not be painted.
+/// Whether anything is left `now` of ink that lands at `time`. If not, it need not be painted.
 fn can_show(style: &InkStyle, splat: &Splat, time: f64, now: f64) -> bool {
     let last = time.max(0.0) + if splat.drip > 0.0 { DRIP_SECONDS } else { 0.0 };
     // Fading goes in steps of 1/255, so a little more than a full amount is sure to leave nothing.

@@ -17,7 +17,7 @@ use crate::scene::{Animation, Model, Scene, schema};
 pub(super) struct PosedModel {
     pub model: Arc<Model>,
     animation: Option<Animation>,
-    /// Once a plane has sliced it.
+    /// `None` until a plane has sliced it.
     pub pieces: Option<Arc<Pieces>>,
     /// The pose that was last asked for.
     latest: Option<(PoseKey, Pose)>,
@@ -26,7 +26,7 @@ pub(super) struct PosedModel {
 /// All that a pose depends on.
 #[derive(Debug, Clone, PartialEq)]
 struct PoseKey {
-    /// If an animation plays.
+    /// `None` unless an animation plays.
     time: Option<f64>,
     /// See [`Pieces::pushes`].
     pushes: Vec<Vec3>,
@@ -49,8 +49,8 @@ impl PosedModel {
         Ok(Self { model, animation, pieces: None, latest: None })
     }
 
-    /// Whether the posed model that an object has with the keys `old` can go on under `new`. Its paint has to
-    /// go on with it, since paint that has been carried over to pieces has a layout of its own.
+    /// Whether the posed model that an object has with the keys `old` can go on under `new`. Its paint is kept
+    /// or lost with it, since paint that has been carried over to pieces has an atlas of its own.
     pub fn survives_edit(&self, [old, new]: [&schema::Object; 2], scene: &Scene) -> bool {
         let has_baked_planes = self.plane_count() >= baked_planes(new, scene);
         let Some(pieces) = &self.pieces else { return has_baked_planes };
@@ -120,7 +120,7 @@ impl PosedModel {
         Ok(self.latest.as_ref().map(|(_, pose)| pose))
     }
 
-    /// Each piece as it stands at a time, with its place in the world.
+    /// Each piece in its pose at a time, with its place in the world.
     pub fn standing_pieces(
         &self,
         keys: &schema::Object,
@@ -138,7 +138,7 @@ impl PosedModel {
         self.pieces.iter().flat_map(|pieces| pieces.each(&pushes)).map(standing).collect()
     }
 
-    /// The posed model after those of its object's first `count` planes that come next, at one time. It also
+    /// The model after the next planes that share one time, among its object's first `count` planes. It also
     /// returns its new mesh as a piece of `drawn`: the present one, as paint has split it.
     pub fn sliced(
         &self,

@@ -12,7 +12,7 @@ use crate::scene::schema;
 use crate::surface::{Material, Part, Side};
 
 impl Stage {
-    /// The pieces that an object has been sliced into so far: each one's closed mesh as it stands now, and
+    /// The pieces that an object has been sliced into so far: each one's closed mesh in its current pose, and
     /// its place in the world. An object that is whole has none.
     ///
     /// # Errors

@@ -67,7 +67,7 @@ impl Series {
 impl Eq for Series {}
 
 impl Ord for Series {
-    /// The greatest is the first to happen.
+    /// Reversed, so that a max-heap yields the earliest first.
     fn cmp(&self, other: &Self) -> Ordering {
         other.time().total_cmp(&self.time()).then(other.action.cmp(&self.action))
     }
@@ -130,7 +130,7 @@ impl Timeline {
         Self(all.into_iter().filter(|series| series.done < series.count).collect())
     }
 
-    /// Fails if too much falls due by `time`, in a scene of so many objects that a shot has to visit.
+    /// Fails if too many events fall due by `time`. `objects` is how many objects each shot has to test.
     pub fn check(&self, time: f64, objects: usize) -> Result<()> {
         if self.0.peek().is_none_or(|next| next.time() > time) {
             return Ok(());

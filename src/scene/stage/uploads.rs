@@ -23,7 +23,7 @@ pub(super) struct UploadedImage {
     pub is_opaque: bool,
 }
 
-/// Where a key is an address, the value holds what lies there, so the address stays unique.
+/// Where a cache's key is an address, its value holds that object, so that the address is not reused.
 #[derive(Debug)]
 pub(super) struct Uploads {
     pub gpu: Gpu,

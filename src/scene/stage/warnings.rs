@@ -1,4 +1,4 @@
-//! Warnings about what is drawn otherwise than the scene's file asks.
+//! Warnings about where the picture differs from what the scene's file asks for.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use super::{Stage, StageObject};
 use crate::scene::schema::{Anchor, Crystal, Level, Mapping, Object, Shading, Toon};
 
 impl Stage {
-    /// What is drawn otherwise than the scene asks, such as a missing texture or a cap on an open
+    /// Where the picture differs from what the scene asks for, such as a missing texture or a cap on an open
     /// mesh, and keys that have no effect.
     pub fn warnings(&self) -> BTreeSet<String> {
         let mut warnings = BTreeSet::new();

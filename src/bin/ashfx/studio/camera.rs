@@ -45,7 +45,7 @@ pub fn zoom(camera: &mut Camera, factor: f32) {
     }
 }
 
-/// Moves the camera, without turning it, so that `bounds` fill a picture of this width per height.
+/// Moves the camera, without turning it, so that `bounds` fill a picture of this aspect ratio.
 pub fn frame(camera: &mut Camera, bounds: Bounds, aspect: f32) {
     let away = (Vec3::from(camera.eye) - Vec3::from(camera.target)).normalize_or(Vec3::Z);
     let right = Vec3::from(camera.up).cross(away).normalize_or(Vec3::X);

@@ -12,7 +12,7 @@ use super::camera::ScreenView;
 const REACH: f32 = 14.0;
 /// The length of a plane's normal as it is drawn, in points.
 const NORMAL: f32 = 64.0;
-/// The selected object's cutter has knobs, and so many in all at most.
+/// At most this many cutters have knobs. The selected object's is always among them.
 const MAX_CUTTERS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]

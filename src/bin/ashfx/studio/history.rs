@@ -155,7 +155,7 @@ pub enum Direction {
 
 #[derive(Default)]
 pub struct History {
-    /// What each direction can go to, the nearest last.
+    /// The undo stack and the redo stack, with the nearest entry last.
     stacks: [VecDeque<Entry>; 2],
     /// The entry of the gesture that is under way, and whether that has changed anything.
     open: Option<(Entry, bool)>,
@@ -197,7 +197,7 @@ impl History {
         self.stacks[direction as usize].back()
     }
 
-    /// Notes that the stage has gone to the next entry, from where `way_back` leads.
+    /// Pops the next entry in `direction`, which has been applied. `way_back` is the entry that reverses that.
     pub fn undo_or_redo(&mut self, direction: Direction, way_back: Entry) {
         self.stacks[direction as usize].pop_back();
         self.stacks[1 - direction as usize].push_back(way_back);

@@ -3,6 +3,9 @@
 //! A `Session` holds each open scene as a `Document`. The widgets in `ui` and the handles change a
 //! document's draft scene, and the document brings its stage in line with that. `Window` draws the
 //! stage through `Picture`, and the widgets over it.
+//!
+//! Distances in the window are in egui's *points*. A *gesture* is one drag or click, which undo takes back as
+//! a whole. A *layer* is an object's ink or its scratch cover.
 
 mod arrange;
 mod camera;

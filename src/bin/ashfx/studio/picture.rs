@@ -20,7 +20,7 @@ use crate::renderer::Renderer;
 const SLOW_FRAME: f32 = 80.0;
 /// The scales that it steps through.
 const SCALES: [f32; 4] = [1.0, 0.8, 0.64, 0.5];
-/// So many slow or fast frames in a row change the scale, or fewer very slow ones.
+/// This many slow or fast frames in a row change the scale, or fewer very slow ones.
 const PATIENCE: i32 = 6;
 /// A scene that has been still for this long is drawn at full size.
 const STILL: Duration = Duration::from_millis(250);

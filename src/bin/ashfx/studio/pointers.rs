@@ -10,7 +10,7 @@ use super::handles::{Handle, Handles, Part};
 use super::slice_tool;
 use super::tools::{SurfaceHit, Tool, Tools, steps};
 
-/// A rubbing line is laid on the surface every so many points, so that it follows the cover's edge.
+/// A rubbing line is laid on the surface at steps of this many points, so that it follows the cover's edge.
 const RUB_STEP: f32 = 8.0;
 /// A press that stays within this many points is a click.
 const CLICK: f32 = 4.0;

@@ -11,7 +11,7 @@ use super::document::{Document, Request};
 use crate::source::is_scene;
 
 const PREFIX: &str = "ashfx-unsaved-";
-/// An empty file that lies beside a copy until a window has said where that is.
+/// A marker file that lies beside a rescued copy until a later run has told the user about that copy.
 const UNANNOUNCED: &str = ".unannounced";
 
 /// Where copies go. A shutdown ends the studio too, and many systems then empty `/tmp`.

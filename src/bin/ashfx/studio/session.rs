@@ -41,7 +41,7 @@ pub struct Session {
     pub is_closing: bool,
     /// Copies of unsaved changes from earlier runs, to tell of once a scene shows.
     pub rescued: Vec<PathBuf>,
-    /// The picture to write once the stage is at hand.
+    /// The picture to write once the stage is back from the other thread.
     pub export: Option<Export>,
     /// The user's model, which follows them through the built-in scenes.
     pub model: Option<PathBuf>,
@@ -120,7 +120,7 @@ impl Session {
         format!("{}{} - ashfx", document.name, if document.is_modified() { "*" } else { "" })
     }
 
-    /// The first scene whose changes quitting would lose without the user's word.
+    /// The first scene whose changes quitting would lose without the user's consent.
     pub fn first_unsaved(&self) -> Option<usize> {
         self.documents.iter().position(|document| document.is_modified() && !document.is_discarded)
     }

@@ -8,7 +8,7 @@ use crate::error::ensure;
 use crate::scene::files::{at, invalid};
 use crate::{Error, Result};
 
-/// Noting a sparse element takes about as long as reading so many dense ones.
+/// Noting a sparse element takes about as long as reading this many dense ones.
 const SPARSE_COST: usize = 8;
 
 #[derive(Clone, Copy)]

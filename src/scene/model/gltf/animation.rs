@@ -15,7 +15,7 @@ use crate::mesh::{MAX_COORDINATE, MorphTarget};
 use crate::scene::files::invalid;
 use crate::scene::model::animation::{Interpolation, Joint, Node, Property, Track};
 use crate::scene::model::builder::Builder;
-use crate::scene::model::rigging::{RiggedPiece, Rigging};
+use crate::scene::model::rigging::{RiggedSubmesh, Rigging};
 
 /// Below this scale, a node that an animation scales is taken to be hidden at rest. The mesh at rest
 /// then has too little precision left to be blown up again.
@@ -68,7 +68,7 @@ struct Rigger<'a> {
     reader: Reader,
     /// By skin: the index of its first joint, and the transform that takes its meshes to the model's space.
     skins: FxHashMap<usize, (u32, DMat4)>,
-    /// By node: its runs of morph weights, one for each of its pieces that has targets.
+    /// By node: its runs of morph weights, one for each of its submeshes that has targets.
     weights: FxHashMap<usize, Vec<Property>>,
     /// By accessor. Many tracks share their times.
     numbers: FxHashMap<usize, Arc<[f32]>>,
@@ -171,7 +171,7 @@ impl<'a> Rigger<'a> {
                     _ => vec![(joint, 1.0)],
                 };
                 let first_target = self.rigging.skeleton.rest_weights.len();
-                let piece = RiggedPiece {
+                let submesh = RiggedSubmesh {
                     triangles: shape.wound(placement),
                     influences: (0..shape.positions.len()).map(of_vertex).collect(),
                     first_target,
@@ -180,18 +180,18 @@ impl<'a> Rigger<'a> {
                     is_invisible: *is_invisible,
                     ..bound(&shape, if *is_invisible { &[] } else { &targets }, space)
                 };
-                let count = piece.targets.len();
+                let count = submesh.targets.len();
                 let rest = weights.iter().copied().chain(std::iter::repeat(0.0)).take(count);
                 self.rigging.skeleton.rest_weights.extend(rest);
                 let run = (count > 0).then_some(Property::Weights { first: first_target, count });
                 self.weights.entry(*node).or_default().extend(run);
-                self.rigging.pieces.push(piece);
+                self.rigging.submeshes.push(submesh);
             }
         }
         Ok(())
     }
 
-    /// There is none for what is not drawn, and one for each piece whose weights a channel sets.
+    /// There is none for what is not drawn, and one for each submesh whose weights a channel sets.
     fn tracks(
         &mut self,
         animation: &json::Animation,
@@ -254,7 +254,7 @@ impl<'a> Rigger<'a> {
 }
 
 /// The vertices and the targets of a shape, in the space that it is rigged in.
-fn bound(shape: &Shape, targets: &[[Option<Vec<DVec3>>; 2]], space: DMat4) -> RiggedPiece {
+fn bound(shape: &Shape, targets: &[[Option<Vec<DVec3>>; 2]], space: DMat4) -> RiggedSubmesh {
     let for_normals = DMat3::from_mat4(space).inverse().transpose();
     // A target's normals shrink along with the normal that they are added to.
     let turned = |own: &[DVec3], all: &[DVec3]| {
@@ -277,7 +277,7 @@ fn bound(shape: &Shape, targets: &[[Option<Vec<DVec3>>; 2]], space: DMat4) -> Ri
                 .map(|(own, all)| turned(own, all)),
         }
     };
-    RiggedPiece {
+    RiggedSubmesh {
         triangles: Vec::new(),
         positions: shape.positions.iter().map(|&it| space.transform_point3(it).as_vec3()).collect(),
         normals: shape.normals.as_ref().map(|own| turned(own, own)),

@@ -36,7 +36,7 @@ impl<'a> Document<'a> {
         let mut buffers = Vec::new();
         for (index, buffer) in root.buffers.iter().enumerate() {
             let data = match &buffer.uri {
-                // This one is only for readers without meshopt, and is often not passed on.
+                // A fallback buffer is only for readers without meshopt, and is often missing.
                 Some(uri) if buffer.extensions.meshopt.fallback => {
                     fetch(uri, builder).unwrap_or_default().into()
                 }

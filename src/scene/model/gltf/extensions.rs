@@ -19,7 +19,7 @@ const READ: [&str; 11] = [
     "KHR_texture_transform",
 ];
 
-/// An extension is named by its vendor and then its subject. These subjects leave the shape alone.
+/// An extension's name is a vendor prefix and then a topic. These topics do not affect the model's shape.
 const HARMLESS: [&str; 16] = [
     "animation",
     "audio",

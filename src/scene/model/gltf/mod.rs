@@ -24,8 +24,8 @@ use primitive::Reader;
 
 /// The attributes of `EXT_mesh_gpu_instancing` that place a copy.
 const INSTANCED: [&str; 3] = ["TRANSLATION", "ROTATION", "SCALE"];
-/// Each instance of a primitive takes about as long as reading so many elements.
-const PIECE_COST: usize = 128;
+/// Each instance of a primitive takes about as long as reading this many elements.
+const SUBMESH_COST: usize = 128;
 /// The elements of a matrix.
 const MATRIX_COST: usize = 16;
 
@@ -37,7 +37,7 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
     for &(node, mesh) in &drawn {
         let copies = copy_count(&document.root, &document.root.nodes[node])?.max(1);
         let primitives = item(&document.root.meshes, mesh, "mesh")?.primitives.len();
-        document.spend(primitives.saturating_mul(copies).saturating_mul(PIECE_COST))?;
+        document.spend(primitives.saturating_mul(copies).saturating_mul(SUBMESH_COST))?;
     }
     // Draco data can hold other counts than its accessors claim, so they are checked again after it.
     check_counts(&document, &drawn, builder)?;
@@ -65,10 +65,10 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
             for (shape, &copy) in std::iter::repeat_n(shape, copies.len()).zip(&copies) {
                 let model_from_mesh = placements[index] * copy;
                 let is_hidden = invisible[index] || shape.is_flattened_by(model_from_mesh);
-                let piece = shape.place(model_from_mesh, builder.origin.unwrap_or_default());
+                let submesh = shape.place(model_from_mesh, builder.origin.unwrap_or_default());
                 match is_hidden && !builder.is_legacy {
-                    true => builder.add_hidden(material, piece),
-                    false => builder.add(material, piece),
+                    true => builder.add_hidden(material, submesh),
+                    false => builder.add(material, submesh),
                 }
                 second_uvs.iter().for_each(|uvs| builder.add_second_uvs(uvs));
             }

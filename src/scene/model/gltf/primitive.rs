@@ -196,7 +196,7 @@ impl Shape {
         self.skinned.is_empty() && [x.cross(y), y.cross(z), z.cross(x)] == [DVec3::ZERO; 3]
     }
 
-    /// Its triangles, reversed if they are placed in a mirror.
+    /// Its triangles, reversed if the transform mirrors them.
     pub fn wound(&self, model_from_mesh: DMat4) -> Vec<[u32; 3]> {
         let is_mirrored = mean(&self.skinned, 0).unwrap_or(model_from_mesh).determinant() < 0.0;
         self.triangles
@@ -205,7 +205,7 @@ impl Shape {
             .collect()
     }
 
-    /// Puts it in the model's space, from `origin`. A vertex that has joints follows those instead.
+    /// Puts it in the model's space, relative to `origin`. A vertex that has joints follows those instead.
     pub fn place(self, model_from_mesh: DMat4, origin: DVec3) -> GeometryDesc {
         let triangles = self.wound(model_from_mesh);
         let Self { positions, normals, uvs, colors, skinned, .. } = self;
@@ -231,7 +231,7 @@ impl Shape {
     }
 }
 
-/// The weighted mean of a vertex's joint matrices, if it has any. Their sum holds that of the weights.
+/// The weighted mean of a vertex's joint matrices, if it has any. The sum's last element is the total weight.
 fn mean(sums: &[DMat4], vertex: usize) -> Option<DMat4> {
     sums.get(vertex).filter(|sum| sum.w_axis.w > 0.0).map(|&sum| sum / sum.w_axis.w)
 }

@@ -13,7 +13,7 @@ pub(super) struct Fragment {
     pub geometry: Geometry,
     /// For each triangle.
     pub faces: Vec<(Face, Source)>,
-    /// For each vertex, where it lies on the fragment that this one was when it was last drawn.
+    /// For each vertex, its point on the fragment that this one was sliced from, as that was last drawn.
     pub origins: Vec<Origin>,
     /// For each vertex, how far it is set back from the caps in the mesh at rest.
     pub recesses: Vec<Vec3>,

@@ -60,7 +60,7 @@ impl Pieces {
         let push = |(&(start, _), &direction): (&(f64, _), &Vec3)| {
             let passed = (time - start) as f32;
             let left = if passed < 0.0 { 1.0 } else { (1.0 - passed / keys.drift).max(0.0) };
-            // They set off at once, and slow down.
+            // The pieces start fast and ease out.
             direction * keys.apart * (1.0 - left.powi(3))
         };
         self.planes.iter().zip(&self.directions).map(push).collect()
@@ -90,7 +90,7 @@ impl Pieces {
         Pose::deformed(&self.geometry, self.vertices.iter().map(position).collect(), Some(normals))
     }
 
-    /// Slices every piece by further planes that share a time, as it stands then. It also returns them all as
+    /// Slices every piece by further planes that share a time, in its pose at that time. It also returns them all as
     /// one piece of `drawn`, which is [`Pieces::geometry`] or was split from it for an atlas.
     pub fn sliced(
         &self,

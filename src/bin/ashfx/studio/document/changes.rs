@@ -1,6 +1,6 @@
 //! Changes to a document's stage.
 //!
-//! One can mean reading a model or laying out an atlas, so each is made on another thread. That
+//! A change can mean reading a model or laying out an atlas, so each is made on another thread. That
 //! thread owns the stage meanwhile. Most changes end before the frame that asked for them is drawn.
 
 use std::path::PathBuf;
@@ -100,12 +100,12 @@ impl Document {
         {
             stage.replace_mesh_in(&mut scene, main, model)?;
         }
-        // If another program has saved other paint, or taken `saved` out, none of ours belongs.
+        // If another program has saved other paint, or taken `saved` out, the present paint no longer applies.
         let restarts = matches!(request, Request::Restart)
             || self.file.iter().zip(&file).any(|(old, new)| !old.has_same_paint(new));
         let loses_paint = self.is_painted && (restarts || !keeps_all_paint(&self.draft, &scene));
         if matches!(request, Request::Follow) && (loses_paint || self.draft != self.clean) {
-            // New comments are no reason to ask, as a save keeps them.
+            // If only the file's comments have changed, there is no conflict to ask about: a save keeps them.
             let has_same_keys =
                 self.file.iter().zip(&file).all(|(old, new)| old.scene == new.scene);
             self.is_in_conflict = restarts || !has_same_keys;

@@ -53,9 +53,9 @@ pub struct Document {
     pub requests: VecDeque<Request>,
     /// Whether it looks different from when it was last drawn.
     pub has_changed: bool,
-    /// What the stage fills now.
+    /// The bounds of the whole stage now.
     pub bounds: Bounds,
-    /// What the selected object fills at rest.
+    /// The bounds of the selected object at rest.
     pub selection: Bounds,
     pub time: f64,
     /// Whether its clock ran in the last frame.
@@ -117,7 +117,7 @@ impl Document {
         self.task.as_ref().map(|(task, _)| task)
     }
 
-    /// Whether the stage is all that the draft and the requests ask for.
+    /// Whether the stage matches the draft, and no request is waiting.
     pub fn is_settled(&self) -> bool {
         self.requests.is_empty() && self.stage().is_some_and(|stage| *stage.scene() == self.draft)
     }
@@ -224,7 +224,7 @@ impl Document {
         Ok(Some(stage))
     }
 
-    /// Lets `seconds` pass, and takes the next change in hand. `is_held` says that a gesture is
+    /// Lets `seconds` pass, and starts on the next change. `is_held` says that a gesture is
     /// under way, all of which is undone as one step.
     pub fn update(
         &mut self,

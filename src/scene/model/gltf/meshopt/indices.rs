@@ -7,7 +7,7 @@ use super::{Stream, unzigzag};
 /// How many edges, and how many vertices, a triangle can refer back to.
 const REMEMBERED: usize = 16;
 
-/// Each index is a step from one of two earlier ones.
+/// Each index is a delta from one of two earlier ones.
 pub(super) fn sequence(mut stream: Stream, count: usize, stride: usize) -> Option<Vec<u8>> {
     stream.byte().filter(|&header| header == 0xd1)?;
     stream.tail(4)?;
@@ -56,7 +56,7 @@ struct Decoder<'a> {
     vertices: VecDeque<u32>,
     /// The lowest index that has not been used in its turn.
     next: u32,
-    /// The index that was last given as a step.
+    /// The index that was last given as a delta.
     last: u32,
 }
 
@@ -78,7 +78,7 @@ impl Decoder<'_> {
         Some([a, b, c])
     }
 
-    /// A triangle that shares no recent edge. Each source is 0 for the next vertex, 15 for a step, and
+    /// A triangle that shares no recent edge. Each source is 0 for the next vertex, 15 for a delta, and
     /// otherwise one more than the age of a recent vertex.
     fn apart(&mut self, first: usize, others: u8) -> Option<[u32; 3]> {
         let [second, third] = nibbles(others);

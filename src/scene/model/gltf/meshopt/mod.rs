@@ -67,7 +67,7 @@ impl<'a> Stream<'a> {
         None
     }
 
-    /// A sound stream has no bytes to spare.
+    /// Returns `decoded` if the stream has no bytes left over, as a valid one does not.
     fn finish<T>(self, decoded: T) -> Option<T> {
         self.0.is_empty().then_some(decoded)
     }
