@@ -15,8 +15,10 @@
 //! | Repeat | A plain object of the same batch as an earlier one. It skips the planner |
 //! | Gem | The shader parameters of one object that is shaded as a crystal |
 
+mod batch;
 mod bindings;
 mod deformed;
+mod gatherer;
 mod instances;
 mod material;
 mod mesh;

@@ -5,7 +5,8 @@ use std::mem::take;
 use ash::vk;
 
 use super::bindings::ViewSet;
-use super::instances::{Gatherer, Instances};
+use super::gatherer::Gatherer;
+use super::instances::Instances;
 use super::params::ViewParams;
 use super::recorder::Recorder;
 use super::run_data::RunData;

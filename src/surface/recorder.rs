@@ -6,8 +6,8 @@ use ash::vk;
 use bytemuck::Zeroable;
 use glam::Vec4;
 
+use super::batch::Batch;
 use super::bindings::Textures;
-use super::instances::Batch;
 use super::outline::{OutlineParams, VERTICES_PER_LINE};
 use super::params::DrawParams;
 use super::variant::{Purpose, Variant};

@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::instances::Facing;
+use super::batch::Facing;
 use super::params::ObjectParams;
 use super::{Object, Shading};
 

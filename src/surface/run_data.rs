@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::instances::{Batch, Instances};
+use super::batch::Batch;
+use super::instances::Instances;
 use super::params::{GemParams, ObjectParams};
 use crate::gpu::{Frame, Slice};
 use crate::ink::InkParams;
