@@ -77,7 +77,9 @@ fn the_driver_is_never_left_to_run_out() {
         let mut command =
             folder.limited(&format!("-v {megabytes}000"), "render cut -o out.png --size 8x8");
         let run = command.output().unwrap();
-        assert!(matches!(run.status.code(), Some(0 | 1)), "{megabytes} MB: {run:?}");
+        let has_message = String::from_utf8_lossy(&run.stderr).contains("error: ");
+        let is_refused = run.status.code() == Some(1) && has_message;
+        assert!(run.status.success() || is_refused, "{megabytes} MB: {run:?}");
     }
 }
 

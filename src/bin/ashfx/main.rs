@@ -25,7 +25,7 @@ use cli::{Cli, Command, Demo};
 use source::read_scene;
 
 fn main() -> ExitCode {
-    memory::share_one_heap_if_capped();
+    memory::adapt_to_cap();
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("ASHFX_LOG", "ashfx=warn"))
         .format(|out, record| match record.level() {
             log::Level::Warn => writeln!(out, "warning: {}", record.args()),
