@@ -27,8 +27,24 @@ pub(super) struct Materials {
 }
 
 impl Materials {
+    /// The model's index for a primitive's material, if it has one.
+    pub fn of_primitive(
+        &mut self,
+        document: &Document,
+        primitive: &json::Primitive,
+        builder: &mut Builder,
+    ) -> Result<Option<usize>> {
+        let Some(index) = primitive.material else { return Ok(None) };
+        // A normal map is oriented by its UVs. Without a map, tangents would not show anyway.
+        let json = item(&document.root.materials, index, "material")?;
+        if json.normal_texture.is_some() && primitive.attributes.contains_key("TANGENT") {
+            builder.leave_out("`TANGENT`");
+        }
+        self.add(document, index, builder).map(Some)
+    }
+
     /// The model's index for a material of the document.
-    pub fn add(
+    fn add(
         &mut self,
         document: &Document,
         index: usize,

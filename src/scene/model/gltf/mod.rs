@@ -40,9 +40,9 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
         document.spend(primitives.saturating_mul(copies).saturating_mul(SUBMESH_COST))?;
     }
     // Draco data can hold other counts than its accessors claim, so they are checked again after it.
-    check_counts(&document, &drawn, builder)?;
+    check_counts(&document, &drawn)?;
     draco::unpack(&mut document, drawn.iter().map(|&(_, mesh)| mesh), builder)?;
-    check_counts(&document, &drawn, builder)?;
+    check_counts(&document, &drawn)?;
 
     let root = &document.root;
     let (placements, invisible) = (place_nodes(root)?, invisible_nodes(root)?);
@@ -54,11 +54,14 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
         let weights = node.weights.as_ref().unwrap_or(weights);
         let copies = copies(&document, node)?;
         for primitive in primitives {
-            if copies.is_empty() || primitive::triangle_count(&document, primitive)? == 0 {
+            if primitive::triangle_count(&document, primitive)? == 0 {
+                builder.warn("points and lines are left out");
                 continue;
             }
-            let material = primitive.material.map(|index| materials.add(&document, index, builder));
-            let material = material.transpose()?;
+            if copies.is_empty() {
+                continue;
+            }
+            let material = materials.of_primitive(&document, primitive, builder)?;
             let shape = reader.read(&document, primitive, &joints, weights, builder.is_legacy);
             let mut shape = shape.map_err(at(format_args!("mesh {mesh}")))?;
             let second_uvs = shape.second_uvs.take();
@@ -87,28 +90,15 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
 
 /// A few bytes can instance a mesh past any limit, so all is counted before anything is read. `drawn`
 /// has each node with its mesh.
-fn check_counts(
-    document: &Document,
-    drawn: &[(usize, usize)],
-    builder: &mut Builder,
-) -> Result<()> {
-    let (root, mut total, mut has_others) = (&document.root, 0_u64, false);
+fn check_counts(document: &Document, drawn: &[(usize, usize)]) -> Result<()> {
+    let (root, mut total) = (&document.root, 0_u64);
     for &(node, mesh) in drawn {
         let copies = copy_count(root, &root.nodes[node])? as u64;
         for primitive in &root.meshes[mesh].primitives {
             let count = primitive::triangle_count(document, primitive)? as u64;
             total = total.saturating_add(count.saturating_mul(copies));
             check_triangles(total)?;
-            has_others |= count == 0;
-            let material = primitive.material.and_then(|index| root.materials.get(index));
-            let has_normal_map = material.is_some_and(|material| material.normal_texture.is_some());
-            if has_normal_map && primitive.attributes.contains_key("TANGENT") {
-                builder.leave_out("`TANGENT`");
-            }
         }
-    }
-    if has_others {
-        builder.warn("points and lines are left out");
     }
     Ok(())
 }
