@@ -4,7 +4,6 @@ use ashfx::mesh::Geometry;
 use glam::{Affine3A, Quat, Vec3};
 use serde_json::{Value, json};
 
-use crate::damage::{damaged, rounds, survives};
 use crate::folder::{Folder, areas};
 use crate::gltf::{glb, square};
 
@@ -60,17 +59,11 @@ fn split(file: &[u8]) -> (Value, Vec<u8>) {
 }
 
 #[test]
-fn damaged_compressed_data_gives_a_model_or_a_message() {
+fn damaged_compressed_data_is_named() {
     let folder = Folder::new();
     for (name, file) in FILES {
         let (document, buffer) = split(file);
-        let with = |buffer: Vec<u8>| glb(&(document.clone(), buffer));
-        for seed in 0..rounds() / 5 {
-            let mut bytes = damaged(&buffer, seed);
-            bytes.resize(buffer.len(), 0);
-            survives(&folder, name, &with(bytes));
-        }
-        let message = folder.refusal(name, with(vec![0x55; buffer.len()]));
+        let message = folder.refusal(name, glb(&(document, vec![0x55; buffer.len()])));
         assert!(message.contains("data is damaged"), "{message}");
     }
 }

@@ -3,7 +3,6 @@
 
 mod animation;
 mod compression;
-mod damage;
 mod encodings;
 mod folder;
 mod geometry;

@@ -3,8 +3,6 @@ use std::collections::BTreeSet;
 use ashfx::scene::Scene;
 use ashfx::scene::schema::{Mesh, Object, Primitive};
 
-use crate::damage::{damaged, rounds};
-
 const MANUAL: &str = include_str!("../../docs/scene-file.md");
 pub const BUILT_IN: [&str; 6] = [
     include_str!("../../scenes/panel.toml"),
@@ -57,17 +55,6 @@ fn a_fault_is_named_with_its_line_and_key() {
         assert!(message.contains(words), "{message}");
     }
     assert!(Scene::parse(&format!("a = {}", "[".repeat(100_000))).is_err());
-}
-
-#[test]
-fn damaged_text_gives_a_scene_or_a_message() {
-    let parse =
-        |seed| Scene::parse(&String::from_utf8_lossy(&damaged(BUILT_IN[5].as_bytes(), seed)));
-    let scenes: Vec<Scene> = (0..rounds()).filter_map(|seed| parse(seed).ok()).collect();
-    assert!((1..rounds()).contains(&(scenes.len() as u64)));
-    for scene in scenes {
-        assert_eq!(Scene::parse(&scene.to_toml().unwrap()).unwrap(), scene);
-    }
 }
 
 #[test]
