@@ -26,7 +26,7 @@ const uint ASHFX_SAMPLE_LOCATIONS[30] = uint[](
 
 // The samples where `value + dot(gradient, d) + dot(d, curve * d)` is not negative, for their
 // offsets d from the pixel's center. Counts with no standard locations share the center's answer.
-uint ashfx_not_negative(float value, vec2 gradient, mat2 curve, uint samples) {
+uint ashfx_not_negative_(float value, vec2 gradient, mat2 curve, uint samples) {
     if (samples == 1u || samples > 16u) {
         return value >= 0.0 ? ASHFX_ALL_SAMPLES : 0u;
     }
@@ -39,19 +39,19 @@ uint ashfx_not_negative(float value, vec2 gradient, mat2 curve, uint samples) {
     return mask;
 }
 
-uint ashfx_not_negative(float value, vec2 gradient, uint samples) {
-    return ashfx_not_negative(value, gradient, mat2(0.0), samples);
+uint ashfx_not_negative_(float value, vec2 gradient, uint samples) {
+    return ashfx_not_negative_(value, gradient, mat2(0.0), samples);
 }
 
 // The samples on the positive side of a plane of screen points.
-uint ashfx_half_space(vec4 plane, AshfxFragment fragment) {
+uint ashfx_half_space_(vec4 plane, AshfxFragment fragment) {
     vec2 gradient = plane.xy + plane.z * fragment.slope;
-    return ashfx_not_negative(dot(plane, fragment.at), gradient, fragment.samples);
+    return ashfx_not_negative_(dot(plane, fragment.at), gradient, fragment.samples);
 }
 
 // How much of a pixel a shape covers, from the distance to its edge (positive inside) and the
 // width of the pixel in the same unit.
-float ashfx_coverage(float inside, float pixel) {
+float ashfx_coverage_(float inside, float pixel) {
     return clamp(0.5 + inside / max(pixel, 1e-30), 0.0, 1.0);
 }
 

@@ -39,7 +39,7 @@ struct AshfxCut {
 };
 
 // The samples on the cut's side of its sphere.
-uint ashfx_sphere_samples(AshfxCut cut, mat4 relative_from_screen, AshfxFragment fragment) {
+uint ashfx_sphere_samples_(AshfxCut cut, mat4 relative_from_screen, AshfxFragment fragment) {
     // A homogeneous point p is inside where (w r)^2 - |xyz - w c|^2 is positive. Its columns here
     // are that at the pixel's center, and its change per pixel in x and in y.
     mat3x4 point = relative_from_screen
@@ -47,19 +47,19 @@ uint ashfx_sphere_samples(AshfxCut cut, mat4 relative_from_screen, AshfxFragment
     vec3 w = vec3(point[0].w, point[1].w, point[2].w);
     mat3 offset = mat3(point) - outerProduct(cut.sphere.xyz, w);
     mat3 form = cut.sphere_side * (outerProduct(w * cut.sphere.w, w * cut.sphere.w) - transpose(offset) * offset);
-    return ashfx_not_negative(form[0].x, 2.0 * form[0].yz, mat2(form[1].yz, form[2].yz), fragment.samples);
+    return ashfx_not_negative_(form[0].x, 2.0 * form[0].yz, mat2(form[1].yz, form[2].yz), fragment.samples);
 }
 
 // Turns a distance from the cutter into one along a surface that meets it at a slant.
-float ashfx_along_surface(float distance, vec3 cutter_normal, vec3 normal) {
+float ashfx_along_surface_(float distance, vec3 cutter_normal, vec3 normal) {
     return distance / max(length(cross(cutter_normal, normal)), 0.2);
 }
 
 // How far along a surface a point lies within the cut's side of its sphere. With none, very far.
-float ashfx_within_sphere(AshfxCut cut, vec3 position, vec3 normal) {
+float ashfx_within_sphere_(AshfxCut cut, vec3 position, vec3 normal) {
     vec3 outward = position - cut.sphere.xyz;
     float from_center = length(outward);
-    float inside = ashfx_along_surface(
+    float inside = ashfx_along_surface_(
         cut.sphere_side * (cut.sphere.w - from_center), outward / max(from_center, 1e-30), normal);
     return cut.sphere_side != 0.0 ? inside : 1e30;
 }
@@ -67,25 +67,25 @@ float ashfx_within_sphere(AshfxCut cut, vec3 position, vec3 normal) {
 // Private: how strongly a line of some width shows, at a distance from where it starts.
 float ashfx_line_strength_(float width, float glow, float distance, float pixel) {
     float fade = clamp((1.0 - distance / max(width, 1e-30)) / max(glow, 1e-6), 0.0, 1.0);
-    return ashfx_coverage(width - distance, pixel) * (glow > 0.0 ? fade * fade : 1.0);
+    return ashfx_coverage_(width - distance, pixel) * (glow > 0.0 ? fade * fade : 1.0);
 }
 
 // How strongly `cut.edge_color` shows, from 0 to 1, at a point that is `inside` the cutter by this
 // much along the surface. `pixel` is the width of a pixel there, in world units.
-float ashfx_edge_strength(AshfxCut cut, float inside, float pixel) {
+float ashfx_edge_strength_(AshfxCut cut, float inside, float pixel) {
     return cut.edge_width > 0.0 ? ashfx_line_strength_(cut.edge_width, cut.edge_glow, abs(inside), pixel) : 0.0;
 }
 
 // How much of a pixel some stripes cover, each `weight` of its period: their exact mean over `span` of them.
-float ashfx_stripes(float stripe, float span, float weight) {
+float ashfx_stripes_(float stripe, float span, float weight) {
     vec2 ends = fract(stripe) + vec2(-0.5, 0.5) * max(span, 1e-3);
     vec2 inked = floor(ends) * weight + min(fract(ends), weight);
     return (inked.y - inked.x) / (ends.y - ends.x);
 }
 
 // The same for the lines of a cap's hatch.
-float ashfx_hatch(AshfxCut cut, float stripe, float span) {
-    return ashfx_stripes(stripe, span, cut.hatch_weight);
+float ashfx_hatch_(AshfxCut cut, float stripe, float span) {
+    return ashfx_stripes_(stripe, span, cut.hatch_weight);
 }
 
 #endif

@@ -33,29 +33,29 @@
 #define ASHFX_PATTERN ashfx_draw.panel.pattern
 #endif
 
-AshfxFragment ashfx_fragment_at(float q) {
+AshfxFragment ashfx_fragment_at_(float q) {
     return AshfxFragment(vec4(gl_FragCoord.xy, q, 1.0), vec2(dFdx(q), dFdy(q)), ASHFX_SAMPLES);
 }
 
-AshfxFragment ashfx_fragment() {
-    return ashfx_fragment_at(dot(ashfx_draw.depth_row, gl_FragCoord));
+AshfxFragment ashfx_fragment_() {
+    return ashfx_fragment_at_(dot(ashfx_draw.depth_row, gl_FragCoord));
 }
 
 // The fragment's position, less `ashfx_draw.origin`.
-vec3 ashfx_relative_position(AshfxFragment fragment) {
+vec3 ashfx_relative_position_(AshfxFragment fragment) {
     vec4 point = ashfx_draw.relative_from_screen * fragment.at;
     return point.xyz / point.w;
 }
 
 // The samples in any of the volumes in a range of the list.
-uint ashfx_volume_samples(uvec2 range, AshfxFragment fragment) {
+uint ashfx_volume_samples_(uvec2 range, AshfxFragment fragment) {
     // In a pile of panels, one of the first few hides nearly every fragment.
     uint in_any = 0u, unused = 32u - min(fragment.samples, 32u);
     for (uint i = range.x; i < range.y && ~in_any << unused != 0u;) {
         uint end = i + 1u + uint(ashfx_list[i].x);
         uint in_all = ASHFX_ALL_SAMPLES;
         for (i++; i < end; i++) {
-            in_all &= ashfx_half_space(ashfx_list[i], fragment);
+            in_all &= ashfx_half_space_(ashfx_list[i], fragment);
         }
         in_any |= in_all;
     }
@@ -63,24 +63,24 @@ uint ashfx_volume_samples(uvec2 range, AshfxFragment fragment) {
 }
 
 // The samples that the panels let through.
-uint ashfx_panel_samples(AshfxFragment fragment) {
+uint ashfx_panel_samples_(AshfxFragment fragment) {
     if (!ASHFX_HAS_PANEL) {
         return ASHFX_ALL_SAMPLES;
     }
     uvec2 windows = ashfx_draw.windows;
-    uint shown = ashfx_volume_samples(windows, fragment);
+    uint shown = ashfx_volume_samples_(windows, fragment);
     shown = windows.x == windows.y ? ASHFX_ALL_SAMPLES : shown;
-    return shown & ~ashfx_volume_samples(ashfx_draw.occluders, fragment);
+    return shown & ~ashfx_volume_samples_(ashfx_draw.occluders, fragment);
 }
 
 // The samples that the cut keeps.
-uint ashfx_cut_samples(AshfxFragment fragment) {
+uint ashfx_cut_samples_(AshfxFragment fragment) {
     uint kept = ASHFX_ALL_SAMPLES;
     for (uint i = 0u; i < ASHFX_PLANE_COUNT; i++) {
-        kept &= ashfx_half_space(ashfx_draw.cut.screen_planes[i], fragment);
+        kept &= ashfx_half_space_(ashfx_draw.cut.screen_planes[i], fragment);
     }
     if (ASHFX_HAS_SPHERE) {
-        kept &= ashfx_sphere_samples(ashfx_draw.cut, ashfx_draw.relative_from_screen, fragment);
+        kept &= ashfx_sphere_samples_(ashfx_draw.cut, ashfx_draw.relative_from_screen, fragment);
     }
     return ashfx_draw.cut.complement != 0u ? ~kept : kept;
 }
@@ -105,8 +105,8 @@ uint ashfx_cut_samples(AshfxFragment fragment) {
 
 // The samples of an item's fragment that its panel and its cut show.
 uint ashfx_mask_samples() {
-    AshfxFragment fragment = ashfx_fragment();
-    return ashfx_panel_samples(fragment) & ashfx_cut_samples(fragment);
+    AshfxFragment fragment = ashfx_fragment_();
+    return ashfx_panel_samples_(fragment) & ashfx_cut_samples_(fragment);
 }
 
 // The one call that the role `Masked` adds to a material, at the end of `main`.
@@ -115,12 +115,12 @@ uint ashfx_mask_samples() {
 // Lays the cut's edge line or glow over a lit color, in the roles `Masked` and `Clipped`.
 vec3 ashfx_with_edge(vec3 color, vec3 relative, vec3 normal) {
     float pixel = max(length(dFdx(relative)), length(dFdy(relative)));
-    float inside = ashfx_within_sphere(ashfx_draw.cut, relative, normal);
+    float inside = ashfx_within_sphere_(ashfx_draw.cut, relative, normal);
     for (uint i = 0u; i < ashfx_draw.cut.plane_count; i++) {
         vec4 plane = ashfx_draw.cut.planes[i];
-        inside = min(inside, ashfx_along_surface(dot(plane, vec4(relative, 1.0)), plane.xyz, normal));
+        inside = min(inside, ashfx_along_surface_(dot(plane, vec4(relative, 1.0)), plane.xyz, normal));
     }
-    return mix(color, ashfx_draw.cut.edge_color, ashfx_edge_strength(ashfx_draw.cut, inside, pixel));
+    return mix(color, ashfx_draw.cut.edge_color, ashfx_edge_strength_(ashfx_draw.cut, inside, pixel));
 }
 
 // A point of a cap, for the host to light.
@@ -166,10 +166,10 @@ float ashfx_cap_edge_() {
     return ashfx_line_strength_(best.x, ashfx_draw.cut.edge_glow, best.y, 1.0);
 }
 
-AshfxCap ashfx_cap_at(vec3 relative, vec3 normal, float depth, uint samples) {
+AshfxCap ashfx_cap_at_(vec3 relative, vec3 normal, float depth, uint samples) {
     vec4 point = vec4(relative, 1.0);
     float stripe = dot(ashfx_draw.cut.hatch_axis, point);
-    float hatch = ashfx_hatch(ashfx_draw.cut, stripe, fwidth(stripe));
+    float hatch = ashfx_hatch_(ashfx_draw.cut, stripe, fwidth(stripe));
     vec2 uv = vec2(dot(ashfx_draw.cut.cap_u, point), dot(ashfx_draw.cut.cap_v, point));
     vec3 on_object = vec3(
         dot(ashfx_draw.cut.object_rows[0], point), dot(ashfx_draw.cut.object_rows[1], point),
@@ -181,19 +181,24 @@ AshfxCap ashfx_cap_at(vec3 relative, vec3 normal, float depth, uint samples) {
 
 // The surface in the role `Cap`.
 AshfxCap ashfx_cap() {
-    AshfxFragment fragment = ashfx_fragment();
-    vec3 relative = ashfx_relative_position(fragment);
-    uint samples = ashfx_panel_samples(fragment);
-    return ashfx_cap_at(relative, ashfx_draw.cut.cap_normal.xyz, gl_FragCoord.z, samples);
+    AshfxFragment fragment = ashfx_fragment_();
+    vec3 relative = ashfx_relative_position_(fragment);
+    uint samples = ashfx_panel_samples_(fragment);
+    return ashfx_cap_at_(relative, ashfx_draw.cut.cap_normal.xyz, gl_FragCoord.z, samples);
 }
 
 // The sign of a step in depth towards the eye.
-float ashfx_depth_nearer() {
+float ashfx_depth_nearer_() {
     return sign((ashfx_draw.clip_from_relative * ashfx_draw.eye).z * ashfx_draw.depth_range.y);
 }
 
+// The depth buffer's value for a z in normalized device coordinates.
+float ashfx_depth_of_(float z) {
+    return ashfx_draw.depth_range.x + ashfx_draw.depth_range.y * clamp(z, 0.0, 1.0);
+}
+
 // Whether a point in clip space is on the eye's side of the near plane.
-bool ashfx_is_too_near(vec4 clip) {
+bool ashfx_is_too_near_(vec4 clip) {
     // No branch: lavapipe 22.3 crashes on one that depends only on a host's third or later uniform buffer.
     return mix(clip.z - clip.w, -clip.z, (ashfx_draw.clip_from_relative * ashfx_draw.eye).z < 0.0) > 0.0;
 }
@@ -204,7 +209,7 @@ AshfxCap ashfx_curved_cap() {
     vec4 sphere = ashfx_draw.cut.sphere;
     float side = ashfx_draw.cut.sphere_side;
     vec4 eye = ashfx_draw.eye;
-    vec3 on_ray = ashfx_relative_position(ashfx_fragment());
+    vec3 on_ray = ashfx_relative_position_(ashfx_fragment_());
     vec3 direction = normalize(on_ray * eye.w - eye.xyz);
 
     // In radii from the center, by way of the ray's nearest point, which loses least precision.
@@ -215,20 +220,26 @@ AshfxCap ashfx_curved_cap() {
     vec3 relative = sphere.xyz + outward * sphere.w;
 
     vec4 clip = ashfx_draw.clip_from_relative * vec4(relative, 1.0);
-    float depth = ashfx_draw.depth_range.x + ashfx_draw.depth_range.y * clamp(clip.z / clip.w, 0.0, 1.0);
-    uint samples = ashfx_not_negative(room, vec2(dFdx(room), dFdy(room)), ASHFX_SAMPLES)
-        & ashfx_panel_samples(ashfx_fragment_at(eye.w != 0.0 ? 1.0 / clip.w : depth));
+    float depth = ashfx_depth_of_(clip.z / clip.w);
+    // `nearest` is all but linear across a pixel, so `room` is quadratic.
+    mat2x3 step = mat2x3(dFdx(nearest), dFdy(nearest));
+    float q = eye.w != 0.0 ? 1.0 / clip.w : dot(ashfx_draw.depth_range, vec2(1.0, clip.z / clip.w));
+    uint samples = ashfx_not_negative_(room, -2.0 * nearest * step, -transpose(step) * step, ASHFX_SAMPLES)
+        & ashfx_panel_samples_(ashfx_fragment_at_(q));
     if (ASHFX_SAMPLES > 1u && side < 0.0) {
         // All samples share one depth. In a bite, the nearest of theirs hides a thin wall's far face.
-        depth = clamp(depth + 0.5 * ashfx_depth_nearer() * fwidth(depth), 0.0, 1.0);
+        // The slope is endless at the sphere's outline, but no cap is nearer than halfway through it.
+        vec4 halfway = ashfx_draw.clip_from_relative * vec4(sphere.xyz + nearest * sphere.w, 1.0);
+        float room_in_depth = abs(ashfx_depth_of_(halfway.z / max(halfway.w, 1e-30)) - depth);
+        depth += ashfx_depth_nearer_() * min(0.5 * fwidth(depth), room_in_depth);
     }
     // A line of sight leaves a kept ball again, perhaps before the near plane.
     vec4 exit = ashfx_draw.clip_from_relative * vec4(sphere.xyz + (2.0 * nearest - outward) * sphere.w, 1.0);
-    bool has_left = all(bvec2(side > 0.0, ashfx_is_too_near(exit)));
-    bool in_range = ashfx_is_too_near(clip)
+    bool has_left = all(bvec2(side > 0.0, ashfx_is_too_near_(exit)));
+    bool in_range = ashfx_is_too_near_(clip)
         ? clip.w > 0.0 && !has_left
         : clip.z >= 0.0 && clip.z <= clip.w;
-    return ashfx_cap_at(relative, normalize(outward) * side, depth, in_range ? samples : 0u);
+    return ashfx_cap_at_(relative, normalize(outward) * side, depth, in_range ? samples : 0u);
 }
 
 // A point of a panel's fill, back or border. These are printed, and want no lighting.
@@ -247,25 +258,25 @@ struct AshfxFill {
 };
 
 // The paper at this fragment, with its point in the plane and that point's change per pixel.
-AshfxFill ashfx_paper(out vec2 point, out mat2 step) {
+AshfxFill ashfx_paper_(out vec2 point, out mat2 step) {
     vec3 pixel = vec3(gl_FragCoord.xy, 1.0);
-    AshfxFragment fragment = ashfx_fragment_at(dot(ashfx_draw.depth_row.xyw, pixel));
+    AshfxFragment fragment = ashfx_fragment_at_(dot(ashfx_draw.depth_row.xyw, pixel));
     vec3 projected = ashfx_draw.panel.plane_from_pixel * pixel;
     point = projected.xy / projected.z;
     step = mat2(dFdx(point), dFdy(point));
     vec2 uv = 0.5 + vec2(point.x, -point.y) / ashfx_draw.panel.size;
     vec3 color = ashfx_draw.panel.fill_color;
-    return AshfxFill(ashfx_relative_position(fragment), color, color, 0.0, uv, ashfx_panel_samples(fragment));
+    return AshfxFill(ashfx_relative_position_(fragment), color, color, 0.0, uv, ashfx_panel_samples_(fragment));
 }
 
 // The surface in the role `Fill`.
 AshfxFill ashfx_fill() {
     vec2 point;
     mat2 step;
-    AshfxFill fill = ashfx_paper(point, step);
+    AshfxFill fill = ashfx_paper_(point, step);
     if (ASHFX_PATTERN != ASHFX_PATTERN_NONE) {
         fill.ink_color = ashfx_draw.panel.pattern_color;
-        fill.ink = ashfx_pattern_coverage(ashfx_draw.panel, ASHFX_PATTERN, point, step);
+        fill.ink = ashfx_pattern_coverage_(ashfx_draw.panel, ASHFX_PATTERN, point, step);
     }
     return fill;
 }
@@ -274,10 +285,10 @@ AshfxFill ashfx_fill() {
 AshfxFill ashfx_border() {
     vec2 point;
     mat2 step;
-    AshfxFill fill = ashfx_paper(point, step);
+    AshfxFill fill = ashfx_paper_(point, step);
     fill.ink_color = ashfx_draw.panel.border_color;
     uint stroke = ashfx_draw.first_stroke + 2u * uint(1.0 / gl_FragCoord.w - 0.5);
-    fill.ink = ashfx_border_coverage(ashfx_draw.panel, ashfx_list[stroke], ashfx_list[stroke + 1u], point, step);
+    fill.ink = ashfx_border_coverage_(ashfx_draw.panel, ashfx_list[stroke], ashfx_list[stroke + 1u], point, step);
     return fill;
 }
 

@@ -14,7 +14,7 @@ void main() {
     // Two shaders need not arrive at the same depth to the bit. This one lies a little farther, so
     // that a color pass after it passes the depth test: an eighth of a pixel's slope, and four ulps.
     float slack = 0.125 * fwidth(cap.depth) + exp2(-22.0) * cap.depth;
-    gl_FragDepth = clamp(cap.depth - ashfx_depth_nearer() * slack, 0.0, 1.0);
+    gl_FragDepth = clamp(cap.depth - ashfx_depth_nearer_() * slack, 0.0, 1.0);
 #else
     AshfxCap cap = ashfx_cap();
 #endif

@@ -20,13 +20,13 @@ float shadow_at(vec3 relative, vec3 normal) {
 
 // How far this pixel is past a threshold of `value`, from 0 to 1.
 float past(float threshold, float value) {
-    return ashfx_coverage(value - threshold, fwidth(value));
+    return ashfx_coverage_(value - threshold, fwidth(value));
 }
 
 // How much of this pixel a screen of dots covers. Their radius is a fraction of their spacing.
 float halftone_dots(float radius) {
     vec2 cell = ASHFX_SCREEN_TURN * gl_FragCoord.xy / max(draw.halftone, 1e-3);
-    return ashfx_dots(cell, radius, 1.0 / max(draw.halftone, 1e-3)) * float(draw.halftone > 0.0);
+    return ashfx_dots_(cell, radius, 1.0 / max(draw.halftone, 1e-3)) * float(draw.halftone > 0.0);
 }
 
 vec3 toon(vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow, float occlusion) {
@@ -44,7 +44,7 @@ vec3 toon(vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow, f
     float level = (facing - SHADE) / (1.0 - SHADE) * steps;
     float border = clamp(round(level), 0.0, steps - 1.0);
     float reached = SHADOWED ? past(0.5, shadow) : 1.0;
-    float band = (border + ashfx_coverage(level - border, fwidth(level))) * reached;
+    float band = (border + ashfx_coverage_(level - border, fwidth(level))) * reached;
     float lit = min(band, 1.0);
 
     float dots = halftone_dots(mix(DOT_RADII.x, DOT_RADII.y, clamp(SHADE - facing, 0.0, 1.0)));

@@ -20,11 +20,11 @@ bool has_surface() {
 }
 
 void main() {
-    AshfxFragment fragment = ashfx_fragment();
-    uint samples = ashfx_panel_samples(fragment);
+    AshfxFragment fragment = ashfx_fragment_();
+    uint samples = ashfx_panel_samples_(fragment);
     bool is_kept = true;
     if (LINES != LINES_CUT) {
-        samples &= PLANES != 0u || SPHERE ? ashfx_cut_samples(fragment) : ASHFX_ALL_SAMPLES;
+        samples &= PLANES != 0u || SPHERE ? ashfx_cut_samples_(fragment) : ASHFX_ALL_SAMPLES;
         is_kept = has_surface();
     }
     // Along its sides the quad's own edges bound the line, sample by sample.

@@ -68,7 +68,7 @@ Base with_maps(Base base) {
     }
     if (HAS(HATCH)) {
         float stripe = dot(v_uvs.xy, layers.side.hatch_axis);
-        float lines = ashfx_stripes(stripe, fwidth(stripe), layers.side.hatch_weight);
+        float lines = ashfx_stripes_(stripe, fwidth(stripe), layers.side.hatch_weight);
         base.color = mix(base.color, layers.side.hatch_color, lines);
     }
     return base;

@@ -34,12 +34,21 @@ pub struct Item<'a> {
     /// Whether it blends. It is then drawn in a blended phase, in the order given, and its fragment
     /// shader calls `ashfx_mask()`.
     pub blended: bool,
+    /// Which of its triangles are drawn from the front only, so that [`pick`](super::pick) passes
+    /// through their backs. With `None`, all have two sides.
+    pub culling: Option<&'a dyn Culling>,
     /// What its shaders can do.
     pub shaders: MaskSupport,
     /// Items with the same key are alike: one instanced draw can draw them all, and one shader
     /// with the same values can shade all their caps. Opaque draws of one role are sorted by it, so
     /// its high bits should name the pipeline. `None` is unlike any other item.
     pub batch: Option<u64>,
+}
+
+/// Tells which triangles of an item are single-sided.
+pub trait Culling: std::fmt::Debug + Sync {
+    /// Whether the back of the triangle with this index is left undrawn.
+    fn culls_back(&self, triangle: u32) -> bool;
 }
 
 /// How much an item's shaders know of masks. The more they do, the fewer draws it takes.
@@ -74,6 +83,7 @@ impl Item<'_> {
             anchor: None,
             part_cap: None,
             blended: false,
+            culling: None,
             shaders: MaskSupport::Unmodified,
             batch: None,
         }

@@ -96,7 +96,7 @@ impl Masks {
                 samples,
                 stencil_bits: target.stencil_bits,
                 clip_distances: gpu.enabled().clip_distance && !gpu.quirks().avoid_clip_distances,
-                scissor_margin: if gpu.quirks().widen_scissors { 2 } else { 0 },
+                scissor_margin: if gpu.quirks().widen_scissors && samples > 1 { 2 } else { 0 },
                 subpixel_bits: gpu.limits().sub_pixel_precision_bits.min(8),
             },
             set_layout: MaskLayout::shared(gpu)?,

@@ -34,7 +34,7 @@ mod tests;
 mod volume;
 mod workspace;
 
-pub use item::{Item, MaskSupport};
+pub use item::{Culling, Item, MaskSupport};
 pub use masks::{Masks, set_layout};
 pub use pick::{Picked, pick};
 pub use plan::{Plan, Run};

@@ -17,6 +17,12 @@ use crate::Result;
 use crate::mesh::edges;
 use crate::panel::{MAX_CORNERS, Outline, Panel, PanelParams};
 
+/// How far a panel reaches past its outline, as a fraction of [`Planner::slack_pixels`]. Rounding a
+/// corner to the rasterizer's grid moves an edge by up to 0.354 of that.
+const PANEL_MARGIN: f64 = 0.375;
+/// A border holds its fill, however both are rounded.
+const BORDER_MARGIN: f64 = 3.0 * PANEL_MARGIN;
+
 impl Planner<'_> {
     /// Works out how the view sees each panel, and adds the draws of the panels themselves.
     pub fn add_cards(&mut self) -> Result<()> {
@@ -59,6 +65,13 @@ impl Planner<'_> {
         }
     }
 
+    /// How many pixels too large a panel is drawn. Other panels discard what it hides up to its exact
+    /// outline, but the rasterizer rounds its corners, and would leave a crack between the two.
+    fn panel_margin(&self) -> f64 {
+        let can_hide = self.panels.len() > 1 && self.rules.mode != Mode::Shadow;
+        if can_hide { PANEL_MARGIN * self.slack_pixels } else { 0.0 }
+    }
+
     fn add_card(&mut self, panel: &Panel) -> Result<()> {
         let (camera, outline) = (self.camera, Outline::new(panel)?);
         let center = outline.center - camera.origin;
@@ -66,7 +79,8 @@ impl Planner<'_> {
         let facing = plane.dot(camera.eye);
 
         let (first_cone, first_vertex) = (self.cards.cones.len(), self.steps.vertices.len());
-        let mut rect = Rect::EMPTY;
+        let (mut rect, margin) = (Rect::EMPTY, self.panel_margin());
+        let is_grown = margin > 0.0 && (facing < 0.0 || panel.border.width > 0.0);
         for piece in outline.pieces().filter(|_| facing != 0.0) {
             let first_side = self.cards.sides.len();
             let sides =
@@ -74,7 +88,8 @@ impl Planner<'_> {
             let sides: ArrayVec<_, MAX_CORNERS> = sides.collect();
             self.cards.sides.extend(&sides);
             self.cards.cones.push(first_side..self.cards.sides.len());
-            let polygon = Polygon::on_plane(camera, plane).clipped(sides);
+            let whole = Polygon::on_plane(camera, plane);
+            let polygon = if is_grown { whole.grown_to(sides, margin) } else { whole.clipped(sides) };
             rect = rect.union(polygon.rect());
             self.steps.vertices.extend(polygon.clamped_triangles());
         }
@@ -146,23 +161,37 @@ impl Planner<'_> {
 
     /// Adds the fill and border of an open card, or the back of any other.
     fn add_fill_and_border(&mut self, index: usize, panel: &Panel) {
-        let (camera, card) = (self.camera, &self.cards.all[index]);
+        let (camera, card, margin) = (self.camera, &self.cards.all[index], self.panel_margin());
         let mut covers = VolumeList::new(camera, &mut self.steps.list, None);
         self.cards.covers(card).for_each(|volume| covers.add(volume));
         let (_, occluders) = covers.finish();
+
+        // With no border to cover the margin, only the fill gets one, and its shader trims that.
+        let mut vertices = if card.open { &card.far_vertices } else { &card.vertices }.clone();
+        let mut windows = VolumeList::new(camera, &mut self.steps.list, None);
+        if margin > 0.0 && card.open && panel.border.width == 0.0 {
+            let (first, far) = (self.steps.vertices.len() as u32, camera.depth_order.far());
+            for cone in self.cards.cones(card) {
+                windows.add(cone.clone());
+                let piece = Polygon::on_plane(camera, card.plane).grown_to(cone, margin);
+                self.steps.vertices.extend(piece.clamped_triangles().map(|it| it.with_z(far)));
+            }
+            vertices = first..self.steps.vertices.len() as u32;
+        }
+        let windows = windows.range();
 
         let first_stroke = self.steps.list.len() as u32;
         self.steps.list.extend(card.outline.strokes(panel).flatten());
         let look = if card.open { PanelParams::front } else { PanelParams::back };
         let params = self.steps.add_params(MaskParams {
+            windows,
             occluders,
             first_stroke,
             panel: look(panel, &card.outline, camera, card.plane),
             ..self.blank.on_plane(camera, card.plane)
         });
         if !card.open {
-            let (role, vertices) = (Role::Fill, card.vertices.clone());
-            let back = Action::Flat { role, subject: Subject::Back(index), params, vertices };
+            let back = Action::Flat { role: Role::Fill, subject: Subject::Back(index), params, vertices };
             return self.steps.push(Phase::World, back, self.everywhere);
         }
         let draw = |role, vertices| Action::Flat {
@@ -171,7 +200,7 @@ impl Planner<'_> {
             params,
             vertices,
         };
-        self.steps.push(Phase::Fill, draw(Role::Fill, card.far_vertices.clone()), self.everywhere);
+        self.steps.push(Phase::Fill, draw(Role::Fill, vertices), self.everywhere);
         if panel.border.width == 0.0 {
             return;
         }
@@ -180,8 +209,8 @@ impl Planner<'_> {
         let reach = f64::from(panel.border.width * (1.0 + panel.border.brush));
         let first_vertex = self.steps.vertices.len() as u32;
         for cone in self.cards.cones(card) {
-            // Rounding must not let the fill peep out around the border.
-            let piece = Polygon::on_plane(camera, card.plane).grown_to(cone, self.slack_pixels);
+            let margin = BORDER_MARGIN * self.slack_pixels;
+            let piece = Polygon::on_plane(camera, card.plane).grown_to(cone, margin);
             for ((a, b), number) in card.outline.edges().zip(1_u8..) {
                 let along = (b - a).normalize_or(DVec2::X) * reach;
                 let (a, b, across) = (a - along, b + along, along.perp());

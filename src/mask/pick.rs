@@ -46,14 +46,17 @@ pub fn pick<'a>(
 
     let outlines = panels.iter().map(Outline::new).collect::<Result<Vec<_>>>()?;
     let crossings =
-        (0..panels.len()).filter_map(|at| cross(at, &panels[at], &outlines[at], eye, direction));
+        || (0..panels.len()).filter_map(|at| cross(at, &panels[at], &outlines[at], eye, direction));
     // In one plane a front lies over a back, and otherwise the later panel lies on top.
-    let card = crossings.reduce(|best, next| {
+    let on_top = |best: Crossing, next: Crossing| {
         let tie = (next.distance / best.distance - 1.0).abs() < 1e-5;
         let is_over =
             if tie { next.from_front >= best.from_front } else { next.distance < best.distance };
         if is_over { next } else { best }
-    });
+    };
+    // The back of a panel hides another's content only as any opaque surface does.
+    let (card, opening) =
+        (crossings().reduce(on_top), crossings().filter(|it| it.from_front).reduce(on_top));
 
     // Surfaces are ranked by the distance at which they seem to be, and then by their own.
     let mut best: Option<((f64, f64), Picked)> = None;
@@ -79,7 +82,7 @@ pub fn pick<'a>(
             let Some(panel) = item.panel else { return Some((distance, distance)) };
             let outline = &outlines[panel];
             let in_front = (eye + direction * distance - outline.center).dot(outline.normal) > 0.0;
-            let frame = card.filter(|card| card.panel == panel && card.from_front);
+            let frame = opening.filter(|opening| opening.panel == panel);
             if in_front && (panels[panel].pop_out || frame.is_some()) {
                 return Some((distance, distance));
             }
@@ -90,7 +93,13 @@ pub fn pick<'a>(
             item.cut.map(|cut| Region::new(cut, item.world_from_object, eye)).transpose()?;
         let capped = item.closed && item.cut.is_some_and(|cut| cut.cap.is_some());
         let entry = region.as_ref().filter(|_| capped).and_then(|region| region.entry(direction));
+        // A cut shows the inside, and so does a panel's plane where it is seen from behind.
+        let is_behind = |panel: usize| (eye - outlines[panel].center).dot(outlines[panel].normal) <= 0.0;
+        let culling = item.culling.filter(|_| item.cut.is_none() && !item.panel.is_some_and(is_behind));
         let visit = |hit: Hit| {
+            if !hit.front && culling.is_some_and(|it| it.culls_back(hit.triangle)) {
+                return;
+            }
             let distance = f64::from(hit.distance);
             let kept = region.as_ref().is_none_or(|region| region.keeps(direction * distance));
             if let Some(rank) = rank(distance).filter(|_| kept) {

@@ -198,6 +198,7 @@ impl<'a> Polygon<'a> {
     /// As `triangles`, but what is nearer than the near plane is drawn on it.
     pub fn clamped_triangles(self) -> impl Iterator<Item = Vec4> + use<> {
         let near = self.camera.depth_planes()[0];
-        self.clone().clipped([near]).triangles().chain(self.clipped([-near]).triangles())
+        let too_near = self.clone().clipped([-near]).on_near_plane();
+        self.clipped([near]).triangles().chain(too_near.triangles())
     }
 }

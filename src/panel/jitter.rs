@@ -11,7 +11,8 @@ use crate::error::check_amount;
 /// function of the panel's seed and time, so it does not depend on the frame rate.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Jitter {
-    /// How far a corner can stray, in world units.
+    /// How far a corner can stray, in world units. Where the polygon is narrow, corners stray less, so
+    /// that it never folds over.
     pub radius: f32,
     /// World units a second.
     pub speed: f32,

@@ -12,6 +12,10 @@ use crate::{Error, Result};
 /// that were typed with three digits.
 const FLATNESS: f64 = 2e-3;
 
+/// How far a corner may jitter, as a fraction of its clearance. The other side of a gap moves too, so
+/// anything under a half keeps the polygon from folding over.
+const JITTER_ROOM: f64 = 0.4;
+
 type Corners = ArrayVec<DVec2, MAX_CORNERS>;
 
 /// The corners of a convex part of an outline, counter-clockwise.
@@ -85,10 +89,13 @@ impl Outline {
         let max = corners.iter().copied().fold(DVec2::NEG_INFINITY, DVec2::max);
         let (middle, lengths) =
             (min.midpoint(max), edges(&corners).map(|(a, b)| a.distance(b)).collect());
-        for (index, corner) in corners.iter_mut().enumerate() {
-            let jitter = panel.jitter.map(|jitter| jitter.offset(panel.seed, index, panel.time));
-            *corner += jitter.unwrap_or_default() - middle;
+        if let Some(jitter) = panel.jitter.filter(|jitter| jitter.radius > 0.0) {
+            for (index, clearance) in clearances(&corners).into_iter().enumerate() {
+                let scale = (JITTER_ROOM * clearance / f64::from(jitter.radius)).min(1.0);
+                corners[index] += jitter.offset(panel.seed, index, panel.time) * scale;
+            }
         }
+        corners.iter_mut().for_each(|corner| *corner -= middle);
         let center = mean + right * middle.x + up * middle.y;
         Ok(Self { center, right, up, normal, size: max - min, corners, lengths })
     }
@@ -128,7 +135,7 @@ impl Outline {
                 let inside = |p: &DVec2| edges(&ear(i)).all(|(a, b)| turn(a, b, *p) >= 0.0);
                 !rest.iter().filter(|p| !ear(i).contains(p)).any(inside)
             };
-            // Jitter can fold a thin polygon over itself, and leave it no ear.
+            // Rounding can leave a sliver no ear.
             let tip = (0..count).find(|&i| convex(i) && empty(i)).unwrap_or(0);
             let piece = ear(tip).into_iter().collect();
             rest.remove(tip);
@@ -141,6 +148,20 @@ impl Outline {
 /// Positive if `c` is to the left of the line from `a` to `b`.
 fn turn(a: DVec2, b: DVec2, c: DVec2) -> f64 {
     (b - a).perp_dot(c - a)
+}
+
+/// For each corner, the narrowest gap between a corner and an edge that it takes part in.
+fn clearances(corners: &[DVec2]) -> ArrayVec<f64, MAX_CORNERS> {
+    let mut least: ArrayVec<_, MAX_CORNERS> = corners.iter().map(|_| f64::INFINITY).collect();
+    for (start, (a, b)) in edges(corners).enumerate() {
+        let end = (start + 1) % corners.len();
+        for other in (0..corners.len()).filter(|&other| other != start && other != end) {
+            let along = (corners[other] - a).dot(b - a) / a.distance_squared(b);
+            let gap = corners[other].distance(a.lerp(b, along.clamp(0.0, 1.0)));
+            [start, end, other].into_iter().for_each(|it| least[it] = least[it].min(gap));
+        }
+    }
+    least
 }
 
 /// Whether two edges that share no corner cross or touch.
@@ -184,6 +205,22 @@ mod tests {
         panel.world_from_panel = Mat4::from_scale(vec3(-1.0, 1.0, 1.0));
         let outline = Outline::new(&panel).unwrap();
         assert_eq!((outline.normal, outline.up), (DVec3::NEG_Z, DVec3::Y));
+    }
+
+    #[test]
+    fn jitter_never_folds_a_thin_polygon() {
+        let thin = |corners: &[(f32, f32)]| Panel {
+            corners: corners.iter().map(|&(x, y)| vec3(x, y * 0.01, 0.0)).collect(),
+            jitter: Some(crate::panel::Jitter::default()),
+            ..Panel::default()
+        };
+        let strip = thin(&[(0., 0.), (1., 0.), (1., 1.), (0., 1.)]);
+        let waisted = thin(&[(0., 0.), (1., 0.), (1., 99.), (0.5, 1.), (0., 99.)]);
+        for (panel, time) in (0..500).flat_map(|time| [(&strip, time), (&waisted, time)]) {
+            let corners = Outline::new(&Panel { time: time.into(), ..panel.clone() }).unwrap().corners;
+            let area: f64 = edges(&corners).map(|(a, b)| a.perp_dot(b)).sum();
+            assert!(area > 0.0 && !crosses_itself(&corners), "{corners:?}");
+        }
     }
 
     #[test]

@@ -81,7 +81,7 @@ impl PanelParams {
 }
 
 impl Outline {
-    /// For each edge, the two values that `ashfx_border_coverage` takes: its ends, and the phases
+    /// For each edge, the two values that `ashfx_border_coverage_` takes: its ends, and the phases
     /// of the brush there, in turns. Phases make whole turns around the outline, so the width never jumps.
     pub fn strokes(&self, panel: &Panel) -> impl Iterator<Item = [Vec4; 2]> {
         let perimeter: f64 = self.lengths.iter().sum();
@@ -95,7 +95,7 @@ impl Outline {
         })
     }
 
-    /// Whether the border covers a point of the polygon, as `ashfx_border_coverage` decides.
+    /// Whether the border covers a point of the polygon, as `ashfx_border_coverage_` decides.
     pub fn on_border(&self, panel: &Panel, at: DVec2) -> bool {
         self.strokes(panel).any(|[ends, phases]| {
             let halves = |value: Vec4| (Vec2::new(value.x, value.y), Vec2::new(value.z, value.w));

@@ -210,3 +210,10 @@ impl Material {
         Ok(())
     }
 }
+
+impl crate::mask::Culling for Material {
+    fn culls_back(&self, triangle: u32) -> bool {
+        let part = self.parts.iter().find(|part| part.triangles.contains(&triangle));
+        self.is_single_sided(part.map_or(&self.front, |part| &part.front))
+    }
+}

@@ -68,6 +68,7 @@ impl<'a> Object<'a> {
             geometry: self.deformed.is_none().then_some(geometry),
             pose: self.pose,
             anchor: self.needs_anchor().then(|| geometry.bounds().center()),
+            culling: Some(self.material),
             shaders: MaskSupport::Clipping,
             ..Item::new(self.world_from_object, self.bounds())
         }

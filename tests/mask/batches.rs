@@ -145,12 +145,15 @@ fn capped_cubes_share_their_steps() {
         let normals = [Vec3::NEG_Z, vec3(-1.0, 0.0, -1.0), Vec3::NEG_ONE, vec3(0.2, -1.0, -0.3)];
         let all_cuts = normals.map(cuts_facing);
         let (mut objects, mut together) = (cubes(&mesh, &lit, None), Vec::new());
-        // A round takes three binds, and there are as many as there are caps whose rectangles share a pixel.
-        for (cuts, rounds) in all_cuts.iter().zip([5, 7, 7, 5]) {
+        // An instance carries its plane as a clip distance. Without those, each plane takes a draw.
+        let gpu = rig.host.gpu();
+        let clips = gpu.enabled().clip_distance && !gpu.quirks().avoid_clip_distances;
+        for (cuts, planes) in all_cuts.iter().zip([14, 27, 27, 64]) {
             objects.iter_mut().zip(cuts).for_each(|(object, cut)| object.cut = Some(cut));
             let own;
             (together, own) = rig.draw(EYE, &[], &objects)?;
-            assert!(own.draws <= 420 && own.binds <= 1 + 3 * rounds, "{own:?}");
+            let most = if clips { 420 } else { 400 + planes };
+            assert!(own.draws <= most && own.binds <= 20, "{own:?}");
         }
 
         // An edge line makes each a draw of its own, and this one is too thin to show.

@@ -4,6 +4,7 @@
 pub mod common;
 
 mod batches;
+mod compare;
 mod cut;
 mod edge;
 mod material;
@@ -12,5 +13,7 @@ mod own_shaders;
 mod panel;
 mod random;
 mod rig;
+mod rounding;
 mod scene;
+mod target;
 mod tracer;

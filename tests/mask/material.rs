@@ -207,3 +207,21 @@ fn the_cap_of_a_piece_has_the_texture_and_the_hatch_of_a_cuts() {
         Ok(())
     });
 }
+
+#[test]
+fn picking_passes_through_the_back_of_a_single_sided_surface() {
+    crate::common::with_host(|host| {
+        let quad = shapes::quad(1);
+        let mesh = Mesh::new(host.gpu(), &quad)?;
+        let mut one_sided = Material::default();
+        one_sided.front.pbr = Some(Box::new(ashfx::surface::Pbr { single_sided: true, ..Default::default() }));
+        for (material, side, is_met) in
+            [(&one_sided, 1.0, true), (&one_sided, -1.0, false), (&Material::default(), -1.0, true)]
+        {
+            let ray = ashfx::mesh::Ray { origin: Vec3::Z * side, direction: Vec3::NEG_Z * side };
+            let item = Object::new(&mesh, material, Mat4::IDENTITY).item();
+            assert_eq!(ashfx::mask::pick(ray, &[], [(item, &quad)])?.is_some(), is_met);
+        }
+        Ok(())
+    });
+}

@@ -65,7 +65,7 @@ fn the_nearer_of_a_front_and_a_back_shows_even_inside_the_near_plane() {
     };
     check_all(&[scene(0.02), scene(-0.02)], |scene, picture| {
         assert_eq!(
-            picture.count(Label::Card(1)) > 0,
+            picture.count(Label::PanelBack(1)) > 0,
             scene.panels[1].world_from_panel.w_axis.z > 0.0
         );
     });
@@ -75,7 +75,7 @@ fn the_nearer_of_a_front_and_a_back_shows_even_inside_the_near_plane() {
 fn from_behind_a_panel_is_a_card_and_only_what_burst_out_shows() {
     let rod = Thing::cube([0.2, 0.2, 3.0], [1.5, 0.0, 0.0]).in_panel(0);
     check_all(&[framed([0.0, 0.0, -5.0], vec![rod])], |scene, picture| {
-        assert!(shows(scene, picture, [0.0; 3], Label::Card(0)));
+        assert!(shows(scene, picture, [0.0; 3], Label::PanelBack(0)));
         assert!(shows(scene, picture, [1.4, 0.0, 1.0], Label::Front(0)));
         assert!(shows(scene, picture, [1.4, 0.0, -1.0], Label::Background));
     });

@@ -2,12 +2,13 @@
 
 use std::f32::consts::TAU;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ashfx::cut::{Cap, Cut, Cutter, Plane, Remove};
 use ashfx::glam::camera::rh::{proj::vulkan, view::look_at_mat4};
 use ashfx::glam::{DVec2, Mat4, Quat, Vec3, Vec4};
 use ashfx::gpu::DepthOrder;
-use ashfx::mask::{self, Mode, Subject};
+use ashfx::mask::{self, Subject};
 use ashfx::mesh::{Geometry, GeometryDesc, shapes};
 use ashfx::panel::{Border, Jitter, Panel};
 
@@ -152,53 +153,78 @@ pub fn merged(cubes: &[Mat4]) -> Geometry {
     Geometry::new(desc).unwrap()
 }
 
-/// `ASHFX_TEST_SCENES` raises the count, for a longer search.
-fn seeds(first: u64) -> Range<u64> {
-    first..first + std::env::var("ASHFX_TEST_SCENES").map_or(40, |count| count.parse().unwrap())
-}
+const SETUPS: [Setup; 4] = [
+    Setup::ONE_SAMPLE,
+    Setup::FOUR_SAMPLES,
+    Setup { samples: 4, depth: DepthOrder::Reversed, ..Setup::ONE_SAMPLE },
+    Setup { samples: 1, depth: DepthOrder::Reversed, ..Setup::FOUR_SAMPLES },
+];
 
-fn scenes_match_the_tracer(first_seed: u64, setup: Setup) {
-    with_rig(setup, |rig| {
-        seeds(first_seed).try_for_each(|seed| {
-            let scene = Random(fastrand::Rng::with_seed(seed)).scene(setup.depth);
-            rig.check(&scene, &format!("seed-{seed}"), |_, _| ())
-        })
+/// Checks the seeds that fall to one of the setups, and names all that fail.
+fn check_scenes(seeds: impl Iterator<Item = u64>, setup: usize) {
+    let mut failed = Vec::new();
+    with_rig(SETUPS[setup], |rig| {
+        for seed in seeds.filter(|&seed| seed as usize % SETUPS.len() == setup) {
+            let scene = Random(fastrand::Rng::with_seed(seed)).scene(rig.setup.depth);
+            let check = || rig.check(&scene, &format!("seed-{seed}"), |_, _| ());
+            match catch_unwind(AssertUnwindSafe(check)) {
+                Ok(result) => result?,
+                Err(_) => failed.push(seed),
+            }
+        }
+        Ok(())
     });
+    assert!(failed.is_empty(), "these seeds differ: {failed:?}");
 }
 
 #[test]
 fn random_scenes_match_at_one_sample() {
-    scenes_match_the_tracer(0, Setup::ONE_SAMPLE);
+    check_scenes(0..160, 0);
 }
 
 #[test]
 fn random_scenes_match_at_four_samples_with_no_features() {
-    scenes_match_the_tracer(100_000, Setup::FOUR_SAMPLES);
+    check_scenes(0..160, 1);
 }
 
 #[test]
 fn random_scenes_match_at_four_samples_with_reversed_depth() {
-    scenes_match_the_tracer(
-        200_000,
-        Setup { samples: 4, depth: DepthOrder::Reversed, ..Setup::ONE_SAMPLE },
-    );
+    check_scenes(0..160, 2);
 }
 
 #[test]
 fn random_scenes_match_at_one_sample_with_the_world_last() {
-    let setup = Setup {
-        samples: 1,
-        depth: DepthOrder::Reversed,
-        mode: Mode::PanelsFirst,
-        clip_distances: false,
+    check_scenes(0..160, 3);
+}
+
+/// `ASHFX_TEST_SEEDS=7..8,5000..6000` repeats a scene, or tries others.
+#[test]
+#[ignore = "takes minutes"]
+fn random_scenes_match_at_length() {
+    let seeds = std::env::var("ASHFX_TEST_SEEDS").unwrap_or("1000000..1002000".into());
+    let range = |text: &str| {
+        let (start, end) = text.split_once("..").expect("a range");
+        start.parse().unwrap()..end.parse().unwrap()
     };
-    scenes_match_the_tracer(300_000, setup);
+    let seeds: Vec<u64> = seeds.split(',').flat_map(range).collect();
+    std::thread::scope(|scope| {
+        for setup in 0..SETUPS.len() {
+            let seeds = seeds.iter().copied();
+            scope.spawn(move || check_scenes(seeds, setup));
+        }
+    });
+    check_picks(seeds);
 }
 
 #[test]
 fn picking_finds_what_the_tracer_sees() {
+    assert!(check_picks(400_000..400_040) > 1000);
+}
+
+/// Returns how many of the picks met something.
+fn check_picks(seeds: impl IntoIterator<Item = u64>) -> usize {
     let mut compared = 0;
-    for seed in seeds(400_000) {
+    for seed in seeds {
         let mut random = Random(fastrand::Rng::with_seed(seed));
         // Picking knows no near or far plane.
         let clip_from_view = vulkan::perspective(1.0, 4.0 / 3.0, 1e-4, 100.0);
@@ -214,7 +240,7 @@ fn picking_finds_what_the_tracer_sees() {
                 Label::Front(index) | Label::Back(index) => Some(Subject::Item(index)),
                 Label::Cap(index) => Some(Subject::Cap(index)),
                 Label::Fill(index) | Label::Border(index) => Some(Subject::Front(index)),
-                Label::Card(index) => Some(Subject::Back(index)),
+                Label::PanelBack(index) => Some(Subject::Back(index)),
             };
             let ray = scene.view().ray(pixel.as_vec2()).unwrap();
             let items = scene.things.iter().map(|thing| (item(thing), &thing.geometry));
@@ -223,5 +249,5 @@ fn picking_finds_what_the_tracer_sees() {
             compared += usize::from(expected.is_some());
         }
     }
-    assert!(compared > 1000);
+    compared
 }

@@ -1,19 +1,20 @@
 //! Draws a test scene in every way that should give the same picture.
 
 use ashfx::Result;
-use ashfx::cut::{Cut, Cutter};
-use ashfx::glam::{Vec3, Vec4};
+use ashfx::glam::Vec3;
 use ashfx::gpu::DepthOrder;
-use ashfx::host::{Host, HostDesc, Screen, ScreenDesc};
+use ashfx::host::{Host, HostDesc};
 use ashfx::light::Lights;
 use ashfx::mask::{Mode, Role};
 use ashfx::panel::PanelMask;
 use ashfx::surface::{Material, Mesh, Object, Shading, Surfaces};
 
 use crate::common::with_host_from;
+use crate::compare::Reference;
 use crate::own_shaders::OwnShaders;
 use crate::scene::{Label, Picture, Scene};
-use crate::tracer::{Precision, Tracer};
+use crate::target::SampleTarget;
+use crate::tracer::Tracer;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Setup {
@@ -45,7 +46,7 @@ pub enum Level {
 pub struct Rig<'a> {
     pub host: &'a mut Host,
     pub setup: Setup,
-    screen: Screen,
+    screen: SampleTarget,
     pub surfaces: Surfaces,
     own: OwnShaders,
 }
@@ -55,10 +56,10 @@ pub fn with_rig(setup: Setup, test: impl FnOnce(&mut Rig<'_>) -> Result<()>) {
         HostDesc { optional_features: setup.clip_distances, ..Default::default() },
         |host| {
             let Setup { samples, depth, mode, .. } = setup;
-            let screen = Screen::new(host.gpu(), &ScreenDesc { size: [1, 1], samples, depth })?;
+            let screen = SampleTarget::new(host.gpu(), samples, depth)?;
             // SAFETY: the target is the screen's.
-            let surfaces = unsafe { Surfaces::new(host.gpu(), screen.target(), mode) }?;
-            let own = OwnShaders::new(host.gpu(), screen.target(), mode)?;
+            let surfaces = unsafe { Surfaces::new(host.gpu(), &screen.target, mode) }?;
+            let own = OwnShaders::new(host.gpu(), &screen.target, mode)?;
             test(&mut Rig { host, setup, screen, surfaces, own })
         },
     );
@@ -84,8 +85,8 @@ impl Rig<'_> {
         name: &str,
         check: impl Fn(&Scene, &Picture),
     ) -> Result<()> {
-        let (tracer, mut variant) = (Tracer::new(scene), scene.clone());
-        let labels = tracer.labels();
+        let reference = Reference::new(Tracer::new(scene), self.host, self.setup.samples);
+        let mut variant = scene.clone();
         let moves_vertices = scene.things.iter().any(|thing| thing.inflate != 0.0);
         let levels = &[Level::OwnShaders, Level::Material][..if moves_vertices { 1 } else { 2 }];
         for mask in [PanelMask::Stencil, PanelMask::Shader].into_iter().take(1 + scene.panels.len())
@@ -93,36 +94,18 @@ impl Rig<'_> {
             variant.panels.iter_mut().for_each(|panel| panel.mask = mask);
             for &level in levels {
                 let picture = self.render(&variant, level)?;
-                let faults =
-                    tracer.faults(&picture, self.setup.samples, self.precision(scene), &labels);
-                if let Some(&(pixel, expected)) = faults.first() {
-                    let (drawn, traced) =
-                        (picture.save(name), tracer.picture().save(&format!("{name}-traced")));
-                    panic!(
-                        "{name}, {level:?}, {mask:?}, {:?}: {} wrong pixels; {pixel} is {:?}, not {expected:?}. \
-                         Compare {drawn} with {traced}",
-                        self.setup,
-                        faults.len(),
-                        picture.at(pixel),
-                    );
-                }
+                let faults: Vec<_> = reference.faults(&picture).take(4).collect();
+                assert!(
+                    faults.is_empty(),
+                    "{name}, {level:?}, {mask:?}, {:?}: {faults:?}. Compare {} with {}",
+                    self.setup,
+                    picture.save(name),
+                    reference.picture().save(&format!("{name}-traced")),
+                );
                 check(&variant, &picture);
             }
         }
         Ok(())
-    }
-
-    fn precision(&self, scene: &Scene) -> Precision {
-        // A curved cap has one depth for all the samples of a pixel, and SwiftShader takes the depth
-        // of each sample on the wrong side of the pixel's center.
-        let is_round = |cut: &Cut| matches!(cut.cutter, Cutter::Sphere { .. }) && cut.cap.is_some();
-        let is_blurred = scene.things.iter().flat_map(|thing| &thing.cut).any(is_round)
-            || self.host.info().name.contains("SwiftShader");
-        let snap = 4.0 / f64::from(self.host.gpu().limits().sub_pixel_precision_bits).exp2();
-        Precision {
-            snap,
-            depth_blur: if self.setup.samples > 1 && is_blurred { 1.0 } else { snap },
-        }
     }
 
     /// Draws every surface unlit, in the color of its label.
@@ -163,33 +146,18 @@ impl Rig<'_> {
         lights: &Lights,
         objects: &[Object<'_>],
     ) -> Result<Picture> {
-        self.screen.resize(&self.host.gpu().clone(), scene.size)?;
-        // SAFETY: the host is recording `cmd`, and submits it before the screen is read.
-        let rgba = unsafe {
-            self.host.submit(|frame, cmd| {
-                frame.prepare(cmd, &mut [])?;
-                let _pass = self.screen.begin(cmd, Vec4::W);
-                match level {
-                    Level::Material => self.surfaces.draw(
-                        frame,
-                        cmd,
-                        &scene.view(),
-                        lights,
-                        &scene.panels,
-                        objects,
-                    )?,
-                    Level::OwnShaders => self.own.draw(frame, cmd, scene, None)?,
-                    Level::FailingAtCaps => {
-                        assert!(self.own.draw(frame, cmd, scene, Some(Role::Cap)).is_err())
-                    }
+        // SAFETY: `cmd` is recording inside the target's pass.
+        self.screen.render(self.host, scene.size, |frame, cmd| unsafe {
+            match level {
+                Level::Material => {
+                    self.surfaces.draw(frame, cmd, &scene.view(), lights, &scene.panels, objects)?
                 }
-                self.own.show_stencil(frame, cmd)
-            })?;
-            self.screen.read(self.host)?
-        };
-        Ok(Picture {
-            width: scene.size[0],
-            pixels: rgba.chunks(4).map(|p| [p[0], p[1], p[2]]).collect(),
+                Level::OwnShaders => self.own.draw(frame, cmd, scene, None)?,
+                Level::FailingAtCaps => {
+                    assert!(self.own.draw(frame, cmd, scene, Some(Role::Cap)).is_err())
+                }
+            }
+            self.own.show_stencil(frame, cmd)
         })
     }
 }

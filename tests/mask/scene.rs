@@ -17,7 +17,7 @@ pub enum Label {
     Cap(usize),
     Fill(usize),
     Border(usize),
-    Card(usize),
+    PanelBack(usize),
 }
 
 impl Label {
@@ -29,15 +29,24 @@ impl Label {
             Self::Cap(index) => (3, index),
             Self::Fill(index) => (4, index),
             Self::Border(index) => (5, index),
-            Self::Card(index) => (6, index),
+            Self::PanelBack(index) => (6, index),
         };
         [kind * 40, 20 + (index % 9) as u8 * 28, 20 + (index / 9 % 9) as u8 * 28]
     }
 
     pub fn color(self) -> Vec3 {
-        let linear = |byte: u8| ((f32::from(byte) / 255.0 + 0.055) / 1.055).powf(2.4);
-        self.srgb().map(linear).into()
+        linear(self.srgb())
     }
+}
+
+pub fn linear(srgb: [u8; 3]) -> Vec3 {
+    let decode = |it: f32| if it <= 0.04045 { it / 12.92 } else { ((it + 0.055) / 1.055).powf(2.4) };
+    srgb.map(|byte| decode(f32::from(byte) / 255.0)).into()
+}
+
+pub fn srgb(linear: Vec3) -> [u8; 3] {
+    let encode = |it: f32| if it <= 0.0031308 { it * 12.92 } else { 1.055 * it.powf(1.0 / 2.4) - 0.055 };
+    linear.to_array().map(|channel| (encode(channel) * 255.0).round() as u8)
 }
 
 #[derive(Debug, Clone)]
@@ -122,7 +131,7 @@ impl Scene {
         for (index, panel) in scene.panels.iter_mut().enumerate() {
             panel.fill.color = Label::Fill(index).color();
             panel.border.color = Label::Border(index).color();
-            panel.back = Label::Card(index).color();
+            panel.back = Label::PanelBack(index).color();
         }
         for (index, thing) in scene.things.iter_mut().enumerate() {
             if let Some(Cut { cap: Some(Cap { color, .. }), .. }) = &mut thing.cut {
@@ -137,9 +146,20 @@ impl Scene {
 pub struct Picture {
     pub width: u32,
     pub pixels: Vec<[u8; 3]>,
+    /// Those of each pixel in turn.
+    pub samples: Vec<[u8; 3]>,
 }
 
 impl Picture {
+    pub fn resolve([width, height]: [u32; 2], samples: Vec<[u8; 3]>) -> Self {
+        let mean = |all: &[[u8; 3]]| match all.iter().all(|sample| *sample == all[0]) {
+            true => all[0],
+            false => srgb(all.iter().copied().map(linear).sum::<Vec3>() / all.len() as f32),
+        };
+        let pixels = samples.chunks(samples.len() / (width * height) as usize).map(mean).collect();
+        Self { width, pixels, samples }
+    }
+
     pub fn at(&self, pixel: Vec2) -> [u8; 3] {
         self.pixels[pixel.y as usize * self.width as usize + pixel.x as usize]
     }

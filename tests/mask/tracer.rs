@@ -1,360 +1,408 @@
 //! A ray tracer that states the rules of panels and cuts, and shares no code with the library.
 
+use std::ops::Range;
+
 use ashfx::cut::{Cut, Cutter, Remove};
-use ashfx::glam::{DMat4, DVec2, DVec3, Vec2, dvec2};
+use ashfx::glam::{DMat4, DVec2, DVec3, DVec4};
 use ashfx::panel::Panel;
 
-use crate::scene::{Label, Picture, Scene, Thing};
+use crate::rounding::{Part, Rounding};
+use crate::scene::{Label, Scene, Thing};
 
 pub struct Tracer<'a> {
-    scene: &'a Scene,
+    pub scene: &'a Scene,
     world_from_clip: DMat4,
-    frames: Vec<Vec<DVec3>>,
-    triangles: Vec<Vec<[DVec3; 3]>>,
+    camera: DMat4,
+    /// The depths between the near and far planes.
+    drawn: Range<f64>,
+    /// The width of a pixel at depth 0, and its growth with depth.
+    pixel_size: [f64; 2],
+    polygons: Vec<Polygon>,
+    triangles: Vec<Vec<Triangle>>,
 }
 
-/// A line of sight. Only cards are seen outside `drawn`, the stretch between the near and far planes.
+/// What a line of sight ends on.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Seen {
+    /// Never a border.
+    pub label: Label,
+    /// The panel that it is seen through, and whose border would cover it.
+    pub behind: Option<usize>,
+}
+
+/// A line of sight. `direction` is one unit of depth long, so depths on any two can be compared.
+#[derive(Clone, Copy)]
 struct Sight {
     eye: DVec3,
     direction: DVec3,
-    drawn: std::ops::Range<f64>,
-    /// Moves the things with even indices, and those with odd ones the other way.
-    nudge: DVec3,
-    /// The eye and direction along which the distance to a triangle is measured.
-    measured: [DVec3; 2],
 }
 
-struct Crossing {
-    distance: f64,
-    from_front: bool,
-    on_border: bool,
+impl Sight {
+    fn at(self, depth: f64) -> DVec3 {
+        self.eye + self.direction * depth
+    }
+
+    fn height(self, plane: DVec4, depth: f64) -> f64 {
+        plane.dot(self.at(depth).extend(1.0))
+    }
+
+    fn depth_of(self, plane: DVec4) -> f64 {
+        -self.height(plane, 0.0) / plane.truncate().dot(self.direction)
+    }
+}
+
+struct Polygon {
+    corners: Vec<DVec3>,
+    plane: DVec4,
+    /// The first panel that lies in the same plane.
+    page: usize,
+}
+
+struct Triangle {
+    corners: [DVec3; 3],
+    plane: DVec4,
+    /// The corners of a rectangle of pixels that holds it.
+    rect: [DVec2; 2],
+}
+
+/// A point where a line of sight meets a surface.
+#[derive(Clone, Copy)]
+struct Hit {
+    label: Label,
+    /// The depth by which it is cut and masked.
+    depth: f64,
+    /// The depth that the depth buffer gets.
+    stored: f64,
+}
+
+/// One sample, as a device with this rounding sees it.
+struct Sample<'a> {
+    tracer: &'a Tracer<'a>,
+    pixel: DVec2,
+    sight: Sight,
+    rounding: Rounding,
 }
 
 impl<'a> Tracer<'a> {
     pub fn new(scene: &'a Scene) -> Self {
-        let corners =
-            |panel: &Panel| panel.world_corners().unwrap().map(|c| c.as_dvec3()).collect();
         let clip_from_world = scene.clip_from_view.as_dmat4() * scene.view_from_world.as_dmat4();
-        Self {
+        let mut tracer = Self {
             scene,
             world_from_clip: clip_from_world.inverse(),
-            frames: scene.panels.iter().map(corners).collect(),
-            triangles: scene.things.iter().map(world_triangles).collect(),
-        }
-    }
-
-    pub fn label(&self, pixel: DVec2) -> Label {
-        self.label_along(self.sight(pixel))
-    }
-
-    fn label_along(&self, sight: Sight) -> Label {
-        let crossings: Vec<_> =
-            (0..self.frames.len()).map(|panel| self.crossing(panel, &sight)).collect();
-        // Of cards in one plane, the later lies on top.
-        let cards = crossings
-            .iter()
-            .enumerate()
-            .filter_map(|(panel, crossing)| Some((panel, crossing.as_ref()?)));
-        let card = cards.reduce(
-            |best, next| if next.1.distance < best.1.distance + 1e-5 { next } else { best },
-        );
-
-        // Each candidate is ranked by where it seems to be, then by where it is.
-        let mut best = ((f64::INFINITY, f64::INFINITY), Label::Background);
-        if let Some((panel, crossing)) = card {
-            best.0.0 = crossing.distance;
-            best.1 = match (crossing.from_front, crossing.on_border) {
-                (false, _) => Label::Card(panel),
-                (true, true) => Label::Border(panel),
-                (true, false) => Label::Fill(panel),
-            };
-        }
-        for (index, thing) in self.scene.things.iter().enumerate() {
-            for (distance, label) in self.surfaces(index, &sight) {
-                let seems = thing.panel.map_or(Some(distance), |panel| {
-                    let through =
-                        card.filter(|(nearest, crossing)| *nearest == panel && crossing.from_front);
-                    let in_front = self.height(panel, sight.eye + sight.direction * distance) > 0.0;
-                    if in_front && (self.scene.panels[panel].pop_out || through.is_some()) {
-                        return Some(distance);
-                    }
-                    through
-                        .filter(|(_, crossing)| !crossing.on_border)
-                        .map(|(_, crossing)| crossing.distance)
-                });
-                if let Some(seems) = seems.filter(|&seems| (seems, distance) < best.0) {
-                    best = ((seems, distance), label);
-                }
-            }
-        }
-        best.1
-    }
-
-    /// The pixels where a picture differs from the rules, away from edges. At one sample, a pixel
-    /// on an edge must also be one of the things that meet there: there is no crack between them.
-    pub fn faults(
-        &self,
-        picture: &Picture,
-        samples: u32,
-        Precision { snap, depth_blur }: Precision,
-        labels: &Labels,
-    ) -> Vec<(Vec2, Label)> {
-        let [width, height] = self.scene.size.map(|side| side as usize);
-        let pixels = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
-        let fault = |(x, y): (usize, usize)| {
-            let center = Vec2::new(x as f32, y as f32) + 0.5;
-            let around = |i: usize| labels.0[(2 * y + i / 5) * (2 * width + 3) + 2 * x + i % 5];
-            let (expected, drawn) = (around(12), picture.at(center));
-            let explains = |label: Label| {
-                let is_border = |label| matches!(label, Label::Border(_));
-                let blends = samples > 1 || is_border(label) || is_border(expected);
-                // On a silhouette, front and back faces are at the same depth.
-                let is_twin =
-                    |label| matches!(label, Label::Front(i) if Label::Back(i).srgb() == drawn);
-                label.srgb() == drawn
-                    || (label != expected && (blends || is_twin(label) || is_twin(expected)))
-            };
-            // A sliver can slip between the points that were traced ahead.
-            let finely =
-                (0..1089).map(|i| (dvec2(f64::from(i % 33), f64::from(i / 33)) - 16.0) / 16.0);
-            let finely = finely.map(|offset| self.label(center.as_dvec2() + offset));
-            let nudged = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).flat_map(|axis| {
-                [-0.4, 0.0, 0.4].map(|offset| {
-                    let nudge = axis * snap * self.pixel_size(center.as_dvec2());
-                    self.label_along(Sight { nudge, ..self.sight(center.as_dvec2() + offset) })
-                })
-            });
-            let blurred = (0..1296).map(|i| {
-                let step = |i: i32| dvec2(f64::from(i % 3), f64::from(i / 3)) - 1.0;
-                let location = dvec2(-0.125, -0.375)
-                    .rotate([DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y][i as usize / 81 % 4]);
-                let sample = center.as_dvec2()
-                    + location * f64::from(samples > 1)
-                    + step(i % 9) * snap * f64::from(1 + i / 324) / 8.0;
-                let measured = self.sight(sample + step(i / 9 % 9) * depth_blur).measured;
-                self.label_along(Sight { measured, ..self.sight(sample) })
-            });
-            // A border's smooth edge blends even where something else hides the border itself.
-            let on_border_edge = |panel| {
-                let near = (0..9).map(|i| {
-                    center.as_dvec2() + dvec2(f64::from(i % 3), f64::from(i / 3)) * 0.6 - 0.6
-                });
-                let on_border = |at| {
-                    self.crossing(panel, &self.sight(at)).is_some_and(|crossing| crossing.on_border)
-                };
-                near.fold(0, |seen, at| seen | 1 << u8::from(on_border(at))) == 0b11
-            };
-            let is_right =
-                (0..25).map(around).chain(finely).chain(nudged).chain(blurred).any(explains)
-                    || (0..self.frames.len()).any(on_border_edge);
-            (!is_right).then_some((center, expected))
+            camera: scene.view_from_world.as_dmat4().inverse(),
+            drawn: 0.0..0.0,
+            pixel_size: [0.0; 2],
+            polygons: Vec::new(),
+            triangles: Vec::new(),
         };
-        pixels.filter_map(fault).collect()
+        let [a, b] = [DVec2::ZERO, DVec2::X].map(|pixel| tracer.sight(pixel));
+        tracer.pixel_size = [a.eye.distance(b.eye), a.direction.distance(b.direction)];
+        let forward = -tracer.camera.z_axis.truncate().normalize();
+        let depth = |point: DVec3| (point - a.eye).dot(forward);
+        let ends = [1e-12, 1.0].map(|z| depth(tracer.world_from_clip.project_point3(DVec3::Z * z)));
+        tracer.drawn = ends[0].min(ends[1])..ends[0].max(ends[1]);
+
+        scene.panels.iter().for_each(|panel| tracer.add_polygon(panel));
+        let size = DVec2::from(scene.size.map(f64::from));
+        let triangle = |corners: [DVec3; 3]| {
+            let [a, b, c] =
+                corners.map(|at| (clip_from_world.project_point3(at).truncate() + 1.0) / 2.0 * size);
+            let rect = match corners.iter().all(|&corner| depth(corner) > 0.0) {
+                true => [a.min(b).min(c) - 1.0, a.max(b).max(c) + 1.0],
+                false => [DVec2::NEG_INFINITY, DVec2::INFINITY],
+            };
+            Triangle { corners, plane: plane_of(&corners), rect }
+        };
+        tracer.triangles =
+            scene.things.iter().map(|thing| world_triangles(thing).map(triangle).collect()).collect();
+        tracer
     }
 
-    /// The label at every half pixel, from half a pixel outside the picture.
-    pub fn labels(&self) -> Labels {
-        let [width, height] = self.scene.size.map(|side| 2 * side + 3);
-        let at = |i: u32| dvec2(f64::from(i % width), f64::from(i / width)) / 2.0 - 0.5;
-        Labels((0..width * height).map(|i| self.label(at(i))).collect())
+    fn add_polygon(&mut self, panel: &Panel) {
+        let corners: Vec<_> = panel.world_corners().unwrap().map(|at| at.as_dvec3()).collect();
+        let holds = |other: &Polygon| {
+            corners.iter().all(|corner| other.plane.dot(corner.extend(1.0)).abs() < 1e-5)
+        };
+        let page = self.polygons.iter().position(holds).unwrap_or(self.polygons.len());
+        self.polygons.push(Polygon { plane: plane_of(&corners), corners, page });
     }
 
-    pub fn picture(&self) -> Picture {
-        let [width, height] = self.scene.size;
-        let center = |i: u32| dvec2(f64::from(i % width), f64::from(i / width)) + 0.5;
-        Picture {
-            width,
-            pixels: (0..width * height).map(|i| self.label(center(i)).srgb()).collect(),
-        }
+    /// What a device with no rounding shows at a point of the picture.
+    pub fn label(&self, pixel: DVec2) -> Label {
+        let Seen { label, behind } = self.trace(pixel, Rounding::NONE);
+        let is_on_border = |&panel: &usize| {
+            let width = f64::from(self.scene.panels[panel].border.width);
+            let point = self.point_on_panel(panel, pixel);
+            self.offsets_from_edges(panel, point).any(|offset| offset.length() < width)
+        };
+        behind.filter(is_on_border).map_or(label, Label::Border)
+    }
+
+    pub fn trace(&self, pixel: DVec2, rounding: Rounding) -> Seen {
+        Sample { tracer: self, pixel, sight: self.sight(pixel), rounding }.seen()
+    }
+
+    pub fn corners(&self, panel: usize) -> &[DVec3] {
+        &self.polygons[panel].corners
+    }
+
+    /// Where a point of the picture lies on a panel's plane.
+    pub fn point_on_panel(&self, panel: usize, pixel: DVec2) -> DVec3 {
+        let sight = self.sight(pixel);
+        sight.at(sight.depth_of(self.polygons[panel].plane))
+    }
+
+    /// From the nearest point of each edge of a panel to `point`.
+    pub fn offsets_from_edges(&self, panel: usize, point: DVec3) -> impl Iterator<Item = DVec3> {
+        edges(&self.polygons[panel].corners).map(move |(a, b)| {
+            point - a.lerp(b, ((point - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0))
+        })
     }
 
     fn sight(&self, pixel: DVec2) -> Sight {
         let ndc = pixel / DVec2::from(self.scene.size.map(f64::from)) * 2.0 - 1.0;
-        let at_depth = |depth| self.world_from_clip.project_point3(ndc.extend(depth));
-        let camera = self.scene.view_from_world.as_dmat4().inverse();
-        let (position, forward) = (camera.w_axis.truncate(), -camera.z_axis.truncate());
-        let is_perspective = self.scene.clip_from_view.w_axis.w == 0.0;
-        // An orthographic eye is far behind the camera.
-        let eye = if is_perspective {
-            position
-        } else {
-            at_depth(0.5) - forward * 1e3 * at_depth(0.5).distance(position)
-        };
-        let direction = (at_depth(0.5) - eye).normalize();
-        let [a, b] = [1e-12, 1.0].map(|depth| at_depth(depth).distance(eye));
-        Sight {
-            eye,
-            direction,
-            drawn: a.min(b)..a.max(b),
-            nudge: DVec3::ZERO,
-            measured: [eye, direction],
+        let point = self.world_from_clip.project_point3(ndc.extend(0.5));
+        let position = self.camera.w_axis.truncate();
+        let forward = -self.camera.z_axis.truncate().normalize();
+        let depth = (point - position).dot(forward);
+        match self.scene.clip_from_view.w_axis.w == 0.0 {
+            true => Sight { eye: position, direction: (point - position) / depth },
+            // An orthographic eye is far behind the camera.
+            false => Sight { eye: point - forward * (depth + 1e3), direction: forward },
         }
     }
+}
 
-    /// The width of a pixel a little beyond the world's origin.
-    fn pixel_size(&self, pixel: DVec2) -> f64 {
-        let [a, b] = [pixel, pixel + DVec2::X].map(|pixel| self.sight(pixel));
-        let distance = a.eye.length() + 1.0;
-        (a.eye + a.direction * distance).distance(b.eye + b.direction * distance)
-    }
+impl Sample<'_> {
+    fn seen(&self) -> Seen {
+        let Tracer { scene, polygons, .. } = self.tracer;
+        // A panel is drawn as triangles, but its content is masked by the planes of its outline. The
+        // back of another panel hides that content only as any opaque surface would.
+        let nearest = self.nearest_panel(Part::Page, |_| true);
+        let is_front = |hit: &Hit| matches!(hit.label, Label::Fill(_));
+        let opening = self.nearest_panel(Part::Opening, is_front);
+        let bordered = nearest.filter(|(_, hit)| is_front(hit));
 
-    fn normal(&self, panel: usize) -> DVec3 {
-        let corners = &self.frames[panel];
-        edges(corners)
-            .map(|(a, b)| (a - corners[0]).cross(b - corners[0]))
-            .sum::<DVec3>()
-            .normalize()
-    }
-
-    fn height(&self, panel: usize, point: DVec3) -> f64 {
-        (point - self.frames[panel][0]).dot(self.normal(panel))
-    }
-
-    fn crossing(&self, panel: usize, sight: &Sight) -> Option<Crossing> {
-        let (normal, height) = (self.normal(panel), self.height(panel, sight.eye));
-        let distance = -height / sight.direction.dot(normal);
-        let point = sight.eye + sight.direction * distance;
-        let spokes = || edges(&self.frames[panel]).map(|(a, b)| (a - point, b - point));
-        let turns: f64 = spokes().map(|(a, b)| a.cross(b).dot(normal).atan2(a.dot(b))).sum();
-        let to_edge = |(a, b): (DVec3, DVec3)| {
-            a.lerp(b, (a.dot(a - b) / a.distance_squared(b)).clamp(0.0, 1.0)).length()
-        };
-        let width = f64::from(self.scene.panels[panel].border.width);
-        (distance > 0.0 && distance < sight.drawn.end && turns > 3.0).then(|| Crossing {
-            distance,
-            from_front: height > 0.0,
-            on_border: spokes().map(to_edge).any(|distance| distance < width),
-        })
-    }
-
-    /// Every surface of a thing along the line of sight that its cut leaves, and its caps.
-    fn surfaces(&self, index: usize, sight: &Sight) -> Vec<(f64, Label)> {
-        let thing = &self.scene.things[index];
-        let hits: Vec<_> = self.triangles[index]
-            .iter()
-            .filter_map(|triangle| hit(triangle, sight, index))
-            .collect();
-        let point = |distance: f64| sight.eye + sight.direction * distance;
-        let kept = |distance| {
-            thing.cut.as_ref().is_none_or(|cut| removes(&cut.cutter, point(distance)) == cut.invert)
-        };
-        let face = |hit: &Hit| {
-            (hit.measured, if hit.front { Label::Front(index) } else { Label::Back(index) })
-        };
-        let mut surfaces: Vec<_> = hits.iter().filter(|hit| kept(hit.distance)).map(face).collect();
-        if let Some(Cut { cutter, cap: Some(_), .. }) = &thing.cut
-            && thing.geometry.is_closed()
-        {
-            let [eye, direction] = sight.measured;
-            let measured = boundaries(cutter, &Sight { eye, direction, drawn: 0.0..0.0, ..*sight });
-            for (distance, measured) in boundaries(cutter, sight).into_iter().zip(measured) {
-                // A cap that is nearer than the near plane is drawn on it.
-                let shown = distance.max(sight.drawn.start);
-                let beyond = hits.iter().filter(|hit| hit.distance > shown);
-                let in_solid = beyond.map(|hit| if hit.front { 1 } else { -1 }).sum::<i32>() != 0;
-                let enters = !kept(distance * (1.0 - 1e-10)) && kept(distance * (1.0 + 1e-10));
-                if in_solid && enters && shown > distance {
-                    surfaces.extend(kept(shown).then_some((shown, Label::Cap(index))));
-                } else if in_solid && enters {
-                    // A curved cap's depth is that of the pixel's center.
-                    let is_curved = matches!(cutter, Cutter::Sphere { .. });
-                    surfaces.push((if is_curved { distance } else { measured }, Label::Cap(index)));
+        // Each surface is ranked by where it seems to be, then by where it is. The later wins a tie.
+        let mut rank = (nearest.map_or(f64::INFINITY, |(_, hit)| hit.stored), f64::INFINITY);
+        let label = nearest.map_or(Label::Background, |(_, hit)| hit.label);
+        let mut seen = Seen { label, behind: bordered.map(|(panel, _)| panel) };
+        for (index, thing) in scene.things.iter().enumerate() {
+            let through = opening.filter(|(panel, _)| Some(*panel) == thing.panel);
+            let shows = |hit: &Hit| {
+                thing.panel.filter(|_| through.is_none()).is_none_or(|panel| {
+                    let Polygon { plane, page, .. } = polygons[panel];
+                    let height = self.sight_of(Part::Opening(page)).height(plane, hit.depth);
+                    scene.panels[panel].pop_out && height > 0.0
+                })
+            };
+            for Hit { label, depth, stored } in self.surfaces(index).into_iter().filter(shows) {
+                // Content can never lie behind its own panel's fill.
+                let seems = through.map_or(stored, |(_, panel)| stored.min(panel.stored));
+                let fill = through.and(bordered).map_or(f64::INFINITY, |(_, fill)| fill.stored);
+                // A cap and a panel that are both drawn on the near plane tie there. Content is masked
+                // by its true depth, but the world has only the depth test.
+                let wins = |panel: &Hit| match thing.panel {
+                    Some(_) => depth < panel.depth,
+                    None => self.rounding.flip(1),
+                };
+                let tie = nearest.filter(|(_, panel)| depth < self.tracer.drawn.start && wins(panel));
+                let seems = seems.min(fill).min(tie.map_or(f64::INFINITY, |(_, panel)| panel.stored));
+                if (seems, stored) <= rank {
+                    rank = (seems, stored);
+                    let behind = bordered.filter(|(_, panel)| panel.stored <= stored);
+                    seen = Seen { label, behind: behind.map(|(panel, _)| panel) };
                 }
             }
         }
-        surfaces.retain(|(distance, _)| sight.drawn.contains(distance));
-        surfaces
+        seen
+    }
+
+    /// Moving the line of sight stands for moving the part the other way.
+    fn sight_of(&self, part: Part) -> Sight {
+        let (shift, [size, growth]) = (self.rounding.shift(part), self.tracer.pixel_size);
+        Sight { eye: self.sight.eye + shift * size, direction: self.sight.direction + shift * growth }
+    }
+
+    /// The depth that the depth buffer gets for a flat part.
+    fn stored(&self, part: Part, plane: DVec4) -> f64 {
+        let sight = self.rounding.depth_pixel.map_or(self.sight, |pixel| self.tracer.sight(pixel));
+        let depth = Sample { sight, rounding: self.rounding.of_depth(), ..*self }.sight_of(part).depth_of(plane);
+        // Beyond the plane's horizon, depth has passed infinity.
+        if depth > 0.0 { depth } else { self.tracer.drawn.end }
+    }
+
+    /// Of panels in one plane, the later lies on top.
+    fn nearest_panel(&self, part: fn(usize) -> Part, counts: fn(&Hit) -> bool) -> Option<(usize, Hit)> {
+        let hits = (0..self.tracer.polygons.len()).filter_map(|at| Some((at, self.panel(at, part)?)));
+        hits.filter(|(_, hit)| counts(hit)).reduce(|best, next| if next.1.depth < best.1.depth + 1e-5 { next } else { best })
+    }
+
+    /// A panel shows even where it is nearer than the near plane.
+    fn panel(&self, index: usize, part: fn(usize) -> Part) -> Option<Hit> {
+        let Polygon { ref corners, plane, page } = self.tracer.polygons[index];
+        let sight = self.sight_of(part(page));
+        let depth = sight.depth_of(plane);
+        let point = sight.at(depth);
+        // The polygon holds the point if a ray from it along the plane crosses an odd number of edges.
+        let along = plane.truncate().any_orthonormal_vector();
+        let across = plane.truncate().cross(along);
+        let crosses = |&(a, b): &(DVec3, DVec3)| {
+            let [from, to] = [a, b].map(|corner| (corner - point).dot(across));
+            (from < 0.0) != (to < 0.0) && (a.lerp(b, from / (from - to)) - point).dot(along) > 0.0
+        };
+        let is_inside = edges(corners).filter(crosses).count() % 2 == 1;
+        let is_front = sight.height(plane, 0.0) > 0.0;
+        (depth > 0.0 && depth < self.tracer.drawn.end && is_inside).then(|| Hit {
+            label: if is_front { Label::Fill(index) } else { Label::PanelBack(index) },
+            depth,
+            stored: self.stored(Part::Page(page), plane),
+        })
+    }
+
+    /// Every surface of a thing that its cut leaves, and its cap.
+    fn surfaces(&self, index: usize) -> Vec<Hit> {
+        let thing = &self.tracer.scene.things[index];
+        let (mut hits, mut cap) = (self.faces(index), None);
+        if let Some(cut) = &thing.cut {
+            let cutter = self.cutter(index, cut);
+            let has_cap = cut.cap.is_some() && thing.geometry.is_closed();
+            cap = has_cap.then(|| self.cap(&cutter, &hits)).flatten();
+            // Only rounding can show the back faces of a capped solid, and they need not be drawn.
+            let culls = has_cap && thing.geometry.is_outward() && self.rounding.flip(0);
+            hits.retain(|hit| cutter.keeps(hit.depth) && !(culls && hit.label == Label::Back(index)));
+        }
+        hits.retain(|hit| self.tracer.drawn.contains(&hit.depth));
+        hits.extend(cap);
+        hits
+    }
+
+    fn faces(&self, thing: usize) -> Vec<Hit> {
+        let sight = self.sight_of(Part::Mesh(thing));
+        let hit = |(index, triangle): (usize, &Triangle)| {
+            let Triangle { corners, plane, rect } = *triangle;
+            if self.pixel.cmplt(rect[0]).any() || self.pixel.cmpgt(rect[1]).any() {
+                return None;
+            }
+            let [a, b, c] = corners.map(|corner| corner - sight.eye);
+            let side = |from: DVec3, to: DVec3| from.cross(to).dot(sight.direction) < 0.0;
+            let is_front = side(a, b);
+            (side(b, c) == is_front && side(c, a) == is_front).then(|| {
+                let part = Part::Triangle(thing, index);
+                let depth = self.sight_of(part).depth_of(plane);
+                let label = if is_front { Label::Front(thing) } else { Label::Back(thing) };
+                Hit { label, depth, stored: self.stored(part, plane) }
+            })
+        };
+        self.tracer.triangles[thing].iter().enumerate().filter_map(hit).collect()
+    }
+
+    /// A cap shows where the line of sight enters what is kept, if that is inside the solid. One that
+    /// is nearer than the near plane is drawn on it, but is masked where it really lies.
+    fn cap(&self, cutter: &Passage, faces: &[Hit]) -> Option<Hit> {
+        let entry = cutter.ends?[usize::from(!cutter.keeps_inside)];
+        let near = self.tracer.drawn.start;
+        let beyond = faces.iter().filter(|hit| hit.depth > entry.depth.max(near));
+        let winding = beyond.map(|hit| if matches!(hit.label, Label::Front(_)) { 1 } else { -1 });
+        if !(0.0..f64::INFINITY).contains(&entry.depth) || winding.sum::<i32>() == 0 {
+            return None;
+        }
+        let depth = if cutter.is_curved { entry.stored } else { entry.depth };
+        let is_drawn = depth < self.tracer.drawn.end && (entry.depth >= near || cutter.keeps(near));
+        is_drawn.then_some(Hit { depth, stored: entry.stored.max(near), ..entry })
+    }
+
+    fn cutter(&self, thing: usize, cut: &Cut) -> Passage {
+        let label = Label::Cap(thing);
+        let plane = |point: DVec3, normal: DVec3| normal.extend(-normal.dot(point));
+        let (ends, keeps_inside) = match &cut.cutter {
+            Cutter::Planes { planes, remove } => {
+                let sign = if *remove == Remove::Any { 1.0 } else { -1.0 };
+                let planes =
+                    planes.iter().map(|it| plane(it.point.as_dvec3(), it.normal.as_dvec3() * sign));
+                (self.within_planes(thing, planes), *remove == Remove::Any)
+            }
+            Cutter::Box { center, size, rotation } => {
+                let halves = DVec3::AXES
+                    .map(|axis| rotation.as_dquat().normalize() * (axis * size.as_dvec3() / 2.0));
+                let halves = halves.into_iter().flat_map(|half| [half, -half]);
+                let faces = halves.map(|half| plane(center.as_dvec3() + half, -half));
+                (self.within_planes(thing, faces), false)
+            }
+            Cutter::Sphere { center, radius } => {
+                let chord = |Sight { eye, direction }: Sight| {
+                    let (center, scale) = (center.as_dvec3() - eye, direction.length_squared());
+                    let middle = center.dot(direction) / scale;
+                    let room = f64::from(*radius).powi(2) - center.distance_squared(direction * middle);
+                    let half = (room.max(0.0) / scale).sqrt();
+                    (room > 0.0, [middle - half, middle + half])
+                };
+                let (is_met, depths) = chord(self.sight_of(Part::Cutter(thing, 0)));
+                let elsewhere = self.rounding.curved_cap_pixel(thing);
+                let stored = elsewhere.map_or(depths, |pixel| chord(self.tracer.sight(pixel)).1);
+                let end = |end: usize| Hit { label, depth: depths[end], stored: stored[end] };
+                (is_met.then(|| [end(0), end(1)]), false)
+            }
+            other => unimplemented!("{other:?}"),
+        };
+        let is_curved = matches!(cut.cutter, Cutter::Sphere { .. });
+        Passage { ends, keeps_inside: keeps_inside != cut.invert, is_curved }
+    }
+
+    /// The ends of the stretch on the positive side of every plane.
+    fn within_planes(&self, thing: usize, planes: impl Iterator<Item = DVec4>) -> Option<[Hit; 2]> {
+        let end = |depth| Hit { label: Label::Cap(thing), depth, stored: depth };
+        let [mut first, mut last] = [f64::NEG_INFINITY, f64::INFINITY].map(end);
+        for (index, plane) in planes.enumerate() {
+            let part = Part::Cutter(thing, index);
+            let sight = self.sight_of(part);
+            let (depth, rate) = (sight.depth_of(plane), plane.truncate().dot(sight.direction));
+            let hit = || Hit { stored: self.stored(part, plane), ..end(depth) };
+            if rate > 0.0 && depth > first.depth {
+                first = hit();
+            } else if rate < 0.0 && depth < last.depth {
+                last = hit();
+            } else if rate == 0.0 && sight.height(plane, 0.0) < 0.0 {
+                return None;
+            }
+        }
+        (first.depth < last.depth).then_some([first, last])
     }
 }
 
-/// How far a device can misplace a surface, in pixels. That moves the line where two nearly
-/// parallel surfaces meet a long way.
-pub struct Precision {
-    /// The rounding of vertices.
-    pub snap: f64,
-    /// How far from a sample its depth may be taken.
-    pub depth_blur: f64,
+/// The stretch of a line of sight that lies within a cutter.
+struct Passage {
+    ends: Option<[Hit; 2]>,
+    keeps_inside: bool,
+    is_curved: bool,
 }
 
-pub struct Labels(Vec<Label>);
+impl Passage {
+    fn keeps(&self, depth: f64) -> bool {
+        self.ends.is_some_and(|[a, b]| (a.depth..=b.depth).contains(&depth)) == self.keeps_inside
+    }
+}
 
 fn edges(corners: &[DVec3]) -> impl Iterator<Item = (DVec3, DVec3)> {
     (0..corners.len()).map(|i| (corners[i], corners[(i + 1) % corners.len()]))
 }
 
+/// It is positive on the side from which the corners run counter-clockwise.
+fn plane_of(corners: &[DVec3]) -> DVec4 {
+    let areas = edges(corners).map(|(a, b)| (a - corners[0]).cross(b - corners[0]));
+    let normal = areas.sum::<DVec3>().normalize();
+    normal.extend(-normal.dot(corners[0]))
+}
+
 /// A mirroring transform leaves the front of each triangle where it was.
-fn world_triangles(thing: &Thing) -> Vec<[DVec3; 3]> {
+fn world_triangles(thing: &Thing) -> impl Iterator<Item = [DVec3; 3]> {
     let (geometry, transform) = (&thing.geometry, thing.transform.as_dmat4());
-    let place = |index: u32| {
+    let place = move |index: u32| {
         let moved = geometry.positions()[index as usize]
             + geometry.normals()[index as usize] * thing.inflate;
         transform.transform_point3(moved.as_dvec3())
     };
-    let wind =
-        |&[a, b, c]: &[u32; 3]| if transform.determinant() < 0.0 { [a, c, b] } else { [a, b, c] };
-    geometry.triangles().iter().map(|triangle| wind(triangle).map(place)).collect()
-}
-
-struct Hit {
-    distance: f64,
-    /// The distance that the depth buffer gets.
-    measured: f64,
-    front: bool,
-}
-
-fn hit(triangle: &[DVec3; 3], sight: &Sight, thing: usize) -> Option<Hit> {
-    let nudge = if thing.is_multiple_of(2) { sight.nudge } else { -sight.nudge };
-    let [a, b, c] = triangle.map(|corner| corner + nudge - sight.eye);
-    let side = |from: DVec3, to: DVec3| from.cross(to).dot(sight.direction) < 0.0;
-    let front = side(a, b);
-    (side(b, c) == front && side(c, a) == front).then(|| {
-        let normal = (b - a).cross(c - a);
-        let [eye, direction] = sight.measured;
-        let measured = (a + sight.eye - eye).dot(normal) / direction.dot(normal);
-        Hit { distance: a.dot(normal) / sight.direction.dot(normal), measured, front }
-    })
-}
-
-fn removes(cutter: &Cutter, point: DVec3) -> bool {
-    match cutter {
-        Cutter::Planes { planes, remove } => {
-            let mut below = planes
-                .iter()
-                .map(|plane| (point - plane.point.as_dvec3()).dot(plane.normal.as_dvec3()) < 0.0);
-            if *remove == Remove::Any { below.any(|below| below) } else { below.all(|below| below) }
-        }
-        Cutter::Box { center, size, rotation } => {
-            let local = rotation.as_dquat().normalize().inverse() * (point - center.as_dvec3());
-            local.abs().cmplt(size.as_dvec3() / 2.0).all()
-        }
-        Cutter::Sphere { center, radius } => point.distance(center.as_dvec3()) < f64::from(*radius),
-        other => unreachable!("the tracer lacks {other:?}"),
-    }
-}
-
-/// Every distance at which the line of sight may pass the cutter's surface.
-fn boundaries(cutter: &Cutter, sight: &Sight) -> Vec<f64> {
-    let to_plane =
-        |point: DVec3, normal: DVec3| (point - sight.eye).dot(normal) / sight.direction.dot(normal);
-    match cutter {
-        Cutter::Planes { planes, .. } => {
-            planes.iter().map(|p| to_plane(p.point.as_dvec3(), p.normal.as_dvec3())).collect()
-        }
-        Cutter::Box { center, size, rotation } => {
-            let halves = DVec3::AXES
-                .map(|axis| rotation.as_dquat().normalize() * (axis * size.as_dvec3() / 2.0));
-            halves
-                .iter()
-                .flat_map(|&half| [half, -half])
-                .map(|half| to_plane(center.as_dvec3() + half, half))
-                .collect()
-        }
-        Cutter::Sphere { center, radius } => {
-            let nearest = (center.as_dvec3() - sight.eye).dot(sight.direction);
-            let miss = (sight.eye + sight.direction * nearest).distance(center.as_dvec3());
-            let half_chord = (f64::from(*radius).powi(2) - miss * miss).sqrt();
-            vec![nearest - half_chord, nearest + half_chord]
-        }
-        other => unreachable!("the tracer lacks {other:?}"),
-    }
+    let is_mirrored = transform.determinant() < 0.0;
+    let wind = move |&[a, b, c]: &[u32; 3]| if is_mirrored { [a, c, b] } else { [a, b, c] };
+    geometry.triangles().iter().map(move |triangle| wind(triangle).map(place))
 }
