@@ -64,7 +64,7 @@ float ashfx_within_sphere_(AshfxCut cut, vec3 position, vec3 normal) {
     return cut.sphere_side != 0.0 ? inside : 1e30;
 }
 
-// Private: how strongly a line of some width shows, at a distance from where it starts.
+// How strongly a line of some width shows, at a distance from where it starts.
 float ashfx_line_strength_(float width, float glow, float distance, float pixel) {
     float fade = clamp((1.0 - distance / max(width, 1e-30)) / max(glow, 1e-6), 0.0, 1.0);
     return ashfx_coverage_(width - distance, pixel) * (glow > 0.0 ? fade * fade : 1.0);

@@ -67,9 +67,9 @@ uint ashfx_panel_samples_(AshfxFragment fragment) {
     if (!ASHFX_HAS_PANEL) {
         return ASHFX_ALL_SAMPLES;
     }
-    uvec2 windows = ashfx_draw.windows;
-    uint shown = ashfx_volume_samples_(windows, fragment);
-    shown = windows.x == windows.y ? ASHFX_ALL_SAMPLES : shown;
+    uvec2 openings = ashfx_draw.openings;
+    uint shown = ashfx_volume_samples_(openings, fragment);
+    shown = openings.x == openings.y ? ASHFX_ALL_SAMPLES : shown;
     return shown & ~ashfx_volume_samples_(ashfx_draw.occluders, fragment);
 }
 
@@ -145,7 +145,7 @@ struct AshfxCap {
     uint samples;
 };
 
-// Private: the strength of the edge line at this pixel of a cap. See src/mask/edge.rs for the list.
+// The strength of the edge line at this pixel of a cap. See src/mask/edge.rs for the list.
 float ashfx_cap_edge_() {
     if (ashfx_draw.cut.tile_size == 0.0) {
         return 0.0;
@@ -159,8 +159,8 @@ float ashfx_cap_edge_() {
     for (uint i = range.x; i < range.y; i += 2u) {
         vec4 ends = ashfx_list[i];
         vec2 widths = ashfx_list[i + 1u].xy, along = ends.zw - ends.xy, offset = gl_FragCoord.xy - ends.xy;
-        float share = clamp(dot(offset, along) / max(dot(along, along), 1e-12), 0.0, 1.0);
-        vec2 line = vec2(mix(widths.x, widths.y, share), distance(offset, along * share));
+        float along_segment = clamp(dot(offset, along) / max(dot(along, along), 1e-12), 0.0, 1.0);
+        vec2 line = vec2(mix(widths.x, widths.y, along_segment), distance(offset, along * along_segment));
         best = line.x - line.y > best.x - best.y ? line : best;
     }
     return ashfx_line_strength_(best.x, ashfx_draw.cut.edge_glow, best.y, 1.0);

@@ -26,9 +26,9 @@ struct AshfxMask {
     vec4 depth_row;
     // The viewport's least depth, and its extent in depth.
     vec2 depth_range;
-    // Ranges of `ashfx_list`. A sample shows if it is in a window, or there is none, and in no
+    // Ranges of `ashfx_list`. A sample shows if it is in an opening, or there is none, and in no
     // occluder. Each of those is a convex volume: a count, then that many planes of screen points.
-    uvec2 windows;
+    uvec2 openings;
     uvec2 occluders;
     // Where the edges of a border start in the list, with two entries each, or the tiles of a cap.
     uint first_stroke;

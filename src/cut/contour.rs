@@ -2,10 +2,10 @@
 
 use glam::{DMat4, DVec3, DVec4, Vec3};
 
-use super::{Region, Shape, Sphere};
+use super::{CutVolume, Shape, Sphere};
 use crate::mesh::{Bounds, Pose, Solid};
 
-/// A sphere is met with triangles whose sides are at most this share of its radius. Their chords
+/// A sphere is met with triangles whose sides are at most this fraction of its radius. Their chords
 /// then stray by a 4,600th of it.
 const SPHERE_STEP: f64 = 1.0 / 24.0;
 /// The most times that a triangle is halved on the way to that size.
@@ -54,8 +54,8 @@ pub(crate) struct Contour<'a> {
 
 impl Contour<'_> {
     /// Adds the border on every face of a cutter, and with `has_caps` also where two faces meet.
-    pub fn all_around(&self, region: &Region, has_caps: bool, segments: &mut Vec<Segment>) {
-        match &region.shape {
+    pub fn all_around(&self, volume: &CutVolume, has_caps: bool, segments: &mut Vec<Segment>) {
+        match &volume.shape {
             Shape::Sphere(sphere) => self.on_sphere(*sphere, DVec4::W, segments),
             Shape::Planes(planes) => {
                 for &plane in planes {
@@ -81,7 +81,7 @@ impl Contour<'_> {
             own.dot(min.midpoint(max).extend(1.0)).abs() <= reach
         };
         self.for_each_triangle(crosses, |corners| {
-            segments.extend(crossing(corners, |corner| plane.dot(corner.extend(1.0))));
+            segments.extend(section_of(corners, |corner| plane.dot(corner.extend(1.0))));
         });
 
         let section = first..segments.len();
@@ -195,7 +195,7 @@ fn zero_between([a, b]: [DVec3; 2], [at_a, at_b]: [f64; 2]) -> DVec3 {
 }
 
 /// Where `height` is zero on a triangle. All the segments of one loop run the same way around it.
-fn crossing(corners: [DVec3; 3], height: impl Fn(DVec3) -> f64) -> Option<Segment> {
+fn section_of(corners: [DVec3; 3], height: impl Fn(DVec3) -> f64) -> Option<Segment> {
     let heights = corners.map(height);
     let on_side_that = |rises: bool| {
         let mut sides = [[0, 1], [1, 2], [2, 0]].into_iter();
@@ -226,7 +226,7 @@ fn meet(sphere: Sphere, corners: [DVec3; 3], halvings: u32, add: &mut impl FnMut
     let longest = DVec3::from([0, 1, 2].map(length)).max_position();
     if halvings == 0 || length(longest) <= SPHERE_STEP * sphere.radius {
         let height = |corner: DVec3| corner.distance(sphere.center) - sphere.radius;
-        return crossing(corners, height).into_iter().for_each(add);
+        return section_of(corners, height).into_iter().for_each(add);
     }
     let [a, b, c] = [0, 1, 2].map(|step| corners[(longest + step) % 3]);
     let middle = a.midpoint(b);

@@ -4,13 +4,13 @@
 
 mod contour;
 mod params;
-mod region;
+mod volume;
 
 use glam::{Quat, Vec3};
 
 pub(crate) use contour::{Contour, Segment};
 pub(crate) use params::CutParams;
-pub(crate) use region::{Planes, Region, Shape, Sphere};
+pub(crate) use volume::{CutVolume, Planes, Shape, Sphere};
 
 use crate::Result;
 use crate::error::{check_amount, check_share, ensure};
@@ -19,7 +19,7 @@ use crate::gpu::Texture;
 /// The most planes that a cutter can have.
 pub const MAX_PLANES: usize = 6;
 
-/// What is removed from an object, and how the wound looks. Every field can change every frame.
+/// What is removed from an object, and how the cut looks. Every field can change every frame.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Cut {
     /// The shape that cuts.
@@ -28,7 +28,7 @@ pub struct Cut {
     pub space: Space,
     /// Keeps what the cutter would remove, and removes the rest.
     pub invert: bool,
-    /// Closes the wound with a solid face. A sheet, which encloses nothing, shows its back faces.
+    /// Closes the cut with a solid face. An open surface, which encloses nothing, shows its back faces.
     pub cap: Option<Cap>,
     /// A line or glow along the cut, and around its cap.
     pub edge: Option<Edge>,
@@ -117,7 +117,7 @@ pub struct Hatch {
     pub color: Vec3,
     /// The distance from line to line, in world units.
     pub spacing: f32,
-    /// The share of that distance that a line covers, from 0 to 1.
+    /// The fraction of that distance that a line covers, from 0 to 1.
     pub weight: f32,
     /// The lines' slant, in radians.
     pub angle: f32,
@@ -194,7 +194,7 @@ impl Cutter {
 impl Cut {
     /// Checks every value, as drawing and picking do.
     pub fn validate(&self) -> Result<()> {
-        Region::new(self, glam::Mat4::IDENTITY, glam::DVec3::ZERO).map(drop)
+        CutVolume::new(self, glam::Mat4::IDENTITY, glam::DVec3::ZERO).map(drop)
     }
 
     fn validate_style(&self) -> Result<()> {

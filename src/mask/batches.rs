@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Phase;
-use super::polygon::Rect;
-use super::steps::{Action, ItemDraw, Steps};
+use super::screen_polygon::Rect;
+use super::steps::{Action, ItemDraw, StepList};
 
 /// Draws whose order does not matter, as they wait to become steps.
 #[derive(Debug, Default)]
@@ -47,7 +47,7 @@ impl Batches {
     }
 
     /// Adds one step for each batch. It is a counting sort, so a batch's items keep their order.
-    pub fn finish(&mut self, steps: &mut Steps, scissor: Rect) {
+    pub fn finish(&mut self, steps: &mut StepList, scissor: Rect) {
         let Self { batches, draws, order, .. } = self;
         order.clear();
         order.extend(0..batches.len() as u32);

@@ -1,8 +1,8 @@
 //! What a cut leaves of one item, and the draws of its cap.
 //!
-//! A line of sight enters kept space at most once. The cap shows there if that point is inside the
-//! solid, which is so if front and back faces beyond it do not cancel. So one draw that counts those
-//! faces serves every plane of the cutter.
+//! A line of sight passes from removed to kept space at most once, at its *entry*. The cap shows there
+//! if that point is inside the solid, which is so if the front and back faces beyond it do not cancel.
+//! So one draw that counts those faces in stencil serves every plane of the cutter.
 //!
 //! Where the entry is nearer than the near plane, the cap is drawn on that plane instead. Only the
 //! faces beyond it are counted there, so the cap covers just the inside that would otherwise show.
@@ -13,25 +13,27 @@ use glam::{DMat3, DMat4, DVec3, DVec4, Vec3, Vec4};
 use super::edge::Tiles;
 use super::params::MaskParams;
 use super::planner::Planner;
-use super::polygon::{Polygon, Rect};
+use super::screen_polygon::{Rect, ScreenPolygon};
 use super::steps::{Action, ItemDraw};
 use super::volume::{ItemBox, Side, VolumeList};
 use super::{Item, Mode, Phase, Role, Subject};
 use crate::Result;
-use crate::cut::{Cap, Contour, Cut, CutParams, MAX_PLANES, Planes, Region, Shape, Space, Sphere};
+use crate::cut::{
+    Cap, Contour, Cut, CutParams, CutVolume, MAX_PLANES, Planes, Shape, Space, Sphere,
+};
 use crate::mesh::Pose;
 
 /// A cutter, as it meets one item.
-pub(super) struct Crossing {
+pub(super) struct ItemCutter {
     /// Where the item lies against what is kept.
     pub side: Side,
     /// The whole cutter, from which caps are made: items that share it then agree on every depth.
-    whole: Region,
+    whole: CutVolume,
     /// As much of it as bounds what is kept of this item.
-    near: Region,
+    near: CutVolume,
 }
 
-impl Crossing {
+impl ItemCutter {
     /// Whether clip distances can make the cut.
     pub fn is_convex(&self) -> bool {
         self.near.keeps_inside && matches!(self.near.shape, Shape::Planes(_))
@@ -39,7 +41,7 @@ impl Crossing {
 }
 
 /// The item whose cap is planned.
-pub(super) struct Solid<'a> {
+pub(super) struct CappedItem<'a> {
     pub index: u32,
     pub item: &'a Item<'a>,
     pub bounds: &'a ItemBox,
@@ -54,14 +56,14 @@ pub(super) struct Solid<'a> {
 }
 
 impl<'p> Planner<'p> {
-    pub fn crossing(
+    pub fn item_cutter(
         &self,
         cut: &Cut,
         item: &Item<'_>,
         bounds: &ItemBox,
         capped: bool,
-    ) -> Result<Crossing> {
-        let mut whole = Region::new(cut, item.world_from_object, self.camera.origin)?;
+    ) -> Result<ItemCutter> {
+        let mut whole = CutVolume::new(cut, item.world_from_object, self.camera.origin)?;
         let keeps_inside = whole.keeps_inside;
         let (side, near) = match &mut whole.shape {
             Shape::Sphere(sphere) => (sphere_side(*sphere, bounds), whole.clone()),
@@ -81,7 +83,10 @@ impl<'p> Planner<'p> {
                 // The outside of one plane is convex too.
                 let flip = across.len() == 1 && !keeps_inside;
                 across.iter_mut().filter(|_| flip).for_each(|plane| *plane = -*plane);
-                (side, Region { shape: Shape::Planes(across), keeps_inside: keeps_inside || flip })
+                (
+                    side,
+                    CutVolume { shape: Shape::Planes(across), keeps_inside: keeps_inside || flip },
+                )
             }
         };
         let side = match side {
@@ -89,11 +94,11 @@ impl<'p> Planner<'p> {
             _ if (side == Side::Inside) == keeps_inside => Side::Inside,
             _ => Side::Outside,
         };
-        Ok(Crossing { side, whole, near })
+        Ok(ItemCutter { side, whole, near })
     }
 
     /// The test of the item's own surface.
-    pub fn cut_params(&self, Crossing { near, .. }: &Crossing) -> CutParams {
+    pub fn cut_params(&self, ItemCutter { near, .. }: &ItemCutter) -> CutParams {
         match &near.shape {
             Shape::Planes(planes) => CutParams::planes(self.camera, planes, !near.keeps_inside),
             Shape::Sphere(sphere) => {
@@ -103,12 +108,12 @@ impl<'p> Planner<'p> {
     }
 
     /// Adds the job that counts and then draws the cap, within the pixels where the cap can be.
-    pub fn add_cap(&mut self, crossing: &Crossing, solid: &Solid<'_>) {
-        let (camera, keeps_inside) = (self.camera, crossing.whole.keeps_inside);
-        let Solid { item, cut: &Cut { space, .. }, cap, .. } = *solid;
+    pub fn add_cap(&mut self, cutter: &ItemCutter, capped: &CappedItem<'_>) {
+        let (camera, keeps_inside) = (self.camera, cutter.whole.keeps_inside);
+        let CappedItem { item, cut: &Cut { space, .. }, cap, .. } = *capped;
         // A pattern is fixed to its item. Caps of a batch that have none are fixed to the world
         // instead, and can then be one draw.
-        let has_pattern = cap.hatch.is_some() || cap.texture.is_some() || solid.cut.edge.is_some();
+        let has_pattern = cap.hatch.is_some() || cap.texture.is_some() || capped.cut.edge.is_some();
         let (relative_from_object, anchor) = match item.batch {
             Some(_) if !has_pattern && space == Space::World && item.anchor.is_none() => {
                 (DMat4::from_translation(-camera.origin), Vec3::ZERO)
@@ -121,25 +126,25 @@ impl<'p> Planner<'p> {
             Space::Object => DMat3::from_mat4(relative_from_object),
         };
         let look = |cut: CutParams, normal| CutParams {
-            cap_color: solid.color,
+            cap_color: capped.color,
             ..cut.with_object(relative_from_object).with_cap(cap, normal, anchor, axes)
         };
         let near = camera.depth_planes()[0];
         let mut faces = ArrayVec::<_, { 2 * MAX_PLANES }>::new();
-        match &crossing.whole.shape {
+        match &cutter.whole.shape {
             Shape::Planes(planes) => {
                 for plane in self.entries(planes, keeps_inside) {
                     let others = planes.iter().copied().filter(|&other| other != plane);
-                    let face = Polygon::on_plane(camera, plane).clipped(others.clone());
+                    let face = ScreenPolygon::on_plane(camera, plane).clipped(others.clone());
                     let normal =
                         plane.truncate().normalize() * if keeps_inside { -1.0 } else { 1.0 };
-                    let params = solid.params.on_plane(camera, plane);
+                    let params = capped.params.on_plane(camera, plane);
                     let params = MaskParams { cut: look(params.cut, normal), ..params };
-                    let mut add = |part: Polygon<'p>| {
-                        let rect = part.clone().clipped(solid.bounds.faces()).rect();
+                    let mut add = |part: ScreenPolygon<'p>| {
+                        let rect = part.clone().clipped(capped.bounds.faces()).rect();
                         faces.extend((!rect.is_empty()).then_some((Role::Cap, part, rect, params)));
                     };
-                    if solid.bounds.side(near) == Side::Across {
+                    if capped.bounds.side(near) == Side::Across {
                         let too_near = face.clone().clipped([-near]).on_near_plane();
                         add(too_near.clipped(others.filter(|_| keeps_inside)));
                     }
@@ -151,7 +156,7 @@ impl<'p> Planner<'p> {
                 let ball = ItemBox { center: sphere.center, axes: radii };
                 let is_too_near = ball.side(near) == Side::Outside;
                 let rect = if is_too_near { self.everywhere } else { ball.rect(camera) };
-                let rect = rect.within(solid.bounds.rect(camera));
+                let rect = rect.within(capped.bounds.rect(camera));
                 let facing =
                     (sphere.center - anchor).normalize_or(axes.z_axis.normalize_or(DVec3::Z));
                 // Any point on the line of sight will do to start from, and one nearby is precise.
@@ -159,13 +164,13 @@ impl<'p> Planner<'p> {
                 let distance = forward.dot(sphere.center).abs() + sphere.radius;
                 let start =
                     if camera.is_perspective() { distance } else { forward.dot(sphere.center) };
-                let params = solid.params.on_plane(camera, forward.extend(-start));
-                let occluders = match solid.phase {
-                    Phase::World => self.behind_frames(solid.bounds),
+                let params = capped.params.on_plane(camera, forward.extend(-start));
+                let occluders = match capped.phase {
+                    Phase::World => self.volumes_behind_panels(capped.bounds),
                     _ => params.occluders,
                 };
                 let params = MaskParams { cut: look(params.cut, facing), occluders, ..params };
-                let face = (Role::CurvedCap, Polygon::viewport(camera), rect, params);
+                let face = (Role::CurvedCap, ScreenPolygon::viewport(camera), rect, params);
                 faces.extend((!rect.is_empty()).then_some(face));
             }
         }
@@ -176,34 +181,38 @@ impl<'p> Planner<'p> {
         let all = faces.iter().map(|(_, _, rect, _)| *rect).fold(Rect::EMPTY, Rect::union);
         let all = all.grown(self.rules.scissor_margin).within(self.everywhere);
         let count =
-            MaskParams { cut: self.beyond_entry(&crossing.near), ..self.counting(solid.bounds) };
-        let count = ItemDraw::new(solid.count_role, item.batch, self.steps.add_params(count));
-        self.rounds.push(Action::Items(count, self.steps.add_instances([solid.index])), all);
-        let subject = Subject::Cap(solid.index as usize);
-        let tiles = self.edge_tiles(crossing, solid, all);
+            MaskParams { cut: self.beyond_entry(&cutter.near), ..self.counting(capped.bounds) };
+        let count = ItemDraw::new(capped.count_role, item.batch, self.steps.add_params(count));
+        self.stencil_groups
+            .push(Action::Items(count, self.steps.add_instances([capped.index])), all);
+        let subject = Subject::Cap(capped.index as usize);
+        let tiles = self.edge_tiles(cutter, capped, all);
         for (role, face, rect, params) in faces {
             let params = params.with_tiles(tiles);
             let (params, vertices) =
                 (self.steps.add_params(params), self.steps.add_vertices(face.triangles()));
-            self.rounds.push(Action::Flat { role, subject, params, vertices }, rect);
+            self.stencil_groups.push(Action::Flat { role, subject, params, vertices }, rect);
         }
-        self.end_job(solid.phase, all, Some(*solid.bounds));
+        self.end_job(capped.phase, all, Some(*capped.bounds));
     }
 
-    /// The volumes behind the open frames, as far as they meet a box.
+    /// The volumes behind the panels that face the eye, as far as they meet a box.
     ///
-    /// After a depth prepass, only a test for equal depth keeps the world out of the opened frames.
+    /// After a depth prepass, only a test for equal depth keeps the world out of the panels.
     /// A curved cap cannot take that test, so it masks itself with these.
-    fn behind_frames(&mut self, bounds: &ItemBox) -> [u32; 2] {
+    fn volumes_behind_panels(&mut self, bounds: &ItemBox) -> [u32; 2] {
         let mut volumes = VolumeList::new(self.camera, &mut self.steps.list, Some(bounds));
-        for card in self.cards.all.iter().filter(|card| card.open) {
-            self.cards.cones(card).for_each(|cone| volumes.add(cone.chain([-card.plane])));
+        for projected in self.projected_panels.all.iter().filter(|projected| projected.shows_front)
+        {
+            self.projected_panels
+                .cones(projected)
+                .for_each(|cone| volumes.add(cone.chain([-projected.plane])));
         }
         volumes.range()
     }
 
-    /// Whether any line of sight passes into kept space, and so can look into the wound.
-    pub fn faces_wound(&self, Crossing { near, .. }: &Crossing) -> bool {
+    /// Whether any line of sight passes into kept space, and so can see the inside of the item.
+    pub fn can_see_into_cut(&self, ItemCutter { near, .. }: &ItemCutter) -> bool {
         match &near.shape {
             Shape::Planes(planes) => !self.entries(planes, near.keeps_inside).is_empty(),
             Shape::Sphere(_) => true,
@@ -217,9 +226,9 @@ impl<'p> Planner<'p> {
     }
 
     /// The test that keeps what lies beyond the entry, on lines of sight that have one.
-    fn beyond_entry(&self, region: &Region) -> CutParams {
-        let (camera, keeps_inside) = (self.camera, region.keeps_inside);
-        match &region.shape {
+    fn beyond_entry(&self, volume: &CutVolume) -> CutParams {
+        let (camera, keeps_inside) = (self.camera, volume.keeps_inside);
+        match &volume.shape {
             Shape::Planes(planes) => {
                 CutParams::planes(camera, &self.entries(planes, keeps_inside), !keeps_inside)
             }
@@ -244,8 +253,8 @@ impl<'p> Planner<'p> {
     }
 
     /// Lists the edge line around an item's caps, which lie within `rect`. There may be none.
-    fn edge_tiles(&mut self, crossing: &Crossing, solid: &Solid<'_>, rect: Rect) -> Tiles {
-        let Solid { item, cut, .. } = *solid;
+    fn edge_tiles(&mut self, cutter: &ItemCutter, capped: &CappedItem<'_>, rect: Rect) -> Tiles {
+        let CappedItem { item, cut, .. } = *capped;
         let edge = cut.edge.filter(|edge| edge.width > 0.0 && self.rules.mode != Mode::Shadow);
         let (Some(edge), Some(geometry)) = (edge, item.pose.map(Pose::geometry).or(item.geometry))
         else {
@@ -262,7 +271,7 @@ impl<'p> Planner<'p> {
         let contour = Contour { solid: geometry.solid(), pose: item.pose, relative_from_object };
         let mut segments = std::mem::take(&mut self.edge_lines.segments);
         segments.clear();
-        let Region { shape, keeps_inside } = &crossing.whole;
+        let CutVolume { shape, keeps_inside } = &cutter.whole;
         // The rim of a bite hides a part of its cap, and so is a border on every face of the cutter.
         // Of what is kept within a cutter, the faces with no cap lie behind those with one.
         match shape {

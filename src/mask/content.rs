@@ -1,7 +1,7 @@
 //! What the panels let through of one item.
 
-use super::card::nearer;
 use super::planner::Planner;
+use super::projected_panel::nearer;
 use super::volume::{ItemBox, Side, VolumeList};
 use super::{Item, Phase};
 use crate::cut::Planes;
@@ -10,11 +10,12 @@ use crate::cut::Planes;
 #[derive(Debug, Clone)]
 pub(super) struct Shown {
     pub phase: Phase,
-    pub windows: [u32; 2],
+    /// Ranges of `ashfx_list`: the volumes that it shows in, and those that hide it.
+    pub openings: [u32; 2],
     pub occluders: [u32; 2],
-    /// The panel whose frame alone decides what shows, so that a stencil mark can.
-    pub frame: Option<usize>,
-    /// The planes that bound what shows, if the frame decides and is convex around the item.
+    /// The panel whose opening alone decides what shows. One stencil bit can then mask the item.
+    pub behind_panel: Option<usize>,
+    /// The planes that bound what shows, if the opening decides that and is convex around the item.
     pub convex: Option<Planes>,
     /// Whether the item is seen from behind the plane that slices it.
     pub exposes_inside: bool,
@@ -25,16 +26,16 @@ impl Shown {
         let phase = if item.blended { Phase::Blended } else { Phase::World };
         Self {
             phase,
-            windows: [0; 2],
+            openings: [0; 2],
             occluders: [0; 2],
-            frame: None,
+            behind_panel: None,
             convex: None,
             exposes_inside: false,
         }
     }
 
     pub fn is_masked(&self) -> bool {
-        self.windows != [0; 2] || self.occluders != [0; 2]
+        self.openings != [0; 2] || self.occluders != [0; 2]
     }
 }
 
@@ -51,60 +52,70 @@ impl Planner<'_> {
     }
 
     fn content(&mut self, panel: usize, bounds: &ItemBox, phase: Phase) -> Option<Shown> {
-        let (card, pop_out) = (&self.cards.all[panel], self.panels[panel].pop_out);
-        let side = bounds.side(card.plane);
+        let (projected, pop_out) = (&self.projected_panels.all[panel], self.panels[panel].pop_out);
+        let side = bounds.side(projected.plane);
+        // It can show in two ways: in front of the plane, and through the polygon.
         let burst = pop_out && phase != Phase::BlendedContent && side != Side::Outside;
-        let framed = card.open && phase != Phase::Blended && !(pop_out && side == Side::Inside);
-        let behind = pop_out.then_some(-card.plane);
-        // The far plane clips a frame, and with it content that is confined to the frame.
+        let seen_through =
+            projected.shows_front && phase != Phase::Blended && !(pop_out && side == Side::Inside);
+        let behind = pop_out.then_some(-projected.plane);
+        // The far plane clips a panel, and with it content that cannot burst out of the panel.
         let drawn =
-            (!pop_out).then(|| nearer(self.camera, card.plane, self.camera.depth_planes()[1]));
+            (!pop_out).then(|| nearer(self.camera, projected.plane, self.camera.depth_planes()[1]));
 
-        let mut windows = VolumeList::new(self.camera, &mut self.steps.list, Some(bounds));
+        let mut openings = VolumeList::new(self.camera, &mut self.steps.list, Some(bounds));
         if burst {
-            windows.add([card.plane]);
+            openings.add([projected.plane]);
         }
-        for cone in self.cards.cones(card).filter(|_| framed) {
-            windows.add(cone.chain(behind.filter(|_| !burst)).chain(drawn));
+        for cone in self.projected_panels.cones(projected).filter(|_| seen_through) {
+            openings.add(cone.chain(behind.filter(|_| !burst)).chain(drawn));
         }
-        let (seen, windows) = windows.finish();
+        let (seen, openings) = openings.finish();
         if seen == Side::Outside {
             return None;
         }
 
         let mut occluders = VolumeList::new(self.camera, &mut self.steps.list, Some(bounds));
-        for cover in self.cards.covers(card).filter(|_| framed) {
-            occluders.add(behind.into_iter().chain(cover));
+        for occluder in self.projected_panels.occluders(projected).filter(|_| seen_through) {
+            occluders.add(behind.into_iter().chain(occluder));
         }
-        // Until they are sealed, other frames have no depth that would hide what lies behind them.
+        // Until `Phase::Seal`, other panels have no depth that would hide what lies behind them.
         if burst && phase == Phase::Content {
-            for other in
-                self.cards.all.iter().filter(|other| other.open && !card.is_on_page_with(other))
+            for other in self
+                .projected_panels
+                .all
+                .iter()
+                .filter(|other| other.shows_front && !projected.is_flush_with(other))
             {
-                for cone in self.cards.cones(other) {
-                    occluders.add([-other.plane, card.plane].into_iter().chain(cone));
+                for cone in self.projected_panels.cones(other) {
+                    occluders.add([-other.plane, projected.plane].into_iter().chain(cone));
                 }
             }
         }
-        // Seen from behind, the slice lies on the page's cards, where depth alone cannot part the two.
-        let from_behind = card.plane.dot(self.camera.eye) <= 0.0;
+        // Seen from behind, the item ends exactly on the backs of the panels in its plane, where the
+        // depth test cannot tell which is in front.
+        let from_behind = projected.plane.dot(self.camera.eye) <= 0.0;
         if from_behind && side == Side::Across {
-            let page = self.cards.all.iter().filter(|other| card.is_on_page_with(other));
-            page.flat_map(|other| self.cards.cones(other)).for_each(|cone| occluders.add(cone));
+            let flush =
+                self.projected_panels.all.iter().filter(|other| projected.is_flush_with(other));
+            flush
+                .flat_map(|other| self.projected_panels.cones(other))
+                .for_each(|cone| occluders.add(cone));
         }
         let (hidden, occluders) = occluders.finish();
 
-        let frame_decides = !burst && phase == Phase::Content && hidden == Side::Outside;
-        let mut pieces = self.cards.cones(card).filter(|cone| !bounds.misses(cone.clone()));
-        let convex = match frame_decides.then(|| (pieces.next(), pieces.next())) {
-            Some((Some(cone), None)) => bounds.crossing(cone.chain(drawn)),
+        let opening_decides = !burst && phase == Phase::Content && hidden == Side::Outside;
+        let mut pieces =
+            self.projected_panels.cones(projected).filter(|cone| !bounds.misses(cone.clone()));
+        let convex = match opening_decides.then(|| (pieces.next(), pieces.next())) {
+            Some((Some(cone), None)) => bounds.planes_across(cone.chain(drawn)),
             _ => None,
         };
         (hidden != Side::Inside).then_some(Shown {
             phase,
-            windows,
+            openings,
             occluders,
-            frame: frame_decides.then_some(panel),
+            behind_panel: opening_decides.then_some(panel),
             convex,
             exposes_inside: side == Side::Across && (from_behind || phase == Phase::BlendedContent),
         })

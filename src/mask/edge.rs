@@ -8,14 +8,14 @@ use glam::{DVec2, DVec3, I64Vec2, IVec2, UVec2, Vec2, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::params::LIST_PAGE;
-use super::polygon::Rect;
+use super::screen_polygon::Rect;
 use crate::cut::{Edge, Segment};
 use crate::view::Camera;
 
 /// Tiles are no smaller than this, in pixels, and no more than this many along a side.
 const LEAST_TILE: f32 = 16.0;
 const MOST_TILES: f32 = 96.0;
-/// Points closer than this share of the line's width become one, which bounds a tile's segments
+/// Points closer than this fraction of the line's width become one, which bounds a tile's segments
 /// however dense the mesh is.
 const DETAIL: f64 = 1.0 / 8.0;
 /// The most segments in all the tiles of one cap, which keeps them within a part of a page.
@@ -102,8 +102,8 @@ impl EdgeLines {
             });
             // A glow spreads to both sides. A crisp line only makes up what the band lacks.
             let band = if has_band { band_share(camera, segment) } else { 0.0 };
-            let share = 1.0 - band * f64::from(1.0 - edge.glow);
-            let widths = segment.ends.map(|end| (share * width_at(end)) as f32);
+            let fraction = 1.0 - band * f64::from(1.0 - edge.glow);
+            let widths = segment.ends.map(|end| (fraction * width_at(end)) as f32);
             self.strokes.extend((ends[0] != ends[1]).then_some(Stroke { ends, widths }));
         }
     }

@@ -1,11 +1,11 @@
 //! The steps that draw an item: in which role, with which parameters, and whether with a cap.
 
-use super::cap::{Crossing, Solid};
+use super::cap::{CappedItem, ItemCutter};
 use super::content::Shown;
 use super::params::MaskParams;
-use super::planner::{Planner, Windowed};
-use super::polygon::Rect;
+use super::planner::{BehindPanel, Planner};
 use super::role::StencilPass;
+use super::screen_polygon::Rect;
 use super::steps::{Action, ItemDraw};
 use super::volume::{ItemBox, Side};
 use super::{CAP_STENCIL_BITS, Item, MaskSupport, Phase, Role};
@@ -13,7 +13,7 @@ use crate::cut::{Cut, CutParams};
 use crate::panel::PanelMask;
 use crate::{Error, Result};
 
-impl Windowed {
+impl BehindPanel {
     fn rect_of(items: &[Self]) -> Rect {
         items.iter().map(|item| item.rect).fold(Rect::EMPTY, Rect::union)
     }
@@ -40,22 +40,21 @@ impl Planner<'_> {
         }
 
         let bounds = ItemBox::new(item, self.camera.origin);
-        let cut = item.cut.map(|cut| Ok((cut, self.crossing(cut, item, &bounds, cap.is_some())?)));
-        let cut = cut.transpose()?.filter(|(_, crossing)| crossing.side != Side::Inside);
+        let cut =
+            item.cut.map(|cut| Ok((cut, self.item_cutter(cut, item, &bounds, cap.is_some())?)));
+        let cut = cut.transpose()?.filter(|(_, cutter)| cutter.side != Side::Inside);
         let rect = bounds.rect(self.camera);
-        if rect.is_empty()
-            || cut.as_ref().is_some_and(|(_, crossing)| crossing.side == Side::Outside)
-        {
+        if rect.is_empty() || cut.as_ref().is_some_and(|(_, cutter)| cutter.side == Side::Outside) {
             return Ok(());
         }
         for shown in self.shown(item, &bounds).into_iter().flatten() {
-            let role = self.role(item, &shown, cut.as_ref().map(|(_, crossing)| crossing));
+            let role = self.role(item, &shown, cut.as_ref().map(|(_, cutter)| cutter));
             let params = self.params(role, &shown, cut.as_ref());
-            if let (Some(cap), Some((cut, crossing))) = (cap, &cut) {
+            if let (Some(cap), Some((cut, cutter))) = (cap, &cut) {
                 // The count must cut the mesh exactly as its surface is cut, or the two would part.
                 let count_role =
                     if role == Role::Clipped { Role::ClippedCount } else { Role::Count };
-                let solid = Solid {
+                let capped = CappedItem {
                     index,
                     item,
                     bounds: &bounds,
@@ -66,27 +65,32 @@ impl Planner<'_> {
                     count_role,
                     params,
                 };
-                self.add_cap(crossing, &solid);
+                self.add_cap(cutter, &capped);
             }
             if item.part_cap.is_some() {
                 continue;
             }
-            if let (Role::Windowed, Some(panel)) = (role, shown.frame) {
-                let rect = rect.within(self.cards.all[panel].rect);
-                self.windowed.push(Windowed { panel, batch: item.batch, item: index, rect });
+            if let (Role::Windowed, Some(panel)) = (role, shown.behind_panel) {
+                let rect = rect.within(self.projected_panels.all[panel].rect);
+                self.behind_panels.push(BehindPanel {
+                    panel,
+                    batch: item.batch,
+                    item: index,
+                    rect,
+                });
                 continue;
             }
 
             let params = self.add_item_params(index, item, role, params);
             let is_open = cap.is_none()
-                && cut.as_ref().is_some_and(|(_, crossing)| self.faces_wound(crossing));
+                && cut.as_ref().is_some_and(|(_, cutter)| self.can_see_into_cut(cutter));
             let exposes_inside = shown.exposes_inside || is_open;
             let draw = ItemDraw { role, batch: item.batch, params, exposes_inside };
             if role == Role::MaskedDepth {
                 // The scissor keeps the mark within what is cleared, even if the bounds are wrong.
                 let instance = self.steps.add_instances([index]);
-                self.rounds.push(Action::Items(draw, instance.clone()), rect);
-                self.rounds
+                self.stencil_groups.push(Action::Items(draw, instance.clone()), rect);
+                self.stencil_groups
                     .push(Action::Items(ItemDraw { role: Role::Equal, ..draw }, instance), rect);
                 self.end_job(shown.phase, rect, Some(bounds));
             } else {
@@ -129,53 +133,53 @@ impl Planner<'_> {
     }
 
     /// The cheapest role that draws the right part of an item.
-    fn role(&self, item: &Item<'_>, shown: &Shown, cut: Option<&Crossing>) -> Role {
+    fn role(&self, item: &Item<'_>, shown: &Shown, cut: Option<&ItemCutter>) -> Role {
         let stencil =
             self.panel_mask(item) == Some(PanelMask::Stencil) && self.rules.stencil_bits != 0;
         let clips = self.rules.clip_distances && item.shaders >= MaskSupport::Clipping;
         match cut {
             None if !shown.is_masked() => Role::Plain,
             None if clips && shown.convex.is_some() => Role::Clipped,
-            None if stencil && shown.frame.is_some() => Role::Windowed,
+            None if stencil && shown.behind_panel.is_some() => Role::Windowed,
             Some(cut) if clips && cut.is_convex() && !shown.is_masked() => Role::Clipped,
             _ if self.masks_itself(item) => Role::Masked,
             _ => Role::MaskedDepth,
         }
     }
 
-    fn params(&self, role: Role, shown: &Shown, cut: Option<&(&Cut, Crossing)>) -> MaskParams {
+    fn params(&self, role: Role, shown: &Shown, cut: Option<&(&Cut, ItemCutter)>) -> MaskParams {
         let cut = match (cut, &shown.convex) {
-            (Some((cut, crossing)), _) => self.cut_params(crossing).with_edge(cut.edge),
-            (None, Some(frame)) if role.clips() => CutParams::planes(self.camera, frame, false),
+            (Some((cut, cutter)), _) => self.cut_params(cutter).with_edge(cut.edge),
+            (None, Some(opening)) if role.clips() => CutParams::planes(self.camera, opening, false),
             _ => self.blank.cut,
         };
-        MaskParams { windows: shown.windows, occluders: shown.occluders, cut, ..self.blank }
+        MaskParams { openings: shown.openings, occluders: shown.occluders, cut, ..self.blank }
     }
 
-    /// Draws the windowed items of each frame together, or one by one if that marks fewer pixels.
-    pub fn add_windows(&mut self) {
-        let mut windowed = std::mem::take(self.windowed);
-        windowed.sort_unstable_by_key(|waiting| (waiting.panel, waiting.batch, waiting.item));
-        for group in windowed.chunk_by(|a, b| a.panel == b.panel) {
+    /// Draws the items behind each panel together, or one by one if that marks fewer pixels.
+    pub fn add_items_behind_panels(&mut self) {
+        let mut behind_panels = std::mem::take(self.behind_panels);
+        behind_panels.sort_unstable_by_key(|waiting| (waiting.panel, waiting.batch, waiting.item));
+        for group in behind_panels.chunk_by(|a, b| a.panel == b.panel) {
             let apart: i64 = group.iter().map(|waiting| waiting.rect.area()).sum();
-            let size = if apart < Windowed::rect_of(group).area() { 1 } else { group.len() };
-            group.chunks(size).for_each(|together| self.add_window(together));
+            let size = if apart < BehindPanel::rect_of(group).area() { 1 } else { group.len() };
+            group.chunks(size).for_each(|together| self.add_through_stencil(together));
         }
-        *self.windowed = windowed;
+        *self.behind_panels = behind_panels;
     }
 
-    /// Marks a frame where these items of its own may be, and draws them.
-    fn add_window(&mut self, items: &[Windowed]) {
-        let rect = Windowed::rect_of(items);
+    /// Marks a panel's opening in stencil, where these items of its content may be, and draws them.
+    fn add_through_stencil(&mut self, items: &[BehindPanel]) {
+        let rect = BehindPanel::rect_of(items);
         if rect.is_empty() {
             return;
         }
-        let frame = self.cards.all[items[0].panel].far_vertices.clone();
-        self.rounds.push(Action::Stencil(StencilPass::Window, frame), rect);
+        let opening = self.projected_panels.all[items[0].panel].far_vertices.clone();
+        self.stencil_groups.push(Action::Stencil(StencilPass::MarkOpening, opening), rect);
         for run in items.chunk_by(|a, b| a.batch == b.batch) {
             let instances = self.steps.add_instances(run.iter().map(|waiting| waiting.item));
             let draw = ItemDraw::new(Role::Windowed, run[0].batch, 0);
-            self.rounds.push(Action::Items(draw, instances), rect);
+            self.stencil_groups.push(Action::Items(draw, instances), rect);
         }
         self.end_job(Phase::Content, rect, None);
     }

@@ -4,6 +4,8 @@
 //! fixed pipeline state, so a host makes its pipelines ahead and is then told what to draw with
 //! which. The built-in material runs the same [`Plan`].
 //!
+//! `docs/panel.md` and `docs/cut.md` explain the methods.
+//!
 //! Items are classified by their bounds. What cannot show is skipped, and what shows whole takes one
 //! plain draw. For the rest, the planner lists the few planes that matter to that item, and a
 //! fragment stage tests its samples against them. Opaque draws are then sorted by pipeline, and like
@@ -11,7 +13,6 @@
 
 mod batches;
 mod cap;
-mod card;
 mod content;
 mod edge;
 mod item;
@@ -24,10 +25,11 @@ mod params;
 mod pick;
 mod plan;
 mod planner;
-mod polygon;
+mod projected_panel;
 mod record;
 mod role;
-mod rounds;
+mod screen_polygon;
+mod stencil_groups;
 mod steps;
 #[cfg(test)]
 mod tests;

@@ -24,7 +24,7 @@ pub(super) struct MaskParams {
     pub eye: Vec4,
     pub depth_row: Vec4,
     pub depth_range: Vec2,
-    pub windows: [u32; 2],
+    pub openings: [u32; 2],
     pub occluders: [u32; 2],
     pub first_stroke: u32,
     /// The page of the list that the three fields above count from. Shaders do not read it.
@@ -51,12 +51,12 @@ impl MaskParams {
 
     /// The same, with places in the list counted from the page where the first of them is.
     pub fn paged(mut self) -> Self {
-        let starts = [self.windows, self.occluders].into_iter().filter(|[start, end]| start < end);
+        let starts = [self.openings, self.occluders].into_iter().filter(|[start, end]| start < end);
         let tiles = (self.cut.tile_size > 0.0).then_some(self.first_stroke);
         let first = starts.map(|[start, _]| start).chain(tiles).min().unwrap_or(self.first_stroke);
         self.list_page = first / LIST_PAGE;
         for place in
-            self.windows.iter_mut().chain(&mut self.occluders).chain([&mut self.first_stroke])
+            self.openings.iter_mut().chain(&mut self.occluders).chain([&mut self.first_stroke])
         {
             *place = place.saturating_sub(self.list_page * LIST_PAGE);
         }
@@ -98,7 +98,7 @@ mod tests {
                 eye,
                 depth_row,
                 depth_range,
-                windows,
+                openings,
                 occluders,
                 first_stroke,
                 cut,

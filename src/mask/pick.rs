@@ -4,10 +4,10 @@ use glam::{DVec3, Vec3};
 
 use super::{Item, Subject};
 use crate::Result;
-use crate::cut::Region;
+use crate::cut::CutVolume;
 use crate::error::ensure;
 use crate::mesh::{Geometry, Hit, Ray};
-use crate::panel::{Outline, Panel};
+use crate::panel::{Panel, PanelPolygon};
 
 /// What a line of sight ends on.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -25,7 +25,7 @@ pub struct Picked {
 
 /// Where the ray meets a panel's polygon.
 #[derive(Clone, Copy)]
-struct Crossing {
+struct PanelHit {
     panel: usize,
     distance: f64,
     from_front: bool,
@@ -33,7 +33,7 @@ struct Crossing {
 }
 
 /// Finds what shows along `ray`, which starts at the eye. Hidden content and what a cut removed
-/// cannot be picked; caps and cards can. An item with a [`pose`](Item::pose) is met as it stands.
+/// cannot be picked; caps and panels can. An item with a [`pose`](Item::pose) is met as it stands.
 pub fn pick<'a>(
     ray: Ray,
     panels: &[Panel],
@@ -44,19 +44,20 @@ pub fn pick<'a>(
     let (eye, direction) = (ray.origin.as_dvec3(), ray.direction.as_dvec3().normalize());
     let ray = Ray { direction: direction.as_vec3(), ..ray };
 
-    let outlines = panels.iter().map(Outline::new).collect::<Result<Vec<_>>>()?;
-    let crossings =
-        || (0..panels.len()).filter_map(|at| cross(at, &panels[at], &outlines[at], eye, direction));
+    let polygons = panels.iter().map(PanelPolygon::new).collect::<Result<Vec<_>>>()?;
+    let panel_hits = || {
+        (0..panels.len()).filter_map(|at| hit_panel(at, &panels[at], &polygons[at], eye, direction))
+    };
     // In one plane a front lies over a back, and otherwise the later panel lies on top.
-    let on_top = |best: Crossing, next: Crossing| {
+    let on_top = |best: PanelHit, next: PanelHit| {
         let tie = (next.distance / best.distance - 1.0).abs() < 1e-5;
         let is_over =
             if tie { next.from_front >= best.from_front } else { next.distance < best.distance };
         if is_over { next } else { best }
     };
     // The back of a panel hides another's content only as any opaque surface does.
-    let (card, opening) =
-        (crossings().reduce(on_top), crossings().filter(|it| it.from_front).reduce(on_top));
+    let (nearest, opening) =
+        (panel_hits().reduce(on_top), panel_hits().filter(|it| it.from_front).reduce(on_top));
 
     // Surfaces are ranked by the distance at which they seem to be, and then by their own.
     let mut best: Option<((f64, f64), Picked)> = None;
@@ -66,8 +67,8 @@ pub fn pick<'a>(
             best = Some((rank, Picked { subject, point, normal, hit }));
         }
     };
-    if let Some(Crossing { panel, distance, from_front, .. }) = card {
-        let normal = outlines[panel].normal.as_vec3();
+    if let Some(PanelHit { panel, distance, from_front, .. }) = nearest {
+        let normal = polygons[panel].normal.as_vec3();
         let (subject, normal) = if from_front {
             (Subject::Front(panel), normal)
         } else {
@@ -78,30 +79,33 @@ pub fn pick<'a>(
 
     for (index, (item, geometry)) in items.into_iter().enumerate() {
         item.validate(index, panels.len())?;
+        // Content that is seen through its panel seems to lie on the panel. `None` is hidden.
         let rank = |distance: f64| {
             let Some(panel) = item.panel else { return Some((distance, distance)) };
-            let outline = &outlines[panel];
-            let in_front = (eye + direction * distance - outline.center).dot(outline.normal) > 0.0;
-            let frame = opening.filter(|opening| opening.panel == panel);
-            if in_front && (panels[panel].pop_out || frame.is_some()) {
+            let polygon = &polygons[panel];
+            let in_front = (eye + direction * distance - polygon.center).dot(polygon.normal) > 0.0;
+            let through = opening.filter(|opening| opening.panel == panel);
+            if in_front && (panels[panel].pop_out || through.is_some()) {
                 return Some((distance, distance));
             }
-            frame.filter(|frame| !frame.on_border).map(|frame| (frame.distance, distance))
+            through.filter(|through| !through.on_border).map(|through| (through.distance, distance))
         };
 
-        let region =
-            item.cut.map(|cut| Region::new(cut, item.world_from_object, eye)).transpose()?;
+        let volume =
+            item.cut.map(|cut| CutVolume::new(cut, item.world_from_object, eye)).transpose()?;
         let capped = item.closed && item.cut.is_some_and(|cut| cut.cap.is_some());
-        let entry = region.as_ref().filter(|_| capped).and_then(|region| region.entry(direction));
+        let entry = volume.as_ref().filter(|_| capped).and_then(|volume| volume.entry(direction));
         // A cut shows the inside, and so does a panel's plane where it is seen from behind.
-        let is_behind = |panel: usize| (eye - outlines[panel].center).dot(outlines[panel].normal) <= 0.0;
-        let culling = item.culling.filter(|_| item.cut.is_none() && !item.panel.is_some_and(is_behind));
+        let is_behind =
+            |panel: usize| (eye - polygons[panel].center).dot(polygons[panel].normal) <= 0.0;
+        let culling =
+            item.culling.filter(|_| item.cut.is_none() && !item.panel.is_some_and(is_behind));
         let visit = |hit: Hit| {
             if !hit.front && culling.is_some_and(|it| it.culls_back(hit.triangle)) {
                 return;
             }
             let distance = f64::from(hit.distance);
-            let kept = region.as_ref().is_none_or(|region| region.keeps(direction * distance));
+            let kept = volume.as_ref().is_none_or(|volume| volume.keeps(direction * distance));
             if let Some(rank) = rank(distance).filter(|_| kept) {
                 offer(rank, Subject::Item(index), distance, hit.normal, Some(hit));
             }
@@ -124,20 +128,20 @@ pub fn pick<'a>(
     Ok(best.map(|(_, picked)| picked))
 }
 
-fn cross(
+fn hit_panel(
     index: usize,
     panel: &Panel,
-    outline: &Outline,
+    polygon: &PanelPolygon,
     eye: DVec3,
     direction: DVec3,
-) -> Option<Crossing> {
-    let height = (eye - outline.center).dot(outline.normal);
-    let distance = -height / direction.dot(outline.normal);
-    let at = outline.coordinates(eye + direction * distance);
-    (distance > 0.0 && outline.contains(at)).then(|| Crossing {
+) -> Option<PanelHit> {
+    let height = (eye - polygon.center).dot(polygon.normal);
+    let distance = -height / direction.dot(polygon.normal);
+    let at = polygon.coordinates(eye + direction * distance);
+    (distance > 0.0 && polygon.contains(at)).then(|| PanelHit {
         panel: index,
         distance,
         from_front: height > 0.0,
-        on_border: outline.on_border(panel, at),
+        on_border: polygon.on_border(panel, at),
     })
 }

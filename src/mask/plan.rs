@@ -67,7 +67,7 @@ impl<'a> Plan<'a> {
     /// The plane of a panel in relative space, positive in front. What lies behind it is not in the
     /// world, so the world's shadows should not fall on it.
     pub fn panel_plane(&self, panel: usize) -> Option<Vec4> {
-        self.workspace.cards.all.get(panel).map(|card| card.plane.as_vec4())
+        self.workspace.projected_panels.all.get(panel).map(|projected| projected.plane.as_vec4())
     }
 
     /// The item of each instance of every [`Run`]. Upload it, and a shader finds an instance's item

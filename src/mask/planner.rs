@@ -4,12 +4,12 @@
 use glam::{DVec4, Mat4};
 
 use super::batches::Batches;
-use super::card::Cards;
 use super::edge::{EdgeLines, Tiles};
 use super::params::MaskParams;
-use super::polygon::Rect;
-use super::rounds::Rounds;
-use super::steps::Steps;
+use super::projected_panel::ProjectedPanels;
+use super::screen_polygon::Rect;
+use super::stencil_groups::StencilGroups;
+use super::steps::StepList;
 use super::volume::ItemBox;
 use super::{Mode, Phase};
 use crate::panel::Panel;
@@ -28,9 +28,9 @@ pub(super) struct Rules {
     pub subpixel_bits: u32,
 }
 
-/// An item that waits to be drawn with the others behind the same frame.
+/// An item that waits to be drawn with the others behind the same panel.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Windowed {
+pub(super) struct BehindPanel {
     pub panel: usize,
     pub batch: Option<u64>,
     pub item: u32,
@@ -44,11 +44,11 @@ pub(super) struct Planner<'a> {
     pub camera: &'a Camera,
     pub rules: Rules,
     pub panels: &'a [Panel],
-    pub steps: &'a mut Steps,
-    pub cards: &'a mut Cards,
+    pub steps: &'a mut StepList,
+    pub projected_panels: &'a mut ProjectedPanels,
     pub batches: &'a mut Batches,
-    pub rounds: &'a mut Rounds,
-    pub windowed: &'a mut Vec<Windowed>,
+    pub stencil_groups: &'a mut StencilGroups,
+    pub behind_panels: &'a mut Vec<BehindPanel>,
     pub edge_lines: &'a mut EdgeLines,
     /// The latest edge line. All the parts of an assembly have the same.
     pub last_edge: Option<(EdgeKey, Tiles)>,
@@ -64,13 +64,13 @@ pub(super) struct Planner<'a> {
 impl Planner<'_> {
     /// Ends the description of a job that uses the stencil bits within `rect`.
     pub fn end_job(&mut self, phase: Phase, rect: Rect, bounds: Option<ItemBox>) {
-        self.rounds.end_job(phase, rect, bounds);
-        if phase.is_blended() || self.rounds.is_full() {
-            self.finish_rounds();
+        self.stencil_groups.end_job(phase, rect, bounds);
+        if phase.is_blended() || self.stencil_groups.is_full() {
+            self.finish_stencil_groups();
         }
     }
 
-    pub fn finish_rounds(&mut self) {
-        self.rounds.finish(self.steps, self.camera, self.rules.scissor_margin);
+    pub fn finish_stencil_groups(&mut self) {
+        self.stencil_groups.finish(self.steps, self.camera, self.rules.scissor_margin);
     }
 }

@@ -6,8 +6,8 @@ use ash::vk;
 use glam::{DMat4, Mat4};
 
 use super::params::MaskParams;
-use super::polygon::Rect;
 use super::role::StencilPass;
+use super::screen_polygon::Rect;
 use super::steps::{Action, Step, VIEWPORT};
 use super::{Masks, Phase, Plan, Role, Run, Subject};
 use crate::Result;
@@ -278,7 +278,7 @@ impl Plan<'_> {
     }
 
     pub(super) fn has_panel(&self, params: u32) -> bool {
-        self.params(params).windows != [0; 2] || self.params(params).occluders != [0; 2]
+        self.params(params).openings != [0; 2] || self.params(params).occluders != [0; 2]
     }
 
     fn params(&self, index: u32) -> &MaskParams {

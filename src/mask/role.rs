@@ -19,7 +19,7 @@ use crate::gpu::{Blend, Target};
 pub enum Role {
     /// An item that shows whole.
     Plain,
-    /// Content seen only through its frame, which is marked in stencil.
+    /// Content seen only through its panel, whose polygon is marked in stencil.
     Windowed,
     /// The depth of the part of an item that shows. Content that discards needs its own fragment
     /// stage here, which also calls `ashfx_mask()`.
@@ -28,7 +28,7 @@ pub enum Role {
     Equal,
     /// An item that masks itself.
     Masked,
-    /// An item that clip distances cut, or confine to its frame.
+    /// An item that clip distances cut, or confine to its panel's opening.
     Clipped,
     /// Counts an item's surfaces beyond the cutter, to find where its cap is. It is two-sided, and
     /// projects with [`Draw::clip_from_world`](super::Draw::clip_from_world).
@@ -62,16 +62,16 @@ pub struct RoleState {
 /// The draws that [`Masks`](super::Masks) makes with pipelines of its own. None writes color.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum StencilPass {
-    /// Sets the mark where a card is nearer than the world.
-    Mark,
+    /// Sets the mark, which is one stencil bit, where a panel is nearer than the world.
+    MarkVisible,
     /// Pushes marked depth back to the far plane, and clears the mark.
-    Open,
-    /// Sets the mark within a frame.
-    Window,
+    ResetDepth,
+    /// Sets the mark all over a panel's polygon.
+    MarkOpening,
     /// Zeroes every granted stencil bit.
     Clear,
-    /// Writes a card's depth.
-    Seal,
+    /// Writes a panel's own depth.
+    WriteDepth,
 }
 
 impl Role {
@@ -145,10 +145,10 @@ impl Role {
 
 impl RoleState {
     /// The state for an opaque color pass whose depth a prepass has written: it shades only what
-    /// is at that depth. With a looser test, the world would return inside the opened frames.
+    /// is at that depth. With a looser test, the world would return inside the panels.
     ///
     /// A curved cap keeps its looser test, since two shaders need not compute the same depth to the
-    /// bit. It masks itself against the frames instead.
+    /// bit. It masks itself against the panels instead.
     pub fn after_prepass(mut self) -> Self {
         if self.depth_stencil.depth_write_enable == vk::TRUE {
             self.depth_stencil.depth_write_enable = vk::FALSE;
@@ -179,19 +179,20 @@ impl RoleState {
 }
 
 impl StencilPass {
-    pub const ALL: [Self; 5] = [Self::Mark, Self::Open, Self::Window, Self::Clear, Self::Seal];
+    pub const ALL: [Self; 5] =
+        [Self::MarkVisible, Self::ResetDepth, Self::MarkOpening, Self::Clear, Self::WriteDepth];
 
     pub fn state(self, target: &Target) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
         let (nearer, always, mark) =
             (target.depth.nearer_or_equal(), Compare::ALWAYS, mark(target));
         match self {
-            Self::Mark => state(nearer, false, stencil(always, mark, Op::REPLACE)),
-            Self::Open => state(always, true, stencil(Compare::EQUAL, mark, Op::ZERO)),
-            Self::Window => state(always, false, stencil(always, mark, Op::REPLACE)),
+            Self::MarkVisible => state(nearer, false, stencil(always, mark, Op::REPLACE)),
+            Self::ResetDepth => state(always, true, stencil(Compare::EQUAL, mark, Op::ZERO)),
+            Self::MarkOpening => state(always, false, stencil(always, mark, Op::REPLACE)),
             Self::Clear => {
                 state(always, false, stencil(always, target.stencil_bits.into(), Op::ZERO))
             }
-            Self::Seal => state(nearer, true, None),
+            Self::WriteDepth => state(nearer, true, None),
         }
     }
 }

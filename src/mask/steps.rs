@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Role;
 use super::params::MaskParams;
-use super::polygon::Rect;
 use super::role::StencilPass;
+use super::screen_polygon::Rect;
 
 /// The first of a plan's vertices cover the viewport.
 pub(super) const VIEWPORT: Range<u32> = 0..6;
@@ -21,10 +21,10 @@ pub enum Mode {
     /// The world may be in the depth buffer before the panels are drawn. Panels need a stencil bit.
     #[default]
     WorldFirst,
-    /// Depth is clear when the panels are drawn, and the world follows their seal. This saves two
-    /// passes over each frame, and needs no stencil.
+    /// Depth is clear when the panels are drawn, and the world is drawn after them. This saves two
+    /// passes over each panel, and needs no stencil.
     PanelsFirst,
-    /// A shadow map. Cards cast shadows, and so does content that has burst out of them.
+    /// A shadow map. Panels cast shadows, and so does content that has burst out of them.
     Shadow,
 }
 
@@ -34,18 +34,18 @@ pub enum Mode {
 pub enum Phase {
     /// Opaque items that are in no panel, and the backs of panels.
     World,
-    /// Clears the world's depth from inside the frames. Once for each depth buffer: a color pass
+    /// Clears the world's depth from inside the panels. Once for each depth buffer: a color pass
     /// that follows a depth prepass skips it.
     Open,
     /// Fills. They leave depth at the far plane.
     Fill,
     /// Opaque content, at its true depth.
     Content,
-    /// What is seen of blended content through its frame.
+    /// What is seen of blended content through its panel.
     BlendedContent,
     /// Borders. They write no depth.
     Border,
-    /// Writes each card's own depth, so that what comes later is hidden behind it.
+    /// Writes each panel's own depth, so that what comes later is hidden behind it.
     Seal,
     /// All other blended items, and what has burst out of blended content.
     Blended,
@@ -91,7 +91,7 @@ pub(super) struct ItemDraw {
     pub role: Role,
     /// [`Item::batch`](super::Item::batch).
     pub batch: Option<u64>,
-    /// An index into [`Steps::params`].
+    /// An index into [`StepList::params`].
     pub params: u32,
     pub exposes_inside: bool,
 }
@@ -110,7 +110,7 @@ impl ItemDraw {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Action {
-    /// The host draws the items in a range of [`Steps::instances`].
+    /// The host draws the items in a range of [`StepList::instances`].
     Items(ItemDraw, Range<u32>),
     /// The host binds a pipeline for a cap, a fill or a border, and ashfx draws its vertices.
     Flat { role: Role, subject: Subject, params: u32, vertices: Range<u32> },
@@ -148,7 +148,7 @@ pub(super) struct Step {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Steps {
+pub(super) struct StepList {
     phases: [Vec<Step>; 8],
     /// The first masks nothing.
     pub params: Vec<MaskParams>,
@@ -164,7 +164,7 @@ pub(super) struct Steps {
     pub clip_planes: Vec<(u32, Vec4)>,
 }
 
-impl Steps {
+impl StepList {
     pub fn clear(&mut self) {
         self.phases.iter_mut().for_each(Vec::clear);
         self.params.clear();

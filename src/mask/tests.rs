@@ -5,8 +5,8 @@ use glam::camera::rh::{proj::vulkan, view::look_at_mat4};
 use glam::{Mat4, Quat, Vec3, Vec4Swizzles, vec3};
 
 use super::planner::Rules;
-use super::polygon::Rect;
 use super::role::StencilPass;
+use super::screen_polygon::Rect;
 use super::steps::{Action, ItemDraw, Step};
 use super::workspace::Workspace;
 use super::{Item, MaskSupport, Mode, Phase, Role, Subject};
@@ -74,20 +74,20 @@ fn only_content_that_crosses_the_plane_at_the_outline_is_drawn_twice() {
 }
 
 #[test]
-fn clip_distances_confine_content_to_a_convex_frame() {
+fn clip_distances_confine_content_to_a_convex_panel() {
     let content =
         Item { panel: Some(0), shaders: MaskSupport::Clipping, ..cube(vec3(1.2, 0.0, -1.0)) };
     let mut panel = [Panel::default()];
     assert_eq!(roles(RULES, &panel, content).unwrap(), [Role::Clipped]);
     let unclipped = Rules { clip_distances: false, ..RULES };
     assert_eq!(roles(unclipped, &panel, content).unwrap(), [Role::Windowed]);
-    // A notch parts the frame beside the item.
+    // A notch parts the polygon beside the item.
     panel[0].corners.insert(2, vec3(0.9, 0.0, 0.0));
     assert_eq!(roles(RULES, &panel, content).unwrap(), [Role::Windowed]);
 }
 
 #[test]
-fn a_frame_is_marked_only_around_its_content() {
+fn a_panel_is_marked_only_around_its_content() {
     let marked = |heights: &[f32]| {
         let place = |&y: &f32| Item { panel: Some(0), ..cube(vec3(1.2 * y.signum(), y, -1.0)) };
         let mut workspace = Workspace::default();
@@ -95,8 +95,8 @@ fn a_frame_is_marked_only_around_its_content() {
             .plan(&camera(EYE), RULES, &[Panel::default()], heights.iter().map(place))
             .unwrap();
         let steps = workspace.steps.phase(Phase::Content).iter();
-        let marks =
-            steps.filter(|step| matches!(step.action, Action::Stencil(StencilPass::Window, _)));
+        let marks = steps
+            .filter(|step| matches!(step.action, Action::Stencil(StencilPass::MarkOpening, _)));
         marks.map(|step| step.scissor.area()).collect::<Vec<_>>()
     };
     assert_eq!(marked(&[0.8, -0.8]), [marked(&[0.8])[0], marked(&[-0.8])[0]]);
@@ -190,7 +190,7 @@ fn any_plan_clears_the_stencil_that_it_sets_and_stays_within_the_view() {
                 );
                 match &step.action {
                     Action::Items(ItemDraw { role: Role::Count | Role::MaskedDepth, .. }, _)
-                    | Action::Stencil(StencilPass::Window, _) => {
+                    | Action::Stencil(StencilPass::MarkOpening, _) => {
                         let is_free = !marked.iter().any(|mark| step.scissor.overlaps(*mark));
                         assert!(is_free, "seed {seed}: two marks on one pixel");
                         marked.push(step.scissor);
@@ -232,7 +232,7 @@ fn world_steps(items: &[Item<'_>]) -> Vec<(Option<Role>, Vec<u32>)> {
 }
 
 #[test]
-fn a_curved_cap_of_the_world_masks_itself_behind_a_frame() {
+fn a_curved_cap_of_the_world_masks_itself_behind_a_panel() {
     let cut =
         Cut { cutter: Cutter::Sphere { center: Vec3::NEG_Z * 1.8, radius: 0.2 }, ..Cut::default() };
     let has_occluders = |panels: &[Panel]| {

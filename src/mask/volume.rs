@@ -3,7 +3,7 @@
 use glam::{DVec3, DVec4, Vec4};
 
 use super::Item;
-use super::polygon::Rect;
+use super::screen_polygon::Rect;
 use crate::cut::Planes;
 use crate::view::Camera;
 
@@ -57,12 +57,12 @@ impl ItemBox {
     }
 
     /// Those of the planes that cross the box, unless they are more than a draw can clip by.
-    pub fn crossing(&self, planes: impl IntoIterator<Item = DVec4>) -> Option<Planes> {
-        let mut crossing = Planes::new();
+    pub fn planes_across(&self, planes: impl IntoIterator<Item = DVec4>) -> Option<Planes> {
+        let mut planes_across = Planes::new();
         for plane in planes.into_iter().filter(|&plane| self.side(plane) == Side::Across) {
-            crossing.try_push(plane / plane.truncate().length()).ok()?;
+            planes_across.try_push(plane / plane.truncate().length()).ok()?;
         }
-        Some(crossing)
+        Some(planes_across)
     }
 
     /// How far the box reaches from its center along `direction`.

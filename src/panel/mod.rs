@@ -1,18 +1,18 @@
-//! Comic panels: frames that stand in the world, and that their content bursts out of.
+//! Comic panels: polygons that stand in the world, and that their content bursts out of.
 //!
 //! A point of a panel's content is shown if it lies in front of the panel's plane, or if the eye is
 //! in front and the line of sight to the point passes through the panel. [`mask`](crate::mask)
 //! draws by that rule; `ashfx/panel.glsl` shades the fill and the border.
 
 mod jitter;
-mod outline;
 mod params;
+mod polygon;
 
 use glam::{Mat4, Vec2, Vec3, vec3};
 
 pub use jitter::Jitter;
-pub(crate) use outline::Outline;
 pub(crate) use params::PanelParams;
+pub(crate) use polygon::PanelPolygon;
 
 use crate::Result;
 use crate::error::{check_amount, check_share, ensure};
@@ -29,15 +29,15 @@ pub struct Panel {
     pub corners: Vec<Vec3>,
     /// Places the corners in the world.
     pub world_from_panel: Mat4,
-    /// The line around the inside of the frame.
+    /// The line around the inside of the polygon.
     pub border: Border,
     /// What lies behind all content.
     pub fill: Fill,
-    /// The linear color of the card, as seen from behind.
+    /// Its linear color from behind.
     pub back: Vec3,
     /// How the corners wander, if they do.
     pub jitter: Option<Jitter>,
-    /// Whether content in front of the plane shows outside the frame too.
+    /// Whether content in front of the plane shows outside the polygon's outline too.
     pub pop_out: bool,
     /// How content is masked. The picture is the same.
     pub mask: PanelMask,
@@ -113,7 +113,7 @@ pub struct SpeedLines {
     pub count: u32,
     /// The point, in the panel's bounding rectangle: (0, 0) is top left and (1, 1) bottom right.
     pub focus: Vec2,
-    /// The radius that stays clear around it, as a share of half the rectangle's diagonal.
+    /// The radius that stays clear around it, as a fraction of half the rectangle's diagonal.
     pub clear: f32,
     /// How many times a second the lines are drawn anew; 0 for still lines.
     pub rate: f32,
@@ -167,13 +167,13 @@ impl Default for SpeedLines {
 impl Panel {
     /// Checks every value, as drawing and picking do.
     pub fn validate(&self) -> Result<()> {
-        Outline::new(self).map(drop)
+        PanelPolygon::new(self).map(drop)
     }
 
     /// The corners in world space at [`Panel::time`], with their jitter.
     pub fn world_corners(&self) -> Result<impl Iterator<Item = Vec3> + use<>> {
-        let outline = Outline::new(self)?;
-        Ok(outline.corners.clone().into_iter().map(move |corner| outline.point(corner).as_vec3()))
+        let polygon = PanelPolygon::new(self)?;
+        Ok(polygon.corners.clone().into_iter().map(move |corner| polygon.point(corner).as_vec3()))
     }
 
     fn validate_style(&self) -> Result<()> {

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec4, dvec2, vec4};
 
 use super::jitter::random;
-use super::{Outline, Panel, Pattern};
+use super::{Panel, PanelPolygon, Pattern};
 use crate::Camera;
 
 /// The length of one swell of the brush, in border widths.
@@ -31,9 +31,9 @@ pub(crate) struct PanelParams {
 
 impl PanelParams {
     /// The front of a panel, whose `plane` in relative space does not pass through the eye.
-    pub fn front(panel: &Panel, outline: &Outline, camera: &Camera, plane: DVec4) -> Self {
-        let axis = |axis: DVec3| axis.extend(axis.dot(camera.origin - outline.center));
-        let rows = [axis(outline.right), axis(outline.up), DVec4::W];
+    pub fn front(panel: &Panel, polygon: &PanelPolygon, camera: &Camera, plane: DVec4) -> Self {
+        let axis = |axis: DVec3| axis.extend(axis.dot(camera.origin - polygon.center));
+        let rows = [axis(polygon.right), axis(polygon.up), DVec4::W];
         let on_screen = camera.screen_plane(plane);
         // A step across the screen, with the step in depth that keeps it on the plane.
         let column = |step: DVec4| {
@@ -41,7 +41,7 @@ impl PanelParams {
                 camera.relative_from_screen * step.with_z(step.dot(on_screen) / -on_screen.z);
             DVec3::from(rows.map(|row| row.dot(step))).extend(0.0).as_vec4()
         };
-        let size = outline.size.as_vec2();
+        let size = polygon.size.as_vec2();
         let plain = Self {
             plane_from_pixel: [DVec4::X, DVec4::Y, DVec4::W].map(column),
             fill_color: panel.fill.color,
@@ -74,13 +74,13 @@ impl PanelParams {
         }
     }
 
-    /// The back of a panel: a plain card.
-    pub fn back(panel: &Panel, outline: &Outline, camera: &Camera, plane: DVec4) -> Self {
-        Self { fill_color: panel.back, pattern: 0, ..Self::front(panel, outline, camera, plane) }
+    /// The back of a panel, which is one plain color.
+    pub fn back(panel: &Panel, polygon: &PanelPolygon, camera: &Camera, plane: DVec4) -> Self {
+        Self { fill_color: panel.back, pattern: 0, ..Self::front(panel, polygon, camera, plane) }
     }
 }
 
-impl Outline {
+impl PanelPolygon {
     /// For each edge, the two values that `ashfx_border_coverage_` takes: its ends, and the phases
     /// of the brush there, in turns. Phases make whole turns around the outline, so the width never jumps.
     pub fn strokes(&self, panel: &Panel) -> impl Iterator<Item = [Vec4; 2]> {

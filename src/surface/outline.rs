@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::Object;
 use super::deformed::VECTOR_BYTES;
 use super::params::DrawParams;
-use crate::cut::{Contour, Region, Segment};
+use crate::cut::{Contour, CutVolume, Segment};
 use crate::error::ensure;
 use crate::gpu::{Frame, Slice};
 use crate::mesh::{Bounds, Geometry, Hinge, Pose};
@@ -142,8 +142,8 @@ impl CutLines {
         self.segments.clear();
         let mut kept = None;
         if let Some(cut) = item.cut {
-            let region = kept.insert(Region::new(cut, object.world_from_object, camera.origin)?);
-            contour.all_around(region, cut.cap.is_some(), &mut self.segments);
+            let volume = kept.insert(CutVolume::new(cut, object.world_from_object, camera.origin)?);
+            contour.all_around(volume, cut.cap.is_some(), &mut self.segments);
             if cut.cap.as_ref().is_some_and(|cap| cap.part_colors.is_empty()) {
                 contour.remove_buried(&mut self.segments);
             }
@@ -176,7 +176,7 @@ impl CutLines {
 fn add_lines_on_panel(
     contour: &Contour<'_>,
     polygon: &panel::Outline,
-    (origin, kept): (DVec3, Option<&Region>),
+    (origin, kept): (DVec3, Option<&CutVolume>),
     segments: &mut Vec<Segment>,
 ) {
     let first = segments.len();

@@ -36,7 +36,9 @@ unsafe fn out<T>(call: impl FnOnce(Option<&mut MaybeUninit<T>>) -> AshfxStatus) 
     ok(call(Some(&mut value))).map(|()| value.assume_init())
 }
 
-unsafe fn made<T>(call: impl FnOnce(Option<&mut MaybeUninit<*mut T>>) -> AshfxStatus) -> Outcome<Box<T>> {
+unsafe fn made<T>(
+    call: impl FnOnce(Option<&mut MaybeUninit<*mut T>>) -> AshfxStatus,
+) -> Outcome<Box<T>> {
     out(call).map(|handle| Box::from_raw(handle))
 }
 
@@ -99,7 +101,16 @@ unsafe fn posed(s: &Spoiler) -> Outcome<(Box<AshfxGeometry>, Box<AshfxPose>)> {
     let geometry = made(|out| ashfx_geometry_create(s.pointer(&desc), out))?;
     let (joints, weight) = ([place(s, 0.0), place(s, 0.2)], s.numbers(0.25));
     let (joint_count, weight_count) = (s.count(2), s.count(1));
-    let pose = made(|out| ashfx_pose_create(&*geometry, s.pointer(&joints).cast(), joint_count, s.pointer(&weight), weight_count, out))?;
+    let pose = made(|out| {
+        ashfx_pose_create(
+            &*geometry,
+            s.pointer(&joints).cast(),
+            joint_count,
+            s.pointer(&weight),
+            weight_count,
+            out,
+        )
+    })?;
     Ok((geometry, pose))
 }
 
@@ -107,23 +118,29 @@ fn geometry(effort: Effort) {
     search_calls("geometry.txt", effort, |s| unsafe {
         let (geometry, pose) = posed(s)?;
         filled(s, |solid, size| ashfx_geometry_solid(s.pointer(&*geometry), solid, size))?;
-        filled(s, |hit, size| ashfx_geometry_pick(&*geometry, Some(&place(s, 0.0)), ray(s), hit, size))?;
+        filled(s, |hit, size| {
+            ashfx_geometry_pick(&*geometry, Some(&place(s, 0.0)), ray(s), hit, size)
+        })?;
         filled(s, |hit, size| ashfx_pose_pick(&*pose, Some(&place(s, 0.0)), ray(s), hit, size))?;
         out(|out| ashfx_pose_bounds(s.pointer(&*pose), out))?;
         made(|out| ashfx_geometry_slice(&*geometry, plane(s), out))?;
         let pieces = made(|out| ashfx_pose_slice(&*pose, plane(s), out))?;
-        let piece = filled(s, |piece, size| ashfx_pieces_get(Some(&pieces), s.numbers(0), piece, size))?;
+        let piece =
+            filled(s, |piece, size| ashfx_pieces_get(Some(&pieces), s.numbers(0), piece, size))?;
         made(|out| ashfx_pose_create_on(&*pose, piece.geometry, out))?;
 
         let moved = s.numbers([Vec3::NEG_ONE, Vec3::X, Vec3::Y, Vec3::Z]);
         let moved = AshfxAttribute { first: s.pointer(&moved).cast(), stride: 0 };
-        let pose = made(|out| ashfx_pose_create_deformed(&*geometry, moved, moved, s.count(4), out))?;
+        let pose =
+            made(|out| ashfx_pose_create_deformed(&*geometry, moved, moved, s.count(4), out))?;
         made(|out| ashfx_pose_slice(&*pose, plane(s), out))?;
 
         let (crystal, origin) = (s.numbers(AshfxCrystal::default()), s.numbers(Vec3::ONE));
         filled(s, |params, size| ashfx_crystal_params(&crystal, params, size))?;
         let bounds = s.numbers(AshfxBounds { min: Vec3::ZERO, max: Vec3::ONE });
-        filled(s, |params, size| ashfx_stone_params(Some(&place(s, 1.0)), bounds, origin, params, size))?;
+        filled(s, |params, size| {
+            ashfx_stone_params(Some(&place(s, 1.0)), bounds, origin, params, size)
+        })?;
         filled(s, |params, size| ashfx_lights_params(&lights(s), origin, params, size)).map(drop)
     });
 }
@@ -135,14 +152,18 @@ unsafe fn lights(s: &Spoiler) -> AshfxLights {
 unsafe fn splats(s: &Spoiler, image: &AshfxBitmap) -> [AshfxSplat; 3] {
     let shapes = [AshfxSplatShape::Round, AshfxSplatShape::Stroke, AshfxSplatShape::Image];
     shapes.map(|kind| {
-        spoil!(s, AshfxSplat {
-            center: vec3(0.2, 0.2, 0.5),
-            direction: Vec3::NEG_Z * f32::from(kind == AshfxSplatShape::Round),
-            drip: 0.2,
-            shape: MaybeUninit::new(kind),
-            image,
-            ..Default::default()
-        }, [image])
+        spoil!(
+            s,
+            AshfxSplat {
+                center: vec3(0.2, 0.2, 0.5),
+                direction: Vec3::NEG_Z * f32::from(kind == AshfxSplatShape::Round),
+                drip: 0.2,
+                shape: MaybeUninit::new(kind),
+                image,
+                ..Default::default()
+            },
+            [image]
+        )
     })
 }
 
@@ -171,7 +192,12 @@ unsafe fn age_and_save(s: &Spoiler, rig: &mut Rig<'_>, canvas: &mut AshfxCanvas)
 }
 
 /// Poses a canvas of `pose`'s mesh, and gives a piece of it.
-unsafe fn sliced(s: &Spoiler, canvas: &AshfxCanvas, member: u64, pose: &AshfxPose) -> Outcome<Box<AshfxPieces>> {
+unsafe fn sliced(
+    s: &Spoiler,
+    canvas: &AshfxCanvas,
+    member: u64,
+    pose: &AshfxPose,
+) -> Outcome<Box<AshfxPieces>> {
     let drawn = made(|out| ashfx_canvas_geometry(Some(canvas), s.numbers(member), out))?;
     let pose = made(|out| ashfx_pose_create_on(pose, &*drawn, out))?;
     made(|out| ashfx_pose_slice(&*pose, plane(s), out))
@@ -183,15 +209,20 @@ fn ink(effort: Effort) {
             let ((geometry, pose), image) = (posed(s)?, bitmap(s)?);
             let style = s.numbers(AshfxInkStyle { fade: 0.5, ..Default::default() });
             let scored = s.numbers([0, 2]);
-            let desc = spoil!(s, AshfxInkDesc {
-                resolution: 48,
-                style: &style,
-                opacity: &*image,
-                scored: MaybeUninit::new(AshfxScored::Triangles),
-                scored_triangles: scored.as_ptr(),
-                scored_triangle_count: 2,
-                ..Default::default()
-            }, [lightmap_uvs, style, noise, opacity, scored_triangles], [scored_triangle_count]);
+            let desc = spoil!(
+                s,
+                AshfxInkDesc {
+                    resolution: 48,
+                    style: &style,
+                    opacity: &*image,
+                    scored: MaybeUninit::new(AshfxScored::Triangles),
+                    scored_triangles: scored.as_ptr(),
+                    scored_triangle_count: 2,
+                    ..Default::default()
+                },
+                [lightmap_uvs, style, noise, opacity, scored_triangles],
+                [scored_triangle_count]
+            );
             let mut ink = made(|out| ashfx_ink_create(s.handle(rig.gpu), &*geometry, &desc, out))?;
             for pose in [ptr::null(), &*pose] {
                 ok(ashfx_canvas_set_pose(Some(&mut ink), 0, pose))?;
@@ -199,12 +230,15 @@ fn ink(effort: Effort) {
                 ok(ashfx_ink_splat(Some(&mut ink), s.handle(&at), splats.as_ptr(), s.count(3)))?;
             }
             let pieces = sliced(s, &ink, 0, &pose)?;
-            let mut piece = made(|out| ashfx_canvas_create_piece(Some(&mut ink), Some(&pieces), s.numbers(0), out))?;
+            let mut piece = made(|out| {
+                ashfx_canvas_create_piece(Some(&mut ink), Some(&pieces), s.numbers(0), out)
+            })?;
             frame(rig, &mut [&mut ink, &mut piece], |_, _| Ok(()))?;
             age_and_save(s, rig, &mut ink)?;
             let (point, distance) = s.numbers((Vec3::splat(0.3), 0.5));
             out(|out| ashfx_ink_team_at(Some(&ink), Some(&place(s, 0.0)), point, distance, out))?;
-            filled(s, |params, size| ashfx_ink_params(Some(&ink), s.numbers(0), params, size)).map(drop)
+            filled(s, |params, size| ashfx_ink_params(Some(&ink), s.numbers(0), params, size))
+                .map(drop)
         });
     });
 }
@@ -214,16 +248,37 @@ fn level(effort: Effort) {
         search_calls("level.txt", effort, |s| unsafe {
             let ((geometry, pose), image, quad) = (posed(s)?, bitmap(s)?, shape(AshfxShape::Quad));
             let members = [(7, &geometry), (9, &quad), (11, &quad)].map(|(id, geometry)| {
-                spoil!(s, AshfxMember { id, geometry: &**geometry, is_moving: (id == 7).into(), ..Default::default() },
-                    [geometry, opacity, scored_triangles], [scored_triangle_count])
+                spoil!(
+                    s,
+                    AshfxMember {
+                        id,
+                        geometry: &**geometry,
+                        is_moving: (id == 7).into(),
+                        ..Default::default()
+                    },
+                    [geometry, opacity, scored_triangles],
+                    [scored_triangle_count]
+                )
             });
-            let desc = spoil!(s, AshfxLevelDesc { density: 12.0, resolution: 128, layers: 1, ..Default::default() }, [style, noise]);
-            let mut level = made(|out| ashfx_level_create(Some(rig.gpu), &desc, members.as_ptr(), s.count(2), out))?;
+            let desc = spoil!(
+                s,
+                AshfxLevelDesc { density: 12.0, resolution: 128, layers: 1, ..Default::default() },
+                [style, noise]
+            );
+            let mut level = made(|out| {
+                ashfx_level_create(Some(rig.gpu), &desc, members.as_ptr(), s.count(2), out)
+            })?;
             ok(ashfx_level_add(Some(&mut level), s.pointer(&members[2]), s.count(1)))?;
             let (ids, places) = (s.numbers([7, 11]), [place(s, 0.1), place(s, -0.4)]);
-            ok(ashfx_level_set_transforms(Some(&mut level), ids.as_ptr(), s.pointer(&places).cast(), s.count(2)))?;
+            ok(ashfx_level_set_transforms(
+                Some(&mut level),
+                ids.as_ptr(),
+                s.pointer(&places).cast(),
+                s.count(2),
+            ))?;
             ok(ashfx_canvas_set_pose(Some(&mut level), s.numbers(7), &*pose))?;
-            let (checkpoint, splats) = (made(|out| ashfx_canvas_checkpoint(Some(&mut level), out))?, splats(s, &image));
+            let (checkpoint, splats) =
+                (made(|out| ashfx_canvas_checkpoint(Some(&mut level), out))?, splats(s, &image));
             ok(ashfx_level_splat(Some(&mut level), splats.as_ptr(), s.count(3)))?;
             ok(ashfx_level_splat_member(Some(&mut level), s.numbers(9), splats.as_ptr(), 1))?;
             let pieces = sliced(s, &level, 7, &pose)?;
@@ -245,22 +300,44 @@ fn scratch(effort: Effort) {
         search_calls("scratch.txt", effort, |s| unsafe {
             let ((geometry, pose), image) = (posed(s)?, bitmap(s)?);
             for mapping in [Atlas, Perspective] {
-                let desc = spoil!(s, AshfxScratchDesc {
-                    mapping: MaybeUninit::new(mapping),
-                    projector_from_object: Mat4::from_translation(Vec3::Z * -4.0).into(),
-                    projector_spread: 0.8,
-                    resolution: 48,
-                    coat_count: if mapping == Atlas { 2 } else { 0 },
-                    regrowth: 0.5,
-                    ..Default::default()
-                }, [opacity]);
-                let mut cover = made(|out| ashfx_scratch_create(Some(rig.gpu), &*geometry, &desc, out))?;
-                for (pose, image) in [(ptr::null(), ptr::null()), (&raw const *pose, &raw const *image)] {
+                let desc = spoil!(
+                    s,
+                    AshfxScratchDesc {
+                        mapping: MaybeUninit::new(mapping),
+                        projector_from_object: Mat4::from_translation(Vec3::Z * -4.0).into(),
+                        projector_spread: 0.8,
+                        resolution: 48,
+                        coat_count: if mapping == Atlas { 2 } else { 0 },
+                        regrowth: 0.5,
+                        ..Default::default()
+                    },
+                    [opacity]
+                );
+                let mut cover =
+                    made(|out| ashfx_scratch_create(Some(rig.gpu), &*geometry, &desc, out))?;
+                for (pose, image) in
+                    [(ptr::null(), ptr::null()), (&raw const *pose, &raw const *image)]
+                {
                     ok(ashfx_canvas_set_pose(Some(&mut cover), 0, pose))?;
-                    let (at, brush) = (place(s, 0.0), spoil!(s, AshfxBrush { image, ..Default::default() }, [image]));
-                    let touch = |x| s.numbers(AshfxTouch { pointer: 3, point: vec3(x, 0.3, 0.7 - x), pressure: 1.0 });
+                    let (at, brush) = (
+                        place(s, 0.0),
+                        spoil!(s, AshfxBrush { image, ..Default::default() }, [image]),
+                    );
+                    let touch = |x| {
+                        s.numbers(AshfxTouch {
+                            pointer: 3,
+                            point: vec3(x, 0.3, 0.7 - x),
+                            pressure: 1.0,
+                        })
+                    };
                     let touches = [0.1, 0.5].map(touch);
-                    ok(ashfx_scratch_rub(Some(&mut cover), Some(&at), &brush, touches.as_ptr(), s.count(2)))?;
+                    ok(ashfx_scratch_rub(
+                        Some(&mut cover),
+                        Some(&at),
+                        &brush,
+                        touches.as_ptr(),
+                        s.count(2),
+                    ))?;
                 }
                 ok(ashfx_scratch_release(Some(&mut cover), s.numbers(3)))?;
                 age_and_save(s, rig, &mut cover)?;
@@ -273,21 +350,38 @@ fn scratch(effort: Effort) {
 }
 
 unsafe fn material(s: &Spoiler, shading: AshfxShading) -> Outcome<Box<AshfxMaterial>> {
-    let side = spoil!(s, AshfxSide { ..Default::default() }, [
-        color_map.texture, metallic_roughness_map.texture, normal_map.texture,
-        occlusion_map.texture, emissive_map.texture, cap_of
-    ]);
-    let part = spoil!(s, AshfxPart { triangles: AshfxRange { first: 0, count: 2 }, front: &side }, [front]);
+    let side = spoil!(
+        s,
+        AshfxSide { ..Default::default() },
+        [
+            color_map.texture,
+            metallic_roughness_map.texture,
+            normal_map.texture,
+            occlusion_map.texture,
+            emissive_map.texture,
+            cap_of
+        ]
+    );
+    let part = spoil!(
+        s,
+        AshfxPart { triangles: AshfxRange { first: 0, count: 2 }, front: &side },
+        [front]
+    );
     let crystal = s.numbers(AshfxCrystal::default());
-    let desc = spoil!(s, AshfxMaterialDesc {
-        front: &side,
-        parts: &part,
-        part_count: 1,
-        shading: MaybeUninit::new(shading),
-        crystal: &crystal,
-        has_outline: (shading == AshfxShading::Toon).into(),
-        ..Default::default()
-    }, [front, back, parts, crystal, crystal_bounds], [part_count]);
+    let desc = spoil!(
+        s,
+        AshfxMaterialDesc {
+            front: &side,
+            parts: &part,
+            part_count: 1,
+            shading: MaybeUninit::new(shading),
+            crystal: &crystal,
+            has_outline: (shading == AshfxShading::Toon).into(),
+            ..Default::default()
+        },
+        [front, back, parts, crystal, crystal_bounds],
+        [part_count]
+    );
     made(|out| ashfx_material_create(&desc, out))
 }
 
@@ -302,65 +396,102 @@ fn drawing(effort: Effort) {
         search_calls("drawing.txt", effort, |s| {
             let (geometry, pose) = posed(s)?;
             let mesh = made(|out| ashfx_mesh_create_with_edges(Some(rig.gpu), &*geometry, out))?;
-            let mut vertices = made(|out| ashfx_posed_vertices_create(Some(rig.gpu), &*geometry, out))?;
+            let mut vertices =
+                made(|out| ashfx_posed_vertices_create(Some(rig.gpu), &*geometry, out))?;
             let materials = [material(s, AshfxShading::Toon)?, material(s, AshfxShading::Crystal)?];
             let panels = [AshfxPattern::Halftone, AshfxPattern::SpeedLines].map(|pattern| {
-                spoil!(s, AshfxPanel { pattern: MaybeUninit::new(pattern), has_jitter: 1, ..Default::default() }, [fill_texture])
+                spoil!(
+                    s,
+                    AshfxPanel {
+                        pattern: MaybeUninit::new(pattern),
+                        has_jitter: 1,
+                        ..Default::default()
+                    },
+                    [fill_texture]
+                )
             });
             let cuts = [AshfxCutter::AnyPlane, AshfxCutter::Sphere].map(|cutter| {
-                spoil!(s, AshfxCut {
-                    cutter: MaybeUninit::new(cutter),
-                    planes: [AshfxPlane { point: Vec3::Z * 0.2, normal: Vec3::NEG_Z }; _],
-                    has_hatch: 1,
-                    has_edge: 1,
-                    ..Default::default()
-                }, [part_colors, cap_texture], [part_color_count])
+                spoil!(
+                    s,
+                    AshfxCut {
+                        cutter: MaybeUninit::new(cutter),
+                        planes: [AshfxPlane { point: Vec3::Z * 0.2, normal: Vec3::NEG_Z }; _],
+                        has_hatch: 1,
+                        has_edge: 1,
+                        ..Default::default()
+                    },
+                    [part_colors, cap_texture],
+                    [part_color_count]
+                )
             });
             let objects = [0, 1].map(|index| {
-                spoil!(s, AshfxObject {
-                    panel: index,
-                    cut: index,
-                    mesh: &*mesh,
-                    material: &*materials[index as usize],
-                    posed: if index == 0 { &*vertices } else { ptr::null() },
-                    ..Default::default()
-                }, [mesh, material, ink, scratch, posed, deformed])
+                spoil!(
+                    s,
+                    AshfxObject {
+                        panel: index,
+                        cut: index,
+                        mesh: &*mesh,
+                        material: &*materials[index as usize],
+                        posed: if index == 0 { &*vertices } else { ptr::null() },
+                        ..Default::default()
+                    },
+                    [mesh, material, ink, scratch, posed, deformed]
+                )
             });
             let items = [0, 1].map(|index| {
-                spoil!(s, AshfxItem {
-                    bounds: AshfxBounds { min: Vec3::NEG_ONE, max: Vec3::ONE },
-                    panel: index,
-                    cut: index,
-                    is_closed: 1,
-                    geometry: &*geometry,
-                    pose: if index == 0 { &*pose } else { ptr::null() },
-                    ..Default::default()
-                }, [geometry, pose, anchor])
+                spoil!(
+                    s,
+                    AshfxItem {
+                        bounds: AshfxBounds { min: Vec3::NEG_ONE, max: Vec3::ONE },
+                        panel: index,
+                        cut: index,
+                        is_closed: 1,
+                        geometry: &*geometry,
+                        pose: if index == 0 { &*pose } else { ptr::null() },
+                        ..Default::default()
+                    },
+                    [geometry, pose, anchor]
+                )
             });
             let lights = lights(s);
-            let scene = spoil!(s, AshfxScene {
-                panels: panels.as_ptr(),
-                panel_count: 2,
-                cuts: cuts.as_ptr(),
-                cut_count: 2,
-                items: items.as_ptr(),
-                item_count: 2,
-                objects: objects.as_ptr(),
-                object_count: 2,
-                lights: &lights,
-                ..Default::default()
-            }, [panels, cuts, items, objects, lights], [panel_count, cut_count, item_count, object_count]);
+            let scene = spoil!(
+                s,
+                AshfxScene {
+                    panels: panels.as_ptr(),
+                    panel_count: 2,
+                    cuts: cuts.as_ptr(),
+                    cut_count: 2,
+                    items: items.as_ptr(),
+                    item_count: 2,
+                    objects: objects.as_ptr(),
+                    object_count: 2,
+                    lights: &lights,
+                    ..Default::default()
+                },
+                [panels, cuts, items, objects, lights],
+                [panel_count, cut_count, item_count, object_count]
+            );
             let lens = vulkan::perspective(0.8, 1.0, 0.1, 20.0);
-            let view = ashfx::View::new(Mat4::from_translation(Vec3::Z * -4.0), lens, screen.extent());
+            let view =
+                ashfx::View::new(Mat4::from_translation(Vec3::Z * -4.0), lens, screen.extent());
             // That the scissor lies within the pass is the caller's promise.
             let view = AshfxView { scissor: view.scissor, ..s.numbers(view.into()) };
 
             let posed = (&raw mut *vertices, &raw const *pose);
             frame(rig, &mut [], |frame, cmd| {
                 ok(ashfx_frame_skin(Some(frame), cmd, &posed.0, s.pointer(&posed.1), s.count(1)))?;
-                filled(s, |plan, size| ashfx_masks_plan(Some(&masks), Some(frame), &view, &scene, plan, size))?;
+                filled(s, |plan, size| {
+                    ashfx_masks_plan(Some(&masks), Some(frame), &view, &scene, plan, size)
+                })?;
                 let _pass = screen.begin(cmd, Vec4::W);
-                ok(ashfx_surfaces_draw(Some(&surfaces), Some(frame), cmd, &view, &scene, s.numbers(ASHFX_ALL_PHASES)))
+                ok(ashfx_surfaces_draw(
+                    Some(&surfaces),
+                    Some(frame),
+                    cmd,
+                    &view,
+                    &scene,
+                    s.numbers(ASHFX_ALL_PHASES),
+                ))
             })?;
             out(|out| ashfx_view_ray(&view, s.numbers(Vec2::ONE), out))?;
             filled(s, |hit, size| ashfx_scene_pick_object(&scene, ray(s), hit, size))?;

@@ -111,7 +111,11 @@ fn wrong_count(count: usize, random: &mut Rng) -> usize {
 }
 
 /// `calls` gives the message of the first call that fails.
-pub fn search_calls(name: &str, effort: Effort, mut calls: impl FnMut(&Spoiler) -> Result<(), String>) {
+pub fn search_calls(
+    name: &str,
+    effort: Effort,
+    mut calls: impl FnMut(&Spoiler) -> Result<(), String>,
+) {
     let unspoiled = Spoiler { changes: Vec::new(), passed: Cell::new(0) };
     calls(&unspoiled).unwrap();
     search(name, effort, vec![Changes::default()], |Changes(seeds)| {

@@ -22,6 +22,8 @@ use crate::meter::peak_heap;
 
 /// No input here is large, or describes anything that is.
 const MAX_HEAP: u64 = 512 << 20;
+/// In a long search, an input that keeps the processor busy for longer counts as a hang.
+const MAX_SECONDS: f64 = 20.0;
 
 /// Declares the two tests of a search: a function of an [`Effort`], and its quick number of inputs.
 macro_rules! searches {
@@ -65,7 +67,8 @@ pub fn search<T: Input>(
 ) {
     let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
     let (start, span) = (Instant::now(), Duration::from_secs(setting("ASHFX_FUZZ_SECONDS", 60)));
-    let mut random = Rng::with_seed(if effort == Effort::Long { setting("ASHFX_FUZZ_SEED", 2) } else { 1 });
+    let mut random =
+        Rng::with_seed(if effort == Effort::Long { setting("ASHFX_FUZZ_SEED", 2) } else { 1 });
     let keep = |input: &T, label: &str| {
         let path = format!("{}/fuzz-{label}-{name}", env!("CARGO_TARGET_TMPDIR"));
         std::fs::write(&path, input.bytes()).map(|()| path).unwrap()
@@ -73,7 +76,7 @@ pub fn search<T: Input>(
     inputs.iter().for_each(|good| check(good).unwrap());
 
     let (good, mut branches, mut messages) = (inputs.len(), Branches::default(), HashSet::new());
-    let (mut faults, mut tried, mut accepted) = (BTreeMap::new(), 0, 0);
+    let (mut faults, mut tried, mut accepted, mut slowest) = (BTreeMap::new(), 0, 0, 0.0);
     while if let Effort::Inputs(count) = effort { tried < count } else { start.elapsed() < span } {
         let among = if random.u8(..3) == 0 { good } else { inputs.len() };
         let mut input = inputs[random.usize(..among)].clone();
@@ -83,11 +86,17 @@ pub fn search<T: Input>(
             keep(&input, "latest");
         }
         tried += 1;
+        let before = thread_seconds();
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let (outcome, heap) = peak_heap(|| check(&input));
             assert!(heap < MAX_HEAP, "it took {} MiB", heap >> 20);
             outcome
         }));
+        let seconds = thread_seconds() - before;
+        if effort == Effort::Long && seconds > slowest {
+            slowest = seconds;
+            keep(&input, "slowest");
+        }
         match outcome {
             Ok(outcome) => {
                 accepted += usize::from(outcome.is_ok());
@@ -105,8 +114,28 @@ pub fn search<T: Input>(
     }
     let (kinds, taken) = (messages.len(), branches.taken());
     println!("{name}: {tried} inputs, {accepted} accepted, {kinds} messages, {taken} branches");
+    assert!(slowest < MAX_SECONDS, "an input took {slowest:.0} s");
+    if effort == Effort::Long {
+        println!("{name}: the slowest took {slowest:.2} s");
+    }
     assert!(faults.is_empty(), "{faults:#?}");
-    assert!((1..tried).contains(&accepted), "the damage is too light or too heavy to tell anything");
+    assert!(
+        (1..tried).contains(&accepted),
+        "the damage is too light or too heavy to tell anything"
+    );
+}
+
+/// The processor time of this thread, which a busy machine does not stretch. It is 0 if unknown.
+fn thread_seconds() -> f64 {
+    #[cfg(unix)]
+    {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: `time` is valid to write.
+        unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+        time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
+    }
+    #[cfg(not(unix))]
+    0.0
 }
 
 /// A message without the numbers and names that it quotes.

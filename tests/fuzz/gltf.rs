@@ -34,8 +34,11 @@ impl Input for Glb {
         let (mut text, buffer) = (self.document.to_string(), &self.buffer);
         text += &" ".repeat(text.len().next_multiple_of(4) - text.len());
         let word = |value: usize| (value as u32).to_le_bytes();
-        let header = [*b"glTF", word(2), word(28 + text.len() + buffer.len()), word(text.len()), *b"JSON"];
-        let mut bytes = [header.as_flattened(), text.as_bytes(), &word(buffer.len()), b"BIN\0", buffer].concat();
+        let header =
+            [*b"glTF", word(2), word(28 + text.len() + buffer.len()), word(text.len()), *b"JSON"];
+        let mut bytes =
+            [header.as_flattened(), text.as_bytes(), &word(buffer.len()), b"BIN\0", buffer]
+                .concat();
         self.damage.inspect(|&seed| mutate::bytes(&mut bytes, &mut Rng::with_seed(seed)));
         bytes
     }
@@ -54,7 +57,8 @@ fn showcase() -> Glb {
     let indices = add("SCALAR", 5121, 12, &[0, 2, 1, 0, 1, 3, 1, 2, 3, 0, 3, 2]);
     let joints = add("VEC4", 5121, 4, &[0, 1, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 1, 1, 0, 0]);
     let uvs = add("VEC2", 5123, 4, &[0, 0, 0, 0, 255, 255, 0, 0, 0, 0, 255, 255, 9, 9, 9, 9]);
-    let mut floats = |shape, count, values: &[f32]| add(shape, 5126, count, bytemuck::cast_slice(values));
+    let mut floats =
+        |shape, count, values: &[f32]| add(shape, 5126, count, bytemuck::cast_slice(values));
     let points = floats("VEC3", 4, &[0., 0., 0., 1., 0., 0., 0., 1., 0., 0., 0., 1.]);
     let normals = floats("VEC3", 4, &[-0.6, -0.8, 0., 1., 0., 0., 0., 1., 0., 0., 0., 1.]);
     let weights = floats("VEC4", 4, &[0.75, 0.25, 0.0, 0.0].repeat(4));
@@ -87,7 +91,8 @@ fn showcase() -> Glb {
         (3, "scale", "STEP", sizes),
         (0, "weights", "LINEAR", amounts),
     ];
-    let instances = json!({ "attributes": { "TRANSLATION": sizes, "ROTATION": turns, "SCALE": sizes } });
+    let instances =
+        json!({ "attributes": { "TRANSLATION": sizes, "ROTATION": turns, "SCALE": sizes } });
     let document = json!({
         "asset": { "version": "2.0" },
         "extensionsRequired": ["KHR_mesh_quantization", "KHR_texture_transform"],
@@ -179,7 +184,8 @@ fn any_integer_in_a_file_may_be_wrong() {
     assert_eq!(model.animations.len(), 1, "{:?}", model.warnings);
     for pointer in mutate::pointers(&good.document) {
         let is_integer = good.document.pointer(&pointer).is_some_and(Value::is_u64);
-        for wrong in [0, 3, 1 << 23, u64::MAX / 8 + 1, u64::MAX].into_iter().filter(|_| is_integer) {
+        for wrong in [0, 3, 1 << 23, u64::MAX / 8 + 1, u64::MAX].into_iter().filter(|_| is_integer)
+        {
             let mut file = good.clone();
             *file.document.pointer_mut(&pointer).unwrap() = json!(wrong);
             _ = folder.check("model.glb", &file.bytes());

@@ -44,7 +44,9 @@ impl Folder {
         let ray = Ray { origin: center + Vec3::new(0.1, 0.2, 9.0), direction: Vec3::NEG_Z };
         geometry.pick(Mat4::IDENTITY, ray);
         _ = geometry.slice(center, Vec3::ONE);
-        for (animation, time) in animations.iter().flat_map(|it| [0.0, 1.3, -7.1].map(|at| (it, at))) {
+        for (animation, time) in
+            animations.iter().flat_map(|it| [0.0, 1.3, -7.1].map(|at| (it, at)))
+        {
             _ = animation.pose(&geometry, time).map(|pose| pose.pick(Mat4::IDENTITY, ray));
         }
         Ok(())
@@ -106,7 +108,8 @@ fn stl(effort: Effort) {
     binary.extend(12_u32.to_le_bytes());
     for (&triangle, color) in cube.triangles().iter().zip((0_u16..).step_by(5000)) {
         let corners = cube.corners(triangle);
-        binary.extend([&[0; 12], bytemuck::cast_slice(&corners), &color.to_le_bytes()[..]].concat());
+        binary
+            .extend([&[0; 12], bytemuck::cast_slice(&corners), &color.to_le_bytes()[..]].concat());
         let vertices = corners.map(|at| format!("vertex {} {} {}\n", at.x, at.y, at.z)).concat();
         ascii += &format!("facet normal 0 0 0\nouter loop\n{vertices}endloop\nendfacet\n");
     }

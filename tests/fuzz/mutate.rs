@@ -4,8 +4,22 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 const FLOATS: [f32; 16] = [
-    0.0, -0.0, 1.0, -1.0, 0.5, 3.0, 1e-4, 1e-20, 1e-42, 1e4, 1e12, -1e19, f32::MAX, f32::MIN,
-    f32::INFINITY, f32::NAN,
+    0.0,
+    -0.0,
+    1.0,
+    -1.0,
+    0.5,
+    3.0,
+    1e-4,
+    1e-20,
+    1e-42,
+    1e4,
+    1e12,
+    -1e19,
+    f32::MAX,
+    f32::MIN,
+    f32::INFINITY,
+    f32::NAN,
 ];
 const INTEGERS: [u32; 14] =
     [0, 1, 2, 3, 4, 7, 17, 99, 256, 0xffff, 1 << 23, 0x7fff_ffff, 1 << 31, u32::MAX];
@@ -22,7 +36,8 @@ pub fn word(random: &mut Rng) -> u32 {
 pub fn in_place(bytes: &mut [u8], random: &mut Rng) {
     let Some(last) = bytes.len().checked_sub(4) else { return };
     // Counts tend to come first.
-    let at = if random.u8(..4) == 0 { random.usize(..=last.min(80)) } else { random.usize(..=last) };
+    let at =
+        if random.u8(..4) == 0 { random.usize(..=last.min(80)) } else { random.usize(..=last) };
     let length = random.usize(1..=(bytes.len() - at).min(24));
     match random.u8(..8) {
         0 => bytes[at] = random.u8(..),
@@ -57,7 +72,8 @@ pub fn text(text: &mut Vec<u8>, random: &mut Rng) {
     const WORDS: &str = "0 1 2 -1 -4 0.5 255 1e-44 1e19 3e38 -3e38 1e999 nan inf 4294967296 \
                          -9223372036854775808 0,5 + . \\ # \" é \u{feff} \0";
     let ends: &[u8] = if random.u8(..4) == 0 { b"\n" } else { b" \n/,=[]" };
-    let mut parts: Vec<Vec<u8>> = text.split_inclusive(|it| ends.contains(it)).map(Into::into).collect();
+    let mut parts: Vec<Vec<u8>> =
+        text.split_inclusive(|it| ends.contains(it)).map(Into::into).collect();
     if parts.is_empty() || random.u8(..6) == 0 {
         return bytes(text, random);
     }
@@ -84,11 +100,16 @@ pub fn tree(tree: &mut Value, donor: &Value, random: &mut Rng) {
     if kind < 3 {
         // What lies under a key of the same name is likely to fit.
         let name = parent.rsplit('/').find(|name| name.parse::<usize>().is_err()).unwrap();
-        let is_cousin = |it: &&String| it.rsplit('/').skip(1).find(|it| it.parse::<usize>().is_err()) == Some(name);
+        let is_cousin = |it: &&String| {
+            it.rsplit('/').skip(1).find(|it| it.parse::<usize>().is_err()) == Some(name)
+        };
         let cousin = random.choice(Vec::from_iter(lent.iter().filter(is_cousin)));
-        let cousin = cousin.and_then(|it| Some((it.rsplit('/').next()?, donor.pointer(it)?.clone())));
+        let cousin =
+            cousin.and_then(|it| Some((it.rsplit('/').next()?, donor.pointer(it)?.clone())));
         match (tree.pointer_mut(parent), cousin.filter(|_| kind > 0)) {
-            (Some(Value::Object(fields)), Some((key, value))) => drop(fields.insert(key.into(), value)),
+            (Some(Value::Object(fields)), Some((key, value))) => {
+                drop(fields.insert(key.into(), value))
+            }
             (Some(Value::Array(items)), Some((_, value))) => items.push(value),
             (Some(Value::Object(fields)), None) => drop(fields.remove(key)),
             (Some(Value::Array(items)), None) => drop(items.remove(key.parse().unwrap())),
@@ -110,7 +131,8 @@ pub fn tree(tree: &mut Value, donor: &Value, random: &mut Rng) {
             json!(vec![float(random); items.len()])
         }
         _ => {
-            let namesakes = lent.iter().filter(|it| kind == 9 || it.rsplit('/').next() == Some(key));
+            let namesakes =
+                lent.iter().filter(|it| kind == 9 || it.rsplit('/').next() == Some(key));
             let lent = random.choice(Vec::from_iter(namesakes)).and_then(|it| donor.pointer(it));
             lent.cloned().unwrap_or_default()
         }
@@ -121,7 +143,9 @@ pub fn tree(tree: &mut Value, donor: &Value, random: &mut Rng) {
 pub fn pointers(value: &Value) -> Vec<String> {
     fn add(value: &Value, pointer: &str, all: &mut Vec<String>) {
         let children: Vec<_> = match value {
-            Value::Array(items) => items.iter().enumerate().map(|(i, it)| (i.to_string(), it)).collect(),
+            Value::Array(items) => {
+                items.iter().enumerate().map(|(i, it)| (i.to_string(), it)).collect()
+            }
             Value::Object(fields) => fields.iter().map(|(key, it)| (key.clone(), it)).collect(),
             _ => Vec::new(),
         };

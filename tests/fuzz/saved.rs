@@ -65,7 +65,13 @@ fn save(host: &mut Host, canvas: &mut dyn Canvas) -> Result<Vec<u8>> {
 }
 
 /// What has been loaded has to save to bytes that load.
-fn search_from(name: &str, effort: Effort, host: &mut Host, canvases: &mut [Box<dyn Canvas>], good: Vec<File>) {
+fn search_from(
+    name: &str,
+    effort: Effort,
+    host: &mut Host,
+    canvases: &mut [Box<dyn Canvas>],
+    good: Vec<File>,
+) {
     search(name, effort, good, |file| {
         let canvas = &mut *canvases[file.canvas];
         canvas.load(&file.bytes()).map_err(|error| error.to_string())?;
@@ -79,12 +85,17 @@ fn search_from(name: &str, effort: Effort, host: &mut Host, canvases: &mut [Box<
 fn painted(host: &Host, cells: u32, resolution: u32) -> Result<Vec<Box<dyn Canvas>>> {
     let (quad, mut all) = (shapes::quad(cells), Vec::<Box<dyn Canvas>>::new());
     for storage in [InkStorage::Atlas, InkStorage::Vertex] {
-        let mut ink = Ink::new(host.gpu(), &quad, &InkDesc { storage, resolution, ..Default::default() })?;
+        let mut ink =
+            Ink::new(host.gpu(), &quad, &InkDesc { storage, resolution, ..Default::default() })?;
         ink.splat(Mat4::IDENTITY, &Splat::default())?;
         all.push(Box::new(ink));
     }
     for mapping in [ScratchMapping::Atlas, ScratchDesc::default().mapping] {
-        let mut scratch = Scratch::new(host.gpu(), &quad, &ScratchDesc { mapping, resolution, ..Default::default() })?;
+        let mut scratch = Scratch::new(
+            host.gpu(),
+            &quad,
+            &ScratchDesc { mapping, resolution, ..Default::default() },
+        )?;
         scratch.rub(Mat4::IDENTITY, Vec3::ZERO, &Brush::default())?;
         all.push(Box::new(scratch));
     }
@@ -124,7 +135,8 @@ fn level(effort: Effort) {
         let (quad, cube) = (shapes::quad(1), shapes::cube());
         let members = [(7, &quad, 0.0), (9, &cube, 1.0), (11, &quad, -1.0)]
             .map(|(id, mesh, x)| MemberDesc::new(id, mesh, Mat4::from_translation(Vec3::X * x)));
-        let mut level = Level::fitted(host.gpu(), &LevelDesc { density: 8.0, ..Default::default() }, &members)?;
+        let mut level =
+            Level::fitted(host.gpu(), &LevelDesc { density: 8.0, ..Default::default() }, &members)?;
         level.splat(&Splat::default())?;
         let checkpoint = level.checkpoint()?;
         level.splat(&Splat { center: Vec3::X * 0.5, team: 1, ..Splat::default() })?;

@@ -74,34 +74,43 @@ impl<'a> Reference<'a> {
     /// The wrong samples of a picture.
     pub fn faults(&self, picture: &Picture) -> impl Iterator<Item = Fault> {
         assert_eq!(picture.samples.len(), self.exact.len());
-        picture.samples.iter().zip(&self.exact).enumerate().filter_map(|(index, (&drawn, &traced))| {
-            let (center, offset) = self.place(index);
-            let rounded = |seed| {
-                let rounding = Rounding {
-                    seed,
-                    snap: self.snap,
-                    depth_pixel: self.mirrors_depth.then_some(center - offset),
-                    center: (offset != DVec2::ZERO).then_some(center),
+        picture.samples.iter().zip(&self.exact).enumerate().filter_map(
+            |(index, (&drawn, &traced))| {
+                let (center, offset) = self.place(index);
+                let rounded = |seed| {
+                    let rounding = Rounding {
+                        seed,
+                        snap: self.snap,
+                        depth_pixel: self.mirrors_depth.then_some(center - offset),
+                        center: (offset != DVec2::ZERO).then_some(center),
+                    };
+                    self.tracer.trace(center + offset, rounding)
                 };
-                self.tracer.trace(center + offset, rounding)
-            };
-            let at = center + offset;
-            let mut possible = vec![traced];
-            let mut explains = |seen: Seen| {
-                let is_new = !possible.contains(&seen);
-                possible.extend(is_new.then_some(seen));
-                is_new && self.explains(&possible, at, drawn)
-            };
-            let is_right =
-                self.explains(&[traced], at, drawn) || (0..TRIALS).map(rounded).any(&mut explains);
-            let panels = possible.iter().filter_map(|seen| seen.behind);
-            let borders = panels.map(|panel| self.border_coverage(panel, at));
-            (!is_right).then(|| Fault { at, drawn, borders: borders.collect(), possible: possible.clone() })
-        })
+                let at = center + offset;
+                let mut possible = vec![traced];
+                let mut explains = |seen: Seen| {
+                    let is_new = !possible.contains(&seen);
+                    possible.extend(is_new.then_some(seen));
+                    is_new && self.explains(&possible, at, drawn)
+                };
+                let is_right = self.explains(&[traced], at, drawn)
+                    || (0..TRIALS).map(rounded).any(&mut explains);
+                let panels = possible.iter().filter_map(|seen| seen.behind);
+                let borders = panels.map(|panel| self.border_coverage(panel, at));
+                (!is_right).then(|| Fault {
+                    at,
+                    drawn,
+                    borders: borders.collect(),
+                    possible: possible.clone(),
+                })
+            },
+        )
     }
 
     fn explains(&self, possible: &[Seen], at: DVec2, drawn: [u8; 3]) -> bool {
-        let is_bare = |seen: &Seen| seen.behind.is_none_or(|panel| *self.border_coverage(panel, at).end() == 0.0);
+        let is_bare = |seen: &Seen| {
+            seen.behind.is_none_or(|panel| *self.border_coverage(panel, at).end() == 0.0)
+        };
         if possible.iter().any(|seen| seen.label.srgb() == drawn && is_bare(seen)) {
             return true;
         }
@@ -112,18 +121,22 @@ impl<'a> Reference<'a> {
         for panel in panels {
             let (least, most) = self.border_coverage(panel, at).into_inner();
             let is_inside = possible.iter().all(|seen| seen.behind == Some(panel));
-            let (least, border) = (if is_inside { least } else { 0.0 }, Label::Border(panel).color());
+            let (least, border) =
+                (if is_inside { least } else { 0.0 }, Label::Border(panel).color());
             let is_blend = |&under: &Vec3| {
                 // Each blend is rounded to eight bits, so dark channels tell the most.
                 let (span, drawn_color) = (border - under, linear(drawn));
                 let weighted = span / (drawn_color + 0.02);
-                let blend = ((drawn_color - under).dot(weighted) / span.dot(weighted)).clamp(least, most);
+                let blend =
+                    ((drawn_color - under).dot(weighted) / span.dot(weighted)).clamp(least, most);
                 srgb(under + span * blend).iter().zip(drawn).all(|(a, b)| a.abs_diff(b) <= 2)
             };
             if most > 0.0 && colors.iter().any(is_blend) {
                 return true;
             }
-            let blends = |under: Vec3| (0..=32).map(move |step| under.lerp(border, most * step as f32 / 32.0));
+            let blends = |under: Vec3| {
+                (0..=32).map(move |step| under.lerp(border, most * step as f32 / 32.0))
+            };
             colors = colors.into_iter().flat_map(blends).collect();
         }
         false
@@ -139,7 +152,8 @@ impl<'a> Reference<'a> {
         // A device takes derivatives within blocks of 2 by 2 pixels.
         let (center, first) = (at.floor() + 0.5, (at / 2.0).floor() * 2.0 + 0.5);
         let place = |pixel| self.tracer.point_on_panel(panel, pixel);
-        let [a, b, c, d] = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|to| place(first + to));
+        let [a, b, c, d] =
+            [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|to| place(first + to));
         let steps = [(b - a, c - a), (b - a, d - b), (d - c, c - a), (d - c, d - b)];
         // For each edge, the least and the most pixels by which the center may lie within its border.
         let mut within = vec![(f64::INFINITY, f64::NEG_INFINITY); self.tracer.corners(panel).len()];
@@ -156,7 +170,8 @@ impl<'a> Reference<'a> {
         let coverage = |pixels: f64| (0.5 + pixels).clamp(0.0, 1.0);
         // At a grazing angle that measure is rough, but a border is not drawn beyond a pixel from itself.
         let is_near = |edge: usize| {
-            let offset = |shift| self.tracer.offsets_from_edges(panel, place(at + shift * 0.7)).nth(edge);
+            let offset =
+                |shift| self.tracer.offsets_from_edges(panel, place(at + shift * 0.7)).nth(edge);
             DIAGONALS.into_iter().filter_map(offset).any(|offset| offset.length() < width)
         };
         let lows = within.iter().map(|it| coverage(it.0)).enumerate();

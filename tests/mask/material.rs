@@ -214,7 +214,8 @@ fn picking_passes_through_the_back_of_a_single_sided_surface() {
         let quad = shapes::quad(1);
         let mesh = Mesh::new(host.gpu(), &quad)?;
         let mut one_sided = Material::default();
-        one_sided.front.pbr = Some(Box::new(ashfx::surface::Pbr { single_sided: true, ..Default::default() }));
+        one_sided.front.pbr =
+            Some(Box::new(ashfx::surface::Pbr { single_sided: true, ..Default::default() }));
         for (material, side, is_met) in
             [(&one_sided, 1.0, true), (&one_sided, -1.0, false), (&Material::default(), -1.0, true)]
         {

@@ -10,8 +10,8 @@ pub enum Part {
     Triangle(usize, usize),
     /// A face of a thing's cutter.
     Cutter(usize, usize),
-    /// The panels in the plane of this one.
-    Page(usize),
+    /// The polygons of all the panels in the plane of this one.
+    Polygon(usize),
     /// The same, as the masks of their content have them.
     Opening(usize),
     CurvedCap(usize),
@@ -59,7 +59,7 @@ impl Rounding {
             Part::Mesh(thing) => (0, thing, 0),
             Part::Triangle(thing, index) => (1, thing, index),
             Part::Cutter(thing, face) => (2, thing, face),
-            Part::Page(panel) => (3, panel, 0),
+            Part::Polygon(panel) => (3, panel, 0),
             Part::Opening(panel) => (5, panel, 0),
             Part::CurvedCap(thing) => (4, thing, 0),
         };

@@ -40,12 +40,14 @@ impl Label {
 }
 
 pub fn linear(srgb: [u8; 3]) -> Vec3 {
-    let decode = |it: f32| if it <= 0.04045 { it / 12.92 } else { ((it + 0.055) / 1.055).powf(2.4) };
+    let decode =
+        |it: f32| if it <= 0.04045 { it / 12.92 } else { ((it + 0.055) / 1.055).powf(2.4) };
     srgb.map(|byte| decode(f32::from(byte) / 255.0)).into()
 }
 
 pub fn srgb(linear: Vec3) -> [u8; 3] {
-    let encode = |it: f32| if it <= 0.0031308 { it * 12.92 } else { 1.055 * it.powf(1.0 / 2.4) - 0.055 };
+    let encode =
+        |it: f32| if it <= 0.0031308 { it * 12.92 } else { 1.055 * it.powf(1.0 / 2.4) - 0.055 };
     linear.to_array().map(|channel| (encode(channel) * 255.0).round() as u8)
 }
 

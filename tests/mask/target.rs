@@ -30,22 +30,27 @@ impl SampleTarget {
     pub fn new(gpu: &Gpu, samples: u32, depth: DepthOrder) -> Result<Self> {
         let screen = Screen::new(gpu, &ScreenDesc { size: [1, 1], samples: 1, depth })?;
         let depth_format = gpu.depth_stencil_format(vk::FormatFeatureFlags::empty())?;
-        let color = Attachment { format: FORMAT, load: Load::CLEAR, store: Store::STORE, layout: LAYOUT };
+        let color =
+            Attachment { format: FORMAT, load: Load::CLEAR, store: Store::STORE, layout: LAYOUT };
         let layout = vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL;
         let depth_stencil = Some(Attachment { format: depth_format, layout, ..color });
         let fragment = match samples {
             1 => spirv!("mask/samples.frag"),
             _ => spirv!("mask/samples.frag.MULTISAMPLED"),
         };
-        let (samples, stage) = (vk::SampleCountFlags::from_raw(samples), vk::ShaderStageFlags::FRAGMENT);
-        let set_layout = SetLayout::new(gpu, "samples", stage, &[vk::DescriptorType::COMBINED_IMAGE_SAMPLER])?;
+        let (samples, stage) =
+            (vk::SampleCountFlags::from_raw(samples), vk::ShaderStageFlags::FRAGMENT);
+        let set_layout =
+            SetLayout::new(gpu, "samples", stage, &[vk::DescriptorType::COMBINED_IMAGE_SAMPLER])?;
         // SAFETY: every device has these formats at 1 and 4 samples, and the stages match the layout.
         unsafe {
-            let desc = RenderPassDesc { colors: &[color], depth: depth_stencil, resolves: &[], samples };
+            let desc =
+                RenderPassDesc { colors: &[color], depth: depth_stencil, resolves: &[], samples };
             let pass = RenderPass::new(gpu, "samples", &desc)?;
             let layout = PipelineLayout::new::<u32>(gpu, "samples", &[set_layout.raw()], stage)?;
             let vertex = spirv!("mask/samples.vert").into();
-            let desc = GraphicsDesc::new(&screen.target().pass, &layout, vertex, Some(fragment.into()));
+            let desc =
+                GraphicsDesc::new(&screen.target().pass, &layout, vertex, Some(fragment.into()));
             let copy = Pipeline::graphics(gpu, "samples", &desc)?;
             let encoding = Encoding::Linear;
             let target = Target { pass: pass.pass(), samples, depth, encoding, stencil_bits: 0xff };
@@ -63,14 +68,21 @@ impl SampleTarget {
         let (gpu, samples) = (host.gpu().clone(), self.target.samples);
         let extent = vk::Extent2D { width, height };
         let image = |format, usage| {
-            Image::new(&gpu, "samples", &ImageDesc { samples, ..ImageDesc::new(extent, format, usage) })
+            Image::new(
+                &gpu,
+                "samples",
+                &ImageDesc { samples, ..ImageDesc::new(extent, format, usage) },
+            )
         };
         let color = image(FORMAT, U::COLOR_ATTACHMENT | U::SAMPLED)?;
         let depth = image(self.depth_format, U::DEPTH_STENCIL_ATTACHMENT)?;
         self.screen.resize(&gpu, [width * samples.as_raw(), height])?;
-        let sampler = gpu.sampler(vk::Filter::NEAREST, [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2])?;
-        let source = vk::DescriptorImageInfo { sampler, image_view: color.view(), image_layout: LAYOUT };
-        let depth_stencil = vk::ClearDepthStencilValue { depth: self.target.depth.far(), stencil: 0 };
+        let sampler =
+            gpu.sampler(vk::Filter::NEAREST, [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2])?;
+        let source =
+            vk::DescriptorImageInfo { sampler, image_view: color.view(), image_layout: LAYOUT };
+        let depth_stencil =
+            vk::ClearDepthStencilValue { depth: self.target.depth.far(), stencil: 0 };
         let black = vk::ClearColorValue { float32: Vec4::W.into() };
         let clear = [vk::ClearValue { color: black }, vk::ClearValue { depth_stencil }];
         // SAFETY: the images suit the pass. The host records `cmd`, and submits it before it is read.

@@ -105,16 +105,19 @@ impl<'a> Tracer<'a> {
         scene.panels.iter().for_each(|panel| tracer.add_polygon(panel));
         let size = DVec2::from(scene.size.map(f64::from));
         let triangle = |corners: [DVec3; 3]| {
-            let [a, b, c] =
-                corners.map(|at| (clip_from_world.project_point3(at).truncate() + 1.0) / 2.0 * size);
+            let [a, b, c] = corners
+                .map(|at| (clip_from_world.project_point3(at).truncate() + 1.0) / 2.0 * size);
             let rect = match corners.iter().all(|&corner| depth(corner) > 0.0) {
                 true => [a.min(b).min(c) - 1.0, a.max(b).max(c) + 1.0],
                 false => [DVec2::NEG_INFINITY, DVec2::INFINITY],
             };
             Triangle { corners, plane: plane_of(&corners), rect }
         };
-        tracer.triangles =
-            scene.things.iter().map(|thing| world_triangles(thing).map(triangle).collect()).collect();
+        tracer.triangles = scene
+            .things
+            .iter()
+            .map(|thing| world_triangles(thing).map(triangle).collect())
+            .collect();
         tracer
     }
 
@@ -178,7 +181,7 @@ impl Sample<'_> {
         let Tracer { scene, polygons, .. } = self.tracer;
         // A panel is drawn as triangles, but its content is masked by the planes of its outline. The
         // back of another panel hides that content only as any opaque surface would.
-        let nearest = self.nearest_panel(Part::Page, |_| true);
+        let nearest = self.nearest_panel(Part::Polygon, |_| true);
         let is_front = |hit: &Hit| matches!(hit.label, Label::Fill(_));
         let opening = self.nearest_panel(Part::Opening, is_front);
         let bordered = nearest.filter(|(_, hit)| is_front(hit));
@@ -206,8 +209,10 @@ impl Sample<'_> {
                     Some(_) => depth < panel.depth,
                     None => self.rounding.flip(1),
                 };
-                let tie = nearest.filter(|(_, panel)| depth < self.tracer.drawn.start && wins(panel));
-                let seems = seems.min(fill).min(tie.map_or(f64::INFINITY, |(_, panel)| panel.stored));
+                let tie =
+                    nearest.filter(|(_, panel)| depth < self.tracer.drawn.start && wins(panel));
+                let seems =
+                    seems.min(fill).min(tie.map_or(f64::INFINITY, |(_, panel)| panel.stored));
                 if (seems, stored) <= rank {
                     rank = (seems, stored);
                     let behind = bordered.filter(|(_, panel)| panel.stored <= stored);
@@ -221,21 +226,32 @@ impl Sample<'_> {
     /// Moving the line of sight stands for moving the part the other way.
     fn sight_of(&self, part: Part) -> Sight {
         let (shift, [size, growth]) = (self.rounding.shift(part), self.tracer.pixel_size);
-        Sight { eye: self.sight.eye + shift * size, direction: self.sight.direction + shift * growth }
+        Sight {
+            eye: self.sight.eye + shift * size,
+            direction: self.sight.direction + shift * growth,
+        }
     }
 
     /// The depth that the depth buffer gets for a flat part.
     fn stored(&self, part: Part, plane: DVec4) -> f64 {
         let sight = self.rounding.depth_pixel.map_or(self.sight, |pixel| self.tracer.sight(pixel));
-        let depth = Sample { sight, rounding: self.rounding.of_depth(), ..*self }.sight_of(part).depth_of(plane);
+        let depth = Sample { sight, rounding: self.rounding.of_depth(), ..*self }
+            .sight_of(part)
+            .depth_of(plane);
         // Beyond the plane's horizon, depth has passed infinity.
         if depth > 0.0 { depth } else { self.tracer.drawn.end }
     }
 
     /// Of panels in one plane, the later lies on top.
-    fn nearest_panel(&self, part: fn(usize) -> Part, counts: fn(&Hit) -> bool) -> Option<(usize, Hit)> {
-        let hits = (0..self.tracer.polygons.len()).filter_map(|at| Some((at, self.panel(at, part)?)));
-        hits.filter(|(_, hit)| counts(hit)).reduce(|best, next| if next.1.depth < best.1.depth + 1e-5 { next } else { best })
+    fn nearest_panel(
+        &self,
+        part: fn(usize) -> Part,
+        counts: fn(&Hit) -> bool,
+    ) -> Option<(usize, Hit)> {
+        let hits =
+            (0..self.tracer.polygons.len()).filter_map(|at| Some((at, self.panel(at, part)?)));
+        hits.filter(|(_, hit)| counts(hit))
+            .reduce(|best, next| if next.1.depth < best.1.depth + 1e-5 { next } else { best })
     }
 
     /// A panel shows even where it is nearer than the near plane.
@@ -256,7 +272,7 @@ impl Sample<'_> {
         (depth > 0.0 && depth < self.tracer.drawn.end && is_inside).then(|| Hit {
             label: if is_front { Label::Fill(index) } else { Label::PanelBack(index) },
             depth,
-            stored: self.stored(Part::Page(page), plane),
+            stored: self.stored(Part::Polygon(page), plane),
         })
     }
 
@@ -270,7 +286,9 @@ impl Sample<'_> {
             cap = has_cap.then(|| self.cap(&cutter, &hits)).flatten();
             // Only rounding can show the back faces of a capped solid, and they need not be drawn.
             let culls = has_cap && thing.geometry.is_outward() && self.rounding.flip(0);
-            hits.retain(|hit| cutter.keeps(hit.depth) && !(culls && hit.label == Label::Back(index)));
+            hits.retain(|hit| {
+                cutter.keeps(hit.depth) && !(culls && hit.label == Label::Back(index))
+            });
         }
         hits.retain(|hit| self.tracer.drawn.contains(&hit.depth));
         hits.extend(cap);
@@ -333,7 +351,8 @@ impl Sample<'_> {
                 let chord = |Sight { eye, direction }: Sight| {
                     let (center, scale) = (center.as_dvec3() - eye, direction.length_squared());
                     let middle = center.dot(direction) / scale;
-                    let room = f64::from(*radius).powi(2) - center.distance_squared(direction * middle);
+                    let room =
+                        f64::from(*radius).powi(2) - center.distance_squared(direction * middle);
                     let half = (room.max(0.0) / scale).sqrt();
                     (room > 0.0, [middle - half, middle + half])
                 };

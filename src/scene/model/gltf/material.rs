@@ -44,12 +44,7 @@ impl Materials {
     }
 
     /// The model's index for a material of the document.
-    fn add(
-        &mut self,
-        document: &Document,
-        index: usize,
-        builder: &mut Builder,
-    ) -> Result<usize> {
+    fn add(&mut self, document: &Document, index: usize, builder: &mut Builder) -> Result<usize> {
         if let Some(&added) = self.added.get(&index) {
             return Ok(added);
         }

@@ -13,7 +13,7 @@ use crate::error::ensure;
 pub(crate) type Planes = ArrayVec<DVec4, MAX_PLANES>;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Region {
+pub(crate) struct CutVolume {
     pub shape: Shape,
     pub keeps_inside: bool,
 }
@@ -31,16 +31,16 @@ pub(crate) struct Sphere {
     pub radius: f64,
 }
 
-impl Region {
-    /// The region of a valid cut of an object, for world positions relative to `origin`.
+impl CutVolume {
+    /// The volume of a valid cut of an object, for world positions relative to `origin`.
     pub fn new(cut: &Cut, world_from_object: Mat4, origin: DVec3) -> Result<Self> {
         cut.validate_style()?;
         if cut.space == Space::World {
             return Self::of_cutter(cut, origin);
         }
-        let mut region = Self::of_cutter(cut, DVec3::ZERO)?;
-        region.shape.transform(DMat4::from_translation(-origin) * world_from_object.as_dmat4());
-        Ok(region)
+        let mut volume = Self::of_cutter(cut, DVec3::ZERO)?;
+        volume.shape.transform(DMat4::from_translation(-origin) * world_from_object.as_dmat4());
+        Ok(volume)
     }
 
     /// In the cutter's own space, less `origin`.
@@ -182,9 +182,11 @@ mod tests {
     #[test]
     fn an_axis_keeps_what_lies_at_or_above_it_and_invert_keeps_the_rest() {
         for invert in [false, true] {
-            let region =
-                Region::of_cutter(&Cut { invert, ..cut(Cutter::axis(Vec3::Y, 2.0)) }, DVec3::ZERO);
-            let kept = [1.9, 2.0, 2.1].map(|y| region.as_ref().unwrap().keeps(dvec3(5.0, y, 0.0)));
+            let volume = CutVolume::of_cutter(
+                &Cut { invert, ..cut(Cutter::axis(Vec3::Y, 2.0)) },
+                DVec3::ZERO,
+            );
+            let kept = [1.9, 2.0, 2.1].map(|y| volume.as_ref().unwrap().keeps(dvec3(5.0, y, 0.0)));
             assert_eq!(kept, [invert, !invert, !invert]);
         }
     }
@@ -195,11 +197,11 @@ mod tests {
         for cutter in
             [Cutter::Box { center, size, rotation }, Cutter::Sphere { center, radius: 1.0 }]
         {
-            let region =
-                |invert| Region::of_cutter(&Cut { invert, ..cut(cutter.clone()) }, DVec3::ZERO);
-            assert_eq!(region(false).unwrap().entry(DVec3::X), Some((6.0, DVec3::NEG_X)));
-            assert_eq!(region(true).unwrap().entry(DVec3::X), Some((4.0, DVec3::NEG_X)));
-            assert_eq!(region(false).unwrap().entry(DVec3::Y), None);
+            let volume =
+                |invert| CutVolume::of_cutter(&Cut { invert, ..cut(cutter.clone()) }, DVec3::ZERO);
+            assert_eq!(volume(false).unwrap().entry(DVec3::X), Some((6.0, DVec3::NEG_X)));
+            assert_eq!(volume(true).unwrap().entry(DVec3::X), Some((4.0, DVec3::NEG_X)));
+            assert_eq!(volume(false).unwrap().entry(DVec3::Y), None);
         }
     }
 }

@@ -87,14 +87,14 @@ impl From<Rect> for vk::Rect2D {
 
 /// A convex part of a plane, in normalized device coordinates.
 #[derive(Debug, Clone)]
-pub(super) struct Polygon<'a> {
+pub(super) struct ScreenPolygon<'a> {
     camera: &'a Camera,
     corners: ArrayVec<DVec2, CAPACITY>,
     /// The plane's depth, as a linear function of (x, y, 1).
     depth: DVec3,
 }
 
-impl<'a> Polygon<'a> {
+impl<'a> ScreenPolygon<'a> {
     /// The whole viewport, half way through the depth range.
     pub fn viewport(camera: &'a Camera) -> Self {
         let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
@@ -167,10 +167,10 @@ impl<'a> Polygon<'a> {
         }
         let before = self.corners.take();
         for (a, b) in edges(&before) {
-            let crossing = (side(a) >= 0.0) != (side(b) >= 0.0);
+            let cutter = (side(a) >= 0.0) != (side(b) >= 0.0);
             let kept = [
                 (side(a) >= 0.0).then_some(a),
-                crossing.then(|| a.lerp(b, side(a) / (side(a) - side(b)))),
+                cutter.then(|| a.lerp(b, side(a) / (side(a) - side(b)))),
             ];
             // Only rounding on a polygon of no area can add more corners than there is room for.
             let room = self.corners.remaining_capacity();

@@ -8,7 +8,7 @@ use crate::error::ensure;
 use crate::mesh::edges;
 use crate::{Error, Result};
 
-/// How far from their plane corners may lie, as a share of the panel's size. It forgives corners
+/// How far from their plane corners may lie, as a fraction of the panel's size. It forgives corners
 /// that were typed with three digits.
 const FLATNESS: f64 = 2e-3;
 
@@ -18,12 +18,12 @@ const JITTER_ROOM: f64 = 0.4;
 
 type Corners = ArrayVec<DVec2, MAX_CORNERS>;
 
-/// The corners of a convex part of an outline, counter-clockwise.
+/// The corners of a convex part of a polygon, counter-clockwise.
 type Piece = Corners;
 
 /// A panel's polygon. Plane coordinates are world lengths along `right` and `up` from `center`.
 #[derive(Debug, Clone)]
-pub(crate) struct Outline {
+pub(crate) struct PanelPolygon {
     /// The middle of the bounding rectangle, in world space.
     pub center: DVec3,
     pub right: DVec3,
@@ -37,7 +37,7 @@ pub(crate) struct Outline {
     pub lengths: ArrayVec<f64, MAX_CORNERS>,
 }
 
-impl Outline {
+impl PanelPolygon {
     pub fn new(panel: &Panel) -> Result<Self> {
         panel.validate_style()?;
         let (count, transform) = (panel.corners.len(), panel.world_from_panel);
@@ -201,10 +201,10 @@ mod tests {
     #[test]
     fn the_front_is_where_the_corners_run_counter_clockwise() {
         let mut panel = Panel::default();
-        assert_eq!(Outline::new(&panel).unwrap().normal, DVec3::Z);
+        assert_eq!(PanelPolygon::new(&panel).unwrap().normal, DVec3::Z);
         panel.world_from_panel = Mat4::from_scale(vec3(-1.0, 1.0, 1.0));
-        let outline = Outline::new(&panel).unwrap();
-        assert_eq!((outline.normal, outline.up), (DVec3::NEG_Z, DVec3::Y));
+        let polygon = PanelPolygon::new(&panel).unwrap();
+        assert_eq!((polygon.normal, polygon.up), (DVec3::NEG_Z, DVec3::Y));
     }
 
     #[test]
@@ -217,7 +217,8 @@ mod tests {
         let strip = thin(&[(0., 0.), (1., 0.), (1., 1.), (0., 1.)]);
         let waisted = thin(&[(0., 0.), (1., 0.), (1., 99.), (0.5, 1.), (0., 99.)]);
         for (panel, time) in (0..500).flat_map(|time| [(&strip, time), (&waisted, time)]) {
-            let corners = Outline::new(&Panel { time: time.into(), ..panel.clone() }).unwrap().corners;
+            let corners =
+                PanelPolygon::new(&Panel { time: time.into(), ..panel.clone() }).unwrap().corners;
             let area: f64 = edges(&corners).map(|(a, b)| a.perp_dot(b)).sum();
             assert!(area > 0.0 && !crosses_itself(&corners), "{corners:?}");
         }
@@ -233,13 +234,13 @@ mod tests {
                 Vec3::X.rotate_z(angle) * (0.1 + random.f32())
             };
             let star = Panel { corners: (0..count).map(corner).collect(), ..Panel::default() };
-            let outline = Outline::new(&star).unwrap();
+            let polygon = PanelPolygon::new(&star).unwrap();
             for _ in 0..50 {
                 let at = dvec2(random.f64(), random.f64()) * 2.0 - 1.0;
                 let holds = |piece: &Piece| edges(piece).all(|(a, b)| turn(a, b, at) > 0.0);
                 assert_eq!(
-                    outline.pieces().filter(holds).count(),
-                    usize::from(outline.contains(at))
+                    polygon.pieces().filter(holds).count(),
+                    usize::from(polygon.contains(at))
                 );
             }
         }

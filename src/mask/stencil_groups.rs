@@ -2,15 +2,15 @@
 //!
 //! A *job* is a few steps that write stencil within a rectangle, and then test it: a count and its
 //! caps, for example. Jobs whose rectangles do not overlap cannot disturb each other, and make one
-//! *round*: all their writes, then all their tests, each sorted by pipeline, and one clearing. Jobs
+//! *group*: all their writes, then all their tests, each sorted by pipeline, and one clearing. Jobs
 //! that differ only in their item, as the caps of a row of like objects do, first merge into one.
 
 use std::ops::Range;
 
 use super::Phase;
-use super::polygon::Rect;
 use super::role::StencilPass;
-use super::steps::{Action, Step, Steps};
+use super::screen_polygon::Rect;
+use super::steps::{Action, Step, StepList};
 use super::volume::ItemBox;
 use crate::view::Camera;
 
@@ -22,7 +22,7 @@ const MAX_JOBS: usize = 256;
 const PIXELS_PER_DRAW: i64 = 16_384;
 
 #[derive(Debug, Default)]
-pub(super) struct Rounds {
+pub(super) struct StencilGroups {
     jobs: Vec<Job>,
     /// The steps of every job, and then those of the job that is being described.
     steps: Vec<Step>,
@@ -32,7 +32,7 @@ pub(super) struct Rounds {
     alike: Vec<usize>,
 }
 
-/// Whether a step comes after its round's writes, and its pipeline.
+/// Whether a step comes after its group's writes, and its pipeline.
 type Place = (bool, (u8, Option<u64>));
 
 #[derive(Debug)]
@@ -42,12 +42,12 @@ struct Job {
     rect: Rect,
     /// The box of its item, if it has just one.
     bounds: Option<ItemBox>,
-    /// A range of [`Rounds::steps`]. It is empty once the job has merged into another.
+    /// A range of [`StencilGroups::steps`]. It is empty once the job has merged into another.
     steps: Range<usize>,
     /// Whether it shares space with another job. The later of the two has to stay on top where
     /// their surfaces coincide, so neither merges.
     intersects: bool,
-    round: usize,
+    group: usize,
 }
 
 impl Job {
@@ -61,7 +61,7 @@ impl Job {
     }
 }
 
-impl Rounds {
+impl StencilGroups {
     pub fn clear(&mut self) {
         self.jobs.clear();
         self.steps.clear();
@@ -75,7 +75,7 @@ impl Rounds {
     /// Ends the description of a job.
     pub fn end_job(&mut self, phase: Phase, rect: Rect, bounds: Option<ItemBox>) {
         let steps = self.jobs.last().map_or(0, |last| last.steps.end)..self.steps.len();
-        self.jobs.push(Job { phase, rect, bounds, steps, intersects: false, round: 0 });
+        self.jobs.push(Job { phase, rect, bounds, steps, intersects: false, group: 0 });
     }
 
     pub fn is_full(&self) -> bool {
@@ -83,16 +83,16 @@ impl Rounds {
     }
 
     /// Turns the waiting jobs into steps. A rectangle may leak by `margin` pixels.
-    pub fn finish(&mut self, steps: &mut Steps, camera: &Camera, margin: i32) {
+    pub fn finish(&mut self, steps: &mut StepList, camera: &Camera, margin: i32) {
         self.find_intersections();
         self.merge(steps);
         self.jobs.retain(|job| !job.steps.is_empty());
-        self.assign_rounds(margin);
+        self.assign_groups(margin);
 
-        self.jobs.sort_unstable_by_key(|job| (job.phase as u8, job.round, job.steps.start));
-        for round in self.jobs.chunk_by(|a, b| (a.phase, a.round) == (b.phase, b.round)) {
+        self.jobs.sort_unstable_by_key(|job| (job.phase as u8, job.group, job.steps.start));
+        for group in self.jobs.chunk_by(|a, b| (a.phase, a.group) == (b.phase, b.group)) {
             self.order.clear();
-            for job in round {
+            for job in group {
                 let first = &self.steps[job.steps.start].action;
                 self.order.extend(job.steps.clone().map(|index| {
                     let (role, batch) = self.steps[index].action.pipeline_order();
@@ -101,13 +101,13 @@ impl Rounds {
                 }));
             }
             self.order.sort_unstable();
-            let phase = round[0].phase;
+            let phase = group[0].phase;
             for &(_, index) in &self.order {
                 let Step { action, scissor } = self.steps[index].clone();
                 steps.push(phase, action, scissor);
             }
             // One more pixel is for the rounding of the corners.
-            let marked = round.iter().flat_map(|job| job.rect.grown(margin + 1).triangles(camera));
+            let marked = group.iter().flat_map(|job| job.rect.grown(margin + 1).triangles(camera));
             let clear = Action::Stencil(StencilPass::Clear, steps.add_vertices(marked));
             steps.push(phase, clear, Rect::of_view(camera));
         }
@@ -126,7 +126,7 @@ impl Rounds {
     }
 
     /// Their items share no space, so at most one of them counts on any line of sight.
-    fn merge(&mut self, steps: &mut Steps) {
+    fn merge(&mut self, steps: &mut StepList) {
         for first in 0..self.jobs.len() {
             let can_merge = |job: &Job| job.bounds.is_some() && !job.intersects;
             let leader = &self.jobs[first];
@@ -148,7 +148,7 @@ impl Rounds {
             let rects = || self.alike.iter().map(|&index| self.jobs[index].rect);
             let together = rects().fold(Rect::EMPTY, Rect::union);
             let apart: i64 = rects().map(|rect| rect.area() + PIXELS_PER_DRAW).sum();
-            // Each job that lies between them would have to wait for another round.
+            // Each job that lies between them would have to wait for another group.
             let is_between = |job: &Job| {
                 !job.steps.is_empty()
                     && job.phase == leader.phase
@@ -167,7 +167,7 @@ impl Rounds {
     }
 
     /// Makes the first of `alike` do the work of them all.
-    fn merge_alike(&mut self, steps: &mut Steps, rect: Rect) {
+    fn merge_alike(&mut self, steps: &mut StepList, rect: Rect) {
         let first_instance = steps.instances.len() as u32;
         for &index in &self.alike {
             if let Action::Items(_, item) = &self.steps[self.jobs[index].steps.start].action {
@@ -188,21 +188,21 @@ impl Rounds {
         self.jobs[self.alike[0]].rect = rect;
     }
 
-    /// Gives each job the first round in which its pixels are free.
-    fn assign_rounds(&mut self, margin: i32) {
+    /// Gives each job the first group in which its pixels are free.
+    fn assign_groups(&mut self, margin: i32) {
         for index in 0..self.jobs.len() {
             let (job, mut is_taken, mut earliest) = (&self.jobs[index], [false; MAX_JOBS], 0);
             let reach = job.rect.grown(margin);
             for other in &self.jobs[..index] {
                 if other.phase == job.phase && other.rect.overlaps(reach) {
-                    is_taken[other.round] = true;
+                    is_taken[other.group] = true;
                     if job.intersects && job.shares_space_with(other) {
-                        earliest = earliest.max(other.round + 1);
+                        earliest = earliest.max(other.group + 1);
                     }
                 }
             }
-            self.jobs[index].round =
-                (earliest..index).find(|&round| !is_taken[round]).unwrap_or(index);
+            self.jobs[index].group =
+                (earliest..index).find(|&group| !is_taken[group]).unwrap_or(index);
         }
     }
 }
