@@ -8,7 +8,7 @@ use glam::{DVec3, Mat4, Vec3};
 use super::placement::Projection;
 use super::samples::PlacedMesh;
 use crate::Result;
-use crate::cut::Region;
+use crate::cut::CutVolume;
 use crate::mesh::Ray;
 use crate::scene::schema::{Camera, Cut, Mapping, Object, Plane, Remove, Space, Xyz};
 
@@ -27,7 +27,7 @@ pub(super) fn retarget(camera: &Camera, former: &PlacedMesh, model: &PlacedMesh)
     if let Some(cut) = keys.cut.as_mut().filter(|cut| cut.space == Space::World) {
         map.cutter(cut);
         // A cutter that is unusable is reported with its object, when that is made.
-        kept = cut.make(None).and_then(|it| Region::new(&it, Mat4::IDENTITY, DVec3::ZERO)).ok();
+        kept = cut.make(None).and_then(|it| CutVolume::new(&it, Mat4::IDENTITY, DVec3::ZERO)).ok();
     }
     let visible = visible_points(&view, model, kept.as_ref());
     let land = |point: &mut Xyz, radius: f32| {
@@ -64,7 +64,7 @@ pub(super) fn retarget(camera: &Camera, former: &PlacedMesh, model: &PlacedMesh)
 }
 
 /// Points of a model that the camera sees first along their lines of sight, and that its cut keeps.
-fn visible_points(view: &Projection, model: &PlacedMesh, kept: Option<&Region>) -> Vec<Vec3> {
+fn visible_points(view: &Projection, model: &PlacedMesh, kept: Option<&CutVolume>) -> Vec<Vec3> {
     let world_from_object = model.world_from_object(0.0);
     let diagonal = model.geometry.bounds().transformed(world_from_object).size().length();
     let first_hit = |point: Vec3| {
