@@ -149,7 +149,7 @@ impl CutLines {
             }
         }
         if let Some(panel) = item.panel.map(|index| &panels[index]).filter(|panel| panel.pop_out) {
-            let (polygon, cut) = (panel::Outline::new(panel)?, (camera.origin, kept.as_ref()));
+            let (polygon, cut) = (panel::PanelPolygon::new(panel)?, (camera.origin, kept.as_ref()));
             add_lines_on_panel(&contour, &polygon, cut, &mut self.segments);
         }
         if !self.segments.is_empty() {
@@ -175,7 +175,7 @@ impl CutLines {
 /// Adds the lines where a solid passes behind a panel's plane outside its polygon, and so out of sight.
 fn add_lines_on_panel(
     contour: &Contour<'_>,
-    polygon: &panel::Outline,
+    polygon: &panel::PanelPolygon,
     (origin, kept): (DVec3, Option<&CutVolume>),
     segments: &mut Vec<Segment>,
 ) {

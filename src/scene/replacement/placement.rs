@@ -5,7 +5,7 @@ use glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
 use super::samples::PlacedMesh;
 use crate::Result;
 use crate::mesh::Bounds;
-use crate::panel::Outline;
+use crate::panel::PanelPolygon;
 use crate::scene::Scene;
 use crate::scene::schema::{Anchor, Camera, Mesh, Orbit, Panel, Replacement};
 
@@ -59,7 +59,7 @@ pub(super) fn place(
     };
     match scene.shown_panels().find(is_own) {
         Some((number, panel)) => {
-            let polygon = Outline::new(&panel.make(number, None)?)?;
+            let polygon = PanelPolygon::new(&panel.make(number, None)?)?;
             framing.burst_out(model, &polygon, &neighbors(scene, index)?);
         }
         None => framing.center(model),
@@ -164,7 +164,7 @@ impl Framing {
 
     /// Starts with the model halfway through the panel's plane, and draws it out until the plane crops
     /// none of it, and it passes through none of its `neighbors`.
-    fn burst_out(&self, model: &mut PlacedMesh, polygon: &Outline, neighbors: &[Bounds]) {
+    fn burst_out(&self, model: &mut PlacedMesh, polygon: &PanelPolygon, neighbors: &[Bounds]) {
         let (center, normal) = (polygon.center.as_vec3(), polygon.normal.as_vec3());
         let height = |point: Vec3| (point - center).dot(normal);
         let shows_within = |view: &Projection, point: Vec3, fraction: f64| {
