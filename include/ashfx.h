@@ -790,7 +790,7 @@ typedef struct AshfxPiece {
     // Its mesh, in the space of the original, and at rest.
     const struct AshfxGeometry *geometry;
     // The same in the pose in which it was sliced. `ashfx_geometry_solid` of this gives its mass.
-    const struct AshfxGeometry *standing;
+    const struct AshfxGeometry *as_sliced;
     // Whether it lies on the side that the plane's normal points to.
     VkBool32 is_in_front;
     // The triangles that come from the original's.
@@ -2048,7 +2048,7 @@ AshfxStatus ashfx_geometry_pick(const struct AshfxGeometry *geometry,
                                 struct AshfxHit *hit,
                                 size_t size);
 
-// The same on a mesh as it stands.
+// The same on a posed mesh.
 AshfxStatus ashfx_pose_pick(const struct AshfxPose *pose,
                             const struct AshfxMat4 *world_from_object,
                             struct AshfxRay ray,

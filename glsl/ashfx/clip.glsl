@@ -11,7 +11,7 @@ out float gl_ClipDistance[6];
 // A count and its surface, or a prepass and its color pass, have to be cut in exactly the same place.
 invariant gl_ClipDistance;
 
-// Cuts the primitive. `relative` is the vertex's world position less `ashfx_draw.origin`, and
+// Cuts the primitive. `relative` is the vertex's world position minus `ashfx_draw.origin`, and
 // `own_plane` is the instance's entry of `Plan::clip_planes`, or (0, 0, 0, 1) if it has none.
 void ashfx_clip(vec3 relative, vec4 own_plane) {
     vec4 point = vec4(relative, 1.0);

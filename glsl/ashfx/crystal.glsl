@@ -74,7 +74,7 @@ AshfxCrystalSurface ashfx_crystal_surface_(AshfxCrystal crystal, AshfxFacet face
     // Brilliance is not physical. Its curves are polynomials whose factors were chosen by eye.
     // Bands of light sweep over the facets along this direction as the stone turns.
     const vec3 BANDS = vec3(0.7, 0.4, 1.9);
-    // One band also lies across the stone's width, and zigzags so often and so far. It starts with this
+    // One band also lies across the stone's width, as a zigzag of this frequency and height. It starts with this
     // slope and then fades, so a large flat face breaks into planes of light, like inner faces that show through.
     const float ZIGZAGS = 0.7, ZIGZAG_HEIGHT = 1.7, BAND_SLOPE = 80.0;
     // On a distant stone that edge would shimmer, so it softens to this slope as the shards fade.
@@ -86,7 +86,7 @@ AshfxCrystalSurface ashfx_crystal_surface_(AshfxCrystal crystal, AshfxFacet face
     const float LEVEL_FADED = 0.58, LEVEL_CONTRAST = 0.15;
     // The linear and square factors of a shard's color. Dark shards sink, and bright ones glow.
     const vec2 GLOW = vec2(0.5, 2.4);
-    // Above this level a shard runs to white, by the square of so much of the excess.
+    // Above this level a shard runs to white, by the square of WHITE_GAIN times the excess.
     const float WHITE_LEVEL = 0.8, WHITE_GAIN = 1.1;
     // The linear and cubic factors of the rim's color, and how much the shards show through it.
     const vec2 RIM = vec2(0.3, 4.0), RIM_BY_LEVEL = vec2(0.3, 1.2);
@@ -187,7 +187,7 @@ vec3 ashfx_crystal_lit(
     return ashfx_block_mix(body * through + light_color * (shadow * highlight), surface.beyond);
 }
 
-// The light that a crystal gives back: finite and not negative. `shadow` is 1 where lit.
+// The light that a crystal reflects: finite and not negative. `shadow` is 1 where lit.
 vec3 ashfx_crystal_lit(AshfxLights lights, AshfxCrystalSurface surface, vec3 to_eye, float shadow) {
     vec3 through = ashfx_ambient(lights, -surface.normal);
     return ashfx_crystal_lit(through, lights.color, lights.to_light, surface, to_eye, shadow);

@@ -71,7 +71,7 @@ AshfxFacet ashfx_flat_facet(float divisions, vec3 position, vec3 normal) {
     return ashfx_facet_at_(ashfx_facet_lattice_(divisions, normal), position, normal);
 }
 
-// Private: the facet that holds `corner`, which is a point of the pixel at `lattice`. The steps are the
+// The facet that holds `corner`, which is a point of the pixel at `lattice`. The steps are the
 // change of that over half a pixel, and `footprint` is the pixel's width in the stone's space.
 AshfxFacet ashfx_facet_in_pixel_(
     float divisions, vec3 position, vec3 normal, vec3 lattice, vec3 corner, vec3 step_x, vec3 step_y, float footprint

@@ -76,7 +76,7 @@ AshfxInkFootprint_ ashfx_ink_footprint_(float resolution, float wanted_level, fl
         toward * side, uv_per_pixel, clamp(last_level - level, 0.0, 1.0));
 }
 
-// The texel that is so many steps from the nearest. Index 0 is one step back, 1 none and 2 one ahead.
+// The texel at an offset from the nearest. Index 0 is one step back, 1 none and 2 one ahead.
 vec2 ashfx_ink_tap_(AshfxInkFootprint_ footprint, int x, int y) {
     return footprint.nearest + footprint.step * vec2(x - 1, y - 1);
 }

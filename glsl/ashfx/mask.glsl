@@ -41,7 +41,7 @@ AshfxFragment ashfx_fragment_() {
     return ashfx_fragment_at_(dot(ashfx_draw.depth_row, gl_FragCoord));
 }
 
-// The fragment's position, less `ashfx_draw.origin`.
+// The fragment's position, minus `ashfx_draw.origin`.
 vec3 ashfx_relative_position_(AshfxFragment fragment) {
     vec4 point = ashfx_draw.relative_from_screen * fragment.at;
     return point.xyz / point.w;
@@ -125,7 +125,7 @@ vec3 ashfx_with_edge(vec3 color, vec3 relative, vec3 normal) {
 
 // A point of a cap, for the host to light.
 struct AshfxCap {
-    // The world position less `ashfx_draw.origin`.
+    // The world position minus `ashfx_draw.origin`.
     vec3 relative;
     // The position in the item's own space, for motion vectors. For caps that may share a draw, which
     // are those of a batch with a cutter in world space and no pattern, edge or anchor, it is the world position.
@@ -244,7 +244,7 @@ AshfxCap ashfx_curved_cap() {
 
 // A point of a panel's fill, back or border. These are printed, and want no lighting.
 struct AshfxFill {
-    // The position on the panel's plane, less `ashfx_draw.origin`.
+    // The position on the panel's plane, minus `ashfx_draw.origin`.
     vec3 relative;
     // The color of the paper. Mix in `ink_color` by `ink`, after any texture.
     vec3 color;

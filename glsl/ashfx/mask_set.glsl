@@ -15,7 +15,7 @@
 #include "panel.glsl"
 
 struct AshfxMask {
-    // A relative position is a world position less `origin`, which is at the camera.
+    // A relative position is a world position minus `origin`, which is at the camera.
     ASHFX_MATRIX_(4, 4) clip_from_relative;
     ASHFX_MATRIX_(4, 4) relative_from_screen;
     vec3 origin;

@@ -1,6 +1,6 @@
 // Shades a cap as its object is shaded. Each stage that includes this finds the cap in its own way.
 
-#include "shade.glsl"
+#include "fragment.glsl"
 
 #include "lighting.glsl"
 

@@ -63,7 +63,7 @@ const uint ON_SECOND_UVS = 9u;
 #include <ashfx/mask_set.glsl>
 #include <ashfx/scratch.glsl>
 
-// The structs and blocks below have twins in src/surface/params.rs.
+// The structs and blocks below match those in src/surface/params.rs.
 
 layout(set = 1, binding = 0, std140) uniform View {
     mat4 clip_from_relative;
@@ -71,7 +71,7 @@ layout(set = 1, binding = 0, std140) uniform View {
     AshfxLights lights;
 } view;
 
-// What a part has besides a base color. Its twin is in src/surface/side_params.rs.
+// What a part has besides a base color. It matches the struct in src/surface/side_params.rs.
 struct SideParams {
     // `vec3(uv, 1) * uv_transforms[i]` is the place in a map. The last is for the front's texture.
     mat2x3 uv_transforms[5];
@@ -88,7 +88,7 @@ struct SideParams {
     vec2 hatch_axis;
 };
 
-// All objects of a draw have the same maps and cover, and the same ink or else the same level and layout.
+// All objects of a draw have the same maps and cover, and the same ink or else the same level and mesh.
 layout(set = 1, binding = 2, std140) uniform Layers {
     AshfxInk ink;
     AshfxScratch scratch;
@@ -119,7 +119,7 @@ struct Gem {
     AshfxStone stone;
     // Takes a normal of the mesh to the stone's space.
     mat3 stone_from_normal;
-    // The view's eye and the way to the light, in the stone's space.
+    // The view's eye and the direction to the light, in the stone's space.
     vec4 eye;
     vec3 to_light;
 };
@@ -133,17 +133,17 @@ layout(set = 1, binding = 6, std140) uniform Members { AshfxInk members[64]; };
 layout(push_constant) uniform Draw {
     // The plane of the panel that is drawn, or whose content is.
     vec4 panel_plane;
-    // That of a cap, which has no instances.
+    // A cap has no entry in `objects`, so its roughness comes here.
     float cap_roughness;
     // -1 if gl_FrontFacing is the wrong way round.
     float winding;
-    // Those of `Toon`.
+    // `Toon::bands` and `Toon::halftone`.
     float bands;
     float halftone;
 } draw;
 #endif
 
-// From a relative position to the eye, at any length.
+// The vector from a relative position toward the eye, not normalized.
 vec3 way_to_eye(vec3 relative) {
     return view.eye.xyz - relative * view.eye.w;
 }

@@ -12,13 +12,13 @@ float world_shadow_at(vec3 relative, vec3 normal) {
     return shadow;
 }
 
-// The same for an object. Behind its panel, content is in a world of its own.
+// The same for an object. Content behind its panel's plane takes none of the world's shadows.
 float shadow_at(vec3 relative, vec3 normal) {
     float shadow = world_shadow_at(relative, normal);
     return SHADOWED && PANEL && dot(draw.panel_plane, vec4(relative, 1.0)) < 0.0 ? 1.0 : shadow;
 }
 
-// How far this pixel is past a threshold of `value`, from 0 to 1.
+// An anti-aliased step: the fraction of this pixel in which `value` is above `threshold`.
 float past(float threshold, float value) {
     return ashfx_coverage_(value - threshold, fwidth(value));
 }
@@ -35,7 +35,7 @@ vec3 toon(vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow, f
     // The dots' brightness, and their radius where the shade begins and where it is deepest.
     const float DOT_TONE = 0.5;
     const vec2 DOT_RADII = vec2(0.2, 0.42);
-    // The spot shows where a highlight would add this fraction of the light, and then adds the second.
+    // A crisp spot shows where the highlight exceeds SPOT_THRESHOLD, and adds SPOT times the light's color.
     const float SPOT_THRESHOLD = 0.2, SPOT = 0.7;
 
     float facing = dot(normal, view.lights.to_light);
@@ -54,7 +54,7 @@ vec3 toon(vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow, f
     return color * (ambient + view.lights.color * (band / steps)) + view.lights.color * (SPOT * spot);
 }
 
-// `through` is the ambient light from behind. The facet and both directions share any one space.
+// `through` is the ambient light from behind. The facet and both directions are in the same space.
 vec3 lit_crystal(Gem gem, AshfxFacet facet, vec3 color, vec3 through, vec3 to_eye, vec3 to_light, float shadow) {
     gem.crystal.dispersion = DISPERSES ? gem.crystal.dispersion : 0.0;
     AshfxCrystalSurface surface = CRYSTALS != CRYSTALS_COMPUTED

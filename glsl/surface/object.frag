@@ -10,7 +10,7 @@
 // variant: DEPTH
 // variant: DEPTH.MSAA
 
-#include "shade.glsl"
+#include "fragment.glsl"
 
 #include "lighting.glsl"
 
@@ -18,7 +18,7 @@
 #include "varyings.glsl"
 
 #include "side.glsl"
-#include "base.glsl"
+#include "shading.glsl"
 #include "layers.glsl"
 
 bool is_kept(float alpha) {

@@ -4,14 +4,14 @@
 // variant: DEPTH
 // variant: CLIP.DEPTH
 
-#include "place.glsl"
+#include "project.glsl"
 
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec2 uv;
 layout(location = 3) in vec4 ink;
 layout(location = 4) in vec2 scratch_uv;
 layout(location = 5) in vec4 color;
-// With DEFORMED, the mesh's own. They fix ink, scratches and shards to the surface.
+// With DEFORMED, the position and normal at rest. They fix ink, scratches and shards to the surface.
 layout(location = 6) in vec3 mesh_position;
 layout(location = 7) in vec3 mesh_normal;
 layout(location = 8) in vec2 second_uv;
@@ -58,7 +58,7 @@ vec3 ink_place() {
 }
 
 void main() {
-    vec3 relative = place();
+    vec3 relative = project();
     v_instance = gl_InstanceIndex;
     if (TEXTURED || SIDE_FLAGS != 0u) {
         v_uvs = vec4(uv, second_uv);
@@ -79,7 +79,7 @@ void main() {
             ? ashfx_ink_point(members[gl_InstanceIndex], rest_position) : ashfx_ink_point(layers.ink, rest_position);
     }
     if (INK == INK_ATLAS || INK == INK_LEVEL || SCRATCHED || DEFORMED) {
-        // A constant 1 would not be interpolated.
+        // The w is 1, in a form that the compiler cannot fold: a constant would not be interpolated.
         v_rest_position = vec4(rest_position, abs(draw.winding));
         v_rest_normal = DEFORMED ? mesh_normal : normal;
         v_layer_uvs = vec4(ink_place().xy, scratch_uv);

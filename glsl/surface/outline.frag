@@ -5,7 +5,7 @@
 // variant: MSAA
 
 #define OUTLINE
-#include "shade.glsl"
+#include "fragment.glsl"
 
 #define VARYING in
 #include "outline.glsl"
@@ -13,7 +13,7 @@
 bool has_surface() {
     vec2 uv = HAS(UV_TRANSFORMS) ? vec3(v_cutout.xy, 1.0) * layers.side.uv_transforms[FRONT_TEXTURE] : v_cutout.xy;
     float alpha = v_cutout.z * (TEXTURED ? textureLod(front_texture, uv, 0.0).a : 1.0);
-    float left = SCRATCHED ? ashfx_scratch(scratch_mask, v_scratch, v_scratch[1].w > -0.5) : 1.0;
+    float left = SCRATCHED ? ashfx_scratch(wear_map, v_scratch, v_scratch[1].w > -0.5) : 1.0;
     // Under dirt there is still a surface.
     left = SCRATCHED ? max(left, float(layers.scratch.coat_count)) : left;
     return all(greaterThanEqual(vec2(alpha, left), vec2(max(v_cutout.w, HAS(BLEND) ? FAINT : 0.0), 0.5)));

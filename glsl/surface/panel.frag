@@ -5,11 +5,11 @@
 // variant: DISCARD
 // variant: DISCARD.MSAA
 
-#include "shade.glsl"
+#include "fragment.glsl"
 
 #include "lighting.glsl"
 
-// Print is unlit, but a shadow darkens it by as much as it would darken paper.
+// A panel is unlit, but a shadow darkens it by as much as it would darken paper.
 vec3 dimming(vec3 relative) {
     if (!SHADOWED) {
         return vec3(1.0);

@@ -4,8 +4,8 @@
 
 // variant: CLIP
 
-#include "place.glsl"
+#include "project.glsl"
 
 void main() {
-    place();
+    project();
 }

@@ -20,7 +20,7 @@ struct Base {
     bool is_front;
 };
 
-// What turns `v_normal` into the unit normal of the side that is seen.
+// The factor that turns `v_normal` into the unit normal of the side that is seen.
 float normal_scale(bool is_front) {
     return inversesqrt(max(dot(v_normal, v_normal), 1e-30)) * (is_front ? 1.0 : -1.0);
 }
@@ -33,7 +33,7 @@ vec3 direction_of(vec3 v) {
     return ashfx_facet_unit_(v / max(ashfx_facet_largest_(abs(v)), 1e-37));
 }
 
-// The normal that the map gives the front. The tangent is the way in which U grows across the
+// The normal that the map gives the front. The tangent is the direction in which U grows across the
 // triangle, so it follows mirrored UVs, mirrored objects and poses with no attribute of its own.
 vec3 mapped_normal(vec3 normal) {
     vec2 uv = UV_OF(NORMAL_MAP), uv_x = dFdx(uv), uv_y = dFdy(uv);

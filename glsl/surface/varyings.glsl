@@ -1,6 +1,6 @@
 // From object.vert to object.frag. Each defines VARYING as its direction.
 //
-// Only 16 locations are certain, and the position and the clip distances take three. These take the
+// Only 16 locations are guaranteed, and the position and the clip distances take three. These take the
 // other 13. A driver drops those that a pipeline's switches leave unused.
 
 // A module with DEPTH writes no color, and has only the varyings that say whether there is a
@@ -23,17 +23,17 @@ layout(location = 7) VARYING vec4 v_color;
 // the position is 1, for CORRECT_CENTROIDS.
 layout(location = 2) centroid VARYING vec4 v_rest_position;
 layout(location = 3) centroid VARYING vec3 v_rest_normal;
-// The ink's atlas in xy, and the cover's mask in zw.
+// The ink's atlas in xy, and the wear map in zw.
 layout(location = 4) centroid VARYING vec4 v_layer_uvs;
 // Atlas UVs at the pixel's center, or with INK_VERTEX the paint itself.
 FOR_COLOR(8) vec4 v_ink;
 FOR_COLOR(9) vec3 v_ink_point;
 
-// What the vertex stage has worked out of the shading. The three kinds exclude each other.
+// Shading terms from the vertex stage. A pipeline uses one of these three sets.
 //
 //                               [0]                 [1]                       [2]
 //     lit                       the three terms of `AshfxAmbient`
 //     crystal                   ambient.even        position in the stone     normal in the stone
-//     crystal, FLAT_SHADED      ambient light       way to the eye, and u     way to the light, and v
-//                               that comes through  (these two in the facet's frame)
+//     crystal, FLAT_SHADED      ambient light       vector to the eye, and u  vector to the light, and v
+//                               that comes through  (these two in the facet's basis)
 FOR_COLOR(10) vec4 v_shading[3];

@@ -26,7 +26,7 @@ pub(crate) fn check_piece(geometry: &Geometry, piece: &Piece) -> Result<()> {
     let is_whole = ends == [surface.start, patches.start, cap.start, triangles.len() as u32]
         && ends.is_sorted()
         && (sources.len(), origins.len()) == (triangles.len(), positions.len())
-        && piece.standing.positions().len() == positions.len();
+        && piece.as_sliced.positions().len() == positions.len();
     ensure!(is_whole, "the lists of the piece do not match its mesh");
 
     let near = NEAR * geometry.bounds().size().length();

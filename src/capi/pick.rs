@@ -118,7 +118,7 @@ pub unsafe extern "C" fn ashfx_geometry_pick(
     })
 }
 
-/// The same on a mesh as it stands.
+/// The same on a posed mesh.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashfx_pose_pick(
     pose: *const AshfxPose,

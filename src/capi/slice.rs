@@ -19,7 +19,7 @@ pub struct AshfxPieces(Vec<KeptPiece>);
 struct KeptPiece {
     piece: Piece,
     geometry: AshfxGeometry,
-    standing: AshfxGeometry,
+    as_sliced: AshfxGeometry,
     origins: Vec<AshfxOrigin>,
 }
 
@@ -40,7 +40,7 @@ pub struct AshfxPiece {
     /// Its mesh, in the space of the original, and at rest.
     pub geometry: *const AshfxGeometry,
     /// The same in the pose in which it was sliced. `ashfx_geometry_solid` of this gives its mass.
-    pub standing: *const AshfxGeometry,
+    pub as_sliced: *const AshfxGeometry,
     /// Whether it lies on the side that the plane's normal points to.
     pub is_in_front: vk::Bool32,
     /// The triangles that come from the original's.
@@ -61,7 +61,7 @@ impl AshfxPieces {
     fn new(pieces: Vec<Piece>) -> Self {
         let keep = |piece: Piece| KeptPiece {
             geometry: AshfxGeometry(piece.geometry.clone()),
-            standing: AshfxGeometry(piece.standing.clone()),
+            as_sliced: AshfxGeometry(piece.as_sliced.clone()),
             origins: (piece.origins.iter())
                 .map(|at| AshfxOrigin { vertices: at.vertices, weights: at.weights.into() })
                 .collect(),
@@ -152,11 +152,11 @@ pub unsafe extern "C" fn ashfx_pieces_get(
     size: usize,
 ) -> AshfxStatus {
     fill(piece, size, || {
-        let KeptPiece { piece, geometry, standing, origins } =
+        let KeptPiece { piece, geometry, as_sliced, origins } =
             given(pieces, "pieces")?.get(index)?;
         Ok(AshfxPiece {
             geometry,
-            standing,
+            as_sliced,
             is_in_front: piece.is_in_front.into(),
             surface: piece.surface.clone().into(),
             patches: piece.patches.clone().into(),

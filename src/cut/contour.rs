@@ -12,7 +12,7 @@ const SPHERE_STEP: f64 = 1.0 / 24.0;
 const MAX_HALVINGS: u32 = 48;
 /// A point this fraction of the mesh's diagonal off a surface is clear of it, and within a shell that touches it.
 const BESIDE: f64 = 1e-4;
-/// Burial is tested at points this fraction of the diagonal apart. Each change is then bisected so often.
+/// Burial is tested at points this fraction of the diagonal apart. Each change is then bisected `REFINEMENTS` times.
 const PROBE_STEP: f64 = 1.0 / 200.0;
 const REFINEMENTS: u32 = 5;
 
@@ -45,7 +45,7 @@ impl Segment {
     }
 }
 
-/// A solid as it stands in relative space.
+/// A solid in its pose, in relative space.
 pub(crate) struct Contour<'a> {
     pub solid: Solid<'a>,
     pub pose: Option<&'a Pose>,

@@ -50,7 +50,7 @@ struct Constants {
 /// What a material reads the ink from.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Output {
-    /// A vertex buffer for so many vertices.
+    /// A vertex buffer for this many vertices.
     Vertices(usize),
     /// A square image, which shaders see through a view of this type.
     Image { side: u32, layers: u32, levels: u32, view: vk::ImageViewType },
@@ -263,7 +263,7 @@ fn variant_for(batch: &Batch) -> usize {
     if batch.has_images_or_poses() { 2 } else { usize::from(batch.field.amplitude > 0.0) }
 }
 
-/// The columns and rows of a dispatch that has at least so many groups, which is more than zero.
+/// The columns and rows of a dispatch that has at least `count` groups, which is more than zero.
 pub(super) fn groups(count: u32) -> [u32; 2] {
     let rows = count.div_ceil(MAX_GROUPS);
     [count.div_ceil(rows), rows]

@@ -1,4 +1,4 @@
-//! Sorts the draws of opaque items by pipeline, and gathers like ones into runs.
+//! Sorts the draws of opaque items by pipeline, and gathers those of one batch into runs.
 
 use rustc_hash::FxHashMap;
 

@@ -10,8 +10,7 @@
 use arrayvec::ArrayVec;
 use glam::{DMat3, DMat4, DVec3, DVec4, Vec3, Vec4};
 
-use super::edge::Tiles;
-use super::params::MaskParams;
+use super::params::{MaskParams, Tiles};
 use super::planner::Planner;
 use super::screen_polygon::{Rect, ScreenPolygon};
 use super::steps::{Action, ItemDraw};
@@ -27,9 +26,9 @@ use crate::mesh::Pose;
 pub(super) struct ItemCutter {
     /// Where the item lies against what is kept.
     pub side: Side,
-    /// The whole cutter, from which caps are made: items that share it then agree on every depth.
+    /// The whole cutter. Caps are made from it, so that items with the same cutter get the same depths.
     whole: CutVolume,
-    /// As much of it as bounds what is kept of this item.
+    /// The part of it that matters for this item: of several planes, only those that cross its box.
     near: CutVolume,
 }
 
@@ -47,7 +46,7 @@ pub(super) struct CappedItem<'a> {
     pub bounds: &'a ItemBox,
     pub cut: &'a Cut,
     pub cap: &'a Cap,
-    /// In place of the cap's own.
+    /// The color to use, which for a part of an assembly is not the cap's own.
     pub color: Vec3,
     pub phase: Phase,
     pub count_role: Role,

@@ -10,7 +10,7 @@ use crate::cut::Planes;
 #[derive(Debug, Clone)]
 pub(super) struct Shown {
     pub phase: Phase,
-    /// Ranges of `ashfx_list`: the volumes that it shows in, and those that hide it.
+    /// Ranges of `ashfx_list`. The item shows within `openings`, except within `occluders`.
     pub openings: [u32; 2],
     pub occluders: [u32; 2],
     /// The panel whose opening alone decides what shows. One stencil bit can then mask the item.

@@ -7,7 +7,7 @@
 use glam::{DVec2, DVec3, I64Vec2, IVec2, UVec2, Vec2, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::params::LIST_PAGE;
+use super::params::{LIST_PAGE, Tiles};
 use super::screen_polygon::Rect;
 use crate::cut::{Edge, Segment};
 use crate::view::Camera;
@@ -21,15 +21,6 @@ const DETAIL: f64 = 1.0 / 8.0;
 /// The most segments in all the tiles of one cap, which keeps them within a part of a page.
 const MAX_PLACED: usize = LIST_PAGE as usize / 16;
 
-/// Where the tiles of one cap are.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Tiles {
-    pub first: u32,
-    pub origin: Vec2,
-    pub size: f32,
-    pub counts: UVec2,
-}
-
 /// A segment on the screen.
 #[derive(Debug, Clone, Copy)]
 struct Stroke {
@@ -40,7 +31,7 @@ struct Stroke {
 /// The memory that making edge lines takes.
 #[derive(Debug, Default)]
 pub(super) struct EdgeLines {
-    /// The border of the cap at hand, in front of the near plane.
+    /// The border of the current cap, in front of the near plane.
     pub segments: Vec<Segment>,
     strokes: Vec<Stroke>,
     /// The first point that fell in each cell of a grid on the screen.

@@ -23,10 +23,10 @@ pub struct Item<'a> {
     pub closed: bool,
     /// Its mesh, if it is drawn at rest. A cut's edge line runs around its cap only with this or `pose`.
     pub geometry: Option<&'a Geometry>,
-    /// Or else its mesh in the pose that it is drawn in.
+    /// In place of `geometry`: its mesh in the pose that it is drawn in.
     pub pose: Option<&'a Pose>,
     /// The point of its own space that the pattern of its cap is fixed to. By default it is the middle
-    /// of `bounds`, which will not do if those follow an animation. A cap with one shares no draw.
+    /// of `bounds`, so the pattern slides if those follow an animation. A cap with one shares no draw.
     pub anchor: Option<Vec3>,
     /// Makes it stand for one part of an assembly, of which only the cap is drawn, in this linear
     /// color. Its `Count` roles draw that part's shells. The assembly itself is not `closed`.
@@ -58,14 +58,14 @@ pub enum MaskSupport {
     /// Nothing. They are masked with stencil and depth.
     #[default]
     Unmodified,
-    /// There is a pipeline for [`Role::Masked`](super::Role::Masked). This is taken for granted of
-    /// blended items, and of the content of a [`PanelMask::Shader`](crate::panel::PanelMask) panel.
+    /// There is a pipeline for [`Role::Masked`](super::Role::Masked). This is always assumed for
+    /// blended items, and for the content of a [`PanelMask::Shader`](crate::panel::PanelMask) panel.
     Masking,
     /// There are also pipelines for the clipped roles, which are used if the host enabled
     /// [`Features::clip_distance`](crate::gpu::Features).
     Clipping,
     /// The vertex stage of [`Role::Clipped`](super::Role::Clipped) also takes each instance's plane from
-    /// [`Plan::clip_planes`](super::Plan::clip_planes). Like items then share a draw though their cuts differ.
+    /// [`Plan::clip_planes`](super::Plan::clip_planes). Items of one batch then share a draw even if their cuts differ.
     InstanceClipping,
 }
 

@@ -30,7 +30,7 @@ impl Planner<'_> {
     }
 
     pub fn add_masked(&mut self, index: u32, item: &Item<'_>) -> Result<()> {
-        // What an item needs is checked whatever the view, so no error waits for a camera move.
+        // The stencil that an item needs is checked even if it is out of view, so that an error shows at once.
         let cap = item.cut.and_then(|cut| cut.cap.as_ref()).filter(|_| item.closed);
         if cap.is_some() {
             self.need_counter()?;
@@ -51,7 +51,7 @@ impl Planner<'_> {
             let role = self.role(item, &shown, cut.as_ref().map(|(_, cutter)| cutter));
             let params = self.params(role, &shown, cut.as_ref());
             if let (Some(cap), Some((cut, cutter))) = (cap, &cut) {
-                // The count must cut the mesh exactly as its surface is cut, or the two would part.
+                // The count must cut the mesh exactly as its surface is cut, or a gap would open between them.
                 let count_role =
                     if role == Role::Clipped { Role::ClippedCount } else { Role::Count };
                 let capped = CappedItem {
@@ -101,7 +101,7 @@ impl Planner<'_> {
     }
 
     /// Returns the index of the parameters that an item is drawn with. Where they hold only one plane
-    /// to clip by, the instance carries that, so that like items have equal parameters.
+    /// to clip by, the instance carries that, so that items of one batch have equal parameters.
     fn add_item_params(
         &mut self,
         index: u32,

@@ -8,8 +8,11 @@
 //!
 //! Items are classified by their bounds. What cannot show is skipped, and what shows whole takes one
 //! plain draw. For the rest, the planner lists the few planes that matter to that item, and a
-//! fragment stage tests its samples against them. Opaque draws are then sorted by pipeline, and like
-//! ones are gathered into [`Run`]s.
+//! fragment stage tests its samples against them. Opaque draws are then sorted by pipeline, and those of
+//! one batch are gathered into [`Run`]s.
+//!
+//! Planes are in *relative* space (see [`Camera`](crate::Camera)), and what they keep is on their positive side.
+//! The *mark* is the one stencil bit that panels and masked depth draws use, and a *count* is a cap's stencil draw.
 
 mod batches;
 mod cap;

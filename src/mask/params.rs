@@ -1,9 +1,8 @@
 //! One draw's parameters, as `ashfx/mask_set.glsl` reads them.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec4, Mat4, Vec2, Vec3, Vec4};
+use glam::{DVec4, Mat4, UVec2, Vec2, Vec3, Vec4};
 
-use super::edge::Tiles;
 use crate::cut::CutParams;
 use crate::panel::PanelParams;
 use crate::view::Camera;
@@ -12,6 +11,15 @@ use crate::view::Camera;
 /// this many entries, which are the 128 MiB that every device allows. Its own entries take at most a
 /// fifth of a page.
 pub(super) const LIST_PAGE: u32 = 1 << 22;
+
+/// The grid of screen tiles that holds one cap's edge line, and its first entry in the list. See `edge`.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Tiles {
+    pub first: u32,
+    pub origin: Vec2,
+    pub size: f32,
+    pub counts: UVec2,
+}
 
 /// `AshfxMask`, in std140 layout.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]

@@ -33,7 +33,7 @@ struct PanelHit {
 }
 
 /// Finds what shows along `ray`, which starts at the eye. Hidden content and what a cut removed
-/// cannot be picked; caps and panels can. An item with a [`pose`](Item::pose) is met as it stands.
+/// cannot be picked; caps and panels can. An item with a [`pose`](Item::pose) is picked in that pose.
 pub fn pick<'a>(
     ray: Ray,
     panels: &[Panel],

@@ -4,8 +4,8 @@
 use glam::{DVec4, Mat4};
 
 use super::batches::Batches;
-use super::edge::{EdgeLines, Tiles};
-use super::params::MaskParams;
+use super::edge::EdgeLines;
+use super::params::{MaskParams, Tiles};
 use super::projected_panel::ProjectedPanels;
 use super::screen_polygon::Rect;
 use super::stencil_groups::StencilGroups;

@@ -22,7 +22,7 @@ use crate::error::ensure;
 pub struct Draw<'a> {
     /// Which pipeline to use.
     pub role: Role,
-    /// What is drawn. For a run, or for caps that like items share, it names the first item.
+    /// What is drawn. For a run, or for a cap that several items share, it names the first item.
     pub subject: Subject,
     /// Whether the mask opens the item up, so that back faces of a closed mesh can be seen.
     pub exposes_inside: bool,
@@ -72,7 +72,7 @@ impl Plan<'_> {
         unsafe { Recorder::new(self, masks, cmd, false, draw)?.record(phases) }
     }
 
-    /// As [`Plan::record_on`], but it calls `draw` once for each [`Run`] of like items, which the host
+    /// As [`Plan::record_on`], but it calls `draw` once for each [`Run`], which the host
     /// draws as instances.
     ///
     /// # Safety
@@ -103,7 +103,7 @@ struct Recorder<'a, F> {
     pipeline_disturbed: bool,
 }
 
-// Every `unsafe fn` here is called with what was promised to `Plan::record_on`.
+// Every `unsafe fn` here has the safety contract of `Plan::record_on`.
 impl<'a, F: FnMut(&Draw<'_>) -> Result<()>> Recorder<'a, F> {
     fn new(
         plan: &'a Plan<'a>,
@@ -131,7 +131,7 @@ impl<'a, F: FnMut(&Draw<'_>) -> Result<()>> Recorder<'a, F> {
     unsafe fn record(mut self, phases: &[Phase]) -> Result<()> {
         let Plan { frame, camera, workspace, .. } = self.plan;
         let mut steps = phases.iter().flat_map(|&phase| workspace.steps.phase(phase));
-        // Once a mark is set, its clearing must not fail for want of a pipeline.
+        // Make the pipelines first, so that a failure cannot leave stencil bits set with no way to clear them.
         for step in steps.clone() {
             if let Action::Stencil(pass, _) = step.action {
                 self.masks.pipeline(pass)?;

@@ -4,7 +4,7 @@ use ash::vk::{self, CompareOp as Compare, StencilOp as Op};
 
 use crate::gpu::{Blend, Target};
 
-/// What a draw is for. A host makes one pipeline for each role that it will meet.
+/// What a draw is for. A host makes one pipeline for each role that its scenes can need.
 ///
 /// | Role | Vertex stage | Fragment stage |
 /// | --- | --- | --- |
@@ -145,7 +145,7 @@ impl Role {
 
 impl RoleState {
     /// The state for an opaque color pass whose depth a prepass has written: it shades only what
-    /// is at that depth. With a looser test, the world would return inside the panels.
+    /// is at that depth. With a looser test, the world would show again inside the panels.
     ///
     /// A curved cap keeps its looser test, since two shaders need not compute the same depth to the
     /// bit. It masks itself against the panels instead.

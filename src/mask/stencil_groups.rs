@@ -3,7 +3,7 @@
 //! A *job* is a few steps that write stencil within a rectangle, and then test it: a count and its
 //! caps, for example. Jobs whose rectangles do not overlap cannot disturb each other, and make one
 //! *group*: all their writes, then all their tests, each sorted by pipeline, and one clearing. Jobs
-//! that differ only in their item, as the caps of a row of like objects do, first merge into one.
+//! that differ only in their item, as the caps of a row of identical objects do, first merge into one.
 
 use std::ops::Range;
 
@@ -17,7 +17,7 @@ use crate::view::Camera;
 /// Jobs are compared in pairs, so only this many are arranged together.
 const MAX_JOBS: usize = 256;
 
-/// A draw with a scissor of its own costs a GPU about as much as failing the stencil test on so many
+/// A draw with a scissor of its own costs a GPU about as much as failing the stencil test on this many
 /// pixels. Jobs merge if that saves more than the space between them costs.
 const PIXELS_PER_DRAW: i64 = 16_384;
 

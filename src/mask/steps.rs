@@ -183,7 +183,7 @@ impl StepList {
         self.phases[phase as usize].push(Step { action, scissor });
     }
 
-    /// Adds the draw of one item, to the phase's last step if that draws its like.
+    /// Adds the draw of one item, to the phase's last step if that is the same draw of other items.
     pub fn push_item(&mut self, phase: Phase, draw: ItemDraw, item: u32, scissor: Rect) {
         let added = self.add_instances([item]);
         match self.phases[phase as usize].last_mut() {

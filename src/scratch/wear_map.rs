@@ -117,7 +117,7 @@ impl WearMap {
         );
     }
 
-    /// Grows the cover back everywhere, by so many steps of 1/255.
+    /// Grows the cover back everywhere, by `steps` steps of 1/255.
     pub fn lower(&mut self, steps: u8) {
         if steps > 0 {
             self.min_amount = self.min_amount.saturating_sub(steps);
@@ -127,7 +127,7 @@ impl WearMap {
         }
     }
 
-    /// Clears the cover everywhere, by so many steps of 1/255.
+    /// Clears the cover everywhere, by `steps` steps of 1/255.
     pub fn raise(&mut self, steps: u8) {
         if steps > 0 && self.min_amount < u8::MAX {
             self.min_amount = self.min_amount.saturating_add(steps);

@@ -90,7 +90,7 @@ fn a_posed_cube_is_picked_painted_drawn_and_sliced_where_it_stands() {
         assert_near(painted(&ink), PI * 0.09, 0.05);
         assert_near(painted(&upper), PI * 0.045, 0.08);
         let piece = filled(|piece, size| ashfx_pieces_get(Some(&pieces), 0, piece, size));
-        let solid = filled(|solid, size| ashfx_geometry_solid(piece.standing, solid, size));
+        let solid = filled(|solid, size| ashfx_geometry_solid(piece.as_sliced, solid, size));
         assert_near(solid.volume as f32, 0.4, 1e-4);
         assert_near(solid.center[0] as f32, 1.2, 1e-4);
     });

@@ -27,8 +27,8 @@ fn a_mesh_is_sliced_in_its_pose_and_its_pieces_go_on_moving() {
             assert!(pieces.len() > meshes.len());
             for piece in &pieces {
                 let posed = pose.on(&piece.geometry).unwrap();
-                assert!(piece.standing.is_closed() && piece.geometry.is_closed());
-                assert_close(posed.positions(), piece.standing.positions(), 1e-4);
+                assert!(piece.as_sliced.is_closed() && piece.geometry.is_closed());
+                assert_close(posed.positions(), piece.as_sliced.positions(), 1e-4);
                 for &vertex in piece.geometry.triangles()[piece.cap.start as usize..].as_flattened()
                 {
                     let outward = if piece.is_in_front { -normal } else { normal };

@@ -44,7 +44,8 @@ impl PieceAtlas {
     pub fn new(original: Original, piece: &Piece) -> Result<Self> {
         let triangles = piece.geometry.triangles();
         let (islands, [kept, count]) = find_islands(original.islands, piece);
-        let at = |vertex: usize| (piece.standing.positions()[vertex] * original.density).as_dvec3();
+        let at =
+            |vertex: usize| (piece.as_sliced.positions()[vertex] * original.density).as_dvec3();
         let mut normals = vec![DVec3::ZERO; count];
         for triangle in piece.cap.clone().map(|triangle| triangle as usize) {
             let [a, b, c] = triangles[triangle].map(|vertex| at(vertex as usize));

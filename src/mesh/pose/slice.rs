@@ -21,7 +21,7 @@ impl Pose {
     fn at_rest(&self, piece: &Piece) -> Geometry {
         let whole = self.geometry();
         let positions = piece.origins.iter().map(|it| it.blend(whole.positions())).collect();
-        let mut desc = GeometryDesc { positions, ..piece.standing.to_desc() };
+        let mut desc = GeometryDesc { positions, ..piece.as_sliced.to_desc() };
         let lineage = || Lineage::new(whole, 0, piece.origins.iter().copied());
         // Normals are taken back to rest through the weights of the piece's own vertices.
         let draft = Geometry::from_valid(desc.clone());
@@ -43,7 +43,7 @@ impl Pose {
                 _ => origin.blend(whole.normals()) * blend.dot(posed).signum(),
             }
         };
-        desc.normals = Some((0..).zip(piece.standing.normals()).map(normal).collect());
+        desc.normals = Some((0..).zip(piece.as_sliced.normals()).map(normal).collect());
         let geometry = Geometry::from_valid(desc);
         geometry.set_lineage(lineage());
         geometry

@@ -39,7 +39,7 @@ pub struct Piece {
     pub geometry: Geometry,
     /// The same mesh in the pose in which it was sliced. It differs from `geometry` only after
     /// [`Pose::slice`](super::Pose::slice), and is then the one whose solid is known.
-    pub standing: Geometry,
+    pub as_sliced: Geometry,
     /// Whether it lies on the side that the plane's normal points to.
     pub is_in_front: bool,
     /// The triangles that come from the original's, in the same order, and facing out of the solid.

@@ -115,7 +115,7 @@ impl Builder<'_> {
             geometry.set_lineage(Lineage::new(original, 0, origins.iter().copied()));
         }
         Piece {
-            standing: geometry.clone(),
+            as_sliced: geometry.clone(),
             geometry,
             is_in_front: components[0].is_in_front,
             surface: 0..surface,

@@ -175,7 +175,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// Fails if a model with so many triangles would be refused, before memory is spent on them.
+/// Fails if a model with `count` triangles would be refused, before memory is spent on them.
 pub(super) fn check_triangles(count: u64) -> Result<()> {
     Error::check_limit("the triangle count", count, MAX_TRIANGLES as u64)
 }

@@ -36,7 +36,7 @@ table! {
         pub jitter: f32 = 0.0,
         /// How fast they wander. By default, 0.6 times `jitter` a second.
         pub jitter_speed: Option<f32> = None,
-        /// Makes them wander in so many steps a second.
+        /// Makes them wander in this many steps a second.
         pub boil: f32 = 0.0,
         /// Picks the brush strokes, the speed lines and the jitter. By default, the panel's index.
         pub seed: Option<u32> = None,

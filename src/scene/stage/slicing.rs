@@ -20,7 +20,7 @@ impl Stage {
     pub fn pieces(&self, object: usize) -> Result<Vec<(Geometry, Mat4)>> {
         let both = self.objects.get(object).zip(self.scene.object.get(object));
         both.map_or(Ok(Vec::new()), |(stage_object, keys)| {
-            stage_object.posed.standing_pieces(keys, self.time)
+            stage_object.posed.posed_pieces(keys, self.time)
         })
     }
 

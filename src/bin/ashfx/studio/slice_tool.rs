@@ -8,7 +8,7 @@ use super::camera::ScreenView;
 use super::document::Document;
 use super::tools::{SurfaceHit, steps};
 
-/// A line is searched for objects every so many points, and a shorter one slices nothing.
+/// A line is searched for objects at steps of this many points, and a shorter one slices nothing.
 const STEP: f32 = 4.0;
 /// How far the pieces of a first slice move from its plane, as a fraction of the object's longest side.
 const APART: f32 = 0.05;

@@ -91,7 +91,8 @@ impl Fragment {
             inherited => inherited,
         };
         // A cap takes the vertices of the surface that lie on its rim along with it.
-        let place = |vertex: usize| piece.standing.positions()[vertex].to_array().map(f32::to_bits);
+        let place =
+            |vertex: usize| piece.as_sliced.positions()[vertex].to_array().map(f32::to_bits);
         let on_cap = piece.geometry.triangles()[piece.cap.start as usize..].as_flattened().iter();
         let outward = |&it: &u32| (place(it as usize), piece.geometry.normals()[it as usize]);
         let rim: FxHashMap<_, Vec3> = on_cap.map(outward).collect();

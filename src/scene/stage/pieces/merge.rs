@@ -77,7 +77,7 @@ pub(super) fn merge(fragments: &mut [Fragment], drawn: &Geometry) -> Result<Merg
     }
     let (new, end) = (all.partition_point(|it| !it.0) as u32, all.len() as u32);
     let piece = Piece {
-        standing: geometry.clone(),
+        as_sliced: geometry.clone(),
         geometry,
         is_in_front: true,
         surface: 0..new,

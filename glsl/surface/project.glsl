@@ -11,7 +11,7 @@ layout(location = 0) in vec3 position;
 invariant gl_Position;
 
 // Returns the relative position.
-vec3 place() {
+vec3 project() {
     vec3 relative = vec4(position, 1.0) * objects[gl_InstanceIndex].relative_from_object;
     gl_Position = (COUNTS ? ashfx_draw.clip_from_relative : view.clip_from_relative) * vec4(relative, 1.0);
 #ifdef CLIP

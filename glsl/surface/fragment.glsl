@@ -5,7 +5,7 @@
 #include <ashfx/mask.glsl>
 
 layout(set = 2, binding = 0) uniform sampler2D front_texture;
-layout(set = 2, binding = 4) uniform sampler2D scratch_mask;
+layout(set = 2, binding = 4) uniform sampler2D wear_map;
 
 #ifndef DEPTH
 layout(location = 0) out vec4 target;

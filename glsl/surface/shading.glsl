@@ -12,7 +12,7 @@ vec3 shaded(Base base, float shadow) {
     if (SHADING == SHADING_TOON) {
         return toon(base.color, base.roughness, base.normal, to_eye, shadow, occlusion) + base.emissive;
     }
-    // Ink and normal maps bend the normal, so with those the terms that follow it closely are worked out here.
+    // The vertex stage has computed the ambient terms. Those that ink or a normal map would change are computed again.
     AshfxAmbient ambient = ashfx_ambient_terms(view.lights, base.normal, to_eye);
     if (SHADING == SHADING_LIT) {
         bool is_bent = INK != INK_NONE || HAS(NORMAL_MAP);
@@ -28,8 +28,8 @@ vec3 shaded(Base base, float shadow) {
     return HAS(EMISSIVE) ? color + base.emissive : color;
 }
 
-// Unit axes at a point of a surface, from its normal and any step along it.
-mat3 surface_frame(vec3 normal, vec3 step) {
+// An orthonormal basis at a point of a surface, from its normal and any tangent.
+mat3 surface_basis(vec3 normal, vec3 step) {
     normal = ashfx_facet_unit_(normal);
     vec3 across = direction_of(cross(normal, step));
     return mat3(across, cross(normal, across), normal);
@@ -56,8 +56,8 @@ vec3 crystal(Base base, float shadow) {
     }
     if (DEFORMED) {
         // The facet is that of the rest pose, so the eye and the light are turned back with the surface.
-        mat3 posed = surface_frame(v_normal * gem.stone.axes, dFdx(v_relative) * gem.stone.axes);
-        mat3 rest_from_posed = surface_frame(gem.stone_from_normal * v_rest_normal, dFdx(v_shading[1].xyz)) * transpose(posed);
+        mat3 posed = surface_basis(v_normal * gem.stone.axes, dFdx(v_relative) * gem.stone.axes);
+        mat3 rest_from_posed = surface_basis(gem.stone_from_normal * v_rest_normal, dFdx(v_shading[1].xyz)) * transpose(posed);
         to_eye = rest_from_posed * (normalize(way_to_eye(v_relative)) * gem.stone.axes);
         to_light = rest_from_posed * to_light;
     }
