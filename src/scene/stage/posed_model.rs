@@ -124,14 +124,14 @@ impl PosedModel {
     pub fn posed_pieces(&self, keys: &schema::Object, time: f64) -> Result<Vec<(Geometry, Mat4)>> {
         let (pose, pushes) = (self.pose_of_model(time)?, self.pushes(keys, time));
         let world_from_object = keys.world_from_object(self.model.geometry.bounds(), time);
-        let posed = |(geometry, offset): (&Geometry, Vec3)| {
+        let placed = |(geometry, offset): (&Geometry, Vec3)| {
             let posed = pose.as_ref().map(|pose| pose.on(geometry)?.to_geometry()).transpose()?;
             Ok((
                 posed.unwrap_or(geometry.clone()),
                 world_from_object * Mat4::from_translation(offset),
             ))
         };
-        self.pieces.iter().flat_map(|pieces| pieces.each(&pushes)).map(posed).collect()
+        self.pieces.iter().flat_map(|pieces| pieces.each(&pushes)).map(placed).collect()
     }
 
     /// The model after the next planes that share one time, among its object's first `count` planes. It also
