@@ -16,7 +16,7 @@ const MOST_COVERED: f32 = 0.42;
 /// What it covers is measured on a grid with this many cells along a side.
 const GRID: usize = 20;
 /// The radius limits this lowest fraction of a model. What is higher may overhang.
-const FOOT: f32 = 0.25;
+const FOOT: f32 = 0.1;
 /// Perspective makes size and place depend on each other, so they are refined this many times.
 const REFINEMENTS: u32 = 3;
 /// A model moves out of its panel by this fraction of its size at a time, and aside by this fraction of

@@ -13,10 +13,12 @@ table! {
         pub bottom_left: [f32; 2] = [-0.8; 2],
         /// The opposite corner.
         pub top_right: [f32; 2] = [0.8; 2],
-        /// The farthest that its lowest quarter may reach to any side of its position.
+        /// The farthest that its lowest tenth may reach to any side of its position.
         pub radius: Option<f32> = None,
         /// A model that lies flat is turned by this much about its X axis, so that its top shows.
         pub tilt: f32 = 0.0,
+        /// Whether it plays its first animation, if it has any.
+        pub animate: bool = true,
     }
 }
 
