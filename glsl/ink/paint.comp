@@ -140,11 +140,12 @@ struct Quad {
     bool has_changed;
 };
 
+// The parts into which `Quad::thresholds` divides 1.
 const float THRESHOLD_STEPS = 65536.0;
 
 // At a point of noise space.
 uint packed_threshold_at(vec3 p) {
-    // A full amount shows everywhere.
+    // A full amount shows everywhere, and none nowhere.
     const float GREATEST = 254.5 / 255.0;
     float body = threshold, least = threshold;
     if (HAS_NOISE) {
@@ -155,7 +156,7 @@ uint packed_threshold_at(vec3 p) {
 #endif
         least = body - dip * ashfx_ink_droplet_(p).w;
     }
-    uvec2 steps = uvec2(ivec2(ceil(min(vec2(least, body), GREATEST) * THRESHOLD_STEPS)));
+    uvec2 steps = uvec2(ivec2(ceil(clamp(vec2(least, body), 1.0 / THRESHOLD_STEPS, GREATEST) * THRESHOLD_STEPS)));
     return steps.x | steps.y << 16u;
 }
 

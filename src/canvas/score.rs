@@ -76,8 +76,6 @@ struct Tally {
     owners: Vec<Owners>,
     /// For each tile, the lanes that count. Empty while it is out of date.
     counted: Vec<u64>,
-    /// The transform that `area_scale` and `unit` are for.
-    world_from_object: Mat4,
     area_scale: AreaScale,
     /// The world area that a weight of 1 stands for.
     unit: f64,
@@ -109,7 +107,6 @@ impl Scores {
             scored,
             owners: vec![[0; TEAMS]; placement.mesh.samples.tiles.len()],
             counted: Vec::new(),
-            world_from_object: Mat4::NAN,
             area_scale: AreaScale::EVEN,
             unit: 0.0,
             sums: None,
@@ -144,15 +141,9 @@ impl Scores {
         }
     }
 
-    /// Whether an instance's area is measured under this transform.
-    pub fn follows(&self, slot: usize, world_from_object: Mat4) -> bool {
-        self.tallies[slot].as_ref().is_none_or(|tally| tally.world_from_object == world_from_object)
-    }
-
     /// Measures an instance's area under this transform from now on.
     pub fn follow(&mut self, slot: usize, world_from_object: Mat4) {
         let Some(tally) = self.change(slot) else { return };
-        tally.world_from_object = world_from_object;
         // A transform that leaves no area changes nothing.
         let factor = AreaScale::overall(world_from_object);
         if factor > 0.0 {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
 
-use super::painter::{Kernel, groups};
+use super::kernel::{Kernel, groups};
 use crate::Result;
 use crate::canvas::{LANES, Snapshot};
 use crate::gpu::{Buffer, Descriptor, Frame, Gpu, Program, Sequence, spirv};

@@ -7,6 +7,7 @@
 mod batch;
 mod desc;
 mod gather;
+mod kernel;
 mod level;
 mod paint_op;
 mod painter;

@@ -7,14 +7,15 @@ use ash::vk;
 use bytemuck::{Pod, Zeroable};
 
 use super::batch::{Batch, Dispatches, Painted};
+use super::kernel::{Kernel, groups};
 use super::values::Values;
 use crate::canvas::{
     self, LANES, Owners, Painter, Readbacks, SampledMesh, Snapshot, Storage, TILE, TilePoints,
     TileRun,
 };
 use crate::gpu::{
-    Access, Buffer, Descriptor, Frame, Gpu, Image, ImageDesc, MemoryLocation, Owned, Pipeline,
-    PipelineLayout, Program, Sequence, SetLayout, Shader, lock, spirv,
+    Access, Buffer, Descriptor, Frame, Gpu, Image, ImageDesc, MemoryLocation, Owned, Program,
+    Sequence, lock, spirv,
 };
 use crate::{Error, Result};
 
@@ -25,8 +26,8 @@ const TILES_PER_GROUP: u32 = 4;
 /// Its specialization constants, in the order of [`variant_for`]: whether a batch has images or poses, and
 /// whether it has noise.
 const VARIANTS: [&[u32]; 3] = [&[0, 0], &[0, 1], &[1, 1]];
-/// Every device can dispatch this many groups along x.
-const MAX_GROUPS: u32 = 65_535;
+/// A job has 12 bits for its layer.
+const MAX_LAYERS: u64 = 1 << 12;
 
 /// The push constants of `ink/paint.comp`.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -232,6 +233,7 @@ impl InkImage {
     fn new(gpu: &Gpu, output: Output) -> Result<Option<Self>> {
         use vk::ImageUsageFlags as U;
         let Output::Image { side, layers, levels, view } = output else { return Ok(None) };
+        Error::check_limit("the number of a level's layers", layers.into(), MAX_LAYERS)?;
         let (name, extent) = ("ink image", vk::Extent2D { width: side, height: side });
         let usage = U::SAMPLED | U::STORAGE | U::TRANSFER_SRC | U::TRANSFER_DST;
         let desc = ImageDesc::new(extent, vk::Format::R8G8B8A8_UNORM, usage);
@@ -263,43 +265,7 @@ fn variant_for(batch: &Batch) -> usize {
     if batch.has_images_or_poses() { 2 } else { usize::from(batch.field.amplitude > 0.0) }
 }
 
-/// The columns and rows of a dispatch that has at least `count` groups, which is more than zero.
-pub(super) fn groups(count: u32) -> [u32; 2] {
-    let rows = count.div_ceil(MAX_GROUPS);
-    [count.div_ceil(rows), rows]
-}
-
-/// A compute shader, which every ink on a device shares.
-#[derive(Debug)]
-pub(super) struct Kernel {
-    /// One for each list of specialization constants that it was made with.
-    pub pipelines: Vec<Pipeline>,
-    pub layout: PipelineLayout,
-    pub set_layout: SetLayout,
-}
-
 impl Kernel {
-    /// # Safety
-    /// The shader has bindings of these types in one set, and the push constants `C`.
-    pub unsafe fn new<C: Pod>(
-        gpu: &Gpu,
-        name: &str,
-        types: &[vk::DescriptorType],
-        spirv: &[u8],
-        variants: &[&[u32]],
-    ) -> Result<Self> {
-        let stage = vk::ShaderStageFlags::COMPUTE;
-        let set_layout = SetLayout::new(gpu, name, stage, types)?;
-        // SAFETY: the caller's promise.
-        unsafe {
-            let layout = PipelineLayout::new::<C>(gpu, name, &[set_layout.raw()], stage)?;
-            let variant =
-                |&constants| Pipeline::compute(gpu, name, &layout, Shader { spirv, constants });
-            let pipelines = variants.iter().map(variant).collect::<Result<_>>()?;
-            Ok(Self { pipelines, layout, set_layout })
-        }
-    }
-
     /// `ink/paint.comp`, in its [`VARIANTS`].
     fn shared(gpu: &Gpu, has_image: bool, has_noise: bool) -> Result<Arc<Self>> {
         let kernels = gpu.shared(|| Ok(Mutex::<[[Option<Arc<Self>>; 2]; 2]>::default()))?;

@@ -48,6 +48,8 @@ pub struct Level {
     engine: Engine<InkPainter>,
     members: Members,
     scores: Mutex<Scores>,
+    /// The transform of the newest [`Level::splat_under`] that landed.
+    scored_under: Option<Mat4>,
     /// For each slot, the transform from its centered mesh to the space in which the noise is fixed. The
     /// style's grain is a length in that space.
     noise_spaces: Vec<Affine3A>,
@@ -126,6 +128,7 @@ impl Level {
             engine: Engine::new(gpu, painter, tiles),
             members: Members::default(),
             scores: Mutex::default(),
+            scored_under: None,
             noise_spaces: Vec::new(),
             tile_owners: vec![None; tiles],
             packer: Packer::default(),

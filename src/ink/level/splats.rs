@@ -36,7 +36,7 @@ impl Level {
         self.throw(splat, Some(self.slot_of(id)?))
     }
 
-    /// Throws a splat at one moving instance under a transform of its own. If it lands, the instance
+    /// Throws a splat at the only instance, which is moving, under a transform of its own. If it lands, the instance
     /// is scored under that transform from now on.
     pub(in crate::ink) fn splat_under(
         &mut self,
@@ -47,7 +47,7 @@ impl Level {
         check_transform(transform)?;
         self.members.set_transform(slot, transform);
         self.throw(splat, Some(slot))?;
-        if lock(&self.scores).follows(slot, transform) {
+        if self.scored_under == Some(transform) {
             return Ok(());
         }
         let Some(placement) = &self.members[slot].placement else { return Ok(()) };
@@ -64,6 +64,7 @@ impl Level {
         };
         if self.reached.iter().any(lands) {
             lock(&self.scores).follow(slot, transform);
+            self.scored_under = Some(transform);
         }
         Ok(())
     }
