@@ -170,7 +170,7 @@ impl Pen<'_> {
             BrushVolume::capsule(transform, center, [from.point, to.point], radius)
         };
         // A projector's far side is not in the tree at all. A zero side lets every triangle pass.
-        let is_one_sided = !self.mesh.is_through() && self.mesh.params.is_projected == 0;
+        let is_one_sided = !self.mesh.is_through() && !self.mesh.has_projector();
         let side = |end: LinePoint, other: LinePoint| {
             let normal = if end.normal == Vec3::ZERO { other.normal } else { end.normal };
             let in_object = AreaScale::cofactors(transform).transpose_mul_vec3(normal.as_dvec3());

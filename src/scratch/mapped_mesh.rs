@@ -191,8 +191,7 @@ impl MappedMesh {
             let middle = (mapped.to_mesh * DVec3::splat(1.0 / 3.0)) + center.as_dvec3();
             // The middle of a large triangle can be edge-on to a near projector while its rest is not.
             let least = if self.params.eye.w == 0.0 { GRAZING } else { 0.0 };
-            let replaced = self.replaced_projector.map(|(_, eye)| eye.truncate());
-            let faces = self.to_eye(middle).or(replaced).is_none_or(|to_eye| {
+            let faces = self.to_eye(middle).is_none_or(|to_eye| {
                 let facing = normal.dot(to_eye);
                 (if self.is_through() { facing.abs() } else { facing }) > least
             });
@@ -209,11 +208,15 @@ impl MappedMesh {
         self.params.through != 0
     }
 
+    /// Whether only surface that faces a projector can be scratched, also if an atlas stands in for that.
+    pub fn has_projector(&self) -> bool {
+        self.params.is_projected != 0 || self.replaced_projector.is_some()
+    }
+
     /// With a projector: the unit vector towards it from a point of the object.
     pub fn to_eye(&self, position: DVec3) -> Option<DVec3> {
-        let eye = self.params.eye.as_dvec4();
-        (self.params.is_projected != 0)
-            .then(|| (eye.truncate() - position * eye.w).normalize_or_zero())
+        let eye = self.replaced_projector.map_or(self.params.eye.as_dvec4(), |(_, eye)| eye);
+        self.has_projector().then(|| (eye.truncate() - position * eye.w).normalize_or_zero())
     }
 
     /// Whether a triangle can be scratched.
