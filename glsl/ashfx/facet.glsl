@@ -76,6 +76,16 @@ AshfxFacet ashfx_flat_facet(float divisions, vec3 position, vec3 normal) {
 AshfxFacet ashfx_facet_in_pixel_(
     float divisions, vec3 position, vec3 normal, vec3 lattice, vec3 corner, vec3 step_x, vec3 step_y, float footprint
 ) {
+    // A face with less curvature than this is flat, and keeps its own normal.
+    const float LEAST_CURVATURE = 0.02;
+    // Normals snap fully on facets of 6 pixels and more, and not at all on those of 2.
+    const vec2 SNAP_RAMP = vec2(1.5, 3.0);
+    // A ridge's strength is the first of these, less the second times the curvature, and the third times
+    // the facets in a pixel. So it is gone at three times a sphere's curvature, or on facets of 20 pixels.
+    const vec3 RIDGE_RAMP = vec3(2.0, 0.35, 40.0);
+    // How far a ridge reaches into its facet, in pixels.
+    const float RIDGE_WIDTH = 1.6;
+
     vec3 cell = floor(corner) + 0.5;
 
     vec3 half_pixel = max(max(abs(step_x), abs(step_y)), 1e-12);
@@ -83,7 +93,7 @@ AshfxFacet ashfx_facet_in_pixel_(
     // About 2 on a sphere that fills the stone.
     float curvature = facets_per_pixel / max(divisions * footprint, 1e-20);
     // Facets of a pixel or two would sparkle, and go back to the smooth normal.
-    float snap = curvature > 0.02 ? clamp(1.5 - 3.0 * facets_per_pixel, 0.0, 1.0) : 0.0;
+    float snap = curvature > LEAST_CURVATURE ? clamp(SNAP_RAMP.x - SNAP_RAMP.y * facets_per_pixel, 0.0, 1.0) : 0.0;
     AshfxFacet facet = ashfx_facet_at_(corner, position, ashfx_facet_unit_(mix(normal, normalize(cell), snap)));
     facet.surface = normal * facet.frame;
     facet.footprint = footprint;
@@ -96,8 +106,8 @@ AshfxFacet ashfx_facet_in_pixel_(
     facet.beyond = vec2(ashfx_facet_largest_(along_x), ashfx_facet_largest_(beyond - along_x));
 
     // Edges shine only between large facets. Over bumps they wander, and would read as noise.
-    float shine = clamp(2.0 - 0.35 * curvature - 40.0 * facets_per_pixel, 0.0, snap);
-    facet.ridge = shine * clamp(ashfx_facet_largest_(1.0 - abs(inside) / 1.6), 0.0, 1.0);
+    float shine = clamp(RIDGE_RAMP.x - RIDGE_RAMP.y * curvature - RIDGE_RAMP.z * facets_per_pixel, 0.0, snap);
+    facet.ridge = shine * clamp(ashfx_facet_largest_(1.0 - abs(inside) / RIDGE_WIDTH), 0.0, 1.0);
     return facet;
 }
 
