@@ -195,6 +195,8 @@ fn a_full_level_says_so_and_a_new_member_starts_bare_in_freed_room() {
     let quad = shapes::quad(1);
     let member = |id| MemberDesc::new(id, &quad, Mat4::from_translation(Vec3::Z * id as f32));
     with_host(|host| {
+        let endless = LevelDesc { layers: u32::MAX, ..clean(40.0) };
+        assert_refused(Level::new(host.gpu(), &endless), "layer count is 4294967295");
         let mut level =
             Level::new(host.gpu(), &LevelDesc { resolution: 64, layers: 2, ..clean(40.0) })?;
         level.add(&member(0))?;

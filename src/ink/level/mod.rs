@@ -87,6 +87,8 @@ impl Level {
     pub fn new(gpu: &Gpu, desc: &LevelDesc) -> Result<Self> {
         desc.check()?;
         let (side, layers) = (desc.resolution.next_multiple_of(TILE), desc.layers);
+        let most_layers = gpu.limits().max_image_array_layers;
+        Error::check_limit("the level's layer count", layers.into(), most_layers.into())?;
         let noise = noise_texture(gpu, desc.noise_texture.as_ref())?;
         let checked_style = CheckedStyle::new(&desc.style, GRAIN_TEXELS / desc.density)?;
         Ok(Self {
