@@ -164,7 +164,8 @@ impl StageObject {
     ) -> Result<()> {
         let (posed, piece) = self.posed.sliced(keys, count, self.mesh.geometry())?;
         let Appearance { material, cut, .. } = Appearance::new(keys, &posed, uploads)?;
-        let mesh = Mesh::new(&uploads.gpu, &piece.geometry)?;
+        let make_mesh = if keys.outline.is_some() { Mesh::with_edges } else { Mesh::new };
+        let mesh = make_mesh(&uploads.gpu, &piece.geometry)?;
         let vertices = PosedVertices::new(&uploads.gpu, &piece.geometry)?;
         let ink = self.ink_mut().map(|ink| ink.piece(&piece)).transpose().map_err(within("ink"))?;
         let scratch = self.scratch_mut().map(|scratch| scratch.piece(&piece));
