@@ -73,11 +73,18 @@ fn pictures(host: &mut Host, samples: u32, active: bool) -> Result<Vec<Vec<u8>>>
     // Every picture of the crystal is then shaded in the same way, from the first frame on.
     ShardTables::of(&gpu)?.request(&Crystal::default());
 
+    // A cover's back faces are drawn, since they show through its holes, and a plain ball's are culled.
+    // Along the outline, SwiftShader lets back faces win the depth test: it rounds corners to a 16th of
+    // a pixel, and takes each sample's depth as if it were mirrored within its pixel. There, the
+    // ball is a cut-out with no holes, so that it draws its back faces with every effect.
+    let shows_backs = host.info().name.contains("SwiftShader");
+
     let draw = |effects: usize| {
         let has = |effect: usize| effects & effect != 0;
         let shading =
             if has(CRYSTAL) { Shading::Crystal(Crystal::default()) } else { Shading::Lit };
-        let material = Material::new(shading, vec3(0.2, 0.7, 0.4));
+        let mut material = Material::new(shading, vec3(0.2, 0.7, 0.4));
+        material.front.alpha_cutoff = if shows_backs { 0.5 } else { 0.0 };
         // SAFETY: the host is recording `cmd`, and submits it before the screen is read.
         unsafe {
             host.submit(|frame, cmd| {
@@ -126,14 +133,9 @@ fn each_effect_shows_in_every_combination() {
 #[test]
 fn neutral_effects_leave_the_picture_unchanged() {
     for samples in [1, 4] {
-        let (device, pictures) = common::with_host(|host| {
-            Ok((host.info().name.clone(), pictures(host, samples, false)?))
-        });
-        // A cover's back faces are drawn too, and SwiftShader's depth is coarse enough to let them
-        // through along the outline.
-        let alike = if device.contains("SwiftShader") { CRYSTAL | SCRATCH } else { CRYSTAL };
+        let pictures = common::with_host(|host| pictures(host, samples, false));
         for (effects, picture) in pictures.iter().enumerate() {
-            assert_eq!(differing_pixels(picture, &pictures[effects & alike]), 0, "{effects:05b}");
+            assert_eq!(differing_pixels(picture, &pictures[effects & CRYSTAL]), 0, "{effects:05b}");
         }
     }
 }
