@@ -197,10 +197,16 @@ float ashfx_depth_of_(float z) {
     return ashfx_draw.depth_range.x + ashfx_draw.depth_range.y * clamp(z, 0.0, 1.0);
 }
 
-// Whether a point in clip space is on the eye's side of the near plane.
-bool ashfx_is_too_near_(vec4 clip) {
+// A linear function of clip space that is positive on the eye's side of the near plane.
+float ashfx_before_near_plane_(vec4 clip) {
     // No branch: lavapipe 22.3 crashes on one that depends only on a host's third or later uniform buffer.
-    return mix(clip.z - clip.w, -clip.z, (ashfx_draw.clip_from_relative * ashfx_draw.eye).z < 0.0) > 0.0;
+    return mix(clip.z - clip.w, -clip.z, (ashfx_draw.clip_from_relative * ashfx_draw.eye).z < 0.0);
+}
+
+// The samples at which a point lies in the unit ball. The point is taken to be linear across the pixel.
+uint ashfx_in_unit_ball_(vec3 point) {
+    mat2x3 step = mat2x3(dFdx(point), dFdy(point));
+    return ashfx_not_negative_(1.0 - dot(point, point), -2.0 * point * step, -transpose(step) * step, ASHFX_SAMPLES);
 }
 
 // The surface in the role `CurvedCap`: where the line of sight enters the kept side of the sphere.
@@ -221,24 +227,22 @@ AshfxCap ashfx_curved_cap() {
 
     vec4 clip = ashfx_draw.clip_from_relative * vec4(relative, 1.0);
     float depth = ashfx_depth_of_(clip.z / clip.w);
-    // `nearest` is all but linear across a pixel, so `room` is quadratic.
-    mat2x3 step = mat2x3(dFdx(nearest), dFdy(nearest));
     float q = eye.w != 0.0 ? 1.0 / clip.w : dot(ashfx_draw.depth_range, vec2(1.0, clip.z / clip.w));
-    uint samples = ashfx_not_negative_(room, -2.0 * nearest * step, -transpose(step) * step, ASHFX_SAMPLES)
-        & ashfx_panel_samples_(ashfx_fragment_at_(q));
+    uint samples = ashfx_in_unit_ball_(nearest) & ashfx_panel_samples_(ashfx_fragment_at_(q));
+    vec4 halfway = ashfx_draw.clip_from_relative * vec4(sphere.xyz + nearest * sphere.w, 1.0);
     if (ASHFX_SAMPLES > 1u && side < 0.0) {
         // All samples share one depth. In a bite, the nearest of theirs hides a thin wall's far face.
         // The slope is endless at the sphere's outline, but no cap is nearer than halfway through it.
-        vec4 halfway = ashfx_draw.clip_from_relative * vec4(sphere.xyz + nearest * sphere.w, 1.0);
         float room_in_depth = abs(ashfx_depth_of_(halfway.z / max(halfway.w, 1e-30)) - depth);
         depth += ashfx_depth_nearer_() * min(0.5 * fwidth(depth), room_in_depth);
     }
-    // A line of sight leaves a kept ball again, perhaps before the near plane.
-    vec4 exit = ashfx_draw.clip_from_relative * vec4(sphere.xyz + (2.0 * nearest - outward) * sphere.w, 1.0);
-    bool has_left = all(bvec2(side > 0.0, ashfx_is_too_near_(exit)));
-    bool in_range = ashfx_is_too_near_(clip)
-        ? clip.w > 0.0 && !has_left
-        : clip.z >= 0.0 && clip.z <= clip.w;
+    // A line of sight leaves a kept ball again. If it is halfway through by the near plane, the cap
+    // shows only where that plane is still within the ball.
+    float lead = ashfx_before_near_plane_(halfway);
+    float rate = ashfx_before_near_plane_(ashfx_draw.clip_from_relative * vec4(direction * sphere.w, 0.0));
+    uint still_inside = ashfx_in_unit_ball_(nearest - direction * lead / rate);
+    samples &= all(bvec2(side > 0.0, lead > 0.0)) ? still_inside : ASHFX_ALL_SAMPLES;
+    bool in_range = ashfx_before_near_plane_(clip) > 0.0 ? clip.w > 0.0 : clip.z >= 0.0 && clip.z <= clip.w;
     return ashfx_cap_at_(relative, normalize(outward) * side, depth, in_range ? samples : 0u);
 }
 

@@ -68,10 +68,11 @@ impl Planner<'_> {
         }
     }
 
-    /// How many pixels too large a panel is drawn. Other panels discard what it hides up to its exact
-    /// outline, but the rasterizer rounds its corners, and would leave a crack between the two.
-    fn panel_margin(&self) -> f64 {
-        let can_hide = self.panels.len() > 1 && self.rules.mode != Mode::Shadow;
+    /// How many pixels too large a panel is drawn. Shaders discard what it hides up to its exact outline,
+    /// but the rasterizer rounds its corners, and would leave a crack between the two. A front hides
+    /// the content of other panels in that way, and a back also its own.
+    fn panel_margin(&self, shows_front: bool) -> f64 {
+        let can_hide = (self.panels.len() > 1 || !shows_front) && self.rules.mode != Mode::Shadow;
         if can_hide { PANEL_MARGIN * self.slack_pixels } else { 0.0 }
     }
 
@@ -83,7 +84,7 @@ impl Planner<'_> {
 
         let (first_cone, first_vertex) =
             (self.projected_panels.cones.len(), self.steps.vertices.len());
-        let (mut rect, margin) = (Rect::EMPTY, self.panel_margin());
+        let (mut rect, margin) = (Rect::EMPTY, self.panel_margin(facing > 0.0));
         let is_grown = margin > 0.0 && (facing < 0.0 || panel.border.width > 0.0);
         for piece in polygon.pieces().filter(|_| facing != 0.0) {
             let first_side = self.projected_panels.sides.len();
@@ -173,7 +174,7 @@ impl Planner<'_> {
     /// Adds the fill and border of a panel that faces the eye, or the back of any other.
     fn add_fill_and_border(&mut self, index: usize, panel: &Panel) {
         let (camera, projected, margin) =
-            (self.camera, &self.projected_panels.all[index], self.panel_margin());
+            (self.camera, &self.projected_panels.all[index], self.panel_margin(true));
         let mut occluders = VolumeList::new(camera, &mut self.steps.list, None);
         self.projected_panels.occluders(projected).for_each(|volume| occluders.add(volume));
         let (_, occluders) = occluders.finish();

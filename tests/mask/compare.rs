@@ -4,7 +4,6 @@
 //! [`Rounding`] puts there. Only the inner edge of a border blends, and by a known amount.
 
 use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
 
 use ashfx::glam::{DVec2, DVec3, Vec3, dvec2};
 use ashfx::host::Host;
@@ -24,7 +23,7 @@ pub struct Reference<'a> {
     /// The standard sample locations, from the center of a pixel.
     locations: Vec<DVec2>,
     snap: f64,
-    /// SwiftShader takes the depth of each sample at the opposite side of the pixel's center.
+    /// SwiftShader takes the depth of each sample as if it were mirrored left to right in its pixel.
     mirrors_depth: bool,
     exact: Vec<Seen>,
 }
@@ -36,7 +35,16 @@ pub struct Fault {
     drawn: [u8; 3],
     possible: Vec<Seen>,
     /// The coverage of each border that may lie there.
-    borders: Vec<RangeInclusive<f32>>,
+    borders: Vec<Coverage>,
+}
+
+/// How much of a pixel a border may cover.
+#[derive(Debug, Default)]
+struct Coverage {
+    least: f32,
+    most: f32,
+    /// The edges that may add to it. Each is a blend of its own, and is rounded to eight bits.
+    blends: usize,
 }
 
 impl<'a> Reference<'a> {
@@ -46,11 +54,12 @@ impl<'a> Reference<'a> {
             4 => &[(-1.0, -3.0), (3.0, -1.0), (-3.0, 1.0), (1.0, 3.0)],
             _ => unimplemented!("{samples} samples"),
         };
-        // Panels and cutters are moved by two steps of the rasterizer's grid on purpose.
+        // Cutters and panels are moved by two steps of the rasterizer's grid on purpose. The tip of a
+        // border reaches farthest: by 3.2 steps, and by 0.7 more once it is rounded.
         let step = 1.0 / f64::from(host.gpu().limits().sub_pixel_precision_bits).exp2();
         let mut reference = Self {
             locations: eighths.iter().map(|&at| DVec2::from(at) / 8.0).collect(),
-            snap: 4.0 * step,
+            snap: 5.0 * step,
             mirrors_depth: host.info().name.contains("SwiftShader"),
             exact: Vec::new(),
             tracer,
@@ -81,7 +90,8 @@ impl<'a> Reference<'a> {
                     let rounding = Rounding {
                         seed,
                         snap: self.snap,
-                        depth_pixel: self.mirrors_depth.then_some(center - offset),
+                        depth_pixel: (self.mirrors_depth && offset != DVec2::ZERO)
+                            .then_some(center + offset * dvec2(-1.0, 1.0)),
                         center: (offset != DVec2::ZERO).then_some(center),
                     };
                     self.tracer.trace(center + offset, rounding)
@@ -109,7 +119,7 @@ impl<'a> Reference<'a> {
 
     fn explains(&self, possible: &[Seen], at: DVec2, drawn: [u8; 3]) -> bool {
         let is_bare = |seen: &Seen| {
-            seen.behind.is_none_or(|panel| *self.border_coverage(panel, at).end() == 0.0)
+            seen.behind.is_none_or(|panel| self.border_coverage(panel, at).most == 0.0)
         };
         if possible.iter().any(|seen| seen.label.srgb() == drawn && is_bare(seen)) {
             return true;
@@ -119,17 +129,20 @@ impl<'a> Reference<'a> {
         let panels = BTreeSet::from_iter(possible.iter().filter_map(|seen| seen.behind));
         let mut colors = Vec::from_iter(possible.iter().map(|seen| seen.label.color()));
         for panel in panels {
-            let (least, most) = self.border_coverage(panel, at).into_inner();
+            let Coverage { least, most, blends } = self.border_coverage(panel, at);
             let is_inside = possible.iter().all(|seen| seen.behind == Some(panel));
             let (least, border) =
                 (if is_inside { least } else { 0.0 }, Label::Border(panel).color());
             let is_blend = |&under: &Vec3| {
-                // Each blend is rounded to eight bits, so dark channels tell the most.
+                // In sRGB, dark channels tell the most.
                 let (span, drawn_color) = (border - under, linear(drawn));
                 let weighted = span / (drawn_color + 0.02);
                 let blend =
                     ((drawn_color - under).dot(weighted) / span.dot(weighted)).clamp(least, most);
-                srgb(under + span * blend).iter().zip(drawn).all(|(a, b)| a.abs_diff(b) <= 2)
+                srgb(under + span * blend)
+                    .iter()
+                    .zip(drawn)
+                    .all(|(a, b)| usize::from(a.abs_diff(b)) <= 1 + blends.max(1))
             };
             if most > 0.0 && colors.iter().any(is_blend) {
                 return true;
@@ -142,12 +155,12 @@ impl<'a> Reference<'a> {
         false
     }
 
-    /// How much of a pixel a border may cover. Along each edge, that runs from 0 to 1 over the width
+    /// Along each edge, coverage runs from 0 to 1 over the width
     /// of one pixel, as measured to any of its neighbors.
-    fn border_coverage(&self, panel: usize, at: DVec2) -> RangeInclusive<f32> {
+    fn border_coverage(&self, panel: usize, at: DVec2) -> Coverage {
         let width = f64::from(self.tracer.scene.panels[panel].border.width);
         if width == 0.0 {
-            return 0.0..=0.0;
+            return Coverage::default();
         }
         // A device takes derivatives within blocks of 2 by 2 pixels.
         let (center, first) = (at.floor() + 0.5, (at / 2.0).floor() * 2.0 + 0.5);
@@ -182,7 +195,8 @@ impl<'a> Reference<'a> {
         if 0.0 < uncovered && uncovered < 1.0 && self.is_on_diagonal(panel, at) {
             uncovered *= uncovered;
         }
-        least as f32..=least.max(1.0 - uncovered) as f32
+        let blends = within.iter().filter(|it| coverage(it.1) > 0.0).count();
+        Coverage { least: least as f32, most: least.max(1.0 - uncovered) as f32, blends }
     }
 
     fn is_on_diagonal(&self, panel: usize, at: DVec2) -> bool {

@@ -197,11 +197,19 @@ fn random_scenes_match_at_one_sample_with_the_world_last() {
     check_scenes(0..160, 3);
 }
 
+/// Each of these once showed a fault: cracks between panels, the outline and depth of a spherical cap,
+/// and a border on the near plane.
+#[test]
+fn scenes_that_once_differed_match() {
+    let seeds = [133, 209, 302, 585, 712, 726, 1133, 1_001_441];
+    (0..3).for_each(|setup| check_scenes(seeds.into_iter(), setup));
+}
+
 /// `ASHFX_TEST_SEEDS=7..8,5000..6000` repeats a scene, or tries others.
 #[test]
 #[ignore = "takes minutes"]
 fn random_scenes_match_at_length() {
-    let seeds = std::env::var("ASHFX_TEST_SEEDS").unwrap_or("1000000..1002000".into());
+    let seeds = std::env::var("ASHFX_TEST_SEEDS").unwrap_or("3000000..3002000".into());
     let range = |text: &str| {
         let (start, end) = text.split_once("..").expect("a range");
         start.parse().unwrap()..end.parse().unwrap()

@@ -37,6 +37,12 @@ impl Rounding {
         Self { seed: self.seed | 1 << 15, ..self }
     }
 
+    /// A device that misplaces the depth of samples also gives a fragment stage that of a sample, and
+    /// not that of the pixel's center.
+    pub fn of_fragment(self) -> Self {
+        Self { snap: self.snap + if self.depth_pixel.is_some() { 0.5 } else { 0.0 }, ..self }
+    }
+
     /// One of several coins. With no rounding, each is false.
     pub fn flip(&self, coin: u32) -> bool {
         self.seed >> coin & 1 == 1
@@ -50,7 +56,8 @@ impl Rounding {
     /// Where the depth of a spherical cap is taken, if not at the sample. A fragment stage writes one
     /// depth for all its samples, which it works out from the pixel's center and its neighbors.
     pub fn curved_cap_pixel(&self, thing: usize) -> Option<DVec2> {
-        Some(self.center? + self.noise(Part::CurvedCap(thing)).truncate())
+        let reach = 1.0 + self.of_fragment().snap;
+        Some(self.center? + self.noise(Part::CurvedCap(thing)).truncate() * reach)
     }
 
     /// From -1 to 1 on each axis, and often at an end.

@@ -178,7 +178,6 @@ impl<'a> Tracer<'a> {
 
 impl Sample<'_> {
     fn seen(&self) -> Seen {
-        let Tracer { scene, polygons, .. } = self.tracer;
         // A panel is drawn as triangles, but its content is masked by the planes of its outline. The
         // back of another panel hides that content only as any opaque surface would.
         let nearest = self.nearest_panel(Part::Polygon, |_| true);
@@ -190,24 +189,19 @@ impl Sample<'_> {
         let mut rank = (nearest.map_or(f64::INFINITY, |(_, hit)| hit.stored), f64::INFINITY);
         let label = nearest.map_or(Label::Background, |(_, hit)| hit.label);
         let mut seen = Seen { label, behind: bordered.map(|(panel, _)| panel) };
-        for (index, thing) in scene.things.iter().enumerate() {
+        for (index, thing) in self.tracer.scene.things.iter().enumerate() {
+            // The stencil mask is the polygon itself.
+            let opening = if self.rounding.flip(3 + index as u32 % 5) { bordered } else { opening };
             let through = opening.filter(|(panel, _)| Some(*panel) == thing.panel);
-            let shows = |hit: &Hit| {
-                thing.panel.filter(|_| through.is_none()).is_none_or(|panel| {
-                    let Polygon { plane, page, .. } = polygons[panel];
-                    let height = self.sight_of(Part::Opening(page)).height(plane, hit.depth);
-                    scene.panels[panel].pop_out && height > 0.0
-                })
-            };
-            for Hit { label, depth, stored } in self.surfaces(index).into_iter().filter(shows) {
-                // Content can never lie behind its own panel's fill.
+            for Hit { label, depth, stored } in self.unmasked(index, through.is_some(), bordered) {
+                // Fills are drawn on the far plane, so they hide no content that the masks let through.
                 let seems = through.map_or(stored, |(_, panel)| stored.min(panel.stored));
-                let fill = through.and(bordered).map_or(f64::INFINITY, |(_, fill)| fill.stored);
-                // A cap and a panel that are both drawn on the near plane tie there. Content is masked
-                // by its true depth, but the world has only the depth test.
+                let fill = thing.panel.and(bordered).map_or(f64::INFINITY, |(_, fill)| fill.stored);
+                // A cap and a panel that are both drawn on the near plane tie there. A front masks
+                // content by its true depth. Otherwise there is only the depth test, so either can win.
                 let wins = |panel: &Hit| match thing.panel {
-                    Some(_) => depth < panel.depth,
-                    None => self.rounding.flip(1),
+                    Some(_) if is_front(panel) => depth < panel.depth,
+                    _ => self.rounding.flip(1),
                 };
                 let tie =
                     nearest.filter(|(_, panel)| depth < self.tracer.drawn.start && wins(panel));
@@ -215,12 +209,41 @@ impl Sample<'_> {
                     seems.min(fill).min(tie.map_or(f64::INFINITY, |(_, panel)| panel.stored));
                 if (seems, stored) <= rank {
                     rank = (seems, stored);
-                    let behind = bordered.filter(|(_, panel)| panel.stored <= stored);
+                    let is_over = tie.is_some() && thing.panel.is_none() && self.rounding.flip(2);
+                    let behind = bordered.filter(|(_, panel)| panel.stored <= stored && !is_over);
                     seen = Seen { label, behind: behind.map(|(panel, _)| panel) };
                 }
             }
         }
         seen
+    }
+
+    /// The surfaces of a thing that the panels let through. `nearest` is a panel that faces the eye.
+    fn unmasked(
+        &self,
+        index: usize,
+        is_in_opening: bool,
+        nearest: Option<(usize, Hit)>,
+    ) -> Vec<Hit> {
+        let Tracer { scene, polygons, .. } = self.tracer;
+        let thing = &scene.things[index];
+        let other = nearest.filter(|(panel, _)| thing.panel.is_some_and(|own| own != *panel));
+        let is_behind_other = |hit: &Hit| other.is_some_and(|(_, panel)| panel.depth < hit.depth);
+        let shows = |hit: &Hit| {
+            thing.panel.filter(|_| !is_in_opening).is_none_or(|panel| {
+                let Polygon { plane, page, .. } = polygons[panel];
+                let height = self.sight_of(Part::Opening(page)).height(plane, hit.depth);
+                scene.panels[panel].pop_out && height > 0.0
+            })
+        };
+        let mut hits = self.surfaces(index);
+        hits.retain(|hit| shows(hit) && !is_behind_other(hit));
+        // The built-in material culls the back faces that a solid's own front faces hide.
+        let fronts = hits.iter().filter(|hit| hit.label == Label::Front(index));
+        let front = fronts.map(|hit| hit.depth).fold(f64::INFINITY, f64::min);
+        let culls = self.rounding.flip(0) && thing.geometry.is_outward();
+        hits.retain(|hit| !(culls && hit.label == Label::Back(index) && hit.depth > front));
+        hits
     }
 
     /// Moving the line of sight stands for moving the part the other way.
@@ -269,6 +292,9 @@ impl Sample<'_> {
         };
         let is_inside = edges(corners).filter(crosses).count() % 2 == 1;
         let is_front = sight.height(plane, 0.0) > 0.0;
+        // Seen edge on, a panel's depth at the sample can be far from that of the point that covers it.
+        let unmoved = Sample { rounding: self.rounding.of_depth(), ..*self };
+        let depth = unmoved.sight_of(part(page)).depth_of(plane);
         (depth > 0.0 && depth < self.tracer.drawn.end && is_inside).then(|| Hit {
             label: if is_front { Label::Fill(index) } else { Label::PanelBack(index) },
             depth,
@@ -307,7 +333,8 @@ impl Sample<'_> {
             let is_front = side(a, b);
             (side(b, c) == is_front && side(c, a) == is_front).then(|| {
                 let part = Part::Triangle(thing, index);
-                let depth = self.sight_of(part).depth_of(plane);
+                let fragment = Sample { rounding: self.rounding.of_fragment(), ..*self };
+                let depth = fragment.sight_of(part).depth_of(plane);
                 let label = if is_front { Label::Front(thing) } else { Label::Back(thing) };
                 Hit { label, depth, stored: self.stored(part, plane) }
             })
