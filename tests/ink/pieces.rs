@@ -220,6 +220,26 @@ pub fn check_slice(host: &mut Host, geometry: &Geometry) -> Result<()> {
 }
 
 #[test]
+fn a_piece_of_a_mesh_with_no_area_at_rest_is_refused() {
+    let tiny = Vec3::splat(1e-40);
+    let desc = ashfx::mesh::GeometryDesc {
+        positions: vec![vec3(0.0, 1e-40, 1.0), tiny, tiny, tiny],
+        normals: Some(vec![Vec3::Z; 4]),
+        triangles: vec![[0, 2, 1], [0, 1, 3], [1, 2, 3], [0, 3, 2]],
+        ..Default::default()
+    };
+    with_host(|host| {
+        let (needle, desc) =
+            (Geometry::new(desc)?, InkDesc { resolution: 48, ..InkDesc::default() });
+        let mut ink = Ink::new(host.gpu(), &needle, &desc)?;
+        let opened = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
+        let pose = ashfx::mesh::Pose::deformed(&needle, opened.into(), None)?.on(ink.geometry())?;
+        assert_refused(ink.piece(&pose.slice(Vec3::X * 0.1, Vec3::X)?[0]), "too thin at rest");
+        Ok(())
+    });
+}
+
+#[test]
 fn pieces_of_inside_out_doubled_and_open_meshes_keep_their_ink() {
     let (cube, quad) = (shapes::cube(), shapes::quad(3));
     let doubled = merged(&[(cube.clone(), I), (reversed(&cube), I)]);

@@ -9,11 +9,15 @@ use rustc_hash::FxHashMap;
 
 use super::pack;
 use crate::Result;
+use crate::error::ensure;
 use crate::mesh::Piece;
 use crate::mesh::topology::Sets;
 
 /// The island of a triangle that has no texels.
 pub(crate) const UNMAPPED: u32 = u32::MAX;
+
+/// Farther from zero, in texels, an `f64` would soon lose an island's gutter and leave it no size.
+const MAX_COORDINATE: f64 = 1e15;
 
 /// The atlas of the mesh that was sliced.
 #[derive(Debug, Clone, Copy)]
@@ -64,6 +68,8 @@ impl PieceAtlas {
                     let (right, up) = plane_axes(normals[island]);
                     DVec2::new(right.dot(at(vertex)), up.dot(at(vertex)))
                 };
+                let is_exact = point.abs().cmplt(DVec2::splat(MAX_COORDINATE)).all();
+                ensure!(is_exact, "the sliced mesh is too thin at rest for its caps to get texels");
                 points[vertex] = Some((island, point));
                 bounds[island] = (bounds[island].0.min(point), bounds[island].1.max(point));
             }
