@@ -85,14 +85,14 @@ pub(crate) use ensure;
 
 /// Fails unless `value` lies from 0 to 1.
 #[inline]
-pub(crate) fn check_share(name: &str, value: f32) -> Result<()> {
+pub(crate) fn check_fraction(name: &str, value: f32) -> Result<()> {
     ensure!(value.is_finite(), "{name} is not finite");
     ensure!((0.0..=1.0).contains(&value), "{name} is {value}, outside 0 to 1");
     Ok(())
 }
 
 /// Fails unless `value` is finite and not negative.
-pub(crate) fn check_amount(name: &str, value: f32) -> Result<()> {
+pub(crate) fn check_non_negative(name: &str, value: f32) -> Result<()> {
     ensure!(value.is_finite(), "{name} is not finite");
     ensure!(value >= 0.0, "{name} is negative");
     Ok(())

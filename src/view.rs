@@ -3,7 +3,7 @@
 use ash::vk;
 use glam::{DMat4, DVec3, DVec4, Mat4, Vec2, Vec3, Vec4, dvec3};
 
-use crate::error::{check_share, ensure};
+use crate::error::{check_fraction, ensure};
 use crate::gpu::DepthOrder;
 use crate::mesh::Ray;
 use crate::{Error, Result};
@@ -44,8 +44,8 @@ impl View {
         let [low, high] = limits.viewport_bounds_range;
         let fits = [x, y, x + width, y + height].iter().all(|edge| (low..=high).contains(edge));
         ensure!(fits, "the viewport reaches outside {low} to {high}");
-        check_share("the viewport's least depth", min_depth)?;
-        check_share("the viewport's greatest depth", max_depth)?;
+        check_fraction("the viewport's least depth", min_depth)?;
+        check_fraction("the viewport's greatest depth", max_depth)?;
         let vk::Offset2D { x, y } = self.scissor.offset;
         ensure!(x.min(y) >= 0, "the scissor's offset is negative");
         Ok(())

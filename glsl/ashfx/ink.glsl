@@ -45,7 +45,7 @@ struct AshfxInkSurface {
     float roughness;
 };
 
-// Private: the 3 by 3 texels around a pixel.
+// The 3 by 3 texels around a pixel.
 struct AshfxInkFootprint_ {
     float level;
     // The UV of the nearest texel, and the step from there to the next on the pixel's side.
@@ -186,7 +186,7 @@ AshfxInkSample ashfx_ink_vertex_grad(vec4 weighted, vec2 alpha_per_pixel) {
     return AshfxInkSample(color, weighted.a, alpha_per_pixel, 0.0, 0.0, true);
 }
 
-// Private: gentle waves from -0.5 to 0.5, a few grains long, with their change per pixel. They shade the
+// Gentle waves from -0.5 to 0.5, a few grains long, with their change per pixel. They shade the
 // top of the ink in an image, whose edges need no noise any more.
 vec3 ashfx_ink_waves_(vec3 p, mat2x3 per_pixel) {
     // The product of two plane waves, in cycles per grain. The first bends the second, which hides that they repeat.
@@ -201,7 +201,7 @@ vec3 ashfx_ink_waves_(vec3 p, mat2x3 per_pixel) {
     return vec3(first * second, gradient * per_pixel);
 }
 
-// Private: gives the amount on vertices its ragged edge and its droplets.
+// Gives the amount on vertices its ragged edge and its droplets.
 AshfxInkSample ashfx_ink_roughen_(AshfxInk ink, AshfxInkSample paint, vec3 p, mat2x3 per_pixel, vec3 noise, float grains) {
     // Droplets that are finer than a pixel fade away.
     vec4 droplet = ashfx_ink_droplet_(p) * (ink.dip * clamp(1.6 - 4.0 * grains, 0.0, 1.0));
@@ -215,22 +215,22 @@ AshfxInkSample ashfx_ink_roughen_(AshfxInk ink, AshfxInkSample paint, vec3 p, ma
     return AshfxInkSample(paint.color, depth, slope, edge, edge, false);
 }
 
-// Private: decodes sRGB. The polynomial is a minimax fit, within a third of an 8-bit step.
+// Decodes sRGB. The polynomial is a minimax fit, within a third of an 8-bit step.
 vec3 ashfx_ink_linear_(vec3 c) {
     return c * max(0.060947 + c * (0.277935 + c * (1.423845 + c * (-1.255262 + c * 0.492535))), 1.0 / 12.92);
 }
 
-// Private: pixels to a grain, along the screen's axis that has fewer.
+// Pixels to a grain, along the screen's axis that has fewer.
 float ashfx_ink_pixels_(mat2x3 per_pixel) {
     return inversesqrt(max(max(dot(per_pixel[0], per_pixel[0]), dot(per_pixel[1], per_pixel[1])), 1e-24));
 }
 
-// Private: how much of the noise shows. What is finer than a pixel fades to its mean.
+// How much of the noise shows. What is finer than a pixel fades to its mean.
 float ashfx_ink_detail_(mat2x3 per_pixel) {
     return clamp(0.75 * ashfx_ink_pixels_(per_pixel) - 0.5, 0.0, 1.0);
 }
 
-// Private: `noise` is a value from -0.5 to 0.5, followed by its change per pixel.
+// `noise` is a value from -0.5 to 0.5, followed by its change per pixel.
 AshfxInkSurface ashfx_ink_shade_(
     AshfxInk ink, AshfxInkSample paint, vec3 p, mat2x3 per_pixel, mat2x3 steps, vec3 noise, vec3 normal
 ) {
@@ -315,7 +315,7 @@ AshfxInkSurface ashfx_ink_grad(
 #define ASHFX_LEVEL_PER_BLOCK true
 #endif
 
-// Private: the mip level to read. With the quirk, it is that of the first pixel in this block of 2 by 2.
+// The mip level to read. With the quirk, it is that of the first pixel in this block of 2 by 2.
 float ashfx_ink_block_level_(float resolution, mat2 uv_per_pixel) {
     float level = ashfx_ink_wanted_level_(resolution, uv_per_pixel);
     if (!ASHFX_LEVEL_PER_BLOCK) {

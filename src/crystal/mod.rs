@@ -58,7 +58,7 @@ pub struct Crystal {
     pub strength: f32,
     /// The exponent of the rim's falloff. A higher one makes the rim thinner.
     pub rim_power: f32,
-    /// The width of the highlight, 0 to 1, as GGX's alpha.
+    /// The width of the highlight, 0 to 1, as GGX's alpha: the square of a material's roughness.
     pub roughness: f32,
     /// How finely curved surfaces are cut, 1 to [`MAX_FACETS`]: a sphere gets `8 * facets²` facets.
     pub facets: u32,

@@ -13,7 +13,7 @@ pub(crate) use params::CutParams;
 pub(crate) use volume::{CutVolume, Planes, Shape, Sphere};
 
 use crate::Result;
-use crate::error::{check_amount, check_share, ensure};
+use crate::error::{check_fraction, check_non_negative, ensure};
 use crate::gpu::Texture;
 
 /// The most planes that a cutter can have.
@@ -175,7 +175,7 @@ impl Hatch {
         let finite = color.is_finite() && Vec3::new(spacing, weight, angle).is_finite();
         ensure!(finite, "a value of a cut's hatch is not finite");
         ensure!(spacing > 0.0, "a cut's hatch spacing is not positive");
-        check_share("a cut's hatch weight", weight)
+        check_fraction("a cut's hatch weight", weight)
     }
 }
 
@@ -209,8 +209,8 @@ impl Cut {
         self.cap.iter().flat_map(|cap| &cap.hatch).try_for_each(Hatch::validate)?;
         if let Some(Edge { color, width, glow }) = self.edge {
             ensure!(color.is_finite(), "a cut's edge color is not finite");
-            check_amount("a cut's edge width", width)?;
-            check_share("a cut's edge glow", glow)?;
+            check_non_negative("a cut's edge width", width)?;
+            check_fraction("a cut's edge glow", glow)?;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::{Ink, Level};
 use super::{InkStyle, Scored};
 use crate::Result;
 use crate::canvas::Bitmap;
-use crate::error::{check_amount, ensure};
+use crate::error::{check_non_negative, ensure};
 use crate::mesh::Geometry;
 use crate::mesh::atlas::{USUAL_RESOLUTION, check_resolution};
 
@@ -97,7 +97,7 @@ impl Default for LevelDesc {
 
 impl LevelDesc {
     pub(super) fn check(&self) -> Result<()> {
-        check_amount("the level's density", self.density)?;
+        check_non_negative("the level's density", self.density)?;
         ensure!(self.density > 0.0, "the level's density is zero");
         ensure!(self.layers > 0, "the level has no layers");
         check_resolution(self.resolution)

@@ -5,7 +5,7 @@ use glam::{Mat4, Vec3};
 use super::TEAMS;
 use crate::Result;
 use crate::canvas::{AreaScale, Bitmap};
-use crate::error::{check_amount, ensure};
+use crate::error::{check_non_negative, ensure};
 
 /// One splash of ink. Positions, directions and radii are in world space.
 ///
@@ -91,7 +91,7 @@ impl Splat {
             inner <= outer,
             "the splat's inner radius, {inner}, is past its outer radius, {outer}"
         );
-        check_amount("the splat's drip", self.drip)?;
+        check_non_negative("the splat's drip", self.drip)?;
         ensure!(outer > 0.0, "the splat's outer radius is zero");
         ensure!(
             usize::from(team) < TEAMS,

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
 use crate::Result;
-use crate::error::{check_amount, check_share, ensure};
+use crate::error::{check_fraction, check_non_negative, ensure};
 
 /// The height of the waves on top of the ink at full noise, in grains.
 const WAVES: f32 = 0.05;
@@ -96,13 +96,13 @@ impl CheckedStyle {
         let InkStyle {
             noise, threshold, droplet_threshold, band, mottling, roughness, relief, ..
         } = *style;
-        check_share("the ink's noise", noise)?;
-        check_share("the ink's threshold", threshold)?;
-        check_share("the ink's droplet threshold", droplet_threshold)?;
-        check_share("the ink's band", band)?;
-        check_share("the ink's mottling", mottling)?;
-        check_share("the ink's roughness", roughness)?;
-        check_amount("the ink's fade", style.fade)?;
+        check_fraction("the ink's noise", noise)?;
+        check_fraction("the ink's threshold", threshold)?;
+        check_fraction("the ink's droplet threshold", droplet_threshold)?;
+        check_fraction("the ink's band", band)?;
+        check_fraction("the ink's mottling", mottling)?;
+        check_fraction("the ink's roughness", roughness)?;
+        check_non_negative("the ink's fade", style.fade)?;
         ensure!(threshold > 0.0 && threshold < 1.0, "the ink's threshold is not between 0 and 1");
         ensure!(droplet_threshold > 0.0, "the ink's droplet threshold is zero");
         ensure!(relief.is_finite(), "the ink's relief is not finite");

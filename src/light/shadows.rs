@@ -3,7 +3,7 @@
 use ash::vk;
 use glam::{DMat4, DVec3, Mat4, Vec3, Vec4};
 
-use crate::error::{check_amount, ensure};
+use crate::error::{check_non_negative, ensure};
 use crate::gpu::{DepthOrder, Gpu, Owned};
 use crate::{Error, Result};
 
@@ -64,8 +64,8 @@ impl Shadows {
 
     pub(super) fn validate(&self) -> Result<()> {
         ensure!(self.view != vk::ImageView::null(), "the shadow map's view is null");
-        check_amount("the shadows' softness", self.softness)?;
-        check_amount("the shadows' bias", self.bias)
+        check_non_negative("the shadows' softness", self.softness)?;
+        check_non_negative("the shadows' bias", self.bias)
     }
 }
 

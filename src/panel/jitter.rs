@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use crate::Result;
-use crate::error::check_amount;
+use crate::error::check_non_negative;
 
 /// Each corner drifts at a steady speed between random targets, in the panel's plane. The path is a
 /// function of the panel's seed and time, so it does not depend on the frame rate.
@@ -28,9 +28,9 @@ impl Default for Jitter {
 
 impl Jitter {
     pub(super) fn validate(&self) -> Result<()> {
-        check_amount("a panel's jitter radius", self.radius)?;
-        check_amount("a panel's jitter speed", self.speed)?;
-        check_amount("a panel's jitter boil", self.boil)
+        check_non_negative("a panel's jitter radius", self.radius)?;
+        check_non_negative("a panel's jitter speed", self.speed)?;
+        check_non_negative("a panel's jitter boil", self.boil)
     }
 
     /// How far a corner has strayed.

@@ -15,7 +15,7 @@ pub(crate) use params::PanelParams;
 pub(crate) use polygon::PanelPolygon;
 
 use crate::Result;
-use crate::error::{check_amount, check_share, ensure};
+use crate::error::{check_fraction, check_non_negative, ensure};
 use crate::gpu::Texture;
 
 /// The most corners that a panel can have.
@@ -181,8 +181,8 @@ impl Panel {
         let colors = [color, self.fill.color, self.back];
         ensure!(colors.iter().all(|color| color.is_finite()), "a panel's color is not finite");
         ensure!(self.time.is_finite(), "a panel's time is not finite");
-        check_amount("a panel's border width", width)?;
-        check_share("a panel's brush", brush)?;
+        check_non_negative("a panel's border width", width)?;
+        check_fraction("a panel's brush", brush)?;
         match self.fill.pattern {
             None => {}
             Some(Pattern::Halftone(Halftone { color, spacing, tone, angle })) => {

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::Result;
 use crate::canvas::Bitmap;
-use crate::error::{check_amount, check_share, ensure};
+use crate::error::{check_fraction, check_non_negative, ensure};
 
 /// What rubs a cover.
 #[derive(Debug, Clone, PartialEq)]
@@ -51,7 +51,7 @@ pub(super) fn check(touch: Touch, brush: &Brush) -> Result<()> {
     ensure!(touch.point.is_finite(), "the stroke's point is not finite");
     ensure!(brush.radius.is_finite(), "the brush's radius is not finite");
     ensure!(brush.radius > 0.0, "the brush's radius is not above zero");
-    check_amount("the brush's rate", brush.rate)?;
-    check_share("the stroke's pressure", touch.pressure)?;
-    check_share("the brush's softness", brush.softness)
+    check_non_negative("the brush's rate", brush.rate)?;
+    check_fraction("the stroke's pressure", touch.pressure)?;
+    check_fraction("the brush's softness", brush.softness)
 }

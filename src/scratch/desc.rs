@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::Scratch;
 use super::{MAX_COATS, MAX_WIPES, ScratchMapping};
 use crate::canvas::Bitmap;
-use crate::error::{check_amount, check_share, ensure};
+use crate::error::{check_fraction, check_non_negative, ensure};
 use crate::mesh::Geometry;
 use crate::mesh::atlas::USUAL_RESOLUTION;
 use crate::{Error, Result};
@@ -67,10 +67,10 @@ impl ScratchDesc {
         Error::check_limit("the number of coats", self.coats.len() as u64, MAX_COATS as u64)?;
         ensure!(self.coats.iter().all(|color| color.is_finite()), "a coat's color is not finite");
         Error::check_limit("the number of wipes", self.all_wipes().into(), MAX_WIPES.into())?;
-        check_share("the completion threshold", self.completion)?;
+        check_fraction("the completion threshold", self.completion)?;
         ensure!(self.completion > 0.0, "the completion threshold is zero");
-        check_amount("the time of the reveal", self.reveal.unwrap_or(0.0))?;
-        check_amount("the regrowth", self.regrowth)?;
+        check_non_negative("the time of the reveal", self.reveal.unwrap_or(0.0))?;
+        check_non_negative("the regrowth", self.regrowth)?;
         ensure!(
             self.opacity.is_none() || geometry.uvs().is_some(),
             "a cover's opacity needs a mesh with UVs"

@@ -11,12 +11,12 @@ use crate::canvas::{
     Canvas, Checkpoint, Kind, LegacyMesh, Mapping, Places, Record, Saved, Saving, Snapshot, Taps,
     TexelMap, Transfer, bilinear, refusal,
 };
-use crate::error::check_amount;
+use crate::error::check_non_negative;
 use crate::mesh::Piece;
 
 impl Canvas for Scratch {
     fn advance(&mut self, seconds: f32) -> Result<()> {
-        check_amount("the time that passes", seconds)?;
+        check_non_negative("the time that passes", seconds)?;
         self.wear_map.check_room()?;
         self.run_jets(seconds)?;
         match self.desc.reveal.filter(|_| self.is_complete()) {

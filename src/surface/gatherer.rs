@@ -73,7 +73,7 @@ impl<'a> Gatherer<'a> {
         };
         let member = self.instances.members.len() as u32;
         self.instances.members.extend(object.member.map(|member| member.params()));
-        let placed = self.place(object, object.is_solid());
+        let placed = self.place(object, object.hides_back_faces());
         let params = self.instances.objects.len() as u32;
         self.instances
             .objects
@@ -149,7 +149,7 @@ impl<'a> Gatherer<'a> {
     }
 
     #[inline(always)]
-    fn place(&self, object: &Object<'_>, is_solid: bool) -> Placed {
+    fn place(&self, object: &Object<'_>, hides_back_faces: bool) -> Placed {
         let mut transform = object.world_from_object;
         transform.w_axis -= self.lighting.origin.extend(0.0);
         let rows = transform.transpose();
@@ -159,7 +159,7 @@ impl<'a> Gatherer<'a> {
             > plane.abs().dot(bounds.size().extend(0.0)) / 2.0;
         let facing = Facing {
             is_reversed: (handedness > 0.0) != self.keeps_winding,
-            hides_back: is_solid && is_beyond_near_plane,
+            hides_back: hides_back_faces && is_beyond_near_plane,
         };
         Placed { rows, handedness, facing }
     }

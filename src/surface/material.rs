@@ -8,7 +8,7 @@ use super::{Outline, Pbr, Toon};
 use crate::Result;
 use crate::crystal::Crystal;
 use crate::cut::{Cap, Hatch};
-use crate::error::{check_share, ensure};
+use crate::error::{check_fraction, ensure};
 use crate::gpu::Texture;
 use crate::mesh::Bounds;
 
@@ -193,8 +193,8 @@ impl Material {
 
     #[inline]
     pub(super) fn validate(&self, triangles: u32) -> Result<()> {
-        check_share("a material's roughness", self.roughness)?;
-        check_share("a material's opacity", self.opacity)?;
+        check_fraction("a material's roughness", self.roughness)?;
+        check_fraction("a material's opacity", self.opacity)?;
         let is_finite = |side: &Side| side.color.extend(side.alpha_cutoff).is_finite();
         ensure!(self.all_sides(is_finite), "a material's color is not finite");
         for front in self.fronts().filter(|front| !front.is_simple()) {

@@ -157,7 +157,7 @@ impl<'a> Object<'a> {
 
     /// Whether its back faces are hidden from every eye outside its bounds, unless a mask opens it.
     #[inline]
-    pub(super) fn is_solid(&self) -> bool {
+    pub(super) fn hides_back_faces(&self) -> bool {
         let parts = &self.material.parts;
         let tiled = parts
             .iter()

@@ -3,7 +3,7 @@
 use glam::{Affine2, Vec3};
 
 use crate::Result;
-use crate::error::{check_share, ensure};
+use crate::error::{check_fraction, ensure};
 use crate::gpu::Texture;
 
 /// What glTF's core material adds to a base color. The default adds nothing, and only what differs
@@ -111,10 +111,10 @@ impl<T> Pbr<T> {
 
     /// Checks every value, as drawing does.
     pub fn validate(&self) -> Result<()> {
-        check_share("a material's blend", self.blend.unwrap_or(1.0))?;
-        check_share("a material's metallic", self.metallic)?;
-        check_share("a material's roughness", self.roughness.unwrap_or(1.0))?;
-        check_share("a material's occlusion strength", self.occlusion_strength)?;
+        check_fraction("a material's blend", self.blend.unwrap_or(1.0))?;
+        check_fraction("a material's metallic", self.metallic)?;
+        check_fraction("a material's roughness", self.roughness.unwrap_or(1.0))?;
+        check_fraction("a material's occlusion strength", self.occlusion_strength)?;
         ensure!(self.normal_scale.is_finite(), "a material's normal scale is not finite");
         ensure!(self.emissive.is_finite(), "a material's emissive color is not finite");
         let are_finite = self.maps().into_iter().flatten().all(|map| map.uv_transform.is_finite());

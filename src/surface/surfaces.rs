@@ -160,7 +160,7 @@ fn surface_variants(
 ) -> impl Iterator<Item = Variant> {
     object.parts().flat_map(move |(_, front)| {
         let blends = object.is_translucent_with(front) && purpose != Purpose::ShadowMap;
-        let hides_back = object.is_solid() || object.material.is_single_sided(front);
+        let hides_back = object.hides_back_faces() || object.material.is_single_sided(front);
         let culled = [(false, hides_back), (true, blends)].into_iter().filter(|it| it.1);
         let culled =
             culled.flat_map(|(blended, _)| [(Cull::BACK, blended), (Cull::FRONT, blended)]);

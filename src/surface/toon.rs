@@ -1,7 +1,7 @@
 //! Shading in flat bands, as in a comic.
 
 use crate::Result;
-use crate::error::{check_amount, ensure};
+use crate::error::{check_non_negative, ensure};
 
 /// Shading in flat bands, with printed dots in the shade. Gloss shows as one crisp spot.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -26,6 +26,6 @@ impl Toon {
     pub fn validate(&self) -> Result<()> {
         let (bands, most) = (self.bands, Self::MAX_BANDS);
         ensure!((2..=most).contains(&bands), "toon shading has {bands} bands, not 2 to {most}");
-        check_amount("the spacing of a toon halftone", self.halftone)
+        check_non_negative("the spacing of a toon halftone", self.halftone)
     }
 }

@@ -11,12 +11,12 @@ use crate::canvas::{
     Canvas, Checkpoint, Described, Instance, Kind, LegacyMesh, Placement, Record, SampledMesh,
     Saved, Saving, Snapshot, Transfer, axis_lengths, refusal, set_bits,
 };
-use crate::error::{check_amount, ensure};
+use crate::error::{check_non_negative, ensure};
 use crate::ink::values::{self, BARE, Value, Values};
 
 impl Canvas for Level {
     fn advance(&mut self, seconds: f32) -> Result<()> {
-        check_amount("the time that passes", seconds)?;
+        check_non_negative("the time that passes", seconds)?;
         self.check_room()?;
         let end = self.clock + f64::from(seconds);
         while let Some(due) = self.next_drip().filter(|&due| due <= end) {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::table::table;
 use super::{Axis, CapColor, Cut, Hatch, Xyz};
-use crate::error::{check_amount, ensure};
+use crate::error::{check_non_negative, ensure};
 use crate::scene::MAX_SLICE_PLANES;
 use crate::{Error, Result};
 
@@ -63,8 +63,8 @@ impl Slice {
 
     pub(in crate::scene) fn check(&self) -> Result<()> {
         Error::check_limit("the number of `planes`", self.planes.len() as u64, MAX_SLICE_PLANES)?;
-        check_amount("`apart`", self.apart)?;
-        check_amount("`drift`", self.drift)?;
+        check_non_negative("`apart`", self.apart)?;
+        check_non_negative("`drift`", self.drift)?;
         for (number, SlicePlane { point, normal, time }) in (1..).zip(&self.planes) {
             let is_finite = point.iter().chain(normal).all(|it| it.is_finite());
             ensure!(

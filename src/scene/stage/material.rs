@@ -8,7 +8,7 @@ use glam::{Mat2, Vec2, Vec3, Vec4};
 use super::uploads::{UploadedImage, Uploads};
 use super::within;
 use crate::Result;
-use crate::error::check_share;
+use crate::error::check_fraction;
 use crate::mesh::Geometry;
 use crate::scene::schema::{self, Color};
 use crate::scene::{BaseColor, Model, ModelPart};
@@ -27,8 +27,8 @@ pub(super) fn make(
     uploads: &mut Uploads,
 ) -> Result<(Material, Option<(UploadedImage, f32)>)> {
     let roughness = object.roughness.unwrap_or(Material::default().roughness);
-    check_share("`roughness`", roughness)?;
-    check_share("`opacity`", object.opacity)?;
+    check_fraction("`roughness`", roughness)?;
+    check_fraction("`opacity`", object.opacity)?;
     Toon::from(object.toon).validate().map_err(within("toon"))?;
     let outline = object.outline.map(Outline::from);
     outline.iter().try_for_each(Outline::validate).map_err(within("outline"))?;

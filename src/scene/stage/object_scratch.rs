@@ -7,7 +7,7 @@ use super::uploads::Uploads;
 use super::{baked, within};
 use crate::Result;
 use crate::canvas::Canvas;
-use crate::error::{check_share, ensure};
+use crate::error::{check_fraction, ensure};
 use crate::mesh::{Geometry, Ray};
 use crate::scene::schema;
 use crate::scratch::{Brush, Scratch, ScratchDesc, Touch};
@@ -163,8 +163,8 @@ impl Line {
         ensure!(radius > 0.0, "`radius` is not above zero");
         ensure!(duration >= 0.0, "`duration` is negative");
         ensure!(keys.direction != Some([0.0; 3]), "`direction` is zero");
-        check_share("`softness`", softness)?;
-        pressure.into_iter().try_for_each(|end| check_share("`pressure`", end))?;
+        check_fraction("`softness`", softness)?;
+        pressure.into_iter().try_for_each(|end| check_fraction("`pressure`", end))?;
 
         // A line that is cast, or drawn over time, needs points between those that are given.
         let length = points.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f32>();

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::Result;
-use crate::error::{check_share, ensure};
+use crate::error::{check_fraction, ensure};
 use crate::ink::Splat;
 use crate::mesh::Ray;
 use crate::scene::schema::Spray;
@@ -12,7 +12,7 @@ pub(super) fn check(spray: &Spray) -> Result<()> {
     ensure!(spray.from != spray.target, "`from` and `target` are the same point");
     ensure!((0.0..=180.0).contains(&spray.spread), "`spread` is outside 0 to 180");
     ensure!(spray.rate >= 0.0, "`rate` is negative");
-    check_share("`variety`", spray.variety)?;
+    check_fraction("`variety`", spray.variety)?;
     shot(&Spray { variety: 0.0, ..*spray }, 0, 0).1.check()
 }
 
