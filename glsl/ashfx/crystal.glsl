@@ -182,7 +182,9 @@ AshfxCrystalSurface ashfx_crystal(
 vec3 ashfx_crystal_lit(
     vec3 through, vec3 light_color, vec3 to_light, AshfxCrystalSurface surface, vec3 to_eye, float shadow
 ) {
-    float highlight = min(ashfx_highlight_(surface.normal, to_eye, to_light, surface.alpha), 10.0);
+    // A polished shard would otherwise flare without bound in an HDR target.
+    const float BRIGHTEST = 10.0;
+    float highlight = min(ashfx_highlight_(surface.normal, to_eye, to_light, surface.alpha), BRIGHTEST);
     vec3 body = surface.shards * (0.5 + 0.5 * shadow) + surface.rim;
     return ashfx_block_mix(body * through + light_color * (shadow * highlight), surface.beyond);
 }

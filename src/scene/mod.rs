@@ -19,7 +19,3 @@ pub use model::{Animation, BaseColor, Model, ModelImage, ModelOptions, ModelPart
 pub use outputs::Outputs;
 pub use schema::Scene;
 pub use stage::{Assets, SavingScene, Stage, StageObject};
-
-/// The former name of [`StageObject`].
-#[deprecated = "use `StageObject`"]
-pub type Actor = StageObject;

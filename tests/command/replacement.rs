@@ -149,7 +149,7 @@ fn a_cut_takes_a_clear_part_of_any_shape_and_never_much_over_half() {
     for (name, (shape, _)) in ["cut", "all"].into_iter().flat_map(|it| SHAPES.map(|s| (it, s))) {
         let shown = Shown::built_in(name).with(&folder, shape);
         let (cut, points) = (shown.main().cut.as_ref().unwrap(), shown.points(0.0));
-        assert_eq!(shown.main().animation, Playing::First(name != "cut"));
+        assert_eq!(shown.main().animation, Playing::First(true));
         let areas = shown.geometry.triangles().iter().flat_map(|&triangle| {
             let [a, b, c] = shown.geometry.corners(triangle);
             vec![(b - a).cross(c - a).length(); points.len() / shown.geometry.triangles().len()]

@@ -6,7 +6,7 @@ mod samples;
 
 use std::sync::Arc;
 
-use super::schema::{Mesh, Object, Playing};
+use super::schema::{Mesh, Object};
 use super::{Model, Scene};
 use crate::Result;
 use crate::error::ensure;
@@ -36,7 +36,6 @@ impl Scene {
         keys.swap_mesh(former.bounds(), mesh);
         if let Some(table) = before.replacement {
             table.check()?;
-            keys.animation = Playing::First(table.animate);
             let model = load(&keys)?;
             // A mesh with no area has nothing to fit, and keeps the former one's size.
             if let (Some(former), Some(mut new)) =

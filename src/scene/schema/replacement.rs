@@ -17,8 +17,6 @@ table! {
         pub radius: Option<f32> = None,
         /// A model that lies flat is turned by this much about its X axis, so that its top shows.
         pub tilt: f32 = 0.0,
-        /// Whether it plays its first animation, if it has any.
-        pub animate: bool = true,
     }
 }
 

@@ -138,18 +138,6 @@ impl Stage {
         &mut self.objects
     }
 
-    /// The former name of [`Stage::stage_objects`].
-    #[deprecated = "use `stage_objects`"]
-    pub fn actors(&self) -> &[StageObject] {
-        self.stage_objects()
-    }
-
-    /// The former name of [`Stage::stage_objects_mut`].
-    #[deprecated = "use `stage_objects_mut`"]
-    pub fn actors_mut(&mut self) -> &mut [StageObject] {
-        self.stage_objects_mut()
-    }
-
     /// What to draw: the objects that are not hidden.
     pub fn objects(&self) -> impl Iterator<Item = Object<'_>> {
         self.shown().filter_map(|index| self.object(index))
