@@ -54,7 +54,7 @@ struct Engine<'a> {
     view: View,
     placed: Vec<Placed>,
     places: Vec<Mat4>,
-    splats: Vec<Vec3>,
+    splats: [Vec3; SPLATS],
     bounds: Bounds,
 }
 
@@ -220,11 +220,8 @@ impl FromC {
         number: u64,
         cmd: vk::CommandBuffer,
     ) {
-        let splats: Vec<_> = engine
-            .splats
-            .iter()
-            .map(|&center| AshfxSplat { center, ..Default::default() })
-            .collect();
+        let defaults = AshfxSplat::default();
+        let splats = engine.splats.map(|center| AshfxSplat { center, ..defaults });
         ok(ashfx_level_splat(Some(&mut self.level), splats.as_ptr(), splats.len()));
         let finished = number.checked_sub(1).unwrap_or(ASHFX_NO_FRAME);
         let mut frame = made(|out| ashfx_frame_begin(Some(&self.gpu), number, finished, out));
@@ -313,7 +310,7 @@ unsafe fn run(bench: &mut Bench, count: usize, own_shaders: bool) -> Result<Outc
     let view = forward::view(&screen, Vec3::Z * 10.0, Vec3::ZERO);
     let mut somewhere = |_| Vec3::from([(); 3].map(|()| bench.between(-2.5, 2.5)));
     let centers: Vec<_> = (0..count).map(&mut somewhere).collect();
-    let splats = (0..SPLATS).map(|index| somewhere(index).with_z(0.0)).collect();
+    let splats = std::array::from_fn(|index| somewhere(index).with_z(0.0));
     let placed: Vec<_> =
         centers.into_iter().map(|center| Placed::new(bench, center, 0.06)).collect();
 

@@ -35,9 +35,17 @@ pub(super) fn create<T>(
     out: Option<&mut MaybeUninit<*mut T>>,
     make: impl FnOnce() -> Result<T>,
 ) -> AshfxStatus {
+    create_boxed(out, || make().map(Box::new))
+}
+
+/// As [`create`], in memory that `make` provides.
+pub(super) fn create_boxed<T>(
+    out: Option<&mut MaybeUninit<*mut T>>,
+    make: impl FnOnce() -> Result<Box<T>>,
+) -> AshfxStatus {
     guard(|| {
         let out = given(out, "the output")?.write(ptr::null_mut());
-        *out = Box::into_raw(Box::new(make()?));
+        *out = Box::into_raw(make()?);
         Ok(())
     })
 }

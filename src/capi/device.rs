@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use ash::vk;
 
 use super::arguments::{check_span, create, give, given, growing, init, read, size};
-use super::frame::FrameMemory;
+use super::frame::EndedFrame;
 use super::memory::{AshfxAllocator, Callbacks};
 use super::status::{AshfxStatus, guard};
 use crate::error::ensure;
@@ -23,7 +23,7 @@ pub struct AshfxGpu {
 pub(super) struct Shared {
     pub gpu: Gpu,
     /// The memory of frames that have ended.
-    pub idle: Mutex<Vec<FrameMemory>>,
+    pub idle: Mutex<Vec<EndedFrame>>,
     timer_names: Mutex<Vec<String>>,
     timings: Mutex<Vec<AshfxTiming>>,
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use ash::vk;
 
-use super::arguments::{array, create, give, given, vulkan_handle};
+use super::arguments::{array, create_boxed, give, given, vulkan_handle};
 use super::canvas::AshfxCanvas;
 use super::device::{AshfxGpu, Shared};
 use super::plan::PlanMemory;
@@ -26,6 +26,9 @@ pub struct AshfxFrame {
     pub(super) memory: Mutex<FrameMemory>,
     device: Arc<Shared>,
 }
+
+/// What is kept of a frame that has ended: the memory of its handle, and that of its conversions.
+pub(super) type EndedFrame = (Box<MaybeUninit<AshfxFrame>>, FrameMemory);
 
 /// What conversions need in a frame. Later frames use it again, and so allocate none of it.
 #[derive(Default)]
@@ -73,12 +76,13 @@ pub unsafe extern "C" fn ashfx_frame_begin(
     newest_finished: u64,
     frame: Option<&mut MaybeUninit<*mut AshfxFrame>>,
 ) -> AshfxStatus {
-    create(frame, || {
+    create_boxed(frame, || {
         let device = given(gpu, "gpu")?.shared.clone();
         let finished = (newest_finished != ASHFX_NO_FRAME).then_some(newest_finished);
         let frame = device.gpu.begin_frame(number, finished)?;
-        let memory = lock(&device.idle).pop().unwrap_or_default().into();
-        Ok(AshfxFrame { frame, memory, device })
+        let ended = lock(&device.idle).pop();
+        let (handle, memory) = ended.unwrap_or_else(|| (Box::new_uninit(), FrameMemory::default()));
+        Ok(Box::write(handle, AshfxFrame { frame, memory: memory.into(), device }))
     })
 }
 
@@ -125,12 +129,14 @@ pub unsafe extern "C" fn ashfx_frame_skin(
 #[unsafe(no_mangle)]
 pub extern "C" fn ashfx_frame_end(frame: Option<Box<AshfxFrame>>) -> AshfxStatus {
     guard(|| {
-        let frame = given(frame, "frame")?;
+        let handle = Box::into_raw(given(frame, "frame")?);
+        // SAFETY: the frame is moved out once, and its box then counts as empty.
+        let (frame, handle) = unsafe { (handle.read(), Box::from_raw(handle.cast())) };
         let mut memory = mem::take(&mut *lock(&frame.memory));
         // Dropping a timer would record into a command buffer that may have ended.
         let running = memory.timers.drain(..).flatten().map(mem::forget).count();
         memory.idle_plans.extend(memory.plans.drain(..).rev());
-        lock(&frame.device.idle).push(memory);
+        lock(&frame.device.idle).push((handle, memory));
         ensure!(running == 0, "{running} timers of the frame were not stopped");
         Ok(())
     })

@@ -5,6 +5,8 @@
 
 #[path = "../common/mod.rs"]
 pub mod common;
+#[path = "../memory/meter.rs"]
+pub mod meter;
 
 mod errors;
 mod materials;
@@ -12,3 +14,4 @@ mod paint;
 mod pictures;
 mod poses;
 mod rig;
+mod steady;
