@@ -221,11 +221,38 @@ impl AshfxItem {
 }
 
 impl AshfxObject {
+    #[inline(always)]
     unsafe fn convert<'a>(&self, cuts: &'a [Cut]) -> Result<Object<'a>> {
         let mesh = &given(self.mesh.as_ref(), "an object's mesh")?.0;
         let material = &given(self.material.as_ref(), "an object's material")?.0;
-        let mut object = Object::new(mesh, material, self.world_from_object.into());
-        (object.panel, object.cut) = (index(self.panel), cut_at(cuts, self.cut)?);
+        let object = Object {
+            panel: index(self.panel),
+            cut: cut_at(cuts, self.cut)?,
+            ..Object::new(mesh, material, self.world_from_object.into())
+        };
+        if self.has_paint_or_pose() { self.with_paint_and_pose(object) } else { Ok(object) }
+    }
+
+    #[inline]
+    fn has_paint_or_pose(&self) -> bool {
+        // Every field is named, so that a new one does not compile until it is dealt with.
+        let Self {
+            struct_size: _,
+            world_from_object: _,
+            panel: _,
+            cut: _,
+            mesh: _,
+            material: _,
+            ink,
+            member: _,
+            scratch,
+            posed,
+            deformed,
+        } = self;
+        !(ink.is_null() && scratch.is_null() && posed.is_null() && deformed.is_null())
+    }
+
+    unsafe fn with_paint_and_pose<'a>(&self, mut object: Object<'a>) -> Result<Object<'a>> {
         match self.ink.as_ref().map(|canvas| &canvas.0) {
             None => {}
             Some(Kind::Ink(ink)) => object.ink = Some(ink),
@@ -238,7 +265,8 @@ impl AshfxObject {
         if let Some(AshfxPosedVertices(posed)) = self.posed.as_ref() {
             ensure!(self.deformed.is_null(), "an object is both posed and deformed");
             ensure!(posed.is_ready(), "an object's posed vertices have not been skinned");
-            let is_same = posed.geometry().positions().len() == mesh.geometry().positions().len();
+            let is_same =
+                posed.geometry().positions().len() == object.mesh.geometry().positions().len();
             ensure!(is_same, "an object's posed vertices are those of another mesh");
             (object.deformed, object.pose) = (Some(posed.into()), posed.pose());
         } else if !self.deformed.is_null() {
@@ -312,6 +340,7 @@ impl<'a> ObjectList<'a> for Objects<'a> {
         self.given.unchecked().len()
     }
 
+    #[inline(always)]
     fn object(&self, index: usize) -> Result<Object<'a>> {
         // SAFETY: what was promised to `SceneMemory::objects`.
         unsafe { self.given.checked(index)?.convert(self.cuts) }
@@ -319,28 +348,14 @@ impl<'a> ObjectList<'a> for Objects<'a> {
 
     #[inline(always)]
     fn without_effects(&self, index: usize) -> Option<Object<'a>> {
-        // Every field is named, so that a new one does not compile until it is dealt with.
-        let AshfxObject {
-            struct_size,
-            world_from_object,
-            panel,
-            cut,
-            mesh,
-            material,
-            ink,
-            member: _,
-            scratch,
-            posed,
-            deformed,
-        } = self.given.unchecked()[index];
-        let has_none = struct_size == size::<AshfxObject>()
-            && [panel, cut] == [ASHFX_NONE; 2]
-            && (ink.is_null() && scratch.is_null())
-            && (posed.is_null() && deformed.is_null());
+        let object = &self.given.unchecked()[index];
+        let has_none = object.struct_size == size::<AshfxObject>()
+            && [object.panel, object.cut] == [ASHFX_NONE; 2]
+            && !object.has_paint_or_pose();
         // SAFETY: what was promised to `SceneMemory::objects`.
         let (mesh, material) =
-            has_none.then(|| unsafe { mesh.as_ref().zip(material.as_ref()) })??;
-        Some(Object::new(&mesh.0, &material.0, world_from_object.into()))
+            has_none.then(|| unsafe { object.mesh.as_ref().zip(object.material.as_ref()) })??;
+        Some(Object::new(&mesh.0, &material.0, object.world_from_object.into()))
     }
 
     #[inline(always)]
