@@ -173,6 +173,8 @@ struct FromC {
     materials: Vec<Box<AshfxMaterial>>,
     surfaces: Box<AshfxSurfaces>,
     masks: Box<AshfxMasks>,
+    cut: AshfxCut,
+    view: AshfxView,
     gpu: AshfxGpu,
 }
 
@@ -207,6 +209,8 @@ impl FromC {
             materials: engine.placed.iter().enumerate().map(material).collect(),
             surfaces: made(|out| ashfx_surfaces_create(on, &target, out)),
             masks: made(|out| ashfx_masks_create(on, &target, 0, out)),
+            cut: AshfxCut::default(),
+            view: engine.view.into(),
             items: Vec::new(),
             objects: Vec::new(),
             gpu,
@@ -241,7 +245,7 @@ impl FromC {
         frame: &AshfxFrame,
         cmd: vk::CommandBuffer,
     ) {
-        let (cut, object_count) = (AshfxCut::default(), engine.places.len());
+        let object_count = engine.places.len();
         let defaults = AshfxObject::default();
         let object = |(index, &place): (usize, &Mat4)| AshfxObject {
             world_from_object: place.into(),
@@ -255,12 +259,12 @@ impl FromC {
         let scene = AshfxScene {
             objects: self.objects.as_ptr(),
             object_count,
-            cuts: &cut,
+            cuts: &self.cut,
             cut_count: 1,
             ..Default::default()
         };
-        let (surfaces, view) = (Some(&*self.surfaces), engine.view.into());
-        ok(ashfx_surfaces_draw(surfaces, Some(frame), cmd, &view, &scene, ASHFX_ALL_PHASES));
+        let (surfaces, view) = (Some(&*self.surfaces), &self.view);
+        ok(ashfx_surfaces_draw(surfaces, Some(frame), cmd, view, &scene, ASHFX_ALL_PHASES));
     }
 
     unsafe fn walk_plan(
@@ -276,9 +280,9 @@ impl FromC {
         items.extend(engine.places.iter().map(item));
         let scene =
             AshfxScene { items: items.as_ptr(), item_count: items.len(), ..Default::default() };
-        let (mut plan, view) = (MaybeUninit::uninit(), engine.view.into());
+        let (mut plan, view) = (MaybeUninit::uninit(), &self.view);
         let (masks, size) = (Some(&*self.masks), size_of::<AshfxPlan>());
-        ok(ashfx_masks_plan(masks, Some(frame), &view, &scene, plan.as_mut_ptr(), size));
+        ok(ashfx_masks_plan(masks, Some(frame), view, &scene, plan.as_mut_ptr(), size));
         let plan: AshfxPlan = plan.assume_init();
         let instances = slice::from_raw_parts(plan.instances, plan.instance_count);
         begin().expect("the engine binds its pipeline");
