@@ -22,7 +22,7 @@ use crate::error::ensure;
 use crate::gpu::lock;
 use crate::mask::{Item, MAX_PANELS, MaskSupport};
 use crate::panel::Panel;
-use crate::surface::{MAX_OBJECTS, Material, Object, ObjectList};
+use crate::surface::{MAX_OBJECTS, Material, Mesh, Object, ObjectList};
 use crate::{Error, Result};
 
 /// How much an item's shaders know of masks. The more they do, the fewer draws it takes.
@@ -359,8 +359,8 @@ impl<'a> ObjectList<'a> for Objects<'a> {
     }
 
     #[inline(always)]
-    fn material_address(&self, index: usize) -> *const Material {
-        self.given.unchecked().get(index).map_or(ptr::null(), |object| object.material.cast())
+    fn addresses(&self, index: usize) -> Option<(*const Mesh, *const Material)> {
+        self.given.unchecked().get(index).map(|object| (object.mesh.cast(), object.material.cast()))
     }
 }
 

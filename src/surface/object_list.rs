@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use super::{Material, Object};
+use super::{Material, Mesh, Object};
 use crate::Result;
 
 /// The objects of one view, which are read in order.
@@ -15,20 +15,18 @@ pub(crate) trait ObjectList<'a> {
     /// are, and this reads them faster than [`ObjectList::object`] does.
     fn without_effects(&self, index: usize) -> Option<Object<'a>>;
 
-    /// The address of an object's material, which is not checked. Null past the end.
-    fn material_address(&self, index: usize) -> *const Material;
+    /// The addresses of an object's mesh and material, which are not checked. `None` past the end.
+    fn addresses(&self, index: usize) -> Option<(*const Mesh, *const Material)>;
 
-    /// Starts to load the material of an object that is read soon after this one. Materials lie
-    /// anywhere in memory, so in a large scene waiting for them would take most of the time.
+    /// Starts to load the mesh and the material of an object that is read soon after this one. They
+    /// lie anywhere in memory, so in a large scene waiting for them would take most of the time.
     #[inline(always)]
     fn prefetch_after(&self, index: usize) {
         const OBJECTS_AHEAD: usize = 12;
-        const CACHE_LINE: usize = 64;
-        let material = self.material_address(index + OBJECTS_AHEAD);
+        let Some((mesh, material)) = self.addresses(index + OBJECTS_AHEAD) else { return };
+        prefetch(mesh, size_of::<Mesh>());
         // Of `shading`, a plain object needs only the kind.
-        for offset in (0..offset_of!(Material, shading) + CACHE_LINE).step_by(CACHE_LINE) {
-            prefetch(material.wrapping_byte_add(offset));
-        }
+        prefetch(material, offset_of!(Material, shading));
     }
 }
 
@@ -49,17 +47,21 @@ impl<'a> ObjectList<'a> for [Object<'a>] {
     }
 
     #[inline(always)]
-    fn material_address(&self, index: usize) -> *const Material {
-        self.get(index).map_or(std::ptr::null(), |object| object.material)
+    fn addresses(&self, index: usize) -> Option<(*const Mesh, *const Material)> {
+        self.get(index).map(|object| (&raw const *object.mesh, &raw const *object.material))
     }
 }
 
-/// Asks the processor to load the cache line at an address. Stable Rust has this only for x86.
+/// Asks the processor to load so many bytes into its cache. Stable Rust has this only for x86.
 #[inline(always)]
-fn prefetch<T>(_address: *const T) {
+fn prefetch<T>(_first: *const T, _bytes: usize) {
     #[cfg(target_arch = "x86_64")]
-    // SAFETY: it is only a hint, and takes any address.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast())
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        const CACHE_LINE: usize = 64;
+        for offset in (0.._bytes + CACHE_LINE).step_by(CACHE_LINE) {
+            // SAFETY: it is only a hint, and takes any address.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(_first.wrapping_byte_add(offset).cast()) };
+        }
     }
 }
