@@ -15,13 +15,15 @@ use crate::uv_paint::{Unwrapped, UvPaint};
 const GROUND_SIDE: u32 = 100;
 
 fn desc(resolution: u32) -> InkDesc {
-    InkDesc { resolution, style: smooth(), ..InkDesc::default() }
+    InkDesc { resolution, ..InkDesc::default() }
 }
 
 pub fn run(bench: &mut Bench) -> Result<Outcome> {
     let (gpu, ground) = (bench.host.gpu().clone(), ground(GROUND_SIDE)?);
     let (mut splats, scores) = (Splats::new(bench, RADIUS), [const { Cell::new([0.0; 4]) }; 2]);
     let mut ink = Ink::new(&gpu, &ground, &desc(SIDE))?;
+    let mut smooth_ink = Ink::new(&gpu, &ground, &InkDesc { style: smooth(), ..desc(SIDE) })?;
+    let mut compared = splats.clone().at(&mut smooth_ink, &scores[0]);
     let mut ours = splats.clone().at(&mut ink, &scores[0]);
 
     let placed = [(Unwrapped::new(&gpu, &ground, SIDE)?, Mat4::IDENTITY)];
@@ -33,7 +35,7 @@ pub fn run(bench: &mut Bench) -> Result<Outcome> {
         paint.paint(frame, cmd, &splats.frame())
     };
 
-    bench.run_frames(4, [&mut ours, &mut baseline])?;
+    bench.run_frames(4, [&mut ours, &mut compared, &mut baseline])?;
     let agreement = scores_agree(scores[0].get(), scores[1].get(), 0.02)?;
     let [ours, baseline] = bench.race([&mut ours, &mut baseline])?;
     Ok(Outcome { ours, baseline, floor: None, agreement })

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use ash::vk;
 use ashfx::glam::{Mat4, Quat, Vec3, vec3};
 use ashfx::gpu::{Frame, Gpu};
-use ashfx::ink::{Level, LevelDesc, MemberDesc, Splat};
+use ashfx::ink::{InkStyle, Level, LevelDesc, MemberDesc, Splat};
 use ashfx::mesh::{Geometry, Ray, shapes};
 
 use crate::harness::{Bench, Outcome};
@@ -52,12 +52,12 @@ impl Arena {
         Ok(Self { meshes, objects, width: (tiles_across - 1) as f32 * TILE })
     }
 
-    fn level(&self, gpu: &Gpu) -> Result<Level> {
+    fn level(&self, gpu: &Gpu, style: InkStyle) -> Result<Level> {
         let member = |(id, &(mesh, place)): (u64, &(usize, Mat4))| {
             MemberDesc::new(id, &self.meshes[mesh].0, place)
         };
         let members: Vec<_> = (0..).zip(&self.objects).map(member).collect();
-        Ok(Level::fitted(gpu, &LevelDesc { style: smooth(), ..LevelDesc::default() }, &members)?)
+        Ok(Level::fitted(gpu, &LevelDesc { style, ..LevelDesc::default() }, &members)?)
     }
 
     /// Splats where slanted shots from above land.
@@ -98,12 +98,14 @@ fn painting<'a>(
 
 pub fn run(bench: &mut Bench) -> Result<Outcome> {
     let (gpu, arena) = (bench.host.gpu().clone(), Arena::new(bench, 25)?);
-    let (level, scores) = (arena.level(&gpu)?, [const { Cell::new([0.0; 4]) }; 3]);
+    let (level, scores) =
+        (arena.level(&gpu, InkStyle::default())?, [const { Cell::new([0.0; 4]) }; 3]);
     let blocked = arena.shots(bench, &level)?;
     let unblocked: Vec<_> =
         blocked.iter().map(|splat| Splat { blocked: Some(false), ..splat.clone() }).collect();
     let mut ours = painting(level, &blocked, &scores[0]);
-    let mut floor = painting(arena.level(&gpu)?, &unblocked, &scores[2]);
+    let mut floor = painting(arena.level(&gpu, InkStyle::default())?, &unblocked, &scores[0]);
+    let mut compared = painting(arena.level(&gpu, smooth())?, &unblocked, &scores[2]);
 
     let meshes = arena.meshes.iter().map(|(geometry, side)| Unwrapped::new(&gpu, geometry, *side));
     let meshes = meshes.collect::<Result<Vec<_>>>()?;
@@ -118,7 +120,7 @@ pub fn run(bench: &mut Bench) -> Result<Outcome> {
         paint.paint(frame, cmd, frames.next().unwrap_or_default())
     };
 
-    bench.run_frames(4, [&mut ours, &mut baseline, &mut floor])?;
+    bench.run_frames(4, [&mut ours, &mut baseline, &mut floor, &mut compared])?;
     let agreement = format!("unblocked, {}", scores_agree(scores[2].get(), scores[1].get(), 0.05)?);
     let [ours, baseline, floor] = bench.race([&mut ours, &mut baseline, &mut floor])?;
     Ok(Outcome { ours, baseline, floor: Some(floor), agreement })
@@ -129,7 +131,7 @@ pub fn tenfold(bench: &mut Bench) -> Result<Outcome> {
     let (gpu, score) = (bench.host.gpu().clone(), Cell::default());
     let mut shot_at = |tiles_across| {
         let arena = Arena::new(bench, tiles_across)?;
-        let level = arena.level(&gpu)?;
+        let level = arena.level(&gpu, InkStyle::default())?;
         anyhow::Ok((arena.shots(bench, &level)?, level))
     };
     let ((on_large, large), (on_small, small)) = (shot_at(51)?, shot_at(16)?);

@@ -13,14 +13,16 @@ use crate::harness::{Bench, Outcome, agree};
 use crate::splats::{RADIUS, Splats, ground, race_sizes, scores_agree, smooth};
 
 fn desc() -> InkDesc {
-    InkDesc { storage: InkStorage::Vertex, style: smooth(), ..InkDesc::default() }
+    InkDesc { storage: InkStorage::Vertex, ..InkDesc::default() }
 }
 
 pub fn run(bench: &mut Bench) -> Result<Outcome> {
     let (gpu, ground) = (bench.host.gpu().clone(), ground(1000)?);
     let (mut splats, scores) = (Splats::new(bench, RADIUS), [const { Cell::new([0.0; 4]) }; 2]);
     let mut ink = Ink::new(&gpu, &ground, &desc())?;
-    let our_buffer = ink.vertex_buffer().clone();
+    let mut smooth_ink = Ink::new(&gpu, &ground, &InkDesc { style: smooth(), ..desc() })?;
+    let our_buffer = smooth_ink.vertex_buffer().clone();
+    let mut compared = splats.clone().at(&mut smooth_ink, &scores[0]);
     let mut ours = splats.clone().at(&mut ink, &scores[0]);
 
     let mut paint = GridPaint::new(&gpu, &ground, RADIUS / 2.0)?;
@@ -33,7 +35,7 @@ pub fn run(bench: &mut Bench) -> Result<Outcome> {
         paint.upload(frame, cmd)
     };
 
-    bench.run_frames(4, [&mut ours, &mut baseline])?;
+    bench.run_frames(4, [&mut ours, &mut compared, &mut baseline])?;
     // Our buffer holds more after the attribute.
     let (our_amounts, amounts) =
         (read(&mut bench.host, &our_buffer)?, read(&mut bench.host, &buffer)?);

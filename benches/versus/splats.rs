@@ -77,6 +77,7 @@ impl Splats {
 }
 
 /// The baselines have no noise. In this style ours has none either, so the results can be compared.
+/// What is timed has the default style.
 pub fn smooth() -> InkStyle {
     InkStyle { noise: 0.0, ..InkStyle::default() }
 }
