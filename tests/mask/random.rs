@@ -209,12 +209,11 @@ fn scenes_that_once_differed_match() {
 #[test]
 #[ignore = "takes minutes"]
 fn random_scenes_match_at_length() {
-    // Three of these 2,000 scenes still differ in a few samples, and are left out:
+    // Three of these 2,000 scenes differ in a few samples on lavapipe, so this test fails:
     // - 3000898: a cap on the near plane, where its plane is in front of a panel and its object behind.
     // - 3001346: the smooth edge of a border is missing from one sample.
     // - 3001829: two samples of a face that seems to be seen edge on show in front of a panel.
-    let usual = "3000000..3000898,3000899..3001346,3001347..3001829,3001830..3002000";
-    let seeds = std::env::var("ASHFX_TEST_SEEDS").unwrap_or(usual.into());
+    let seeds = std::env::var("ASHFX_TEST_SEEDS").unwrap_or("3000000..3002000".into());
     let range = |text: &str| {
         let (start, end) = text.split_once("..").expect("a range");
         start.parse().unwrap()..end.parse().unwrap()
