@@ -11,7 +11,7 @@ use ashfx::gpu::{
 };
 use ashfx::host::{Host, Screen, ScreenDesc};
 use ashfx::ink::{Ink, Member};
-use ashfx::mesh::{Geometry, GeometryDesc};
+use ashfx::mesh::{Geometry, GeometryDesc, Ray};
 use ashfx::scratch::Scratch;
 
 use crate::spirv;
@@ -89,6 +89,30 @@ pub fn scatter(
         (a.lerp(b.lerp(c, random.f32()), random.f32().sqrt()), cross(&triangle).normalize())
     };
     (0..count).map(point).collect()
+}
+
+/// As [`scatter`], less the points that no score counts: those with the mesh's solid on both sides.
+pub fn scatter_exposed(
+    geometry: &Geometry,
+    transform: Mat4,
+    count: usize,
+    random: &mut fastrand::Rng,
+) -> Vec<(Vec3, Vec3)> {
+    let mut points = scatter(geometry, transform, count, random);
+    if !geometry.solid().is_empty() {
+        let (positions, triangles) =
+            (geometry.positions().to_vec(), geometry.solid().triangles().to_vec());
+        let solid = Geometry::new(GeometryDesc { positions, triangles, ..GeometryDesc::default() })
+            .unwrap();
+        let lift = 1e-5 * geometry.bounds().transformed(transform).size().length();
+        let is_inside = |point: Vec3, direction: Vec3| {
+            let (ray, mut winding) = (Ray { origin: point + lift * direction, direction }, 0);
+            solid.for_each_hit(transform, ray, |hit| winding += if hit.front { -1 } else { 1 });
+            winding > 0
+        };
+        points.retain(|&(point, normal)| !(is_inside(point, normal) && is_inside(point, -normal)));
+    }
+    points
 }
 
 /// A perspective camera that looks at the origin, with 45 degrees of view.

@@ -7,7 +7,7 @@ use ashfx::glam::{Mat4, Quat, Vec2, Vec3, vec3};
 use ashfx::ink::{Ink, InkDesc, InkStorage, InkStyle, Splat, SplatShape, TEAMS};
 use ashfx::mesh::{Geometry, shapes};
 
-use crate::canvas::{merged, scatter, settle};
+use crate::canvas::{merged, scatter, scatter_exposed, settle};
 use crate::common::{assert_near, with_host};
 use crate::{blue, clean, quads, red};
 
@@ -265,7 +265,7 @@ pub fn check_random_splats(geometry: &Geometry, transform: Mat4, desc: &InkDesc,
         .zip(scatter(geometry, transform, 24, &mut random))
         .map(splat)
         .collect();
-    let points = scatter(geometry, transform, 400_000, &mut random);
+    let points = scatter_exposed(geometry, transform, 400_000, &mut random);
     let mut expected = [0.0; TEAMS];
     for &(point, normal) in &points {
         let covers = |splat: &&Splat| {

@@ -9,7 +9,7 @@ use ashfx::mesh::{Geometry, GeometryDesc, shapes};
 use ashfx::scratch::{Lens, Scratch, ScratchDesc, ScratchMapping};
 
 use crate::canvas::{
-    BLACK, RED, Viewer, WHITE, camera, each_model, head_on, merged, scatter, settle,
+    BLACK, RED, Viewer, WHITE, camera, each_model, head_on, merged, scatter_exposed, settle,
 };
 use crate::common::{assert_near, with_host};
 use crate::{I, Mask, desc, round, stroke};
@@ -179,7 +179,7 @@ fn a_fast_stroke_follows_a_curved_surface_across_seams() {
 fn check_atlas(geometry: &Geometry, transform: Mat4, resolution: u32) {
     let bounds = geometry.bounds().transformed(transform);
     let size = bounds.size().length();
-    let points = scatter(geometry, transform, 200_000, &mut fastrand::Rng::with_seed(1));
+    let points = scatter_exposed(geometry, transform, 200_000, &mut fastrand::Rng::with_seed(1));
     let (center, radius) = (points[70_000].0, 0.2 * size);
     let inside = points.iter().filter(|(point, _)| point.distance(center) < radius).count();
     with_host(|host| {
