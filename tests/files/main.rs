@@ -2,6 +2,8 @@
 #![cfg(feature = "scene")]
 
 mod animation;
+#[path = "../common/built_in.rs"]
+mod built_in;
 mod compression;
 mod encodings;
 mod folder;

@@ -5,8 +5,8 @@ use std::fs;
 use ashfx::scene::Scene;
 use ashfx::scene::schema::{Color, Ink, Object};
 
+use crate::built_in::BUILT_IN;
 use crate::folder::Folder;
-use crate::scene_file::BUILT_IN;
 
 /// The paths of a scene file, as it spells them.
 fn spelled(file: &std::path::Path) -> Vec<String> {

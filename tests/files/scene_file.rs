@@ -3,15 +3,9 @@ use std::collections::BTreeSet;
 use ashfx::scene::Scene;
 use ashfx::scene::schema::{Mesh, Object, Primitive};
 
+use crate::built_in::BUILT_IN;
+
 const MANUAL: &str = include_str!("../../docs/scene-file.md");
-pub const BUILT_IN: [&str; 6] = [
-    include_str!("../../scenes/panel.toml"),
-    include_str!("../../scenes/ink.toml"),
-    include_str!("../../scenes/cut.toml"),
-    include_str!("../../scenes/scratch.toml"),
-    include_str!("../../scenes/crystal.toml"),
-    include_str!("../../scenes/all.toml"),
-];
 
 #[test]
 fn a_written_scene_reads_back_unchanged() {

@@ -2,6 +2,8 @@
 //! runaway allocation. `engine.rs` says how to search for longer.
 #![cfg(all(feature = "capi", feature = "demo"))]
 
+#[path = "../common/built_in.rs"]
+mod built_in;
 #[path = "../common/mod.rs"]
 pub mod common;
 #[path = "../memory/meter.rs"]

@@ -11,20 +11,13 @@ use fastrand::Rng;
 use glam::{Vec2, Vec4};
 use serde_json::Value;
 
+use crate::built_in::BUILT_IN;
 use crate::common::with_host;
 use crate::engine::{Effort, Input, search};
 use crate::mutate;
 
 searches! { text: 600, played: 25 }
 
-const BUILT_IN: [&str; 6] = [
-    include_str!("../../scenes/panel.toml"),
-    include_str!("../../scenes/ink.toml"),
-    include_str!("../../scenes/cut.toml"),
-    include_str!("../../scenes/scratch.toml"),
-    include_str!("../../scenes/crystal.toml"),
-    include_str!("../../scenes/all.toml"),
-];
 /// Scenes that are quick to make and play.
 const SMALL: [&str; 2] = [include_str!("../command/extremes.toml"), include_str!("level.toml")];
 
