@@ -1,5 +1,6 @@
 //! Imports point down the list of layers in docs/architecture.md, and never up or sideways.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -79,4 +80,34 @@ fn only_the_host_submits_or_waits_and_nothing_prints() {
             assert!(!code.contains(call), "{} calls {call}", file.display());
         }
     }
+}
+
+#[test]
+fn no_files_of_mask_import_each_other() {
+    let in_mask = sources().into_iter().filter(|(module, ..)| module == "mask");
+    let stem = |file: PathBuf| file.file_stem().unwrap().to_str().unwrap().to_owned();
+    let mut files: BTreeMap<_, _> = in_mask.map(|(_, file, code)| (stem(file), code)).collect();
+    // The words of each statement that starts with `start`.
+    let statements = |code: &str, start: &str| -> Vec<Vec<String>> {
+        let words = |rest: &str| {
+            let statement = rest.split(';').next().unwrap();
+            statement.split(|c: char| !c.is_alphanumeric() && c != '_').map(Into::into).collect()
+        };
+        code.split(start).skip(1).map(words).collect()
+    };
+    let exports = statements(&files.remove("mod").unwrap(), "pub use ");
+    let file_of = |word: String| {
+        let export = exports.iter().find(|words| !word.is_empty() && words.contains(&word));
+        export.map_or(word, |words| words[0].clone())
+    };
+    let imports_of = |code| statements(code, "\nuse super::").concat().into_iter().map(file_of);
+    let mut left: BTreeMap<_, Vec<_>> =
+        files.iter().map(|(file, code)| (file, imports_of(code).collect())).collect();
+    // Take away the files that import none of those left. Only a cycle can remain.
+    while let Some((&file, _)) =
+        left.iter().find(|(_, imports)| imports.iter().all(|it| !left.contains_key(it)))
+    {
+        left.remove(file);
+    }
+    assert!(left.is_empty(), "some of these import each other: {:?}", left.keys());
 }

@@ -145,14 +145,14 @@ struct AshfxCap {
     uint samples;
 };
 
-// The strength of the edge line at this pixel of a cap. See src/mask/edge.rs for the list.
+// The strength of the edge line at this pixel of a cap. See src/mask/edge_lines.rs for the list.
 float ashfx_cap_edge_() {
     if (ashfx_draw.cut.tile_size == 0.0) {
         return 0.0;
     }
     vec2 place = max((gl_FragCoord.xy - ashfx_draw.cut.tile_origin) / ashfx_draw.cut.tile_size, 0.0);
     uvec2 tile = min(uvec2(place), ashfx_draw.cut.tile_counts - 1u);
-    uint first = ashfx_draw.first_stroke;
+    uint first = ashfx_draw.first_line;
     uvec2 range = first + uvec2(ashfx_list[first + tile.y * ashfx_draw.cut.tile_counts.x + tile.x].xy);
     // The width of the line that reaches farthest past this pixel, and the distance from its segment.
     vec2 best = vec2(0.0, 1.0);
@@ -291,8 +291,8 @@ AshfxFill ashfx_border() {
     mat2 step;
     AshfxFill fill = ashfx_paper_(point, step);
     fill.ink_color = ashfx_draw.panel.border_color;
-    uint stroke = ashfx_draw.first_stroke + 2u * uint(1.0 / gl_FragCoord.w - 0.5);
-    fill.ink = ashfx_border_coverage_(ashfx_draw.panel, ashfx_list[stroke], ashfx_list[stroke + 1u], point, step);
+    uint line = ashfx_draw.first_line + 2u * uint(1.0 / gl_FragCoord.w - 0.5);
+    fill.ink = ashfx_border_coverage_(ashfx_draw.panel, ashfx_list[line], ashfx_list[line + 1u], point, step);
     return fill;
 }
 

@@ -31,7 +31,7 @@ struct AshfxMask {
     uvec2 openings;
     uvec2 occluders;
     // Where the edges of a border start in the list, with two entries each, or the tiles of a cap.
-    uint first_stroke;
+    uint first_line;
     AshfxCut cut;
     AshfxPanel panel;
 };

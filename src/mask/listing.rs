@@ -36,7 +36,7 @@ impl Plan<'_> {
 
     /// The steps of a phase that draw anything, in order.
     pub(crate) fn list(&self, phase: Phase) -> impl Iterator<Item = ListedStep> {
-        self.workspace.steps.phase(phase).iter().filter_map(|step| {
+        self.steps().phase(phase).iter().filter_map(|step| {
             let (work, role, params) = match step.action.clone() {
                 Action::Flat { vertices, .. } | Action::Stencil(_, vertices)
                     if vertices.is_empty() =>

@@ -4,23 +4,19 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use ash::vk;
 
-use super::planner::Rules;
+use super::planner::Planner;
 use super::role::StencilPass;
-use super::workspace::Workspace;
-use super::{Draw, Item, Mode, Plan, Role, RoleState};
+use super::rules::Rules;
+use super::{Mode, Role, RoleState};
+use crate::Result;
 use crate::error::ensure;
-use crate::gpu::{
-    Frame, Gpu, GraphicsDesc, Module, Pipeline, PipelineLayout, SetLayout, Target, lock, spirv,
-};
-use crate::panel::Panel;
-use crate::view::Camera;
-use crate::{Result, View};
+use crate::gpu::{Gpu, GraphicsDesc, Module, Pipeline, PipelineLayout, SetLayout, Target, spirv};
 
 const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
     vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
 );
 
-/// The layout of the set that [`Draw::bind`] binds: a dynamic uniform buffer and a storage buffer.
+/// The layout of the set that [`Draw::bind`](super::Draw::bind) binds: a dynamic uniform buffer and a storage buffer.
 /// It serves every target, and lasts until [`Gpu::destroy`].
 pub fn set_layout(gpu: &Gpu) -> Result<vk::DescriptorSetLayout> {
     Ok(MaskLayout::shared(gpu)?.0.raw())
@@ -37,13 +33,21 @@ impl MaskLayout {
     }
 }
 
+/// What a plan takes from its [`Masks`], and gives back when it is dropped.
+#[derive(Debug, Default)]
+pub(super) struct PlanMemory {
+    pub planner: Planner,
+    /// The descriptor set of each page of `ashfx_list`.
+    pub sets: Vec<vk::DescriptorSet>,
+}
+
 /// Plans and records panels and cuts for one target. Threads can share it.
 #[derive(Debug)]
 pub struct Masks {
     pub(super) target: Target,
     pub(super) rules: Rules,
     pub(super) set_layout: Arc<MaskLayout>,
-    pub(super) idle: Mutex<Vec<Workspace>>,
+    pub(super) idle: Mutex<Vec<PlanMemory>>,
     /// By [`StencilPass`].
     pipelines: [OnceLock<Pipeline>; StencilPass::ALL.len()],
     layout: PipelineLayout,
@@ -158,47 +162,6 @@ impl Masks {
     /// The mode that it was made with.
     pub fn mode(&self) -> Mode {
         self.rules.mode
-    }
-
-    /// Plans one view, and uploads what its draws read. It records nothing.
-    ///
-    /// The plan also serves other passes with the same samples and stencil bits, such as a depth
-    /// prepass and the color pass after it: see [`Plan::record_on`].
-    pub fn plan<'a, 'i>(
-        &'a self,
-        frame: &'a Frame,
-        view: &View,
-        panels: &[Panel],
-        items: impl IntoIterator<Item = Item<'i>>,
-    ) -> Result<Plan<'a>> {
-        let camera = Camera::new(view)?;
-        view.check_limits(frame.gpu().limits())?;
-        let (projection, target) = (camera.depth_order, self.target.depth);
-        ensure!(
-            projection == target,
-            "the projection's depth is {projection:?}, the target's {target:?}"
-        );
-        let mut workspace = lock(&self.idle).pop().unwrap_or_default();
-        workspace.plan(&camera, self.rules, panels, items)?;
-        Plan::new(self, frame, camera, workspace)
-    }
-
-    /// Plans one view, and records every phase in the order of [`Mode::phases`].
-    ///
-    /// # Safety
-    /// As for [`Plan::record`].
-    pub unsafe fn draw(
-        &self,
-        frame: &Frame,
-        cmd: vk::CommandBuffer,
-        view: &View,
-        panels: &[Panel],
-        items: &[Item<'_>],
-        mut draw: impl FnMut(&Draw<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let plan = self.plan(frame, view, panels, items.iter().copied())?;
-        // SAFETY: the caller's promise.
-        unsafe { plan.record(cmd, &self.mode().phases(), &mut draw) }
     }
 }
 

@@ -11,14 +11,19 @@
 //! fragment stage tests its samples against them. Opaque draws are then sorted by pipeline, and those of
 //! one batch are gathered into [`Run`]s.
 //!
+//! `planner` runs the parts in order: `projected_panel`, then `panel_steps`, then `item_steps` for each
+//! item. `plan` uploads the steps that they made, and `record` records them. No two files import each other.
+//!
 //! Planes are in *relative* space (see [`Camera`](crate::Camera)), and what they keep is on their positive side.
 //! The *mark* is the one stencil bit that panels and masked depth draws use, and a *count* is a cap's stencil draw.
 
 mod batches;
-mod cap;
+mod cap_steps;
 mod content;
-mod edge;
+mod context;
+mod edge_lines;
 mod item;
+mod item_cutter;
 mod item_steps;
 #[cfg(feature = "capi")]
 pub(crate) mod listing;
@@ -31,13 +36,14 @@ mod planner;
 mod projected_panel;
 mod record;
 mod role;
+mod rules;
 mod screen_polygon;
 mod stencil_groups;
 mod steps;
 #[cfg(test)]
 mod tests;
 mod volume;
-mod workspace;
+mod windowed_steps;
 
 pub use item::{Culling, Item, MaskSupport};
 pub use masks::{Masks, set_layout};

@@ -12,7 +12,7 @@ use crate::view::Camera;
 /// fifth of a page.
 pub(super) const LIST_PAGE: u32 = 1 << 22;
 
-/// The grid of screen tiles that holds one cap's edge line, and its first entry in the list. See `edge`.
+/// The grid of screen tiles that holds one cap's edge line, and its first entry in the list. See `edge_lines`.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Tiles {
     pub first: u32,
@@ -34,7 +34,7 @@ pub(super) struct MaskParams {
     pub depth_range: Vec2,
     pub openings: [u32; 2],
     pub occluders: [u32; 2],
-    pub first_stroke: u32,
+    pub first_line: u32,
     /// The page of the list that the three fields above count from. Shaders do not read it.
     pub list_page: u32,
     pub cut: CutParams,
@@ -60,11 +60,11 @@ impl MaskParams {
     /// The same, with places in the list counted from the page where the first of them is.
     pub fn paged(mut self) -> Self {
         let starts = [self.openings, self.occluders].into_iter().filter(|[start, end]| start < end);
-        let tiles = (self.cut.tile_size > 0.0).then_some(self.first_stroke);
-        let first = starts.map(|[start, _]| start).chain(tiles).min().unwrap_or(self.first_stroke);
+        let tiles = (self.cut.tile_size > 0.0).then_some(self.first_line);
+        let first = starts.map(|[start, _]| start).chain(tiles).min().unwrap_or(self.first_line);
         self.list_page = first / LIST_PAGE;
         for place in
-            self.openings.iter_mut().chain(&mut self.occluders).chain([&mut self.first_stroke])
+            self.openings.iter_mut().chain(&mut self.occluders).chain([&mut self.first_line])
         {
             *place = place.saturating_sub(self.list_page * LIST_PAGE);
         }
@@ -75,7 +75,7 @@ impl MaskParams {
     pub fn with_tiles(self, tiles: Tiles) -> Self {
         let Tiles { first, origin: tile_origin, size: tile_size, counts: tile_counts } = tiles;
         let cut = CutParams { tile_origin, tile_size, tile_counts, ..self.cut };
-        Self { first_stroke: first, cut, ..self }
+        Self { first_line: first, cut, ..self }
     }
 
     /// For flat geometry: fragments lie on `plane`, whatever their depth.
@@ -108,7 +108,7 @@ mod tests {
                 depth_range,
                 openings,
                 occluders,
-                first_stroke,
+                first_line,
                 cut,
                 panel,
             }

@@ -2,25 +2,29 @@
 
 use std::ops::Range;
 
-use glam::{Mat4, Vec4};
+use ash::vk;
+use glam::{DMat4, Mat4, Vec4};
 
-use super::params::LIST_PAGE;
-use super::steps::{Action, ItemDraw};
-use super::workspace::Workspace;
-use super::{Masks, Phase, Role};
-use crate::Result;
+use super::masks::PlanMemory;
+use super::params::{LIST_PAGE, MaskParams};
+use super::planner::Planner;
+use super::steps::{Action, ItemDraw, StepList};
+use super::{Item, Masks, Phase, Role};
+use crate::error::ensure;
 use crate::gpu::{Descriptor, Frame, Slice, lock};
+use crate::panel::Panel;
 use crate::view::Camera;
+use crate::{Result, View};
 
 /// The draws of one view in one frame. Any phase can be recorded any number of times.
 pub struct Plan<'a> {
     pub(super) masks: &'a Masks,
     pub(super) frame: &'a Frame,
     pub(super) camera: Camera,
-    pub(super) clip_from_world: Mat4,
-    pub(super) workspace: Workspace,
+    clip_from_world: Mat4,
+    memory: PlanMemory,
     /// The dynamic offset from one draw's parameters to the next.
-    pub(super) params_step: u32,
+    params_stride: u32,
     pub(super) vertices: Slice,
 }
 
@@ -36,15 +40,40 @@ pub struct Run<'a> {
     pub first: u32,
 }
 
+impl Masks {
+    /// Plans one view, and uploads what its draws read. It records nothing.
+    ///
+    /// The plan also serves other passes with the same samples and stencil bits, such as a depth
+    /// prepass and the color pass after it: see [`Plan::record_on`].
+    pub fn plan<'a, 'i>(
+        &'a self,
+        frame: &'a Frame,
+        view: &View,
+        panels: &[Panel],
+        items: impl IntoIterator<Item = Item<'i>>,
+    ) -> Result<Plan<'a>> {
+        let camera = Camera::new(view)?;
+        view.check_limits(frame.gpu().limits())?;
+        let (projection, target) = (camera.depth_order, self.target.depth);
+        ensure!(
+            projection == target,
+            "the projection's depth is {projection:?}, the target's {target:?}"
+        );
+        let mut memory = lock(&self.idle).pop().unwrap_or_default();
+        memory.planner.plan(&camera, self.rules, panels, items)?;
+        Plan::new(self, frame, camera, memory)
+    }
+}
+
 impl<'a> Plan<'a> {
-    pub(super) fn new(
+    fn new(
         masks: &'a Masks,
         frame: &'a Frame,
         camera: Camera,
-        mut workspace: Workspace,
+        mut memory: PlanMemory,
     ) -> Result<Self> {
-        let Workspace { steps, sets, .. } = &mut workspace;
-        let (params, params_step) = frame.upload_uniforms(&steps.params)?;
+        let PlanMemory { planner: Planner { steps, .. }, sets } = &mut memory;
+        let (params, params_stride) = frame.upload_uniforms(&steps.params)?;
         let (list, page_bytes) = (frame.upload(&steps.list)?, u64::from(LIST_PAGE) * 16);
         sets.clear();
         for start in (0..list.size).step_by(page_bytes as usize) {
@@ -56,7 +85,7 @@ impl<'a> Plan<'a> {
         }
         let vertices = frame.upload(&steps.vertices)?;
         let clip_from_world = camera.view.clip_from_world();
-        Ok(Self { masks, frame, camera, clip_from_world, workspace, params_step, vertices })
+        Ok(Self { masks, frame, camera, clip_from_world, memory, params_stride, vertices })
     }
 
     /// The camera of the plan's view. Its origin is `ashfx_draw.origin`.
@@ -67,31 +96,40 @@ impl<'a> Plan<'a> {
     /// The plane of a panel in relative space, positive in front. What lies behind it is not in the
     /// world, so the world's shadows should not fall on it.
     pub fn panel_plane(&self, panel: usize) -> Option<Vec4> {
-        self.workspace.projected_panels.all.get(panel).map(|projected| projected.plane.as_vec4())
+        self.memory
+            .planner
+            .projected_panels
+            .all
+            .get(panel)
+            .map(|projected| projected.plane.as_vec4())
     }
 
     /// The item of each instance of every [`Run`]. Upload it, and a shader finds an instance's item
     /// at `run.first + gl_InstanceIndex`.
     pub fn instances(&self) -> &[u32] {
-        &self.workspace.steps.instances
+        &self.steps().instances
     }
 
     /// The items that have a plane of their own for `ashfx_clip()`, each with that plane in relative
     /// space. Only those with [`InstanceClipping`](super::MaskSupport::InstanceClipping) can have one;
     /// for any other instance, pass [`Vec4::W`].
     pub fn clip_planes(&self) -> &[(u32, Vec4)] {
-        &self.workspace.steps.clip_planes
+        &self.steps().clip_planes
     }
 
     /// The runs of some phases, in the order in which [`Plan::record_runs`] asks for them. A host
     /// can write its indirect commands from these before the pass begins.
     pub fn runs(&self, phases: &[Phase]) -> impl Iterator<Item = Run<'_>> {
-        let steps = phases.iter().flat_map(|&phase| self.workspace.steps.phase(phase));
+        let steps = phases.iter().flat_map(|&phase| self.steps().phase(phase));
         let draws = steps.filter_map(|step| match &step.action {
             Action::Items(draw, instances) => Some(self.runs_of(draw, instances.clone(), true)),
             _ => None,
         });
         draws.flatten()
+    }
+
+    pub(super) fn steps(&self) -> &StepList {
+        &self.memory.planner.steps
     }
 
     /// One run, or one for each item if they are not `instanced` or of no batch.
@@ -112,8 +150,37 @@ impl<'a> Plan<'a> {
     }
 }
 
+// What follows from the index of a draw's parameters.
+impl Plan<'_> {
+    /// The descriptor set and its dynamic offset.
+    pub(super) fn mask_set(&self, params: u32) -> (vk::DescriptorSet, u32) {
+        (self.memory.sets[self.params(params).list_page as usize], params * self.params_stride)
+    }
+
+    #[inline]
+    pub(super) fn clip_from_world_of(&self, params: u32) -> Mat4 {
+        let (camera, usual) = (&self.camera, self.clip_from_world);
+        if params == 0 || self.params(params).clip_from_relative == camera.clip_from_relative() {
+            return usual;
+        }
+        // Only depth may differ, or the count would not cover the same samples as the surface.
+        let shift = DMat4::from_translation(-camera.origin);
+        let mut rows = usual.transpose();
+        rows.z_axis = (self.params(params).clip_from_relative.as_dmat4() * shift).row(2).as_vec4();
+        rows.transpose()
+    }
+
+    pub(super) fn has_panel(&self, params: u32) -> bool {
+        self.params(params).openings != [0; 2] || self.params(params).occluders != [0; 2]
+    }
+
+    fn params(&self, index: u32) -> &MaskParams {
+        &self.steps().params[index as usize]
+    }
+}
+
 impl Drop for Plan<'_> {
     fn drop(&mut self) {
-        lock(&self.masks.idle).push(std::mem::take(&mut self.workspace));
+        lock(&self.masks.idle).push(std::mem::take(&mut self.memory));
     }
 }

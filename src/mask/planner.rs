@@ -1,76 +1,55 @@
-//! What the parts of planning share. `panel_steps`, `content`, `cap` and `item_steps` each add their
-//! methods to the [`Planner`], and `workspace` runs it.
+//! Turns a view, panels and items into steps. It touches no GPU, and reuses its memory.
 
-use glam::{DVec4, Mat4};
-
-use super::batches::Batches;
-use super::edge::EdgeLines;
-use super::params::{MaskParams, Tiles};
+use super::context::Context;
+use super::item_steps::ItemSteps;
+use super::panel_steps::add_panel_steps;
+use super::params::MaskParams;
 use super::projected_panel::ProjectedPanels;
-use super::screen_polygon::Rect;
-use super::stencil_groups::StencilGroups;
+use super::rules::Rules;
+use super::screen_polygon::{Rect, ScreenPolygon};
 use super::steps::StepList;
-use super::volume::ItemBox;
-use super::{Mode, Phase};
+use super::{Item, MAX_PANELS, Mode};
 use crate::panel::Panel;
 use crate::view::Camera;
+use crate::{Error, Result};
 
-/// What the target and the device allow.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Rules {
-    pub mode: Mode,
-    pub samples: u32,
-    pub stencil_bits: u8,
-    pub clip_distances: bool,
-    /// How many pixels the edge of a scissor can be off.
-    pub scissor_margin: i32,
-    /// The rasterizer's `subPixelPrecisionBits`.
-    pub subpixel_bits: u32,
+/// The steps of the latest plan, and the memory that making them took.
+#[derive(Debug, Default)]
+pub(super) struct Planner {
+    pub steps: StepList,
+    pub projected_panels: ProjectedPanels,
+    item_steps: ItemSteps,
 }
 
-/// An item that waits to be drawn with the others behind the same panel.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct BehindPanel {
-    pub panel: usize,
-    pub batch: Option<u64>,
-    pub item: u32,
-    pub rect: Rect,
-}
-
-/// The addresses of an item's cut, mesh and pose, and its transform.
-pub(super) type EdgeKey = ([usize; 3], Mat4);
-
-pub(super) struct Planner<'a> {
-    pub camera: &'a Camera,
-    pub rules: Rules,
-    pub panels: &'a [Panel],
-    pub steps: &'a mut StepList,
-    pub projected_panels: &'a mut ProjectedPanels,
-    pub batches: &'a mut Batches,
-    pub stencil_groups: &'a mut StencilGroups,
-    pub behind_panels: &'a mut Vec<BehindPanel>,
-    pub edge_lines: &'a mut EdgeLines,
-    /// The latest edge line. All the parts of an assembly have the same.
-    pub last_edge: Option<(EdgeKey, Tiles)>,
-    /// Parameters that mask nothing.
-    pub blank: MaskParams,
-    pub everywhere: Rect,
-    /// Two steps of the rasterizer's grid, which is how far it can misplace a surface.
-    pub slack_pixels: f64,
-    /// Added to a plane with a unit normal, this moves it back by `slack_pixels` at every distance.
-    pub slack: DVec4,
-}
-
-impl Planner<'_> {
-    /// Ends the description of a job that uses the stencil bits within `rect`.
-    pub fn end_job(&mut self, phase: Phase, rect: Rect, bounds: Option<ItemBox>) {
-        self.stencil_groups.end_job(phase, rect, bounds);
-        if phase.is_blended() || self.stencil_groups.is_full() {
-            self.finish_stencil_groups();
+impl Planner {
+    pub fn plan<'a>(
+        &mut self,
+        camera: &Camera,
+        rules: Rules,
+        panels: &[Panel],
+        items: impl IntoIterator<Item = Item<'a>>,
+    ) -> Result<()> {
+        Error::check_limit("the number of panels", panels.len() as u64, MAX_PANELS as u64)?;
+        if rules.mode == Mode::WorldFirst && !panels.is_empty() {
+            rules.need_mark("drawing panels after the world", "use Mode::PanelsFirst")?;
         }
-    }
+        let Self { steps, projected_panels, item_steps } = self;
+        let blank = MaskParams::new(camera, rules.samples);
+        steps.clear();
+        steps.add_params(blank);
+        steps.add_vertices(ScreenPolygon::viewport(camera).triangles());
 
-    pub fn finish_stencil_groups(&mut self) {
-        self.stencil_groups.finish(self.steps, self.camera, self.rules.scissor_margin);
+        projected_panels.project(camera, rules, panels, &mut steps.vertices)?;
+        let (everywhere, slack) = (Rect::of_view(camera), rules.slack(camera));
+        let context = Context { camera, rules, panels, projected_panels, blank, everywhere, slack };
+        add_panel_steps(&context, steps);
+
+        item_steps.clear();
+        for (index, item) in items.into_iter().enumerate() {
+            item.validate(index, panels.len())?;
+            item_steps.add(&context, steps, index as u32, &item)?;
+        }
+        item_steps.finish(&context, steps);
+        Ok(())
     }
 }

@@ -3,15 +3,16 @@
 use std::ops::Range;
 
 use ash::vk;
-use glam::{DMat4, Mat4};
+use glam::Mat4;
 
-use super::params::MaskParams;
 use super::role::StencilPass;
 use super::screen_polygon::Rect;
 use super::steps::{Action, Step, VIEWPORT};
-use super::{Masks, Phase, Plan, Role, Run, Subject};
-use crate::Result;
+use super::{Item, Masks, Phase, Plan, Role, Run, Subject};
 use crate::error::ensure;
+use crate::gpu::Frame;
+use crate::panel::Panel;
+use crate::{Result, View};
 
 /// One draw that the host is asked for.
 ///
@@ -36,6 +37,26 @@ pub struct Draw<'a> {
     plan: &'a Plan<'a>,
     cmd: vk::CommandBuffer,
     params: u32,
+}
+
+impl Masks {
+    /// Plans one view, and records every phase in the order of [`Mode::phases`](super::Mode::phases).
+    ///
+    /// # Safety
+    /// As for [`Plan::record`].
+    pub unsafe fn draw(
+        &self,
+        frame: &Frame,
+        cmd: vk::CommandBuffer,
+        view: &View,
+        panels: &[Panel],
+        items: &[Item<'_>],
+        mut draw: impl FnMut(&Draw<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let plan = self.plan(frame, view, panels, items.iter().copied())?;
+        // SAFETY: the caller's promise.
+        unsafe { plan.record(cmd, &self.mode().phases(), &mut draw) }
+    }
 }
 
 impl Plan<'_> {
@@ -129,8 +150,8 @@ impl<'a, F: FnMut(&Draw<'_>) -> Result<()>> Recorder<'a, F> {
     }
 
     unsafe fn record(mut self, phases: &[Phase]) -> Result<()> {
-        let Plan { frame, camera, workspace, .. } = self.plan;
-        let mut steps = phases.iter().flat_map(|&phase| workspace.steps.phase(phase));
+        let plan @ Plan { frame, camera, .. } = self.plan;
+        let mut steps = phases.iter().flat_map(|&phase| plan.steps().phase(phase));
         // Make the pipelines first, so that a failure cannot leave stencil bits set with no way to clear them.
         for step in steps.clone() {
             if let Action::Stencil(pass, _) = step.action {
@@ -254,34 +275,5 @@ impl Draw<'_> {
     /// The value of `ASHFX_HAS_PANEL`, for a host that specializes its shaders.
     pub fn has_panel(&self) -> bool {
         self.plan.has_panel(self.params)
-    }
-}
-
-// What follows from the index of a draw's parameters.
-impl Plan<'_> {
-    /// The descriptor set and its dynamic offset.
-    pub(super) fn mask_set(&self, params: u32) -> (vk::DescriptorSet, u32) {
-        (self.workspace.sets[self.params(params).list_page as usize], params * self.params_step)
-    }
-
-    #[inline]
-    pub(super) fn clip_from_world_of(&self, params: u32) -> Mat4 {
-        let (camera, usual) = (&self.camera, self.clip_from_world);
-        if params == 0 || self.params(params).clip_from_relative == camera.clip_from_relative() {
-            return usual;
-        }
-        // Only depth may differ, or the count would not cover the same samples as the surface.
-        let shift = DMat4::from_translation(-camera.origin);
-        let mut rows = usual.transpose();
-        rows.z_axis = (self.params(params).clip_from_relative.as_dmat4() * shift).row(2).as_vec4();
-        rows.transpose()
-    }
-
-    pub(super) fn has_panel(&self, params: u32) -> bool {
-        self.params(params).openings != [0; 2] || self.params(params).occluders != [0; 2]
-    }
-
-    fn params(&self, index: u32) -> &MaskParams {
-        &self.workspace.steps.params[index as usize]
     }
 }

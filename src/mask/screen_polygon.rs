@@ -167,10 +167,10 @@ impl<'a> ScreenPolygon<'a> {
         }
         let before = self.corners.take();
         for (a, b) in edges(&before) {
-            let cutter = (side(a) >= 0.0) != (side(b) >= 0.0);
+            let crosses = (side(a) >= 0.0) != (side(b) >= 0.0);
             let kept = [
                 (side(a) >= 0.0).then_some(a),
-                cutter.then(|| a.lerp(b, side(a) / (side(a) - side(b)))),
+                crosses.then(|| a.lerp(b, side(a) / (side(a) - side(b)))),
             ];
             // Only rounding on a polygon of no area can add more corners than there is room for.
             let room = self.corners.remaining_capacity();

@@ -8,11 +8,11 @@
 use std::ops::Range;
 
 use super::Phase;
+use super::context::Context;
 use super::role::StencilPass;
 use super::screen_polygon::Rect;
 use super::steps::{Action, Step, StepList};
 use super::volume::ItemBox;
-use crate::view::Camera;
 
 /// Jobs are compared in pairs, so only this many are arranged together.
 const MAX_JOBS: usize = 256;
@@ -72,18 +72,26 @@ impl StencilGroups {
         self.steps.push(Step { action, scissor });
     }
 
-    /// Ends the description of a job.
-    pub fn end_job(&mut self, phase: Phase, rect: Rect, bounds: Option<ItemBox>) {
-        let steps = self.jobs.last().map_or(0, |last| last.steps.end)..self.steps.len();
-        self.jobs.push(Job { phase, rect, bounds, steps, intersects: false, group: 0 });
+    /// Ends the description of a job that uses the stencil bits within `rect`.
+    pub fn end_job(
+        &mut self,
+        context: &Context<'_>,
+        steps: &mut StepList,
+        phase: Phase,
+        rect: Rect,
+        bounds: Option<ItemBox>,
+    ) {
+        let own = self.jobs.last().map_or(0, |last| last.steps.end)..self.steps.len();
+        self.jobs.push(Job { phase, rect, bounds, steps: own, intersects: false, group: 0 });
+        // Blended draws keep their order, so such a job cannot wait for others.
+        if phase.is_blended() || self.jobs.len() >= MAX_JOBS {
+            self.finish(context, steps);
+        }
     }
 
-    pub fn is_full(&self) -> bool {
-        self.jobs.len() >= MAX_JOBS
-    }
-
-    /// Turns the waiting jobs into steps. A rectangle may leak by `margin` pixels.
-    pub fn finish(&mut self, steps: &mut StepList, camera: &Camera, margin: i32) {
+    /// Turns the waiting jobs into steps.
+    pub fn finish(&mut self, context: &Context<'_>, steps: &mut StepList) {
+        let (camera, margin) = (context.camera, context.rules.scissor_margin);
         self.find_intersections();
         self.merge(steps);
         self.jobs.retain(|job| !job.steps.is_empty());
@@ -109,7 +117,7 @@ impl StencilGroups {
             // One more pixel is for the rounding of the corners.
             let marked = group.iter().flat_map(|job| job.rect.grown(margin + 1).triangles(camera));
             let clear = Action::Stencil(StencilPass::Clear, steps.add_vertices(marked));
-            steps.push(phase, clear, Rect::of_view(camera));
+            steps.push(phase, clear, context.everywhere);
         }
         self.clear();
     }
@@ -125,7 +133,8 @@ impl StencilGroups {
         }
     }
 
-    /// Their items share no space, so at most one of them counts on any line of sight.
+    /// Merges jobs that differ only in their item. Those items share no space, so on any line of sight
+    /// at most one of them has a count that is not zero.
     fn merge(&mut self, steps: &mut StepList) {
         for first in 0..self.jobs.len() {
             let can_merge = |job: &Job| job.bounds.is_some() && !job.intersects;

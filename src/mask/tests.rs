@@ -4,11 +4,11 @@ use ash::vk;
 use glam::camera::rh::{proj::vulkan, view::look_at_mat4};
 use glam::{Mat4, Quat, Vec3, Vec4Swizzles, vec3};
 
-use super::planner::Rules;
+use super::planner::Planner;
 use super::role::StencilPass;
+use super::rules::Rules;
 use super::screen_polygon::Rect;
 use super::steps::{Action, ItemDraw, Step};
-use super::workspace::Workspace;
 use super::{Item, MaskSupport, Mode, Phase, Role, Subject};
 use crate::cut::{Cut, Cutter, Plane, Remove};
 use crate::mesh::Bounds;
@@ -38,9 +38,9 @@ fn cube(center: Vec3) -> Item<'static> {
 
 /// The roles that one item is drawn in.
 fn roles(rules: Rules, panels: &[Panel], item: Item<'_>) -> Result<Vec<Role>> {
-    let mut workspace = Workspace::default();
-    workspace.plan(&camera(EYE), rules, panels, [item])?;
-    let steps = rules.mode.phases().into_iter().flat_map(|phase| workspace.steps.phase(phase));
+    let mut planner = Planner::default();
+    planner.plan(&camera(EYE), rules, panels, [item])?;
+    let steps = rules.mode.phases().into_iter().flat_map(|phase| planner.steps.phase(phase));
     let role = |action: &Action| match *action {
         Action::Items(draw, _) => Some(draw.role),
         Action::Flat { role, .. } if !matches!(role, Role::Fill | Role::Border) => Some(role),
@@ -90,11 +90,9 @@ fn clip_distances_confine_content_to_a_convex_panel() {
 fn a_panel_is_marked_only_around_its_content() {
     let marked = |heights: &[f32]| {
         let place = |&y: &f32| Item { panel: Some(0), ..cube(vec3(1.2 * y.signum(), y, -1.0)) };
-        let mut workspace = Workspace::default();
-        workspace
-            .plan(&camera(EYE), RULES, &[Panel::default()], heights.iter().map(place))
-            .unwrap();
-        let steps = workspace.steps.phase(Phase::Content).iter();
+        let mut planner = Planner::default();
+        planner.plan(&camera(EYE), RULES, &[Panel::default()], heights.iter().map(place)).unwrap();
+        let steps = planner.steps.phase(Phase::Content).iter();
         let marks = steps
             .filter(|step| matches!(step.action, Action::Stencil(StencilPass::MarkOpening, _)));
         marks.map(|step| step.scissor.area()).collect::<Vec<_>>()
@@ -135,7 +133,7 @@ fn too_few_stencil_bits_are_an_error_wherever_the_item_is() {
 
 #[test]
 fn any_plan_clears_the_stencil_that_it_sets_and_stays_within_the_view() {
-    let mut workspace = Workspace::default();
+    let mut planner = Planner::default();
     for seed in 0..400 {
         let mut random = fastrand::Rng::with_seed(seed);
         // Whole numbers put planes edge on, through the eye, and on each other.
@@ -173,9 +171,9 @@ fn any_plan_clears_the_stencil_that_it_sets_and_stays_within_the_view() {
             })
             .collect();
         let camera = camera(vector(3.0) + Vec3::X * if seed % 4 == 0 { 4.0 } else { 0.5 });
-        workspace.plan(&camera, RULES, &panels, items).unwrap();
+        planner.plan(&camera, RULES, &panels, items).unwrap();
 
-        let steps = &workspace.steps;
+        let steps = &planner.steps;
         assert!(
             steps.vertices.iter().all(|v| v.abs().max_element() / v.w <= 1.0 + 1e-6 && v.z >= 0.0),
             "seed {seed}"
@@ -214,9 +212,9 @@ fn any_plan_clears_the_stencil_that_it_sets_and_stays_within_the_view() {
 
 /// Each step of the world's phase: its role or none for a clearing, and the items that it draws.
 fn world_steps(items: &[Item<'_>]) -> Vec<(Option<Role>, Vec<u32>)> {
-    let mut workspace = Workspace::default();
-    workspace.plan(&camera(EYE), RULES, &[], items.iter().copied()).unwrap();
-    let steps = &workspace.steps;
+    let mut planner = Planner::default();
+    planner.plan(&camera(EYE), RULES, &[], items.iter().copied()).unwrap();
+    let steps = &planner.steps;
     let describe = |step: &Step| match &step.action {
         Action::Items(draw, run) => {
             (Some(draw.role), steps.instances[run.start as usize..run.end as usize].to_vec())
@@ -236,12 +234,12 @@ fn a_curved_cap_of_the_world_masks_itself_behind_a_panel() {
     let cut =
         Cut { cutter: Cutter::Sphere { center: Vec3::NEG_Z * 1.8, radius: 0.2 }, ..Cut::default() };
     let has_occluders = |panels: &[Panel]| {
-        let mut workspace = Workspace::default();
+        let mut planner = Planner::default();
         let item = Item { cut: Some(&cut), ..cube(Vec3::NEG_Z * 2.0) };
-        workspace.plan(&camera(EYE), RULES, panels, [item]).unwrap();
-        workspace.steps.phase(Phase::World).iter().find_map(|step| match step.action {
+        planner.plan(&camera(EYE), RULES, panels, [item]).unwrap();
+        planner.steps.phase(Phase::World).iter().find_map(|step| match step.action {
             Action::Flat { role: Role::CurvedCap, params, .. } => {
-                Some(workspace.steps.params[params as usize].occluders != [0; 2])
+                Some(planner.steps.params[params as usize].occluders != [0; 2])
             }
             _ => None,
         })

@@ -83,7 +83,7 @@ impl PanelParams {
 impl PanelPolygon {
     /// For each edge, the two values that `ashfx_border_coverage_` takes: its ends, and the phases
     /// of the brush there, in turns. Phases make whole turns around the outline, so the width never jumps.
-    pub fn strokes(&self, panel: &Panel) -> impl Iterator<Item = [Vec4; 2]> {
+    pub fn border_lines(&self, panel: &Panel) -> impl Iterator<Item = [Vec4; 2]> {
         let perimeter: f64 = self.lengths.iter().sum();
         let swells = (perimeter / (SWELL_LENGTH * f64::from(panel.border.width))).clamp(3.0, 24.0);
         let turns = dvec2(swells.round(), (2.3 * swells).round()) / perimeter;
@@ -97,7 +97,7 @@ impl PanelPolygon {
 
     /// Whether the border covers a point of the polygon, as `ashfx_border_coverage_` decides.
     pub fn on_border(&self, panel: &Panel, at: DVec2) -> bool {
-        self.strokes(panel).any(|[ends, phases]| {
+        self.border_lines(panel).any(|[ends, phases]| {
             let halves = |value: Vec4| (Vec2::new(value.x, value.y), Vec2::new(value.z, value.w));
             let ((a, b), (start, end), at) = (halves(ends), halves(phases), at.as_vec2());
             let along = ((at - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0);
