@@ -244,22 +244,22 @@ typedef uint32_t AshfxMapping;
 #endif // __cplusplus
 
 // A ready-made crystal.
-enum AshfxGem
+enum AshfxCrystalPreset
 #ifdef __cplusplus
   : uint32_t
 #endif // __cplusplus
  {
     // Deep green, with long shards.
-    ASHFX_GEM_EMERALD,
+    ASHFX_CRYSTAL_PRESET_EMERALD,
     // Glowing orange, with broad shards.
-    ASHFX_GEM_AMBER,
+    ASHFX_CRYSTAL_PRESET_AMBER,
     // Pale blue, with colored fringes.
-    ASHFX_GEM_AQUAMARINE,
+    ASHFX_CRYSTAL_PRESET_AQUAMARINE,
     // Blood red, with small shards.
-    ASHFX_GEM_RUBY,
+    ASHFX_CRYSTAL_PRESET_RUBY,
 };
 #ifndef __cplusplus
-typedef uint32_t AshfxGem;
+typedef uint32_t AshfxCrystalPreset;
 #endif // __cplusplus
 
 // The shape that cuts.
@@ -1298,6 +1298,11 @@ typedef struct AshfxItem {
     const struct AshfxPose *pose;
     // The point of its own space that its cap's pattern is fixed to, or null for the middle of `bounds`.
     const AshfxVec3 *anchor;
+    // The triangles whose backs you cull, so that picking passes through them. With none, all
+    // triangles have two sides.
+    const struct AshfxRange *single_sided;
+    // How many ranges there are.
+    size_t single_sided_count;
 } AshfxItem;
 
 // One mesh to draw with the built-in material.
@@ -1983,7 +1988,7 @@ AshfxStatus ashfx_ink_style_init(struct AshfxInkStyle *style, size_t size);
 AshfxStatus ashfx_crystal_init(struct AshfxCrystal *crystal, size_t size);
 
 // Fills in a ready-made crystal.
-AshfxStatus ashfx_crystal_init_gem(AshfxGem gem, struct AshfxCrystal *crystal, size_t size);
+AshfxStatus ashfx_crystal_init_preset(AshfxCrystalPreset preset, struct AshfxCrystal *crystal, size_t size);
 
 // Checks a crystal, and gives the shader's parameters.
 AshfxStatus ashfx_crystal_params(const struct AshfxCrystal *crystal,

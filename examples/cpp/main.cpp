@@ -171,7 +171,7 @@ void add_bursting_gem(World &world) {
 
     auto uniforms = look(place({0.4f, 1.3f, -0.1f}, {1.7f, 1.7f, 1.7f}, 0.05f), {1, 1, 1});
     AshfxCrystal emerald;
-    check(ashfx_crystal_init_gem(ASHFX_GEM_EMERALD, &emerald, sizeof emerald));
+    check(ashfx_crystal_init_preset(ASHFX_CRYSTAL_PRESET_EMERALD, &emerald, sizeof emerald));
     check(ashfx_crystal_params(&emerald, &uniforms.crystal, sizeof uniforms.crystal));
     world.add("CRYSTAL", shape(ASHFX_SHAPE_GEM).get(), uniforms).panel = 0;
 }

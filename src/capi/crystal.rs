@@ -58,7 +58,7 @@ pub struct AshfxCrystal {
 /// A ready-made crystal.
 #[repr(u32)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum AshfxGem {
+pub enum AshfxCrystalPreset {
     /// Deep green, with long shards.
     Emerald,
     /// Glowing orange, with broad shards.
@@ -96,7 +96,7 @@ pub struct AshfxShardTables {
     pub descriptor: vk::DescriptorImageInfo,
 }
 
-choice!(AshfxGem::Ruby);
+choice!(AshfxCrystalPreset::Ruby);
 growing!(AshfxCrystal, AshfxCrystalParams, AshfxStoneParams, AshfxShardTables);
 
 impl Default for AshfxCrystal {
@@ -156,16 +156,16 @@ pub unsafe extern "C" fn ashfx_crystal_init(
 
 /// Fills in a ready-made crystal.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ashfx_crystal_init_gem(
-    gem: MaybeUninit<AshfxGem>,
+pub unsafe extern "C" fn ashfx_crystal_init_preset(
+    preset: MaybeUninit<AshfxCrystalPreset>,
     crystal: *mut AshfxCrystal,
     size: usize,
 ) -> AshfxStatus {
-    let value = match chosen(gem) {
-        Ok(AshfxGem::Emerald) => Crystal::emerald(),
-        Ok(AshfxGem::Amber) => Crystal::amber(),
-        Ok(AshfxGem::Aquamarine) => Crystal::aquamarine(),
-        Ok(AshfxGem::Ruby) => Crystal::ruby(),
+    let value = match chosen(preset) {
+        Ok(AshfxCrystalPreset::Emerald) => Crystal::emerald(),
+        Ok(AshfxCrystalPreset::Amber) => Crystal::amber(),
+        Ok(AshfxCrystalPreset::Aquamarine) => Crystal::aquamarine(),
+        Ok(AshfxCrystalPreset::Ruby) => Crystal::ruby(),
         Err(error) => return guard(|| Err(error)),
     };
     init(crystal, size, value.into())

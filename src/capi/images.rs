@@ -11,7 +11,7 @@ use super::status::AshfxStatus;
 use crate::Error;
 use crate::canvas::Bitmap;
 use crate::error::ensure;
-use crate::gpu::{Encoding, Image, ImageDesc, Texture, TextureDesc};
+use crate::gpu::{Encoding, Image, ImageDesc, Texture, TextureDesc, check_format};
 
 /// An image with a sampler, for the built-in material.
 pub struct AshfxTexture(Texture);
@@ -142,6 +142,9 @@ pub unsafe extern "C" fn ashfx_texture_create_from_image(
         let (gpu, desc) = (gpu_of(gpu)?, read(desc)?);
         let (image, view) =
             (vulkan_handle(desc.image, "image")?, vulkan_handle(desc.view, "view")?);
+        check_format("the image's format", desc.format)?;
+        let is_empty = [desc.extent.width, desc.extent.height, desc.levels].contains(&0);
+        ensure!(!is_empty, "the image's extent or its number of levels is 0");
         let shown = ImageDesc::new(desc.extent, desc.format, vk::ImageUsageFlags::SAMPLED);
         let image = Image::from_raw(gpu, image, view, &ImageDesc { levels: desc.levels, ..shown });
         let sampler = match desc.sampler.is_null() {

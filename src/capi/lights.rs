@@ -12,6 +12,7 @@ use super::math::{AshfxMat4, words};
 use super::status::{AshfxStatus, guard};
 use super::target::depth_order;
 use crate::Result;
+use crate::gpu::check_sampled_layout;
 use crate::light::{Ambient, Cascades, Lights, MAX_CASCADES, Shadows};
 
 /// The most cascades of a shadow map.
@@ -81,6 +82,7 @@ pub(super) unsafe fn read_lights(lights: *const AshfxLights) -> Result<Lights> {
     let lights = read_or_default(lights)?;
     let mut shadows = None;
     if !lights.shadow_view.is_null() {
+        check_sampled_layout("shadow_layout", lights.shadow_layout)?;
         let cascades = first(&lights.cascades, lights.cascade_count, "cascade_count")?.iter();
         let cascades: ArrayVec<Mat4, MAX_CASCADES> = cascades.map(|&each| each.into()).collect();
         shadows = Some(Shadows {

@@ -3,13 +3,13 @@
 use ash::vk;
 use glam::{Vec2, Vec3};
 
-use super::arguments::{Descriptions, fill, given, growing};
+use super::arguments::{Descriptions, array, fill, given, growing};
 use super::geometry::{AshfxGeometry, geometry_of};
-use super::math::{ASHFX_NONE, AshfxMat4, AshfxRay};
+use super::math::{ASHFX_NONE, AshfxMat4, AshfxRange, AshfxRay};
 use super::pose::{AshfxPose, pose_of};
 use super::scene::{AshfxScene, SceneMemory};
 use super::status::AshfxStatus;
-use crate::mask::{self, Picked, Subject};
+use crate::mask::{self, Culling, Item, Picked, Subject};
 use crate::mesh::{Hit, Pose};
 
 /// What a step draws, or a ray meets.
@@ -103,6 +103,16 @@ impl From<Hit> for AshfxHit {
     }
 }
 
+/// An item's `single_sided`.
+#[derive(Debug)]
+struct SingleSided<'a>(&'a [AshfxRange]);
+
+impl Culling for SingleSided<'_> {
+    fn culls_back(&self, triangle: u32) -> bool {
+        self.0.iter().any(|range| triangle >= range.first && triangle - range.first < range.count)
+    }
+}
+
 /// The nearest point at which a ray meets either side of a mesh. The first call builds a tree.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashfx_geometry_pick(
@@ -165,12 +175,18 @@ pub unsafe extern "C" fn ashfx_scene_pick_item(
             let (mut indices, mut items) = (Vec::new(), Vec::new());
             let all = Descriptions::new(scene.items, scene.item_count, "items")?;
             for (index, item) in (0..).zip(all.iter()) {
-                let item = item?.convert(cuts)?;
+                let item = item?;
+                let culling =
+                    SingleSided(array(item.single_sided, item.single_sided_count, "single_sided")?);
+                let item = item.convert(cuts)?;
                 if let Some(geometry) = item.pose.map(Pose::geometry).or(item.geometry) {
                     indices.push(index);
-                    items.push((item, geometry));
+                    items.push((item, geometry, culling));
                 }
             }
+            let items = items.iter().map(|(item, geometry, culling)| {
+                (Item { culling: Some(culling), ..*item }, *geometry)
+            });
             let mut hit = AshfxHit::of(ray, mask::pick(ray.into(), panels, items)?);
             if matches!(hit.subject, AshfxSubject::Item | AshfxSubject::Cap) {
                 hit.index = indices[hit.index as usize];

@@ -13,7 +13,7 @@ use super::frame::AshfxFrame;
 use super::geometry::AshfxGeometry;
 use super::lights::AshfxLights;
 use super::material::{AshfxMaterial, AshfxMesh};
-use super::math::{ASHFX_NONE, AshfxBounds, AshfxMat4, index};
+use super::math::{ASHFX_NONE, AshfxBounds, AshfxMat4, AshfxRange, index};
 use super::panel::AshfxPanel;
 use super::pose::{AshfxDeformed, AshfxPose, AshfxPosedVertices, pose_of, read_deformed};
 use super::status::AshfxStatus;
@@ -76,6 +76,11 @@ pub struct AshfxItem {
     pub pose: *const AshfxPose,
     /// The point of its own space that its cap's pattern is fixed to, or null for the middle of `bounds`.
     pub anchor: *const Vec3,
+    /// The triangles whose backs you cull, so that picking passes through them. With none, all
+    /// triangles have two sides.
+    pub single_sided: *const AshfxRange,
+    /// How many ranges there are.
+    pub single_sided_count: usize,
 }
 
 /// One mesh to draw with the built-in material.
@@ -151,6 +156,8 @@ impl Default for AshfxItem {
             geometry: ptr::null(),
             pose: ptr::null(),
             anchor: ptr::null(),
+            single_sided: ptr::null(),
+            single_sided_count: 0,
         }
     }
 }

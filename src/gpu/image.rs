@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ash::vk::{self, ImageUsageFlags as U};
 use gpu_allocator::vulkan::AllocationScheme;
 
+use super::format::aspects;
 use super::owned::Owner;
 use super::{Access, Gpu, MemoryLocation, Owned};
 use crate::error::ensure;
@@ -237,15 +238,4 @@ fn view(
 fn whole(desc: &ImageDesc) -> vk::ImageSubresourceRange {
     let range = vk::ImageSubresourceRange::default().aspect_mask(aspects(desc.format));
     range.level_count(desc.levels).layer_count(desc.layers)
-}
-
-fn aspects(format: vk::Format) -> vk::ImageAspectFlags {
-    use vk::{Format as F, ImageAspectFlags as A};
-    match format {
-        F::D16_UNORM | F::X8_D24_UNORM_PACK32 | F::D32_SFLOAT => A::DEPTH,
-        F::D16_UNORM_S8_UINT | F::D24_UNORM_S8_UINT | F::D32_SFLOAT_S8_UINT => {
-            A::DEPTH | A::STENCIL
-        }
-        _ => A::COLOR,
-    }
 }

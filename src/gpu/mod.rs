@@ -8,6 +8,7 @@ mod buffer;
 mod descriptor;
 mod device;
 mod features;
+mod format;
 mod frame;
 mod frame_storage;
 mod image;
@@ -34,6 +35,8 @@ pub use buffer::{Buffer, Slice};
 pub use descriptor::{Descriptor, SetLayout};
 pub use device::{Gpu, GpuDesc};
 pub use features::Features;
+#[cfg(feature = "capi")]
+pub(crate) use format::{check_format, check_sampled_layout};
 pub use frame::{Frame, Prepare};
 pub use gpu_allocator::MemoryLocation;
 pub use image::{Image, ImageDesc};

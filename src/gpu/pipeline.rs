@@ -2,6 +2,7 @@
 
 use ash::vk;
 
+use super::format::check_features;
 use super::{Gpu, Module, Owned, Pass};
 use crate::{Error, Result};
 
@@ -184,6 +185,14 @@ impl Pipeline {
             let cause =
                 "leaving further color attachments alone takes the independentBlend feature";
             return Err(Error::Unsupported(cause.into()));
+        }
+        if let Pass::Dynamic { color_formats, .. } = desc.pass {
+            for (&format, blend) in color_formats.iter().zip(&blends) {
+                if blend.blend_enable == vk::TRUE && format != vk::Format::UNDEFINED {
+                    let can_blend = vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND;
+                    check_features(gpu, "a blended color format", format, can_blend)?;
+                }
+            }
         }
 
         let kinds = [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT];

@@ -1,6 +1,11 @@
 //! The host's pass, as pipelines need to know it.
 
-use ash::vk;
+use ash::vk::{self, Format, FormatFeatureFlags as Features, ImageAspectFlags as Aspects};
+
+use super::Gpu;
+use super::format::{aspects, check_features, is_integer};
+use crate::error::ensure;
+use crate::{Error, Result};
 
 /// The pass that a pipeline draws in.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,11 +23,11 @@ pub enum Pass {
     /// Dynamic rendering, which the host has enabled.
     Dynamic {
         /// The format of each color attachment.
-        color_formats: Vec<vk::Format>,
+        color_formats: Vec<Format>,
         /// The format of the depth attachment.
-        depth_format: vk::Format,
+        depth_format: Format,
         /// The format of the stencil attachment, or `UNDEFINED`.
-        stencil_format: vk::Format,
+        stencil_format: Format,
     },
 }
 
@@ -98,4 +103,52 @@ pub struct Target {
     /// The stencil bits that ashfx may use; 0 if there is no stencil attachment. They are zero when
     /// ashfx starts to draw, and it leaves them zero.
     pub stencil_bits: u8,
+}
+
+impl Target {
+    /// Fails if the device can have no such pass. What a render pass holds cannot be checked.
+    pub(crate) fn check(&self, gpu: &Gpu) -> Result<()> {
+        let (limits, samples) = (gpu.limits(), self.samples.as_raw());
+        ensure!(samples.is_power_of_two(), "the target's sample count is not one count");
+        if !limits.framebuffer_depth_sample_counts.contains(self.samples) {
+            return Err(Error::Unsupported(format!(
+                "the device has no depth with {samples} samples"
+            )));
+        }
+        let (colors, most) = (self.pass.color_attachments(), limits.max_color_attachments);
+        Error::check_limit("the number of color attachments", colors.into(), most.into())?;
+
+        let Pass::Dynamic { ref color_formats, depth_format, stencil_format } = self.pass else {
+            return Ok(());
+        };
+        for &format in color_formats.iter().filter(|&&format| format != Format::UNDEFINED) {
+            check_features(gpu, "a color format", format, Features::COLOR_ATTACHMENT)?;
+        }
+        check_features(gpu, "the depth format", depth_format, Features::DEPTH_STENCIL_ATTACHMENT)?;
+        let has = |aspect| aspects(depth_format).contains(aspect);
+        ensure!(has(Aspects::DEPTH), "the depth format {depth_format:?} has no depth");
+        if stencil_format == Format::UNDEFINED {
+            ensure!(
+                self.stencil_bits == 0,
+                "the target grants stencil bits, but has no stencil format"
+            );
+        } else {
+            ensure!(
+                stencil_format == depth_format && has(Aspects::STENCIL),
+                "the stencil format is {stencil_format:?} and the depth format {depth_format:?}: \
+                 they must be one format that has both"
+            );
+        }
+        Ok(())
+    }
+
+    /// Fails if the first color attachment is known to hold integers.
+    pub(crate) fn check_float_color(&self) -> Result<()> {
+        if let Pass::Dynamic { color_formats, .. } = &self.pass
+            && let Some(&format) = color_formats.first()
+        {
+            ensure!(!is_integer(format), "colors cannot be drawn to the integer format {format:?}");
+        }
+        Ok(())
+    }
 }

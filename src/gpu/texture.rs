@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
+use super::format::check_sampled_layout;
 use super::{Encoding, Filters, Gpu, Image, ImageDesc, Ticket};
 use crate::Result;
 use crate::error::ensure;
@@ -70,7 +71,7 @@ impl Texture {
     /// render target. Nothing is copied. The sampler is the host's, or from [`Gpu::sampler`].
     ///
     /// # Errors
-    /// If the image cannot be sampled as a plain 2D one.
+    /// If the image cannot be sampled as a plain 2D one, or not in `layout`.
     ///
     /// # Safety
     /// Whenever a draw uses the texture, the image is in `layout`, and fragment shaders can see what
@@ -87,6 +88,7 @@ impl Texture {
                 && (layers, samples) == (1, vk::SampleCountFlags::TYPE_1),
             "a texture's image needs the SAMPLED usage, one layer and one sample"
         );
+        check_sampled_layout("a texture's layout", layout)?;
         gpu.forget_image_sets();
         let (image, ticket) = (image.clone(), Ticket::default());
         Ok(Self(Arc::new(Parts { image, sampler, layout, ticket })))

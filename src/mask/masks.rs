@@ -9,7 +9,6 @@ use super::role::StencilPass;
 use super::rules::Rules;
 use super::{Mode, Role, RoleState};
 use crate::Result;
-use crate::error::ensure;
 use crate::gpu::{Gpu, GraphicsDesc, Module, Pipeline, PipelineLayout, SetLayout, Target, spirv};
 
 const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
@@ -89,8 +88,8 @@ impl Masks {
     /// # Safety
     /// As for [`Masks::new`].
     pub unsafe fn lazy(gpu: &Gpu, target: &Target, mode: Mode) -> Result<Self> {
+        target.check(gpu)?;
         let samples = target.samples.as_raw();
-        ensure!(samples.is_power_of_two(), "the target's sample count is not one count");
         // SAFETY: the layout is empty.
         let layout = unsafe { PipelineLayout::new::<()>(gpu, "mask", &[], STAGES) }?;
         Ok(Self {

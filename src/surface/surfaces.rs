@@ -39,6 +39,7 @@ impl Surfaces {
     /// # Safety
     /// `target` truly describes a pass of this device.
     pub unsafe fn new(gpu: &Gpu, target: &Target, mode: Mode) -> Result<Self> {
+        target.check_float_color()?;
         let bindings = gpu.shared(|| Bindings::new(gpu))?;
         // SAFETY: the caller's promise; four sets of few descriptors are within every device's limits.
         unsafe {

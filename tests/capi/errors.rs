@@ -9,8 +9,9 @@ use ash::vk::{self, Handle};
 use ashfx::capi::*;
 use glam::{Mat4, Vec3};
 
+use crate::attempt::{self, message};
 use crate::common::with_host;
-use crate::rig::{filled, gpu_desc, made, message, ok, out, shape, with_rig};
+use crate::rig::{filled, gpu_desc, made, ok, out, shape, with_rig};
 
 #[track_caller]
 fn refused(status: AshfxStatus, words: &str) {
@@ -115,6 +116,30 @@ fn misused_canvases_and_frames_are_refused() {
         ok(ashfx_frame_end(Some(frame)));
         refused(ashfx_gpu_destroy(gpu_pointer), "still owned");
         ok(ashfx_canvas_destroy(Some(cover)));
+    });
+}
+
+#[test]
+fn a_target_that_no_pass_can_have_is_refused() {
+    use vk::Format as F;
+    with_rig(|rig| unsafe {
+        let depth_format = rig.host.gpu().depth_stencil_format(Default::default()).unwrap();
+        let colors = [F::R8G8B8A8_SRGB; 32];
+        let good =
+            AshfxTarget { color_formats: colors.as_ptr(), depth_format, ..Default::default() };
+        for (target, words) in [
+            (AshfxTarget { samples: vk::SampleCountFlags::from_raw(256), ..good }, "256 samples"),
+            (AshfxTarget { color_attachment_count: 32, ..good }, "color attachments"),
+            (AshfxTarget { color_formats: &F::from_raw(999), ..good }, "999, which is no VkFormat"),
+            (AshfxTarget { color_formats: &depth_format, ..good }, "lacks COLOR_ATTACHMENT"),
+            (AshfxTarget { color_formats: &F::R32_UINT, ..good }, "integer format"),
+            (AshfxTarget { depth_format: colors[0], ..good }, "lacks DEPTH_STENCIL_ATTACHMENT"),
+            (AshfxTarget { stencil_format: F::D16_UNORM, ..good }, "one format that has both"),
+            (AshfxTarget { stencil_bits: 1, ..good }, "no stencil format"),
+        ] {
+            let refusal = attempt::made(|out| ashfx_surfaces_create(Some(rig.gpu), &target, out));
+            assert!(refusal.is_err_and(|it| it.contains(words)), "{words}: {}", message());
+        }
     });
 }
 

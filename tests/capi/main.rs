@@ -8,6 +8,7 @@ pub mod common;
 #[path = "../memory/meter.rs"]
 pub mod meter;
 
+mod attempt;
 mod errors;
 mod materials;
 mod paint;

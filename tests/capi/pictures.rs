@@ -8,8 +8,7 @@ use ashfx::View;
 use ashfx::capi::*;
 use ashfx::crystal::Crystal;
 use ashfx::cut::{Cap, Cut, Cutter, Edge, Hatch};
-use ashfx::gpu::{DepthOrder, Pass};
-use ashfx::host::{Screen, ScreenDesc};
+use ashfx::host::Screen;
 use ashfx::ink::{Ink, InkDesc, Splat};
 use ashfx::light::Lights;
 use ashfx::mask::{Item, Masks, Mode, Subject};
@@ -22,12 +21,7 @@ use glam::{Mat4, Vec3, Vec4, vec3};
 use crate::rig::{Rig, filled, made, ok, out, shape, with_rig};
 
 pub fn screen(rig: &Rig<'_>) -> (Screen, AshfxTarget, View) {
-    let desc = ScreenDesc { size: [160, 120], samples: 1, depth: DepthOrder::Normal };
-    let screen = Screen::new(rig.host.gpu(), &desc).unwrap();
-    let Pass::RenderPass { render_pass, .. } = screen.target().pass else { panic!() };
-    let stencil_bits = screen.target().stencil_bits.into();
-    let encode_srgb = (screen.target().encoding == ashfx::gpu::Encoding::Srgb).into();
-    let target = AshfxTarget { render_pass, stencil_bits, encode_srgb, ..AshfxTarget::default() };
+    let (screen, target) = rig.screen([160, 120]);
     // From (0, 0, 4), with Y down in clip space.
     let mut clip_from_view = Mat4::from_diagonal(Vec4::new(1.8, -2.4, -1.01, 0.0));
     (clip_from_view.z_axis.w, clip_from_view.w_axis.z) = (-1.0, -0.101);
@@ -116,8 +110,8 @@ unsafe fn draw_from_c(rig: &mut Rig<'_>, screen: &Screen, target: &AshfxTarget, 
         made(|out| ashfx_mesh_create(gpu, &*geometry, out))
     });
     let front = AshfxSide { color: vec3(0.2, 0.5, 1.0), ..AshfxSide::default() };
-    let emerald = MaybeUninit::new(AshfxGem::Emerald);
-    let crystal = filled(|crystal, size| ashfx_crystal_init_gem(emerald, crystal, size));
+    let emerald = MaybeUninit::new(AshfxCrystalPreset::Emerald);
+    let crystal = filled(|crystal, size| ashfx_crystal_init_preset(emerald, crystal, size));
     let plain = AshfxMaterialDesc::default();
     let materials = [
         AshfxMaterialDesc { front: &front, ..plain },
@@ -173,6 +167,24 @@ fn the_built_in_material_draws_all_five_effects_exactly_as_from_rust() {
         let colors: std::collections::HashSet<_> = from_c.chunks(4).collect();
         assert!(colors.len() > 200, "only {} colors", colors.len());
     });
+}
+
+#[test]
+fn a_pick_passes_through_the_backs_of_single_sided_triangles() {
+    let cube = shape(AshfxShape::Cube);
+    let pick = |single_sided: &[AshfxRange]| {
+        let (single_sided, single_sided_count) = (single_sided.as_ptr(), single_sided.len());
+        let item =
+            AshfxItem { geometry: &*cube, single_sided, single_sided_count, ..Default::default() };
+        let scene = AshfxScene { items: &item, item_count: 1, ..AshfxScene::default() };
+        let from_inside = AshfxRay { origin: vec3(0.1, 0.2, 0.0), direction: Vec3::Z };
+        filled(|hit, size| unsafe { ashfx_scene_pick_item(&scene, from_inside, hit, size) })
+    };
+    let met = pick(&[]).triangle;
+    let others =
+        [AshfxRange { first: 0, count: met }, AshfxRange { first: met + 1, count: u32::MAX }];
+    assert_eq!(pick(&others).subject, AshfxSubject::Item);
+    assert_eq!(pick(&[AshfxRange { first: met, count: 1 }]).subject, AshfxSubject::None);
 }
 
 #[test]

@@ -12,8 +12,7 @@ pub mod meter;
 #[macro_use]
 mod engine;
 
-mod c_calls;
-mod c_spoiler;
+mod c;
 mod gltf;
 mod models;
 mod mutate;

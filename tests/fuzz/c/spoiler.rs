@@ -1,12 +1,14 @@
-//! Spoils a few of the arguments in a run of calls to the C interface.
+//! Spoils a few of the arguments in a sequence of calls to the C interface.
 //!
 //! It does only what the header says is an error or allowed: a pointer becomes null, a count becomes
 //! smaller or impossible, and any other four bytes become an edge case.
 
 use std::cell::Cell;
 
+use ashfx::capi::AshfxStatus;
 use fastrand::Rng;
 
+use super::attempt::{Outcome, out};
 use crate::engine::{Effort, Input, search};
 use crate::mutate;
 
@@ -25,10 +27,12 @@ impl Input for Changes {
     }
 }
 
+/// Every argument passes through this. Each takes up one or more *places*, which are numbered in the
+/// order of the calls, and a change applies to one place.
 pub struct Spoiler {
     /// The place of each change, and its generator.
     changes: Vec<(usize, Rng)>,
-    /// How many places have gone by. A value has one for each three words, and at least one.
+    /// How many places have gone by. A struct has one for every 12 bytes.
     passed: Cell<usize>,
 }
 
@@ -42,7 +46,7 @@ pub struct Fields<'a> {
 /// Spoils a struct that has pointers, and perhaps counts of what they point to.
 macro_rules! spoil {
     ($spoiler:expr, $type:ident $fields:tt, [$($($pointer:ident).+),*] $(, [$($count:ident),*])?) => {
-        $spoiler.fields($type $fields, &$crate::c_spoiler::Fields {
+        $spoiler.fields($type $fields, &$crate::c::spoiler::Fields {
             pointers: &[$(std::mem::offset_of!($type, $($pointer).+)),*],
             counts: &[$($(std::mem::offset_of!($type, $count)),*)?],
         })
@@ -98,6 +102,11 @@ impl Spoiler {
         self.changes_within(1).next().is_none().then_some(handle)
     }
 
+    /// What a function writes to a struct that is followed by its size.
+    pub fn filled<T>(&self, call: impl FnOnce(*mut T, usize) -> AshfxStatus) -> Outcome<T> {
+        out(|value| call(value.unwrap().as_mut_ptr(), self.count(size_of::<T>())))
+    }
+
     pub fn pointer<T>(&self, value: &T) -> *const T {
         self.handle(value).map_or(std::ptr::null(), std::ptr::from_ref)
     }
@@ -111,11 +120,7 @@ fn wrong_count(count: usize, random: &mut Rng) -> usize {
 }
 
 /// `calls` gives the message of the first call that fails.
-pub fn search_calls(
-    name: &str,
-    effort: Effort,
-    mut calls: impl FnMut(&Spoiler) -> Result<(), String>,
-) {
+pub fn search_calls(name: &str, effort: Effort, mut calls: impl FnMut(&Spoiler) -> Outcome) {
     let unspoiled = Spoiler { changes: Vec::new(), passed: Cell::new(0) };
     calls(&unspoiled).unwrap();
     search(name, effort, vec![Changes::default()], |Changes(seeds)| {
