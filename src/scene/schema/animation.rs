@@ -15,12 +15,13 @@ const LISTED: usize = 12;
     untagged,
     expecting = "expected an animation's name, its index from 0, or true for the first"
 )]
+#[non_exhaustive]
 pub enum Playing {
-    /// With `true`, its first, if it has any.
+    /// `true` plays the first animation, if there is one. `false` plays none.
     First(bool),
-    /// Counted from 0.
+    /// The animation with this index, counted from 0.
     Index(u32),
-    /// The first of this name.
+    /// The first animation with this name.
     Name(String),
 }
 

@@ -33,7 +33,7 @@ table! {
         pub invert: bool = false,
         /// Moves the cutter to and fro.
         pub sway: Xyz = [0.0; 3],
-        /// The time that a whole sway takes.
+        /// The time of one full swing of `sway`.
         pub period: f32 = 4.0,
         /// Closes the cut with a cap of this color.
         pub cap: Option<CapColor> = None,
@@ -51,6 +51,7 @@ table! {
 /// The color of a cap.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
+#[non_exhaustive]
 pub enum CapColor {
     /// The same everywhere.
     One(Color),
@@ -80,8 +81,9 @@ impl From<CapColor> for String {
 
 choice! {
     /// The space of a cutter.
+    #[non_exhaustive]
     pub enum Space {
-        /// The object moves through the cutter.
+        /// The world's. The cutter stays in place, and the object moves through it.
         World,
         /// The object's own, after `fit`. The cutter is scaled, turned and moved with it.
         Object,
@@ -174,7 +176,7 @@ table! {
 }
 
 impl Cut {
-    /// The effect's value at rest, given the image that `cap_texture` names.
+    /// The library's cut at time 0. `texture` is the image that `cap_texture` names.
     pub(in crate::scene) fn make(&self, texture: Option<Texture>) -> Result<cut::Cut> {
         let given = [
             self.axis.is_some(),
@@ -222,8 +224,8 @@ impl Cut {
         cut.validate().map(|()| cut)
     }
 
-    /// Moves the cutter of [`Cut::make`] to where it is at a time, in its own memory. `mesh_from_fitted`
-    /// undoes the object's `fit`.
+    /// Moves the cutter that [`Cut::make`] made to where it is at `time`, without allocating.
+    /// `mesh_from_fitted` undoes the object's `fit`.
     pub(in crate::scene) fn place(&self, cutter: &mut Cutter, mesh_from_fitted: Mat4, time: f64) {
         let from_keys = if self.space == Space::Object { mesh_from_fitted } else { Mat4::IDENTITY };
         let (sway, scale) = (Vec3::from(self.sway) * wave(time, self.period), from_keys.x_axis.x);

@@ -80,8 +80,8 @@ pub fn show(
     let size = form.size;
     let fit = Object { fit: object.fit, anchor: object.anchor, ..Object::default() };
     let bounds_in = |space| match space {
-        Space::World => in_world,
         Space::Object => of_mesh.transformed(fit.world_from_object(of_mesh, 0.0)),
+        _ => in_world,
     };
     let first = || {
         let mut cut = Cut::default();
@@ -140,6 +140,7 @@ pub fn cap_color(form: &mut Form, cap: &mut CapColor) {
         _ if is_by_part => *cap = CapColor::Part,
         CapColor::Part => *cap = CapColor::One(CAP),
         CapColor::One(color) => form.color("   Color", color),
+        _ => {}
     }
 }
 
