@@ -187,7 +187,7 @@ AshfxCap ashfx_cap() {
     return ashfx_cap_at_(relative, ashfx_draw.cut.cap_normal.xyz, gl_FragCoord.z, samples);
 }
 
-// The sign of a step in depth towards the eye.
+// 1 if depth grows towards the eye, and -1 if it falls.
 float ashfx_depth_nearer_() {
     return sign((ashfx_draw.clip_from_relative * ashfx_draw.eye).z * ashfx_draw.depth_range.y);
 }
@@ -205,8 +205,8 @@ float ashfx_before_near_plane_(vec4 clip) {
 
 // The samples at which a point lies in the unit ball. The point is taken to be linear across the pixel.
 uint ashfx_in_unit_ball_(vec3 point) {
-    mat2x3 step = mat2x3(dFdx(point), dFdy(point));
-    return ashfx_not_negative_(1.0 - dot(point, point), -2.0 * point * step, -transpose(step) * step, ASHFX_SAMPLES);
+    mat2x3 per_pixel = mat2x3(dFdx(point), dFdy(point));
+    return ashfx_not_negative_(1.0 - dot(point, point), -2.0 * point * per_pixel, -transpose(per_pixel) * per_pixel, ASHFX_SAMPLES);
 }
 
 // The surface in the role `CurvedCap`: where the line of sight enters the kept side of the sphere.
@@ -231,8 +231,9 @@ AshfxCap ashfx_curved_cap() {
     uint samples = ashfx_in_unit_ball_(nearest) & ashfx_panel_samples_(ashfx_fragment_at_(q));
     vec4 halfway = ashfx_draw.clip_from_relative * vec4(sphere.xyz + nearest * sphere.w, 1.0);
     if (ASHFX_SAMPLES > 1u && side < 0.0) {
-        // All samples share one depth. In a bite, the nearest of theirs hides a thin wall's far face.
-        // The slope is endless at the sphere's outline, but no cap is nearer than halfway through it.
+        // All samples share one depth. Where the sphere is removed, use that of the nearest sample, or
+        // the far face of a thin wall would show through. The slope is infinite at the sphere's
+        // silhouette, so stop halfway along the line of sight through the sphere.
         float room_in_depth = abs(ashfx_depth_of_(halfway.z / max(halfway.w, 1e-30)) - depth);
         depth += ashfx_depth_nearer_() * min(0.5 * fwidth(depth), room_in_depth);
     }
@@ -261,13 +262,13 @@ struct AshfxFill {
     uint samples;
 };
 
-// The paper at this fragment, with its point in the plane and that point's change per pixel.
-AshfxFill ashfx_paper_(out vec2 point, out mat2 step) {
+// The fill without its pattern. It also gives the fragment's point in the panel's plane, and its derivatives.
+AshfxFill ashfx_paper_(out vec2 point, out mat2 per_pixel) {
     vec3 pixel = vec3(gl_FragCoord.xy, 1.0);
     AshfxFragment fragment = ashfx_fragment_at_(dot(ashfx_draw.depth_row.xyw, pixel));
     vec3 projected = ashfx_draw.panel.plane_from_pixel * pixel;
     point = projected.xy / projected.z;
-    step = mat2(dFdx(point), dFdy(point));
+    per_pixel = mat2(dFdx(point), dFdy(point));
     vec2 uv = 0.5 + vec2(point.x, -point.y) / ashfx_draw.panel.size;
     vec3 color = ashfx_draw.panel.fill_color;
     return AshfxFill(ashfx_relative_position_(fragment), color, color, 0.0, uv, ashfx_panel_samples_(fragment));
@@ -276,11 +277,11 @@ AshfxFill ashfx_paper_(out vec2 point, out mat2 step) {
 // The surface in the role `Fill`.
 AshfxFill ashfx_fill() {
     vec2 point;
-    mat2 step;
-    AshfxFill fill = ashfx_paper_(point, step);
+    mat2 per_pixel;
+    AshfxFill fill = ashfx_paper_(point, per_pixel);
     if (ASHFX_PATTERN != ASHFX_PATTERN_NONE) {
         fill.ink_color = ashfx_draw.panel.pattern_color;
-        fill.ink = ashfx_pattern_coverage_(ashfx_draw.panel, ASHFX_PATTERN, point, step);
+        fill.ink = ashfx_pattern_coverage_(ashfx_draw.panel, ASHFX_PATTERN, point, per_pixel);
     }
     return fill;
 }
@@ -288,11 +289,11 @@ AshfxFill ashfx_fill() {
 // The surface in the role `Border`.
 AshfxFill ashfx_border() {
     vec2 point;
-    mat2 step;
-    AshfxFill fill = ashfx_paper_(point, step);
+    mat2 per_pixel;
+    AshfxFill fill = ashfx_paper_(point, per_pixel);
     fill.ink_color = ashfx_draw.panel.border_color;
     uint line = ashfx_draw.first_line + 2u * uint(1.0 / gl_FragCoord.w - 0.5);
-    fill.ink = ashfx_border_coverage_(ashfx_draw.panel, ashfx_list[line], ashfx_list[line + 1u], point, step);
+    fill.ink = ashfx_border_coverage_(ashfx_draw.panel, ashfx_list[line], ashfx_list[line + 1u], point, per_pixel);
     return fill;
 }
 

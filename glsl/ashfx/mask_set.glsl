@@ -22,7 +22,7 @@ struct AshfxMask {
     uint samples;
     // The eye as a point, or the direction towards it with w = 0.
     vec4 eye;
-    // `dot(depth_row, gl_FragCoord)` is the q of a screen point.
+    // `dot(depth_row, gl_FragCoord)` is the q of a screen point; see `AshfxFragment`.
     vec4 depth_row;
     // The viewport's least depth, and its extent in depth.
     vec2 depth_range;
@@ -30,7 +30,8 @@ struct AshfxMask {
     // occluder. Each of those is a convex volume: a count, then that many planes of screen points.
     uvec2 openings;
     uvec2 occluders;
-    // Where the edges of a border start in the list, with two entries each, or the tiles of a cap.
+    // An index into `ashfx_list`. For a border: its first edge, of two entries each. For a cap: the
+    // first tile of its edge line.
     uint first_line;
     AshfxCut cut;
     AshfxPanel panel;

@@ -1,6 +1,6 @@
 #version 450
 
-// The depth of a cap, for a pass with no color. `Masks::depth_spirv` renumbers the set.
+// The depth of a cap, for a pass with no color. `Masks::depth_spirv` changes set 0 to the host's choice.
 // variant: CURVED
 // variant: ASHFX_SINGLE_SAMPLE
 // variant: CURVED.ASHFX_SINGLE_SAMPLE
@@ -11,8 +11,9 @@
 void main() {
 #ifdef CURVED
     AshfxCap cap = ashfx_curved_cap();
-    // Two shaders need not arrive at the same depth to the bit. This one lies a little farther, so
-    // that a color pass after it passes the depth test: an eighth of a pixel's slope, and four ulps.
+    // The color pass after a depth prepass computes this depth in another shader, which may round it
+    // differently. So write it a little farther away, by its change over an eighth of a pixel plus four
+    // ulps. The color pass then passes its depth test.
     float slack = 0.125 * fwidth(cap.depth) + exp2(-22.0) * cap.depth;
     gl_FragDepth = clamp(cap.depth - ashfx_depth_nearer_() * slack, 0.0, 1.0);
 #else

@@ -1,7 +1,9 @@
 #version 450
 
-// Caps, fills, borders and stencil shapes arrive projected and clipped. w is 1, except in a border,
-// where it counts the edges: gl_FragCoord.w then names one with no varying for a host to declare.
+// The vertices of caps, fills, borders and stencil passes, which the CPU has projected and clipped.
+//
+// Their w is 1, except in a border, where the whole vertex is scaled by the number of its edge. The
+// fragment stage reads that number from gl_FragCoord.w, so a host's shader has no varying to declare.
 
 layout(location = 0) in vec4 clip;
 

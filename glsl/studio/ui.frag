@@ -1,8 +1,10 @@
 #version 450
-// Colors are sRGB, with premultiplied alpha, up to the last line.
+// The studio's user interface. It works in sRGB with premultiplied alpha, as egui does.
 
+// What `image` holds.
 const uint WIDGETS = 0, SCENE = 1, WEAR_MAP = 2, ATLAS = 3;
 layout(constant_id = 0) const uint CONTENT = WIDGETS;
+// Whether the target has an _SRGB format, and so takes linear colors.
 layout(constant_id = 1) const bool TARGET_ENCODES = false;
 
 layout(set = 0, binding = 0) uniform sampler2D image;

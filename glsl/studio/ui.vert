@@ -1,6 +1,7 @@
 #version 450
 // The meshes of the studio's user interface.
 
+// A point is egui's unit of length.
 layout(push_constant) uniform Window { vec2 clip_per_point; };
 
 layout(location = 0) in vec4 position_uv;

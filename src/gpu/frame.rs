@@ -146,15 +146,15 @@ impl Frame {
     /// Uploads values for a dynamic uniform buffer. Returns the range of the first, and the stride
     /// between their dynamic offsets.
     pub fn upload_uniforms<T: bytemuck::NoUninit>(&self, values: &[T]) -> Result<(Slice, u32)> {
-        let step = size_of::<T>().max(1).next_multiple_of(self.gpu.upload_alignment() as usize);
-        let size = step.saturating_mul(values.len().max(1)) as u64;
+        let stride = size_of::<T>().max(1).next_multiple_of(self.gpu.upload_alignment() as usize);
+        let size = stride.saturating_mul(values.len().max(1)) as u64;
         Error::check_limit("the size of a run of uniforms", size, u32::MAX.into())?;
         let all = self.upload_with(size, |mapped| {
-            for (slot, value) in mapped.chunks_mut(step).zip(values) {
+            for (slot, value) in mapped.chunks_mut(stride).zip(values) {
                 slot[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(value));
             }
         })?;
-        Ok((Slice { size: size_of::<T>() as u64, ..all }, step as u32))
+        Ok((Slice { size: size_of::<T>() as u64, ..all }, stride as u32))
     }
 
     /// The bytes that this frame has uploaded so far, with padding, and without static data.

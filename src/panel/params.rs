@@ -35,11 +35,11 @@ impl PanelParams {
         let axis = |axis: DVec3| axis.extend(axis.dot(camera.origin - polygon.center));
         let rows = [axis(polygon.right), axis(polygon.up), DVec4::W];
         let on_screen = camera.screen_plane(plane);
-        // A step across the screen, with the step in depth that keeps it on the plane.
-        let column = |step: DVec4| {
-            let step =
-                camera.relative_from_screen * step.with_z(step.dot(on_screen) / -on_screen.z);
-            DVec3::from(rows.map(|row| row.dot(step))).extend(0.0).as_vec4()
+        // One column of the matrix: a screen axis, with the change in depth that keeps it on the plane.
+        let column = |offset: DVec4| {
+            let offset =
+                camera.relative_from_screen * offset.with_z(offset.dot(on_screen) / -on_screen.z);
+            DVec3::from(rows.map(|row| row.dot(offset))).extend(0.0).as_vec4()
         };
         let size = polygon.size.as_vec2();
         let plain = Self {

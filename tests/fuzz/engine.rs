@@ -1,4 +1,4 @@
-//! Mutates good inputs, and goes on from those that do something new.
+//! A small fuzzer. It mutates good inputs, and keeps for further mutation each one that does something new.
 //!
 //! Each search is two tests. `quick` tries a fixed number of inputs. `at_length` is ignored by default, and
 //! runs for `ASHFX_FUZZ_SECONDS` from `ASHFX_FUZZ_SEED`:
@@ -20,12 +20,13 @@ use fastrand::Rng;
 
 use crate::meter::peak_heap;
 
-/// No input here is large, or describes anything that is.
+/// The good inputs are small, so one that takes more heap than this has found a missing limit.
 const MAX_HEAP: u64 = 512 << 20;
 /// In a long search, an input that keeps the processor busy for longer counts as a hang.
 const MAX_SECONDS: f64 = 20.0;
 
-/// Declares the two tests of a search: a function of an [`Effort`], and its quick number of inputs.
+/// Declares the two tests of each search. `name: 100` stands for the function `name(Effort)`, and 100
+/// inputs in its quick test.
 macro_rules! searches {
     ($($name:ident: $inputs:literal),+ $(,)?) => {$(
         mod $name {
@@ -54,7 +55,7 @@ pub enum Effort {
 pub trait Input: Clone {
     fn mutate(&mut self, random: &mut Rng);
 
-    /// What is kept of an input that fails.
+    /// What is written to a file if the input fails.
     fn bytes(&self) -> Vec<u8>;
 }
 
@@ -82,7 +83,7 @@ pub fn search<T: Input>(
         let mut input = inputs[random.usize(..among)].clone();
         (0..1 + random.u8(..6) / 3 + random.u8(..8) / 6).for_each(|_| input.mutate(&mut random));
         if effort == Effort::Long {
-            // It is still there after a hang or a crash.
+            // Write it out first, so that it can be found after a hang or a crash.
             keep(&input, "latest");
         }
         tried += 1;
@@ -138,7 +139,7 @@ fn thread_seconds() -> f64 {
     0.0
 }
 
-/// A message without the numbers and names that it quotes.
+/// A message without its numbers and quoted names, so that messages of one kind compare equal.
 fn gist(message: &str) -> String {
     let unquoted = message.split(['`', '"']).step_by(2).flat_map(str::chars);
     unquoted.filter(char::is_ascii_lowercase).take(120).collect()
@@ -158,7 +159,7 @@ unsafe extern "C" fn __sanitizer_cov_8bit_counters_init(start: *mut AtomicU8, en
     }
 }
 
-/// For each branch, a bit for each power of two that its count has reached in one input.
+/// The coverage so far. For each branch, bit n is set if some input took it from 2^n to 2^(n+1) - 1 times.
 #[derive(Default)]
 struct Branches(Vec<u8>);
 

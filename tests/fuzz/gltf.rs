@@ -15,9 +15,9 @@ searches! { animated: 600, draco: 200, meshopt: 200 }
 struct Glb {
     document: Value,
     buffer: Vec<u8>,
-    /// A document that has every kind of value.
+    /// The undamaged document, from which mutations copy values.
     donor: Rc<Value>,
-    /// The seed of a change to the finished file.
+    /// The seed of a change to the file's bytes, made after it is put together.
     damage: Option<u64>,
 }
 
@@ -145,6 +145,7 @@ fn showcase() -> Glb {
     Glb { donor: Rc::new(document.clone()), document, buffer, damage: None }
 }
 
+/// Takes a .glb file apart.
 fn split(file: &[u8]) -> Glb {
     let end = 20 + u32::from_le_bytes(file[12..16].try_into().unwrap()) as usize;
     let document: Value = serde_json::from_slice(&file[20..end]).unwrap();

@@ -10,7 +10,7 @@ use crate::mutate;
 
 searches! { obj: 600, stl: 600 }
 
-/// A scratch folder with two images for models to name.
+/// A temporary folder with two images for models to name.
 pub struct Folder(tempfile::TempDir);
 
 impl Folder {

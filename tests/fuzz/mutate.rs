@@ -35,7 +35,7 @@ pub fn word(random: &mut Rng) -> u32 {
 /// Changes bytes and keeps their number.
 pub fn in_place(bytes: &mut [u8], random: &mut Rng) {
     let Some(last) = bytes.len().checked_sub(4) else { return };
-    // Counts tend to come first.
+    // Favor the start, where headers keep their counts.
     let at =
         if random.u8(..4) == 0 { random.usize(..=last.min(80)) } else { random.usize(..=last) };
     let length = random.usize(1..=(bytes.len() - at).min(24));
@@ -91,22 +91,21 @@ pub fn text(text: &mut Vec<u8>, random: &mut Rng) {
     *text = parts.concat();
 }
 
-/// Changes, drops or repeats one value. `donor` lends values and keys.
+/// Changes, drops or repeats one value. New values and keys are copied from `donor`.
 pub fn tree(tree: &mut Value, donor: &Value, random: &mut Rng) {
-    let (own, lent) = (pointers(tree), pointers(donor));
+    let (own, donated) = (pointers(tree), pointers(donor));
     let Some(pointer) = random.choice(&own) else { return };
     let (parent, key) = pointer.rsplit_once('/').unwrap();
     let kind = random.u8(..10);
     if kind < 3 {
-        // What lies under a key of the same name is likely to fit.
+        // Add or remove an entry. One from a table or list of the same name is likely to be valid here.
         let name = parent.rsplit('/').find(|name| name.parse::<usize>().is_err()).unwrap();
-        let is_cousin = |it: &&String| {
+        let has_same_parent = |it: &&String| {
             it.rsplit('/').skip(1).find(|it| it.parse::<usize>().is_err()) == Some(name)
         };
-        let cousin = random.choice(Vec::from_iter(lent.iter().filter(is_cousin)));
-        let cousin =
-            cousin.and_then(|it| Some((it.rsplit('/').next()?, donor.pointer(it)?.clone())));
-        match (tree.pointer_mut(parent), cousin.filter(|_| kind > 0)) {
+        let entry = random.choice(Vec::from_iter(donated.iter().filter(has_same_parent)));
+        let entry = entry.and_then(|it| Some((it.rsplit('/').next()?, donor.pointer(it)?.clone())));
+        match (tree.pointer_mut(parent), entry.filter(|_| kind > 0)) {
             (Some(Value::Object(fields)), Some((key, value))) => {
                 drop(fields.insert(key.into(), value))
             }
@@ -131,10 +130,10 @@ pub fn tree(tree: &mut Value, donor: &Value, random: &mut Rng) {
             json!(vec![float(random); items.len()])
         }
         _ => {
-            let namesakes =
-                lent.iter().filter(|it| kind == 9 || it.rsplit('/').next() == Some(key));
-            let lent = random.choice(Vec::from_iter(namesakes)).and_then(|it| donor.pointer(it));
-            lent.cloned().unwrap_or_default()
+            let same_key =
+                donated.iter().filter(|it| kind == 9 || it.rsplit('/').next() == Some(key));
+            let donated = random.choice(Vec::from_iter(same_key)).and_then(|it| donor.pointer(it));
+            donated.cloned().unwrap_or_default()
         }
     };
 }

@@ -1,6 +1,7 @@
 //! Saved paint of both versions, and a level's changes since a checkpoint.
 //!
-//! The damage is done under the compression and the checksum, which would otherwise catch it all.
+//! The payload is damaged before it is compressed and its checksum is made. Otherwise the checksum
+//! would refuse every input.
 
 use ashfx::Result;
 use ashfx::canvas::{Canvas, Saving};
@@ -64,7 +65,7 @@ fn save(host: &mut Host, canvas: &mut dyn Canvas) -> Result<Vec<u8>> {
     finish(host, canvas.save()?, canvas)
 }
 
-/// What has been loaded has to save to bytes that load.
+/// If a damaged file loads, the canvas must then save to bytes that load again.
 fn search_from(
     name: &str,
     effort: Effort,

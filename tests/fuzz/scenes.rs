@@ -45,7 +45,7 @@ fn text(effort: Effort) {
     search("text.toml", effort, good, |Text(bytes)| parse(bytes).map(drop));
 }
 
-/// A scene's values, and those that it may borrow.
+/// A scene's values, and the tree from which mutations copy values.
 #[derive(Clone)]
 struct Tree(Value, Rc<Value>);
 

@@ -54,12 +54,12 @@ impl<'a> Reference<'a> {
             4 => &[(-1.0, -3.0), (3.0, -1.0), (-3.0, 1.0), (1.0, 3.0)],
             _ => unimplemented!("{samples} samples"),
         };
-        // Cutters and panels are moved by two steps of the rasterizer's grid on purpose. The tip of a
-        // border reaches farthest: by 3.2 steps, and by 0.7 more once it is rounded.
-        let step = 1.0 / f64::from(host.gpu().limits().sub_pixel_precision_bits).exp2();
+        // Cutters and panels are moved by two cells of the subpixel grid on purpose. The tip of a
+        // border reaches farthest: by 3.2 cells, and by 0.7 more once it is rounded.
+        let cell = 1.0 / f64::from(host.gpu().limits().sub_pixel_precision_bits).exp2();
         let mut reference = Self {
             locations: eighths.iter().map(|&at| DVec2::from(at) / 8.0).collect(),
-            snap: 5.0 * step,
+            snap: 5.0 * cell,
             mirrors_depth: host.info().name.contains("SwiftShader"),
             exact: Vec::new(),
             tracer,

@@ -12,7 +12,7 @@ use ashfx::surface::{Material, Shading};
 
 use crate::common::{assert_near, models};
 use crate::random::merged;
-use crate::rig::{Level, Setup, check_all, shows, with_rig};
+use crate::rig::{Setup, Shaders, check_all, shows, with_rig};
 use crate::scene::{Label, Picture, Scene, Thing};
 use crate::tracer::Tracer;
 
@@ -31,7 +31,7 @@ fn ball(radius: f32) -> Thing {
     Thing::new(shapes::sphere(), Vec3::splat(2.0 * radius), Vec3::ZERO)
 }
 
-/// Runs `check` on each scene at both levels, with and without clip distances, at one sample.
+/// Runs `check` on each scene with both kinds of shaders, with and without clip distances, at one sample.
 fn each_picture(scenes: &[Scene], mut check: impl FnMut(usize, &Picture)) {
     for clip_distances in [true, false] {
         with_rig(Setup { clip_distances, ..Setup::ONE_SAMPLE }, |rig| {
@@ -40,10 +40,10 @@ fn each_picture(scenes: &[Scene], mut check: impl FnMut(usize, &Picture)) {
                     index,
                     &rig.render(
                         scene,
-                        if clip_distances { Level::Material } else { Level::OwnShaders },
+                        if clip_distances { Shaders::BuiltIn } else { Shaders::Own },
                     )?,
                 );
-                check(index, &rig.render(scene, Level::Material)?);
+                check(index, &rig.render(scene, Shaders::BuiltIn)?);
             }
             Ok(())
         });
@@ -81,7 +81,7 @@ fn caps_are_lit_by_their_true_normals() {
             };
             let scene = Scene::flat(ABOVE, 2.2, vec![Thing { cut: Some(cut), ..ball(1.0) }]);
             let red = rig
-                .render_with(&scene, Level::Material, &matte, &lights)?
+                .render_with(&scene, Shaders::BuiltIn, &matte, &lights)?
                 .at(scene.pixel_of(Vec3::X * x))[0];
             assert_near(((f32::from(red) / 255.0 + 0.055) / 1.055).powf(2.4), 0.5 * cosine, 0.03);
         }
@@ -151,7 +151,7 @@ fn no_speck_of_cap_shows_where_its_rectangle_ends_in_front_of_the_mesh() {
 fn an_error_between_the_count_and_the_cap_leaves_the_stencil_zero() {
     with_rig(Setup::ONE_SAMPLE, |rig| {
         let scene = Scene::new(ABOVE, Vec3::ZERO, vec![unit_cube().capped(below(0.0))]);
-        let picture = rig.render(&scene, Level::FailingAtCaps)?;
+        let picture = rig.render(&scene, Shaders::OwnFailingAtCaps)?;
         assert_eq!(picture.count(Label::Background), picture.pixels.len());
         Ok(())
     });
@@ -169,7 +169,7 @@ fn a_slanted_cut_has_partial_coverage() {
     for clip_distances in [true, false] {
         with_rig(Setup { clip_distances, ..Setup::FOUR_SAMPLES }, |rig| {
             let picture =
-                rig.render(&Scene::flat(ABOVE, 2.0, vec![quad.clone()]), Level::Material)?;
+                rig.render(&Scene::flat(ABOVE, 2.0, vec![quad.clone()]), Shaders::BuiltIn)?;
             let partial =
                 512 * 512 - picture.count(Label::Front(0)) - picture.count(Label::Background);
             assert!((330..450).contains(&partial), "{partial} of 512 columns");
@@ -194,7 +194,7 @@ fn each_sample_of_a_steep_surface_is_cut_where_it_lies() {
             quad.transform =
                 Mat4::from_rotation_z(turn) * Mat4::from_rotation_x(1.1) * quad.transform;
             let scene = Scene::new(ABOVE, Vec3::ZERO, vec![quad]);
-            let picture = rig.render_with(&scene, Level::Material, &white, &Lights::default())?;
+            let picture = rig.render_with(&scene, Shaders::BuiltIn, &white, &Lights::default())?;
             let tracer = Tracer::new(&scene);
             let errors = (0..121 * 121).map(|i| {
                 let center = DVec2::new(f64::from(i % 121), f64::from(i / 121)) + 0.5;
@@ -318,7 +318,7 @@ fn an_edge_and_a_hatch_have_the_widths_that_they_were_given() {
                     2.0,
                     vec![Thing { cut, ..Thing::cube([2.0, 1.0, 1.0], Vec3::ZERO) }],
                 );
-                let picture = rig.render_with(&scene, Level::Material, &blue, &Lights::default());
+                let picture = rig.render_with(&scene, Shaders::BuiltIn, &blue, &Lights::default());
                 picture.map(|picture| {
                     picture.pixels.iter().filter(|pixel| is_counted(pixel)).count() as f32
                         / 65_536.0
@@ -380,7 +380,7 @@ fn a_scene_looks_the_same_tiny_huge_and_far_away() {
         panel.border.width *= scale;
         let mut scene = Scene::new(place(ABOVE), place(Vec3::ZERO), things).with_panels([panel]);
         scene.clip_from_view = vulkan::perspective(0.8, 1.0, 0.1 * scale, 100.0 * scale);
-        rig.render(&scene, Level::Material)
+        rig.render(&scene, Shaders::BuiltIn)
     };
     for setup in [Setup::ONE_SAMPLE, Setup::FOUR_SAMPLES] {
         with_rig(setup, |rig| {

@@ -11,7 +11,7 @@ use ashfx::surface::{Material, Mesh, Object, Shading};
 
 use crate::common::assert_near;
 use crate::material::moved;
-use crate::rig::{Level, Rig, Setup, with_rig};
+use crate::rig::{Rig, Setup, Shaders, with_rig};
 use crate::scene::{Picture, Scene, Thing};
 
 const WIDTH: f32 = 0.05;
@@ -33,7 +33,7 @@ fn blue() -> Material {
 fn draw(rig: &mut Rig<'_>, eye: Vec3, shape: Geometry, size: Vec3, cut: Cut) -> Result<Picture> {
     let thing = Thing { cut: Some(cut), ..Thing::new(shape, size, Vec3::ZERO) };
     let scene = Scene::flat(eye * 5.0, VIEW, vec![thing]);
-    rig.render_with(&scene, Level::Material, &[blue()], &Lights::default())
+    rig.render_with(&scene, Shaders::BuiltIn, &[blue()], &Lights::default())
 }
 
 /// They overlap by half.
@@ -125,7 +125,7 @@ fn the_line_follows_a_pose_and_closes_over_a_hole() {
             ..Object::new(&mesh, &material, Mat4::IDENTITY)
         };
         let scene = Scene::flat(Vec3::Z * 5.0, VIEW, Vec::new());
-        let picture = rig.draw(&scene, Level::Material, &Lights::default(), &[object])?;
+        let picture = rig.draw(&scene, Shaders::BuiltIn, &Lights::default(), &[object])?;
         assert_near(line_area(&picture), 1.4 * 0.6 - 1.3 * 0.5, 0.03);
         Ok(())
     });

@@ -1,4 +1,4 @@
-//! Panels and cuts, at both levels, against geometry worked out on the CPU.
+//! Panels and cuts, with the built-in material and with a host's own, against geometry worked out on the CPU.
 
 #[path = "../common/mod.rs"]
 pub mod common;

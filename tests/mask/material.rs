@@ -14,7 +14,7 @@ use ashfx::panel::Panel;
 use ashfx::scratch::{Brush, Scratch, ScratchDesc};
 use ashfx::surface::{Deformed, Material, Mesh, Object, Part, Shading, Side, VertexStream};
 
-use crate::rig::{Level, Rig, Setup, with_rig};
+use crate::rig::{Rig, Setup, Shaders, with_rig};
 use crate::scene::{Picture, Scene};
 
 fn scene() -> Scene {
@@ -22,7 +22,7 @@ fn scene() -> Scene {
 }
 
 fn draw(rig: &mut Rig<'_>, scene: &Scene, objects: &[Object<'_>]) -> Result<Picture> {
-    rig.draw(scene, Level::Material, &Lights::default(), objects)
+    rig.draw(scene, Shaders::BuiltIn, &Lights::default(), objects)
 }
 
 /// The share of what either picture shows in which the two clearly differ.

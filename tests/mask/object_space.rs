@@ -10,7 +10,7 @@ use ashfx::scene::schema::Color;
 use ashfx::surface::{Material, Shading};
 
 use crate::material::difference;
-use crate::rig::{Level, Setup, with_rig};
+use crate::rig::{Setup, Shaders, with_rig};
 use crate::scene::{Scene, Thing};
 
 #[test]
@@ -33,7 +33,7 @@ fn an_eye_that_moves_with_the_object_sees_the_same_cut_and_the_same_pattern() {
                 let thing = Thing { cut, transform, ..Thing::cube(Vec3::ONE, Vec3::ZERO) };
                 let mut scene = Scene::new([0.7, 0.9, 2.5], Vec3::ZERO, vec![thing]);
                 scene.view_from_world *= transform.inverse();
-                rig.render_with(&scene, Level::Material, &blue, &Lights::default())
+                rig.render_with(&scene, Shaders::BuiltIn, &blue, &Lights::default())
             };
             let at_rest = draw(Space::World, Mat4::IDENTITY)?;
             // The plane's cap rolls, and then passes through facing up.
@@ -60,7 +60,7 @@ fn a_cap_gives_its_position_on_a_stretched_and_mirrored_object_and_is_picked_the
     let thing = Thing { cut: Some(cut.clone()), transform, ..Thing::cube(Vec3::ONE, Vec3::ZERO) };
     let scene = Scene::flat(Vec3::Z * 5.0, 2.5, vec![thing]);
     with_rig(Setup::ONE_SAMPLE, |rig| {
-        let picture = rig.render_with(&scene, Level::OwnShaders, &[], &Lights::default())?;
+        let picture = rig.render_with(&scene, Shaders::Own, &[], &Lights::default())?;
         for on_object in [vec3(0.0, 0.0, 0.2), vec3(0.3, -0.3, 0.35), vec3(-0.3, 0.4, 0.05)] {
             let point = transform.transform_point3(on_object);
             let shown = Color(picture.at(scene.pixel_of(point))).linear() - 0.5;

@@ -1,4 +1,4 @@
-//! A host at level 2, whose own shaders are masked with stencil and depth alone.
+//! A host with its own shaders, which are masked with stencil and depth alone.
 
 use ash::vk;
 use ashfx::Result;

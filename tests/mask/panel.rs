@@ -9,7 +9,7 @@ use ashfx::panel::{Border, Fill, Halftone, Jitter, Panel, Pattern, SpeedLines};
 use ashfx::surface::{Material, Shading};
 
 use crate::common::assert_near;
-use crate::rig::{Level, Setup, check_all, shows, with_rig};
+use crate::rig::{Setup, Shaders, check_all, shows, with_rig};
 use crate::scene::{Label, Scene, Thing};
 
 const EYE: [f32; 3] = [0.0, 0.0, 5.0];
@@ -189,7 +189,7 @@ fn a_brush_swells_and_thins_with_no_jump_and_a_smooth_edge() {
     with_rig(Setup::ONE_SAMPLE, |rig| {
         let picture = rig.render_with(
             &face_on(Panel { border, ..Panel::default() }),
-            Level::Material,
+            Shaders::BuiltIn,
             &[],
             &Lights::default(),
         )?;
@@ -217,7 +217,7 @@ fn fills_print_their_texture_upright_and_their_patterns_to_measure() {
                 border: Border { width: 0.0, ..Border::default() },
                 ..Panel::default()
             };
-            rig.render_with(&face_on(panel), Level::Material, &[], &Lights::default())
+            rig.render_with(&face_on(panel), Shaders::BuiltIn, &[], &Lights::default())
         };
         let picture = print(Fill { texture: Some(texture), ..Fill::default() })?;
         let brightest = |x, y| picture.at(Vec2::new(x, y)).map(|channel| channel > 200);
@@ -258,7 +258,7 @@ fn blended_content_lies_under_the_border_and_over_the_world() {
     for setup in [Setup::ONE_SAMPLE, Setup::FOUR_SAMPLES] {
         with_rig(setup, |rig| {
             let picture =
-                rig.render_with(&scene, Level::Material, &materials, &Lights::default())?;
+                rig.render_with(&scene, Shaders::BuiltIn, &materials, &Lights::default())?;
             let halves = |x| {
                 picture
                     .at(scene.pixel_of(Vec3::X * x))

@@ -35,12 +35,13 @@ impl Setup {
         Self { samples: 4, mode: Mode::PanelsFirst, clip_distances: false, ..Self::ONE_SAMPLE };
 }
 
+/// Whose shaders draw a scene: the built-in material's, or a host's own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Level {
-    Material,
-    OwnShaders,
+pub enum Shaders {
+    BuiltIn,
+    Own,
     /// A host whose own draw of a cap is an error.
-    FailingAtCaps,
+    OwnFailingAtCaps,
 }
 
 pub struct Rig<'a> {
@@ -65,7 +66,7 @@ pub fn with_rig(setup: Setup, test: impl FnOnce(&mut Rig<'_>) -> Result<()>) {
     );
 }
 
-/// Runs `check` on each scene's picture at both levels, with both panel masks, at 1 and 4 samples,
+/// Runs `check` on each scene's picture with both kinds of shaders and of panel mask, at 1 and 4 samples,
 /// after comparing it with the ray tracer's.
 pub fn check_all(scenes: &[Scene], check: impl Fn(&Scene, &Picture)) {
     for setup in [Setup::ONE_SAMPLE, Setup::FOUR_SAMPLES] {
@@ -88,16 +89,16 @@ impl Rig<'_> {
         let reference = Reference::new(Tracer::new(scene), self.host, self.setup.samples);
         let mut variant = scene.clone();
         let moves_vertices = scene.things.iter().any(|thing| thing.inflate != 0.0);
-        let levels = &[Level::OwnShaders, Level::Material][..if moves_vertices { 1 } else { 2 }];
+        let all_shaders = &[Shaders::Own, Shaders::BuiltIn][..if moves_vertices { 1 } else { 2 }];
         for mask in [PanelMask::Stencil, PanelMask::Shader].into_iter().take(1 + scene.panels.len())
         {
             variant.panels.iter_mut().for_each(|panel| panel.mask = mask);
-            for &level in levels {
-                let picture = self.render(&variant, level)?;
+            for &shaders in all_shaders {
+                let picture = self.render(&variant, shaders)?;
                 let faults: Vec<_> = reference.faults(&picture).take(4).collect();
                 assert!(
                     faults.is_empty(),
-                    "{name}, {level:?}, {mask:?}, {:?}: {faults:?}. Compare {} with {}",
+                    "{name}, {shaders:?}, {mask:?}, {:?}: {faults:?}. Compare {} with {}",
                     self.setup,
                     picture.save(name),
                     reference.picture().save(&format!("{name}-traced")),
@@ -109,19 +110,19 @@ impl Rig<'_> {
     }
 
     /// Draws every surface unlit, in the color of its label.
-    pub fn render(&mut self, scene: &Scene, level: Level) -> Result<Picture> {
+    pub fn render(&mut self, scene: &Scene, shaders: Shaders) -> Result<Picture> {
         let material = |index| Material {
             back: Some(Label::Back(index).color().into()),
             ..Material::new(Shading::Unlit, Label::Front(index).color())
         };
         let materials: Vec<_> = (0..scene.things.len()).map(material).collect();
-        self.render_with(&scene.labelled(), level, &materials, &Lights::default())
+        self.render_with(&scene.labelled(), shaders, &materials, &Lights::default())
     }
 
     pub fn render_with(
         &mut self,
         scene: &Scene,
-        level: Level,
+        shaders: Shaders,
         materials: &[Material],
         lights: &Lights,
     ) -> Result<Picture> {
@@ -135,25 +136,25 @@ impl Rig<'_> {
                 ..Object::new(mesh, material, thing.transform)
             })
             .collect();
-        self.draw(scene, level, lights, &objects)
+        self.draw(scene, shaders, lights, &objects)
     }
 
     /// Draws objects in place of the scene's things.
     pub fn draw(
         &mut self,
         scene: &Scene,
-        level: Level,
+        shaders: Shaders,
         lights: &Lights,
         objects: &[Object<'_>],
     ) -> Result<Picture> {
         // SAFETY: `cmd` is recording inside the target's pass.
         self.screen.render(self.host, scene.size, |frame, cmd| unsafe {
-            match level {
-                Level::Material => {
+            match shaders {
+                Shaders::BuiltIn => {
                     self.surfaces.draw(frame, cmd, &scene.view(), lights, &scene.panels, objects)?
                 }
-                Level::OwnShaders => self.own.draw(frame, cmd, scene, None)?,
-                Level::FailingAtCaps => {
+                Shaders::Own => self.own.draw(frame, cmd, scene, None)?,
+                Shaders::OwnFailingAtCaps => {
                     assert!(self.own.draw(frame, cmd, scene, Some(Role::Cap)).is_err())
                 }
             }

@@ -43,12 +43,12 @@ impl Rounding {
         Self { snap: self.snap + if self.depth_pixel.is_some() { 0.5 } else { 0.0 }, ..self }
     }
 
-    /// One of several coins. With no rounding, each is false.
+    /// One of several choices that a device may make either way. With no rounding, each is false.
     pub fn flip(&self, coin: u32) -> bool {
         self.seed >> coin & 1 == 1
     }
 
-    /// In pixels, along the axes of the world.
+    /// How far a part is misplaced: in pixels, along the axes of the world.
     pub fn shift(&self, part: Part) -> DVec3 {
         if self.snap == 0.0 { DVec3::ZERO } else { self.noise(part) * self.snap }
     }

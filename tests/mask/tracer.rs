@@ -1,4 +1,9 @@
 //! A ray tracer that states the rules of panels and cuts, and shares no code with the library.
+//!
+//! With [`Rounding::NONE`] it gives the exact picture. With any other, it moves each part of the scene by
+//! as much as a rasterizer may, and settles each tie one way or the other.
+//!
+//! A *depth* here is a distance along the camera's forward axis.
 
 use std::ops::Range;
 
@@ -24,7 +29,7 @@ pub struct Tracer<'a> {
 /// What a line of sight ends on.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Seen {
-    /// Never a border.
+    /// It is never a border, since borders blend over it.
     pub label: Label,
     /// The panel that it is seen through, and whose border would cover it.
     pub behind: Option<usize>,
@@ -32,20 +37,22 @@ pub struct Seen {
 
 /// A line of sight. `direction` is one unit of depth long, so depths on any two can be compared.
 #[derive(Clone, Copy)]
-struct Sight {
+struct Ray {
     eye: DVec3,
     direction: DVec3,
 }
 
-impl Sight {
+impl Ray {
     fn at(self, depth: f64) -> DVec3 {
         self.eye + self.direction * depth
     }
 
+    /// How far the point at `depth` lies on the positive side of a plane.
     fn height(self, plane: DVec4, depth: f64) -> f64 {
         plane.dot(self.at(depth).extend(1.0))
     }
 
+    /// The depth at which it meets a plane.
     fn depth_of(self, plane: DVec4) -> f64 {
         -self.height(plane, 0.0) / plane.truncate().dot(self.direction)
     }
@@ -54,8 +61,8 @@ impl Sight {
 struct Polygon {
     corners: Vec<DVec3>,
     plane: DVec4,
-    /// The first panel that lies in the same plane.
-    page: usize,
+    /// The first panel that lies in the same plane. All such panels are rounded alike.
+    first_coplanar: usize,
 }
 
 struct Triangle {
@@ -69,7 +76,7 @@ struct Triangle {
 #[derive(Clone, Copy)]
 struct Hit {
     label: Label,
-    /// The depth by which it is cut and masked.
+    /// The depth at which shaders test it against the cut and the panels.
     depth: f64,
     /// The depth that the depth buffer gets.
     stored: f64,
@@ -79,7 +86,7 @@ struct Hit {
 struct Sample<'a> {
     tracer: &'a Tracer<'a>,
     pixel: DVec2,
-    sight: Sight,
+    ray: Ray,
     rounding: Rounding,
 }
 
@@ -95,7 +102,7 @@ impl<'a> Tracer<'a> {
             polygons: Vec::new(),
             triangles: Vec::new(),
         };
-        let [a, b] = [DVec2::ZERO, DVec2::X].map(|pixel| tracer.sight(pixel));
+        let [a, b] = [DVec2::ZERO, DVec2::X].map(|pixel| tracer.ray(pixel));
         tracer.pixel_size = [a.eye.distance(b.eye), a.direction.distance(b.direction)];
         let forward = -tracer.camera.z_axis.truncate().normalize();
         let depth = |point: DVec3| (point - a.eye).dot(forward);
@@ -126,8 +133,8 @@ impl<'a> Tracer<'a> {
         let holds = |other: &Polygon| {
             corners.iter().all(|corner| other.plane.dot(corner.extend(1.0)).abs() < 1e-5)
         };
-        let page = self.polygons.iter().position(holds).unwrap_or(self.polygons.len());
-        self.polygons.push(Polygon { plane: plane_of(&corners), corners, page });
+        let first_coplanar = self.polygons.iter().position(holds).unwrap_or(self.polygons.len());
+        self.polygons.push(Polygon { plane: plane_of(&corners), corners, first_coplanar });
     }
 
     /// What a device with no rounding shows at a point of the picture.
@@ -142,7 +149,7 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn trace(&self, pixel: DVec2, rounding: Rounding) -> Seen {
-        Sample { tracer: self, pixel, sight: self.sight(pixel), rounding }.seen()
+        Sample { tracer: self, pixel, ray: self.ray(pixel), rounding }.seen()
     }
 
     pub fn corners(&self, panel: usize) -> &[DVec3] {
@@ -151,8 +158,8 @@ impl<'a> Tracer<'a> {
 
     /// Where a point of the picture lies on a panel's plane.
     pub fn point_on_panel(&self, panel: usize, pixel: DVec2) -> DVec3 {
-        let sight = self.sight(pixel);
-        sight.at(sight.depth_of(self.polygons[panel].plane))
+        let ray = self.ray(pixel);
+        ray.at(ray.depth_of(self.polygons[panel].plane))
     }
 
     /// From the nearest point of each edge of a panel to `point`.
@@ -162,35 +169,36 @@ impl<'a> Tracer<'a> {
         })
     }
 
-    fn sight(&self, pixel: DVec2) -> Sight {
+    fn ray(&self, pixel: DVec2) -> Ray {
         let ndc = pixel / DVec2::from(self.scene.size.map(f64::from)) * 2.0 - 1.0;
         let point = self.world_from_clip.project_point3(ndc.extend(0.5));
         let position = self.camera.w_axis.truncate();
         let forward = -self.camera.z_axis.truncate().normalize();
         let depth = (point - position).dot(forward);
         match self.scene.clip_from_view.w_axis.w == 0.0 {
-            true => Sight { eye: position, direction: (point - position) / depth },
+            true => Ray { eye: position, direction: (point - position) / depth },
             // An orthographic eye is far behind the camera.
-            false => Sight { eye: point - forward * (depth + 1e3), direction: forward },
+            false => Ray { eye: point - forward * (depth + 1e3), direction: forward },
         }
     }
 }
 
 impl Sample<'_> {
     fn seen(&self) -> Seen {
-        // A panel is drawn as triangles, but its content is masked by the planes of its outline. The
-        // back of another panel hides that content only as any opaque surface would.
+        // The rasterizer draws a panel's polygon, but shaders mask its content by its opening, so the two
+        // are rounded separately. Only fronts have openings: a back hides content by the depth test.
         let nearest = self.nearest_panel(Part::Polygon, |_| true);
         let is_front = |hit: &Hit| matches!(hit.label, Label::Fill(_));
         let opening = self.nearest_panel(Part::Opening, is_front);
         let bordered = nearest.filter(|(_, hit)| is_front(hit));
 
-        // Each surface is ranked by where it seems to be, then by where it is. The later wins a tie.
+        // The surface with the least rank shows, and the later one wins a tie. A rank is the depth at which a
+        // surface seems to be, and then its own: content seen through a panel seems to lie on the panel.
         let mut rank = (nearest.map_or(f64::INFINITY, |(_, hit)| hit.stored), f64::INFINITY);
         let label = nearest.map_or(Label::Background, |(_, hit)| hit.label);
         let mut seen = Seen { label, behind: bordered.map(|(panel, _)| panel) };
         for (index, thing) in self.tracer.scene.things.iter().enumerate() {
-            // The stencil mask is the polygon itself.
+            // Content that is masked by stencil follows the polygon, and other content the opening.
             let opening = if self.rounding.flip(3 + index as u32 % 5) { bordered } else { opening };
             let through = opening.filter(|(panel, _)| Some(*panel) == thing.panel);
             for Hit { label, depth, stored } in self.unmasked(index, through.is_some(), bordered) {
@@ -231,8 +239,8 @@ impl Sample<'_> {
         let is_behind_other = |hit: &Hit| other.is_some_and(|(_, panel)| panel.depth < hit.depth);
         let shows = |hit: &Hit| {
             thing.panel.filter(|_| !is_in_opening).is_none_or(|panel| {
-                let Polygon { plane, page, .. } = polygons[panel];
-                let height = self.sight_of(Part::Opening(page)).height(plane, hit.depth);
+                let Polygon { plane, first_coplanar, .. } = polygons[panel];
+                let height = self.ray_for(Part::Opening(first_coplanar)).height(plane, hit.depth);
                 scene.panels[panel].pop_out && height > 0.0
             })
         };
@@ -246,20 +254,17 @@ impl Sample<'_> {
         hits
     }
 
-    /// Moving the line of sight stands for moving the part the other way.
-    fn sight_of(&self, part: Part) -> Sight {
+    /// The ray to trace one part with. Moving the ray stands for moving the part the other way.
+    fn ray_for(&self, part: Part) -> Ray {
         let (shift, [size, growth]) = (self.rounding.shift(part), self.tracer.pixel_size);
-        Sight {
-            eye: self.sight.eye + shift * size,
-            direction: self.sight.direction + shift * growth,
-        }
+        Ray { eye: self.ray.eye + shift * size, direction: self.ray.direction + shift * growth }
     }
 
     /// The depth that the depth buffer gets for a flat part.
     fn stored(&self, part: Part, plane: DVec4) -> f64 {
-        let sight = self.rounding.depth_pixel.map_or(self.sight, |pixel| self.tracer.sight(pixel));
-        let depth = Sample { sight, rounding: self.rounding.of_depth(), ..*self }
-            .sight_of(part)
+        let ray = self.rounding.depth_pixel.map_or(self.ray, |pixel| self.tracer.ray(pixel));
+        let depth = Sample { ray, rounding: self.rounding.of_depth(), ..*self }
+            .ray_for(part)
             .depth_of(plane);
         // Beyond the plane's horizon, depth has passed infinity.
         if depth > 0.0 { depth } else { self.tracer.drawn.end }
@@ -279,10 +284,10 @@ impl Sample<'_> {
 
     /// A panel shows even where it is nearer than the near plane.
     fn panel(&self, index: usize, part: fn(usize) -> Part) -> Option<Hit> {
-        let Polygon { ref corners, plane, page } = self.tracer.polygons[index];
-        let sight = self.sight_of(part(page));
-        let depth = sight.depth_of(plane);
-        let point = sight.at(depth);
+        let Polygon { ref corners, plane, first_coplanar } = self.tracer.polygons[index];
+        let ray = self.ray_for(part(first_coplanar));
+        let depth = ray.depth_of(plane);
+        let point = ray.at(depth);
         // The polygon holds the point if a ray from it along the plane crosses an odd number of edges.
         let along = plane.truncate().any_orthonormal_vector();
         let across = plane.truncate().cross(along);
@@ -291,14 +296,14 @@ impl Sample<'_> {
             (from < 0.0) != (to < 0.0) && (a.lerp(b, from / (from - to)) - point).dot(along) > 0.0
         };
         let is_inside = edges(corners).filter(crosses).count() % 2 == 1;
-        let is_front = sight.height(plane, 0.0) > 0.0;
+        let is_front = ray.height(plane, 0.0) > 0.0;
         // Seen edge on, a panel's depth at the sample can be far from that of the point that covers it.
         let unmoved = Sample { rounding: self.rounding.of_depth(), ..*self };
-        let depth = unmoved.sight_of(part(page)).depth_of(plane);
+        let depth = unmoved.ray_for(part(first_coplanar)).depth_of(plane);
         (depth > 0.0 && depth < self.tracer.drawn.end && is_inside).then(|| Hit {
             label: if is_front { Label::Fill(index) } else { Label::PanelBack(index) },
             depth,
-            stored: self.stored(Part::Polygon(page), plane),
+            stored: self.stored(Part::Polygon(first_coplanar), plane),
         })
     }
 
@@ -321,20 +326,21 @@ impl Sample<'_> {
         hits
     }
 
+    /// Every triangle of a thing that the ray meets, before any cut.
     fn faces(&self, thing: usize) -> Vec<Hit> {
-        let sight = self.sight_of(Part::Mesh(thing));
+        let ray = self.ray_for(Part::Mesh(thing));
         let hit = |(index, triangle): (usize, &Triangle)| {
             let Triangle { corners, plane, rect } = *triangle;
             if self.pixel.cmplt(rect[0]).any() || self.pixel.cmpgt(rect[1]).any() {
                 return None;
             }
-            let [a, b, c] = corners.map(|corner| corner - sight.eye);
-            let side = |from: DVec3, to: DVec3| from.cross(to).dot(sight.direction) < 0.0;
+            let [a, b, c] = corners.map(|corner| corner - ray.eye);
+            let side = |from: DVec3, to: DVec3| from.cross(to).dot(ray.direction) < 0.0;
             let is_front = side(a, b);
             (side(b, c) == is_front && side(c, a) == is_front).then(|| {
                 let part = Part::Triangle(thing, index);
                 let fragment = Sample { rounding: self.rounding.of_fragment(), ..*self };
-                let depth = fragment.sight_of(part).depth_of(plane);
+                let depth = fragment.ray_for(part).depth_of(plane);
                 let label = if is_front { Label::Front(thing) } else { Label::Back(thing) };
                 Hit { label, depth, stored: self.stored(part, plane) }
             })
@@ -344,7 +350,7 @@ impl Sample<'_> {
 
     /// A cap shows where the line of sight enters what is kept, if that is inside the solid. One that
     /// is nearer than the near plane is drawn on it, but is masked where it really lies.
-    fn cap(&self, cutter: &Passage, faces: &[Hit]) -> Option<Hit> {
+    fn cap(&self, cutter: &CutterSpan, faces: &[Hit]) -> Option<Hit> {
         let entry = cutter.ends?[usize::from(!cutter.keeps_inside)];
         let near = self.tracer.drawn.start;
         let beyond = faces.iter().filter(|hit| hit.depth > entry.depth.max(near));
@@ -357,7 +363,8 @@ impl Sample<'_> {
         is_drawn.then_some(Hit { depth, stored: entry.stored.max(near), ..entry })
     }
 
-    fn cutter(&self, thing: usize, cut: &Cut) -> Passage {
+    /// Where the ray enters and leaves a thing's cutter.
+    fn cutter(&self, thing: usize, cut: &Cut) -> CutterSpan {
         let label = Label::Cap(thing);
         let plane = |point: DVec3, normal: DVec3| normal.extend(-normal.dot(point));
         let (ends, keeps_inside) = match &cut.cutter {
@@ -375,7 +382,7 @@ impl Sample<'_> {
                 (self.within_planes(thing, faces), false)
             }
             Cutter::Sphere { center, radius } => {
-                let chord = |Sight { eye, direction }: Sight| {
+                let chord = |Ray { eye, direction }: Ray| {
                     let (center, scale) = (center.as_dvec3() - eye, direction.length_squared());
                     let middle = center.dot(direction) / scale;
                     let room =
@@ -383,32 +390,32 @@ impl Sample<'_> {
                     let half = (room.max(0.0) / scale).sqrt();
                     (room > 0.0, [middle - half, middle + half])
                 };
-                let (is_met, depths) = chord(self.sight_of(Part::Cutter(thing, 0)));
+                let (is_met, depths) = chord(self.ray_for(Part::Cutter(thing, 0)));
                 let elsewhere = self.rounding.curved_cap_pixel(thing);
-                let stored = elsewhere.map_or(depths, |pixel| chord(self.tracer.sight(pixel)).1);
+                let stored = elsewhere.map_or(depths, |pixel| chord(self.tracer.ray(pixel)).1);
                 let end = |end: usize| Hit { label, depth: depths[end], stored: stored[end] };
                 (is_met.then(|| [end(0), end(1)]), false)
             }
             other => unimplemented!("{other:?}"),
         };
         let is_curved = matches!(cut.cutter, Cutter::Sphere { .. });
-        Passage { ends, keeps_inside: keeps_inside != cut.invert, is_curved }
+        CutterSpan { ends, keeps_inside: keeps_inside != cut.invert, is_curved }
     }
 
-    /// The ends of the stretch on the positive side of every plane.
+    /// The ends of the part of the ray that is on the positive side of every plane.
     fn within_planes(&self, thing: usize, planes: impl Iterator<Item = DVec4>) -> Option<[Hit; 2]> {
         let end = |depth| Hit { label: Label::Cap(thing), depth, stored: depth };
         let [mut first, mut last] = [f64::NEG_INFINITY, f64::INFINITY].map(end);
         for (index, plane) in planes.enumerate() {
             let part = Part::Cutter(thing, index);
-            let sight = self.sight_of(part);
-            let (depth, rate) = (sight.depth_of(plane), plane.truncate().dot(sight.direction));
+            let ray = self.ray_for(part);
+            let (depth, rate) = (ray.depth_of(plane), plane.truncate().dot(ray.direction));
             let hit = || Hit { stored: self.stored(part, plane), ..end(depth) };
             if rate > 0.0 && depth > first.depth {
                 first = hit();
             } else if rate < 0.0 && depth < last.depth {
                 last = hit();
-            } else if rate == 0.0 && sight.height(plane, 0.0) < 0.0 {
+            } else if rate == 0.0 && ray.height(plane, 0.0) < 0.0 {
                 return None;
             }
         }
@@ -416,14 +423,14 @@ impl Sample<'_> {
     }
 }
 
-/// The stretch of a line of sight that lies within a cutter.
-struct Passage {
+/// The part of a ray that lies within a cutter.
+struct CutterSpan {
     ends: Option<[Hit; 2]>,
     keeps_inside: bool,
     is_curved: bool,
 }
 
-impl Passage {
+impl CutterSpan {
     fn keeps(&self, depth: f64) -> bool {
         self.ends.is_some_and(|[a, b]| (a.depth..=b.depth).contains(&depth)) == self.keeps_inside
     }
@@ -433,7 +440,7 @@ fn edges(corners: &[DVec3]) -> impl Iterator<Item = (DVec3, DVec3)> {
     (0..corners.len()).map(|i| (corners[i], corners[(i + 1) % corners.len()]))
 }
 
-/// It is positive on the side from which the corners run counter-clockwise.
+/// The plane of a polygon. It is positive on the side from which the corners run counter-clockwise.
 fn plane_of(corners: &[DVec3]) -> DVec4 {
     let areas = edges(corners).map(|(a, b)| (a - corners[0]).cross(b - corners[0]));
     let normal = areas.sum::<DVec3>().normalize();

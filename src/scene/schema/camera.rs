@@ -26,7 +26,7 @@ table! {
         pub height: Option<f32> = None,
         /// The distance of the near plane. Nothing is too far to be drawn.
         pub near: f32 = 0.1,
-        /// In a picture with less width per height than this, the view grows to keep its sides.
+        /// If the picture's aspect ratio is below this, the view grows taller, so that its sides are not cropped.
         pub min_aspect: f32 = 0.0,
     }
 }
@@ -39,7 +39,7 @@ table! {
         pub speed: f32 = 0.0,
         /// A swing to either side, in degrees.
         pub swing: f32 = 0.0,
-        /// The time that a whole swing takes.
+        /// The time of one full swing.
         pub period: f32 = 12.0,
     }
 }
@@ -55,7 +55,7 @@ impl Camera {
         Self { eye: (Vec3::from(self.eye) + (turn * offset - offset)).into(), ..self }
     }
 
-    /// The camera's placement. One that looks along its `up` has -Z or +Y at the top instead.
+    /// The view matrix. If the camera looks along its `up`, then -Z, or else +Y, is up instead.
     pub(in crate::scene) fn view_from_world(&self) -> Result<Mat4> {
         let forward = Vec3::from(self.target).as_dvec3() - Vec3::from(self.eye).as_dvec3();
         let forward = forward.normalize_or_zero().as_vec3();

@@ -30,7 +30,7 @@ table! {
         pub strength: Option<f32> = None,
         /// The exponent of the rim's falloff.
         pub rim_power: Option<f32> = None,
-        /// The width of the highlight, from 0 to 1.
+        /// The width of the highlight, from 0 to 1, as GGX's alpha: the square of an object's `roughness`.
         pub roughness: Option<f32> = None,
         /// How finely curved surfaces are cut.
         pub facets: Option<u32> = None,
@@ -57,7 +57,7 @@ choice! {
 }
 
 impl Crystal {
-    /// The effect's value at a time.
+    /// The library's crystal at `time`.
     pub fn at(&self, time: f64) -> crystal::Crystal {
         let preset = match self.preset {
             Preset::Clear => crystal::Crystal::default(),

@@ -36,13 +36,13 @@ table! {
         pub relief: f32 = InkStyle::default().relief,
         /// How much of a full amount fades in a second.
         pub fade: f32 = 0.0,
-        /// Throws the splats that have a `time` again, this much later, without end.
+        /// The splats that have a `time` repeat with this period, forever.
         pub repeat: Option<f64> = None,
-        /// A file of saved ink. It is as of the scene's `time`.
+        /// A file that holds the ink as it is at the scene's `time`.
         pub saved: Option<PathBuf> = None,
         /// A checksum of each splat and spray that `saved` holds. Saving writes it.
         pub baked: Option<Vec<String>> = None,
-        /// What is thrown at the object, in its place at rest.
+        /// The splats that hit the object. Their positions are in the world, with the object at rest.
         pub splats: Vec<Splat> = Vec::new(),
     }
 }
@@ -74,13 +74,13 @@ table! {
         pub relief: f32 = InkStyle::default().relief,
         /// How much of a full amount fades in a second.
         pub fade: f32 = 0.0,
-        /// Throws the splats that have a `time` again, this much later, without end.
+        /// The splats that have a `time` repeat with this period, forever.
         pub repeat: Option<f64> = None,
-        /// A file of the whole level's ink, as of the scene's `time`.
+        /// A file that holds the whole level's ink as it is at the scene's `time`.
         pub saved: Option<PathBuf> = None,
         /// A checksum of each splat and spray that the saved ink holds.
         pub baked: Option<Vec<String>> = None,
-        /// What is thrown at every object of the level, in its place at that time.
+        /// The splats that hit any object of the level, wherever it is when they land.
         pub splats: Vec<Splat> = Vec::new(),
     }
 }
@@ -89,7 +89,7 @@ choice! {
     /// Which surface counts for a level's score.
     #[non_exhaustive]
     pub enum Counted {
-        /// All that is not buried.
+        /// All surface that is not buried inside a solid.
         All,
         /// Only what faces within 45 degrees of up.
         Floors,
@@ -120,7 +120,7 @@ table! {
         pub outer: f32,
         /// Its color.
         pub color: Color = default_color(),
-        /// Who scores it, from 0 to 3.
+        /// The team that scores it, from 0 to 3.
         pub team: u8 = 0,
         /// The way that it travels. Surfaces that face away stay clean.
         pub direction: Option<Xyz> = None,
@@ -160,13 +160,13 @@ table! {
         pub variety: f32 = 0.5,
         /// The ink's color.
         pub color: Color = default_color(),
-        /// Who scores it, from 0 to 3.
+        /// The team that scores it, from 0 to 3.
         pub team: u8 = 0,
         /// How many shots land before the scene opens.
         pub shots: u32 = 0,
         /// Shots a second from time 0 on.
         pub rate: f32 = 0.0,
-        /// Picks the shots. By default, the spray's index.
+        /// Seeds the random shots. By default, the spray's index.
         pub seed: Option<u32> = None,
     }
 }
@@ -176,14 +176,14 @@ fn default_color() -> Color {
 }
 
 impl Ink {
-    /// Whether it is a part of the level, as it has no settings of its own.
+    /// Whether it is a part of the level. It is, unless it has settings of its own.
     pub fn is_in_level(&self) -> bool {
         let Self { storage, resolution, noise_texture, saved, .. } = self;
         (*storage, *resolution, noise_texture, saved) == (Storage::Atlas, None, &None, &None)
             && self.style() == InkStyle::default()
     }
 
-    /// The effect's look.
+    /// The keys that make up an [`InkStyle`].
     pub fn style(&self) -> InkStyle {
         InkStyle {
             noise: self.noise,
@@ -200,7 +200,7 @@ impl Ink {
 }
 
 impl Level {
-    /// Exchanges the keys of the look with those of an object's ink.
+    /// Exchanges the style's keys and `noise_texture` with those of an object's ink.
     pub fn swap_look(&mut self, ink: &mut Ink) {
         use std::mem::swap;
         swap(&mut self.noise, &mut ink.noise);
@@ -215,7 +215,7 @@ impl Level {
         swap(&mut self.fade, &mut ink.fade);
     }
 
-    /// The effect's look.
+    /// The keys that make up an [`InkStyle`].
     pub fn style(&self) -> InkStyle {
         let mut ink = Ink::default();
         Self { splats: Vec::new(), baked: None, saved: None, noise_texture: None, ..*self }
@@ -225,7 +225,7 @@ impl Level {
 }
 
 impl Splat {
-    /// The effect's value, given the bitmap that `image` names.
+    /// The library's splat. `bitmap` is the image that `image` names.
     pub(in crate::scene) fn make(&self, bitmap: Option<Bitmap>) -> ink::Splat {
         let direction = self.direction.map(Vec3::from);
         let normal = direction.map_or(Vec3::Z, |direction| -direction);

@@ -16,7 +16,7 @@ table! {
         pub direction: Xyz = Lights::default().direction.into(),
         /// Its color.
         pub color: Color = Color::WHITE,
-        /// What the color is multiplied by.
+        /// Multiplies the color.
         pub intensity: f32 = Lights::default().color.x,
         /// Whether objects cast shadows.
         pub shadows: bool = true,
@@ -28,7 +28,7 @@ table! {
 table! {
     /// The light from all around: a gradient, or else an image.
     pub struct Ambient {
-        /// What a white surface that faces up gives back.
+        /// The color that a white surface shows when it faces up.
         pub sky: Color = default_ambient(Vec3::Y),
         /// The same for one that faces sideways.
         pub horizon: Color = default_ambient(Vec3::Z),
@@ -36,7 +36,7 @@ table! {
         pub ground: Color = default_ambient(Vec3::NEG_Y),
         /// An equirectangular panorama, in place of the gradient.
         pub image: Option<PathBuf> = None,
-        /// What either is multiplied by.
+        /// Multiplies the gradient or the image.
         pub intensity: f32 = 1.0,
     }
 }

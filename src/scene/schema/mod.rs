@@ -72,7 +72,7 @@ table! {
         pub panel: Vec<Panel> = Vec::new(),
         /// The objects.
         pub object: Vec<Object> = Vec::new(),
-        /// What shoots ink at the objects.
+        /// The sprays that shoot ink at the objects.
         pub spray: Vec<Spray> = Vec::new(),
     }
     unsaved {
@@ -100,19 +100,19 @@ impl Scene {
     }
 }
 
-/// A turn by degrees about the fixed X, then Y, then Z axis.
+/// A rotation by degrees about the fixed X axis, then Y, then Z.
 fn turn(degrees: impl Into<Xyz>) -> Quat {
     let [x, y, z] = degrees.into().map(|angle| f64::from(angle).to_radians());
     glam::DQuat::from_euler(EulerRot::XYZEx, x, y, z).as_quat()
 }
 
-/// A sine that starts at 0, or stays there if the period is 0.
+/// A sine wave from -1 to 1 that is 0 at time 0. With a period of 0 it is always 0.
 fn wave(time: f64, period: f32) -> f32 {
     let cycles = if period == 0.0 { 0.0 } else { time / f64::from(period) };
     (cycles.fract() * std::f64::consts::TAU).sin() as f32
 }
 
-/// The angle after turning at a rate in degrees a second, less whole turns.
+/// The angle reached at `rate` degrees a second, modulo 360.
 fn turned(rate: f32, time: f64) -> f32 {
     (f64::from(rate) * time % 360.0) as f32
 }

@@ -19,7 +19,7 @@ table! {
     pub struct Object {
         /// Its name in messages and reports. By default `object1`, `object2` and so on.
         pub name: Option<String> = None,
-        /// Whether it is the one that another model can stand in for.
+        /// Whether it is the object that a model given on the command line replaces.
         pub main: bool = false,
         /// Whether it is left out of pictures and picks. It keeps its paint.
         pub hidden: bool = false,
@@ -52,13 +52,13 @@ table! {
         pub rock: Xyz = [0.0; 3],
         /// A move to and fro.
         pub sway: Xyz = [0.0; 3],
-        /// The time that a whole rock or sway takes.
+        /// The time of one full swing of `rock` or `sway`.
         pub period: f32 = 4.0,
         /// How it is shaded.
         pub material: Shading = Shading::Lit,
         /// Replaces all of a model's own materials.
         pub color: Option<Color> = None,
-        /// The color of whatever has none of its own, if `color` is not given.
+        /// The color of the parts that have no material of their own, if `color` is not given.
         pub plain_color: Color = Color::WHITE,
         /// An image that replaces all of a model's own materials, and is multiplied by `color`.
         pub texture: Option<PathBuf> = None,
@@ -78,7 +78,7 @@ table! {
         pub shadow: bool = true,
         /// The name of the panel whose content it is.
         pub panel: Option<String> = None,
-        /// How a model that replaces it is placed. By default, that gets its size and its place.
+        /// How a model that replaces it is placed. By default, the model takes this object's size and place.
         pub replacement: Option<Replacement> = None,
         /// The look of the `crystal` material.
         pub crystal: Crystal = Crystal::default(),
@@ -105,7 +105,7 @@ choice! {
         Lit,
         /// In its own color.
         Unlit,
-        /// As a gem.
+        /// As a crystal.
         Crystal,
         /// In flat bands, as in a comic.
         Toon,
@@ -181,7 +181,7 @@ impl Object {
         }
     }
 
-    /// How its model is read. A primitive has the default.
+    /// How its model is read. A primitive gets the default options.
     pub(in crate::scene) fn model_options(&self) -> ModelOptions {
         let ink = self.ink.iter().map(|ink| (&ink.saved, &ink.baked));
         let layers = ink.chain(self.scratch.iter().map(|cover| (&cover.saved, &cover.baked)));
@@ -229,8 +229,8 @@ impl Object {
         placement * Mat4::from_translation(self.fit.map_or(Vec3::ZERO, |_| -self.anchor.of(bounds)))
     }
 
-    /// Swaps the mesh, whose bounds are given, for another of the same size in the same place. That
-    /// one plays its first animation, if it has any.
+    /// Replaces the mesh with `mesh`, fitted to the same size and place. `bounds` are the former mesh's.
+    /// The new mesh plays its first animation, if it has any.
     pub fn swap_mesh(&mut self, bounds: Bounds, mesh: Mesh) {
         self.position =
             self.world_from_object(bounds, 0.0).transform_point3(self.anchor.of(bounds)).into();
@@ -238,7 +238,7 @@ impl Object {
         self.fit = Some(longest_side);
         (self.mesh, self.scale, self.detail) = (mesh, Scale::default(), None);
         self.animation = Playing::First(true);
-        // The trust was given to the former model, and the paint was made on it.
+        // `model_root` let the former model read that folder, and the saved paint fits only that model.
         self.model_root = None;
         self.forget_saved_paint();
     }

@@ -14,7 +14,7 @@ use crate::panel::{self, Border, Fill, Jitter, PanelMask, Pattern};
 table! {
     /// A comic panel.
     pub struct Panel {
-        /// What objects call it to become its content.
+        /// The name that an object gives as its `panel` to become this panel's content.
         pub name: Option<String> = None,
         /// Whether it and its content are left out of pictures and picks.
         pub hidden: bool = false,
@@ -38,7 +38,7 @@ table! {
         pub jitter_speed: Option<f32> = None,
         /// Makes them wander in this many steps a second.
         pub boil: f32 = 0.0,
-        /// Picks the brush strokes, the speed lines and the jitter. By default, the panel's index.
+        /// Seeds the border's brush, the speed lines and the jitter. By default, the panel's index.
         pub seed: Option<u32> = None,
         /// The color behind all content.
         pub fill: Color = Color::WHITE,
@@ -101,7 +101,7 @@ table! {
 }
 
 impl Panel {
-    /// What places the corners in the world.
+    /// The transform that places the corners in the world.
     pub fn world_from_panel(&self) -> Mat4 {
         Mat4::from_scale_rotation_translation(
             self.scale.0.into(),
@@ -110,7 +110,7 @@ impl Panel {
         )
     }
 
-    /// The effect's value, given the panel's index and the image that `fill_texture` names.
+    /// The library's panel. `texture` is the image that `fill_texture` names.
     pub(in crate::scene) fn make(
         &self,
         index: usize,

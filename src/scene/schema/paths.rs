@@ -17,8 +17,8 @@ impl Scene {
         self.file = Some(file.into());
     }
 
-    /// Makes the paths what a scene at `file` has to say. A path stays absolute only if it was given
-    /// so, and lies beneath neither that file's folder nor the folder that the scene came from.
+    /// Rewrites the paths for a scene that is saved as `file`. They become relative to that file. A path
+    /// stays absolute only if it is outside both that file's folder and the folder that the scene came from.
     pub(super) fn relate_to(&mut self, file: &Path) {
         let folder = absolute(&file.with_file_name(""));
         let origin = self.file.take().map(|file| absolute(&file.with_file_name("")));
@@ -27,7 +27,7 @@ impl Scene {
             let was_relative =
                 path.is_relative() || origin.iter().any(|origin| whole.starts_with(origin));
             let is_direct =
-                |below: &&Path| !below.components().any(|step| step == Component::ParentDir);
+                |below: &&Path| !below.components().any(|part| part == Component::ParentDir);
             let is_unmoved = origin.as_ref() == Some(&folder);
             *path = match whole.strip_prefix(&folder).ok().filter(|it| is_unmoved || is_direct(it))
             {
@@ -70,10 +70,10 @@ fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into())
 }
 
-/// The relative path from a folder to `target`, both absolute. There is none to another drive.
+/// The relative path from a folder to `target`, both absolute. `None` if they are on different drives.
 fn way_between(folder: &Path, target: &Path) -> Option<PathBuf> {
-    // `..` leads to the parent of what a link points to, so the folder's links are resolved. Those
-    // of the target are kept, unless a `..` follows them or they lead to a folder that both are in.
+    // After a symbolic link, `..` leads to the parent of the link's target. So links in `folder` are
+    // resolved. Links in `target` are kept, except before a `..` and in the part that it shares with `folder`.
     let start = target.ancestors().find(|start| {
         folder.starts_with(start) || start.components().next_back() == Some(Component::ParentDir)
     });

@@ -13,7 +13,7 @@ table! {
         pub bottom_left: [f32; 2] = [-0.8; 2],
         /// The opposite corner.
         pub top_right: [f32; 2] = [0.8; 2],
-        /// The farthest that its lowest tenth may reach to any side of its position.
+        /// Limits the model's base: its lowest tenth stays within this distance of its position, sideways.
         pub radius: Option<f32> = None,
         /// A model that lies flat is turned by this much about its X axis, so that its top shows.
         pub tilt: f32 = 0.0,

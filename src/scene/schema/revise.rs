@@ -10,14 +10,15 @@ use super::Scene;
 use crate::Result;
 use crate::scene::files::invalid;
 
-/// `text`, changed as little as it takes to say `new`. `old` is what it says now.
+/// Edits `text`, which parses to `old`, as little as possible so that it parses to `new`.
 pub(super) fn revise(text: &str, old: &Scene, new: &Scene) -> Result<String> {
     let keys = |scene: &Scene| scene.to_toml()?.parse::<Table>().map_err(invalid);
     let mut document: DocumentMut = text.parse().map_err(invalid)?;
     revise_table(document.as_table_mut(), &keys(old)?, &keys(new)?)?;
     let mut revised = document.to_string();
 
-    // A comment goes with the key or table that follows it, though it may be about something else.
+    // Removing a key or a table also removes the comments above it, which may be about something else.
+    // Those are put back at the end of the file.
     let mut kept = FxHashMap::<&str, usize>::default();
     comments(&revised).for_each(|comment| *kept.entry(comment).or_default() += 1);
     let mut is_kept = |comment| {
@@ -49,8 +50,8 @@ fn revise_table(written: &mut dyn TableLike, old: &Table, new: &Table) -> Result
         match written.get_mut(key) {
             Some(item) => revise_item(item, old.get(key), value)?,
             None => {
-                // The space before a closing brace belongs to the last value, and would part it
-                // from the comma that now follows.
+                // In `{ a = 1 }`, the space before the brace belongs to the last value. Remove it, or
+                // the result would be `{ a = 1 , b = 2 }`.
                 let last = written.iter_mut().last().and_then(|(_, item)| item.as_value_mut());
                 if let Some(last) = last.filter(|it| it.decor().suffix() == Some(&" ".into())) {
                     last.decor_mut().set_suffix("");
@@ -90,8 +91,8 @@ fn revise_item(written: &mut Item, old: Option<&Value>, new: &Value) -> Result<(
     Ok(())
 }
 
-/// A new value, with a heading of its own if it is a table or a list of tables. Within braces,
-/// `toml_edit` turns those back.
+/// A new value, with a heading of its own if it is a table or a list of tables. If it goes into
+/// an inline table, `toml_edit` makes it inline again.
 fn item(value: &Value) -> Result<Item> {
     Ok(match Item::from(inline(value)?).into_table() {
         Ok(table) => table.into(),

@@ -13,7 +13,7 @@ use crate::scratch::{Lens, ScratchDesc, ScratchMapping};
 table! {
     /// Makes an object a cover: where it is scratched, what lies behind shows through.
     pub struct Scratch {
-        /// How the surface lies in the wear map.
+        /// How the surface is mapped to the wear map.
         pub mapping: Mapping = Mapping::Projector,
         /// A square camera. By default it is orthographic along the object's -Z, and fits its bounds.
         pub projector: Option<Camera> = None,
@@ -31,19 +31,19 @@ table! {
         pub reveal: Option<f32> = None,
         /// The fraction of a whole cover that grows back each second.
         pub regrowth: f32 = 0.0,
-        /// Makes the strokes that have a `time` again, this much later, without end.
+        /// The strokes that have a `time` repeat with this period, forever.
         pub repeat: Option<f64> = None,
-        /// A file of saved scratches. It is as of the scene's `time`.
+        /// A file that holds the scratches as they are at the scene's `time`.
         pub saved: Option<PathBuf> = None,
         /// A checksum of each stroke that `saved` holds. Saving writes it.
         pub baked: Option<Vec<String>> = None,
-        /// What rubs the object, in its place at rest.
+        /// The strokes that rub the object. Their points are in the world, with the object at rest.
         pub strokes: Vec<Stroke> = Vec::new(),
     }
 }
 
 choice! {
-    /// How a surface lies in a wear map.
+    /// How a surface is mapped to a wear map.
     #[non_exhaustive]
     pub enum Mapping {
         /// As a projector sees it.
@@ -80,7 +80,7 @@ table! {
 }
 
 impl Scratch {
-    /// The effect's description, for an object at rest, apart from its scale and opacity.
+    /// The library's description of it, for an object at rest. The caller adds scale and opacity.
     ///
     /// # Errors
     /// If the projector's camera is degenerate.

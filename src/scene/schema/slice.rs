@@ -11,7 +11,7 @@ use crate::{Error, Result};
 table! {
     /// Planes that slice an object into pieces.
     pub struct Slice {
-        /// In the world.
+        /// The planes, in world space.
         pub planes: Vec<SlicePlane> = Vec::new(),
         /// When a plane with no time of its own slices.
         pub time: f64 = 0.0,
@@ -54,7 +54,7 @@ impl Slice {
         all
     }
 
-    /// A cut whose cap looks as the new faces do.
+    /// A cut with the same cap keys, so that the new faces are shaded as a cut's cap is.
     pub(in crate::scene) fn as_cut(&self) -> Cut {
         let Self { cap, cap_texture, cap_texture_size, hatch, .. } = self.clone();
         let cap = cap.or(cap_texture.is_none().then_some(CapColor::Part));

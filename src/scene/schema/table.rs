@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 
-/// Reads a struct from keys alone. Left to itself, serde would also take a list for its fields in order.
+/// Reads a struct from a table only. By default, serde would also accept a list of its fields in order.
 pub(super) fn from_keys<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     from: D,
 ) -> Result<T, D::Error> {
@@ -27,7 +27,7 @@ pub(super) fn from_keys<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
 
 /// Declares a table. A field written `name: Type = default` may be left out, and is not saved while
 /// it has its default; any other is required. An unknown key is an error. The fields after `unsaved` are
-/// no keys: a file neither gives nor gets them, and comparisons pass them over.
+/// not keys: they are never read, written or compared.
 macro_rules! table {
     (
         $(#[$meta:meta])*

@@ -29,7 +29,7 @@ const PAIRS: [&str; 9] = [
 const FREE_TEXT: [&str; 3] = ["name", "panel", "text"];
 /// What to do about a Windows path in double quotes.
 const BACKSLASH: &str = "between double quotes a backslash starts an escape; write the path with `/`, or in single quotes";
-/// What serde's messages say, and what a scene's author would.
+/// Phrases in serde's messages, each with a replacement that a scene's author understands.
 const PLAIN_WORDS: [(&str, &str); 9] = [
     (
         "invalid type: sequence, expected a table of keys",
@@ -58,7 +58,7 @@ impl Scene {
         Ok(scene)
     }
 
-    /// Writes a scene file, in one step. [`Stage::save`](crate::scene::Stage::save) keeps paint too.
+    /// Writes a scene file atomically. [`Stage::save`](crate::scene::Stage::save) keeps paint too.
     ///
     /// The file keeps the comments and the layout of the scene that it replaces, or else of the one
     /// that this scene was loaded from.
@@ -85,14 +85,15 @@ impl Scene {
         outputs.add(path, text.map_err(files::blame(path))?.as_bytes())
     }
 
-    /// Reads the text of a scene file. What the values mean is checked when a stage is made.
+    /// Reads the text of a scene file. Ranges and references are checked later, by `Stage::new`.
     ///
     /// # Errors
     /// With the line and the key, if the text is not TOML or is of a later version, a key is
     /// unknown or missing, or a value is of the wrong kind or not finite.
     pub fn parse(text: &str) -> Result<Self> {
         Error::check_limit("the scene's size in bytes", text.len() as u64, MAX_SCENE_BYTES)?;
-        // Parsing a great many objects could take all the memory that there is. Each has a `mesh`.
+        // Parsing a great many objects could take all the memory that there is. Each has a `mesh`
+        // key, so count those first.
         let objects = text.split("mesh").skip(1).filter(|rest| rest.trim_start().starts_with('='));
         Error::check_limit("the number of objects", objects.count() as u64, MAX_OBJECTS)?;
         let locate = |span, key: &str, cause: &str| located(text, span, key, cause);
@@ -125,7 +126,7 @@ impl Scene {
             return Err(error);
         }
         Self::deserialize(Deserializer::from(root)).map_err(|error| {
-            // The tree is used up. Making it again here spares every good scene a copy of it.
+            // Deserializing consumed the tree. Parsing again after an error saves copying it for every good scene.
             let at_fault = |key: &str, value: &Spanned<DeValue>| {
                 (Some(value.span()) == error.span()).then(|| key.to_owned())
             };
@@ -182,7 +183,7 @@ fn search<T>(key: &str, value: &Spanned<DeValue>, probe: Probe<T>) -> Option<T> 
     })
 }
 
-/// What serde would let pass: a number that is not finite, garbled text, and a vector that is too long.
+/// The faults that serde would accept: a number that is not finite, garbled text, and a vector that is too long.
 fn fault(key: &str, value: &DeValue) -> Option<String> {
     match value {
         DeValue::Float(number) if !number.as_str().parse().is_ok_and(f32::is_finite) => {
