@@ -141,6 +141,19 @@ impl Bench {
         Ok(laps)
     }
 
+    /// As [`Bench::race`], with `factor` times as many rounds. It is for frames so short that the usual number
+    /// would measure only how the system happens to wake the driver's threads.
+    pub fn race_longer<const N: usize>(
+        &mut self,
+        factor: usize,
+        contenders: [Contender<'_>; N],
+    ) -> Result<[Lap; N]> {
+        self.rounds *= factor;
+        let laps = self.race(contenders);
+        self.rounds /= factor;
+        laps
+    }
+
     /// The picture of the cases that draw one: 1920 by 1080, at one sample.
     pub fn screen(&self) -> Result<Screen> {
         let desc = ScreenDesc { size: [1920, 1080], samples: 1, depth: DepthOrder::Normal };

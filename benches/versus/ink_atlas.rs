@@ -42,5 +42,6 @@ pub fn run(bench: &mut Bench) -> Result<Outcome> {
 }
 
 pub fn tenfold(bench: &mut Bench) -> Result<Outcome> {
-    race_sizes(bench, [(desc(4096), GROUND_SIDE, RADIUS / 3.16), (desc(1296), GROUND_SIDE, RADIUS)])
+    let [large, small] = [RADIUS / 3.16, RADIUS].map(|radius| Splats::new(bench, radius));
+    race_sizes(bench, [(desc(4096), GROUND_SIDE, large), (desc(1296), GROUND_SIDE, small)])
 }

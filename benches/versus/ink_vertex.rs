@@ -47,15 +47,16 @@ pub fn run(bench: &mut Bench) -> Result<Outcome> {
     Ok(Outcome { ours, baseline, floor: None, agreement: agreement.join("; ") })
 }
 
-/// On a mesh much smaller than these, a frame's splats would overlap, and paint fewer vertices.
 pub fn tenfold(bench: &mut Bench) -> Result<Outcome> {
-    race_sizes(bench, [(desc(), 2880, RADIUS / 2.88), (desc(), 911, RADIUS / 0.911)])
+    let [large, small] = [2.88, 0.911].map(|side| Splats::new(bench, RADIUS / side));
+    race_sizes(bench, [(desc(), 2880, large), (desc(), 911, small)])
 }
 
-/// From 100,000 vertices, which fit the cache, to a million. Each splat lies on 1,000 of them. On the
-/// smaller mesh they overlap, so a frame there uploads a third less.
+/// From 100,000 vertices, which fit the cache, to a million. Each splat lies on 1,000 of them, so on the smaller
+/// mesh they overlap. On the larger, each frame's land on a tenth of it and overlap as much.
 pub fn tenfold_from_cache(bench: &mut Bench) -> Result<Outcome> {
-    race_sizes(bench, [(desc(), 1000, RADIUS), (desc(), 316, RADIUS / 0.316)])
+    let splats = Splats::new(bench, RADIUS / 0.316);
+    race_sizes(bench, [(desc(), 1000, splats.scaled(0.316)), (desc(), 316, splats)])
 }
 
 /// The amounts in a vertex buffer.

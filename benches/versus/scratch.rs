@@ -174,7 +174,7 @@ pub fn run(bench: &mut Bench) -> Result<Outcome> {
 pub fn tenfold(bench: &mut Bench) -> Result<Outcome> {
     let (walk, mut large, mut small) = (Walk::new(bench), card(bench, 6480)?, card(bench, SIDE)?);
     let [ours, baseline] =
-        bench.race([&mut walk.clone().on(&mut large), &mut walk.on(&mut small)])?;
+        bench.race_longer(50, [&mut walk.clone().on(&mut large), &mut walk.on(&mut small)])?;
     let agreement = "the baseline is ashfx on a tenth of the texels, with the same stroke".into();
     Ok(Outcome { ours, baseline, floor: None, agreement })
 }

@@ -37,18 +37,28 @@ pub fn ground(side: u32) -> Result<Geometry> {
 pub struct Splats {
     random: fastrand::Rng,
     radius: f32,
+    /// The side of the square in which one frame's splats land, as a fraction of the ground's. Each frame has
+    /// another square.
+    spread: f32,
 }
 
 impl Splats {
     pub fn new(bench: &mut Bench, radius: f32) -> Self {
-        Self { random: bench.random.fork(), radius }
+        Self { random: bench.random.fork(), radius, spread: 1.0 }
+    }
+
+    /// The same splats at a smaller scale: their radius, and the square in which a frame's land.
+    pub fn scaled(&self, scale: f32) -> Self {
+        Self { radius: self.radius * scale, spread: self.spread * scale, ..self.clone() }
     }
 
     /// One frame's worth.
     pub fn frame(&mut self) -> [Splat; PER_FRAME] {
+        let in_square = |random: &mut fastrand::Rng| Vec2::new(random.f32(), random.f32()) - 0.5;
+        let middle = in_square(&mut self.random) * (1.0 - self.spread);
         std::array::from_fn(|_| {
-            let (team, random) = (self.random.u8(0..4), &mut self.random);
-            let center = on_ground((Vec2::new(random.f32(), random.f32()) - 0.5) * 0.96);
+            let team = self.random.u8(0..4);
+            let center = on_ground(middle + in_square(&mut self.random) * 0.96 * self.spread);
             let color = TEAM_COLORS[usize::from(team)];
             Splat {
                 center,
@@ -95,10 +105,10 @@ pub fn scores_agree(ours: [f64; 4], baseline: [f64; 4], tolerance: f64) -> Resul
     Ok(finding)
 }
 
-/// Races a large ink against a small one. Each is a description, the side of its ground, and the
-/// radius that paints as many texels or vertices as on the other.
-pub fn race_sizes(bench: &mut Bench, sizes: [(InkDesc, u32, f32); 2]) -> Result<Outcome> {
-    let splats = sizes.each_ref().map(|&(.., radius)| Splats::new(bench, radius));
+/// Races a large ink against a small one. Each is a description, the side of its ground, and its splats, which
+/// paint as many texels or vertices as on the other.
+pub fn race_sizes(bench: &mut Bench, sizes: [(InkDesc, u32, Splats); 2]) -> Result<Outcome> {
+    let splats = sizes.each_ref().map(|(.., splats)| splats.clone());
     let [large, small] =
         sizes.map(|(desc, side, _)| anyhow::Ok(Ink::new(bench.host.gpu(), &ground(side)?, &desc)?));
     let ([on_large, on_small], score) = (splats, Cell::default());

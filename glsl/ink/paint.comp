@@ -32,24 +32,25 @@ struct TilePoints {
 };
 const uint UNUSED = 0xffffu;
 
-// `ink::batch::Job`: one tile to paint.
-struct Job {
+// `ink::batch::Overlap`: an operation on one tile. The first on a tile is that tile's job.
+struct Overlap {
     // The mesh's number for the tile.
     uint tile;
-    // In the image: its column and its row, with 10 bits each, and its layer above them.
+    // In an image: its column and its row, with 10 bits each, and its layer above them.
     uint place;
-    uint first_overlap;
-};
-
-// `ink::batch::Overlap`: an operation, and the lanes of one tile that it reaches, one bit for each.
-struct Overlap {
-    uint lanes[2];
     uint op;
-    // The tile's next overlap, or 0 for none.
-    uint next;
+    // One bit for each lane that the operation reaches.
+    uvec2 lanes;
     // Two flags, and the first of some words: each lane's visibility as a byte, and then in a pose each
     // lane's x, each y and each z.
     uint lane_data;
+    // The tile's next overlap, counted from 1, or 0 for none.
+    uint next;
+};
+// The same as two aligned loads.
+struct StoredOverlap {
+    uvec4 tile_place_op;
+    uvec4 lanes_data_next;
 };
 const uint HAS_VISIBILITY = 1u << 30u;
 const uint HAS_POSITIONS = 1u << 31u;
@@ -59,9 +60,8 @@ const float ALL_LIT = 225.0;
 // `ink::paint_op::PaintOp`: a splat or a fade, as seen from one mesh.
 struct PaintOp {
     mat3x4 brush_from_mesh;
-    float axis;
-    float steepness;
-    float slope;
+    // The length of its axis, and the gain in amount per outer radius and per texel.
+    vec3 axis_steepness_slope;
     uint paint;
     mat3x4 noise_from_mesh;
     uvec2 stamp;
@@ -75,7 +75,7 @@ layout(push_constant) uniform Constants {
     uint job_count;
     // Where each array starts in its buffer.
     uint first_job;
-    uint first_overlap;
+    uint first_later;
     uint first_op;
     uint first_lane_data;
     uint first_result;
@@ -88,12 +88,11 @@ layout(push_constant) uniform Constants {
 
 // Only four storage buffers are certain, so some hold several arrays.
 layout(binding = 0) readonly buffer Points { TilePoints points[]; };
-layout(binding = 1) readonly buffer Jobs { Job jobs[]; };
-layout(binding = 1) readonly buffer Overlaps { Overlap overlaps[]; };
+layout(binding = 1) readonly buffer Overlaps { StoredOverlap overlaps[]; };
 layout(binding = 1) readonly buffer PaintOps { PaintOp ops[]; };
 layout(binding = 1) readonly buffer Words { uint words[]; };
 layout(binding = 2) buffer Paint { Values values[]; };
-// For each job and each team, the lanes in which its ink shows.
+// `canvas::TileResult`: for each quarter of each job's tile, and each team, the 16 lanes in which its ink shows.
 layout(binding = 3) writeonly buffer Results { uvec2 results[]; };
 #ifdef VERTEX
 layout(binding = 0) readonly buffer Vertices { uvec4 vertices[]; };
@@ -174,19 +173,27 @@ vec3 steps_of(uint xy, uint z) {
     return vec3(ivec3(xy & 0xffffu, xy >> 16u, z & 0xffffu));
 }
 
+Overlap overlap_at(uint index) {
+    uvec4 first = overlaps[index].tile_place_op, second = overlaps[index].lanes_data_next;
+    return Overlap(first.x, first.y, first_op + first.z, second.xy, second.z, second.w);
+}
+
 // A splat's amount, before it is clamped.
 float ramp(PaintOp op, vec3 position) {
+    float axis = op.axis_steepness_slope.x, steepness = op.axis_steepness_slope.y;
     vec3 p = vec4(position, 1.0) * op.brush_from_mesh;
     if (HAS_IMAGES_OR_POSES && op.stamp.y != 0u) {
-        return clamp((1.0 - abs(p.z)) * op.steepness, 0.0, 1.0) * stamp_at(op.stamp, p.xy);
+        return clamp((1.0 - abs(p.z)) * steepness, 0.0, 1.0) * stamp_at(op.stamp, p.xy);
     }
-    p.x -= clamp(p.x, 0.0, op.axis);
-    return (1.0 - length(p)) * op.steepness;
+    p.x -= clamp(p.x, 0.0, axis);
+    return (1.0 - length(p)) * steepness;
 }
 
 // Applies the operation of one overlap to a quad of a tile.
-void apply_overlap(uint overlap, uint op, uint tile, inout Quad quad) {
-    uint index = quad.index, lane_data = overlaps[overlap].lane_data, word = first_lane_data + lane_data % HAS_VISIBILITY;
+void apply_overlap(Overlap overlap, inout Quad quad) {
+    PaintOp op = ops[overlap.op];
+    uint index = quad.index, tile = overlap.tile, lane_data = overlap.lane_data;
+    uint word = first_lane_data + lane_data % HAS_VISIBILITY;
     bool has_visibility = (lane_data & HAS_VISIBILITY) != 0u;
     vec4 amounts = vec4(0.0);
     if (HAS_IMAGES_OR_POSES) {
@@ -197,19 +204,18 @@ void apply_overlap(uint overlap, uint op, uint tile, inout Quad quad) {
                 ? uintBitsToFloat(uvec3(words[x], words[x + LANES], words[x + 2u * LANES]))
                 : points[tile].low + points[tile].step * steps_of(
                     points[tile].xy[index][i], points[tile].z[index][i / 2u] >> (16u * (i % 2u)));
-            amounts = vec4(amounts.yzw, ramp(ops[op], position));
+            amounts = vec4(amounts.yzw, ramp(ops[overlap.op], position));
         }
     } else {
-        PaintOp splat = ops[op];
         [[unroll]] for (uint i = 0u; i < 4u; i++) {
-            amounts[i] = ramp(splat, quad.rest_positions[i]);
+            amounts[i] = ramp(op, quad.rest_positions[i]);
         }
     }
 
-    uint lanes = overlaps[overlap].lanes[index / 8u] >> (4u * (index % 8u));
+    uint lanes = (index < 8u ? overlap.lanes.x : overlap.lanes.y) >> (4u * (index % 8u));
     uint visibilities = has_visibility ? words[word + index] : ~0u;
-    uint paint = ops[op].paint;
-    float slope = ops[op].slope;
+    uint paint = op.paint;
+    float slope = op.axis_steepness_slope.z;
     // A fade of no steps asks for the image to be made afresh.
     quad.has_changed = quad.has_changed || (paint & FADE) != 0u;
     [[unroll]] for (uint i = 0u; i < 4u; i++) {
@@ -232,18 +238,17 @@ ivec2 quad_place(uint index) {
 }
 
 // The column, the row and the layer of a job's tile.
-ivec3 tile_place(Job job) {
+ivec3 tile_place(Overlap job) {
     return ivec3(job.place & 1023u, job.place >> 10u & 1023u, job.place >> 20u);
 }
 
-// Paints the quad that has this index in the job's tile.
-Summary paint_quad(Job job, uint index) {
+// Paints the quad that has this index in the tile of a job, which is the overlap at `first`.
+Summary paint_quad(Overlap job, uint first, uint index) {
     uvec4 xy = points[job.tile].xy[index];
     uvec2 z = points[job.tile].z[index];
     vec3 low = points[job.tile].low, step = points[job.tile].step;
     // Every operation of a tile is for the same instance, and so has the same noise.
-    uint overlap = first_overlap + job.first_overlap, op = first_op + overlaps[overlap].op;
-    mat3x4 noise_from_mesh = ops[op].noise_from_mesh;
+    mat3x4 noise_from_mesh = ops[job.op].noise_from_mesh;
     Quad quad;
     quad.index = index;
     quad.has_changed = false;
@@ -262,15 +267,12 @@ Summary paint_quad(Job job, uint index) {
 #endif
     quad.colors = values[target].colors[index];
     quad.details = values[target].details[index];
-    while (true) {
-        uint next = overlaps[overlap].next;
-        apply_overlap(overlap, op, job.tile, quad);
-        if (next == 0u) {
-            break;
-        }
-        overlap = first_overlap + next;
-        op = first_op + overlaps[overlap].op;
-    }
+    uint at = first;
+    do {
+        Overlap overlap = overlap_at(at);
+        apply_overlap(overlap, quad);
+        at = overlap.next == 0u ? first : first_later + overlap.next - 1u;
+    } while (at != first);
 
     Summary summary = Summary(0u, 0u);
     bvec4 is_used = notEqual(used & uvec4(1u, 2u, 4u, 8u), uvec4(0u));
@@ -297,12 +299,12 @@ Summary paint_quad(Job job, uint index) {
             }
         }
 #else
-        ivec2 at = 4 * place.xy + quad_place(index);
+        ivec2 in_quads = 4 * place.xy + quad_place(index);
         [[unroll]] for (int i = 0; i < 4; i++) {
-            imageStore(level_0, ivec3(2 * at + quad_place(i), place.z), unpackUnorm4x8(texels[i]));
+            imageStore(level_0, ivec3(2 * in_quads + quad_place(i), place.z), unpackUnorm4x8(texels[i]));
         }
         if (levels > 1u) {
-            imageStore(level_1, ivec3(at, place.z), unpackUnorm4x8(summary.coarse_texel));
+            imageStore(level_1, ivec3(in_quads, place.z), unpackUnorm4x8(summary.coarse_texel));
         }
 #endif
     }
@@ -313,11 +315,11 @@ void main() {
     // A dispatch has at most 65,535 groups along x, so a large one has several rows.
     uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
     uint invocation = gl_LocalInvocationID.x, job_index = group * TILES_PER_GROUP + invocation / QUADS;
-    uint index = invocation % QUADS, first = (invocation - index) / 4u;
-    Job job;
+    uint index = invocation % QUADS;
+    Overlap job;
     if (job_index < job_count) {
-        job = jobs[first_job + job_index];
-        Summary summary = paint_quad(job, index);
+        job = overlap_at(first_job + job_index);
+        Summary summary = paint_quad(job, first_job + job_index, index);
         shared_lanes[invocation / 4u][invocation % 4u] = summary.lanes;
 #ifndef VERTEX
         shared_texels[invocation / 4u][invocation % 4u] = summary.coarse_texel;
@@ -327,16 +329,16 @@ void main() {
 
     // Each of a tile's first four invocations finishes a quarter of it.
     if (job_index < job_count && index < 4u) {
-        // It gathers the lanes of one team.
-        uvec4 quarters;
-        [[unroll]] for (uint i = 0u; i < 4u; i++) {
-            uvec4 four = (shared_lanes[first + i] >> (8u * index) & 15u) << uvec4(0u, 4u, 8u, 12u);
-            quarters[i] = four.x | four.y | four.z | four.w;
+        uint quarter = (invocation - index) / 4u + index;
+        uvec4 lanes = shared_lanes[quarter], of_teams;
+        [[unroll]] for (uint team = 0u; team < 4u; team++) {
+            uvec4 four = (lanes >> (8u * team) & 15u) << uvec4(0u, 4u, 8u, 12u);
+            of_teams[team] = four.x | four.y | four.z | four.w;
         }
-        results[4u * (first_result + job_index) + index] = quarters.xz | quarters.yw << 16u;
+        results[4u * (first_result + job_index) + index] = of_teams.xz | of_teams.yw << 16u;
 #ifndef VERTEX
         if (levels > 2u) {
-            uint texel = coarser(shared_texels[first + index], vec4(shared_lanes[first + index] >> 29u));
+            uint texel = coarser(shared_texels[quarter], vec4(lanes >> 29u));
             ivec3 place = tile_place(job);
             imageStore(level_2, ivec3(2 * place.xy + quad_place(index), place.z), unpackUnorm4x8(texel));
         }

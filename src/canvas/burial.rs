@@ -7,7 +7,7 @@
 use glam::{Mat4, Vec3};
 
 use super::samples::{Cluster, Samples, centered_corners};
-use super::{AreaScale, Instance, set_bits};
+use super::{AreaScale, Instance, Members, set_bits};
 use crate::mesh::{Bounds, Geometry};
 
 /// The step within one mesh, as a fraction of the mesh's diagonal.
@@ -44,8 +44,20 @@ pub(super) fn reach_of(instance: &Instance) -> f32 {
     mesh.map_or(0.0, |mesh| STEP_IN_LEVEL * mesh.spacing(instance.world_from_object))
 }
 
-/// Clears the bits of `exposed` for the samples of an instance that `other` buries.
-pub(super) fn bury(instance: &Instance, samples: &Samples, other: &Instance, exposed: &mut [u64]) {
+/// Clears the bits of `exposed` for the samples of an instance that any other instance buries.
+pub(super) fn bury_under_others(members: &Members, slot: usize, samples: &Samples, exposed: &mut [u64]) {
+    let instance = &members[slot];
+    if !instance.is_moving {
+        members.visit(instance.bounds().grown(reach_of(instance)), |other| {
+            if other != slot && !members[other].is_moving {
+                bury(instance, samples, &members[other], exposed);
+            }
+        });
+    }
+}
+
+/// The same for one other instance.
+fn bury(instance: &Instance, samples: &Samples, other: &Instance, exposed: &mut [u64]) {
     let solid = other.geometry.solid();
     let other_from_world = other.world_from_object.as_dmat4().inverse();
     if solid.is_empty() || !other_from_world.is_finite() {

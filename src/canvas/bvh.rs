@@ -89,6 +89,19 @@ impl Bvh {
         tree
     }
 
+    /// The tree of some items, and those in the order in which it numbers them. Items that lie close together
+    /// then do so in memory too.
+    pub fn with_sorted<T: Copy>(items: &[T], bounds: impl Fn(&T) -> Bounds) -> (Self, Vec<T>) {
+        let mut tree = Self::new(&items.iter().map(bounds).collect::<Vec<_>>());
+        let mut sorted = Vec::with_capacity(items.len());
+        let children = tree.0.iter_mut().flat_map(|node| &mut node.children);
+        for child in children.filter(|child| **child & ITEM != 0) {
+            let item = std::mem::replace(child, ITEM | sorted.len() as u32) ^ ITEM;
+            sorted.push(items[item as usize]);
+        }
+        (tree, sorted)
+    }
+
     /// Makes it the tree of `count` other boxes, in the memory that it has. `centers` is working memory.
     pub fn rebuild(
         &mut self,

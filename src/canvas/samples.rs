@@ -1,8 +1,9 @@
 //! The points of a mesh that hold paint, be they texels or vertices, in tiles under a tree of boxes.
 //! All instances of the mesh share them.
 
-use glam::{DVec3, I8Vec3, U16Vec3, UVec2, UVec4, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, I8Vec3, U16Vec3, UVec2, Vec2, Vec3, Vec3Swizzles};
 
+use super::weights::{HEAVIEST, Weights};
 use super::{BrushVolume, Bvh, exposure, set_bits};
 use crate::mesh::{Bounds, Geometry};
 
@@ -18,8 +19,6 @@ pub(crate) type Positions = [Lanes<f32>; 3];
 pub(super) const FACING: f32 = 0.02;
 /// `UNUSED` of `ink/paint.comp`: the steps of a lane that has no sample.
 const UNUSED: u16 = u16::MAX;
-/// The weight of the sample that stands for most area. The weights of a tile add up within a `u32`.
-const HEAVIEST: f64 = (1 << 25) as f64;
 
 /// A point of the surface.
 #[derive(Debug, Clone, Copy)]
@@ -97,11 +96,8 @@ impl NormalBox {
 pub(crate) struct Samples {
     pub tiles: Vec<Tile>,
     pub triangles: Vec<Lanes<u32>>,
-    /// The area that each sample stands for, minus what the mesh itself buries. They are whole
-    /// numbers, so that scores add and subtract without drift.
-    pub weights: Vec<Lanes<u32>>,
-    /// The sum of each tile's weights.
-    pub totals: Vec<u32>,
+    /// For each tile, the area that its samples stand for, minus what the mesh itself buries.
+    pub(super) weights: Vec<Weights>,
     /// The area that a weight of 1 stands for, in the mesh's units.
     pub unit: f64,
     pub clusters: Vec<Cluster>,
@@ -171,14 +167,12 @@ impl Samples {
             tiles: Vec::with_capacity(count),
             triangles: Vec::with_capacity(count),
             weights: Vec::with_capacity(count),
-            totals: Vec::with_capacity(count),
             unit: largest.max(f64::MIN_POSITIVE) / HEAVIEST,
             clusters: Vec::new(),
             tree: Bvh::new(&[]),
         };
         tiles.for_each(|samples| all.add_tile(geometry, &samples));
-        all.clusters.shrink_to_fit();
-        all.tree = Bvh::new(&all.clusters.iter().map(|cluster| cluster.bounds).collect::<Vec<_>>());
+        (all.tree, all.clusters) = Bvh::with_sorted(&all.clusters, |cluster| cluster.bounds);
         all
     }
 
@@ -217,44 +211,9 @@ impl Samples {
             self.clusters.push(Cluster { tile, island, lanes, bounds, normals });
             left &= !lanes;
         }
+        self.weights.push(Weights::new(&weights, tile.used));
         self.tiles.push(tile);
         self.triangles.push(triangles);
-        self.weights.push(weights);
-        self.totals.push(weights.iter().sum());
-    }
-
-    /// The sum of the weights of some lanes of a tile.
-    #[inline]
-    pub fn weight_of(&self, tile: usize, lanes: u64) -> u32 {
-        /// For each value of four bits, those bits as four masks.
-        static MASKS: [[u32; 4]; 16] = {
-            let (mut masks, mut at) = ([[0; 4]; 16], 0);
-            while at < 64 {
-                masks[at / 4][at % 4] = (((at / 4) >> (at % 4)) & 1) as u32 * u32::MAX;
-                at += 1;
-            }
-            masks
-        };
-        // A splat takes many of its tiles whole.
-        if lanes == u64::MAX {
-            return self.totals[tile];
-        }
-        let mut sums = UVec4::ZERO;
-        for (group, &weights) in self.weights[tile].as_chunks().0.iter().enumerate() {
-            let mask = MASKS[(lanes >> (4 * group)) as usize % 16];
-            sums += UVec4::from_array(weights) & UVec4::from_array(mask);
-        }
-        sums.element_sum()
-    }
-
-    /// Reads one weight from each cache line of some tiles, so that those lines load side by side.
-    #[inline]
-    pub fn prefetch_weights(&self, tiles: impl Iterator<Item = usize>) {
-        let read = |tile: usize| {
-            let weights = &self.weights[tile];
-            weights[0] ^ weights[16] ^ weights[32] ^ weights[48] ^ weights[LANES - 1]
-        };
-        std::hint::black_box(tiles.fold(0, |all, tile| all ^ read(tile)));
     }
 
     /// The lanes of a cluster that take paint which travels along `direction`, a unit vector or zero.

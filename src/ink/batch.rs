@@ -1,7 +1,7 @@
 //! Operations that one step of a frame applies, sorted into the tiles that they touch.
 //!
-//! Each tile that an operation touches gets a job, which is the head of a linked list of overlaps: one for each operation on
-//! that tile, in their order. The lists are built as operations come, so a frame only has to copy them.
+//! Each tile has a linked list of overlaps: one for each operation on it, in their order. The first is the tile's
+//! job. The lists are built as operations come, so a frame only has to copy them.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -23,27 +23,24 @@ const WORDS_PER_WORK: usize = 4;
 const HAS_VISIBILITY: u32 = 1 << 30;
 const HAS_POSITIONS: u32 = 1 << 31;
 
-/// `Job` of `ink/paint.comp`, in std430: one tile to paint.
-#[derive(Debug, Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Job {
-    /// The mesh's number for the tile.
-    pub tile: u32,
-    /// In an image: its column and its row, with 10 bits each, and its layer above them.
-    pub place: u32,
-    pub first_overlap: u32,
-}
-
-/// `Overlap` of `ink/paint.comp`, in std430: an operation, and the lanes of one tile that it reaches.
+/// `StoredOverlap` of `ink/paint.comp`, in std430: an operation on one tile.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Overlap {
+    /// The mesh's number for the tile.
+    pub tile: u32,
+    /// Where the tile lies in the canvas. In an image: its column and its row, with 10 bits each, and its layer
+    /// above them. On vertices: its number.
+    place: u32,
+    op: u32,
+    /// In a job, the end of its list, counted as `next` is. Only the CPU reads it.
+    last: u32,
+    /// One bit for each lane that the operation reaches.
     pub lanes: [u32; 2],
-    pub op: u32,
-    /// The tile's next overlap, or 0 for none.
-    pub next: u32,
     /// The first word of its [`Visibility`], which its [`Positions`] follow, and flags that say which it has.
-    pub lane_data: u32,
+    lane_data: u32,
+    /// The tile's next overlap in [`Batch::later`], counted from 1. It is 0 if there is none.
+    next: u32,
 }
 
 /// The part of an operation that lies on one tile.
@@ -75,14 +72,6 @@ struct JobRun {
     jobs: Range<usize>,
 }
 
-/// The end of a job's list.
-#[derive(Debug)]
-struct ListEnd {
-    /// The canvas's number for the tile.
-    target: u32,
-    last_overlap: u32,
-}
-
 #[derive(Debug, Default)]
 pub(super) struct Batch {
     /// That of the style which was set when the operations came.
@@ -94,27 +83,26 @@ pub(super) struct Batch {
     pub gather: Option<(Gather, Snapshot)>,
     has_poses: bool,
     ops: Vec<PaintOp>,
-    overlaps: Vec<Overlap>,
+    jobs: Vec<Overlap>,
+    /// The overlaps that are not the first of their tile.
+    later: Vec<Overlap>,
     lane_data: Vec<u32>,
-    jobs: Vec<Job>,
-    list_ends: Vec<ListEnd>,
     runs: Vec<JobRun>,
 }
 
 impl canvas::Batch for Batch {
     fn work(&self) -> u64 {
         let gathered = self.gather.as_ref().map_or(0, |(gather, _)| gather.count);
-        (self.overlaps.len() + self.lane_data.len() / WORDS_PER_WORK) as u64 + u64::from(gathered)
+        (self.jobs.len() + self.later.len() + self.lane_data.len() / WORDS_PER_WORK) as u64 + u64::from(gathered)
     }
 
     fn clear(&mut self) {
         (self.is_closed, self.has_poses, self.gather) = (false, false, None);
         self.stamps.clear();
         self.ops.clear();
-        self.overlaps.clear();
-        self.lane_data.clear();
         self.jobs.clear();
-        self.list_ends.clear();
+        self.later.clear();
+        self.lane_data.clear();
         self.runs.clear();
     }
 }
@@ -123,6 +111,10 @@ impl Batch {
     pub fn accepts(&self, field: Field) -> bool {
         let is_full = self.ops.len() >= MAX_OPS || self.stamps.is_full();
         self.field == field && !self.is_closed && !is_full
+    }
+
+    pub fn job_count(&self) -> usize {
+        self.jobs.len()
     }
 
     /// Whether any operation has an image or is in a pose.
@@ -141,27 +133,34 @@ impl Batch {
         job_of_tile: &mut [u32],
         parts: impl Iterator<Item = TilePart<'a>>,
     ) {
-        let (first_job, first_overlap) = (self.jobs.len(), self.overlaps.len());
+        let (first_job, first_later) = (self.jobs.len(), self.later.len());
         for part in parts {
-            let (overlap, target) = (self.overlaps.len() as u32, part.target as u32);
-            let job = &mut job_of_tile[part.target];
-            match self.list_ends.get_mut(*job as usize).filter(|end| end.target == target) {
-                Some(end) => {
-                    let last = std::mem::replace(&mut end.last_overlap, overlap);
-                    self.overlaps[last as usize].next = overlap;
+            let tile = part.tile as u32;
+            let overlap = Overlap {
+                tile,
+                place: placement.place(part.tile).map_or(tile, |at| at.x | at.y << 10 | at.z << 20),
+                op: self.ops.len() as u32,
+                last: 0,
+                lanes: bytemuck::cast(part.lanes),
+                lane_data: self.add_lane_data(&part),
+                next: 0,
+            };
+            let (index, count) = (&mut job_of_tile[part.target], self.jobs.len());
+            // A number from an earlier batch is as likely to be out of range as not, which no branch predicts.
+            let job = self.jobs.get_mut((*index as usize).min(count.saturating_sub(1)));
+            if let Some(job) = job.filter(|job| job.place == overlap.place) {
+                self.later.push(overlap);
+                let added = self.later.len() as u32;
+                match std::mem::replace(&mut job.last, added) {
+                    0 => job.next = added,
+                    last => self.later[last as usize - 1].next = added,
                 }
-                None => {
-                    let place =
-                        placement.place(part.tile).map_or(0, |at| at.x | at.y << 10 | at.z << 20);
-                    *job = self.jobs.len() as u32;
-                    self.jobs.push(Job { tile: part.tile as u32, place, first_overlap: overlap });
-                    self.list_ends.push(ListEnd { target, last_overlap: overlap });
-                }
+            } else {
+                *index = count as u32;
+                self.jobs.push(overlap);
             }
-            let (lanes, lane_data) = (bytemuck::cast(part.lanes), self.add_lane_data(&part));
-            self.overlaps.push(Overlap { lanes, op: self.ops.len() as u32, next: 0, lane_data });
         }
-        if self.overlaps.len() > first_overlap {
+        if self.jobs.len() > first_job || self.later.len() > first_later {
             self.ops.push(op);
         }
         let jobs = first_job..self.jobs.len();
@@ -202,7 +201,7 @@ pub(super) struct Painted {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Offsets {
     pub ops: u32,
-    pub overlaps: u32,
+    pub later: u32,
     pub lane_data: u32,
     pub jobs: u32,
 }
@@ -212,7 +211,6 @@ pub(super) struct Offsets {
 pub(super) struct Dispatches {
     /// Indices into [`Batch::runs`].
     order: Vec<usize>,
-    jobs: Vec<Job>,
 }
 
 impl Dispatches {
@@ -221,19 +219,12 @@ impl Dispatches {
         self.order.clear();
         self.order.extend(0..batch.runs.len());
         self.order.sort_unstable_by_key(|&run| Arc::as_ptr(&batch.runs[run].mesh));
-        self.jobs.clear();
-        for &run in &self.order {
-            let first = self.jobs.len();
-            self.jobs.extend_from_slice(&batch.jobs[batch.runs[run].jobs.clone()]);
-            // Tiles that lie side by side in memory are then painted, and later scored, one after another.
-            self.jobs[first..].sort_unstable_by_key(|job| job.tile);
-        }
 
         let arrays: [(&[u8], usize); 4] = [
             (cast_slice(&batch.ops), size_of::<PaintOp>()),
-            (cast_slice(&batch.overlaps), size_of::<Overlap>()),
+            (cast_slice(&batch.later), size_of::<Overlap>()),
             (cast_slice(&batch.lane_data), size_of::<u32>()),
-            (cast_slice(&self.jobs), size_of::<Job>()),
+            (cast_slice(&batch.jobs), size_of::<Overlap>()),
         ];
         let mut end = batch.stamps.bytes();
         let firsts = arrays.map(|(bytes, element)| {
@@ -243,17 +234,22 @@ impl Dispatches {
         });
         let slice = frame.upload_with(end as u64, |mapped| {
             batch.stamps.write(mapped);
-            for ((bytes, element), first) in arrays.into_iter().zip(firsts) {
+            for ((bytes, element), first) in arrays[..3].iter().zip(firsts) {
                 mapped[first * element..][..bytes.len()].copy_from_slice(bytes);
             }
+            let mut at = firsts[3] * size_of::<Overlap>();
+            for bytes in self.jobs(batch).map(cast_slice::<_, u8>) {
+                mapped[at..][..bytes.len()].copy_from_slice(bytes);
+                at += bytes.len();
+            }
         })?;
-        let [ops, overlaps, lane_data, jobs] = firsts.map(|first| first as u32);
-        Ok((slice, Offsets { ops, overlaps, lane_data, jobs }))
+        let [ops, later, lane_data, jobs] = firsts.map(|first| first as u32);
+        Ok((slice, Offsets { ops, later, lane_data, jobs }))
     }
 
-    /// How many jobs the batch that was last uploaded has.
-    pub fn job_count(&self) -> usize {
-        self.jobs.len()
+    /// The jobs of the batch that was last uploaded, in their order there.
+    fn jobs<'a>(&self, batch: &'a Batch) -> impl Iterator<Item = &'a [Overlap]> {
+        self.order.iter().map(|&run| &batch.jobs[batch.runs[run].jobs.clone()])
     }
 
     /// Each mesh of that batch, with its jobs.
@@ -273,7 +269,7 @@ impl Dispatches {
     /// Notes which tile each result of that batch is for.
     pub fn describe(&self, batch: &Batch, painted: &mut Painted) {
         painted.tiles.clear();
-        painted.tiles.extend(self.jobs.iter().map(|job| job.tile));
+        self.jobs(batch).for_each(|jobs| painted.tiles.extend(jobs.iter().map(|job| job.tile)));
         painted.recipients.clear();
         painted.recipients.extend(self.order.iter().scan(0, |end, &run| {
             let JobRun { recipient, jobs, .. } = &batch.runs[run];

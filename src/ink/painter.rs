@@ -10,8 +10,8 @@ use super::batch::{Batch, Dispatches, Painted};
 use super::kernel::{Kernel, groups};
 use super::values::Values;
 use crate::canvas::{
-    self, LANES, Owners, Painter, Readbacks, SampledMesh, Snapshot, Storage, TILE, TilePoints,
-    TileRun,
+    self, LANES, Painter, Readbacks, SampledMesh, Snapshot, Storage, TILE, TilePoints,
+    TileResult, TileRun,
 };
 use crate::gpu::{
     Access, Buffer, Descriptor, Frame, Gpu, Image, ImageDesc, MemoryLocation, Owned, Program,
@@ -38,7 +38,7 @@ struct Constants {
     dip: f32,
     job_count: u32,
     first_job: u32,
-    first_overlap: u32,
+    first_later: u32,
     first_op: u32,
     first_lane_data: u32,
     first_result: u32,
@@ -168,7 +168,7 @@ impl Painter for InkPainter {
         }
         let (data, offsets) = self.dispatches.upload(frame, batch)?;
         let mut readbacks = lock(&self.readbacks);
-        let size = (self.dispatches.job_count() * size_of::<Owners>()) as u64;
+        let size = (batch.job_count() * size_of::<TileResult>()) as u64;
         let mut results = readbacks.take(frame.gpu(), size)?;
         self.dispatches.describe(batch, &mut results.contents);
 
@@ -195,7 +195,7 @@ impl Painter for InkPainter {
                 dip: batch.field.dip,
                 job_count,
                 first_job: offsets.jobs + jobs.start,
-                first_overlap: offsets.overlaps,
+                first_later: offsets.later,
                 first_op: offsets.ops,
                 first_lane_data: offsets.lane_data,
                 first_result: jobs.start,
@@ -295,7 +295,7 @@ mod tests {
     use super::*;
     use crate::gpu::layout::{Block, assert_layout};
     use crate::ink::InkParams;
-    use crate::ink::batch::{Job, Overlap};
+    use crate::ink::batch::Overlap;
     use crate::ink::paint_op::PaintOp;
 
     #[test]
@@ -311,7 +311,7 @@ mod tests {
                 dip,
                 job_count,
                 first_job,
-                first_overlap,
+                first_later,
                 first_op,
                 first_lane_data,
                 first_result,
@@ -322,18 +322,7 @@ mod tests {
             }
         );
         assert_layout!(spirv, Block::Array(size_of::<Values>()), [0], Values { colors, details });
-        assert_layout!(
-            spirv,
-            Block::Array(size_of::<Overlap>()),
-            [0],
-            Overlap { lanes, op, next, lane_data }
-        );
-        assert_layout!(
-            spirv,
-            Block::Array(size_of::<Job>()),
-            [0],
-            Job { tile, place, first_overlap }
-        );
+        assert_layout!(spirv, Block::Array(size_of::<Overlap>()), [0], Overlap { tile, lanes });
         assert_layout!(
             spirv,
             Block::Array(size_of::<TilePoints>()),
@@ -344,7 +333,7 @@ mod tests {
             spirv,
             Block::Array(size_of::<PaintOp>()),
             [0],
-            PaintOp { brush_from_mesh, axis, steepness, slope, paint, noise_from_mesh, stamp }
+            PaintOp { brush_from_mesh, axis, paint, noise_from_mesh, stamp }
         );
         let host = include_bytes!(concat!(env!("ASHFX_SPIRV"), "/tests/glsl/canvas.frag.spv"));
         assert_layout!(

@@ -12,7 +12,7 @@ use super::{
 use crate::Result;
 use crate::canvas::{
     Canvas, Checkpoint, Described, Kind, LegacyMesh, Placement, Places, SampledMesh, Saved, Saving,
-    Scores, Storage, Zone,
+    Storage, Zone,
 };
 use crate::gpu::{Buffer, Frame, Gpu, Image, Prepare, Schedule};
 use crate::mesh::atlas::{Atlas, check_resolution, proportions};
@@ -46,7 +46,7 @@ impl Ink {
     pub fn new(gpu: &Gpu, geometry: &Geometry, desc: &InkDesc) -> Result<Self> {
         let InkDesc { resolution, scale, ref scored, ref opacity, .. } = *desc;
         proportions(scale)?;
-        Scores::check(geometry, scored, opacity.as_ref())?;
+        scored.check(geometry, opacity.as_ref())?;
         let mesh = match &desc.storage {
             InkStorage::Atlas => {
                 check_resolution(resolution)?;

@@ -165,7 +165,7 @@ impl Level {
         );
         let mesh = lay_out(&self.engine.gpu, self.density, desc)?;
         let scored = desc.scored.clone().unwrap_or_else(|| self.scored.clone());
-        Scores::check(desc.geometry, &scored, desc.opacity.as_ref())?;
+        scored.check(desc.geometry, desc.opacity.as_ref())?;
         let placement = mesh.map(|mesh| self.packer.allocate(desc.id, mesh)).transpose()?;
         // The noise is that of the world where the member stands now, so it runs across joints.
         let center = Affine3A::from_translation(desc.geometry.bounds().center());

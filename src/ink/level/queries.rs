@@ -5,7 +5,7 @@ use std::sync::MutexGuard;
 use glam::{Mat4, Vec3};
 
 use super::Level;
-use crate::canvas::{BrushVolume, Owners, PosedMesh, Score, Scores, TEAMS, Zone};
+use crate::canvas::{BrushVolume, PosedMesh, Score, Scores, TEAMS, TileResult, Zone};
 use crate::gpu::lock;
 use crate::mesh::{Bounds, Hit, Ray};
 
@@ -83,11 +83,12 @@ impl Level {
     pub(super) fn scores(&self) -> MutexGuard<'_, Scores> {
         let mut scores = lock(&self.scores);
         lock(&self.engine.painter.readbacks).collect(&self.engine.gpu, |painted, bytes| {
+            let results: &[TileResult] =
+                bytemuck::cast_slice(&bytes[..painted.tiles.len() * size_of::<TileResult>()]);
             for (recipient, jobs) in &painted.recipients {
                 let instance = self.members.get(recipient.slot);
                 if instance.is_some_and(|instance| instance.added == recipient.added) {
-                    let found = &bytes[jobs.start * size_of::<Owners>()..];
-                    scores.set(recipient.slot, &painted.tiles[jobs.clone()], found);
+                    scores.set(recipient.slot, &painted.tiles[jobs.clone()], &results[jobs.clone()]);
                 }
             }
         });
