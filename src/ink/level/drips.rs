@@ -3,6 +3,8 @@
 //! The whole path is traced when the splat lands, as short strokes that each have a time. So the ink is
 //! the same however that time is split into frames.
 
+use std::cmp::Ordering;
+
 use glam::{Mat4, Vec3};
 
 use super::Level;
@@ -18,13 +20,15 @@ const WIDTH: f32 = 0.12;
 const LEAST_TEXELS: f32 = 2.5;
 /// The sine of the least slope on which ink runs.
 const LEAST_SLOPE: f32 = 0.2;
-const MAX_STEPS: f32 = 256.0;
+const MAX_STROKES: f32 = 256.0;
 
 /// A part of a drip that is still to be painted.
 #[derive(Debug)]
 pub(super) struct DripStroke {
     /// On [`Level::clock`].
     due: f64,
+    /// How many strokes the level had traced before it.
+    number: u64,
     /// The instance that it lies on, and the generation in which that was added.
     instance: (usize, u64),
     /// The triangle of its second end, and the barycentric weights there.
@@ -34,6 +38,27 @@ pub(super) struct DripStroke {
     splat: Splat,
     only: Option<usize>,
 }
+
+/// The greatest is the next to be painted: the earliest, and of those the last to be traced.
+impl Ord for DripStroke {
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.due.total_cmp(&self.due).then(self.number.cmp(&other.number))
+    }
+}
+
+impl PartialOrd for DripStroke {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for DripStroke {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for DripStroke {}
 
 /// A point of the surface, in the world.
 #[derive(Clone, Copy)]
@@ -55,18 +80,19 @@ impl Level {
         let radius = (WIDTH * splat.outer).max(LEAST_TEXELS * texel.unwrap_or(0.0));
         // It shows only once it has passed the edge of the splat.
         let hidden = splat.inner.midpoint(splat.outer);
-        let steps = ((hidden + splat.drip) / radius).ceil().min(MAX_STEPS);
-        let length = (hidden + splat.drip) / steps;
-        for count in 1..=steps as u32 {
+        let strokes = ((hidden + splat.drip) / radius).ceil().min(MAX_STROKES);
+        let length = (hidden + splat.drip) / strokes;
+        for count in 1..=strokes as u32 {
             let Some(next) = self.downhill(spot, length, only) else { break };
             let progress = ((count as f32 * length - hidden) / splat.drip).clamp(0.0, 1.0);
             // The trail thins, and ends in a bead.
-            let outer = radius * if count == steps as u32 { 1.2 } else { 1.0 - 0.25 * progress };
+            let outer = radius * if count == strokes as u32 { 1.2 } else { 1.0 - 0.25 * progress };
             let instance = &self.members[next.slot];
             let anchor_from_world = world_from_anchor(instance, next.anchor).inverse();
             let points = [spot.point, next.point, next.point + next.normal * radius];
             self.drips.push(DripStroke {
                 due: self.clock + DRIP_SECONDS * f64::from(1.0 - (1.0 - progress).sqrt()),
+                number: self.drip_strokes,
                 instance: (next.slot, instance.added),
                 anchor: next.anchor,
                 points: points.map(|point| anchor_from_world.transform_point3(point)),
@@ -79,15 +105,13 @@ impl Level {
                 },
                 only,
             });
-            spot = next;
+            (spot, self.drip_strokes) = (next, self.drip_strokes + 1);
         }
-        // The next to fall due comes last.
-        self.drips.sort_by(|a, b| b.due.total_cmp(&a.due));
     }
 
     /// When the next part of a drip falls due.
     pub(super) fn next_drip(&self) -> Option<f64> {
-        self.drips.last().map(|step| step.due)
+        self.drips.peek().map(|stroke| stroke.due)
     }
 
     /// Paints that part, unless its instance is gone.

@@ -10,6 +10,7 @@ mod queries;
 mod splats;
 mod state;
 
+use std::collections::BinaryHeap;
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
@@ -63,7 +64,9 @@ pub struct Level {
     fading: Quantizer,
     /// The seconds that have passed.
     clock: f64,
-    drips: Vec<drips::DripStroke>,
+    drips: BinaryHeap<drips::DripStroke>,
+    /// How many strokes of drips have been traced.
+    drip_strokes: u64,
     /// Working memory.
     reached: Vec<Reached>,
     /// The clusters within the current splat that face away from it.
@@ -140,7 +143,8 @@ impl Level {
             noise,
             fading: Quantizer::default(),
             clock: 0.0,
-            drips: Vec::new(),
+            drips: BinaryHeap::new(),
+            drip_strokes: 0,
             reached: Vec::new(),
             ops: Vec::new(),
             posed: PosedTiles::default(),

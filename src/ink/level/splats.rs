@@ -17,6 +17,8 @@ use crate::{Error, Result};
 pub const MAX_WAITING_TILES: usize = 1 << 24;
 /// The most sources along a stroke that is blocked.
 const MAX_SOURCES: f32 = 64.0;
+/// A splat on more clusters than this is queued in parts, so that no batch outgrows a storage buffer.
+const MAX_CLUSTERS: usize = 1 << 15;
 
 impl Level {
     /// Throws a splat at every member that it touches. If it is [blocked](Splat::blocked), every
@@ -69,6 +71,11 @@ impl Level {
         Ok(())
     }
 
+    /// A box that holds every member that a splat can paint or be blocked by, apart from its drip.
+    pub(crate) fn reach_of(&self, splat: &Splat) -> Bounds {
+        Bounds::of([splat.start(), splat.center]).grown(splat.extent() + BORDER_TEXELS / self.density)
+    }
+
     pub(super) fn check_room(&self) -> Result<()> {
         let what = "the number of tiles under the splats that wait for a frame";
         Error::check_limit(what, self.engine.waiting_work(), MAX_WAITING_TILES as u64)
@@ -89,6 +96,7 @@ impl Level {
         self.posed.positions.clear();
         // The farthest that a touched texel can lie from the splat's line.
         let mut extent = splat.extent();
+        let region = self.reach_of(splat);
         let mut reach_into = |slot: usize| {
             let Instance { placement: Some(placement), world_from_object, pose, .. } =
                 &self.members[slot]
@@ -114,11 +122,7 @@ impl Level {
         };
         match only {
             Some(slot) => reach_into(slot),
-            None => {
-                let margin = splat.extent() + BORDER_TEXELS / self.density;
-                self.members
-                    .visit(Bounds::of([splat.start(), splat.center]).grown(margin), reach_into);
-            }
+            None => self.members.visit(region, reach_into),
         }
         if self.reached.is_empty() {
             return Ok(());
@@ -141,29 +145,29 @@ impl Level {
     /// A stroke spreads from all along its line, so each cluster gets the source that is nearest to it.
     fn block(&mut self, splat: &Splat, extent: f32, only: Option<usize>) {
         let (start, line) = (splat.start(), splat.center - splat.start());
-        let steps = (line.length() / splat.outer).ceil().min(MAX_SOURCES);
+        let segments = (line.length() / splat.outer).ceil().min(MAX_SOURCES);
         let members = &self.members;
-        let step_of = |Reached { slot, cluster, .. }: &Reached| {
+        let source_of = |Reached { slot, cluster, .. }: &Reached| {
             let Instance { geometry, world_from_object, .. } = &members[*slot];
             let point = world_from_object
                 .transform_point3(geometry.bounds().center() + cluster.bounds.center());
-            ((point - start).dot(line) / line.length_squared() * steps).round().clamp(0.0, steps)
+            ((point - start).dot(line) / line.length_squared() * segments).round().clamp(0.0, segments)
                 as u32
         };
         let direction = splat.direction.map_or(Vec3::ZERO, Vec3::normalize_or_zero);
         let source = Source { center: splat.center, direction, radius: splat.outer, extent, only };
-        if steps == 0.0 {
+        if segments == 0.0 {
             return self.blocking.block((members, &self.posed), &source, &mut self.reached);
         }
         self.reached
-            .sort_unstable_by_key(|reached| (step_of(reached), reached.slot, reached.cluster.tile));
-        for reached in self.reached.chunk_by_mut(|a, b| step_of(a) == step_of(b)) {
-            let center = start + line * (step_of(&reached[0]) as f32 / steps);
+            .sort_unstable_by_key(|reached| (source_of(reached), reached.slot, reached.cluster.tile));
+        for reached in self.reached.chunk_by_mut(|a, b| source_of(a) == source_of(b)) {
+            let center = start + line * (source_of(&reached[0]) as f32 / segments);
             let width = |Reached { slot, cluster, .. }: &Reached| {
                 cluster.bounds.transformed(members[*slot].world_from_object).size().length()
             };
             let extent =
-                extent + line.length() / steps + reached.iter().map(width).fold(0.0, f32::max);
+                extent + line.length() / segments + reached.iter().map(width).fold(0.0, f32::max);
             self.blocking.block(
                 (members, &self.posed),
                 &Source { center, extent, ..source },
@@ -175,7 +179,8 @@ impl Level {
     fn queue(&mut self, splat: &Splat) {
         let field = self.checked_style.field;
         self.ops.sort_unstable_by_key(|&(slot, _)| slot);
-        for reached in self.reached.chunk_by(|a, b| a.slot == b.slot) {
+        let of_instances = self.reached.chunk_by(|a, b| a.slot == b.slot);
+        for reached in of_instances.flat_map(|reached| reached.chunks(MAX_CLUSTERS)) {
             let slot = reached[0].slot;
             let Instance { placement: Some(placement), added, .. } = &self.members[slot] else {
                 continue;
