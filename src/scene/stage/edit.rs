@@ -61,6 +61,7 @@ impl Stage {
         });
         (self.scene, self.lights, self.panels, self.objects) = (scene, lights, panels, objects);
         self.level = level;
+        self.level.iter_mut().for_each(|level| level.movers.forget_paths());
         self.uploads.sweep();
         self.move_to(self.time)?;
         for (object, stage_object) in self.objects.iter_mut().enumerate() {

@@ -1,17 +1,19 @@
 //! The level of a stage: the ink that its objects share, and what shots and splats find in their way.
 
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::object_ink::{FINE_TEXELS, LEAST_TEXELS, is_too_coarse, least_radius, make_splats};
+use super::movers::Movers;
+use super::object_ink::make_splats;
 use super::paint_clock::PaintClock;
 use super::posed_model::PosedModel;
+use super::splat_sizes::SplatSizes;
 use super::uploads::Uploads;
 use super::{StageObject, baked, material, object, within, within_object};
 use crate::Result;
-use crate::canvas::{self, Canvas};
+use crate::canvas::{self, Boxes, Canvas};
 use crate::ink::{Level, LevelDesc, Member, MemberDesc, Scored, Splat};
-use crate::mesh::{Atlas, Bounds, Geometry, Piece, Pose, atlas};
+use crate::mesh::{Atlas, Geometry, Hit, Piece, Pose, Ray, atlas};
 use crate::scene::Scene;
 use crate::scene::schema::{self, Counted, Playing};
 
@@ -34,10 +36,11 @@ pub(super) struct SceneLevel {
     /// For each object: its id in the level, and the index of its first splat.
     places: Vec<(u64, usize)>,
     objects: FxHashMap<u64, usize>,
-    /// The objects that move, each with its mesh's bounds.
-    pub moving: Vec<(usize, Bounds)>,
-    /// The time for which the moving objects were last placed.
+    pub movers: Movers,
+    /// The time for which all of those are placed, if they are.
     posed: Option<f64>,
+    /// Working memory: the movers to place.
+    near: Vec<usize>,
     pub warnings: Vec<String>,
 }
 
@@ -65,7 +68,7 @@ impl SceneLevel {
                 Ok((posed, world_from_object, opacity))
             };
             parts.push(part().map_err(within_object(object, index))?);
-            moving.extend((object.moves() || posed.deforms()).then_some((index, bounds)));
+            moving.extend((object.moves() || posed.deforms()).then_some(index));
         }
         let members = parts.iter().zip(&places).zip(&scene.object);
         let members: Vec<_> = members
@@ -78,10 +81,9 @@ impl SceneLevel {
             })
             .collect();
 
-        let radius = least_radius(&splats, &scene.spray);
-        let radii = [least_radius(&splats, &[]), radius];
+        let sizes = SplatSizes::new(&splats, &scene.spray);
         let desc = LevelDesc {
-            density: keys.density.unwrap_or_else(|| density(&members, radii)),
+            density: keys.density.unwrap_or_else(|| density(&members, sizes)),
             style: keys.style(),
             noise_texture: uploads
                 .assets
@@ -92,20 +94,17 @@ impl SceneLevel {
         };
         let level = Level::fitted(&uploads.gpu, &desc, &members).map_err(within("ink"))?;
         let mut warnings = Vec::new();
-        if is_too_coarse(radius * desc.density, keys.density.is_none())
-            && members.iter().any(|member| member.takes_ink)
-        {
-            warnings.push(format!(
-                "a splat of radius {radius} is small beside a texel of the level, and may not show; it needs a `density` of {:.0}",
-                (LEAST_TEXELS / radius).ceil()
-            ));
+        if members.iter().any(|member| member.takes_ink) {
+            let key = ("density", desc.density);
+            warnings.extend(sizes.warning(desc.density, keys.density.is_none(), key));
         }
         let marks = || baked::level_marks(scene);
         let clock =
             PaintClock::start(keys.saved.as_deref(), keys.baked.as_deref(), marks, scene.time);
         warnings.extend(clock.since_saving.warning.map(String::from));
         let objects = places.iter().map(|&(id, _)| id).zip(0..).collect();
-        Ok(Self { ink: level, clock, splats, places, objects, moving, posed: None, warnings })
+        let (movers, near) = (Movers::new(moving), Vec::new());
+        Ok(Self { ink: level, clock, splats, places, objects, movers, posed: None, near, warnings })
     }
 
     /// Loads the level's `saved` paint, if that is still to be done.
@@ -179,15 +178,53 @@ impl SceneLevel {
         if self.posed.replace(time) == Some(time) {
             return Ok(());
         }
-        self.moving.iter().try_for_each(|&(object, bounds)| {
+        self.near.clear();
+        self.near.extend_from_slice(self.movers.objects());
+        self.pose_near(scene, objects, time)
+    }
+
+    /// Where a shot lands at `time`. It places only the moving members that the ray or its splat can meet, and the
+    /// others stay where they were at some other time.
+    pub fn aim(
+        &mut self,
+        (scene, objects): (&Scene, &mut [StageObject]),
+        (ray, splat): (Ray, &Splat),
+        time: f64,
+    ) -> Result<Option<Hit>> {
+        let on_ray = |boxes: &Boxes| boxes.distances_along(ray).cmplt(Vec4::INFINITY).bitmask();
+        self.pose_where(scene, objects, time, on_ray)?;
+        let Some((_, hit)) = self.ink.pick(ray) else { return Ok(None) };
+        let region = self.ink.reach_of(&Splat { center: hit.point, ..splat.clone() });
+        self.pose_where(scene, objects, time, |boxes| boxes.touching(region)).map(|()| Some(hit))
+    }
+
+    fn pose_where(
+        &mut self,
+        scene: &Scene,
+        objects: &mut [StageObject],
+        time: f64,
+        touches: impl Fn(&Boxes) -> u32,
+    ) -> Result<()> {
+        if self.posed == Some(time) {
+            return Ok(());
+        }
+        self.posed = None;
+        self.near.clear();
+        self.movers.find((scene, objects), touches, &mut self.near);
+        self.pose_near(scene, objects, time)
+    }
+
+    fn pose_near(&mut self, scene: &Scene, objects: &mut [StageObject], time: f64) -> Result<()> {
+        self.near.iter().try_for_each(|&object| {
             let (keys, id) = (&scene.object[object], self.places[object].0);
-            self.ink.set_pose(id, objects[object].posed.pose(keys, time)?)?;
-            self.ink.set_transform(id, keys.world_from_object(bounds, time))
+            let posed = &mut objects[object].posed;
+            self.ink.set_pose(id, posed.pose(keys, time)?)?;
+            self.ink.set_transform(id, keys.world_from_object(posed.model.geometry.bounds(), time))
         })
     }
 
     /// Puts the pieces of an object in its place, with its ink. The next [`SceneLevel::pose`] places them.
-    pub fn slice(&mut self, object: usize, piece: &Piece, posed: &PosedModel) -> Result<()> {
+    pub fn slice(&mut self, object: usize, piece: &Piece) -> Result<()> {
         let id = self.id(object);
         if self.member(object).is_some() {
             self.ink.add_piece_growing(id, id, piece)?;
@@ -196,9 +233,7 @@ impl SceneLevel {
             self.ink.remove(id)?;
             self.ink.add(&MemberDesc { is_moving: true, takes_ink: false, ..desc })?;
         }
-        if self.moving.iter().all(|&(other, _)| other != object) {
-            self.moving.push((object, posed.model.geometry.bounds()));
-        }
+        self.movers.add(object);
         self.posed = None;
         Ok(())
     }
@@ -215,9 +250,8 @@ fn id_of(label: &str) -> u64 {
     u64::from(crc32fast::hash(label.as_bytes())) << 32 | u64::from(crc32fast::hash(&backward))
 }
 
-/// The density that suits the size of a level and, as far as memory allows, the radii of its smallest
-/// listed splat and of its smallest splat or shot.
-fn density(members: &[MemberDesc], [listed, least]: [f32; 2]) -> f32 {
+/// The density that suits the size of a level and, as far as memory allows, its splats.
+fn density(members: &[MemberDesc], sizes: SplatSizes) -> f32 {
     let inked = || {
         let inked = members.iter().filter(|member| member.takes_ink);
         inked.map(|member| (member.geometry, canvas::axis_lengths(member.world_from_object)))
@@ -225,9 +259,7 @@ fn density(members: &[MemberDesc], [listed, least]: [f32; 2]) -> f32 {
     let area: f64 = inked().map(|(geometry, scale)| atlas::area(geometry, scale)).sum();
     let with = |texels: f64| (texels / area).sqrt() as f32;
     let usual = with(USUAL_TEXELS.min(inked().count() as f64 * TEXELS_A_MEMBER));
-    let wanted = usual
-        .max((FINE_TEXELS / listed).min(with(USUAL_TEXELS)))
-        .max((LEAST_TEXELS / least).min(with(MOST_TEXELS)));
+    let wanted = usual.max(sizes.density(with(USUAL_TEXELS), with(MOST_TEXELS)));
     let fit = |density: f32, (geometry, scale): (&Geometry, Vec3)| {
         let length = (geometry.bounds().size() * scale).length();
         if length * density <= 0.8 * MOST_ALONG as f32 {

@@ -170,7 +170,7 @@ impl StageObject {
         let ink = self.ink_mut().map(|ink| ink.piece(&piece)).transpose().map_err(within("ink"))?;
         let scratch = self.scratch_mut().map(|scratch| scratch.piece(&piece));
         let scratch = scratch.transpose().map_err(within("scratch"))?;
-        level.map_or(Ok(()), |level| level.slice(index, &piece, &posed)).map_err(within("ink"))?;
+        level.map_or(Ok(()), |level| level.slice(index, &piece)).map_err(within("ink"))?;
 
         self.ink_mut().into_iter().zip(ink).for_each(|(own, ink)| *own = ink);
         self.scratch_mut().into_iter().zip(scratch).for_each(|(own, scratch)| *own = scratch);

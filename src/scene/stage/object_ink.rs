@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::paint_clock::PaintClock;
+use super::splat_sizes::SplatSizes;
 use super::uploads::Uploads;
 use super::{baked, within};
 use crate::Result;
@@ -14,10 +15,6 @@ use crate::scene::Scene;
 use crate::scene::files::invalid;
 use crate::scene::schema::{self, Storage};
 
-/// A splat keeps its shape down to a radius of this many texels.
-pub(super) const LEAST_TEXELS: f32 = 3.0;
-/// From this radius up, its area is true to about a hundredth.
-pub(super) const FINE_TEXELS: f32 = 16.0;
 /// Small splats raise the default resolution, up to this. Every device can paint it.
 const MOST_RESOLUTION: u32 = 4096;
 
@@ -46,15 +43,13 @@ impl ObjectInk {
         };
         let noise_texture = uploads.assets.bitmap(keys.noise_texture.as_deref())?;
         let splats = make_splats(&keys.splats, uploads)?;
-        let radius = least_radius(&splats, &scene.spray);
+        let sizes = SplatSizes::new(&splats, &scene.spray);
         let resolution = keys.resolution.unwrap_or_else(|| {
             // Charts seldom fill more than this much of an atlas's side.
             const FILL: f32 = 0.75;
             let side = area(geometry, scale).sqrt() as f32 / FILL;
-            // Half of the most is spent on a true area for the object's own splats, and the rest only on
-            // keeping a splat's shape.
-            let fine = (side * FINE_TEXELS / least_radius(&splats, &[])) as u32;
-            let wanted = fine.min(MOST_RESOLUTION / 2).max((side * LEAST_TEXELS / radius) as u32);
+            let most = MOST_RESOLUTION as f32 / side;
+            let wanted = (side * sizes.density(0.5 * most, most)).round() as u32;
             wanted.clamp(InkDesc::default().resolution, MOST_RESOLUTION)
         });
         let desc = InkDesc {
@@ -69,24 +64,15 @@ impl ObjectInk {
         let ink = Ink::new(&uploads.gpu, geometry, &desc)?;
         let (saved, marks) = (keys.saved.as_deref(), || baked::ink_marks(keys, &scene.spray));
         let clock = PaintClock::start(saved, keys.baked.as_deref(), marks, scene.time);
-        let texels = radius / ink.spacing();
-        let is_coarse = is_too_coarse(texels, keys.resolution.is_none());
-        let warning = (is_coarse && keys.storage != Storage::Vertex).then(|| {
-            let needed = (resolution as f32 * LEAST_TEXELS / texels).ceil();
-            format!("a splat of radius {radius} is small beside a texel, and may not show; it needs a `resolution` of {needed}")
-        });
+        let (density, key) = (ink.spacing().recip(), ("resolution", resolution as f32));
+        let warning = sizes.warning(density, keys.resolution.is_none(), key);
+        let warning = warning.filter(|_| keys.storage != Storage::Vertex);
         Ok(Self { ink, clock, splats, warning })
     }
 
     pub fn advance_to(&mut self, time: f64) -> Result<()> {
         self.ink.advance(self.clock.advance_to(time))
     }
-}
-
-/// Whether a splat with a radius of this many texels calls for a warning: it can miss them all, or a
-/// default could not follow it.
-pub(super) fn is_too_coarse(texels: f32, is_default: bool) -> bool {
-    texels < if is_default { 0.8 * LEAST_TEXELS } else { 1.0 }
 }
 
 /// Reads the images of some splats, and checks them.
@@ -97,11 +83,4 @@ pub(super) fn make_splats(splats: &[schema::Splat], uploads: &mut Uploads) -> Re
         splat.map_err(within(format_args!("splat {}", index + 1)))
     };
     splats.iter().enumerate().map(make).collect()
-}
-
-/// The outer radius of the smallest splat or spray, or infinity if there is none.
-pub(super) fn least_radius(splats: &[Splat], sprays: &[schema::Spray]) -> f32 {
-    let radii =
-        splats.iter().map(|splat| splat.outer).chain(sprays.iter().map(|spray| spray.outer));
-    radii.fold(f32::INFINITY, f32::min)
 }

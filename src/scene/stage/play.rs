@@ -20,7 +20,7 @@ impl Stage {
     /// If the time is not finite, or more than [`MAX_EVENTS`](crate::scene::MAX_EVENTS) are due.
     pub fn advance(&mut self, time: f64) -> Result<bool> {
         ensure!(time.is_finite(), "the time is not finite");
-        let moving = self.level.as_ref().map_or(0, |level| level.moving.len());
+        let moving = self.level.as_ref().map_or(0, |level| level.movers.objects().len());
         self.timeline.check(
             time,
             moving
@@ -140,8 +140,8 @@ impl Stage {
         let Some(level) = &mut self.level else { return Ok(()) };
         let keys = &self.scene.spray[index];
         let (ray, splat) = spray::shot(keys, keys.seed.unwrap_or(index as u32), number);
-        level.pose(&self.scene, &mut self.objects, time.max(0.0))?;
-        let Some((_, hit)) = level.ink.pick(ray) else { return Ok(()) };
+        let hit = level.aim((&self.scene, &mut self.objects), (ray, &splat), time.max(0.0))?;
+        let Some(hit) = hit else { return Ok(()) };
 
         let splat = Splat { center: hit.point, ..splat };
         if level.clock.admit(time) && can_show(level.ink.style(), &splat, time, self.time) {
