@@ -26,7 +26,7 @@ layout(constant_id = 1) const bool HAS_NOISE = true;
 struct TilePoints {
     vec3 low;
     vec3 step;
-    // Each count of steps has 16 bits. An x of UNUSED is a lane with no sample.
+    // Each coordinate counts steps, in 16 bits. An x of UNUSED is a lane with no sample.
     uvec4 xy[QUADS];
     uvec2 z[QUADS];
 };
@@ -54,7 +54,7 @@ struct StoredOverlap {
 };
 const uint HAS_VISIBILITY = 1u << 30u;
 const uint HAS_POSITIONS = 1u << 31u;
-// The visibility far from any shadow.
+// A visibility says how much of a lane's surroundings a blocked splat reaches. This is all of them.
 const float ALL_LIT = 225.0;
 
 // `ink::paint_op::PaintOp`: a splat or a fade, as seen from one mesh.
@@ -62,13 +62,16 @@ struct PaintOp {
     mat3x4 brush_from_mesh;
     // The length of its axis, and the gain in amount per outer radius and per texel.
     vec3 axis_steepness_slope;
+    // sRGB bytes, the team, ERASE and FADE. For a fade, the low byte counts the steps to take away.
     uint paint;
     mat3x4 noise_from_mesh;
+    // As `stamp_at` takes it, or zero.
     uvec2 stamp;
 };
 
 // `ink::painter::Constants`.
 layout(push_constant) uniform Constants {
+    // As in `AshfxInk`.
     float threshold;
     float amplitude;
     float dip;
@@ -112,7 +115,7 @@ layout(binding = NOISE_BINDING) uniform sampler2D noise_image;
 #include "rule.glsl"
 #include "image.glsl"
 
-// What an invocation hands to the others of its tile.
+// What an invocation leaves for the one that finishes its quarter of the tile.
 struct Summary {
     // For each team, a byte whose low four bits are the lanes in which its ink shows. The top three bits of the
     // word count the lanes that have a sample.
@@ -127,7 +130,7 @@ shared uvec4 shared_texels[QUADS * TILES_PER_GROUP / 4u + 1u];
 
 // The four samples of one invocation. Most of it stays packed, which saves registers.
 struct Quad {
-    // Within its tile.
+    // Its index within its tile.
     uint index;
     vec3 rest_positions[4];
     // The two parts of each `Threshold`, with 16 bits each.
@@ -142,7 +145,7 @@ struct Quad {
 // The parts into which `Quad::thresholds` divides 1.
 const float THRESHOLD_STEPS = 65536.0;
 
-// At a point of noise space.
+// One element of `Quad::thresholds`, at a point of noise space.
 uint packed_threshold_at(vec3 p) {
     // A full amount shows everywhere, and none nowhere.
     const float GREATEST = 254.5 / 255.0;
@@ -179,7 +182,7 @@ Overlap overlap_at(uint index) {
 }
 
 // A splat's amount, before it is clamped.
-float ramp(PaintOp op, vec3 position) {
+float amount_of(PaintOp op, vec3 position) {
     float axis = op.axis_steepness_slope.x, steepness = op.axis_steepness_slope.y;
     vec3 p = vec4(position, 1.0) * op.brush_from_mesh;
     if (HAS_IMAGES_OR_POSES && op.stamp.y != 0u) {
@@ -204,11 +207,11 @@ void apply_overlap(Overlap overlap, inout Quad quad) {
                 ? uintBitsToFloat(uvec3(words[x], words[x + LANES], words[x + 2u * LANES]))
                 : points[tile].low + points[tile].step * steps_of(
                     points[tile].xy[index][i], points[tile].z[index][i / 2u] >> (16u * (i % 2u)));
-            amounts = vec4(amounts.yzw, ramp(ops[overlap.op], position));
+            amounts = vec4(amounts.yzw, amount_of(ops[overlap.op], position));
         }
     } else {
         [[unroll]] for (uint i = 0u; i < 4u; i++) {
-            amounts[i] = ramp(op, quad.rest_positions[i]);
+            amounts[i] = amount_of(op, quad.rest_positions[i]);
         }
     }
 
@@ -285,7 +288,7 @@ Summary paint_quad(Overlap job, uint first, uint index) {
         texels[i] = texel_of(value, threshold_of(quad, i), shows);
     }
 #ifndef VERTEX
-    summary.coarse_texel = coarser(texels, vec4(is_used));
+    summary.coarse_texel = downsample(texels, vec4(is_used));
 #endif
 
     if (quad.has_changed) {
@@ -338,7 +341,7 @@ void main() {
         results[4u * (first_result + job_index) + index] = of_teams.xz | of_teams.yw << 16u;
 #ifndef VERTEX
         if (levels > 2u) {
-            uint texel = coarser(shared_texels[quarter], vec4(lanes >> 29u));
+            uint texel = downsample(shared_texels[quarter], vec4(lanes >> 29u));
             ivec3 place = tile_place(job);
             imageStore(level_2, ivec3(2 * place.xy + quad_place(index), place.z), unpackUnorm4x8(texel));
         }

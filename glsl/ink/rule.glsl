@@ -1,12 +1,13 @@
 // The paint rule: how one operation changes the paint of one texel or vertex.
 
+// Parts of `PaintOp::paint`.
 const uint ERASE = 1u << 30u;
 const uint FADE = 1u << 31u;
 const uint COLOR = 0xffffffu;
 // The least width, in texels, over which the border between two inks is measured. Filtering can
 // place a border only if the texels around it lie on one slope.
 const float BORDER_TEXELS = 5.0;
-// The steps in which the distance to a border is stored.
+// How many steps `Value::border` has on each side of 0.
 const float BORDER_STEPS = 127.0;
 // The parts into which a step of the amount is divided. Whole steps would stripe the gloss of a soft splat.
 const float FRACTIONS = 64.0;
@@ -15,7 +16,7 @@ const float HARD_SLOPE = 0.5;
 
 // The paint of one sample.
 struct Value {
-    // sRGB bytes, and the team above them.
+    // Three sRGB bytes, and the team in the top byte.
     uint paint;
     // From 0 to 255.
     float amount;
@@ -27,7 +28,7 @@ struct Value {
 // The least amount, from 0 to 1, at which ink shows on a sample.
 struct Threshold {
     float least;
-    // What it would be without droplets.
+    // What it would be without droplets: the threshold of a splat's main body.
     float body;
 };
 
@@ -72,12 +73,15 @@ float amount_at(float depth, Threshold threshold) {
     return max((above + threshold.least) / (1.0 + above * threshold.least), 0.0);
 }
 
+// A depth as the magnitude of `Value::border`.
 float nearness_at(float depth) {
     return floor((1.0 - abs(depth)) * BORDER_STEPS + 0.5);
 }
 
-// The value's border once a splat has landed. `covers` says whether the splat alone would show.
+// The value's border once a splat has landed. `sharp_depth` is the depth inside the splat's sharp edge, or 1 if it
+// has none. `covers` says whether the splat alone would show.
 float border_after(Value value, Deposit deposit, Threshold threshold, float threshold_slope, float sharp_depth, bool covers) {
+    // A steep splat is measured as if it were just gentle enough to span BORDER_TEXELS.
     float flatten = min(1.0 / (BORDER_TEXELS * max(deposit.slope, 1e-6)), 1.0);
     float margin = (deposit.amount - threshold.least) * flatten;
     float soft_depth = depth(clamp(threshold.least + margin, 0.0, 1.0), threshold);
@@ -94,7 +98,7 @@ float border_after(Value value, Deposit deposit, Threshold threshold, float thre
     return covers ? (is_on_ink ? on_top : nearness_at(sharp_depth)) : below;
 }
 
-// `threshold_slope` is the threshold's change per texel. Vertices keep no border.
+// A value after one operation. `threshold_slope` is the threshold's change per texel. Vertices keep no border.
 Value apply(Value value, Deposit deposit, Threshold threshold, float threshold_slope) {
     float fraction = clamp(deposit.amount, 0.0, 1.0);
 #ifndef VERTEX

@@ -1,7 +1,7 @@
 //! Finds surface that nobody can see or paint, because it lies inside a solid or against one.
 //!
-//! A point is buried if a small step out of its surface ends inside another solid. Where the faces
-//! of two solids lie flush, that step ends in the open for both, and a step inward ends in the other.
+//! A point is buried if a point just outside its surface lies inside another solid. Where the faces
+//! of two solids lie flush, that point is in the open for both, and one just inside lies in the other.
 //! Such a place counts once.
 
 use glam::{Mat4, Vec3};
@@ -10,10 +10,10 @@ use super::samples::{Cluster, Samples, centered_corners};
 use super::{AreaScale, Instance, Members, set_bits};
 use crate::mesh::{Bounds, Geometry};
 
-/// The step within one mesh, as a fraction of the mesh's diagonal.
-const STEP_IN_MESH: f32 = 1e-4;
-/// The step between instances, as a fraction of the distance between samples.
-const STEP_IN_LEVEL: f32 = 0.1;
+/// How far those points lie from the surface within one mesh, as a fraction of the mesh's diagonal.
+const OFFSET_IN_MESH: f32 = 1e-4;
+/// The same between instances, as a fraction of the distance between samples.
+const OFFSET_IN_LEVEL: f32 = 0.1;
 
 /// How much the area at a point of a triangle counts, given the other shells of its own mesh: 0 if
 /// it is buried, a half if it lies flush with another face, and otherwise 1.
@@ -26,12 +26,12 @@ pub(crate) fn exposure(geometry: &Geometry, triangle: u32, point: Vec3) -> f64 {
     let [a, b, c] = centered_corners(geometry, triangle);
     let front = (b - a).cross(c - a).normalize_or_zero().as_vec3();
     let outward = if solid.is_turned(triangle) { -front } else { front };
-    let step = outward * STEP_IN_MESH * geometry.bounds().size().length();
-    let Some(shell) = own else { return f64::from(!solid.contains(point + step)) };
+    let offset = outward * OFFSET_IN_MESH * geometry.bounds().size().length();
+    let Some(shell) = own else { return f64::from(!solid.contains(point + offset)) };
     let shell = solid.shells()[shell as usize].cavity_of.unwrap_or(shell);
-    if solid.contains_without(shell, point + step) {
+    if solid.contains_without(shell, point + offset) {
         0.0
-    } else if solid.contains_without(shell, point - step) {
+    } else if solid.contains_without(shell, point - offset) {
         0.5
     } else {
         1.0
@@ -41,7 +41,7 @@ pub(crate) fn exposure(geometry: &Geometry, triangle: u32, point: Vec3) -> f64 {
 /// How far from an instance another one can lie, and still bury a part of it.
 pub(super) fn reach_of(instance: &Instance) -> f32 {
     let mesh = instance.placement.as_ref().map(|placement| &placement.mesh);
-    mesh.map_or(0.0, |mesh| STEP_IN_LEVEL * mesh.spacing(instance.world_from_object))
+    mesh.map_or(0.0, |mesh| OFFSET_IN_LEVEL * mesh.spacing(instance.world_from_object))
 }
 
 /// Clears the bits of `exposed` for the samples of an instance that any other instance buries.
@@ -69,24 +69,24 @@ fn bury(instance: &Instance, samples: &Samples, other: &Instance, exposed: &mut 
     let world_normal = AreaScale::cofactors(instance.world_from_object);
     let other_from_world = other_from_world.as_mat4();
     let reach = reach_of(instance);
-    let longest_step = Bounds::of([Vec3::ZERO]).grown(reach).transformed(other_from_world).size();
+    let longest_offset = Bounds::of([Vec3::ZERO]).grown(reach).transformed(other_from_world).size();
     // Of two solids that lie flush, the one with the lesser id keeps the place.
     let yields = other.id < instance.id;
 
     for &Cluster { tile, lanes, bounds, .. } in &samples.clusters {
         let Bounds { min, max } = bounds.transformed(other_from_mesh);
-        let region = Bounds { min: min - longest_step, max: max + longest_step };
+        let region = Bounds { min: min - longest_offset, max: max + longest_offset };
         if !region.touches(other.geometry.bounds()) {
             continue;
         }
         let is_buried = |&lane: &usize| {
             let point = other_from_mesh.transform_point3(samples.tiles[tile].position(lane));
             let normal = world_normal * samples.tiles[tile].normal(lane).as_dvec3();
-            let step = normal.normalize_or_zero().as_vec3() * reach;
-            let step = other_from_world.transform_vector3(step);
+            let offset = normal.normalize_or_zero().as_vec3() * reach;
+            let offset = other_from_world.transform_vector3(offset);
             let is_solid = instance.geometry.solid().shell_of(samples.triangles[tile][lane]);
-            solid.contains(point + step)
-                || yields && is_solid.is_some() && solid.contains(point - step)
+            solid.contains(point + offset)
+                || yields && is_solid.is_some() && solid.contains(point - offset)
         };
         let mut is_crossed = false;
         other.geometry.for_each_triangle_in(region, |_, _| is_crossed = true);

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 
 use crate::mesh::{Bounds, Ray};
 
-/// Marks a child that is an item, not a node.
+/// Set in a child that is an item, not a node.
 const ITEM: u32 = 1 << 31;
 /// How many nodes of one level a search tests before it goes further down.
 const BREADTH: usize = 32;

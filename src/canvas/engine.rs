@@ -15,7 +15,7 @@ use crate::gpu::{FRAME_BUDGET, Frame, Gpu, MemoryLocation, Schedule, Sequence, T
 /// Tiles whose numbers follow one another.
 pub(crate) type TileRun = Range<usize>;
 
-/// Marks that one step of a frame paints. Its memory is used again.
+/// The changes that one round of a frame paints. Its memory is used again.
 pub(crate) trait Batch: Debug + Default {
     /// How much of [`FRAME_BUDGET`] painting it takes. Zero if it is empty.
     fn work(&self) -> u64;
@@ -23,7 +23,7 @@ pub(crate) trait Batch: Debug + Default {
 }
 
 /// An effect's paint on the device, and the commands that change it. Each method adds its commands to
-/// the current step of a sequence, or else fails and adds none.
+/// the current round of a sequence, or else fails and adds none.
 pub(crate) trait Painter: Debug + Sized {
     type Batch: Batch;
     /// The name under which its commands are timed.
@@ -123,7 +123,7 @@ impl<P: Painter> Engine<P> {
         }
     }
 
-    /// Lets `add` put marks into the last batch of the queue, if `fits` accepts that, or else into a
+    /// Lets `add` put changes into the last batch of the queue, if `fits` accepts that, or else into a
     /// new one. A batch that stays empty leaves no trace.
     pub fn paint(
         &mut self,
@@ -222,8 +222,8 @@ impl<P: Painter> Engine<P> {
         )
     }
 
-    /// Gives each change a step of the frame, as far as the frame's budget lasts. A change leaves the
-    /// queue only once it has its step. If the queue is then empty, returns the sequence for more.
+    /// Gives each change a round of the frame, as far as the frame's budget lasts. A change leaves the
+    /// queue only once it has its round. If the queue is then empty, returns the sequence for more.
     ///
     /// # Safety
     /// As for [`Frame::prepare`].
@@ -241,16 +241,16 @@ impl<P: Painter> Engine<P> {
         let mut sequence = schedule.sequence(P::TIMER);
         if mem::replace(&mut self.prepared, self.tiles.generations.advance()) == 0 {
             self.painter.initialize(&mut sequence);
-            sequence.next_step();
+            sequence.next_round();
         }
         let mut recycled = 0;
         while let Some(change) = self.changes.front() {
             match change {
                 Change::Await(pending_copy) => match pending_copy.snapshot.filled() {
                     None => return Ok(None),
-                    Some((number, step)) => {
+                    Some((number, round)) => {
                         if number == frame.number() {
-                            sequence.follow(step);
+                            sequence.follow(round);
                         }
                         self.changes.pop_front();
                         continue;
@@ -263,13 +263,13 @@ impl<P: Painter> Engine<P> {
                         self.painter.store(&mut sequence, to, &self.runs[runs.clone()]);
                     }
                     // SAFETY: the schedule ends with a barrier to the host.
-                    unsafe { to.filled_in(frame.number(), sequence.step()) };
+                    unsafe { to.filled_in(frame.number(), sequence.round()) };
                 }
                 Change::Restore(from, runs) => {
                     self.painter.restore(&mut sequence, from, &self.runs[runs.clone()])
                 }
             }
-            sequence.next_step();
+            sequence.next_round();
             if let Some(Change::Paint(mut batch)) = self.changes.pop_front() {
                 self.waiting_work -= batch.work();
                 batch.clear();

@@ -16,7 +16,7 @@ pub(crate) struct Snapshot {
     pub generation: u64,
     /// Whether it holds only the tiles of one copy, in their order. If not, it has a place for each.
     pub is_packed: bool,
-    /// For one that the CPU or another canvas reads: the frame and the step that fill it, once recorded.
+    /// For one that the CPU or another canvas reads: the frame and the round that fill it, once recorded.
     filled: Option<Arc<OnceLock<(u64, u32)>>>,
 }
 
@@ -43,10 +43,10 @@ impl Snapshot {
     }
 
     /// # Safety
-    /// This step of the frame `number` fills the buffer, and the frame then has a barrier to `HOST_READ`.
-    pub(super) unsafe fn filled_in(&self, number: u64, step: u32) {
+    /// This round of the frame `number` fills the buffer, and the frame then has a barrier to `HOST_READ`.
+    pub(super) unsafe fn filled_in(&self, number: u64, round: u32) {
         if let Some(filled) = &self.filled {
-            filled.get_or_init(|| (number, step));
+            filled.get_or_init(|| (number, round));
         }
     }
 

@@ -1,4 +1,4 @@
-//! The paint engine: marks that stay on surfaces, change with time, and can be undone and saved.
+//! The paint engine: paint that stays on surfaces, changes with time, and can be undone and saved.
 //! Ink and scratch each add a brush, a painter and a GLSL include to it.
 //!
 //! Paint is kept in square tiles. A brush finds the tiles that it touches on the CPU, and queues a
@@ -8,6 +8,7 @@
 //!
 //! | Word | Meaning |
 //! | --- | --- |
+//! | paint | What a canvas stores: ink, or the wear of a scratch cover |
 //! | sample | A point of the surface that holds paint: a texel, or a vertex |
 //! | tile | The samples that are painted, copied and read back together: 64 for ink, 256 for scratch |
 //! | lane | A sample's index in a tile of ink. A `u64` is a set of lanes |
@@ -16,6 +17,8 @@
 //! | slot | An instance's index in its canvas, which a later instance can reuse |
 //! | generation | A counter that orders changes, so that a copy can skip the tiles that are older than it |
 //! | snapshot | A copy of some tiles in a buffer, for a checkpoint, a save or a piece |
+//! | buried | Inside a solid, or pressed against one. Such surface does not score |
+//! | step | The unit of a quantized number, such as 1/255 of a full amount |
 //! | weight | The surface area that a sample stands for, as an integer |
 
 // The queue, and copies of the paint.
@@ -97,11 +100,11 @@ pub use zone::Zone;
 use crate::Result;
 use crate::gpu::{Access, Buffer, Gpu, Prepare};
 
-/// Marks on surfaces: an [`Ink`](crate::ink::Ink), a [`Level`](crate::ink::Level) or a
+/// Paint on surfaces: an [`Ink`](crate::ink::Ink), a [`Level`](crate::ink::Level) or a
 /// [`Scratch`](crate::scratch::Scratch).
 ///
 /// Calls take effect in their order, when a frame prepares the canvas, and none of them waits. Those
-/// that replace the marks also end a scratch's strokes.
+/// that replace the paint also end a scratch's strokes.
 pub trait Canvas: Prepare {
     /// Lets time pass: ink fades, and a cover grows back or is revealed. How the time is split into
     /// calls does not matter.
@@ -110,33 +113,33 @@ pub trait Canvas: Prepare {
     /// If the time is negative or not finite, or too much waits for a frame.
     fn advance(&mut self, seconds: f32) -> Result<()>;
 
-    /// Takes every mark away: a surface is bare again, and a cover is whole.
+    /// Takes all the paint away: a surface is bare again, and a cover is whole.
     fn reset(&mut self);
 
-    /// Remembers the marks as they are after every call so far.
+    /// Remembers the paint as it is after every call so far.
     ///
     /// # Errors
     /// If memory runs out.
     fn checkpoint(&mut self) -> Result<Checkpoint>;
 
-    /// Puts the marks back as they were at a checkpoint.
+    /// Puts the paint back as it was at a checkpoint.
     ///
     /// # Errors
     /// If another canvas made the checkpoint.
     fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()>;
 
-    /// Starts to save the marks as they are after every call so far.
+    /// Starts to save the paint as it is after every call so far.
     ///
     /// # Errors
     /// If memory runs out.
     fn save(&mut self) -> Result<Saving>;
 
-    /// Replaces the marks by what [`Saving::bytes`] gave, on this or any other device. Marks that
-    /// were saved at another resolution, or in another atlas, are carried over to this one.
+    /// Replaces the paint by what [`Saving::bytes`] gave, on this or any other device. Paint that
+    /// was saved at another resolution, or in another atlas, is carried over to this one.
     ///
     /// # Errors
     /// If the bytes are damaged or were saved for another surface, storage or projector, or if memory
-    /// runs out. The marks then stay as they were.
+    /// runs out. The paint then stays as it was.
     fn load(&mut self, bytes: &[u8]) -> Result<()>;
 
     /// The work that waits, as a multiple of the most that one frame records. If the backlogs of a

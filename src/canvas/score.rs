@@ -41,7 +41,7 @@ pub(crate) struct Scores {
     total: Sums<i128>,
     /// The slots whose part of the total is out of date.
     changed: Vec<usize>,
-    /// Boxes in which a still instance has come or gone, so that burial there is out of date.
+    /// Boxes in which a still instance has come or gone, so that what is buried there is out of date.
     disturbed: Vec<Bounds>,
     /// The greatest distance at which an instance can be buried.
     burial_reach: f32,
@@ -81,7 +81,8 @@ impl Scores {
         }
     }
 
-    /// Marks burial around an instance as out of date. Call it after the instance arrives and before it leaves.
+    /// Notes that an instance may bury other surface than before. Call it after the instance arrives and before it
+    /// leaves.
     pub fn disturb(&mut self, instance: &Instance) {
         if !instance.is_moving {
             self.burial_reach = self.burial_reach.max(burial::reach_of(instance));

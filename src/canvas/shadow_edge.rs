@@ -23,7 +23,7 @@ const FAR: u8 = 20;
 pub(crate) type Visibility = Lanes<u8>;
 
 /// The lit and the hidden texels of one island in one tile, each row by row.
-type Masks = [u64; 2];
+type LitAndHidden = [u64; 2];
 
 #[derive(Debug, Default)]
 pub(crate) struct ShadowEdges {
@@ -31,7 +31,7 @@ pub(crate) struct ShadowEdges {
     pub visibilities: Vec<Visibility>,
     /// Working memory: the slot, the island and the index of each reached cluster, and a grid over one island's tiles.
     order: Vec<(u32, u16, u32)>,
-    grid: Vec<Masks>,
+    grid: Vec<LitAndHidden>,
 }
 
 impl ShadowEdges {
@@ -83,7 +83,7 @@ impl ShadowEdges {
 }
 
 /// The visibility of a cell of a grid, and the lanes that are lit or near a lit one. `None` if no edge is near.
-fn visibility(grid: &[Masks], width: usize, cell: usize) -> Option<(Visibility, u64)> {
+fn visibility(grid: &[LitAndHidden], width: usize, cell: usize) -> Option<(Visibility, u64)> {
     let [lit, hidden] = grid[cell];
     // Each side needs only the blur of the other.
     let near_lit = if hidden == 0 { None } else { blur(grid, width, cell, 0) };
@@ -103,8 +103,8 @@ fn visibility(grid: &[Masks], width: usize, cell: usize) -> Option<(Visibility, 
     Some((visibility, near))
 }
 
-/// Blurs one of the two masks over a cell, row by row. `None` if that is all zero.
-fn blur(grid: &[Masks], width: usize, cell: usize, mask: usize) -> Option<[[u8; 8]; 8]> {
+/// Blurs the lit texels (`side` 0) or the hidden ones (1) over a cell, row by row. `None` if that is all zero.
+fn blur(grid: &[LitAndHidden], width: usize, cell: usize, side: usize) -> Option<[[u8; 8]; 8]> {
     /// A row with its margins has 14 bits. For each half and each value of it, this is what that adds to the
     /// eight blurred texels of the row, one in each byte.
     static ROW_SUMS: [[u64; 128]; 2] = {
@@ -121,7 +121,7 @@ fn blur(grid: &[Masks], width: usize, cell: usize, mask: usize) -> Option<[[u8; 
     let rows: [usize; 8 + 2 * RADIUS] = std::array::from_fn(|row| {
         let y = row + 8 - RADIUS;
         let middle = cell - width + y / 8 * width;
-        let bits = |cell: usize| (grid[cell][mask] >> (8 * (y % 8))) as u8 as usize;
+        let bits = |cell: usize| (grid[cell][side] >> (8 * (y % 8))) as u8 as usize;
         (bits(middle - 1) | bits(middle) << 8 | bits(middle + 1) << 16) >> (8 - RADIUS) & 0x3fff
     });
     rows.iter().any(|&row| row != 0).then(|| {
@@ -142,13 +142,13 @@ mod tests {
             let normal = glam::Vec2::from_angle(7.0 * random.f32());
             let offset = 6.0 * random.f32() - 3.0;
             let is_lit = |texel: IVec2| normal.dot(texel.as_vec2() - 11.5) > offset;
-            let masks = |cell: i32| {
+            let sides = |cell: i32| {
                 let corner = 8 * IVec2::new(cell % 3, cell / 3);
                 let bit = |lane| u64::from(is_lit(corner + lane_texel(lane).as_ivec2())) << lane;
                 let lit = row_by_row((0..LANES).map(bit).sum());
                 [lit, !lit]
             };
-            let (found, _) = visibility(&Vec::from_iter((0..9).map(masks)), 3, 4).unwrap();
+            let (found, _) = visibility(&Vec::from_iter((0..9).map(sides)), 3, 4).unwrap();
             for (lane, found) in found.into_iter().enumerate() {
                 let first = lane_texel(lane).as_ivec2() + 8 - RADIUS as i32;
                 let taps = (0..49).filter(|tap| is_lit(first + IVec2::new(tap % 7, tap / 7)));

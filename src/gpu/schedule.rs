@@ -1,8 +1,8 @@
 //! Interleaves the commands of many effects, so that they share their barriers.
 //!
-//! Each effect describes its work as a [`Sequence`] of steps, in which a step needs the results of
-//! the one before. The schedule records the first step of every effect, then one barrier, then every
-//! second step, and so on. A thousand effects therefore cost as many barriers as the busiest one.
+//! Each effect describes its work as a [`Sequence`] of rounds, in which a round needs the results of
+//! the one before. The schedule records the first round of every effect, then one barrier, then every
+//! second round, and so on. A thousand effects therefore cost as many barriers as the busiest one.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -18,15 +18,15 @@ use crate::Result;
 /// a small part of the two seconds after which a system resets the device.
 pub(crate) const FRAME_BUDGET: u64 = 1 << 22;
 
-/// Every way in which a step, or the frames around it, may use an effect's memory.
+/// Every way in which a round, or the frames around it, may use an effect's memory.
 const ANY_USE: Access = Access::STORAGE
     .and(Access::TRANSFER_READ)
     .and(Access::TRANSFER_WRITE)
     .and(Access::COLOR_ATTACHMENT)
     .and(Access::SAMPLED)
     .and(Access::VERTEX_INPUT);
-/// The step that follows all others, and only makes images ready to sample.
-const LAST_STEP: u32 = u32::MAX;
+/// The round that follows all others, and only makes images ready to sample.
+const LAST_ROUND: u32 = u32::MAX;
 
 /// The commands that the effects of one [`Frame::prepare`] have asked for, not yet recorded.
 #[derive(Debug, Default)]
@@ -42,11 +42,11 @@ pub struct Schedule {
     spent: (u64, u64),
 }
 
-/// Entries are recorded sorted by timer, then by step, then in the order in which they were added.
+/// Entries are recorded sorted by timer, then by round, then in the order in which they were added.
 #[derive(Debug)]
 struct Entry {
     timer: &'static str,
-    step: u32,
+    round: u32,
     index: usize,
     command: Command,
 }
@@ -86,12 +86,12 @@ impl Program {
     }
 }
 
-/// One effect's commands, in steps with a barrier between each two. Its images are ready to sample
-/// before the first step, and again after the sequence is dropped.
+/// One effect's commands, in rounds with a barrier between each two. Its images are ready to sample
+/// before the first round, and again after the sequence is dropped.
 pub(crate) struct Sequence<'a> {
     schedule: &'a mut Schedule,
     timer: &'static str,
-    step: u32,
+    round: u32,
     /// The images that this sequence has moved out of `Access::SAMPLED`, with their current use.
     images: ArrayVec<(vk::Image, vk::ImageSubresourceRange, Access), 2>,
 }
@@ -129,9 +129,9 @@ impl Frame {
 }
 
 impl Schedule {
-    /// Starts an effect's steps, which are timed under the name `timer`.
+    /// Starts an effect's rounds, which are timed under the name `timer`.
     pub(crate) fn sequence(&mut self, timer: &'static str) -> Sequence<'_> {
-        Sequence { schedule: self, timer, step: 0, images: ArrayVec::new() }
+        Sequence { schedule: self, timer, round: 0, images: ArrayVec::new() }
     }
 
     /// Records everything so far, and returns the command buffer for what comes next.
@@ -139,16 +139,16 @@ impl Schedule {
     /// # Safety
     /// As for [`Frame::prepare`].
     pub(super) unsafe fn record(&mut self, frame: &Frame) -> vk::CommandBuffer {
-        self.entries.sort_unstable_by_key(|entry| (entry.timer, entry.step, entry.index));
+        self.entries.sort_unstable_by_key(|entry| (entry.timer, entry.round, entry.index));
         // SAFETY: the caller's promise, and those made to each sequence.
         unsafe {
             for timed in self.entries.chunk_by(|a, b| a.timer == b.timer) {
                 let _timer = frame.time(self.cmd, timed[0].timer);
-                let end = timed.partition_point(|entry| entry.step < LAST_STEP);
-                for step in timed[..end].chunk_by(|a, b| a.step == b.step) {
-                    self.barrier(frame, step, ANY_USE);
+                let end = timed.partition_point(|entry| entry.round < LAST_ROUND);
+                for round in timed[..end].chunk_by(|a, b| a.round == b.round) {
+                    self.barrier(frame, round, ANY_USE);
                     let mut bound = vk::Pipeline::null();
-                    step.iter().for_each(|entry| self.run(frame, &entry.command, &mut bound));
+                    round.iter().for_each(|entry| self.run(frame, &entry.command, &mut bound));
                 }
                 self.barrier(frame, &timed[end..], ANY_USE.and(Access::HOST_READ));
             }
@@ -160,11 +160,11 @@ impl Schedule {
         self.cmd
     }
 
-    /// Makes a step wait for everything before it, and changes the layouts of its images.
-    unsafe fn barrier(&self, frame: &Frame, step: &[Entry], after: Access) {
+    /// Makes a round wait for everything before it, and changes the layouts of its images.
+    unsafe fn barrier(&self, frame: &Frame, round: &[Entry], after: Access) {
         let mut transitions = self.transitions.borrow_mut();
         transitions.clear();
-        transitions.extend(step.iter().filter_map(|entry| match entry.command {
+        transitions.extend(round.iter().filter_map(|entry| match entry.command {
             Command::Transition(image, range, [from, to]) => Some(from.to(to, image, range)),
             _ => None,
         }));
@@ -231,7 +231,7 @@ impl Schedule {
 }
 
 /// Whoever adds a command promises that it is valid, that what it names lives until the frame ends,
-/// and that the commands of one step do not touch what another of them writes. Lists of copies are
+/// and that the commands of one round do not touch what another of them writes. Lists of copies are
 /// not empty.
 impl Sequence<'_> {
     /// Charges `work` to the frame's budget. Returns false if the budget was already spent, in which
@@ -243,20 +243,20 @@ impl Sequence<'_> {
     }
 
     /// Makes the commands from here on wait for those so far.
-    pub fn next_step(&mut self) {
-        self.step += 1;
+    pub fn next_round(&mut self) {
+        self.round += 1;
     }
 
-    pub fn step(&self) -> u32 {
-        self.step
+    pub fn round(&self) -> u32 {
+        self.round
     }
 
-    /// Makes the commands from here on wait for a step of another sequence with the same timer.
-    pub fn follow(&mut self, step: u32) {
-        self.step = self.step.max(step + 1);
+    /// Makes the commands from here on wait for a round of another sequence with the same timer.
+    pub fn follow(&mut self, round: u32) {
+        self.round = self.round.max(round + 1);
     }
 
-    /// Makes an image ready for a use in this step.
+    /// Makes an image ready for a use in this round.
     pub fn use_image(&mut self, image: &Image, access: Access) {
         self.transition(image, Access::SAMPLED, access);
     }
@@ -337,14 +337,14 @@ impl Sequence<'_> {
     }
 
     fn push(&mut self, command: Command) {
-        let (timer, step, index) = (self.timer, self.step, self.schedule.entries.len());
-        self.schedule.entries.push(Entry { timer, step, index, command });
+        let (timer, round, index) = (self.timer, self.round, self.schedule.entries.len());
+        self.schedule.entries.push(Entry { timer, round, index, command });
     }
 }
 
 impl Drop for Sequence<'_> {
     fn drop(&mut self) {
-        self.step = LAST_STEP;
+        self.round = LAST_ROUND;
         for (image, range, access) in self.images.take() {
             self.push(Command::Transition(image, range, [access, Access::SAMPLED]));
         }

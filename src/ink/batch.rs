@@ -1,4 +1,4 @@
-//! Operations that one step of a frame applies, sorted into the tiles that they touch.
+//! Operations that one round of a frame applies, sorted into the tiles that they touch.
 //!
 //! Each tile has a linked list of overlaps: one for each operation on it, in their order. The first is the tile's
 //! job. The lists are built as operations come, so a frame only has to copy them.

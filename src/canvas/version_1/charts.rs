@@ -8,7 +8,7 @@ use crate::mesh::Geometry;
 
 /// The least cosine between a triangle's normal and its chart's, and so the worst foreshortening.
 const MIN_COSINE: f64 = 0.55;
-/// Above this cosine a triangle lies in its chart's plane, where it can hide nothing.
+/// Above this cosine a triangle lies in its chart's plane, where it cannot overlap the chart.
 const COPLANAR: f64 = 1.0 - 1e-8;
 /// A triangle whose height is below this fraction of its length has no normal worth trusting.
 const SLIVER: f64 = 1e-5;
@@ -37,7 +37,7 @@ impl Charts {
         let diagonal = geometry.bounds().size().as_dvec3().length();
         let mut heights = Heights::new(diagonal, areas.iter().sum());
         let mut charts = Self { of_triangle: vec![NONE; count], axes: Vec::new() };
-        let mut members = Vec::new();
+        let mut triangles = Vec::new();
         for seed in seeds {
             if charts.of_triangle[seed as usize] != NONE {
                 continue;
@@ -49,13 +49,13 @@ impl Charts {
             let projected = |triangle: u32| corners(triangle).map(project);
 
             charts.of_triangle[seed as usize] = chart;
-            members.clear();
-            members.push(seed);
-            // `heights` holds the members before `entered`. A flat chart never needs it.
-            let (mut next, mut entered) = (0, 0);
-            while let Some(&member) = members.get(next) {
+            triangles.clear();
+            triangles.push(seed);
+            // `heights` holds the triangles before `inserted`. A flat chart never needs it.
+            let (mut next, mut inserted) = (0, 0);
+            while let Some(&triangle) = triangles.get(next) {
                 next += 1;
-                for &other in &neighbors[3 * member as usize..][..3] {
+                for &other in &neighbors[3 * triangle as usize..][..3] {
                     if other == NONE || charts.of_triangle[other as usize] != NONE {
                         continue;
                     }
@@ -64,22 +64,22 @@ impl Charts {
                     if !is_sliver && cosine < MIN_COSINE {
                         continue;
                     }
-                    if !is_sliver && (cosine < COPLANAR || entered > 0) {
-                        for &member in &members[entered..] {
-                            if normals[member as usize] != DVec3::ZERO {
-                                heights.enter(chart, projected(member));
+                    if !is_sliver && (cosine < COPLANAR || inserted > 0) {
+                        for &triangle in &triangles[inserted..] {
+                            if normals[triangle as usize] != DVec3::ZERO {
+                                heights.insert(chart, projected(triangle));
                             }
                         }
-                        entered = members.len();
+                        inserted = triangles.len();
                         if !heights.admits(chart, projected(other)) {
                             continue;
                         }
                     }
                     charts.of_triangle[other as usize] = chart;
-                    members.push(other);
+                    triangles.push(other);
                 }
             }
-            let points = members.iter().flat_map(|&member| projected(member)).map(DVec3::truncate);
+            let points = triangles.iter().flat_map(|&triangle| projected(triangle)).map(DVec3::truncate);
             let along = best_direction(&points.collect::<Vec<_>>());
             charts.axes.push([u * along.x + v * along.y, u * along.y - v * along.x]);
         }

@@ -1,27 +1,28 @@
-//! Keeps a growing chart from passing over, or brushing past, another level of itself.
+//! Keeps a growing chart from passing over, or right beside, a part of itself that lies at another height.
 //!
-//! A spiral ramp would overlap itself in the image. A platform reached by a ramp would not, but its
-//! edge would touch the floor below with no gutter. Grids of heights catch both.
+//! A spiral ramp would overlap itself in the image. A platform reached by a ramp would not, but its edge would
+//! touch the floor below with no gutter. So the chart is rasterized into grids of heights above its plane, and a
+//! triangle joins only if its own height agrees with them.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::raster::Raster;
 
-/// Cells along the side of a square with the mesh's area. The fine grid sees low steps, and keeps them
-/// a few texels of a usual atlas apart. The coarse one gives high steps room for mipmaps.
+/// For each grid, the cells along the side of a square with the mesh's area. The fine one finds low ledges, and
+/// keeps them a few texels of a usual atlas apart. The coarse one gives high ledges room for mip levels.
 const CELLS_PER_SIDE: [f64; 2] = [256.0, 48.0];
 /// The most cells along the mesh's diagonal.
 const MAX_CELLS: f64 = 1024.0;
-/// How many cells apart two points can be that meet in the grid, rounded up.
+/// Two points that are compared in one cell lie at most this many cells apart.
 const REACH: f32 = 3.0;
-/// The step, in cells, that any surface may take between two such points.
-const STEP: f32 = 1.5;
+/// How far the heights of two such points may differ beyond what their slope explains, in cells.
+const TOLERANCE: f32 = 1.5;
 
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 struct Cell {
     /// One more than the last chart to reach the cell.
     chart: u32,
-    /// The surface there, in cells.
+    /// Of the surface there, in cells.
     height: f32,
     slope: f32,
 }
@@ -35,8 +36,8 @@ impl Heights {
     }
 
     /// Records a triangle, given in its chart's axes.
-    pub fn enter(&mut self, chart: u32, corners: [DVec3; 3]) {
-        self.0.iter_mut().for_each(|grid| grid.enter(chart, corners));
+    pub fn insert(&mut self, chart: u32, corners: [DVec3; 3]) {
+        self.0.iter_mut().for_each(|grid| grid.insert(chart, corners));
     }
 
     /// Whether a triangle continues the surface wherever it comes near the chart.
@@ -66,7 +67,7 @@ impl Grid {
     }
 
     /// Fills the cells that a triangle touches, and those around.
-    fn enter(&mut self, chart: u32, corners: [DVec3; 3]) {
+    fn insert(&mut self, chart: u32, corners: [DVec3; 3]) {
         if self.cells.is_empty() {
             self.cells = bytemuck::zeroed_vec(self.side * self.side);
         }
@@ -86,7 +87,7 @@ impl Grid {
         let mut admits = true;
         self.scan(corners, |cells, at, height, slope| {
             if let Some(cell) = cells.get(at).filter(|cell| cell.chart == chart + 1) {
-                admits &= (cell.height - height).abs() <= STEP + REACH * cell.slope.max(slope);
+                admits &= (cell.height - height).abs() <= TOLERANCE + REACH * cell.slope.max(slope);
             }
         });
         admits

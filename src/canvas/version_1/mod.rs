@@ -1,8 +1,9 @@
 //! Reads saved state of format version 1. Nothing in this folder may change what it computes.
 //!
-//! Such a file holds values without their places, so finding those again takes the atlas algorithm of
-//! ashfx 0.1.0. Its copy here depends on nothing that is still being improved, and uses only correctly
-//! rounded arithmetic, so it gives the same bits on every platform.
+//! Such a file holds the value of each texel, but not where on the mesh that texel lies. Finding that again takes
+//! the atlas algorithm of ashfx 0.1.0: `charts` cuts the mesh up, and `pack` lays the charts out. The copy here
+//! depends on nothing that is still being improved, and uses only correctly rounded arithmetic, so it gives the
+//! same bits on every platform.
 
 mod charts;
 mod heights;
@@ -27,25 +28,28 @@ const ANOTHER_MAPPING: &str = "belongs to another mapping of this mesh";
 
 /// What a file was saved from, which version 1 left to the host to remember.
 pub(crate) struct LegacyMesh<'a> {
-    /// The mesh of the canvas. Its [`Geometry::original`] has the triangles that it had then; paint is
-    /// carried over from those by place.
+    /// The mesh of the canvas. Its [`Geometry::original`] has the triangles that release 0.1.0 saw, and paint is
+    /// carried over from those by position.
     pub geometry: &'a Geometry,
     pub described: Described<'a>,
 }
 
 /// The mapping that a canvas's description asked for.
 pub(crate) enum Described<'a> {
+    /// One value for each vertex.
     Vertices,
     /// An atlas that is even at this scale.
     Atlas(Vec3),
-    /// The host's own UVs, and the places that they stand for.
+    /// The host's own UVs as they were given, for the checksum, and as the canvas maps them.
     Uvs(&'a [Vec2], Places),
-    /// A projector's matrix by columns, its height and its field of view; or nothing if it is fitted.
+    /// A projector's matrix by columns, its height and its field of view, for the checksum, or nothing if it is
+    /// fitted to the mesh; and the projector as the canvas maps it.
     Projector(Option<[f32; 18]>, Places),
 }
 
-/// `file` starts after the kind, and ends before the last checksum.
+/// Converts a file to today's form. `file` starts after the kind of canvas, and ends before the file's own checksum.
 pub(super) fn migrate(mut file: Reader, kind: Kind, original: &LegacyMesh) -> Result<Saved> {
+    // The side of the image or the number of vertices, and checksums of the mesh and of its mapping.
     let [size, mesh, checksum]: [u32; 3] = file.value()?;
     let is_same_mesh = mesh == mesh_checksum(original.geometry.original());
     require(is_same_mesh, "belongs to another mesh: the corners of its triangles differ")?;
@@ -56,6 +60,7 @@ pub(super) fn migrate(mut file: Reader, kind: Kind, original: &LegacyMesh) -> Re
     let mapping = mapping(original, size, checksum)?;
 
     let count = mapping.count();
+    // Ink has every color with its amount, and then every team. A scratch has a byte for each texel.
     let length = match kind {
         Kind::AtlasInk => 4 * count + count / 4,
         Kind::VertexInk => 5 * count,

@@ -1,4 +1,4 @@
-//! Packs charts into a square, as densely as gutters for mipmaps allow.
+//! Packs charts into a square, as densely as gutters for mip levels allow.
 
 use glam::{DVec2, UVec2, Vec2, Vec3};
 
@@ -23,7 +23,7 @@ const SPACINGS: [Spacing; 4] = [
 /// A roomier spacing is taken if it keeps this fraction of the tightest one's texels per unit.
 const MIN_DENSITY: f64 = 0.7;
 /// Keeps the rounding of UVs out of the gutter, in texels.
-const SLACK: f64 = 1.0 / 32.0;
+const MARGIN: f64 = 1.0 / 32.0;
 const BISECTIONS: u32 = 12;
 
 struct Packing {
@@ -88,7 +88,8 @@ fn densest(sizes: &[DVec2], order: &[usize], resolution: u32, spacing: Spacing) 
     best
 }
 
-/// Drops each rectangle, in `order`, at the lowest place on the skyline of those before it.
+/// Skyline packing: puts each chart's rectangle, in `order`, as low as it fits on top of those before it. Returns
+/// their centers in texels, if all fit.
 fn place(
     sizes: &[DVec2],
     order: &[usize],
@@ -97,19 +98,19 @@ fn place(
     density: f64,
 ) -> Option<Vec<DVec2>> {
     let (side, cell) = (resolution / spacing.cell, f64::from(spacing.cell));
-    // The left end of each level stretch, in cells.
+    // The left end of each horizontal segment, in cells.
     let mut skyline = vec![UVec2::ZERO];
     let mut centers = vec![DVec2::ZERO; sizes.len()];
     for &chart in order {
         let size =
-            ((sizes[chart] * density + 2.0 * spacing.gutter + SLACK) / cell).ceil().as_uvec2();
+            ((sizes[chart] * density + 2.0 * spacing.gutter + MARGIN) / cell).ceil().as_uvec2();
         let mut lowest: Option<(usize, usize, u32)> = None;
         for (first, start) in skyline.iter().enumerate() {
             if start.x + size.x > side || lowest.is_some_and(|(.., y)| start.y >= y) {
                 continue;
             }
-            let under = skyline[first..].iter().take_while(|step| step.x < start.x + size.x);
-            let (count, y) = under.fold((0, 0), |(count, y), step| (count + 1, step.y.max(y)));
+            let under = skyline[first..].iter().take_while(|segment| segment.x < start.x + size.x);
+            let (count, y) = under.fold((0, 0), |(count, y), segment| (count + 1, segment.y.max(y)));
             if lowest.is_none_or(|(.., lowest)| y < lowest) {
                 lowest = Some((first, first + count, y));
             }
@@ -117,10 +118,10 @@ fn place(
         let (first, end, y) = lowest.filter(|&(.., y)| y + size.y <= side)?;
         let corner = UVec2::new(skyline[first].x, y);
         let right = corner.x + size.x;
-        let is_flush = skyline.get(end).map_or(side, |step| step.x) == right;
+        let is_flush = skyline.get(end).map_or(side, |segment| segment.x) == right;
         let rest = (!is_flush).then_some(UVec2::new(right, skyline[end - 1].y));
         skyline.splice(first..end, [corner.with_y(y + size.y)].into_iter().chain(rest));
-        skyline.dedup_by_key(|step| step.y);
+        skyline.dedup_by_key(|segment| segment.y);
         centers[chart] = (corner.as_dvec2() + 0.5 * size.as_dvec2()) * cell;
     }
     Some(centers)

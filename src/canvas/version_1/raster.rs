@@ -5,7 +5,7 @@
 use glam::{DVec2, UVec2};
 
 /// Areas below this, in texels, are rounding error.
-const NOTHING: f64 = 1e-11;
+const NEGLIGIBLE: f64 = 1e-11;
 
 /// Working memory for polygons on a square grid.
 #[derive(Debug)]
@@ -29,7 +29,7 @@ impl Raster {
         let max = polygon.iter().copied().fold(DVec2::NEG_INFINITY, DVec2::max);
         let area =
             0.5 * edges(polygon).map(|(a, b)| (a - min).perp_dot(b - min)).sum::<f64>().abs();
-        if texel(min) == texel(max) || area < 1e3 * NOTHING {
+        if texel(min) == texel(max) || area < 1e3 * NEGLIGIBLE {
             return visit(texel(polygon.iter().sum::<DVec2>() / polygon.len() as f64), 1.0);
         }
 
@@ -60,7 +60,7 @@ impl Raster {
             let mut inside = 0.0;
             for x in first..=last {
                 inside += std::mem::take(&mut self.row[x]);
-                if inside.abs() > NOTHING {
+                if inside.abs() > NEGLIGIBLE {
                     visit(UVec2::new(x as u32, y as u32), inside.abs() / area);
                 }
             }
