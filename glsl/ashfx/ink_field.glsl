@@ -40,7 +40,6 @@ const float ASHFX_INK_DETAIL_ = 2.3;
 const float ASHFX_INK_DROPLETS_ = 1.7;
 // Grains across one repeat of a host's noise texture.
 const float ASHFX_INK_REPEAT_ = 16.0;
-const float ASHFX_INK_HASH_RANGE_ = 4294967296.0;
 const uvec3 ASHFX_INK_PRIMES_ = uvec3(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu);
 
 // For the vertex stage, with vertex storage: turns the ink attribute into a varying. Weighting by
@@ -61,9 +60,8 @@ vec3 ashfx_ink_place(AshfxInk ink, vec2 uv) {
     return vec3(uv * ink.uv_scale + ink.uv_offset, ink.layer);
 }
 
-// Four random numbers from 0 to ASHFX_INK_HASH_RANGE_.
-vec4 ashfx_ink_hash_(uvec4 x) {
-    return vec4((x ^ (x >> 15u)) * 0x2c1b3c6du);
+uvec4 ashfx_ink_hash_(uvec4 x) {
+    return (x ^ (x >> 15u)) * 0x2c1b3c6du;
 }
 
 // Value noise from 0 to 1 in `w`, and its gradient in `xyz`.
@@ -73,7 +71,8 @@ vec4 ashfx_ink_octave_(vec3 p) {
     uvec3 low = uvec3(ivec3(cell)) * ASHFX_INK_PRIMES_;
     uvec3 high = low + ASHFX_INK_PRIMES_;
     uvec4 square = uvec4(low.x, high.x, low.x, high.x) ^ uvec4(low.yy, high.yy);
-    vec4 near = ashfx_ink_hash_(square ^ low.z), far = ashfx_ink_hash_(square ^ high.z);
+    vec4 near = vec4(ivec4(ashfx_ink_hash_(square ^ low.z) >> 16u)) / 65535.0;
+    vec4 far = vec4(ivec4(ashfx_ink_hash_(square ^ high.z) >> 16u)) / 65535.0;
 
     vec3 s = f * f * (3.0 - 2.0 * f);
     vec4 plane = mix(near, far, s.z);
@@ -81,7 +80,7 @@ vec4 ashfx_ink_octave_(vec3 p) {
     vec2 along_y = plane.zw - plane.xy;
     vec2 along_z = mix(far.xy - near.xy, far.zw - near.zw, s.y);
     vec3 gradient = vec3(line.y - line.x, mix(along_y.x, along_y.y, s.x), mix(along_z.x, along_z.y, s.x));
-    return vec4(gradient * 6.0 * f * (1.0 - f), mix(line.x, line.y, s.x)) * (1.0 / ASHFX_INK_HASH_RANGE_);
+    return vec4(gradient * 6.0 * f * (1.0 - f), mix(line.x, line.y, s.x));
 }
 
 // The built-in noise at a point of noise space, from 0 to 1 in `w`, and its gradient in `xyz`.
@@ -110,7 +109,8 @@ vec4 ashfx_ink_droplet_(vec3 p) {
     vec3 q = ASHFX_INK_TWIST_ * p * ASHFX_INK_DROPLETS_;
     vec3 cell = floor(q);
     uvec3 key = uvec3(ivec3(cell)) * ASHFX_INK_PRIMES_;
-    vec4 random = ashfx_ink_hash_(uvec4(key.x ^ key.y ^ key.z) * uvec4(3u, 5u, 7u, 11u)) * (1.0 / ASHFX_INK_HASH_RANGE_);
+    uvec4 hash = ashfx_ink_hash_(uvec4(key.x ^ key.y ^ key.z) * uvec4(3u, 5u, 7u, 11u));
+    vec4 random = vec4(ivec4(hash >> 16u)) / 65535.0;
     float radius = 0.25 + 0.25 * random.w;
     vec3 offset = (q - cell - mix(vec3(radius), vec3(1.0 - radius), random.xyz)) / radius;
     // The square has no crease at the surface, so a droplet flows into the paint that it touches.

@@ -194,7 +194,6 @@ float amount_of(PaintOp op, vec3 position) {
 
 // Applies the operation of one overlap to a quad of a tile.
 void apply_overlap(Overlap overlap, inout Quad quad) {
-    PaintOp op = ops[overlap.op];
     uint index = quad.index, tile = overlap.tile, lane_data = overlap.lane_data;
     uint word = first_lane_data + lane_data % HAS_VISIBILITY;
     bool has_visibility = (lane_data & HAS_VISIBILITY) != 0u;
@@ -210,15 +209,16 @@ void apply_overlap(Overlap overlap, inout Quad quad) {
             amounts = vec4(amounts.yzw, amount_of(ops[overlap.op], position));
         }
     } else {
+        PaintOp splat = ops[overlap.op];
         [[unroll]] for (uint i = 0u; i < 4u; i++) {
-            amounts[i] = amount_of(op, quad.rest_positions[i]);
+            amounts[i] = amount_of(splat, quad.rest_positions[i]);
         }
     }
 
     uint lanes = (index < 8u ? overlap.lanes.x : overlap.lanes.y) >> (4u * (index % 8u));
     uint visibilities = has_visibility ? words[word + index] : ~0u;
-    uint paint = op.paint;
-    float slope = op.axis_steepness_slope.z;
+    uint paint = ops[overlap.op].paint;
+    float slope = ops[overlap.op].axis_steepness_slope.z;
     // A fade of no steps asks for the image to be made afresh.
     quad.has_changed = quad.has_changed || (paint & FADE) != 0u;
     [[unroll]] for (uint i = 0u; i < 4u; i++) {

@@ -45,7 +45,12 @@ pub(super) fn reach_of(instance: &Instance) -> f32 {
 }
 
 /// Clears the bits of `exposed` for the samples of an instance that any other instance buries.
-pub(super) fn bury_under_others(members: &Members, slot: usize, samples: &Samples, exposed: &mut [u64]) {
+pub(super) fn bury_under_others(
+    members: &Members,
+    slot: usize,
+    samples: &Samples,
+    exposed: &mut [u64],
+) {
     let instance = &members[slot];
     if !instance.is_moving {
         members.visit(instance.bounds().grown(reach_of(instance)), |other| {

@@ -70,7 +70,8 @@ impl InstanceScore {
     fn set_few(&mut self, tiles: &[u32], results: &[TileResult]) {
         let mut replaced = [[0; TEAMS]; LANES];
         for ((&tile, result), old) in tiles.iter().zip(results).zip(&mut replaced) {
-            let new = std::array::from_fn(|team| bytemuck::cast(result.map(|quarter| quarter[team])));
+            let new =
+                std::array::from_fn(|team| bytemuck::cast(result.map(|quarter| quarter[team])));
             *old = std::mem::replace(&mut self.owners[tile as usize], new);
         }
         let (Some(sums), samples) = (&mut self.sums, &self.mesh.samples) else { return };
@@ -82,7 +83,8 @@ impl InstanceScore {
             let (new, counted) = (&self.owners[tile], self.counted[tile]);
             if let (&Weights::Even(weight), true) = (&samples.weights[tile], is_even) {
                 let weigh = |lanes: u64| u64::from(weight * (lanes & counted).count_ones());
-                (0..TEAMS).for_each(|team| sums[team] = sums[team] + weigh(new[team]) - weigh(old[team]));
+                (0..TEAMS)
+                    .for_each(|team| sums[team] = sums[team] + weigh(new[team]) - weigh(old[team]));
                 continue;
             }
             for team in (0..TEAMS).filter(|&team| old[team] != new[team]) {
@@ -188,6 +190,7 @@ fn weigh(samples: &Samples, area_scale: &AreaScale, tile: usize, lanes: u64) -> 
         return samples.weights[tile].sum(lanes).into();
     }
     let weights = &samples.weights[tile];
-    let stretched = |lane| weights.of(lane) as f32 * area_scale.of(samples.tiles[tile].normal(lane));
+    let stretched =
+        |lane| weights.of(lane) as f32 * area_scale.of(samples.tiles[tile].normal(lane));
     set_bits(lanes).map(|lane| stretched(lane).round() as u64).sum()
 }

@@ -15,7 +15,10 @@ const EVEN_SPREAD: f64 = 1.02;
 pub(super) enum Weights {
     /// The weight of every sample. Most tiles lie within one chart on a fairly flat surface, and need no more.
     Even(u32),
-    Uneven { total: u32, each: Box<Lanes<u32>> },
+    Uneven {
+        total: u32,
+        each: Box<Lanes<u32>>,
+    },
 }
 
 impl Weights {

@@ -93,7 +93,8 @@ pub(super) struct Batch {
 impl canvas::Batch for Batch {
     fn work(&self) -> u64 {
         let gathered = self.gather.as_ref().map_or(0, |(gather, _)| gather.count);
-        (self.jobs.len() + self.later.len() + self.lane_data.len() / WORDS_PER_WORK) as u64 + u64::from(gathered)
+        (self.jobs.len() + self.later.len() + self.lane_data.len() / WORDS_PER_WORK) as u64
+            + u64::from(gathered)
     }
 
     fn clear(&mut self) {

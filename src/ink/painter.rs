@@ -10,8 +10,8 @@ use super::batch::{Batch, Dispatches, Painted};
 use super::kernel::{Kernel, groups};
 use super::values::Values;
 use crate::canvas::{
-    self, LANES, Painter, Readbacks, SampledMesh, Snapshot, Storage, TILE, TilePoints,
-    TileResult, TileRun,
+    self, LANES, Painter, Readbacks, SampledMesh, Snapshot, Storage, TILE, TilePoints, TileResult,
+    TileRun,
 };
 use crate::gpu::{
     Access, Buffer, Descriptor, Frame, Gpu, Image, ImageDesc, MemoryLocation, Owned, Program,

@@ -209,6 +209,45 @@ fn small_splats_on_a_long_road_have_their_true_area_in_a_level() {
 }
 
 #[test]
+fn a_shot_meets_objects_where_they_have_moved_to() {
+    // After one second the target has swayed into the line of fire. The blade has turned to stand beside that
+    // line, where only the splat meets it, and covers the target from x = 0.2 on.
+    let text = "
+        [ink]
+        density = 40
+        noise = 0
+        [[object]]
+        mesh = 'quad'
+        scale = 2
+        position = [-20, 0, 0]
+        sway = [20, 0, 0]
+        period = 4
+        ink = {}
+        [[object]]
+        mesh = 'cube'
+        scale = [0.1, 10, 2]
+        position = [0.25, 4, 0]
+        rotation = [0, 0, -90]
+        spin = [0, 0, 90]
+        [[spray]]
+        from = [0, 0, 9]
+        target = [0, 0, 0]
+        spread = 0
+        inner = 0.8
+        outer = 0.8
+        variety = 0
+        rate = 1";
+    with_host(|host| {
+        let score = play(host, &mut open(host, text)?, 1.5)?;
+        // A disc of radius 0.8, less the segment past x = 0.2.
+        let segment = 0.64 * 0.25_f64.acos() - 0.2 * 0.6_f64.sqrt();
+        let expected = 0.64 * f64::from(PI) - segment;
+        assert!((score.area[0] / expected - 1.0).abs() < 0.05, "{score:?}");
+        Ok(())
+    });
+}
+
+#[test]
 fn shots_find_their_objects_among_many_that_move() {
     let object = |i: u32| {
         let at = [2 * (i % 8), 2 * (i / 8), 0];

@@ -79,7 +79,8 @@ impl Charts {
                     triangles.push(other);
                 }
             }
-            let points = triangles.iter().flat_map(|&triangle| projected(triangle)).map(DVec3::truncate);
+            let points =
+                triangles.iter().flat_map(|&triangle| projected(triangle)).map(DVec3::truncate);
             let along = best_direction(&points.collect::<Vec<_>>());
             charts.axes.push([u * along.x + v * along.y, u * along.y - v * along.x]);
         }

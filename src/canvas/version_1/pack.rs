@@ -110,7 +110,8 @@ fn place(
                 continue;
             }
             let under = skyline[first..].iter().take_while(|segment| segment.x < start.x + size.x);
-            let (count, y) = under.fold((0, 0), |(count, y), segment| (count + 1, segment.y.max(y)));
+            let (count, y) =
+                under.fold((0, 0), |(count, y), segment| (count + 1, segment.y.max(y)));
             if lowest.is_none_or(|(.., lowest)| y < lowest) {
                 lowest = Some((first, first + count, y));
             }

@@ -88,7 +88,11 @@ impl Level {
             for (recipient, jobs) in &painted.recipients {
                 let instance = self.members.get(recipient.slot);
                 if instance.is_some_and(|instance| instance.added == recipient.added) {
-                    scores.set(recipient.slot, &painted.tiles[jobs.clone()], &results[jobs.clone()]);
+                    scores.set(
+                        recipient.slot,
+                        &painted.tiles[jobs.clone()],
+                        &results[jobs.clone()],
+                    );
                 }
             }
         });

@@ -73,7 +73,8 @@ impl Level {
 
     /// A box that holds every member that a splat can paint or be blocked by, apart from its drip.
     pub(crate) fn reach_of(&self, splat: &Splat) -> Bounds {
-        Bounds::of([splat.start(), splat.center]).grown(splat.extent() + BORDER_TEXELS / self.density)
+        Bounds::of([splat.start(), splat.center])
+            .grown(splat.extent() + BORDER_TEXELS / self.density)
     }
 
     pub(super) fn check_room(&self) -> Result<()> {
@@ -151,16 +152,18 @@ impl Level {
             let Instance { geometry, world_from_object, .. } = &members[*slot];
             let point = world_from_object
                 .transform_point3(geometry.bounds().center() + cluster.bounds.center());
-            ((point - start).dot(line) / line.length_squared() * segments).round().clamp(0.0, segments)
-                as u32
+            ((point - start).dot(line) / line.length_squared() * segments)
+                .round()
+                .clamp(0.0, segments) as u32
         };
         let direction = splat.direction.map_or(Vec3::ZERO, Vec3::normalize_or_zero);
         let source = Source { center: splat.center, direction, radius: splat.outer, extent, only };
         if segments == 0.0 {
             return self.blocking.block((members, &self.posed), &source, &mut self.reached);
         }
-        self.reached
-            .sort_unstable_by_key(|reached| (source_of(reached), reached.slot, reached.cluster.tile));
+        self.reached.sort_unstable_by_key(|reached| {
+            (source_of(reached), reached.slot, reached.cluster.tile)
+        });
         for reached in self.reached.chunk_by_mut(|a, b| source_of(a) == source_of(b)) {
             let center = start + line * (source_of(&reached[0]) as f32 / segments);
             let width = |Reached { slot, cluster, .. }: &Reached| {
