@@ -181,9 +181,8 @@ AshfxCap ashfx_cap_at_(vec3 relative, vec3 normal, float depth, uint samples) {
 
 // The surface in the role `Cap`.
 AshfxCap ashfx_cap() {
-    AshfxFragment fragment = ashfx_fragment_();
-    vec3 relative = ashfx_relative_position_(fragment);
-    uint samples = ashfx_panel_samples_(fragment);
+    vec3 relative = ashfx_relative_position_(ashfx_fragment_());
+    uint samples = ashfx_panel_samples_(ashfx_fragment_at_(dot(ashfx_draw.drawn_depth_row, gl_FragCoord)));
     return ashfx_cap_at_(relative, ashfx_draw.cut.cap_normal.xyz, gl_FragCoord.z, samples);
 }
 
@@ -210,7 +209,7 @@ uint ashfx_in_unit_ball_(vec3 point) {
 }
 
 // The surface in the role `CurvedCap`: where the line of sight enters the kept side of the sphere.
-// If that is nearer than the near plane, it has that plane's depth.
+// If that is nearer than the near plane, it has that plane's depth, and panels mask it there.
 AshfxCap ashfx_curved_cap() {
     vec4 sphere = ashfx_draw.cut.sphere;
     float side = ashfx_draw.cut.sphere_side;
@@ -228,6 +227,8 @@ AshfxCap ashfx_curved_cap() {
     vec4 clip = ashfx_draw.clip_from_relative * vec4(relative, 1.0);
     float depth = ashfx_depth_of_(clip.z / clip.w);
     float q = eye.w != 0.0 ? 1.0 / clip.w : dot(ashfx_draw.depth_range, vec2(1.0, clip.z / clip.w));
+    bool is_too_near = ashfx_before_near_plane_(clip) > 0.0;
+    q = mix(q, dot(ashfx_draw.drawn_depth_row, gl_FragCoord), is_too_near);
     uint samples = ashfx_in_unit_ball_(nearest) & ashfx_panel_samples_(ashfx_fragment_at_(q));
     vec4 halfway = ashfx_draw.clip_from_relative * vec4(sphere.xyz + nearest * sphere.w, 1.0);
     if (ASHFX_SAMPLES > 1u && side < 0.0) {
@@ -243,7 +244,7 @@ AshfxCap ashfx_curved_cap() {
     float rate = ashfx_before_near_plane_(ashfx_draw.clip_from_relative * vec4(direction * sphere.w, 0.0));
     uint still_inside = ashfx_in_unit_ball_(nearest - direction * lead / rate);
     samples &= all(bvec2(side > 0.0, lead > 0.0)) ? still_inside : ASHFX_ALL_SAMPLES;
-    bool in_range = ashfx_before_near_plane_(clip) > 0.0 ? clip.w > 0.0 : clip.z >= 0.0 && clip.z <= clip.w;
+    bool in_range = is_too_near ? clip.w > 0.0 : clip.z >= 0.0 && clip.z <= clip.w;
     return ashfx_cap_at_(relative, normalize(outward) * side, depth, in_range ? samples : 0u);
 }
 

@@ -24,6 +24,8 @@ struct AshfxMask {
     vec4 eye;
     // `dot(depth_row, gl_FragCoord)` is the q of a screen point; see `AshfxFragment`.
     vec4 depth_row;
+    // The same for the plane that a cap is drawn on, which is the near plane if it lies nearer than that.
+    vec4 drawn_depth_row;
     // The viewport's least depth, and its extent in depth.
     vec2 depth_range;
     // Ranges of `ashfx_list`. A sample shows if it is in an opening, or there is none, and in no

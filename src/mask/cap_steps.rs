@@ -75,15 +75,18 @@ pub(super) fn add_cap<'p>(
                 let normal = plane.truncate().normalize() * if keeps_inside { -1.0 } else { 1.0 };
                 let params = capped.params.on_plane(camera, plane);
                 let params = MaskParams { cut: look(params.cut, normal), ..params };
-                let mut add = |part: ScreenPolygon<'p>| {
+                let mut add = |part: ScreenPolygon<'p>, params| {
                     let rect = part.clone().clipped(capped.bounds.faces()).rect();
                     faces.extend((!rect.is_empty()).then_some((Role::Cap, part, rect, params)));
                 };
                 if capped.bounds.side(near) == Side::Across {
                     let too_near = face.clone().clipped([-near]).on_near_plane();
-                    add(too_near.clipped(others.filter(|_| keeps_inside)));
+                    add(
+                        too_near.clipped(others.filter(|_| keeps_inside)),
+                        params.drawn_on_near_plane(camera),
+                    );
                 }
-                add(face.clipped([near]));
+                add(face.clipped([near]), params);
             }
         }
         Shape::Sphere(sphere) => {
@@ -98,7 +101,8 @@ pub(super) fn add_cap<'p>(
             let forward = near.truncate().normalize();
             let distance = forward.dot(sphere.center).abs() + sphere.radius;
             let start = if camera.is_perspective() { distance } else { forward.dot(sphere.center) };
-            let params = capped.params.on_plane(camera, forward.extend(-start));
+            let params =
+                capped.params.on_plane(camera, forward.extend(-start)).drawn_on_near_plane(camera);
             let occluders = match capped.phase {
                 Phase::World => volumes_behind_panels(context, &mut steps.list, capped.bounds),
                 _ => params.occluders,

@@ -31,6 +31,7 @@ pub(super) struct MaskParams {
     pub samples: u32,
     pub eye: Vec4,
     pub depth_row: Vec4,
+    pub drawn_depth_row: Vec4,
     pub depth_range: Vec2,
     pub openings: [u32; 2],
     pub occluders: [u32; 2],
@@ -80,9 +81,21 @@ impl MaskParams {
 
     /// For flat geometry: fragments lie on `plane`, whatever their depth.
     pub fn on_plane(self, camera: &Camera, plane: DVec4) -> Self {
-        let plane = camera.screen_plane(plane);
-        Self { depth_row: (plane.with_z(0.0) / -plane.z).as_vec4(), ..self }
+        let row = depth_row(camera, plane);
+        Self { depth_row: row, drawn_depth_row: row, ..self }
     }
+
+    /// For a cap that is drawn on the near plane. Panels mask it there, since only that point is
+    /// sure to lie in its item.
+    pub fn drawn_on_near_plane(self, camera: &Camera) -> Self {
+        Self { drawn_depth_row: depth_row(camera, camera.depth_planes()[0]), ..self }
+    }
+}
+
+/// The linear function of a pixel that gives the depth of a plane there.
+fn depth_row(camera: &Camera, plane: DVec4) -> Vec4 {
+    let plane = camera.screen_plane(plane);
+    (plane.with_z(0.0) / -plane.z).as_vec4()
 }
 
 #[cfg(test)]
@@ -105,6 +118,7 @@ mod tests {
                 samples,
                 eye,
                 depth_row,
+                drawn_depth_row,
                 depth_range,
                 openings,
                 occluders,
@@ -116,7 +130,7 @@ mod tests {
         assert_layout!(
             spirv,
             block,
-            [0, 10],
+            [0, 11],
             CutParams {
                 planes,
                 screen_planes,
@@ -143,7 +157,7 @@ mod tests {
         assert_layout!(
             spirv,
             block,
-            [0, 11],
+            [0, 12],
             PanelParams {
                 plane_from_pixel,
                 fill_color,

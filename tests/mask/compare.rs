@@ -183,9 +183,10 @@ impl<'a> Reference<'a> {
         let coverage = |pixels: f64| (0.5 + pixels).clamp(0.0, 1.0);
         // At a grazing angle that measure is rough, but a border is not drawn beyond a pixel from itself.
         let is_near = |edge: usize| {
-            let offset =
-                |shift| self.tracer.offsets_from_edges(panel, place(at + shift * 0.7)).nth(edge);
-            DIAGONALS.into_iter().filter_map(offset).any(|offset| offset.length() < width)
+            let around = DIAGONALS.into_iter().map(|shift| at + shift * 0.7);
+            let seen = around.filter(|&pixel| self.tracer.sees_plane_of(panel, pixel));
+            let offset = |pixel| self.tracer.offsets_from_edges(panel, place(pixel)).nth(edge);
+            seen.filter_map(offset).any(|offset| offset.length() < width)
         };
         let lows = within.iter().map(|it| coverage(it.0)).enumerate();
         let lows = lows.filter(|&(edge, low)| low >= 0.5 || low > 0.0 && is_near(edge));

@@ -1,8 +1,9 @@
-//! Panels: a 2 by 2 frame at the origin, facing +Z, unless a test says otherwise.
+//! Panels: a 2 by 2 square at the origin, facing +Z, unless a test says otherwise.
 
 use ashfx::cut::Cutter;
+use ashfx::glam::camera::rh::{proj::vulkan, view::look_at_mat4};
 use ashfx::glam::{Mat4, Vec2, Vec3, vec3};
-use ashfx::gpu::{Texture, TextureDesc};
+use ashfx::gpu::{DepthOrder, Texture, TextureDesc};
 use ashfx::light::Lights;
 use ashfx::mesh::shapes;
 use ashfx::panel::{Border, Fill, Halftone, Jitter, Panel, Pattern, SpeedLines};
@@ -14,7 +15,7 @@ use crate::scene::{Label, Scene, Thing};
 
 const EYE: [f32; 3] = [0.0, 0.0, 5.0];
 
-fn framed(eye: impl Into<Vec3>, things: Vec<Thing>) -> Scene {
+fn with_panel(eye: impl Into<Vec3>, things: Vec<Thing>) -> Scene {
     Scene::new(eye, Vec3::ZERO, things).with_panels([Panel::default()])
 }
 
@@ -23,9 +24,10 @@ fn wall(z: f32) -> Thing {
 }
 
 #[test]
-fn content_shows_in_front_of_the_plane_or_through_the_frame() {
+fn content_shows_in_front_of_the_plane_or_through_the_polygon() {
     let places = [[1.5, 0.0, 1.0], [1.1, 0.0, -1.0], [1.5, 0.0, -1.0]];
-    let scene = framed(EYE, places.map(|place| Thing::cube([0.12; 3], place).in_panel(0)).into());
+    let scene =
+        with_panel(EYE, places.map(|place| Thing::cube([0.12; 3], place).in_panel(0)).into());
     check_all(&[scene], |scene, picture| {
         assert!(shows(scene, picture, places[0], Label::Front(0)));
         assert!(shows(scene, picture, places[1], Label::Front(1)));
@@ -34,8 +36,8 @@ fn content_shows_in_front_of_the_plane_or_through_the_frame() {
 }
 
 #[test]
-fn content_that_covers_the_frame_has_no_seam() {
-    let mut scene = framed(EYE, vec![wall(-1.0).in_panel(0)]);
+fn content_that_covers_the_polygon_has_no_seam() {
+    let mut scene = with_panel(EYE, vec![wall(-1.0).in_panel(0)]);
     let mut notched = scene.clone();
     scene.panels[0].border.width = 0.0;
     notched.panels[0].corners.insert(1, vec3(0.0, -0.5, 0.0));
@@ -45,7 +47,7 @@ fn content_that_covers_the_frame_has_no_seam() {
 #[test]
 fn the_rule_holds_inside_the_near_plane_and_with_corners_behind_the_eye() {
     let things = vec![Thing::cube([0.5; 3], [0.6, 0.0, -1.5]).in_panel(0), wall(-0.5)];
-    let close = framed([0.0, 0.0, 0.01], things.clone());
+    let close = with_panel([0.0, 0.0, 0.01], things.clone());
     let beside =
         Scene::new([0.0, 0.0, 0.2], [2.0, 0.0, -1.5], things).with_panels([Panel::default()]);
     check_all(&[close, beside], |_, picture| {
@@ -72,9 +74,57 @@ fn the_nearer_of_a_front_and_a_back_shows_even_inside_the_near_plane() {
 }
 
 #[test]
-fn from_behind_a_panel_is_a_card_and_only_what_burst_out_shows() {
+fn a_cap_on_the_near_plane_is_masked_where_it_is_drawn() {
+    // The near plane crosses the cube. The cutter's surface lies between that plane and the eye.
+    let half_space = Cutter::plane(Vec3::Z * 0.95, Vec3::NEG_Z);
+    let ball = Cutter::Sphere { center: vec3(0.0, 0.0, 3.0), radius: 2.07 };
+    // A small panel lies between those two, so the cap shows only through its polygon.
+    let corners = Panel::default().corners.iter().map(|&it| it * 0.01 + Vec3::Z * 0.91).collect();
+    let border = Border { width: 0.0, ..Border::default() };
+    let panel = Panel { corners, border, ..Panel::default() };
+    let scenes = [half_space, ball].map(|cutter| {
+        let cube = Thing::cube([1.0; 3], Vec3::Z * 0.48).capped(cutter).in_panel(0);
+        Scene::new(Vec3::Z, Vec3::ZERO, vec![cube]).with_panels([panel.clone()])
+    });
+    check_all(&scenes, |scene, picture| {
+        assert!(shows(scene, picture, Vec3::ZERO, Label::Cap(0)));
+        assert!(shows(scene, picture, Vec3::X * 0.3, Label::Background));
+    });
+}
+
+#[test]
+fn a_face_on_the_near_plane_may_tie_with_a_panel_in_front_of_that() {
+    let panel =
+        Panel { world_from_panel: Mat4::from_translation(Vec3::Z * 0.05), ..Panel::default() };
+    // The wall is so little beyond the near plane that its depth rounds to that plane's, which is 1.
+    let scene = Scene {
+        clip_from_view: vulkan::orthographic(-1.5, 1.5, -1.5, 1.5, 20.0, 0.1),
+        size: [16, 16],
+        ..Scene::flat(Vec3::Z * 0.1, 3.0, vec![wall(-1e-7)]).with_panels([panel])
+    };
+    let setup = Setup { samples: 1, depth: DepthOrder::Reversed, ..Setup::FOUR_SAMPLES };
+    with_rig(setup, |rig| {
+        rig.check(&scene, "tie", |_, picture| assert!(picture.count(Label::Front(0)) > 0))
+    });
+}
+
+#[test]
+fn a_panel_seen_edge_on_from_above_its_border_has_no_border_behind_the_eye() {
+    let scenes = [0.3, 0.5, 0.9, 1.2].map(|roll| {
+        let (eye, mut scene) = (vec3(-0.97, 0.0, 0.0005), with_panel(EYE, Vec::new()));
+        let up = Vec3::Z.rotate_x(roll);
+        scene.view_from_world = look_at_mat4(eye, vec3(0.0, 0.3, 0.0), up);
+        scene
+    });
+    check_all(&scenes, |_, picture| {
+        assert!(picture.count(Label::Background) < picture.pixels.len())
+    });
+}
+
+#[test]
+fn from_behind_a_panel_is_opaque_and_only_what_burst_out_shows() {
     let rod = Thing::cube([0.2, 0.2, 3.0], [1.5, 0.0, 0.0]).in_panel(0);
-    check_all(&[framed([0.0, 0.0, -5.0], vec![rod])], |scene, picture| {
+    check_all(&[with_panel([0.0, 0.0, -5.0], vec![rod])], |scene, picture| {
         assert!(shows(scene, picture, [0.0; 3], Label::PanelBack(0)));
         assert!(shows(scene, picture, [1.4, 0.0, 1.0], Label::Front(0)));
         assert!(shows(scene, picture, [1.4, 0.0, -1.0], Label::Background));
@@ -85,7 +135,7 @@ fn from_behind_a_panel_is_a_card_and_only_what_burst_out_shows() {
 fn the_world_hides_a_panel_and_never_shows_inside_it() {
     let pillar = Thing::cube([0.3, 4.0, 0.3], [-0.4, 0.0, 1.0]);
     let content = Thing::cube([0.8; 3], [0.5, 0.0, -2.0]).in_panel(0);
-    check_all(&[framed(EYE, vec![pillar, wall(-0.5), content])], |scene, picture| {
+    check_all(&[with_panel(EYE, vec![pillar, wall(-0.5), content])], |scene, picture| {
         assert!(shows(scene, picture, [-0.4, 0.0, 1.0], Label::Front(0)));
         assert!(shows(scene, picture, [0.5, 0.0, -2.0], Label::Front(2)));
         assert!(shows(scene, picture, [0.5, 0.7, 0.0], Label::Fill(0)));
@@ -112,7 +162,7 @@ fn each_panel_shows_only_its_own_content_even_where_that_coincides() {
 fn an_outline_that_the_vertex_shader_moves_obeys_the_rule() {
     let ball = Thing::new(shapes::uv_sphere(12, 9), Vec3::ONE, vec3(0.9, 0.0, 0.1)).in_panel(0);
     check_all(
-        &[framed([1.0, 0.5, 5.0], vec![Thing { inflate: 0.25, ..ball }])],
+        &[with_panel([1.0, 0.5, 5.0], vec![Thing { inflate: 0.25, ..ball }])],
         |scene, picture| {
             assert!(shows(scene, picture, [1.55, 0.0, 0.3], Label::Front(0)));
         },
@@ -120,8 +170,8 @@ fn an_outline_that_the_vertex_shader_moves_obeys_the_rule() {
 }
 
 #[test]
-fn without_pop_out_content_stays_in_its_frame() {
-    let mut scene = framed(EYE, vec![Thing::cube([3.0, 0.5, 2.0], [0.0; 3]).in_panel(0)]);
+fn without_pop_out_content_stays_in_its_polygon() {
+    let mut scene = with_panel(EYE, vec![Thing::cube([3.0, 0.5, 2.0], [0.0; 3]).in_panel(0)]);
     scene.panels[0].pop_out = false;
     check_all(&[scene], |scene, picture| {
         assert!(shows(scene, picture, [0.0, 0.0, 1.0], Label::Front(0)));
@@ -132,7 +182,7 @@ fn without_pop_out_content_stays_in_its_frame() {
 #[test]
 fn a_capped_cut_bursts_out_of_a_panel() {
     let block = Thing::cube([1.5, 1.0, 2.0], [1.0, 0.0, 0.0]).in_panel(0);
-    let scene = framed([0.5, 3.0, 4.0], vec![block.capped(Cutter::axis(Vec3::NEG_Y, 0.0))]);
+    let scene = with_panel([0.5, 3.0, 4.0], vec![block.capped(Cutter::axis(Vec3::NEG_Y, 0.0))]);
     check_all(&[scene], |scene, picture| {
         assert!(shows(scene, picture, [1.5, 0.0, 0.5], Label::Cap(0)));
         assert!(shows(scene, picture, [0.6, 0.0, -0.5], Label::Cap(0)));
@@ -174,7 +224,7 @@ fn jitter_does_not_depend_on_the_frame_rate_and_the_mask_follows_it() {
     assert_eq!(play(30), play(240));
     assert!(play(30)[0] != play(30)[1] && play(30).concat().iter().all(|corner| corner.z == 0.0));
 
-    let mut scene = framed(EYE, vec![wall(-1.0).in_panel(0)]);
+    let mut scene = with_panel(EYE, vec![wall(-1.0).in_panel(0)]);
     scene.panels[0] = Panel { jitter, time: 2.5, ..Panel::default() };
     check_all(&[scene], |_, picture| assert!(picture.count(Label::Front(0)) > 1000));
 }

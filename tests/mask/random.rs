@@ -198,10 +198,10 @@ fn random_scenes_match_at_one_sample_with_the_world_last() {
 }
 
 /// Each of these once showed a fault: cracks between panels, the outline and depth of a spherical cap,
-/// and a border on the near plane.
+/// a border, a cap and a face on the near plane, and a panel that is seen edge on.
 #[test]
 fn scenes_that_once_differed_match() {
-    let seeds = [133, 209, 302, 585, 712, 726, 1133, 1_001_441];
+    let seeds = [133, 209, 302, 585, 712, 726, 1133, 1_001_441, 3_000_898, 3_001_346, 3_001_829];
     (0..3).for_each(|setup| check_scenes(seeds.into_iter(), setup));
 }
 
@@ -209,10 +209,6 @@ fn scenes_that_once_differed_match() {
 #[test]
 #[ignore = "takes minutes"]
 fn random_scenes_match_at_length() {
-    // Three of these 2,000 scenes differ in a few samples on lavapipe, so this test fails:
-    // - 3000898: a cap on the near plane, where its plane is in front of a panel and its object behind.
-    // - 3001346: the smooth edge of a border is missing from one sample.
-    // - 3001829: two samples of a face that seems to be seen edge on show in front of a panel.
     let seeds = std::env::var("ASHFX_TEST_SEEDS").unwrap_or("3000000..3002000".into());
     let range = |text: &str| {
         let (start, end) = text.split_once("..").expect("a range");

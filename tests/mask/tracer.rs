@@ -162,6 +162,12 @@ impl<'a> Tracer<'a> {
         ray.at(ray.depth_of(self.polygons[panel].plane))
     }
 
+    /// Whether a panel's plane lies ahead at a point of the picture. Past its horizon,
+    /// [`Tracer::point_on_panel`] gives points behind the eye.
+    pub fn sees_plane_of(&self, panel: usize, pixel: DVec2) -> bool {
+        self.ray(pixel).depth_of(self.polygons[panel].plane) > 0.0
+    }
+
     /// From the nearest point of each edge of a panel to `point`.
     pub fn offsets_from_edges(&self, panel: usize, point: DVec3) -> impl Iterator<Item = DVec3> {
         edges(&self.polygons[panel].corners).map(move |(a, b)| {
@@ -201,18 +207,15 @@ impl Sample<'_> {
             // Content that is masked by stencil follows the polygon, and other content the opening.
             let opening = if self.rounding.flip(3 + index as u32 % 5) { bordered } else { opening };
             let through = opening.filter(|(panel, _)| Some(*panel) == thing.panel);
-            for Hit { label, depth, stored } in self.unmasked(index, through.is_some(), bordered) {
+            for Hit { label, stored, .. } in self.unmasked(index, through.is_some(), bordered) {
                 // Fills are drawn on the far plane, so they hide no content that the masks let through.
                 let seems = through.map_or(stored, |(_, panel)| stored.min(panel.stored));
                 let fill = thing.panel.and(bordered).map_or(f64::INFINITY, |(_, fill)| fill.stored);
-                // A cap and a panel that are both drawn on the near plane tie there. A front masks
-                // content by its true depth. Otherwise there is only the depth test, so either can win.
-                let wins = |panel: &Hit| match thing.panel {
-                    Some(_) if is_front(panel) => depth < panel.depth,
-                    _ => self.rounding.flip(1),
-                };
-                let tie =
-                    nearest.filter(|(_, panel)| depth < self.tracer.drawn.start && wins(panel));
+                // A panel that is nearer than the near plane gets that plane's depth, and so ties with
+                // whatever else has it. Only the depth test settles that, unless a front masks content.
+                let is_masked = |panel: &Hit| thing.panel.is_some() && is_front(panel);
+                let may_tie = stored <= self.tracer.drawn.start && self.rounding.flip(1);
+                let tie = nearest.filter(|(_, panel)| may_tie && !is_masked(panel));
                 let seems =
                     seems.min(fill).min(tie.map_or(f64::INFINITY, |(_, panel)| panel.stored));
                 if (seems, stored) <= rank {
@@ -349,7 +352,7 @@ impl Sample<'_> {
     }
 
     /// A cap shows where the line of sight enters what is kept, if that is inside the solid. One that
-    /// is nearer than the near plane is drawn on it, but is masked where it really lies.
+    /// is nearer than the near plane is drawn on it, and is masked there.
     fn cap(&self, cutter: &CutterSpan, faces: &[Hit]) -> Option<Hit> {
         let entry = cutter.ends?[usize::from(!cutter.keeps_inside)];
         let near = self.tracer.drawn.start;
@@ -360,7 +363,7 @@ impl Sample<'_> {
         }
         let depth = if cutter.is_curved { entry.stored } else { entry.depth };
         let is_drawn = depth < self.tracer.drawn.end && (entry.depth >= near || cutter.keeps(near));
-        is_drawn.then_some(Hit { depth, stored: entry.stored.max(near), ..entry })
+        is_drawn.then_some(Hit { depth: depth.max(near), stored: entry.stored.max(near), ..entry })
     }
 
     /// Where the ray enters and leaves a thing's cutter.
