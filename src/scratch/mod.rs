@@ -73,6 +73,9 @@ pub struct Scratch {
     wear_map: WearMap,
     progress: Mutex<Progress>,
     strokes: Vec<Stroke>,
+    /// What is left to commit of released strokes. It is empty unless the queue of marks is full, so no later
+    /// stroke can overtake these.
+    uncommitted: Vec<Line>,
     params: ScratchParams,
     /// With the resolution that the wear map has.
     desc: ScratchDesc,
@@ -113,6 +116,7 @@ impl Scratch {
             progress: Progress::new(mesh.clone(), &desc).into(),
             mesh,
             strokes: Vec::new(),
+            uncommitted: Vec::new(),
             desc,
             revealing: Quantizer::default(),
             regrowing: Quantizer::default(),
@@ -215,15 +219,12 @@ impl Scratch {
             return;
         };
         // Copying whole tiles would also end the strokes of other pointers in them. So while any is down,
-        // this stroke is drawn again, to copy only its own texels. If the queue is too full for that, all
-        // strokes end.
-        let commit = |segment| {
-            self.wear_map.check_room()?;
-            self.wear_map.brush(&self.mesh, Action::Commit, segment, &stroke.line.posed);
-            Ok::<_, Error>(())
-        };
-        if down == 1 || stroke.line.segments.iter().try_for_each(commit).is_err() {
+        // this stroke is drawn again, to copy only its own texels. What the queue has no room for waits.
+        if down == 1 {
+            self.uncommitted.clear();
             self.wear_map.release_all();
+        } else if !self.wear_map.commit(&self.mesh, &mut stroke.line) {
+            self.uncommitted.push(std::mem::take(&mut stroke.line));
         }
         stroke.end();
     }
@@ -357,6 +358,8 @@ impl Prepare for Scratch {
 
     unsafe fn schedule(&mut self, frame: &Frame, schedule: &mut Schedule) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.wear_map.schedule(frame, schedule, &mut lock(&self.progress)) }
+        unsafe { self.wear_map.schedule(frame, schedule, &mut lock(&self.progress)) }?;
+        self.uncommitted.retain_mut(|line| !self.wear_map.commit(&self.mesh, line));
+        Ok(())
     }
 }

@@ -94,6 +94,7 @@ impl Scratch {
 
     fn end_strokes(&mut self) {
         self.strokes.iter_mut().for_each(Stroke::end);
+        self.uncommitted.clear();
         self.wear_map.release_all();
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::line::{Posed, Segment};
+use super::line::{Line, Posed, Segment};
 use super::mapped_mesh::MappedMesh;
 use super::painter::{Attachment, Batch, ScratchPainter};
 use super::pipelines::Action;
@@ -83,6 +83,15 @@ impl WearMap {
                 }
             },
         );
+    }
+
+    /// Commits a released stroke: copies the texels under it to [`Attachment::Before`]. It takes segments off
+    /// the line for as long as the queue has room, and returns whether that was all of them.
+    pub fn commit(&mut self, mesh: &MappedMesh, line: &mut Line) -> bool {
+        while let Some(segment) = line.segments.pop_if(|_| self.check_room().is_ok()) {
+            self.brush(mesh, Action::Commit, &segment, &line.posed);
+        }
+        line.segments.is_empty()
     }
 
     /// Whether `self.quads` lie on a tile that is not yet copied back.

@@ -4,6 +4,7 @@ use std::f32::consts::PI;
 
 use ashfx::canvas::{Bitmap, Canvas};
 use ashfx::glam::{Mat4, Quat, Vec2, Vec3, vec3};
+use ashfx::mesh::shapes;
 use ashfx::scratch::{Brush, MAX_WIPES, Scratch, Touch};
 
 use crate::canvas::{frame, settle};
@@ -132,6 +133,28 @@ fn one_pointers_release_does_not_end_anothers_stroke() {
         scratch.rub(I, touch(2, 0.3, 0.3), &brush)?;
         let mask = Mask::of(host, &mut scratch)?;
         assert_eq!([mask.at(0.3, 0.3), mask.at(0.0, 0.1)], [170, 85]);
+        Ok(())
+    });
+}
+
+#[test]
+#[ignore = "draws two million marks"]
+fn a_release_that_finds_the_queue_full_still_ends_only_its_own_stroke() {
+    with_host(|host| {
+        let mut scratch = Scratch::new(host.gpu(), &shapes::quad(128), &desc(64, 3))?;
+        let rub_the_top = |scratch: &mut Scratch, step: u32| {
+            scratch.rub(I, touch(1, (step % 2) as f32 - 0.5, 0.5), &round(0.6))
+        };
+        scratch.rub(I, touch(2, 0.0, -0.4), &round(0.05))?;
+        assert!((0..1000).any(|step| rub_the_top(&mut scratch, step).is_err()));
+        scratch.release(2);
+        while scratch.backlog() > 0.0 {
+            settle(host, &mut scratch)?;
+        }
+        (0..2).try_for_each(|step| rub_the_top(&mut scratch, step))?;
+        scratch.rub(I, touch(2, 0.0, -0.4), &round(0.05))?;
+        let mask = Mask::of(host, &mut scratch)?;
+        assert_eq!([mask.at(0.0, 0.3), mask.at(0.0, -0.4)], [85, 170]);
         Ok(())
     });
 }
