@@ -18,6 +18,8 @@ layout(push_constant) uniform Outline {
     uint normals;
     uint uvs;
     uint colors;
+    // -1 if the pose mirrors the edges that are drawn.
+    float handedness;
 } outline;
 
 // In pixels: how far the point is before the line's start, past its end, and to its side; and the line's radius.

@@ -144,11 +144,12 @@ void main() {
     vec2 sides = beside * wings;
     float larger = abs(sides.x) > abs(sides.y) ? sides.x : sides.y;
     // One in a valley of a solid is hidden, and its line would fray the ridge beside it.
-    float rise = dot(cross(b - a, wings[0]), wings[1]) * objects[gl_InstanceIndex].handedness;
+    float handedness = objects[gl_InstanceIndex].handedness * outline.handedness;
+    float rise = dot(cross(b - a, wings[0]), wings[1]) * handedness;
     bool is_valley = edge.z != edge.w && (facing == 1u ? rise > 0.0 : facing == 2u && rise < 0.0);
     bool is_silhouette = min(sides.x / larger, sides.y / larger) > -EDGE_ON && !is_valley;
     // The two faces run along the edge in opposite directions.
-    vec2 turned_to_eye = -sides * vec2(1.0, edge.z == edge.w ? 1.0 : -1.0) * objects[gl_InstanceIndex].handedness;
+    vec2 turned_to_eye = -sides * vec2(1.0, edge.z == edge.w ? 1.0 : -1.0) * handedness;
     bool is_seen = LINES != LINES_FRONT_EDGES || max(turned_to_eye.x, turned_to_eye.y) > 0.0;
     if (larger != 0.0 && is_seen && (is_silhouette || float(crease) > outline.crease)) {
         pass_surface(is_at_b ? edge.y : edge.x, edge.z);

@@ -189,6 +189,7 @@ impl Blocking {
                 true => (false, true),
                 false => (solid.is_turned(triangle), solid.shell_of(triangle).is_some()),
             };
+            let is_mirrored = is_mirrored != instance.posed_mesh().mirrors(triangle);
             let faces_source = (distance < 0.0) ^ is_mirrored ^ is_turned;
             if needs_exits || faces_source || !is_solid {
                 let cut_out = instance.opacity.is_some().then(|| {

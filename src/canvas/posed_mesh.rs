@@ -32,6 +32,10 @@ impl<'a> PosedMesh<'a> {
         }
     }
 
+    pub fn mirrors(self, triangle: u32) -> bool {
+        matches!(self, Self::Posed(pose) if pose.mirrors(triangle))
+    }
+
     /// The point of a triangle that has these barycentric weights.
     pub fn point(self, triangle: u32, weights: Vec3) -> Vec3 {
         let [a, b, c] = self.corners(triangle);

@@ -117,7 +117,8 @@ impl SampledMesh {
             let [a, b, c] = corners.map(Vec3A::from);
             let (origin, edges) = (a - Vec3A::from(center), [(b - a) / WHOLE, (c - a) / WHOLE]);
             let front = (b - a).normalize_or_zero().cross(c - a);
-            let normal = if solid.is_turned(triangle) { -front } else { front };
+            let normal =
+                if solid.is_turned(triangle) != pose.mirrors(triangle) { -front } else { front };
             let island = self.islands.get(triangle as usize).map_or(0, |&island| island as u16);
             for &Run { lanes, tile, range, .. } in &anchors.runs[first..end] {
                 let (tile, weights) = (tile as usize, &anchors.weights[tile as usize]);

@@ -85,7 +85,7 @@ pub struct AshfxDeformed {
     pub normals: AshfxVertexStream,
     /// A box that holds every position.
     pub bounds: AshfxBounds,
-    /// The same pose on the CPU, or null. Picking needs it, and so does an edge line around a cap.
+    /// The same pose on the CPU, or null. Picking needs it, and so do an edge line around a cap and joints that mirror.
     pub pose: *const AshfxPose,
 }
 

@@ -19,8 +19,13 @@ const MAX_PRINTS: f32 = 4096.0;
 /// A triangle is on the far side if the cosine to the surface under the pointer is below this.
 const FAR_SIDE: f32 = -0.05;
 
-/// A triangle, and its corners in a pose.
-pub(super) type Posed = (u32, [Vec3; 3]);
+/// A triangle as a pose had it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Posed {
+    pub triangle: u32,
+    pub corners: [Vec3; 3],
+    pub is_mirrored: bool,
+}
 
 /// What a stroke has drawn so far.
 #[derive(Debug, Default)]
@@ -178,8 +183,9 @@ impl Pen<'_> {
         };
         let posed = self.pose.map(|pose| {
             let (first, posed) = (self.line.posed.len(), &mut self.line.posed);
-            self.mesh
-                .visit(Some(pose), &volume, |triangle, corners| posed.push((triangle, corners)));
+            self.mesh.visit(Some(pose), &volume, |triangle, corners| {
+                posed.push(Posed { triangle, corners, is_mirrored: pose.mirrors(triangle) })
+            });
             first..posed.len()
         });
         self.line.segments.push(Segment {
@@ -220,7 +226,8 @@ impl Pen<'_> {
         let nearest =
             self.mesh.nearest((self.world_from_object, self.pose), point, self.brush.radius);
         let normal = nearest.map_or(DVec3::ZERO, |(triangle, _)| {
-            self.mesh.triangle_at(triangle, self.posed_mesh().corners(triangle)).cross()
+            let mapped = self.mesh.triangle_at(triangle, self.posed_mesh().corners(triangle));
+            mapped.mirrored_if(self.posed_mesh().mirrors(triangle)).cross()
         });
         let normal = AreaScale::cofactors(self.world_from_object) * normal;
         (normal.normalize_or_zero().as_vec3(), nearest)

@@ -64,8 +64,8 @@ pub(super) struct MappedTriangle {
     pub to_texels: DMat3,
     /// Negative behind a projector.
     pub depths: DVec3,
-    /// Whether the whole mesh is wound inside out.
-    is_inside_out: bool,
+    /// Whether its corners run clockwise seen from outside.
+    is_clockwise: bool,
 }
 
 impl MappedTriangle {
@@ -77,11 +77,16 @@ impl MappedTriangle {
         DMat3::from_cols(a, b, c)
     }
 
+    /// Allows for a pose that [mirrors](Pose::mirrors) it.
+    pub fn mirrored_if(self, is_mirrored: bool) -> Self {
+        Self { is_clockwise: self.is_clockwise != is_mirrored, ..self }
+    }
+
     /// The outward normal, as long as twice the area.
     pub fn cross(&self) -> DVec3 {
         let front = (self.to_mesh.y_axis - self.to_mesh.x_axis)
             .cross(self.to_mesh.z_axis - self.to_mesh.x_axis);
-        if self.is_inside_out { -front } else { front }
+        if self.is_clockwise { -front } else { front }
     }
 }
 
@@ -323,7 +328,7 @@ impl MappedMesh {
                 points.map(|point| DVec3::new(point.x * side, point.y * side, point.w)),
             ),
             depths: points.map(|point| point.z).into(),
-            is_inside_out: self.params.is_inside_out != 0,
+            is_clockwise: self.params.is_inside_out != 0,
         }
     }
 

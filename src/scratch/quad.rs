@@ -48,16 +48,15 @@ impl Quad {
         posed: &[Posed],
         mut visit: impl FnMut(Self),
     ) {
-        let mut mark = |triangle, corners| {
-            if let Some(quad) = Self::new(mesh, segment, &mesh.triangle_at(triangle, corners)) {
-                visit(quad);
-            }
+        let mut mark = |Posed { triangle, corners, is_mirrored }| {
+            let mapped = mesh.triangle_at(triangle, corners).mirrored_if(is_mirrored);
+            Self::new(mesh, segment, &mapped).into_iter().for_each(&mut visit);
         };
         match &segment.posed {
-            Some(range) => {
-                posed[range.clone()].iter().for_each(|&(triangle, corners)| mark(triangle, corners))
-            }
-            None => mesh.visit(None, &segment.volume, mark),
+            Some(range) => posed[range.clone()].iter().copied().for_each(mark),
+            None => mesh.visit(None, &segment.volume, |triangle, corners| {
+                mark(Posed { triangle, corners, is_mirrored: false })
+            }),
         }
     }
 

@@ -1,11 +1,14 @@
 //! Vertices that a pose has moved, in a buffer on the device.
 
+use std::ops::Range;
+
 use ash::vk;
 
+use super::Object;
 use crate::Result;
 use crate::error::ensure;
 use crate::gpu::Slice;
-use crate::mesh::Bounds;
+use crate::mesh::{Bounds, Pose};
 use crate::skinning::PosedVertices;
 
 /// The size of a position or a normal, in bytes.
@@ -68,5 +71,42 @@ impl Deformed {
             );
         }
         Ok(())
+    }
+}
+
+impl<'a> Object<'a> {
+    /// Splits some of its triangles into runs that its pose mirrors and runs that it does not, and says which.
+    /// Nearly always there is one run.
+    #[inline]
+    pub(super) fn drawn_runs(
+        &self,
+        triangles: Range<u32>,
+    ) -> impl Iterator<Item = (Range<u32>, bool)> + use<'a> {
+        let pose = self.drawn_pose();
+        let all = pose.map_or(&[][..], |pose| pose.geometry().triangles());
+        Pose::runs_by_mirroring(pose, all, triangles)
+    }
+
+    /// The same for some of [`Mesh::counted`](super::Mesh::counted). A count only has to differ from zero,
+    /// so a pose that mirrors all of the mesh needs nothing.
+    pub(super) fn counted_runs(
+        &self,
+        counted: Range<u32>,
+    ) -> impl Iterator<Item = (Range<u32>, bool)> + use<'a> {
+        let of_pose = |pose: &'a Pose| pose.geometry().solid().triangles();
+        let (first, count) = (self.mesh.counted().start, self.mesh.counted().len());
+        let pose =
+            self.drawn_pose().filter(|it| it.mirrors_in_part() && of_pose(it).len() == count);
+        let all = pose.map_or(&[][..], of_pose);
+        Pose::runs_by_mirroring(pose, all, counted.start - first..counted.end - first)
+            .map(move |(run, is_mirrored)| (first + run.start..first + run.end, is_mirrored))
+    }
+
+    /// Its pose, if it is drawn in that. An atlas keeps the triangles in order, so the pose may be that of
+    /// the mesh before its paint split it.
+    #[inline]
+    pub(super) fn drawn_pose(&self) -> Option<&'a Pose> {
+        let count = self.mesh.triangle_count() as usize;
+        self.pose.filter(|it| self.deformed.is_some() && it.geometry().triangles().len() == count)
     }
 }

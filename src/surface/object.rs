@@ -25,8 +25,8 @@ pub struct Object<'a> {
     pub world_from_object: Mat4,
     /// Its vertices in a pose, in place of the mesh's own.
     pub deformed: Option<Deformed>,
-    /// The same pose on the CPU. A deformed object needs it to be picked, and for a cut's edge line
-    /// to run around its cap.
+    /// The same pose on the CPU. A deformed object needs it to be picked, for a cut's edge line
+    /// to run around its cap, and to show its front where a joint mirrors it.
     pub pose: Option<&'a Pose>,
     /// The index of the panel whose content it is.
     pub panel: Option<usize>,

@@ -223,7 +223,9 @@ pub(super) struct OutlineParams {
     normals: u32,
     uvs: u32,
     colors: u32,
-    padding: [u32; 3],
+    /// -1 if the pose mirrors the edges that are drawn.
+    handedness: f32,
+    padding: [u32; 2],
 }
 
 impl OutlineParams {
@@ -254,8 +256,13 @@ impl OutlineParams {
             normals,
             uvs,
             colors,
-            padding: [0; 3],
+            handedness: 1.0,
+            padding: [0; 2],
         }
+    }
+
+    pub fn mirrored_if(self, is_mirrored: bool) -> Self {
+        Self { handedness: if is_mirrored { -1.0 } else { 1.0 }, ..self }
     }
 }
 
@@ -283,7 +290,8 @@ mod tests {
                 position_stride,
                 normals,
                 uvs,
-                colors
+                colors,
+                handedness
             }
         );
     }

@@ -42,6 +42,9 @@ impl Pipelines {
         let stage = |spirv| Shader { spirv, constants: &constants };
         let (bindings, attributes) = vertex_input(variant);
         let mut state = masks.state(variant.role);
+        if variant.counts_mirrored {
+            std::mem::swap(&mut state.depth_stencil.front, &mut state.depth_stencil.back);
+        }
         if variant.base == Base::None {
             state.blend = Blend::KEEP;
         } else if variant.is_blended() {

@@ -83,9 +83,14 @@ impl<'a> Recorder<'a> {
             self.push(object, 0.0, batch.facing.is_reversed);
             if !run.role.writes_color() {
                 self.bind_images([None; 6], None)?;
-                self.bind_pipeline(Variant::mask(object, run.role))?;
                 let part = instances.part_cap(run.items[0]).map(|cap| cap.counted.clone());
-                self.draw(run, batch, 0, part.unwrap_or(object.mesh.counted()));
+                let counted = part.unwrap_or(object.mesh.counted());
+                for (triangles, is_mirrored) in object.counted_runs(counted) {
+                    self.bind_pipeline(
+                        Variant::mask(object, run.role).counting_mirrored(is_mirrored),
+                    )?;
+                    self.draw(run, batch, 0, triangles);
+                }
                 return Ok(());
             }
             // The far side blends first.
@@ -115,8 +120,11 @@ impl<'a> Recorder<'a> {
                         .with_crystals(batch.crystals)
                         .culling(if hides_back { near_side } else { cull });
                     self.bind_images(variant.textures(front, material.back.as_ref()), layered)?;
-                    self.bind_pipeline(variant)?;
-                    self.draw(run, batch, part, triangles);
+                    for (triangles, is_mirrored) in object.drawn_runs(triangles) {
+                        self.push(object, 0.0, batch.facing.is_reversed != is_mirrored);
+                        self.bind_pipeline(variant.culling_mirrored(is_mirrored))?;
+                        self.draw(run, batch, part, triangles);
+                    }
                 }
             }
             if !is_blended && *purpose != Purpose::ShadowMap {
@@ -137,22 +145,27 @@ impl<'a> Recorder<'a> {
         };
         // SAFETY: see above; the edges were made from the mesh.
         unsafe {
-            self.layout
-                .push(self.cmd, &OutlineParams::new(draw, &outline, object, edges, plan.camera()));
+            let params = OutlineParams::new(draw, &outline, object, edges, plan.camera());
+            self.layout.push(self.cmd, &params);
+            let mut was_mirrored = false;
             let set = surfaces.bindings.outline_set(frame, object, None)?;
             self.layout.bind_set(self.cmd, GRAPHICS, 3, set, &[]);
             for (part, (triangles, front)) in object.parts().enumerate() {
                 let variant = Variant::outline(object, front, run.role);
                 self.bind_images(variant.textures(front, None), object.scratch.map(|_| object))?;
                 self.bind_pipeline(variant)?;
-                let lines =
-                    if material.opacity_of(front) > 0.0 { edges.of(&triangles) } else { 0..0 };
-                let [first, count] =
-                    [lines.start, lines.len() as u32].map(|it| it * VERTICES_PER_LINE);
-                let cmd = self.cmd;
-                self.each_chunk(run, batch, part, |instances| {
-                    device.cmd_draw(cmd, count, instances, first, 0)
-                });
+                let shown = if material.opacity_of(front) > 0.0 { triangles } else { 0..0 };
+                for (triangles, is_mirrored) in object.drawn_runs(shown) {
+                    if std::mem::replace(&mut was_mirrored, is_mirrored) != is_mirrored {
+                        self.layout.push(self.cmd, &params.mirrored_if(is_mirrored));
+                    }
+                    let (lines, cmd) = (edges.of(&triangles), self.cmd);
+                    let [first, count] =
+                        [lines.start, lines.len() as u32].map(|it| it * VERTICES_PER_LINE);
+                    self.each_chunk(run, batch, part, |instances| {
+                        device.cmd_draw(cmd, count, instances, first, 0)
+                    });
+                }
             }
             for (positions, lines) in
                 run.items.iter().filter_map(|&it| instances.cut_lines.of(it as usize))

@@ -112,7 +112,11 @@ impl Surfaces {
                             .into_iter()
                             .try_for_each(|kind| make(cap.with_crystals(kind)))?;
                     }
-                    Role::Count | Role::ClippedCount => make(Variant::mask(object, role))?,
+                    Role::Count | Role::ClippedCount => {
+                        let count = Variant::mask(object, role);
+                        make(count)?;
+                        make(count.counting_mirrored(object.drawn_pose().is_some()))?;
+                    }
                     _ => {
                         let outlines = outline_variants(object, role)
                             .filter(|_| purpose != Purpose::ShadowMap);

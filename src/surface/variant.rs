@@ -82,6 +82,8 @@ pub(super) struct Variant {
     pub lines: Lines,
     /// The strides of deformed positions and normals.
     pub deformed: Option<[u16; 2]>,
+    /// Whether back faces add to a count, and front faces subtract.
+    pub counts_mirrored: bool,
     flags: SideFlags,
     shadowed: bool,
     textured: bool,
@@ -111,6 +113,7 @@ impl Variant {
             ink: InkKind::None,
             lines: Lines::None,
             deformed: None,
+            counts_mirrored: false,
             flags: SideFlags::default(),
             shadowed: false,
             textured: false,
@@ -279,6 +282,16 @@ impl Variant {
         Self { cull, ..self }
     }
 
+    /// For triangles that a pose may mirror, whose other side Vulkan then takes for their front.
+    pub fn culling_mirrored(self, is_mirrored: bool) -> Self {
+        let swaps = is_mirrored && self.cull != Cull::NONE;
+        self.culling(if swaps { self.cull ^ Cull::FRONT_AND_BACK } else { self.cull })
+    }
+
+    pub fn counting_mirrored(self, counts_mirrored: bool) -> Self {
+        Self { counts_mirrored, ..self }
+    }
+
     /// The textures that it reads of a surface with these sides.
     pub fn textures<'a>(&self, front: &'a Side, back: Option<&'a Side>) -> Textures<'a> {
         let [metal, normal, occlusion, emissive] = self.flags.maps(front);
@@ -364,6 +377,7 @@ impl std::fmt::Display for Variant {
             (self.cull == Cull::NONE, "two-sided"),
             (self.cull == Cull::FRONT, "front culled"),
             (self.deformed.is_some(), "deformed"),
+            (self.counts_mirrored, "mirrored"),
             (self.lines == Lines::Edges, "outline"),
             (self.lines == Lines::FrontEdges, "outline of the front"),
             (self.lines == Lines::Cut, "outline of the cut"),

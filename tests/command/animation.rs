@@ -4,12 +4,14 @@ use ashfx::Result;
 use ashfx::host::Host;
 use ashfx::ink::Splat;
 use ashfx::mask::Subject;
-use ashfx::mesh::{Geometry, Ray};
+use ashfx::mesh::{Geometry, Ray, shapes};
 use ashfx::scene::schema::{Mesh, Object, Primitive};
 use ashfx::scene::{Scene, Stage};
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec3, vec3};
+use serde_json::json;
 
 use crate::common::{assert_near, models, with_host};
+use crate::gltf::Gltf;
 use crate::run::{FRONT, Folder, difference, success};
 
 const RUNNER: &str =
@@ -60,6 +62,52 @@ fn every_effect_draws_a_pose_as_it_draws_a_still_mesh_of_that_shape() {
     assert!(running.pixels().filter(|it| it[0] > 100 && it[1] < 60).count() > 300, "no cap shows");
     assert!(difference(&running, &render(&RUNNER.replace("figure", "still.obj")).picture) < 0.001);
     assert!(difference(&running, &render(RUNNER).picture) > 0.02);
+}
+
+/// Draws two overlapping solids, with some of their nodes mirrored: once by an animation, and once in the file.
+#[track_caller]
+fn assert_mirrors_as_a_still_file(mirrored: &[usize], scene: &str, keys: &str) {
+    let [animated, still] = [true, false].map(|is_animated| {
+        let mut file = Gltf::new();
+        let material = json!({ "pbrMetallicRoughness": { "metallicFactor": 0 } });
+        file.plain(&shapes::uv_sphere(12, 6), |at| at + vec3(0.3, 0.0, 0.4 * at.x), material);
+        file.lists["nodes"] = json!([{ "mesh": 0 }, { "mesh": 0, "translation": [0, 0.4, 0] }]);
+        let scale = vec3(-1.0, 1.0, 1.0);
+        if is_animated {
+            let (input, output) =
+                (file.accessor([0_f32].into_iter()), file.accessor([scale].into_iter()));
+            let channel =
+                |node| json!({ "sampler": 0, "target": { "node": node, "path": "scale" } });
+            file.lists["animations"] = json!([{
+                "samplers": [{ "input": input, "output": output }],
+                "channels": Vec::from_iter(mirrored.iter().map(channel)),
+            }]);
+        } else {
+            mirrored
+                .iter()
+                .for_each(|&node| file.lists["nodes"][node]["scale"] = json!(scale.to_array()));
+        }
+        file.render(scene, &format!("animation = {is_animated}\n{keys}")).picture
+    });
+    let differing = difference(&animated, &still);
+    assert!(differing < 0.002, "{differing} of the picture differs, with {mirrored:?} mirrored");
+}
+
+#[test]
+fn a_mirrored_node_keeps_its_front_its_outline_and_its_cap() {
+    let keys = "outline = { color = '#00ff00' }\n";
+    assert_mirrors_as_a_still_file(&[0, 1], "", keys);
+    let cut = "cut = { axis = 'z', at = 0.1, invert = true, cap = '#ff0000' }";
+    assert_mirrors_as_a_still_file(&[1], "", &format!("{keys}{cut}"));
+}
+
+#[test]
+fn a_mirrored_node_is_painted_from_the_front_and_sliced_into_sound_pieces() {
+    let splat = "[ink]\nnoise = 0\ndensity = 40
+splats = [{ at = [0, 0.3, 0.4], inner = 0.3, outer = 0.4, direction = [0, 0, -1] }]\n";
+    assert_mirrors_as_a_still_file(&[1], splat, "ink = {}");
+    let slice = "slice = { planes = [{ point = [0, 0, 0], normal = [2, 0, 1] }], apart = 0.2 }";
+    assert_mirrors_as_a_still_file(&[1], "", slice);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod caps;
 #[path = "../common/mod.rs"]
 pub mod common;
 mod errors;
+mod gltf;
 mod level;
 mod limits;
 mod materials;

@@ -1,5 +1,6 @@
 use std::f32::consts::FRAC_PI_2;
 
+use ashfx::mesh::Ray;
 use ashfx::scene::schema::{Mesh, Object, Playing, Primitive};
 use ashfx::scene::{Model, ModelOptions};
 use glam::{Mat4, Quat, Vec3, vec3};
@@ -203,13 +204,29 @@ fn a_damaged_animation_is_a_warning_and_moves_nothing() {
 }
 
 #[test]
-fn an_animation_that_mirrors_a_node_has_a_warning() {
-    for (at_rest, last, warns) in
-        [(1, -1.0, true), (-1, 1.0, true), (-1, -2.0, false), (1, 0.0, false)]
-    {
-        let mut file = File::new(json!([{ "mesh": 0, "scale": [at_rest, 1, 1] }]));
-        file.track(0, "scale", "LINEAR", &[at_rest as f32, 1.0, 1.0, last, 1.0, 1.0]);
-        assert_eq!(file.load().warnings.iter().any(|it| it.contains("mirrors")), warns);
+fn a_triangle_keeps_its_front_however_a_node_or_a_joint_mirrors_it() {
+    let scales =
+        [(1.0, -1.0), (-1.0, 1.0), (-1.0, -2.0), (0.0, -1.0), (-0.001, -1.0), (-0.001, 1.0)];
+    for (at_rest, posed) in scales {
+        for is_skinned in [false, true] {
+            let mut file = File::new(json!([{ "scale": [at_rest, 1, 1] }, {}, { "mesh": 0 }]));
+            if is_skinned {
+                // The skin's first joint does not mirror.
+                file.0["nodes"][2]["skin"] = json!(0);
+                file.0["skins"] = json!([{ "joints": [1, 0] }]);
+                file.attribute("JOINTS_0", "VEC4", &[1.0, 0.0, 0.0, 0.0].repeat(3));
+                file.attribute("WEIGHTS_0", "VEC4", &[1.0, 0.0, 0.0, 0.0].repeat(3));
+            } else {
+                file.0["nodes"][0]["children"] = json!([2]);
+            }
+            file.track(0, "scale", "LINEAR", &[posed, 1.0, 1.0].repeat(2));
+            let model = file.load();
+            let pose = model.animations[0].pose(&model.geometry, 2.0).unwrap();
+            let ray = Ray { origin: vec3(0.2 * posed, 0.2, 1.0), direction: Vec3::NEG_Z };
+            let hit = pose.pick(Mat4::IDENTITY, ray).unwrap();
+            assert!(hit.front && hit.normal == Vec3::Z, "{at_rest} to {posed}: {hit:?}");
+            assert!(model.warnings.is_empty(), "{:?}", model.warnings);
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use ashfx::canvas::Canvas;
 use ashfx::glam::{Mat4, Vec3, vec3};
-use ashfx::mesh::{Pose, shapes};
+use ashfx::mesh::{Geometry, Pose, Rig, shapes};
 use ashfx::scratch::{Brush, Scratch, ScratchDesc, ScratchMapping, Touch};
 use fastrand::Rng;
 
@@ -41,6 +41,30 @@ fn a_brush_on_random_poses_clears_what_plain_skinning_puts_within_its_radius() {
             }
             assert_near(scratch.progress(), part / all, 0.03);
         }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_line_follows_a_ball_that_a_joint_mirrors_as_one_that_its_transform_does() {
+    let (desc, mirror) =
+        (shapes::uv_sphere(24, 12).to_desc(), Mat4::from_scale(vec3(-1.0, 1.0, 1.0)));
+    let count = desc.positions.len();
+    let rig =
+        Rig { joint_count: 1, joints: vec![0; count], weights: vec![1.0; count], ..Rig::default() };
+    with_host(|host| {
+        let ball = Geometry::rigged(desc.clone(), &rig)?;
+        let desc =
+            ScratchDesc { mapping: ScratchMapping::Atlas, resolution: 128, ..Default::default() };
+        let mut progress = |joint: Mat4, transform: Mat4| {
+            let mut scratch = Scratch::new(host.gpu(), &ball, &desc)?;
+            scratch.set_pose(Some(&Pose::skinned(&ball, &[joint], &[])?))?;
+            for point in [Vec3::X, Vec3::Z] {
+                scratch.rub(transform, 0.5 * point, &Brush::default())?;
+            }
+            settle(host, &mut scratch).map(|()| scratch.progress())
+        };
+        assert_near(progress(mirror, I)?, progress(I, mirror)?, 0.001);
         Ok(())
     });
 }

@@ -113,6 +113,11 @@ impl Clusters {
         Cluster(0, 0..self.order.len())
     }
 
+    /// The joints that move any vertex.
+    pub(super) fn joints(&self) -> impl Iterator<Item = u32> {
+        self.envelopes[0].joints.iter().map(|own| own.joint)
+    }
+
     /// The vertices of a leaf, each once.
     #[inline]
     pub(super) fn vertices(&self, leaf: &Cluster) -> &[u32] {

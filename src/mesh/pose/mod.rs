@@ -4,6 +4,7 @@
 //! so that [`search`] skins only what a query comes close to.
 
 mod clusters;
+mod mirroring;
 mod search;
 mod slice;
 mod vertices;
@@ -19,6 +20,7 @@ use super::{Bounds, Geometry, MAX_COORDINATE};
 use crate::error::ensure;
 use crate::{Error, Result};
 pub(super) use clusters::Clusters;
+use mirroring::Mirrored;
 
 /// A mesh in one pose, in its own space. It is immutable, and clones share their data.
 ///
@@ -34,6 +36,7 @@ struct Shared {
     normals: OnceLock<Arc<[Vec3]>>,
     loose_bounds: OnceLock<Bounds>,
     bounds: OnceLock<Bounds>,
+    mirrored: OnceLock<Mirrored>,
     /// What queries have cost so far, in vertices skinned.
     spent: AtomicUsize,
     /// A loose box for each cluster near the root, from the joints alone.
@@ -46,7 +49,12 @@ struct Shared {
 #[derive(Clone)]
 pub(crate) enum Deformation {
     Skinned(Skinning),
-    Given { positions: Arc<[Vec3]>, normals: Option<Arc<[Vec3]>> },
+    Given {
+        positions: Arc<[Vec3]>,
+        normals: Option<Arc<[Vec3]>>,
+        /// For each vertex, whether it was mirrored on its way there. Positions alone do not tell.
+        mirrored: Option<Arc<[bool]>>,
+    },
 }
 
 #[derive(Clone)]
@@ -102,9 +110,19 @@ impl Pose {
         positions: Arc<[Vec3]>,
         normals: Option<Arc<[Vec3]>>,
     ) -> Result<Self> {
+        Self::deformed_and_mirrored(geometry, positions, normals, None)
+    }
+
+    /// As [`Pose::deformed`]. `mirrored` says for each vertex of the base whether the pose mirrors it.
+    pub(crate) fn deformed_and_mirrored(
+        geometry: &Geometry,
+        positions: Arc<[Vec3]>,
+        normals: Option<Arc<[Vec3]>>,
+        mirrored: Option<Arc<[bool]>>,
+    ) -> Result<Self> {
         let positions = for_base(geometry, "position", positions)?;
         let normals = normals.map(|normals| for_base(geometry, "normal", normals)).transpose()?;
-        Ok(Self::new(geometry, Deformation::Given { positions, normals }))
+        Ok(Self::new(geometry, Deformation::Given { positions, normals, mirrored }))
     }
 
     fn new(geometry: &Geometry, deformation: Deformation) -> Self {
@@ -115,6 +133,7 @@ impl Pose {
             normals: OnceLock::new(),
             loose_bounds: OnceLock::new(),
             bounds: OnceLock::new(),
+            mirrored: OnceLock::new(),
             spent: AtomicUsize::new(0),
             upper_boxes: OnceLock::new(),
             boxes: OnceLock::new(),
@@ -145,7 +164,10 @@ impl Pose {
         self.geometry().base() == other.geometry().base()
             && match (self.deformation(), other.deformation()) {
                 (Skinned(a), Skinned(b)) => Arc::ptr_eq(&a.joints, &b.joints),
-                (Given { positions: a, normals: m }, Given { positions: b, normals: n }) => {
+                (
+                    Given { positions: a, normals: m, .. },
+                    Given { positions: b, normals: n, .. },
+                ) => {
                     Arc::ptr_eq(a, b) && m.as_ref().map(Arc::as_ptr) == n.as_ref().map(Arc::as_ptr)
                 }
                 _ => false,

@@ -25,7 +25,7 @@ impl Pose {
             limit
         });
         let (triangle, corners, crossing) = nearest?;
-        Some(query.hit(self.geometry(), triangle, corners, crossing))
+        Some(self.facing_front(query.hit(self.geometry(), triangle, corners, crossing)))
     }
 
     /// As [`Geometry::for_each_hit`](crate::mesh::Geometry::for_each_hit), on the mesh in this pose.
@@ -33,10 +33,19 @@ impl Pose {
         let Some(query) = Query::new(self.loose_bounds(), world_from_object, ray) else { return };
         self.search(query.t_of_box(), |triangle, corners| {
             if let Some(crossing) = query.cross(&corners) {
-                visit(query.hit(self.geometry(), triangle, corners, crossing));
+                visit(self.facing_front(query.hit(self.geometry(), triangle, corners, crossing)));
             }
             f32::MAX
         });
+    }
+
+    /// Corrects a hit whose front was taken from the order of its triangle's corners.
+    fn facing_front(&self, hit: Hit) -> Hit {
+        if self.mirrors(hit.triangle) {
+            Hit { normal: -hit.normal, front: !hit.front, ..hit }
+        } else {
+            hit
+        }
     }
 
     /// Visits the index and the posed corners of each triangle whose own box meets `region`.
@@ -75,14 +84,14 @@ impl Pose {
         let (solid, mut winding) = (self.geometry().solid(), 0);
         self.for_each_triangle_in(ray_from(point), |triangle, corners| {
             if solid.shell_of(triangle).is_some() {
-                winding +=
-                    winding_of(corners, point) * if solid.is_turned(triangle) { -1 } else { 1 };
+                let is_clockwise = solid.is_turned(triangle) != self.mirrors(triangle);
+                winding += winding_of(corners, point) * if is_clockwise { -1 } else { 1 };
             }
         });
         // The triangles that close holes are in no cluster.
-        for (index, vertices) in (0..).zip(solid.triangles()).take_while(|_| !solid.is_own()) {
+        for (index, &patch) in (0..).zip(solid.triangles()).take_while(|_| !solid.is_own()) {
             if solid.source_of(index).is_none() {
-                winding += winding_of(vertices.map(|vertex| self.position(vertex)), point);
+                winding += winding_of(self.wound(patch).map(|vertex| self.position(vertex)), point);
             }
         }
         winding > 0

@@ -5,7 +5,8 @@ use glam::Vec3;
 use super::{Deformation, Pose};
 use crate::Result;
 use crate::mesh::lineage::Lineage;
-use crate::mesh::{Geometry, GeometryDesc, Piece};
+use crate::mesh::solid::turned_if;
+use crate::mesh::{Geometry, GeometryDesc, Origin, Piece};
 
 impl Pose {
     /// As [`Geometry::slice`], through the mesh in this pose. Each [`Piece::geometry`] is at rest, and
@@ -22,6 +23,11 @@ impl Pose {
         let whole = self.geometry();
         let positions = piece.origins.iter().map(|it| it.blend(whole.positions())).collect();
         let mut desc = GeometryDesc { positions, ..piece.as_sliced.to_desc() };
+        // What was reversed for a mirror is reversed again.
+        for triangle in &mut desc.triangles {
+            let Origin { vertices, weights } = piece.origins[triangle[0] as usize];
+            *triangle = turned_if(self.mirrors_vertex(vertices[weights.max_position()]), *triangle);
+        }
         let lineage = || Lineage::new(whole, 0, piece.origins.iter().copied());
         // Normals are taken back to rest through the weights of the piece's own vertices.
         let draft = Geometry::from_valid(desc.clone());

@@ -70,16 +70,18 @@ impl Pose {
         })
     }
 
-    /// The mesh in this pose, with no rig.
+    /// The mesh in this pose, with no rig. The triangles that it [mirrors](Pose::mirrors) are reversed, so
+    /// that they face the same side as at rest.
     ///
     /// # Errors
     /// If the pose takes a vertex past [`MAX_COORDINATE`](crate::mesh::MAX_COORDINATE).
     pub fn to_geometry(&self) -> Result<Geometry> {
         let (positions, normals) = (self.positions().to_vec(), Some(self.normals().to_vec()));
-        Geometry::new(GeometryDesc { positions, normals, ..self.geometry().to_desc() })
+        let triangles = self.geometry().triangles().iter().map(|&it| self.wound(it)).collect();
+        Geometry::new(GeometryDesc { positions, triangles, normals, ..self.geometry().to_desc() })
     }
 
-    fn vertices(&self) -> std::ops::Range<u32> {
+    pub(super) fn vertices(&self) -> std::ops::Range<u32> {
         0..self.geometry().positions().len() as u32
     }
 
@@ -166,7 +168,7 @@ impl Skinning {
     }
 
     /// The linear part of a vertex's blended joint matrix, and what the morph targets add to its normal.
-    fn around(&self, geometry: &Geometry, vertex: u32) -> (Mat3A, Vec3) {
+    pub(super) fn around(&self, geometry: &Geometry, vertex: u32) -> (Mat3A, Vec3) {
         let (mut linear, mut added) = (Mat3A::ZERO, Vec3::ZERO);
         for (vertex, blend) in geometry.terms(vertex) {
             let influences = geometry.base().influences(vertex);

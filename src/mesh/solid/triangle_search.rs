@@ -26,16 +26,17 @@ impl Solid<'_> {
                 runs().zip(self.shells.run_boxes.get_or_init(make)).filter(|it| passes(*it.1));
             return near.flat_map(|(run, _)| run).for_each(visit);
         };
-        if self.is_own() {
-            return pose.for_each_triangle_where(passes, |_, corners| visit(corners));
-        }
+        let is_own = self.is_own();
         pose.for_each_triangle_where(passes, |triangle, corners| {
-            if self.place_of(triangle).is_some() {
-                let order = turned_if(self.is_turned(triangle), [0, 1, 2]);
+            if is_own || self.place_of(triangle).is_some() {
+                let is_turned = !is_own && self.is_turned(triangle);
+                let order = turned_if(is_turned != pose.mirrors(triangle), [0, 1, 2]);
                 visit(order.map(|corner| corners[corner as usize]));
             }
         });
-        let patches = (0..).zip(self.triangles()).filter(|it| self.source_of(it.0).is_none());
-        patches.for_each(|(_, patch)| visit(patch.map(|vertex| pose.position(vertex))));
+        let all = (0..).zip(self.triangles()).take_while(|_| !is_own);
+        for (_, &patch) in all.filter(|it| self.source_of(it.0).is_none()) {
+            visit(pose.wound(patch).map(|vertex| pose.position(vertex)));
+        }
     }
 }

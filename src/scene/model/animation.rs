@@ -153,20 +153,6 @@ impl Skeleton {
     }
 }
 
-impl Track {
-    /// Whether some key gives its node a scale of the other handedness than it has at rest.
-    pub fn mirrors(&self, at_rest: &[Node]) -> bool {
-        let Property::Scale(node) = self.property else { return false };
-        let stride = self.interpolation.values_a_key();
-        let mut keys = self.values.chunks_exact(3).skip(stride / 2).step_by(stride);
-        let was_mirrored = at_rest[node].scale.element_product() < 0.0;
-        keys.any(|scale| {
-            let volume: f32 = scale.iter().product();
-            volume != 0.0 && (volume < 0.0) != was_mirrored
-        })
-    }
-}
-
 impl Node {
     fn moved(&mut self) -> &mut Self {
         self.matrix = None;

@@ -50,11 +50,7 @@ pub(super) fn read(
             builder.warn(format!("animation {index} is left out: {cause}"));
             Vec::new()
         });
-        let tracks = tracks.concat();
-        if tracks.iter().any(|track| track.mirrors(&rigger.rigging.skeleton.nodes)) {
-            builder.warn(format!("animation {index} mirrors a node, which turns it inside out"));
-        }
-        rigger.rigging.animations.push((animation.name.clone(), tracks));
+        rigger.rigging.animations.push((animation.name.clone(), tracks.concat()));
     }
     Ok(rigger.rigging)
 }
@@ -66,8 +62,8 @@ struct Rigger<'a> {
     is_shrunk: Vec<bool>,
     rigging: Rigging,
     reader: Reader,
-    /// By skin: the index of its first joint, and the transform that takes its meshes to the model's space.
-    skins: FxHashMap<usize, (u32, DMat4)>,
+    /// By skin, and by whether it is mirrored at rest: the index of its first joint, and its bind space.
+    skins: FxHashMap<(usize, bool), (u32, DMat4)>,
     /// By node: its runs of morph weights, one for each of its submeshes that has targets.
     weights: FxHashMap<usize, Vec<Property>>,
     /// By accessor. Many tracks share their times.
@@ -110,12 +106,16 @@ impl<'a> Rigger<'a> {
 
     /// The space that a mesh is rigged in: that of the model at rest, unless `placement` flattens
     /// it or a node shrinks it. Then it is the mesh's own.
-    fn bind_space(&self, node: usize, placement: DMat4) -> DMat4 {
+    ///
+    /// The triangles of a mesh that `is_mirrored` at rest have been reversed. Its bind space is then mirrored
+    /// too, so that a joint mirrors only where a pose has to reverse them again.
+    fn bind_space(&self, node: usize, placement: DMat4, is_mirrored: bool) -> DMat4 {
         let model_from_mesh = DMat4::from_translation(-self.rigging.skeleton.origin) * placement;
-        if placement.determinant().is_normal() && !self.is_shrunk[node] {
-            model_from_mesh
-        } else {
-            DMat4::IDENTITY
+        let is_regular = placement.determinant().is_normal() && !self.is_shrunk[node];
+        let space = if is_regular { model_from_mesh } else { DMat4::IDENTITY };
+        match (space.determinant() < 0.0) == is_mirrored {
+            true => space,
+            false => space * DMat4::from_scale(DVec3::new(-1.0, 1.0, 1.0)),
         }
     }
 
@@ -124,46 +124,46 @@ impl<'a> Rigger<'a> {
         self.rigging.skeleton.joints.len() as u32 - 1
     }
 
-    fn add_skin(&mut self, skin: usize) -> Result<(u32, DMat4)> {
-        if let Some(&known) = self.skins.get(&skin) {
+    fn add_skin(&mut self, skin: usize, is_mirrored: bool) -> Result<(u32, DMat4)> {
+        if let Some(&known) = self.skins.get(&(skin, is_mirrored)) {
             return Ok(known);
         }
         let joints = inverse_binds(self.document, skin)?;
-        let of_joint =
-            |&(node, bind): &(usize, DMat4)| self.bind_space(node, self.placements[node] * bind);
+        let of_joint = |&(node, bind): &(usize, DMat4)| {
+            self.bind_space(node, self.placements[node] * bind, is_mirrored)
+        };
         let space = joints.first().map_or(DMat4::IDENTITY, of_joint);
         let added = (self.rigging.skeleton.joints.len() as u32, space);
         for (node, bind) in joints {
             self.add_joint(Some(node), bind * space.inverse());
         }
-        Ok(*self.skins.entry(skin).or_insert(added))
+        Ok(*self.skins.entry((skin, is_mirrored)).or_insert(added))
     }
 
     fn add_node(&mut self, primitives: &[Drawn], builder: &mut Builder) -> Result<()> {
         let (document, Drawn { node, is_invisible, .. }) = (self.document, &primitives[0]);
         let json = &document.root.nodes[*node];
-        let skin = json.skin.map(|skin| self.add_skin(skin)).transpose()?;
-        let joint_count = json.skin.map_or(0, |skin| document.root.skins[skin].joints.len());
-        // For each copy: the joint of whatever has no other, its space, and its transform at rest.
-        let mut rigid = Vec::new();
-        for copy in copies(document, json)? {
-            let placement = self.placements[*node] * copy;
-            let space = skin.map_or(self.bind_space(*node, placement), |(_, space)| space);
-            let joint =
-                self.add_joint(Some(*node).filter(|_| !is_invisible), copy * space.inverse());
-            rigid.push((joint, space, placement));
-        }
-
+        let copies = copies(document, json)?;
+        // By copy, and by whether it is mirrored: the joint of the vertices that have no other.
+        let mut node_joints = FxHashMap::default();
         let at_rest = super::joint_matrices(document, json, self.placements)?;
         for Drawn { primitive, weights, .. } in primitives {
             let shape =
                 self.reader.read(document, primitive, &at_rest, weights, builder.is_legacy)?;
-            let influences = self.reader.influences(document, primitive, joint_count)?;
+            let influences = self.reader.influences(document, primitive, at_rest.len())?;
             let size = size_of::<[DVec3; 2]>() * primitive.targets.len() + 64;
             builder
-                .spend(size.saturating_mul(shape.positions.len()).saturating_mul(rigid.len()))?;
+                .spend(size.saturating_mul(shape.positions.len()).saturating_mul(copies.len()))?;
             let targets = self.reader.targets(document, primitive)?;
-            for &(joint, space, placement) in &rigid {
+            for (index, &copy) in copies.iter().enumerate() {
+                let placement = self.placements[*node] * copy;
+                let is_mirrored = shape.is_mirrored_by(placement);
+                let skin = json.skin.map(|skin| self.add_skin(skin, is_mirrored)).transpose()?;
+                let own_space = self.bind_space(*node, placement, is_mirrored);
+                let space = skin.map_or(own_space, |(_, space)| space);
+                let joint = *node_joints.entry((index, is_mirrored)).or_insert_with(|| {
+                    self.add_joint(Some(*node).filter(|_| !is_invisible), copy * space.inverse())
+                });
                 let of_vertex = |vertex: usize| match (influences.get(vertex), skin) {
                     (Some(own), Some((first, _))) if !own.is_empty() && !is_invisible => {
                         own.iter().map(|&(it, weight)| (first + it as u32, weight as f32)).collect()

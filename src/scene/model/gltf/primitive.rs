@@ -196,9 +196,14 @@ impl Shape {
         self.skinned.is_empty() && [x.cross(y), y.cross(z), z.cross(x)] == [DVec3::ZERO; 3]
     }
 
+    /// Whether its joints mirror it, or if it has none, a transform.
+    pub fn is_mirrored_by(&self, model_from_mesh: DMat4) -> bool {
+        mean(&self.skinned, 0).unwrap_or(model_from_mesh).determinant() < 0.0
+    }
+
     /// Its triangles, reversed if the transform mirrors them.
     pub fn wound(&self, model_from_mesh: DMat4) -> Vec<[u32; 3]> {
-        let is_mirrored = mean(&self.skinned, 0).unwrap_or(model_from_mesh).determinant() < 0.0;
+        let is_mirrored = self.is_mirrored_by(model_from_mesh);
         self.triangles
             .iter()
             .map(|&[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] })

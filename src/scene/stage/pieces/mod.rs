@@ -86,8 +86,13 @@ impl Pieces {
             let (geometry, pose, _) = &fragments[fragment];
             pose.as_ref().map_or(geometry.normals(), Pose::normals)[vertex as usize]
         };
-        let normals = self.vertices.iter().map(normal).collect();
-        Pose::deformed(&self.geometry, self.vertices.iter().map(position).collect(), Some(normals))
+        let is_mirrored = |&(fragment, vertex): &(usize, u32)| {
+            fragments[fragment].1.as_ref().is_some_and(|pose| pose.mirrors_vertex(vertex))
+        };
+        let each = || self.vertices.iter();
+        let mirrored = each().any(is_mirrored).then(|| each().map(is_mirrored).collect());
+        let (positions, normals) = (each().map(position).collect(), each().map(normal).collect());
+        Pose::deformed_and_mirrored(&self.geometry, positions, Some(normals), mirrored)
     }
 
     /// Slices every piece by further planes that share a time, in its pose at that time. It also returns them all as
