@@ -38,9 +38,9 @@ const uint PATTERN_BORDER = 3u;
 const uint LINES_FRONT_EDGES = 2u, LINES_CUT = 3u;
 // The bits of SIDE_FLAGS. The first four also index `SideParams.uv_transforms`.
 const uint METAL_MAP = 0u, NORMAL_MAP = 1u, OCCLUSION_MAP = 2u, EMISSIVE_MAP = 3u;
-const uint METAL = 4u, EMISSIVE = 5u, BLEND = 6u, UV_TRANSFORMS = 7u, HATCH = 8u;
+const uint METAL = 4u, EMISSIVE = 5u, BLEND = 6u, UV_TRANSFORMS = 7u, HATCH = 8u, TANGENTS = 9u;
 // One for each of the four maps, from this one on.
-const uint ON_SECOND_UVS = 9u;
+const uint ON_SECOND_UVS = 10u;
 #define HAS(bit) ((SIDE_FLAGS & 1u << (bit)) != 0u)
 
 // Modules that discard come in two kinds. Only those with MSAA can discard some samples and keep others.
@@ -146,4 +146,9 @@ layout(push_constant) uniform Draw {
 // The vector from a relative position toward the eye, not normalized.
 vec3 way_to_eye(vec3 relative) {
     return view.eye.xyz - relative * view.eye.w;
+}
+
+// The unit vector along `v`, however long or short that is, or zero for zero.
+vec3 direction_of(vec3 v) {
+    return ashfx_facet_unit_(v / max(ashfx_facet_largest_(abs(v)), 1e-37));
 }

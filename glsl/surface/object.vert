@@ -17,6 +17,7 @@ layout(location = 7) in vec3 mesh_normal;
 layout(location = 8) in vec2 second_uv;
 // See `crystal::facet_normals`.
 layout(location = 9) in vec3 facet_normal;
+layout(location = 10) in vec4 tangent;
 
 #define VARYING out
 #include "varyings.glsl"
@@ -34,6 +35,11 @@ void pass_lit(vec3 relative) {
     v_normal = world_normal();
     AshfxAmbient ambient = ashfx_ambient_terms(view.lights, v_normal, way_to_eye(relative));
     v_shading = vec4[](vec4(ambient.even, 0.0), vec4(ambient.along_normal, 0.0), vec4(ambient.along_eye, 0.0));
+    if (HAS(TANGENTS)) {
+        vec3 turned = tangent.xyz * mat3(objects[gl_InstanceIndex].relative_from_object);
+        v_shading[0] = DEFORMED ? tangent : vec4(direction_of(turned), tangent.w * objects[gl_InstanceIndex].handedness);
+        v_shading[1] = vec4(DEFORMED ? mesh_position : vec3(0.0), 0.0);
+    }
 }
 
 void pass_crystal(Gem gem, vec3 relative) {

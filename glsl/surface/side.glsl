@@ -28,22 +28,33 @@ float normal_scale(bool is_front) {
 #define MESH_UV_OF(map) (HAS(ON_SECOND_UVS + map) ? v_uvs.zw : v_uvs.xy)
 #define UV_OF(map) (HAS(UV_TRANSFORMS) ? vec3(MESH_UV_OF(map), 1.0) * layers.side.uv_transforms[map] : MESH_UV_OF(map))
 
-// The unit vector along `v`, however long or short that is, or zero for zero.
-vec3 direction_of(vec3 v) {
-    return ashfx_facet_unit_(v / max(ashfx_facet_largest_(abs(v)), 1e-37));
+// The mesh's own tangent, with the sign of its bitangent. `steps` lead to the neighboring pixels.
+vec4 own_tangent(mat2x3 steps, vec3 normal) {
+    vec4 tangent = v_shading[0];
+    if (!DEFORMED) {
+        return tangent;
+    }
+    // At rest the tangent is a sum of those steps and of the normal. The same sum of the steps in the pose is
+    // the posed tangent, up to its part along the normal. So any deformation carries it, and none has to skin it.
+    vec3 rest_x = dFdx(v_shading[1].xyz), rest_y = dFdy(v_shading[1].xyz);
+    float rest_turn = sign(dot(cross(rest_x, rest_y), v_rest_normal));
+    vec2 weights = rest_turn * v_rest_normal * mat2x3(cross(tangent.xyz, rest_y), cross(rest_x, tangent.xyz));
+    return vec4(steps * weights, tangent.w * rest_turn * dot(cross(direction_of(steps[0]), steps[1]), normal));
 }
 
-// The normal that the map gives the front. The tangent is the direction in which U grows across the
-// triangle, so it follows mirrored UVs, mirrored objects and poses with no attribute of its own.
+// The normal that the map gives the front. Unless the mesh has a tangent of its own, that is the direction in
+// which U grows across the triangle, which follows mirrored UVs, mirrored objects and poses.
 vec3 mapped_normal(vec3 normal) {
     vec2 uv = UV_OF(NORMAL_MAP), uv_x = dFdx(uv), uv_y = dFdy(uv);
     mat2x3 steps = mat2x3(dFdx(v_relative), dFdy(v_relative));
+    vec4 own = HAS(TANGENTS) ? own_tangent(steps, normal) : vec4(0.0);
+    bool has_own = own.xyz != vec3(0.0);
     steps *= uv_x.x * uv_y.y < uv_x.y * uv_y.x ? -1.0 : 1.0;
-    vec3 along_u = steps * vec2(uv_y.y, -uv_x.y), along_v = steps * vec2(-uv_y.x, uv_x.x);
+    vec3 along_u = has_own ? own.xyz : steps * vec2(uv_y.y, -uv_x.y), along_v = steps * vec2(-uv_y.x, uv_x.x);
     vec3 tangent = direction_of(along_u - normal * dot(normal, along_u));
     vec3 bitangent = cross(normal, tangent);
     // Green points to the image's top, against V.
-    bitangent *= dot(bitangent, along_v) > 0.0 ? -1.0 : 1.0;
+    bitangent *= (has_own ? own.w < 0.0 : dot(bitangent, along_v) > 0.0) ? -1.0 : 1.0;
     vec3 texel = 2.0 * texture(normal_map, uv).xyz - 1.0;
     return ashfx_facet_unit_(mat3(tangent, bitangent, normal) * vec3(texel.xy * layers.side.normal_scale, texel.z));
 }

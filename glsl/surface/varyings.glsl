@@ -29,10 +29,12 @@ layout(location = 4) centroid VARYING vec4 v_layer_uvs;
 FOR_COLOR(8) vec4 v_ink;
 FOR_COLOR(9) vec3 v_ink_point;
 
-// Shading terms from the vertex stage. A pipeline uses one of these three sets.
+// Shading terms from the vertex stage. A pipeline uses one of these sets.
 //
 //                               [0]                 [1]                       [2]
 //     lit                       the three terms of `AshfxAmbient`
+//     lit, TANGENTS             the tangent; with   with DEFORMED, the        ambient.along_eye
+//                               DEFORMED, at rest   position at rest
 //     crystal                   ambient.even        position in the stone     normal in the stone
 //     crystal, FLAT_SHADED      ambient light       vector to the eye, and u  vector to the light, and v
 //                               that comes through  (these two in the facet's basis)

@@ -67,6 +67,8 @@ pub struct AshfxGeometryDesc {
     pub uvs: AshfxAttribute,
     /// Two more, for the maps that ask for them. Optional, and only with `normals`.
     pub second_uvs: AshfxAttribute,
+    /// Four floats, as in glTF, for a normal map that was baked with them. Optional, and only with `normals`.
+    pub tangents: AshfxAttribute,
     /// Four floats of linear RGBA. Optional.
     pub colors: AshfxAttribute,
     /// A list of triangles, each counter-clockwise from its front.
@@ -131,6 +133,7 @@ impl Default for AshfxGeometryDesc {
             normals: AshfxAttribute::default(),
             uvs: AshfxAttribute::default(),
             second_uvs: AshfxAttribute::default(),
+            tangents: AshfxAttribute::default(),
             colors: AshfxAttribute::default(),
             indices: ptr::null(),
             index_count: 0,
@@ -201,14 +204,17 @@ pub unsafe extern "C" fn ashfx_geometry_create(
 ) -> AshfxStatus {
     create(geometry, || {
         let desc = read(desc)?;
-        let made = match desc.rig.is_null() {
+        let mut made = match desc.rig.is_null() {
             true => Geometry::new(desc.convert()?)?,
             false => Geometry::rigged(desc.convert()?, &read_rig(desc.rig, desc.vertex_count)?)?,
         };
-        match desc.second_uvs.read::<2, Vec2>(desc.vertex_count, "second_uvs")? {
-            Some(uvs) => made.with_second_uvs(uvs).map(AshfxGeometry),
-            None => Ok(AshfxGeometry(made)),
+        if let Some(uvs) = desc.second_uvs.read::<2, Vec2>(desc.vertex_count, "second_uvs")? {
+            made = made.with_second_uvs(uvs)?;
         }
+        if let Some(tangents) = desc.tangents.read::<4, Vec4>(desc.vertex_count, "tangents")? {
+            made = made.with_tangents(tangents)?;
+        }
+        Ok(AshfxGeometry(made))
     })
 }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::extras::Extras;
 use super::lineage::Lineage;
 use super::memo::Memo;
 use super::pick::Tree;
@@ -70,7 +71,7 @@ impl GeometryDesc {
     }
 }
 
-fn check_attribute<T: Copy>(
+pub(super) fn check_attribute<T: Copy>(
     name: &str,
     values: Option<&[T]>,
     count: usize,
@@ -96,8 +97,7 @@ struct Shared {
     normals: Vec<Vec3>,
     uvs: Option<Vec<Vec2>>,
     colors: Option<Vec<Vec4>>,
-    /// A derived mesh blends them from those of its base, on first use.
-    second_uvs: OnceLock<Vec<Vec2>>,
+    extras: Extras,
     bounds: Bounds,
     /// Making normals appends copies of the vertices on creases. For each copy, the vertex that it copies.
     copied: Vec<u32>,
@@ -137,21 +137,6 @@ impl Geometry {
         let vertex_rig = VertexRig::new(rig, count, geometry.copied())?;
         geometry.0.vertex_rig.get_or_init(|| vertex_rig);
         Ok(geometry)
-    }
-
-    /// Gives a mesh that was just made a second set of UVs, as occlusion maps often use: one for each of
-    /// its [`positions`](Geometry::positions). The meshes of its atlases and its pieces have them too.
-    ///
-    /// # Errors
-    /// If the list has the wrong length or a value that is not finite, or the mesh has been cloned.
-    pub fn with_second_uvs(mut self, uvs: Vec<Vec2>) -> Result<Self> {
-        check_attribute("second UV", Some(&uvs), self.positions().len(), Vec2::is_finite)?;
-        let is_derived = self.lineage().is_some();
-        let Some(shared) = Arc::get_mut(&mut self.0).filter(|_| !is_derived) else {
-            return Err(Error::Invalid("only a mesh that was just made takes second UVs".into()));
-        };
-        shared.second_uvs = uvs.into();
-        Ok(self)
     }
 
     /// A valid mesh whose welds and solid are known.
@@ -202,7 +187,7 @@ impl Geometry {
             normals,
             uvs: desc.uvs,
             colors: desc.colors,
-            second_uvs: OnceLock::new(),
+            extras: Extras::default(),
             bounds,
             copied,
             vertex_rig: OnceLock::new(),
@@ -247,18 +232,6 @@ impl Geometry {
     /// The texture coordinates of each vertex, with the origin at the top left.
     pub fn uvs(&self) -> Option<&[Vec2]> {
         self.0.uvs.as_deref()
-    }
-
-    /// The second set of texture coordinates. See [`Geometry::with_second_uvs`].
-    pub fn second_uvs(&self) -> Option<&[Vec2]> {
-        let given = self.base().0.second_uvs.get()?;
-        let blend =
-            |vertex| self.terms(vertex).map(|(it, weight)| given[it as usize] * weight).sum();
-        Some(
-            self.0
-                .second_uvs
-                .get_or_init(|| (0..self.positions().len() as u32).map(blend).collect()),
-        )
     }
 
     /// The linear RGBA color of each vertex.
@@ -345,6 +318,16 @@ impl Geometry {
     /// Call it only on a mesh that has just been made.
     pub(super) fn set_lineage(&self, lineage: Lineage) {
         self.0.lineage.get_or_init(|| lineage);
+    }
+
+    pub(super) fn extras(&self) -> &Extras {
+        &self.0.extras
+    }
+
+    /// `None` unless the mesh was just made: it has no clone, and is derived from no other.
+    pub(super) fn extras_mut(&mut self) -> Option<&mut Extras> {
+        let shared = Arc::get_mut(&mut self.0)?;
+        shared.lineage.get().is_none().then_some(&mut shared.extras)
     }
 
     pub(super) fn copied(&self) -> &[u32] {

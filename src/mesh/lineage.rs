@@ -42,7 +42,7 @@ impl Geometry {
     /// The mesh as it was first given, whose vertices a [`Pose`](super::Pose) moves.
     ///
     /// The mesh of an [`Atlas`](super::Atlas) has the base of the mesh that it was made from. So has a
-    /// piece, if the sliced mesh is rigged, posed or has second UVs. Any other mesh is its own base.
+    /// piece, if the sliced mesh is rigged or posed, or has second UVs or tangents. Any other mesh is its own base.
     pub fn base(&self) -> &Self {
         self.lineage().map_or(self, |lineage| &lineage.base)
     }

@@ -14,6 +14,7 @@
 pub(crate) mod atlas;
 mod bounds;
 mod box_tree;
+mod extras;
 mod geometry;
 mod hinges;
 mod lineage;

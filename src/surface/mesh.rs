@@ -22,6 +22,7 @@ pub struct Mesh {
     /// The byte offset of the smoothed normals that a crystal is faceted by.
     pub(super) facet_normals: u64,
     pub(super) second_uvs: u64,
+    pub(super) tangents: u64,
     pub(super) indices: u64,
     pub(super) edges: Option<Edges>,
     pub(super) ticket: Ticket,
@@ -77,6 +78,7 @@ impl Mesh {
         .map(&mut append);
         let facet_normals = facet_normals(geometry).map(|it| append(Some(cast_slice(&it))));
         let second_uvs = append(geometry.second_uvs().map(cast_slice));
+        let tangents = append(geometry.tangents().map(cast_slice));
         let edges = has_edges.then(|| Edges::new(geometry, |bytes| append(Some(bytes))));
         let indices = append(Some(cast_slice(geometry.triangles())));
         let (solid, drawn) = (geometry.solid(), geometry.triangles().len() as u32);
@@ -105,6 +107,7 @@ impl Mesh {
             streams,
             facet_normals: facet_normals.unwrap_or(streams[1]),
             second_uvs,
+            tangents,
             indices,
             edges,
             ticket: gpu.ticket(),

@@ -24,7 +24,8 @@ pub struct Pbr<T = Texture> {
     pub roughness: Option<f32>,
     /// Linear. Its green multiplies `roughness`, and its blue `metallic`.
     pub metallic_roughness_map: Option<Map<T>>,
-    /// Linear normals in tangent space: red grows along U, and green toward the image's top.
+    /// Linear normals in tangent space: red grows along U, and green toward the image's top, unless the
+    /// mesh has [tangents](crate::mesh::Geometry::with_tangents) of its own.
     pub normal_map: Option<Map<T>>,
     /// Multiplies the slopes of `normal_map`.
     pub normal_scale: f32,

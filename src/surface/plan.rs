@@ -123,7 +123,7 @@ impl SurfacePlan<'_> {
     /// Records some phases, in the order given.
     ///
     /// It leaves the view's viewport and scissor set, and the pipeline, descriptor sets 0 to 3, push
-    /// constants, vertex buffers 0 to 9 and the index buffer changed.
+    /// constants, vertex buffers 0 to 10 and the index buffer changed.
     ///
     /// # Safety
     /// `cmd` belongs to the plan's frame, and is recording inside the target's pass, with depth and

@@ -248,7 +248,7 @@ impl<'a> Recorder<'a> {
             device.cmd_bind_vertex_buffers(
                 self.cmd,
                 0,
-                &[positions.0, normals.0, own, ink, scratch, own, own, own, own, own],
+                &[positions.0, normals.0, own, ink, scratch, own, own, own, own, own, own],
                 &[
                     positions.1,
                     normals.1,
@@ -260,6 +260,7 @@ impl<'a> Recorder<'a> {
                     rest_normals,
                     mesh.second_uvs,
                     mesh.facet_normals,
+                    mesh.tangents,
                 ],
             );
             device.cmd_bind_index_buffer(self.cmd, own, mesh.indices, vk::IndexType::UINT32);

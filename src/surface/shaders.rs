@@ -52,7 +52,7 @@ pub(super) fn fragment(variant: Variant, samples: vk::SampleCountFlags) -> Optio
 }
 
 /// One buffer for each of position, normal, UV, ink, scratch UV, color, rest position, rest normal,
-/// second UV and facet normal, as far as the vertex stage reads them.
+/// second UV, facet normal and tangent, as far as the vertex stage reads them.
 pub(super) fn vertex_input(
     variant: Variant,
 ) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
@@ -63,24 +63,14 @@ pub(super) fn vertex_input(
         return Default::default();
     }
     let (vec2, vec3) = ((Format::R32G32_SFLOAT, 8), (Format::R32G32B32_SFLOAT, 12));
+    let vec4 = (Format::R32G32B32A32_SFLOAT, 16);
     let ink = if variant.ink == InkKind::Vertex { (Format::R8G8B8A8_UNORM, 4) } else { vec2 };
     let [position, normal] =
         variant.deformed.map_or([vec3; 2], |strides| strides.map(|stride| (vec3.0, stride.into())));
-    let all = [
-        position,
-        normal,
-        vec2,
-        ink,
-        vec2,
-        (Format::R32G32B32A32_SFLOAT, 16),
-        vec3,
-        vec3,
-        vec2,
-        vec3,
-    ];
+    let all = [position, normal, vec2, ink, vec2, vec4, vec3, vec3, vec2, vec3, vec4];
     let read = match variant.base {
         _ if variant.is_shape() => 1,
-        Base::None => all.len() as u32 - 1,
+        Base::None => all.len() as u32 - 2,
         _ => all.len() as u32,
     };
     let stream = |index: u32| {

@@ -12,9 +12,9 @@ use crate::mesh::Geometry;
 pub(super) struct SideFlags(pub u16);
 
 impl SideFlags {
-    /// The first four bits are those of the maps, in the order of [`Pbr::maps`]. After these nine comes
+    /// The first four bits are those of the maps, in the order of [`Pbr::maps`]. After these ten comes
     /// one bit for each map, which says that it reads the second UVs.
-    const NAMES: [&str; 9] = [
+    const NAMES: [&str; 10] = [
         "metal map",
         "normal map",
         "occlusion map",
@@ -24,6 +24,7 @@ impl SideFlags {
         "blend",
         "UV transforms",
         "hatch",
+        "tangents",
     ];
     const BLEND_AND_UV_TRANSFORMS: u16 = 0b1100_0000;
 
@@ -50,6 +51,7 @@ impl SideFlags {
             pbr.blend.is_some(),
             uv_transforms(pbr) != [Affine2::IDENTITY; 5],
             has_uvs && side.hatch.is_some(),
+            normal_map && is_lit && geometry.tangents().is_some(),
         ];
         let on_second_uvs = pbr.maps().map(|map| map.is_some_and(|map| map.uses_second_uvs));
         let all = switches.iter().chain(&on_second_uvs);

@@ -72,20 +72,12 @@ fn assert_mirrors_as_a_still_file(mirrored: &[usize], scene: &str, keys: &str) {
         let material = json!({ "pbrMetallicRoughness": { "metallicFactor": 0 } });
         file.plain(&shapes::uv_sphere(12, 6), |at| at + vec3(0.3, 0.0, 0.4 * at.x), material);
         file.lists["nodes"] = json!([{ "mesh": 0 }, { "mesh": 0, "translation": [0, 0.4, 0] }]);
-        let scale = vec3(-1.0, 1.0, 1.0);
         if is_animated {
-            let (input, output) =
-                (file.accessor([0_f32].into_iter()), file.accessor([scale].into_iter()));
-            let channel =
-                |node| json!({ "sampler": 0, "target": { "node": node, "path": "scale" } });
-            file.lists["animations"] = json!([{
-                "samplers": [{ "input": input, "output": output }],
-                "channels": Vec::from_iter(mirrored.iter().map(channel)),
-            }]);
+            file.mirror_in_animation(mirrored);
         } else {
             mirrored
                 .iter()
-                .for_each(|&node| file.lists["nodes"][node]["scale"] = json!(scale.to_array()));
+                .for_each(|&node| file.lists["nodes"][node]["scale"] = json!([-1, 1, 1]));
         }
         file.render(scene, &format!("animation = {is_animated}\n{keys}")).picture
     });

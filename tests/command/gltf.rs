@@ -84,6 +84,17 @@ impl Gltf {
         self.plain(&shapes::quad(1), |at| at * ROW + Vec3::Y * y, material);
     }
 
+    /// Adds an animation that scales some nodes by -1 along X.
+    pub fn mirror_in_animation(&mut self, nodes: &[usize]) {
+        let input = self.accessor([0_f32].into_iter());
+        let output = self.accessor([vec3(-1.0, 1.0, 1.0)].into_iter());
+        let channel = |node| json!({ "sampler": 0, "target": { "node": node, "path": "scale" } });
+        self.lists["animations"] = json!([{
+            "samplers": [{ "input": input, "output": output }],
+            "channels": Vec::from_iter(nodes.iter().map(channel)),
+        }]);
+    }
+
     /// Draws it on black, with keys of the scene and of the object.
     pub fn render(&self, scene: &str, keys: &str) -> Rendered {
         let mut document = self.lists.clone();

@@ -141,6 +141,44 @@ fn emissive_light_adds_to_the_surface_whatever_the_lights() {
 }
 
 #[test]
+fn a_files_own_tangents_follow_mirrors_poses_atlases_and_slices() {
+    let mut file = Gltf::new();
+    // 0.6 along the tangent on the left, and 0.6 along the bitangent on the right.
+    let image = file.halves([204, 128, 230, 255], [128, 204, 230, 255]);
+    for y in &ROWS[..2] {
+        file.row(*y, matte([1.0; 4], json!({ "normalTexture": image })));
+    }
+    // Against the UVs, the first row's tangent points down and its bitangent left. The second row has none.
+    let [normals, tangents] =
+        [Vec4::Z, Vec4::new(0.0, -1.0, 0.0, -1.0)].map(|it| [it; 6].into_iter());
+    let (normals, tangents) = (file.accessor(normals.map(Vec4::truncate)), file.accessor(tangents));
+    file.lists["primitives"][0]["attributes"]["NORMAL"] = normals.into();
+    file.lists["primitives"][0]["attributes"]["TANGENT"] = tangents.into();
+    file.mirror_in_animation(&[0]);
+
+    let to_light = vec3(2.0, 1.0, 2.0) / 3.0;
+    let light = "light = { direction = [-2, -1, -2], intensity = 0.5, shadows = false }
+ambient.intensity = 0\n";
+    let slice = "slice = { planes = [{ point = [0, 0, 0], normal = [1, 0, 0] }], apart = 0.1 }";
+    for (mirror, keys) in [
+        (1.0, "ink = { resolution = 64 }".into()),
+        (-1.0, "scale = [-1, 1, 1]".into()),
+        (-1.0, "animation = 0".into()),
+        (1.0, format!("animation = 0\nscale = [-1, 1, 1]\n{slice}")),
+    ] {
+        let drawn = file.render(light, &keys);
+        for ([x, y], [across, up]) in [
+            ([-0.5, ROWS[0]], [0.0, -0.6]),
+            ([0.5, ROWS[0]], [-0.6, 0.0]),
+            ([-0.5, ROWS[1]], [0.6, 0.0]),
+        ] {
+            let normal = vec3(mirror * across, up, 0.8);
+            assert_shows(&drawn, [mirror * x, y], [0.5 * normal.dot(to_light); 3]);
+        }
+    }
+}
+
+#[test]
 fn a_normal_map_tilts_the_same_way_through_mirrored_uvs_objects_and_sides() {
     let mut file = Gltf::new();
     // 0.6 along U on the left, and 0.6 toward the image's top on the right.

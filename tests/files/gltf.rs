@@ -259,16 +259,3 @@ fn gltf_1_is_named_with_its_remedy() {
         assert!(message.contains("version `1.0`") && message.contains("as glTF 2.0"), "{message}");
     }
 }
-
-#[test]
-fn tangents_are_named_as_left_out_only_where_a_normal_map_would_use_them() {
-    let names_tangents = |material: Value| {
-        let model = load(|document| {
-            document["meshes"][0]["primitives"][0]["attributes"]["TANGENT"] = 2.into();
-            document["materials"][0] = material;
-        });
-        model.warnings.iter().any(|warning| warning.ends_with("without `TANGENT`"))
-    };
-    assert!(names_tangents(json!({ "normalTexture": { "index": 0 } })));
-    assert!(!names_tangents(json!({})));
-}

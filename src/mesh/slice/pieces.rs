@@ -111,7 +111,7 @@ impl Builder<'_> {
         }
 
         let geometry = Geometry::with_solid(desc, welded, shells);
-        if original.base().vertex_rig().is_some() || original.base().second_uvs().is_some() {
+        if original.base().vertex_rig().is_some() || original.has_extras() {
             geometry.set_lineage(Lineage::new(original, 0, origins.iter().copied()));
         }
         Piece {

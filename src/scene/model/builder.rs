@@ -30,13 +30,42 @@ pub(super) struct Builder<'a> {
     submeshes: Vec<(Option<usize>, GeometryDesc)>,
     /// The indices of the submeshes that do not show.
     hidden: BTreeSet<usize>,
-    /// The second UV at each corner of each triangle, by the index of a submesh that has any.
-    second_uvs: BTreeMap<usize, Vec<Vec2>>,
+    second_uvs: CornerValues<Vec2>,
+    tangents: CornerValues<Vec4>,
     warnings: BTreeSet<String>,
     left_out: BTreeSet<String>,
     pub decoded_bytes: u64,
     /// What moves the submeshes, if the file has animations.
     pub rigging: Option<Rigging>,
+}
+
+/// An attribute that some submeshes have: by the index of each, its value at each corner of each triangle.
+/// Making normals copies vertices, so only a triangle tells which value a vertex of the whole has.
+#[derive(Default)]
+struct CornerValues<T>(BTreeMap<usize, Vec<T>>);
+
+impl<T: Copy + Default> CornerValues<T> {
+    /// Gives the last of `submeshes` a value for each of its vertices.
+    fn add(&mut self, submeshes: &[(Option<usize>, GeometryDesc)], values: Option<&[T]>) {
+        if let Some(((_, submesh), values)) = submeshes.last().zip(values) {
+            let corners = submesh.triangles.as_flattened().iter();
+            self.0.insert(submeshes.len() - 1, corners.map(|&it| values[it as usize]).collect());
+        }
+    }
+
+    /// The value at each vertex of the whole, if any submesh has the attribute. `order` has the index of each
+    /// submesh of the whole in turn, and `counts` its number of triangles.
+    fn at_vertices(&self, whole: &Geometry, order: &[usize], counts: &[usize]) -> Option<Vec<T>> {
+        self.0.first_key_value()?;
+        let mut values = vec![T::default(); whole.positions().len()];
+        let mut corners = whole.triangles().as_flattened();
+        for (submesh, count) in order.iter().zip(counts) {
+            let own = corners.split_off(..3 * count).unwrap_or_default();
+            let given = self.0.get(submesh).into_iter().flatten();
+            own.iter().zip(given).for_each(|(&vertex, &value)| values[vertex as usize] = value);
+        }
+        Some(values)
+    }
 }
 
 impl<'a> Builder<'a> {
@@ -50,7 +79,8 @@ impl<'a> Builder<'a> {
             materials,
             submeshes,
             hidden,
-            second_uvs: BTreeMap::new(),
+            second_uvs: CornerValues::default(),
+            tangents: CornerValues::default(),
             warnings,
             left_out,
             decoded_bytes: 0,
@@ -98,13 +128,10 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Gives the latest submesh a second UV for each of its vertices.
-    pub fn add_second_uvs(&mut self, uvs: &[Vec2]) {
-        if let Some((_, submesh)) = self.submeshes.last() {
-            let corners =
-                submesh.triangles.as_flattened().iter().map(|&vertex| uvs[vertex as usize]);
-            self.second_uvs.insert(self.submeshes.len() - 1, corners.collect());
-        }
+    /// Gives the latest submesh a second UV, a tangent or both for each of its vertices.
+    pub fn add_extras(&mut self, second_uvs: Option<&[Vec2]>, tangents: Option<&[Vec4]>) {
+        self.second_uvs.add(&self.submeshes, second_uvs);
+        self.tangents.add(&self.submeshes, tangents);
     }
 
     /// As [`Builder::add`], for hidden triangles, which count as the model's but must not affect its bounds.
@@ -157,16 +184,11 @@ impl<'a> Builder<'a> {
             Some(Err(cause)) => self.warn(format!("its animations are left out: {cause}")),
             None => {}
         }
-        if !self.second_uvs.is_empty() {
-            // Making normals copies vertices, so they are found through their triangles.
-            let mut uvs = vec![Vec2::ZERO; geometry.positions().len()];
-            let mut corners = geometry.triangles().as_flattened();
-            for (submesh, count) in order.iter().zip(counts) {
-                let own = corners.split_off(..3 * count).unwrap_or_default();
-                let given = self.second_uvs.get(submesh).into_iter().flatten();
-                own.iter().zip(given).for_each(|(&vertex, &uv)| uvs[vertex as usize] = uv);
-            }
+        if let Some(uvs) = self.second_uvs.at_vertices(&geometry, &order, &counts) {
             geometry = geometry.with_second_uvs(uvs)?;
+        }
+        if let Some(tangents) = self.tangents.at_vertices(&geometry, &order, &counts) {
+            geometry = geometry.with_tangents(tangents)?;
         }
         let warnings = self.warnings.into_iter().collect();
         let files = self.root.named.into_iter().collect();

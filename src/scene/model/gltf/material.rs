@@ -35,11 +35,6 @@ impl Materials {
         builder: &mut Builder,
     ) -> Result<Option<usize>> {
         let Some(index) = primitive.material else { return Ok(None) };
-        // A normal map is oriented by its UVs. Without a map, tangents would not show anyway.
-        let json = item(&document.root.materials, index, "material")?;
-        if json.normal_texture.is_some() && primitive.attributes.contains_key("TANGENT") {
-            builder.leave_out("`TANGENT`");
-        }
         self.add(document, index, builder).map(Some)
     }
 

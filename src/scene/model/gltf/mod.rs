@@ -68,12 +68,13 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Result<()> {
             for (shape, &copy) in std::iter::repeat_n(shape, copies.len()).zip(&copies) {
                 let model_from_mesh = placements[index] * copy;
                 let is_hidden = invisible[index] || shape.is_flattened_by(model_from_mesh);
+                let tangents = shape.placed_tangents(model_from_mesh);
                 let submesh = shape.place(model_from_mesh, builder.origin.unwrap_or_default());
                 match is_hidden && !builder.is_legacy {
                     true => builder.add_hidden(material, submesh),
                     false => builder.add(material, submesh),
                 }
-                second_uvs.iter().for_each(|uvs| builder.add_second_uvs(uvs));
+                builder.add_extras(second_uvs.as_deref(), tangents.as_deref());
             }
             let is_invisible = invisible[index] && !builder.is_legacy;
             added.push(Drawn { node: index, primitive, weights, is_invisible });

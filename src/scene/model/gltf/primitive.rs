@@ -31,6 +31,8 @@ pub(super) struct Shape {
     triangles: Vec<[u32; 3]>,
     pub positions: Vec<DVec3>,
     pub normals: Option<Vec<DVec3>>,
+    /// Each with the sign of its bitangent.
+    tangents: Option<Vec<(DVec3, f64)>>,
     uvs: Option<Vec<Vec2>>,
     pub second_uvs: Option<Vec<Vec2>>,
     colors: Option<Vec<Vec4>>,
@@ -84,10 +86,19 @@ impl Reader {
         let uv = |uv| uv_transform.transform_point2(DVec2::from(uv).as_vec2());
         let second_set = material.and_then(|json| material::second_set(json, set));
         let second_uvs = second_set.and_then(|set| attribute(&format!("TEXCOORD_{set}")));
+        // Only a normal map shows tangents, and the specification says to ignore them without normals.
+        let has_normal_map = material.is_some_and(|json| json.normal_texture.is_some());
+        let tangents =
+            attribute("TANGENT").filter(|_| has_normal_map && attribute("NORMAL").is_some());
+        let tangents = match self.gather(document, tangents, |[.., sign]: [f64; 4]| sign)? {
+            Some(signs) => morphed("TANGENT")?.map(|all| all.into_iter().zip(signs).collect()),
+            None => None,
+        };
         Ok(Shape {
             triangles,
             positions: morphed("POSITION")?.unwrap_or_default(),
             normals: morphed("NORMAL")?,
+            tangents,
             uvs: self.gather(document, attribute(&format!("TEXCOORD_{set}")), uv)?,
             second_uvs: self.gather(document, second_uvs, |uv| DVec2::from(uv).as_vec2())?,
             colors: self.gather(document, attribute("COLOR_0"), |c| DVec4::from(c).as_vec4())?,
@@ -208,6 +219,16 @@ impl Shape {
             .iter()
             .map(|&[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] })
             .collect()
+    }
+
+    /// Its tangents in the model's space. One that is unusable is zero.
+    pub fn placed_tangents(&self, model_from_mesh: DMat4) -> Option<Vec<Vec4>> {
+        let place = |(vertex, &(tangent, sign)): (usize, &(DVec3, f64))| {
+            let matrix = DMat3::from_mat4(mean(&self.skinned, vertex).unwrap_or(model_from_mesh));
+            let sign = if sign * matrix.determinant() < 0.0 { -1.0 } else { 1.0 };
+            (matrix * tangent).normalize_or_zero().as_vec3().extend(sign)
+        };
+        Some(self.tangents.as_ref()?.iter().enumerate().map(place).collect())
     }
 
     /// Puts it in the model's space, relative to `origin`. A vertex that has joints follows those instead.

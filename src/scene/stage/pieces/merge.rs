@@ -75,6 +75,9 @@ pub(super) fn merge(fragments: &mut [Fragment], drawn: &Geometry) -> Result<Merg
     if let Some(uvs) = drawn.second_uvs() {
         geometry = geometry.with_second_uvs(origins.iter().map(|it| it.blend(uvs)).collect())?;
     }
+    if let Some(all) = drawn.tangents() {
+        geometry = geometry.with_tangents(origins.iter().map(|it| it.blend(all)).collect())?;
+    }
     let (new, end) = (all.partition_point(|it| !it.0) as u32, all.len() as u32);
     let piece = Piece {
         as_sliced: geometry.clone(),
