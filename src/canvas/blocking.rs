@@ -190,7 +190,11 @@ impl Blocking {
                 false => (solid.is_turned(triangle), solid.shell_of(triangle).is_some()),
             };
             let is_mirrored = is_mirrored != instance.posed_mesh().mirrors(triangle);
-            let faces_source = (distance < 0.0) ^ is_mirrored ^ is_turned;
+            let shows_front = (distance < 0.0) != is_mirrored;
+            if !shows_front && instance.single_sided.lets_paint_through(solid, triangle) {
+                return;
+            }
+            let faces_source = shows_front != is_turned;
             if needs_exits || faces_source || !is_solid {
                 let cut_out = instance.opacity.is_some().then(|| {
                     self.cut_outs.push(CutOut { triangle, corners });
@@ -320,7 +324,14 @@ impl Source {
                 let is_outward = hit.front == solid.is_turned(hit.triangle);
                 let leaves_solid = is_outward && solid.shell_of(hit.triangle).is_some();
                 let is_opaque = instance.is_opaque(hit.triangle, hit.barycentrics.as_dvec3());
-                if hit.distance > SAME_SURFACE * self.radius && !leaves_solid && is_opaque {
+                // The ray runs against the paint, which meets a back where the ray meets a front.
+                let is_passed =
+                    hit.front && instance.single_sided.lets_paint_through(solid, hit.triangle);
+                if hit.distance > SAME_SURFACE * self.radius
+                    && !leaves_solid
+                    && is_opaque
+                    && !is_passed
+                {
                     lift = lift.min(0.5 * hit.distance);
                 }
             });

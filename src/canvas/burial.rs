@@ -65,7 +65,7 @@ pub(super) fn bury_under_others(
 fn bury(instance: &Instance, samples: &Samples, other: &Instance, exposed: &mut [u64]) {
     let solid = other.geometry.solid();
     let other_from_world = other.world_from_object.as_dmat4().inverse();
-    if solid.is_empty() || !other_from_world.is_finite() {
+    if solid.is_empty() || other.single_sided.is_room || !other_from_world.is_finite() {
         return;
     }
     let center = Mat4::from_translation(instance.geometry.bounds().center());

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use glam::{DVec3, Mat4, UVec2, UVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::{Bitmap, Boxes, Bvh, PosedMesh, SampledMesh, TILE, is_opaque};
+use super::{Bitmap, Boxes, Bvh, PosedMesh, SampledMesh, SingleSided, TILE, is_opaque};
 use crate::gpu::lock;
 use crate::mesh::{Bounds, Geometry, Hit, Pose, Ray};
 
@@ -31,6 +31,7 @@ pub(crate) struct Instance {
     pub added: u64,
     /// Over the mesh's own UVs. Where it is zero, the surface neither scores nor blocks.
     pub opacity: Option<Bitmap>,
+    pub single_sided: SingleSided,
     /// `None` if it takes no paint, and only blocks and buries.
     pub placement: Option<Placement>,
 }
@@ -89,7 +90,7 @@ impl Instance {
     }
 
     pub fn pick(&self, ray: Ray) -> Option<Hit> {
-        self.posed_mesh().pick(self.world_from_object, ray)
+        self.single_sided.pick(self.posed_mesh(), self.world_from_object, ray)
     }
 
     /// Visits the triangles that may lie in a box of the world.
@@ -182,6 +183,10 @@ impl Members {
         if self[slot].pose != pose {
             self.change(slot, |instance| instance.pose = pose);
         }
+    }
+
+    pub fn set_single_sided(&mut self, slot: usize, single_sided: SingleSided) {
+        self.change(slot, |instance| instance.single_sided = single_sided);
     }
 
     /// Notes that the layers of the canvas have another side.

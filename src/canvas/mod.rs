@@ -45,6 +45,7 @@ mod vertex_samples;
 // Many meshes in one canvas.
 mod bvh;
 mod members;
+mod single_sided;
 // Scores.
 mod area_scale;
 mod burial;
@@ -90,6 +91,7 @@ pub(crate) use score::Scores;
 pub use score::{Score, TEAMS};
 pub use scored::Scored;
 pub(crate) use shadow_edge::{ShadowEdges, Visibility};
+pub(crate) use single_sided::SingleSided;
 pub(crate) use stamps::Stamps;
 pub(crate) use texel_map::TexelMap;
 pub(crate) use transfer::{Taps, Transfer, bilinear};

@@ -9,13 +9,13 @@ use glam::Vec2;
 
 use super::arguments::{array, create, destroy, fill, give, given, growing};
 use super::geometry::AshfxGeometry;
-use super::math::pointer;
+use super::math::{AshfxRange, pointer};
 use super::pose::{AshfxPose, pose_of};
 use super::status::{AshfxStatus, guard};
 use crate::canvas::{Canvas, Checkpoint, Saving};
 use crate::gpu::{Buffer, Image};
 use crate::ink::{Ink, Level, Member};
-use crate::mesh::Geometry;
+use crate::mesh::{Geometry, MAX_TRIANGLES};
 use crate::scratch::Scratch;
 use crate::{Error, Result};
 
@@ -178,6 +178,27 @@ pub unsafe extern "C" fn ashfx_canvas_set_pose(
         Kind::Ink(ink) => ink.set_pose(pose_of(pose)),
         Kind::Level(level) => level.set_pose(member, pose_of(pose)),
         Kind::Scratch(scratch) => scratch.set_pose(pose_of(pose)),
+    })
+}
+
+/// Names the triangles of an ink or of a level's member that show only their front. Rays and splats with a
+/// direction then land only on their front, and pass through them from behind. `member` is read only for a level.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ashfx_canvas_set_single_sided(
+    canvas: Option<&mut AshfxCanvas>,
+    member: u64,
+    ranges: *const AshfxRange,
+    range_count: usize,
+) -> AshfxStatus {
+    guard(|| {
+        Error::check_limit("the number of ranges", range_count as u64, MAX_TRIANGLES as u64)?;
+        let ranges =
+            Vec::from_iter(array(ranges, range_count, "ranges")?.iter().map(|&it| it.into()));
+        match &mut given(canvas, "canvas")?.0 {
+            Kind::Ink(ink) => ink.set_single_sided(&ranges),
+            Kind::Level(level) => level.set_single_sided(member, &ranges),
+            Kind::Scratch(_) => Err(wrong_kind("an ink or a level")),
+        }
     })
 }
 

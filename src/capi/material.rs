@@ -131,8 +131,8 @@ unsafe fn read_material(desc: *const AshfxMaterialDesc) -> Result<Material> {
         width: desc.outline_width,
         crease: desc.outline_crease,
     };
-    let part = |&AshfxPart { triangles: AshfxRange { first, count }, front }| {
-        Ok(Part { triangles: first..first.saturating_add(count), front: read_side(front)? })
+    let part = |&AshfxPart { triangles, front }| {
+        Ok(Part { triangles: triangles.into(), front: read_side(front)? })
     };
     Ok(Material {
         front: read_side(desc.front)?,

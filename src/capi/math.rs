@@ -88,6 +88,12 @@ impl From<AshfxRay> for Ray {
     }
 }
 
+impl From<AshfxRange> for std::ops::Range<u32> {
+    fn from(AshfxRange { first, count }: AshfxRange) -> Self {
+        first..first.saturating_add(count)
+    }
+}
+
 impl From<std::ops::Range<u32>> for AshfxRange {
     fn from(range: std::ops::Range<u32>) -> Self {
         Self { first: range.start, count: range.len() as u32 }

@@ -65,6 +65,8 @@ pub struct AshfxScratchDesc {
     pub coats: [Vec3; ASHFX_MAX_COATS],
     /// Whether marks also show on back faces and on the far side.
     pub through: vk::Bool32,
+    /// Whether its material shows only front faces, so that a closed mesh which faces inward is scratched from within.
+    pub single_sided: vk::Bool32,
     /// The cover's opacity over the mesh's UVs, or null. Progress leaves out where it is zero.
     pub opacity: *const AshfxBitmap,
     /// The progress, above 0 and at most 1, at which it is complete.
@@ -143,6 +145,7 @@ impl Default for AshfxScratchDesc {
             coat_count: 0,
             coats: [Vec3::ZERO; MAX_COATS],
             through: desc.through.into(),
+            single_sided: desc.single_sided.into(),
             opacity: ptr::null(),
             completion: desc.completion,
             reveals: vk::FALSE,
@@ -201,6 +204,7 @@ pub unsafe extern "C" fn ashfx_scratch_create(
             wipes: desc.wipes,
             coats: first(&desc.coats, desc.coat_count, "coat_count")?.into(),
             through: desc.through != 0,
+            single_sided: desc.single_sided != 0,
             opacity: bitmap(desc.opacity),
             completion: desc.completion,
             reveal: (desc.reveals != 0).then_some(desc.reveal_seconds),

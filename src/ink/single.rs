@@ -111,6 +111,14 @@ impl Ink {
         self.level.set_pose(ID, pose)
     }
 
+    /// As [`Level::set_single_sided`], for its mesh.
+    ///
+    /// # Errors
+    /// If a range passes the end of the mesh.
+    pub fn set_single_sided(&mut self, triangles: &[std::ops::Range<u32>]) -> Result<()> {
+        self.level.set_single_sided(ID, triangles)
+    }
+
     /// The look.
     pub fn style(&self) -> &InkStyle {
         self.level.style()

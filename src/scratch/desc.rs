@@ -29,6 +29,9 @@ pub struct ScratchDesc {
     pub coats: Vec<Vec3>,
     /// Whether marks also show on back faces and on the far side, as on a pane seen from both sides.
     pub through: bool,
+    /// Whether its material shows only front faces. A closed mesh that faces inward is then a room, which is
+    /// scratched from within. Otherwise it is taken to be wound inside out, and is scratched from outside.
+    pub single_sided: bool,
     /// The cover's opacity over the mesh's own UVs. Progress leaves out where it is zero.
     pub opacity: Option<Bitmap>,
     /// The progress, above 0 and at most 1, at which the cover counts as complete.
@@ -48,6 +51,7 @@ impl Default for ScratchDesc {
             wipes: 1,
             coats: Vec::new(),
             through: false,
+            single_sided: false,
             opacity: None,
             completion: 0.8,
             reveal: None,

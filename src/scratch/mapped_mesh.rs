@@ -94,7 +94,13 @@ impl MappedMesh {
     pub fn shared(gpu: &Gpu, geometry: &Geometry, desc: &ScratchDesc) -> Result<Arc<Self>> {
         check_resolution(desc.resolution)?;
         check_side(gpu, desc.resolution)?;
-        let key = (gpu.id(), desc.mapping, desc.resolution, proportions(desc.scale)?, desc.through);
+        let key = (
+            gpu.id(),
+            desc.mapping,
+            desc.resolution,
+            proportions(desc.scale)?,
+            [desc.through, desc.single_sided],
+        );
         geometry.memo().share(key, || Self::new(gpu, geometry, desc).map(Arc::new))
     }
 
@@ -102,7 +108,7 @@ impl MappedMesh {
         let ScratchDesc { mapping, resolution, scale, through, .. } = *desc;
         // Where faces are doubled back to back, a hole in one would only show the other.
         let through = through || mostly(geometry, Solid::is_doubled);
-        let is_inside_out = mostly(geometry, Solid::is_turned);
+        let is_inside_out = !desc.single_sided && mostly(geometry, Solid::is_turned);
         let asked = mapping.matrix_and_eye(geometry, through || is_inside_out)?;
         let outward = if is_inside_out { -1.0 } else { 1.0 };
         let atlas = |resolution| {

@@ -191,6 +191,13 @@ impl Material {
         front.pbr().single_sided && self.back.is_none()
     }
 
+    /// Those triangles, on a mesh that has this many.
+    pub(crate) fn single_sided(&self, triangles: u32) -> Vec<Range<u32>> {
+        let whole = self.parts.is_empty().then_some(0..triangles);
+        let ranges = whole.into_iter().chain(self.parts.iter().map(|part| part.triangles.clone()));
+        ranges.zip(self.fronts()).filter(|it| self.is_single_sided(it.1)).map(|it| it.0).collect()
+    }
+
     #[inline]
     pub(super) fn validate(&self, triangles: u32) -> Result<()> {
         check_fraction("a material's roughness", self.roughness)?;

@@ -80,6 +80,11 @@ impl<'a> Object<'a> {
         self.deformed.map_or_else(|| self.mesh.geometry().bounds(), |deformed| deformed.bounds)
     }
 
+    /// The triangles that show only their front, for [`Level::set_single_sided`](crate::ink::Level::set_single_sided).
+    pub fn single_sided(&self) -> Vec<Range<u32>> {
+        self.material.single_sided(self.mesh.triangle_count())
+    }
+
     /// Whether it is deformed, in a panel, cut, inked or scratched.
     #[inline]
     pub(super) fn has_effects(&self) -> bool {

@@ -20,6 +20,7 @@ mod replacement;
 mod reports;
 mod run;
 mod saving;
+mod single_sided;
 mod slices;
 #[path = "../files/soup.rs"]
 pub mod soup;

@@ -11,6 +11,7 @@ mod splats;
 mod state;
 
 use std::collections::BinaryHeap;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
@@ -27,7 +28,7 @@ use super::style::CheckedStyle;
 use super::{InkStyle, LevelDesc, MemberDesc};
 use crate::canvas::{
     self, Bitmap, Blocking, Engine, Instance, Members, Placement, PosedTiles, Quantizer, Reached,
-    SampledMesh, Scored, Scores, ShadowEdges, TILE, check_transform,
+    SampledMesh, Scored, Scores, ShadowEdges, SingleSided, TILE, check_transform,
 };
 use crate::error::ensure;
 use crate::gpu::{Encoding, Frame, Gpu, Image, Prepare, Schedule, Texture, TextureDesc, lock};
@@ -193,6 +194,7 @@ impl Level {
             pose: None,
             is_moving: desc.is_moving,
             opacity: desc.opacity.clone(),
+            single_sided: SingleSided::default(),
             added: self.engine.tiles.generations.advance(),
             placement,
         });
@@ -251,6 +253,22 @@ impl Level {
     pub fn set_pose(&mut self, id: u64, pose: Option<&Pose>) -> Result<()> {
         let slot = self.slot_of(id)?;
         self.members.set_pose(slot, canvas::pose_on(&self.members[slot].geometry, pose)?);
+        Ok(())
+    }
+
+    /// Names the triangles of a member that show only their front, such as those of
+    /// [`Object::single_sided`](crate::surface::Object::single_sided). Rays and splats with a direction then land only
+    /// on their front, and pass through them from behind. At first a member has none.
+    ///
+    /// # Errors
+    /// If the level has no such member, or a range passes the end of its mesh.
+    pub fn set_single_sided(&mut self, id: u64, triangles: &[Range<u32>]) -> Result<()> {
+        let slot = self.slot_of(id)?;
+        let single_sided = SingleSided::new(&self.members[slot].geometry, triangles)?;
+        if single_sided.is_room != self.members[slot].single_sided.is_room {
+            lock(&self.scores).disturb(&self.members[slot]);
+        }
+        self.members.set_single_sided(slot, single_sided);
         Ok(())
     }
 

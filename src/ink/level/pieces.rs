@@ -4,7 +4,7 @@ use glam::{Affine3A, UVec2};
 
 use super::Level;
 use crate::Result;
-use crate::canvas::{LANES, PendingCopy, Placement, SampleOrigins, Scored, Snapshot};
+use crate::canvas::{LANES, PendingCopy, Placement, SampleOrigins, Scored, SingleSided, Snapshot};
 use crate::error::ensure;
 use crate::gpu::lock;
 use crate::ink::MemberDesc;
@@ -17,6 +17,7 @@ use crate::mesh::Piece;
 struct PendingPiece<'a> {
     desc: MemberDesc<'a>,
     scored: Scored,
+    single_sided: SingleSided,
     placement: Placement,
     noise_space: Affine3A,
     gather: Gather,
@@ -85,6 +86,7 @@ impl Level {
         placement: Placement,
         sources: &SampleOrigins,
     ) -> Result<(PendingPiece<'a>, PendingCopy<InkPainter>)> {
+        let single_sided = self.members[slot].single_sided.of_piece(piece)?;
         let own = self.placement(slot);
         // For each of the mesh's tiles that is needed, its place in the snapshot.
         let mut packed = vec![None; own.mesh.samples.tiles.len()];
@@ -121,12 +123,16 @@ impl Level {
         let shift = piece.geometry.bounds().center() - instance.geometry.bounds().center();
         let noise_space = self.noise_spaces[slot] * Affine3A::from_translation(shift);
         let desc = MemberDesc { is_moving: true, opacity, ..desc };
-        Ok((PendingPiece { desc, scored, placement, noise_space, gather }, pending_copy))
+        Ok((
+            PendingPiece { desc, scored, single_sided, placement, noise_space, gather },
+            pending_copy,
+        ))
     }
 
     fn add_copied(&mut self, pending: PendingPiece, from: Snapshot) {
-        let PendingPiece { desc, scored, placement, noise_space, gather } = pending;
+        let PendingPiece { desc, scored, single_sided, placement, noise_space, gather } = pending;
         let slot = self.insert(&desc, scored, Some(placement), noise_space);
+        self.members.set_single_sided(slot, single_sided);
         self.engine.paint(
             |_| false,
             |batch, _| (batch.gather, batch.is_closed) = (Some((gather, from)), true),

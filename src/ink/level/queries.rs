@@ -33,7 +33,8 @@ impl Level {
         team?
     }
 
-    /// The nearest point at which a ray meets a member, and that member's id.
+    /// The nearest point at which a ray meets a member, and that member's id. It passes through the back of
+    /// a [single-sided](Level::set_single_sided) triangle.
     pub fn pick(&self, ray: Ray) -> Option<(u64, Hit)> {
         self.members.pick(ray).map(|(slot, hit)| (self.members[slot].id, hit))
     }

@@ -99,7 +99,7 @@ impl Level {
         let mut extent = splat.extent();
         let region = self.reach_of(splat);
         let mut reach_into = |slot: usize| {
-            let Instance { placement: Some(placement), world_from_object, pose, .. } =
+            let instance @ Instance { placement: Some(placement), world_from_object, pose, .. } =
                 &self.members[slot]
             else {
                 return;
@@ -108,7 +108,9 @@ impl Level {
             let (op, volume) = PaintOp::splat(mesh, *world_from_object, splat);
             extent = extent.max(splat.extent() + volume.margin * splat.outer);
             let (first, reached) = (self.reached.len(), &mut self.reached);
-            let direction = splat.direction_in(*world_from_object);
+            let travel = splat.direction_in(*world_from_object);
+            // With no direction every sample takes paint, which leaves the choice to `facing_lanes`.
+            let direction = if instance.single_sided.changes_facing { Vec3::ZERO } else { travel };
             match pose {
                 Some(pose) => self.posed.reach((slot, mesh, pose), (&volume, direction), reached),
                 None => mesh.samples.visit(&volume, |&cluster| {
@@ -116,6 +118,10 @@ impl Level {
                     let list = if lanes == 0 { &mut self.facing_away } else { &mut *reached };
                     list.push(Reached { slot, cluster, lanes, edge: None, posed: None });
                 }),
+            }
+            if direction != travel {
+                let own = reached[first..].iter_mut();
+                own.for_each(|it| it.lanes = instance.facing_lanes(&it.cluster, travel));
             }
             if reached.len() > first {
                 self.ops.push((slot, op));

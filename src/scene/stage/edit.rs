@@ -66,6 +66,7 @@ impl Stage {
         self.move_to(self.time)?;
         for (object, stage_object) in self.objects.iter_mut().enumerate() {
             stage_object.pose_paint(stage_object.pose().cloned().as_ref())?;
+            stage_object.tell_ink_of_sides(object, self.level.as_mut())?;
             let place = stage_object.object().world_from_object;
             self.level
                 .iter_mut()

@@ -1,5 +1,7 @@
 //! One object of a stage.
 
+use std::ops::Range;
+
 use glam::{Mat4, Vec3};
 
 use super::assets;
@@ -10,7 +12,7 @@ use super::posed_model::{PosedModel, baked_planes};
 use super::uploads::{UploadedImage, Uploads};
 use super::{caps, material, slicing, within};
 use crate::Result;
-use crate::canvas::{Bitmap, Canvas};
+use crate::canvas::{Bitmap, Canvas, SingleSided};
 use crate::cut::Cut;
 use crate::error::ensure;
 use crate::ink::{Ink, Member};
@@ -83,6 +85,7 @@ impl StageObject {
             former,
             geometry: member.map_or(posed.geometry(), |member| member.geometry()).clone(),
             opacity: None,
+            single_sided: material.single_sided(posed.geometry().triangles().len() as u32),
             scale: keys.total_scale(bounds),
             scene,
         };
@@ -151,6 +154,17 @@ impl StageObject {
             self.scratch_mut().map_or(Ok(()), |scratch| scratch.set_pose(pose))?;
         }
         Ok(())
+    }
+
+    /// Tells its own ink, and its member of the level, which triangles its material shows only from the front.
+    pub(super) fn tell_ink_of_sides(
+        &mut self,
+        index: usize,
+        level: Option<&mut SceneLevel>,
+    ) -> Result<()> {
+        let triangles = self.object().single_sided();
+        self.ink_mut().map_or(Ok(()), |ink| ink.set_single_sided(&triangles))?;
+        level.map_or(Ok(()), |level| level.ink.set_single_sided(level.id(index), &triangles))
     }
 
     /// Slices it as [`PosedModel::sliced`] does, and its member of the level too. After an error both are as
@@ -279,6 +293,7 @@ struct PaintBuilder<'a> {
     /// The mesh to draw, so far.
     geometry: Geometry,
     opacity: Option<Bitmap>,
+    single_sided: Vec<Range<u32>>,
     scale: Vec3,
     scene: &'a Scene,
 }
@@ -323,7 +338,10 @@ impl PaintBuilder<'_> {
     ) -> Result<Option<ObjectScratch>> {
         let Some(keys) = &self.keys.scratch else { return Ok(None) };
         ensure!(keys.repeat.is_none_or(|repeat| repeat > 0.0), "`repeat` is not above zero");
+        let single_sided = SingleSided::new(&self.geometry, &self.single_sided)?;
         let desc = ScratchDesc {
+            // It matters only to a room. Any other cover keeps its marks when an edit changes its sides.
+            single_sided: single_sided.is_room,
             scale: proportions(self.scale)?,
             opacity: self.opacity.clone(),
             ..keys.desc(world_from_object)?
@@ -344,7 +362,7 @@ impl PaintBuilder<'_> {
         let covered = ObjectScratch::new(
             keys,
             desc,
-            &self.geometry,
+            (&self.geometry, &single_sided),
             world_from_object,
             self.scene.time,
             uploads,

@@ -6,9 +6,9 @@ use super::paint_clock::PaintClock;
 use super::uploads::Uploads;
 use super::{baked, within};
 use crate::Result;
-use crate::canvas::Canvas;
+use crate::canvas::{Canvas, PosedMesh, SingleSided};
 use crate::error::{check_fraction, ensure};
-use crate::mesh::{Geometry, Ray};
+use crate::mesh::{Geometry, Hit, Ray};
 use crate::scene::schema;
 use crate::scratch::{Brush, Scratch, ScratchDesc, Touch};
 
@@ -48,7 +48,7 @@ impl ObjectScratch {
     pub fn new(
         keys: &schema::Scratch,
         desc: ScratchDesc,
-        geometry: &Geometry,
+        (geometry, single_sided): (&Geometry, &SingleSided),
         world_from_object: Mat4,
         time: f64,
         uploads: &mut Uploads,
@@ -56,9 +56,9 @@ impl ObjectScratch {
         let scratch = Scratch::new(&uploads.gpu, geometry, &desc)?;
         let (saved, marks) = (keys.saved.as_deref(), || baked::scratch_marks(keys));
         let clock = PaintClock::start(saved, keys.baked.as_deref(), marks, time);
+        let cast = |ray| single_sided.pick(PosedMesh::AtRest(geometry), world_from_object, ray);
         let line = |(index, stroke)| {
-            Line::new(stroke, geometry, world_from_object, uploads)
-                .map_err(within(format_args!("stroke {}", index + 1)))
+            Line::new(stroke, cast, uploads).map_err(within(format_args!("stroke {}", index + 1)))
         };
         let lines: Vec<_> = keys.strokes.iter().enumerate().map(line).collect::<Result<_>>()?;
         let pressed = Vec::with_capacity(lines.len());
@@ -144,10 +144,10 @@ impl Line {
         Some(Touch { pointer, point: point?, pressure })
     }
 
+    /// `cast` finds where a ray meets the surface.
     fn new(
         keys: &schema::Stroke,
-        geometry: &Geometry,
-        world_from_object: Mat4,
+        cast: impl Fn(Ray) -> Option<Hit>,
         uploads: &mut Uploads,
     ) -> Result<Self> {
         let schema::Stroke { radius, softness, pressure, duration, restore: restores, .. } = *keys;
@@ -173,9 +173,7 @@ impl Line {
         let step =
             if is_fine { (radius / 2.0).max(length / Self::MAX_PIECES) } else { f32::INFINITY };
         let land = |point: Vec3| match keys.direction.map(Vec3::from) {
-            Some(direction) => geometry
-                .pick(world_from_object, Ray { origin: point, direction })
-                .map(|hit| hit.point),
+            Some(direction) => cast(Ray { origin: point, direction }).map(|hit| hit.point),
             None => Some(point),
         };
         let mut waypoints = vec![(0.0, land(points[0]))];
