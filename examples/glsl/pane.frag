@@ -18,7 +18,7 @@ const float MIST_OPACITY = 0.8;
 
 void main() {
     mat3x4 point = ashfx_scratch_point(scratch, rest_position, rest_normal, uv);
-    float mist = ashfx_scratch(wiped, point, gl_FrontFacing);
+    float mist = ashfx_scratch_filtered(wiped, point, gl_FrontFacing);
     out_picture = vec4(object.color, MIST_OPACITY * mist);
     // A blended surface writes no depth to be masked by, so it masks itself.
     ashfx_mask();

@@ -55,6 +55,9 @@ int textureQueryLevels(Texture2D image, SamplerState filtering) {
     image.GetDimensions(0, width, height, levels);
     return int(levels);
 }
+vec4 texelFetch(Texture2D image, SamplerState filtering, ivec2 at, int level) {
+    return image.Load(ivec3(at, level));
+}
 vec4 textureLod(Texture2D image, SamplerState filtering, vec2 at, float level) {
     return image.SampleLevel(filtering, at, level);
 }

@@ -1,9 +1,9 @@
-// A cover that is rubbed away. Nothing here takes a derivative.
+// A cover that is rubbed away.
 //
 //     mat3x4 point = ashfx_scratch_point(scratch, rest_position, rest_normal, uv);  // in either stage
-//     color.a *= ashfx_scratch(mask, point, gl_FrontFacing);
+//     color.a *= ashfx_scratch_filtered(wear_map, point, gl_FrontFacing);
 //
-// A 2D user interface needs none of this: its cover's alpha is `1.0 - texture(mask, uv).r`.
+// A 2D user interface needs none of this: its cover's alpha is `1.0 - texture(wear_map, uv).r`.
 
 #ifndef ASHFX_SCRATCH_GLSL
 #define ASHFX_SCRATCH_GLSL
@@ -54,9 +54,13 @@ mat3x4 ashfx_scratch_point(AshfxScratch scratch, vec3 rest_position, vec3 rest_n
         vec4(is_projected ? to_eye : vec3(1.0), outside));
 }
 
-// How much of the cover is left: 1 untouched, 0 cleared. `is_front` says whether the side that is seen
-// is the one that the normal leaves.
-float ashfx_scratch(ASHFX_IMAGE_(mask), mat3x4 point, bool is_front) {
+// Where a point lies in the wear map, from 0 to 1.
+vec2 ashfx_scratch_uv(mat3x4 point) {
+    return clamp(point[0].xy / max(point[0].w, 1e-30), 0.0, 1.0);
+}
+
+// How much of the cover is left at a point where the wear map holds `cleared`.
+float ashfx_scratch_left_(float cleared, mat3x4 point, bool is_front) {
     vec3 normal = point[1].xyz, to_eye = point[2].xyz;
     bool through = abs(point[1].w) < 0.5, is_bounded = point[2].w > 0.0;
     vec2 at = point[0].xy / max(point[0].w, 1e-30);
@@ -65,13 +69,59 @@ float ashfx_scratch(ASHFX_IMAGE_(mask), mat3x4 point, bool is_front) {
     float facing = dot(normal, to_eye);
     bool is_reached = (through ? abs(facing) : facing) > ASHFX_SCRATCH_GRAZING_ * length(normal) * length(to_eye);
 
-    float cleared = textureLod(ASHFX_READ_(sampler2D, mask), clamp(at, 0.0, 1.0), 0.0).r;
     bool shows = (is_inside || !is_bounded) && is_reached && (is_front == point[1].w > 0.0 || through);
     return shows ? 1.0 - cleared : step(point[2].w, 1.5);
 }
 
+// How much of the cover is left at a point: 1 untouched, 0 cleared. `is_front` says whether the side that is
+// seen is the one that the normal leaves. It takes no derivative, and thin scratches shimmer from afar.
+float ashfx_scratch(ASHFX_IMAGE_(wear_map), mat3x4 point, bool is_front) {
+    float cleared = textureLod(ASHFX_READ_(sampler2D, wear_map), ashfx_scratch_uv(point), 0.0).r;
+    return ashfx_scratch_left_(cleared, point, is_front);
+}
+
+// The most bilinear fetches along each side of a pixel. Each stands for two texels.
+const float ASHFX_SCRATCH_MOST_TAPS_ = 8.0;
+
+// How many texels long a pixel at `uv` can be and still lie within its chart. The image's second level holds
+// the distance to the chart's border, in cells of two texels: see src/scratch/clearance.rs.
+float ashfx_scratch_clearance_(ASHFX_IMAGE_(wear_map), vec2 uv, int side) {
+    ivec2 cell = min(ivec2(uv * float(side)), side - 2) >> 1;
+    float cells = 255.0 * texelFetch(ASHFX_READ_(sampler2D, wear_map), cell, 1).r;
+    // The point can be anywhere in its own cell, and a bilinear fetch reaches half a texel further.
+    return max(2.0 * (cells - 1.0) - 0.5, 0.0);
+}
+
+// As `ashfx_scratch_filtered`, given the change of `ashfx_scratch_uv` per pixel: a column for x and one for y.
+float ashfx_scratch_filtered_grad(ASHFX_IMAGE_(wear_map), mat3x4 point, mat2 uv_per_pixel, bool is_front) {
+    vec2 uv = ashfx_scratch_uv(point);
+    int side = textureSize(ASHFX_READ_(sampler2D, wear_map), 0).x;
+    // The pixel's two sides in texels, and how much of each is averaged.
+    mat2 rows = transpose(uv_per_pixel);
+    vec2 texels = float(side) * max(abs(rows[0]), abs(rows[1])), kept = vec2(0.0);
+    if (max(texels.x, texels.y) > 2.0 && textureQueryLevels(ASHFX_READ_(sampler2D, wear_map)) > 1) {
+        kept = min(texels, ashfx_scratch_clearance_(ASHFX_PASS_(wear_map), uv, side));
+    }
+    vec2 taps = clamp(ceil(0.5 * kept), 1.0, ASHFX_SCRATCH_MOST_TAPS_);
+    vec2 spacing = kept / (max(texels, 1e-6) * taps), last = 0.5 * taps - 0.5, tap = -last;
+    float sum = 0.0;
+    do {
+        sum += textureLod(ASHFX_READ_(sampler2D, wear_map), uv + uv_per_pixel * (tap * spacing), 0.0).r;
+        tap = tap.x < last.x ? vec2(tap.x + 1.0, tap.y) : vec2(-last.x, tap.y + 1.0);
+    } while (tap.y <= last.y);
+    return ashfx_scratch_left_(sum / (taps.x * taps.y), point, is_front);
+}
+
+#ifdef ASHFX_DERIVATIVES_
+// As `ashfx_scratch`, but the mean over the pixel, which is steady at any distance.
+float ashfx_scratch_filtered(ASHFX_IMAGE_(wear_map), mat3x4 point, bool is_front) {
+    vec2 uv = ashfx_scratch_uv(point);
+    return ashfx_scratch_filtered_grad(ASHFX_PASS_(wear_map), point, mat2(dFdx(uv), dFdy(uv)), is_front);
+}
+#endif
+
 // For a scratch with coats: the dirt's linear color, and in alpha how much of the surface it hides.
-// `left` is from `ashfx_scratch`.
+// `left` is from `ashfx_scratch_filtered` or `ashfx_scratch`.
 vec4 ashfx_scratch_dirt(AshfxScratch scratch, float left) {
     float gone = (1.0 - left) * float(scratch.coat_count);
     // Eight bits seldom hold a whole number of coats exactly, so what is within a step of one counts as that.

@@ -76,5 +76,5 @@ vec3 with_dirt(vec3 color, inout Base base, float shadow, float left) {
 float cover_left(bool is_front) {
     vec3 position = v_rest_position.xyz * centroid_correction();
     mat3x4 point = ashfx_scratch_point(layers.scratch, position, v_rest_normal, v_layer_uvs.zw * centroid_correction());
-    return ashfx_scratch(wear_map, point, is_front);
+    return ashfx_scratch_filtered(wear_map, point, is_front);
 }

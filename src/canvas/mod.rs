@@ -100,7 +100,7 @@ pub(crate) use zone::MeshZone;
 pub use zone::Zone;
 
 use crate::Result;
-use crate::gpu::{Access, Buffer, Gpu, Prepare};
+use crate::gpu::{Access, Buffer, Filters, Gpu, Prepare};
 
 /// Paint on surfaces: an [`Ink`](crate::ink::Ink), a [`Level`](crate::ink::Level) or a
 /// [`Scratch`](crate::scratch::Scratch).
@@ -159,10 +159,10 @@ pub(crate) fn uv_buffer(gpu: &Gpu, uvs: &[Vec2]) -> Result<Buffer> {
 pub(crate) fn descriptor(
     gpu: &Gpu,
     image_view: vk::ImageView,
-    filter: vk::Filter,
+    filters: impl Into<Filters>,
 ) -> Result<vk::DescriptorImageInfo> {
     Ok(vk::DescriptorImageInfo {
-        sampler: gpu.sampler(filter, [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2])?,
+        sampler: gpu.sampler(filters, [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2])?,
         image_view,
         image_layout: Access::SAMPLED.layout,
     })

@@ -83,7 +83,7 @@ struct Parts {
     desc: ImageDesc,
     owner: Arc<Owner>,
     /// Frees the two handles, unless they are the host's.
-    _owned: Option<(Owned<vk::ImageView>, Owned<vk::Image>)>,
+    owned: Option<(Owned<vk::ImageView>, Arc<Owned<vk::Image>>)>,
 }
 
 impl std::fmt::Debug for Parts {
@@ -126,7 +126,7 @@ impl Image {
             image: image.raw(),
             desc: *desc,
             owner: gpu.owner().clone(),
-            _owned: Some((view, image)),
+            owned: Some((view, Arc::new(image))),
         })))
     }
 
@@ -144,7 +144,24 @@ impl Image {
     ) -> Self {
         gpu.forget_image_sets();
         let owner = gpu.owner().clone();
-        Self(Arc::new(Parts { view, image, desc: *desc, owner, _owned: None }))
+        Self(Arc::new(Parts { view, image, desc: *desc, owner, owned: None }))
+    }
+
+    /// The same image, as one that has only its first mip level.
+    pub(crate) fn first_level(&self, gpu: &Gpu, name: &str) -> Result<Self> {
+        let Parts { image, desc, owner, owned, .. } = &*self.0;
+        let Some((_, shared)) = owned.as_ref().filter(|_| desc.levels > 1) else {
+            return Ok(self.clone());
+        };
+        let desc = ImageDesc { levels: 1, layers: 1, ..*desc };
+        let view = view(gpu, name, *image, &desc, vk::ImageViewType::TYPE_2D, whole(&desc))?;
+        Ok(Self(Arc::new(Parts {
+            view: view.raw(),
+            image: *image,
+            desc,
+            owner: owner.clone(),
+            owned: Some((view, shared.clone())),
+        })))
     }
 
     /// The handle.
@@ -231,7 +248,7 @@ fn view(
         .view_type(kind)
         .format(desc.format)
         .subresource_range(range);
-    // SAFETY: the image is bound, and both callers give a range within it.
+    // SAFETY: the image is bound, and every caller gives a range within it.
     unsafe { Owned::new(gpu, name, gpu.device().create_image_view(&info, None)) }
 }
 

@@ -257,6 +257,8 @@ impl Drop for ActivePass<'_> {
 pub struct Offscreen {
     framebuffer: Framebuffer,
     image: Image,
+    /// The level of `image` that is drawn into.
+    first_level: Image,
 }
 
 impl Offscreen {
@@ -287,12 +289,34 @@ impl Offscreen {
         extent: vk::Extent2D,
         format: vk::Format,
     ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::with_levels(gpu, name, pass, (extent, 1), format) }
+    }
+
+    /// As [`Offscreen::new`], for an image with some mip levels. A pass draws into the first.
+    ///
+    /// # Safety
+    /// As for that.
+    pub(crate) unsafe fn with_levels(
+        gpu: &Gpu,
+        name: &str,
+        pass: &RenderPass,
+        (extent, levels): (vk::Extent2D, u32),
+        format: vk::Format,
+    ) -> Result<Self> {
         use vk::ImageUsageFlags as U;
         let usage = U::COLOR_ATTACHMENT | U::SAMPLED | U::TRANSFER_SRC | U::TRANSFER_DST;
-        let image = Image::new(gpu, name, &ImageDesc::new(extent, format, usage))?;
+        let image =
+            Image::new(gpu, name, &ImageDesc { levels, ..ImageDesc::new(extent, format, usage) })?;
+        let first_level = image.first_level(gpu, name)?;
         // SAFETY: the caller's promise; the two are kept together.
-        let framebuffer = unsafe { Framebuffer::new(gpu, name, pass, &[image.view()], extent) }?;
-        Ok(Self { framebuffer, image })
+        let framebuffer =
+            unsafe { Framebuffer::new(gpu, name, pass, &[first_level.view()], extent) }?;
+        Ok(Self { framebuffer, image, first_level })
+    }
+
+    pub(crate) fn first_level(&self) -> &Image {
+        &self.first_level
     }
 
     /// The image.

@@ -38,7 +38,8 @@ pub(super) struct MappedMesh {
     pub tree: Bvh,
     /// Whether those all face one way, so that no transform changes their fractions of the area.
     pub is_flat: bool,
-    pub weights: Memo,
+    /// What its instances share if they have the same opacity and proportions.
+    pub memo: Memo,
     mapping: ScratchMapping,
     /// Where an atlas stands in for the fitted projector: that one's matrix, and the direction towards it.
     replaced_projector: Option<(DMat4, DVec4)>,
@@ -149,7 +150,7 @@ impl MappedMesh {
             reached: Vec::new(),
             tree: Bvh::new(&[]),
             is_flat: true,
-            weights: Memo::default(),
+            memo: Memo::default(),
             mapping,
             replaced_projector,
             scale,
@@ -180,7 +181,7 @@ impl MappedMesh {
             reached: Vec::new(),
             tree: Bvh::new(&[]),
             is_flat: true,
-            weights: Memo::default(),
+            memo: Memo::default(),
             ..*self
         };
         mesh.finished(gpu)

@@ -4,6 +4,7 @@
 //! [`Frame::prepare`] records in order. A material reads the wear map through `ashfx/scratch.glsl`.
 
 mod brush;
+mod clearance;
 mod desc;
 mod line;
 mod mapped_mesh;
@@ -108,12 +109,18 @@ impl Scratch {
             .iter_mut()
             .zip(&desc.coats)
             .for_each(|(coat, color)| *coat = color.extend(1.0));
+        let progress = Progress::new(mesh.clone(), &desc);
+        let clearances = mesh.memo.share(desc.opacity.clone(), || {
+            let cells = clearance::clearances(&mesh, &progress.weights);
+            Buffer::with_data(gpu, "scratch clearances", vk::BufferUsageFlags::TRANSFER_SRC, &cells)
+                .map(Arc::new)
+        })?;
         Ok(Self {
             params,
             geometry: geometry.clone(),
             pose: None,
-            wear_map: WearMap::new(gpu, desc.resolution, desc.all_wipes())?,
-            progress: Progress::new(mesh.clone(), &desc).into(),
+            wear_map: WearMap::new(gpu, desc.resolution, desc.all_wipes(), clearances)?,
+            progress: progress.into(),
             mesh,
             strokes: Vec::new(),
             uncommitted: Vec::new(),
@@ -291,10 +298,11 @@ impl Scratch {
     /// The wear map, in `R8_UNORM`: 0 is covered and 1 is clear. From the first [`Frame::prepare`] on, and
     /// outside those, it is [`Access::SAMPLED`](crate::gpu::Access::SAMPLED).
     pub fn image(&self) -> &Image {
-        self.wear_map.engine.painter.image()
+        self.wear_map.engine.painter.first_level()
     }
 
-    /// [`Scratch::image`] as a combined image sampler. It stays the same for the scratch's whole life.
+    /// [`Scratch::image`] as a combined image sampler. It stays the same for the scratch's whole life. Its view
+    /// has a second level, which only `ashfx/scratch.glsl` can use, and which its sampler never reads.
     pub fn descriptor(&self) -> vk::DescriptorImageInfo {
         self.wear_map.engine.painter.descriptor()
     }

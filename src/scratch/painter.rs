@@ -10,7 +10,9 @@ use super::quad::Quad;
 use super::tiles::Rect;
 use crate::Result;
 use crate::canvas::{self, Painter, Snapshot, Stamps, TileRun};
-use crate::gpu::{Access, Descriptor, Frame, Gpu, Image, Offscreen, Program, Sequence};
+use crate::gpu::{
+    Access, Buffer, Descriptor, Filters, Frame, Gpu, Image, Offscreen, Program, Sequence,
+};
 
 /// One of the two attachments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,6 +52,8 @@ impl canvas::Batch for Batch {
 pub(super) struct ScratchPainter {
     attachments: [Arc<Offscreen>; 2],
     descriptors: [vk::DescriptorImageInfo; 2],
+    /// What the second level of [`Attachment::Current`] is filled with. Instances of a mesh share it.
+    clearances: Arc<Buffer>,
     /// Texels along a side of the wear map.
     pub side: u32,
     wipes: u32,
@@ -59,19 +63,29 @@ pub(super) struct ScratchPainter {
 }
 
 impl ScratchPainter {
-    pub fn new(gpu: &Gpu, side: u32, wipes: u32) -> Result<Self> {
+    pub fn new(gpu: &Gpu, side: u32, wipes: u32, clearances: Arc<Buffer>) -> Result<Self> {
         let pipelines = gpu.shared(|| Pipelines::new(gpu))?;
         let extent = vk::Extent2D { width: side, height: side };
         // SAFETY: the pass is for this format.
-        let target = |name| unsafe { Offscreen::new(gpu, name, &pipelines.pass, extent, FORMAT) };
-        let attachments =
-            [target("scratch wear map")?, target("scratch wear map before the stroke")?]
-                .map(Arc::new);
-        let descriptor = |index: usize| {
-            canvas::descriptor(gpu, attachments[index].image().view(), vk::Filter::LINEAR)
+        let target = |name, levels| unsafe {
+            Offscreen::with_levels(gpu, name, &pipelines.pass, (extent, levels), FORMAT)
         };
+        let attachments = [
+            target("scratch wear map", side.min(2))?,
+            target("scratch wear map before the stroke", 1)?,
+        ]
+        .map(Arc::new);
+        // A host's plain `texture()` must never read the clearances, so the sampler keeps to the first level.
+        let filters = Filters { mipmaps: None, ..Filters::default() };
+        let descriptor =
+            |index: usize| canvas::descriptor(gpu, attachments[index].image().view(), filters);
         let descriptors = [descriptor(0)?, descriptor(1)?];
-        Ok(Self { attachments, descriptors, side, wipes, waiting_quads: 0, pipelines })
+        Ok(Self { attachments, descriptors, clearances, side, wipes, waiting_quads: 0, pipelines })
+    }
+
+    /// The wear map as a host sees it, without the clearances.
+    pub fn first_level(&self) -> &Image {
+        self.attachments[Attachment::Current as usize].first_level()
     }
 
     /// The attachment that is shown.
@@ -110,6 +124,13 @@ impl Painter for ScratchPainter {
 
     fn initialize(&self, sequence: &mut Sequence) {
         self.attachments.iter().for_each(|it| sequence.clear_image(it.image()));
+        let image = self.image();
+        if image.desc().levels > 1 {
+            let copy = vk::BufferImageCopy::default().image_subresource(image.level(1));
+            let copy = copy.image_extent(image.level_extent(1).into());
+            sequence.next_round();
+            sequence.copy_buffer_to_image(self.clearances.raw(), image, [copy].into_iter());
+        }
     }
 
     fn paint(&mut self, frame: &Frame, sequence: &mut Sequence, batch: &Batch) -> Result<()> {

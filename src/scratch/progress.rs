@@ -26,7 +26,7 @@ pub(super) struct Copies {
 pub(super) struct Progress {
     pub readbacks: Readbacks<Copies>,
     weigher: Weigher,
-    weights: Arc<Weights>,
+    pub weights: Arc<Weights>,
     /// In the order of the weights.
     wear_map: Vec<u8>,
     /// Of the wear map times the weights.

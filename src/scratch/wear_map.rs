@@ -1,6 +1,7 @@
 //! Turns strokes, mist and roll-backs into changes to the two attachments of a wear map.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::line::{Line, Posed, Segment};
 use super::mapped_mesh::MappedMesh;
@@ -10,7 +11,7 @@ use super::progress::Progress;
 use super::quad::Quad;
 use super::tiles::{Grid, Rect, TILE};
 use crate::canvas::{Engine, LANES, Snapshot};
-use crate::gpu::{Frame, Gpu, Schedule};
+use crate::gpu::{Buffer, Frame, Gpu, Schedule};
 use crate::{Error, Result};
 
 /// The most rectangles that may wait to be drawn into the wear map. Each segment of a stroke makes one for each
@@ -36,9 +37,10 @@ pub(super) struct WearMap {
 }
 
 impl WearMap {
-    pub fn new(gpu: &Gpu, side: u32, wipes: u32) -> Result<Self> {
+    pub fn new(gpu: &Gpu, side: u32, wipes: u32, clearances: Arc<Buffer>) -> Result<Self> {
         let grid = Grid::new(side);
-        let mut engine = Engine::new(gpu, ScratchPainter::new(gpu, side, wipes)?, grid.tiles());
+        let mut engine =
+            Engine::new(gpu, ScratchPainter::new(gpu, side, wipes, clearances)?, grid.tiles());
         let now = engine.tiles.generations.advance();
         Ok(Self { engine, grid, released: now..now, sent: now, min_amount: 0, quads: Vec::new() })
     }

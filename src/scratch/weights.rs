@@ -56,7 +56,7 @@ impl Weigher {
 
     pub fn weights(&mut self) -> Arc<Weights> {
         let mesh = self.mesh.clone();
-        mesh.weights.share_ok((self.opacity.clone(), self.area_scale), || {
+        mesh.memo.share_ok((self.opacity.clone(), self.area_scale), || {
             let bounds = mesh.geometry.bounds();
             let unit = bounds.size().as_dvec3().length_squared();
             let mut areas = vec![0.0f32; mesh.side.next_multiple_of(TILE).pow(2) as usize];

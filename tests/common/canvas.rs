@@ -212,10 +212,19 @@ impl Viewer {
 
     /// For pictures of `side` by `side` pixels, with one sample.
     pub fn of_scratch(host: &Host, scratch: &Scratch, side: u32) -> Result<Self> {
+        Self::of_scratch_with(host, scratch, spirv!("canvas.frag.SCRATCH"), side)
+    }
+
+    /// As [`Viewer::of_scratch`], with each pixel the mean of the texels under it.
+    pub fn of_filtered_scratch(host: &Host, scratch: &Scratch, side: u32) -> Result<Self> {
+        Self::of_scratch_with(host, scratch, spirv!("canvas.frag.SCRATCH.FILTERED"), side)
+    }
+
+    fn of_scratch_with(host: &Host, scratch: &Scratch, spirv: &[u8], side: u32) -> Result<Self> {
         let viewer = Self::new(
             host,
             scratch.geometry(),
-            [spirv!("canvas.vert.SCRATCH"), spirv!("canvas.frag.SCRATCH")],
+            [spirv!("canvas.vert.SCRATCH"), spirv],
             true,
             side,
             1,

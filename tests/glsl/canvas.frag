@@ -5,6 +5,7 @@
 // variant: NORMALS
 // variant: LEVEL
 // variant: SCRATCH
+// variant: SCRATCH.FILTERED
 //
 // A host's own unlit material: ink on white, or a cover that is white where whole and red where clear.
 
@@ -37,7 +38,12 @@ layout(location = 0) out vec4 color;
 void main() {
     vec2 centroid_uv = v_centroid_uv.xy / v_centroid_uv.z;
 #ifdef SCRATCH
-    float cover = ashfx_scratch(image, ashfx_scratch_point(scratch, v_position, v_normal, centroid_uv), gl_FrontFacing);
+    mat3x4 point = ashfx_scratch_point(scratch, v_position, v_normal, centroid_uv);
+#ifdef FILTERED
+    float cover = ashfx_scratch_filtered(image, point, gl_FrontFacing);
+#else
+    float cover = ashfx_scratch(image, point, gl_FrontFacing);
+#endif
     color = vec4(1.0, cover, cover, 1.0);
 #else
 #ifdef VERTEX

@@ -25,7 +25,8 @@ vec4 with_gradients(uint index, vec3 position, vec3 normal, mat2x3 per_pixel) {
         + ashfx_ink_grad(ink, member, point, per_pixel, per_pixel, normal, IMAGE).color
         + ashfx_ink_grad(ink, vertex, point, per_pixel, per_pixel, normal).color;
 
-    float left = ashfx_scratch(IMAGE, ashfx_scratch_point(scratch, position, normal, position.xy), true);
+    mat3x4 rubbed = ashfx_scratch_point(scratch, position, normal, position.xy);
+    float left = ashfx_scratch(IMAGE, rubbed, true) * ashfx_scratch_filtered_grad(IMAGE, rubbed, uv_per_pixel, true);
     float shadow;
     SHADOW_OF(shadow, position, normal);
     color += ashfx_lit(lights, ashfx_scratch_dirt(scratch, left).rgb, 0.5, normal, normal, shadow);
@@ -43,6 +44,7 @@ vec3 with_derivatives(uint index, vec3 position, vec3 normal) {
     AshfxInkSample member = ashfx_ink_level(ink, ARRAY, position.xy, position.xy);
     return ashfx_ink(ink, own, point, position, normal).color
         + ashfx_ink(ink, member, point, position, normal, IMAGE).color
+        + ashfx_scratch_filtered(IMAGE, ashfx_scratch_point(scratch, position, normal, position.xy), true)
         + ashfx_facet(crystal.facets, stone, position, normal).frame[2];
 }
 #endif

@@ -63,8 +63,8 @@ fn vertex_ink_takes_ten_bytes_a_vertex() {
 }
 
 #[test]
-fn a_scratch_mask_takes_two_bytes_a_texel() {
+fn a_scratch_takes_two_and_a_quarter_bytes_a_texel() {
     let mesh = shapes::quad(1);
     let make = |host: &Host| Scratch::new(host.gpu(), &mesh, &ScratchDesc::default());
-    assert_bytes(1024 * 1024, [[2.0, 1.0 + 4.0], [2.0, 1.0]], make);
+    assert_bytes(1024 * 1024, [[2.25 + 0.25, 1.0 + 4.0], [2.25, 1.0]], make);
 }

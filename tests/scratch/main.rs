@@ -9,6 +9,7 @@ pub mod common;
 mod creature;
 
 mod errors;
+mod filtering;
 mod mappings;
 mod pieces;
 mod poses;

@@ -39,7 +39,7 @@ void main() {
     facing = wet.normal;
 #elif defined(SCRATCH)
     mat3x4 point = ashfx_scratch_point(object.scratch, rest_position, rest_normal, centroid_uv);
-    result.a = ashfx_scratch(image, image_sampler, point, gl_FrontFacing);
+    result.a = ashfx_scratch_filtered(image, image_sampler, point, gl_FrontFacing);
 #endif
 
 #if defined(CRYSTAL)
