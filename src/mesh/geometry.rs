@@ -107,6 +107,7 @@ struct Shared {
     welded: OnceLock<Vec<u32>>,
     closed: OnceLock<bool>,
     outward: OnceLock<bool>,
+    convex: OnceLock<bool>,
     shells: OnceLock<Shells>,
     tree: OnceLock<Tree>,
     /// If an atlas made this mesh: its [`Geometry::original`], and this mesh's [`Geometry::chart_scale`].
@@ -196,6 +197,7 @@ impl Geometry {
             welded: OnceLock::new(),
             closed: OnceLock::new(),
             outward: OnceLock::new(),
+            convex: OnceLock::new(),
             shells: OnceLock::new(),
             tree: OnceLock::new(),
             coarser: OnceLock::new(),
@@ -298,6 +300,11 @@ impl Geometry {
     /// closed, and each shell either faces outward or is a cavity within one that does.
     pub fn is_outward(&self) -> bool {
         *self.0.outward.get_or_init(|| self.solid().hides_back_faces())
+    }
+
+    /// Whether it is convex, so that every front face is nearer than the back faces that it covers.
+    pub(crate) fn is_convex(&self) -> bool {
+        *self.0.convex.get_or_init(|| self.find_is_convex())
     }
 
     pub(crate) fn memo(&self) -> &Memo {

@@ -22,6 +22,7 @@ mod lists;
 mod memo;
 mod normals;
 mod origin;
+mod partition;
 mod pick;
 mod pose;
 mod rig;
@@ -37,6 +38,7 @@ pub use geometry::{Geometry, GeometryDesc, MAX_COORDINATE, MAX_TRIANGLES, MAX_VE
 pub(crate) use hinges::Hinge;
 pub(crate) use memo::Memo;
 pub use origin::Origin;
+pub(crate) use partition::Partition;
 pub use pick::{Hit, Ray};
 pub use pose::Pose;
 pub(crate) use pose::{Deformation, Skinning};

@@ -11,9 +11,12 @@ use super::batch::{Batch, BatchKey};
 use super::outline::CutLines;
 use super::params::{GemParams, LayerParams, ObjectParams};
 use super::repeats::Repeats;
+use super::sorting::SortedTriangles;
 use super::variant::{Crystals, Variant};
+use crate::Result;
+use crate::gpu::Frame;
 use crate::ink::InkParams;
-use crate::mask::{Item, MaskSupport, Run};
+use crate::mask::{Item, MaskSupport, Phase, Plan, Run};
 use crate::mesh::Bounds;
 
 /// What a view's draws read, and the memory that gathering it takes.
@@ -37,6 +40,9 @@ pub(super) struct Instances {
     /// The indices of the objects that have an outline, and a cut or a panel.
     pub outlined_cuts: Vec<usize>,
     pub cut_lines: CutLines,
+    pub sorted: SortedTriangles,
+    /// Working memory: the blended items that the plan draws.
+    pub shown_blended: Vec<u32>,
     pub by_key: FxHashMap<BatchKey, u32>,
     /// A number for each pipeline, in the order in which objects first need them.
     pub pipelines: FxHashMap<Variant, u32>,
@@ -56,6 +62,7 @@ impl Instances {
         self.part_caps.clear();
         self.outlined_cuts.clear();
         self.cut_lines.clear();
+        self.sorted.clear();
         self.by_key.clear();
         self.pipelines.clear();
     }
@@ -122,6 +129,26 @@ impl Instances {
     /// Call it once every object has been added.
     pub fn count_repeats(&mut self) {
         self.repeats.spans().for_each(|(batch, span)| self.batches[batch].repeats += span.len());
+    }
+
+    /// Sorts the triangles of the blended objects that a plan draws, from the nearest object on.
+    pub fn sort_triangles(
+        &mut self,
+        frame: &Frame,
+        plan: &Plan<'_>,
+        objects: &[Object<'_>],
+    ) -> Result<()> {
+        self.shown_blended.clear();
+        let runs = plan.runs(&[Phase::BlendedContent, Phase::Blended]);
+        self.shown_blended.extend(runs.flat_map(|run| run.items));
+        self.shown_blended.sort_unstable();
+        self.shown_blended.dedup();
+        while let Some(item) = self.shown_blended.pop() {
+            if let (index, true) = self.object_of(item) {
+                self.sorted.add(frame, plan.camera(), index, &objects[index])?;
+            }
+        }
+        Ok(())
     }
 
     pub fn batch_of(&self, run: Run<'_>) -> &Batch {

@@ -1,15 +1,16 @@
 //! A mesh in device memory.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use ash::vk;
 use bytemuck::cast_slice;
+use rustc_hash::FxHashMap;
 
 use super::outline::Edges;
 use crate::crystal::facet_normals;
-use crate::gpu::{Buffer, Gpu, Ticket};
-use crate::mesh::Geometry;
+use crate::gpu::{Buffer, Gpu, Ticket, lock};
+use crate::mesh::{Geometry, Partition};
 use crate::{Error, Result};
 
 /// Geometry on the device, usable from the next prepared frame on. Clones are the same mesh.
@@ -29,12 +30,16 @@ pub struct Mesh {
     counted: Range<u32>,
     /// Where each shell of its solid starts, with its cavities counted as part of it. A last entry marks the end.
     shells: Arc<[ShellStart]>,
+    partitions: Arc<Mutex<Partitions>>,
     pub(super) is_outward: bool,
     /// Whether each triangle has one normal at all its corners.
     pub(super) is_flat_shaded: bool,
     /// Whether any vertex color is less than opaque.
     pub(super) has_alpha: bool,
 }
+
+/// One for each range of triangles that has been drawn blended.
+type Partitions = FxHashMap<Range<u32>, Arc<Partition>>;
 
 #[derive(Debug, Clone, Copy)]
 struct ShellStart {
@@ -113,6 +118,7 @@ impl Mesh {
             ticket: gpu.ticket(),
             counted,
             shells: shells.into(),
+            partitions: Arc::default(),
             is_outward: geometry.is_outward(),
             is_flat_shaded: geometry.triangles().iter().all(|corners| {
                 let [a, b, c] = corners.map(|corner| geometry.normals()[corner as usize]);
@@ -155,6 +161,22 @@ impl Mesh {
         let faces_out = |triangle| solid.shell_of(triangle).is_some() && !solid.is_turned(triangle);
         let has_inside = |&it: &u32| (solid.is_empty() || faces_out(it)) && !solid.is_doubled(it);
         2 * voters.clone().filter(has_inside).count() >= voters.len()
+    }
+
+    /// The tree that orders some of its triangles for blending. The first call for a range builds it.
+    pub(super) fn partition(&self, triangles: Range<u32>) -> Arc<Partition> {
+        let mut partitions = lock(&self.partitions);
+        if let Some(known) = partitions.get(&triangles) {
+            return known.clone();
+        }
+        // Ranges that keep changing would pile up. A few materials that part the mesh differently still fit.
+        let held: usize = partitions.keys().map(Range::len).sum();
+        if held > 4 * self.geometry.triangles().len() {
+            partitions.clear();
+        }
+        let partition = Arc::new(Partition::new(&self.geometry, triangles.clone()));
+        partitions.insert(triangles, partition.clone());
+        partition
     }
 
     pub(super) fn triangle_count(&self) -> u32 {

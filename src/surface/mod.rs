@@ -34,6 +34,7 @@ mod repeats;
 mod run_data;
 mod shaders;
 mod side_params;
+mod sorting;
 mod surfaces;
 mod toon;
 mod variant;
@@ -46,6 +47,7 @@ pub(crate) use object_list::ObjectList;
 pub use outline::Outline;
 pub use pbr::{Map, Pbr};
 pub use plan::SurfacePlan;
+pub use sorting::MAX_SORTED_TRIANGLES;
 pub use surfaces::Surfaces;
 pub use toon::Toon;
 

@@ -93,6 +93,8 @@ impl Surfaces {
             instances.cut_lines.add(frame, &camera, index, &objects[index], panels)?;
         }
 
+        instances.sort_triangles(frame, &plan, &objects)?;
+
         let uploaded = run_data.upload(frame, &plan, &instances)?;
         // SAFETY: the caller's promise.
         let view_set = unsafe {

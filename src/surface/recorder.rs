@@ -13,7 +13,7 @@ use super::params::DrawParams;
 use super::variant::{Purpose, Variant};
 use super::{Deformed, Object, SurfacePlan, Toon, VertexStream};
 use crate::Result;
-use crate::gpu::{PipelineLayout, Texture};
+use crate::gpu::{PipelineLayout, Slice, Texture};
 use crate::mask::{Draw, Role, Run, Subject};
 
 const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
@@ -93,9 +93,11 @@ impl<'a> Recorder<'a> {
                 }
                 return Ok(());
             }
-            // The far side blends first.
+            let sorted = |part| instances.sorted.of(index, part).filter(|_| is_blended);
+            // The far side blends first. Sorting orders both sides of one part, but not the parts among themselves.
             let [far_side, near_side] = batch.facing.culls();
             let culls: &[_] = match is_blended {
+                true if instances.sorted.parts_of(index) == 1 => &[vk::CullModeFlags::NONE],
                 true => &[far_side, near_side],
                 false => &[batch.facing.opaque_cull(exposes_inside)],
             };
@@ -120,6 +122,12 @@ impl<'a> Recorder<'a> {
                         .with_crystals(batch.crystals)
                         .culling(if hides_back { near_side } else { cull });
                     self.bind_images(variant.textures(front, material.back.as_ref()), layered)?;
+                    if let Some(indices) = sorted(part) {
+                        self.bind_indices(indices);
+                        self.bind_pipeline(variant)?;
+                        self.draw(run, batch, part, 0..triangles.len() as u32);
+                        continue;
+                    }
                     for (triangles, is_mirrored) in object.drawn_runs(triangles) {
                         self.push(object, 0.0, batch.facing.is_reversed != is_mirrored);
                         self.bind_pipeline(variant.culling_mirrored(is_mirrored))?;
@@ -265,6 +273,14 @@ impl<'a> Recorder<'a> {
             );
             device.cmd_bind_index_buffer(self.cmd, own, mesh.indices, vk::IndexType::UINT32);
         }
+    }
+
+    /// Binds indices in place of the mesh's own, until the next [`Recorder::bind_buffers`].
+    unsafe fn bind_indices(&mut self, Slice { buffer, offset, .. }: Slice) {
+        self.bound.buffers = Default::default();
+        let device = self.plan.frame.gpu().device();
+        // SAFETY: see above.
+        unsafe { device.cmd_bind_index_buffer(self.cmd, buffer, offset, vk::IndexType::UINT32) };
     }
 
     /// Binds textures, and the images of the layers of `layered`.

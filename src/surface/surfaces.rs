@@ -169,7 +169,8 @@ fn surface_variants(
         let culled = [(false, hides_back), (true, blends)].into_iter().filter(|it| it.1);
         let culled =
             culled.flat_map(|(blended, _)| [(Cull::BACK, blended), (Cull::FRONT, blended)]);
-        [(Cull::NONE, false)].into_iter().chain(culled).flat_map(move |(cull, blended)| {
+        let unculled = [(Cull::NONE, false), (Cull::NONE, blends && object.needs_sorting())];
+        unculled.into_iter().chain(culled).flat_map(move |(cull, blended)| {
             let variant = Variant::surface(object, front, role, purpose, blended).culling(cull);
             Crystals::ALL.map(|kind| variant.with_crystals(kind))
         })

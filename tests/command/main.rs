@@ -3,6 +3,7 @@
 
 mod animation;
 mod bench;
+mod blending;
 mod built_in;
 mod caps;
 #[path = "../common/mod.rs"]
