@@ -14,7 +14,7 @@
 struct AshfxScratch {
     // From a rest position, or from (u, v, 0), to the wear map's homogeneous u and v and a depth that
     // is negative behind the projector.
-    ASHFX_MATRIX_(4, 4) mask_from_source;
+    ASHFX_MATRIX_(4, 4) map_from_source;
     // The projector in object space: a point, or a direction towards it if w is 0.
     vec4 eye;
     uint is_projected;
@@ -44,7 +44,7 @@ mat3x4 ashfx_scratch_point(AshfxScratch scratch, vec3 rest_position, vec3 rest_n
     vec3 to_eye = scratch.eye.xyz - rest_position * scratch.eye.w;
     // Which sides of a triangle show marks: its front, its back, or with 0 both.
     float sides = scratch.through != 0u ? 0.0 : scratch.is_inside_out != 0u ? -1.0 : 1.0;
-    vec4 place = scratch.mask_from_source * vec4(is_projected ? rest_position : vec3(uv, 0.0), 1.0);
+    vec4 place = scratch.map_from_source * vec4(is_projected ? rest_position : vec3(uv, 0.0), 1.0);
     // What lies outside the wear map: with 0 nothing can, with 1 it is untouched, and with 2 it is clear.
     bool is_cap = uv.x < ASHFX_SCRATCH_CAP_;
     float outside = mix(float(scratch.is_bounded), 1.0 + float(scratch.coat_count > 0u), is_cap);

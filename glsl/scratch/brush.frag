@@ -27,7 +27,7 @@ layout(location = 2) in vec4 v_sides;
 layout(location = 3) flat in vec4 v_shape;
 layout(location = 4) flat in uvec2 v_stamp;
 
-layout(location = 0) out float mask;
+layout(location = 0) out float wear;
 
 #include <canvas/stamp.glsl>
 
@@ -50,7 +50,7 @@ float coverage() {
 
 void main() {
     if (ACTION > COMMIT) {
-        mask = v_shape.x;
+        wear = v_shape.x;
         return;
     }
     // The branch in here is flat, so it is uniform within a primitive, as derivatives need.
@@ -59,14 +59,14 @@ void main() {
     if (!(min(min(inside.x, inside.y), min(inside.z, inside.w)) > 0.0 && covered > 0.0)) {
         discard;
     }
-    mask = texelFetch(other, ivec2(gl_FragCoord.xy), 0).r;
+    wear = texelFetch(other, ivec2(gl_FragCoord.xy), 0).r;
     if (ACTION != COMMIT) {
-        // No one 8-bit step suits most counts of wipes, so a byte that stands for a level is first
-        // taken to be exactly that level.
-        float level = mask * wipes;
-        float whole = floor(level + 0.5);
-        level = abs(level - whole) * 255.0 <= 0.501 * wipes ? whole : level;
-        level = clamp(level + (ACTION == RUB ? covered : -covered), 0.0, wipes);
-        mask = floor(level * 255.0 / wipes + 0.5) / 255.0;
+        // Most counts of wipes do not divide 255. So a byte that stands for a whole number of wipes is
+        // first taken to be exactly that number.
+        float wiped = wear * wipes;
+        float whole = floor(wiped + 0.5);
+        wiped = abs(wiped - whole) * 255.0 <= 0.501 * wipes ? whole : wiped;
+        wiped = clamp(wiped + (ACTION == RUB ? covered : -covered), 0.0, wipes);
+        wear = floor(wiped * 255.0 / wipes + 0.5) / 255.0;
     }
 }

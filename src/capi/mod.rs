@@ -36,6 +36,7 @@ mod ink;
 mod level;
 mod scratch;
 mod splat;
+mod zone;
 
 mod crystal;
 mod cut;
@@ -55,5 +56,5 @@ mod plan;
 pub use {
     canvas::*, crystal::*, cut::*, device::*, frame::*, geometry::*, images::*, ink::*, level::*,
     lights::*, masks::*, material::*, math::*, memory::*, panel::*, pick::*, plan::*, pose::*,
-    scene::*, scratch::*, side::*, slice::*, splat::*, status::*, surfaces::*, target::*,
+    scene::*, scratch::*, side::*, slice::*, splat::*, status::*, surfaces::*, target::*, zone::*,
 };

@@ -7,21 +7,20 @@ use ash::vk;
 use glam::{Mat4, Vec3};
 
 use super::arguments::{
-    array, choice, chosen, create, fill, first, give, given, growing, init, read, read_or_default,
-    size,
+    array, choice, chosen, create, fill, first, given, growing, init, read, read_or_default, size,
 };
 use super::canvas::{AshfxCanvas, Kind, of_kind};
 use super::device::{AshfxGpu, gpu_of};
 use super::geometry::{AshfxGeometry, geometry_of};
 use super::images::{AshfxBitmap, bitmap};
-use super::math::{AshfxBounds, AshfxMat4, words};
+use super::math::{AshfxMat4, words};
 use super::status::{AshfxStatus, guard};
 use crate::scratch::{Brush, Lens, MAX_COATS, Scratch, ScratchDesc, ScratchMapping, Touch};
 
 /// The most coats of dirt.
 pub const ASHFX_MAX_COATS: usize = 8;
 
-/// How a surface lies in a scratch's mask. Each moves with the object.
+/// How a surface lies in a scratch's wear map. Each moves with the object.
 #[repr(u32)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum AshfxMapping {
@@ -269,16 +268,6 @@ pub unsafe extern "C" fn ashfx_scratch_progress(
             is_complete: scratch.is_complete().into(),
         })
     })
-}
-
-/// The fraction that is clear of the cover within a box in the object's space.
-#[unsafe(no_mangle)]
-pub extern "C" fn ashfx_scratch_progress_within(
-    scratch: Option<&AshfxCanvas>,
-    region: AshfxBounds,
-    cleared: Option<&mut MaybeUninit<f32>>,
-) -> AshfxStatus {
-    give(cleared, || Ok(of_kind!(Scratch, "scratch", scratch)?.progress_within(region.into())))
 }
 
 /// The shader's parameters. They never change.

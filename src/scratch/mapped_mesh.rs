@@ -44,7 +44,7 @@ pub(super) struct MappedMesh {
     /// Where an atlas stands in for the fitted projector: that one's matrix, and the direction towards it.
     replaced_projector: Option<(DMat4, DVec4)>,
     scale: Vec3,
-    mask_from_source: DMat4,
+    map_from_source: DMat4,
 }
 
 /// The place of a piece in its original's wear map.
@@ -127,12 +127,12 @@ impl MappedMesh {
         .unzip();
         let replaced_projector =
             (mapping == ScratchMapping::Front && atlas.is_some()).then_some(asked);
-        let (mask_from_source, eye) = match replaced_projector {
+        let (map_from_source, eye) = match replaced_projector {
             Some(_) => ScratchMapping::Atlas.matrix_and_eye(geometry, false)?,
             None => asked,
         };
         let params = ScratchParams {
-            mask_from_source: mask_from_source.as_mat4(),
+            map_from_source: map_from_source.as_mat4(),
             eye: eye.as_vec4(),
             is_projected: (eye != DVec4::ZERO).into(),
             is_bounded: matches!(mapping, ScratchMapping::Projector { .. }).into(),
@@ -154,7 +154,7 @@ impl MappedMesh {
             mapping,
             replaced_projector,
             scale,
-            mask_from_source,
+            map_from_source,
         };
         mesh.finished(gpu)
     }
@@ -238,7 +238,7 @@ impl MappedMesh {
 
     /// The matrix of the fitted projector, if an atlas stands in for that.
     pub fn replaced_projector(&self) -> Option<Mat4> {
-        self.replaced_projector.map(|(mask_from_object, _)| mask_from_object.as_mat4())
+        self.replaced_projector.map(|(map_from_object, _)| map_from_object.as_mat4())
     }
 
     pub fn is_covered(&self, triangle: u32) -> bool {
@@ -325,7 +325,7 @@ impl MappedMesh {
         let sources = self
             .uvs()
             .map_or(positions, |uvs| vertices.map(|vertex| uvs[vertex as usize].extend(0.0)));
-        let points = sources.map(|source| self.mask_from_source * source.as_dvec3().extend(1.0));
+        let points = sources.map(|source| self.map_from_source * source.as_dvec3().extend(1.0));
         let (center, side) = (self.geometry.bounds().center().as_dvec3(), f64::from(self.side));
         let columns = |[a, b, c]: [DVec3; 3]| DMat3::from_cols(a, b, c);
         MappedTriangle {
@@ -366,8 +366,8 @@ impl MappedMesh {
     }
 
     fn places(&self) -> Places {
-        let Some(uvs) = self.uvs() else { return Places::Projector(self.params.mask_from_source) };
-        let place = |uv: &Vec2| self.mask_from_source.transform_point3(uv.as_dvec2().extend(0.0));
+        let Some(uvs) = self.uvs() else { return Places::Projector(self.params.map_from_source) };
+        let place = |uv: &Vec2| self.map_from_source.transform_point3(uv.as_dvec2().extend(0.0));
         Places::Uvs(uvs.iter().map(|uv| place(uv).truncate().as_vec2()).collect())
     }
 }

@@ -56,7 +56,7 @@ pub enum Lens {
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct ScratchParams {
-    pub(super) mask_from_source: Mat4,
+    pub(super) map_from_source: Mat4,
     pub(super) eye: Vec4,
     pub(super) is_projected: u32,
     pub(super) is_bounded: u32,
@@ -68,7 +68,7 @@ pub struct ScratchParams {
 }
 
 impl ScratchMapping {
-    /// [`ScratchParams::mask_from_source`] and [`ScratchParams::eye`], which is zero without a projector.
+    /// [`ScratchParams::map_from_source`] and [`ScratchParams::eye`], which is zero without a projector.
     /// `sees_backs` says whether the back of a triangle can be scratched.
     pub(super) fn matrix_and_eye(
         self,
@@ -99,7 +99,7 @@ impl ScratchMapping {
 /// mesh that is wound inside out.
 pub(super) fn has_layers(
     geometry: &Geometry,
-    (mask_from_object, eye): (DMat4, DVec4),
+    (map_from_object, eye): (DMat4, DVec4),
     outward: f64,
 ) -> bool {
     /// The side of the grid in which the surface is added up.
@@ -112,7 +112,7 @@ pub(super) fn has_layers(
         let normal = outward * (b - a).cross(c - a);
         if normal.dot(eye.truncate()) > GRAZING * normal.length() {
             let place =
-                |p: DVec3| mask_from_object.transform_point3(p).truncate() * f64::from(CELLS);
+                |p: DVec3| map_from_object.transform_point3(p).truncate() * f64::from(CELLS);
             let corners @ [a, b, c] = corners.map(place);
             let area = 0.5 * (b - a).perp_dot(c - a).abs();
             raster.cover(&corners, |at, fraction| {
@@ -205,7 +205,7 @@ mod tests {
             Block::Binding(1, 2),
             [1],
             ScratchParams {
-                mask_from_source,
+                map_from_source,
                 eye,
                 is_projected,
                 is_bounded,

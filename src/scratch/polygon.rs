@@ -30,7 +30,7 @@ impl<T: Copy> Polygon<T> {
 
 impl Polygon<DVec3> {
     /// In barycentric weights: the part of a triangle that lies in a wear map of `side` texels.
-    pub fn in_mask(mapped: &MappedTriangle, side: u32) -> Self {
+    pub fn in_wear_map(mapped: &MappedTriangle, side: u32) -> Self {
         let mut polygon = Self(DVec3::AXES.into_iter().collect());
         let [x, y, w] = [0, 1, 2].map(|row| mapped.to_texels.row(row));
         let side = f64::from(side);

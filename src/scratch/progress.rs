@@ -192,7 +192,7 @@ fn weigh(weights: &[u32], wear_map: &[u8]) -> u64 {
 
 /// As [`weigh`], for one of some coats, each of which has an equal part of the wear map's range.
 fn weigh_coat(weights: &[u32], wear_map: &[u8], coat: usize, coats: usize) -> u64 {
-    let [start, end] = [coat, coat + 1].map(|level| ((255 * level + coats / 2) / coats) as u64);
+    let [start, end] = [coat, coat + 1].map(|gone| ((255 * gone + coats / 2) / coats) as u64);
     let gone = |value: u8| (u64::from(value).clamp(start, end) - start) * 255 / (end - start);
     weights.iter().zip(wear_map).map(|(&weight, &value)| u64::from(weight) * gone(value)).sum()
 }

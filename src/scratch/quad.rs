@@ -66,7 +66,7 @@ impl Quad {
             return None;
         }
         let far = DVec3::ONE + DVec3::X * f64::from(segment.volume.length);
-        let mark = Polygon::in_mask(mapped, mesh.side)
+        let mark = Polygon::in_wear_map(mapped, mesh.side)
             .within(corners, DVec3::NEG_ONE, far)
             .projected(mapped)?;
 

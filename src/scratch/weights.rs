@@ -103,15 +103,15 @@ impl Weigher {
         let Self { mesh, opacity, area_scale, raster } = self;
         let (mapped, geometry) = (mesh.triangle(triangle), &mesh.geometry);
         let center = geometry.bounds().center();
-        let part = Polygon::in_mask(&mapped, mesh.side).within(corners, min, max);
+        let part = Polygon::in_wear_map(&mapped, mesh.side).within(corners, min, max);
         let Some(texels) = part.projected(&mapped) else { return };
         let start = texels.corners()[0];
-        let in_mask =
+        let in_wear_map =
             0.5 * texels.edges().map(|(a, b)| (a - start).perp_dot(b - start)).sum::<f64>().abs();
         let factor = f64::from(area_scale.of(mapped.cross().normalize().as_vec3()));
         // A projector spreads a texel over an area that grows with the cube of w.
         let area =
-            in_mask * factor * mapped.cross().length() / mapped.to_texels.determinant().abs();
+            in_wear_map * factor * mapped.cross().length() / mapped.to_texels.determinant().abs();
         let depths = part.corners().iter().map(|&weights| mapped.to_texels.row(2).dot(weights));
         let (near, far) =
             depths.fold((f64::INFINITY, 0.0), |(near, far), w| (w.min(near), w.max(far)));

@@ -65,6 +65,29 @@ fn a_level_is_painted_scored_picked_saved_and_rolled_back() {
 }
 
 #[test]
+fn coverage_is_known_within_a_ball_and_a_box() {
+    with_rig(|rig| unsafe {
+        let quad = shape(AshfxShape::Quad);
+        let style = AshfxInkStyle { noise: 0.0, ..AshfxInkStyle::default() };
+        let desc = AshfxInkDesc { resolution: 128, style: &style, ..Default::default() };
+        let mut ink = made(|out| ashfx_ink_create(Some(rig.gpu), &*quad, &desc, out));
+        let splat = AshfxSplat { inner: 0.19, outer: 0.21, team: 2, ..AshfxSplat::default() };
+        ok(ashfx_ink_splat(Some(&mut ink), Some(&Mat4::IDENTITY.into()), &splat, 1));
+        rig.frame(&mut [&mut ink], |_, _| ());
+
+        // The disc fills a quarter of the ball, which has moved with the object, and just fits the box.
+        let (center, place) = (Vec3::X, Mat4::from_translation(Vec3::X).into());
+        let bounds = AshfxBounds { min: Vec3::splat(-0.2), max: Vec3::splat(0.2) };
+        for (world_from_object, covered) in [(&raw const place, 0.25), (ptr::null(), PI / 4.0)] {
+            let zone = AshfxZone { world_from_object, center, radius: 0.4, bounds };
+            let of = |team| out(|out| ashfx_ink_coverage_in(Some(&ink), Some(&zone), team, out));
+            assert_near(of(2), covered as f32, 0.04);
+            assert_eq!(of(1), 0.0);
+        }
+    });
+}
+
+#[test]
 fn a_stroke_clears_its_area_and_the_frame_is_timed() {
     with_rig(|rig| unsafe {
         let (gpu, quad) = (Some(rig.gpu), shape(AshfxShape::Quad));
@@ -86,6 +109,12 @@ fn a_stroke_clears_its_area_and_the_frame_is_timed() {
         let progress =
             filled(|progress, size| ashfx_scratch_progress(Some(&cover), progress, size));
         assert_near(progress.cleared, 0.5 * 0.2 + PI as f32 * 0.01, 0.03);
+        let bounds = AshfxBounds { min: Vec3::splat(-0.2), max: Vec3::splat(0.2) };
+        for (world_from_object, cleared) in [(&raw const place, 1.0), (std::ptr::null(), 0.5)] {
+            let zone = AshfxZone { world_from_object, center: Vec3::ZERO, radius: 0.05, bounds };
+            let found = out(|out| ashfx_scratch_progress_in(Some(&cover), Some(&zone), out));
+            assert_near(found, cleared, 0.03);
+        }
 
         let names = [(); 3].map(|()| {
             let mut timing = MaybeUninit::uninit();

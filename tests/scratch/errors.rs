@@ -7,7 +7,7 @@ use ashfx::scratch::{Brush, Lens, MAX_POINTERS, Scratch, ScratchDesc, ScratchMap
 
 use crate::canvas::{assert_refused, frame, merged};
 use crate::common::with_host;
-use crate::{I, Mask, card, desc, round, stroke};
+use crate::{I, WearMap, card, desc, round, stroke};
 
 #[test]
 fn a_bad_description_is_refused() {
@@ -83,7 +83,7 @@ fn a_bad_call_leaves_the_cover_as_it_was() {
         let mut press = |pointer| scratch.rub(I, Touch { pointer, ..far.into() }, &round(0.1));
         (0..MAX_POINTERS as u64).try_for_each(&mut press)?;
         assert_refused(press(u64::MAX), "pointers");
-        assert_eq!(Mask::of(host, &mut scratch)?.greatest(), 0);
+        assert_eq!(WearMap::of(host, &mut scratch)?.greatest(), 0);
         Ok(())
     });
 }
@@ -101,8 +101,8 @@ fn a_stroke_of_more_images_than_one_buffer_holds_can_be_released() {
         scratch.release(0);
         frame(host, &mut scratch)?;
         stroke(&mut scratch, I, &[Vec3::ZERO], &round(1.0))?;
-        let mask = Mask::of(host, &mut scratch)?;
-        assert_eq!([-0.4, 0.0, 0.45].map(|x| mask.at(x, 0.0)), [128, 255, 255]);
+        let wear_map = WearMap::of(host, &mut scratch)?;
+        assert_eq!([-0.4, 0.0, 0.45].map(|x| wear_map.at(x, 0.0)), [128, 255, 255]);
         Ok(())
     });
 }
@@ -117,7 +117,7 @@ fn a_cover_that_its_projector_cannot_reach_stays_whole() {
         let mut scratch =
             Scratch::new(host.gpu(), &floor, &ScratchDesc { mapping, ..desc(16, 1) })?;
         stroke(&mut scratch, I, &[Vec3::ZERO, Vec3::X], &round(1.0))?;
-        assert_eq!((Mask::of(host, &mut scratch)?.greatest(), scratch.progress()), (0, 0.0));
+        assert_eq!((WearMap::of(host, &mut scratch)?.greatest(), scratch.progress()), (0, 0.0));
         Ok(())
     });
 }

@@ -47,13 +47,13 @@ fn stroke(scratch: &mut Scratch, transform: Mat4, points: &[Vec3], brush: &Brush
     Ok(())
 }
 
-struct Mask(Vec<u8>);
+struct WearMap(Vec<u8>);
 
-impl Mask {
-    /// Prepares the scratch, and reads its mask.
+impl WearMap {
+    /// Prepares the scratch, and reads its wear map.
     fn of(host: &mut Host, scratch: &mut Scratch) -> Result<Self> {
         canvas::frame(host, scratch)?;
-        // SAFETY: a prepared mask is a sampled R8 image that can be copied.
+        // SAFETY: a prepared wear map is a sampled R8 image that can be copied.
         unsafe { host.read_image(scratch.image(), vk::ImageAspectFlags::COLOR, Access::SAMPLED, 1) }
             .map(Self)
     }

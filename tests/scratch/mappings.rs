@@ -12,7 +12,7 @@ use crate::canvas::{
     BLACK, RED, Viewer, WHITE, camera, each_model, head_on, merged, scatter_exposed, settle,
 };
 use crate::common::{assert_near, with_host};
-use crate::{I, Mask, desc, round, stroke};
+use crate::{I, WearMap, desc, round, stroke};
 
 fn mapped(mapping: ScratchMapping, resolution: u32) -> ScratchDesc {
     ScratchDesc { mapping, ..desc(resolution, 1) }
@@ -130,7 +130,7 @@ fn shared_uvs_take_a_stroke_on_any_face() {
 }
 
 #[test]
-fn uvs_that_leave_the_unit_square_are_fitted_into_the_mask() {
+fn uvs_that_leave_the_unit_square_are_fitted_into_the_wear_map() {
     let quad = shapes::quad(1);
     let tiled = Geometry::new(GeometryDesc {
         positions: quad.positions().to_vec(),
@@ -202,12 +202,12 @@ fn check_atlas(geometry: &Geometry, transform: Mat4, resolution: u32) {
         assert_eq!(scratch.progress(), 1.0);
 
         // Few pixels of a picture lie on a chart's corner, so look at each texel that is read there.
-        let Mask(mask) = Mask::of(host, &mut scratch)?;
+        let WearMap(wear_map) = WearMap::of(host, &mut scratch)?;
         for &vertex in scratch.geometry().triangles().as_flattened() {
             let first =
                 (scratch.uvs().unwrap()[vertex as usize] * resolution as f32 - 0.5).as_uvec2();
             for texel in [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| first + step) {
-                assert_eq!(mask[(texel.y * resolution + texel.x) as usize], 255, "at {texel}");
+                assert_eq!(wear_map[(texel.y * resolution + texel.x) as usize], 255, "at {texel}");
             }
         }
         Ok(())

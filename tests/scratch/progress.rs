@@ -9,7 +9,7 @@ use ashfx::scratch::{Brush, Scratch, ScratchDesc};
 
 use crate::canvas::{frame, settle};
 use crate::common::{assert_near, with_host};
-use crate::{I, Mask, card, desc, round, stroke};
+use crate::{I, WearMap, card, desc, round, stroke};
 
 #[test]
 fn a_disc_gives_nothing_for_its_corners_and_completes_once() {
@@ -78,14 +78,14 @@ fn a_complete_cover_fades_away_and_a_reset_arms_it_again() {
             stroke(&mut scratch, I, &[Vec3::ZERO], &round(0.3))?;
             settle(host, &mut scratch)?;
             scratch.advance(5.0)?;
-            assert_eq!(Mask::of(host, &mut scratch)?.at(0.45, 0.45), 0);
+            assert_eq!(WearMap::of(host, &mut scratch)?.at(0.45, 0.45), 0);
             assert!(!scratch.take_completion());
 
             stroke(&mut scratch, I, &[Vec3::ZERO], &round(0.45))?;
             settle(host, &mut scratch)?;
             assert!(scratch.is_complete() && scratch.take_completion());
             scratch.advance(0.4)?;
-            assert_eq!(Mask::of(host, &mut scratch)?.at(0.45, 0.45), 51);
+            assert_eq!(WearMap::of(host, &mut scratch)?.at(0.45, 0.45), 51);
             (0..16).try_for_each(|_| scratch.advance(0.1))?;
             frame(host, &mut scratch)?;
             host.wait()?;
@@ -97,7 +97,7 @@ fn a_complete_cover_fades_away_and_a_reset_arms_it_again() {
             scratch.reset();
             host.wait()?;
             scratch.advance(1.0)?;
-            assert_eq!((Mask::of(host, &mut scratch)?.greatest(), scratch.progress()), (0, 0.0));
+            assert_eq!((WearMap::of(host, &mut scratch)?.greatest(), scratch.progress()), (0, 0.0));
         }
         Ok(())
     });
@@ -114,12 +114,12 @@ fn mist_grows_back_to_exactly_whole_at_any_frame_rate() {
                     scratch.advance(1.0 / frames as f32)?;
                     frame(host, &mut scratch)?;
                 }
-                assert_eq!(Mask::of(host, &mut scratch)?.greatest(), expected);
+                assert_eq!(WearMap::of(host, &mut scratch)?.greatest(), expected);
             }
             assert_eq!(scratch.progress(), 0.0);
             // The other attachment has grown back too, so this is a first wipe.
             stroke(&mut scratch, I, &[Vec3::ZERO], &round(0.3))?;
-            assert_eq!(Mask::of(host, &mut scratch)?.greatest(), 85);
+            assert_eq!(WearMap::of(host, &mut scratch)?.greatest(), 85);
         }
         Ok(())
     });

@@ -7,9 +7,9 @@ use ashfx::scratch::{Brush, Scratch, ScratchDesc, Touch};
 
 use crate::canvas::{Viewer, finish, frame, head_on};
 use crate::common::{assert_near, with_host};
-use crate::{I, Mask, card, desc, round, stroke};
+use crate::{I, WearMap, card, desc, round, stroke};
 
-/// Any call that changes the mask.
+/// Any call that changes the wear map.
 fn anything(scratch: &mut Scratch, random: &mut fastrand::Rng) -> Result<()> {
     let (pointer, point) =
         (random.u64(0..3), vec3(random.f32() - 0.5, random.f32() - 0.5, 0.0) * 1.2);
@@ -28,10 +28,10 @@ fn anything(scratch: &mut Scratch, random: &mut fastrand::Rng) -> Result<()> {
 }
 
 #[test]
-fn batching_changes_nothing_and_progress_is_the_mean_of_the_mask() {
+fn batching_changes_nothing_and_progress_is_the_mean_of_the_wear_map() {
     with_host(|host| {
         for seed in 0..4 {
-            let mut masks = Vec::new();
+            let mut wear_maps = Vec::new();
             for per_frame in [150, 1, 7] {
                 let mut scratch = card(host, &ScratchDesc { regrowth: 0.1, ..desc(75, 3) })?;
                 let mut random = fastrand::Rng::with_seed(seed);
@@ -41,21 +41,21 @@ fn batching_changes_nothing_and_progress_is_the_mean_of_the_mask() {
                         frame(host, &mut scratch)?;
                     }
                 }
-                let Mask(mask) = Mask::of(host, &mut scratch)?;
-                let mean =
-                    mask.iter().map(|&value| f32::from(value)).sum::<f32>() / (255.0 * 75.0 * 75.0);
+                let WearMap(wear_map) = WearMap::of(host, &mut scratch)?;
+                let mean = wear_map.iter().map(|&value| f32::from(value)).sum::<f32>()
+                    / (255.0 * 75.0 * 75.0);
                 assert!(mean > 0.0);
                 assert_near(scratch.progress(), mean, 1e-5);
-                masks.push(mask);
+                wear_maps.push(wear_map);
             }
-            assert!(masks[0] == masks[1] && masks[0] == masks[2]);
+            assert!(wear_maps[0] == wear_maps[1] && wear_maps[0] == wear_maps[2]);
         }
         Ok(())
     });
 }
 
 #[test]
-fn a_saved_mask_loads_to_the_same_bytes_and_progress_at_any_window_size() {
+fn a_saved_wear_map_loads_to_the_same_bytes_and_progress_at_any_window_size() {
     with_host(|host| {
         let mut first = card(host, &desc(128, 2))?;
         stroke(&mut first, I, &[Vec3::ZERO], &round((0.74 / std::f32::consts::PI).sqrt()))?;
@@ -72,8 +72,8 @@ fn a_saved_mask_loads_to_the_same_bytes_and_progress_at_any_window_size() {
         assert!(finish(host, second.save()?, &mut second)? == bytes);
         // The load ended the stroke, so this one neither joins it nor counts as part of it.
         second.rub(I, Vec3::ZERO, &round(0.05))?;
-        let mask = Mask::of(host, &mut second)?;
-        assert_eq!([mask.at(0.0, 0.0), mask.at(0.2, 0.0)], [255, 128]);
+        let wear_map = WearMap::of(host, &mut second)?;
+        assert_eq!([wear_map.at(0.0, 0.0), wear_map.at(0.2, 0.0)], [255, 128]);
         Ok(())
     });
 }
@@ -84,13 +84,13 @@ fn a_checkpoint_undoes_strokes_and_completion() {
         let mut scratch = card(host, &desc(64, 1))?;
         stroke(&mut scratch, I, &[Vec3::ZERO], &round(0.2))?;
         let checkpoint = scratch.checkpoint()?;
-        let (Mask(before), progress) = (Mask::of(host, &mut scratch)?, scratch.progress());
+        let (WearMap(before), progress) = (WearMap::of(host, &mut scratch)?, scratch.progress());
         for _ in 0..2 {
             stroke(&mut scratch, I, &[Vec3::ZERO], &round(1.0))?;
-            assert_eq!(Mask::of(host, &mut scratch)?.at(0.45, 0.45), 255);
+            assert_eq!(WearMap::of(host, &mut scratch)?.at(0.45, 0.45), 255);
             assert!(scratch.take_completion());
             scratch.roll_back(&checkpoint)?;
-            assert!(Mask::of(host, &mut scratch)?.0 == before);
+            assert!(WearMap::of(host, &mut scratch)?.0 == before);
             assert_eq!((scratch.progress(), scratch.is_complete()), (progress, false));
         }
         Ok(())

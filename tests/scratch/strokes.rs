@@ -9,7 +9,7 @@ use ashfx::scratch::{Brush, MAX_WIPES, Scratch, Touch};
 
 use crate::canvas::{frame, settle};
 use crate::common::{assert_near, with_host};
-use crate::{I, Mask, card, desc, round, stroke};
+use crate::{I, WearMap, card, desc, round, stroke};
 
 fn xy(x: f32, y: f32) -> Vec3 {
     vec3(x, y, 0.0)
@@ -26,8 +26,10 @@ fn two_far_points_make_one_unbroken_stroke() {
             let mut scratch = card(host, &desc(256, 1))?;
             let end = Vec2::from_angle(angle).extend(0.0) * 108.0 / 256.0;
             stroke(&mut scratch, I, &[-end, end], &round(10.0 / 256.0))?;
-            let mask = Mask::of(host, &mut scratch)?;
-            assert!((-108..=108).map(|i| end * i as f32 / 108.0).all(|p| mask.at(p.x, p.y) == 255));
+            let wear_map = WearMap::of(host, &mut scratch)?;
+            assert!(
+                (-108..=108).map(|i| end * i as f32 / 108.0).all(|p| wear_map.at(p.x, p.y) == 255)
+            );
             assert_near(scratch.progress(), (216.0 * 20.0 + PI * 100.0) / 65536.0, 0.005);
         }
         Ok(())
@@ -69,7 +71,7 @@ fn exactly_n_wipes_clear_a_spot() {
         for wipes in 1..=MAX_WIPES {
             let mut scratch = card(host, &desc(8, wipes))?;
             (1..wipes).try_for_each(|_| stroke(&mut scratch, I, &[Vec3::ZERO], &round(2.0)))?;
-            let level = f32::from(Mask::of(host, &mut scratch)?.greatest());
+            let level = f32::from(WearMap::of(host, &mut scratch)?.greatest());
             assert!(
                 (level - 255.0 * (wipes - 1) as f32 / wipes as f32).abs() <= 0.501,
                 "{wipes} wipes"
@@ -92,9 +94,9 @@ fn a_stroke_that_crosses_itself_or_rests_is_one_wipe() {
             frame(host, &mut scratch)?;
         }
         scratch.release(0);
-        assert_eq!(Mask::of(host, &mut scratch)?.greatest(), 85);
+        assert_eq!(WearMap::of(host, &mut scratch)?.greatest(), 85);
         stroke(&mut scratch, I, &[Vec3::ZERO], &round(0.1))?;
-        assert_eq!(Mask::of(host, &mut scratch)?.at(0.0, 0.0), 170);
+        assert_eq!(WearMap::of(host, &mut scratch)?.at(0.0, 0.0), 170);
         Ok(())
     });
 }
@@ -111,9 +113,9 @@ fn separate_strokes_and_separate_pointers_are_not_joined() {
         scratch.rub(I, touch(7, 0.4, 0.0), &round(0.05))?;
         scratch.leave(8);
         scratch.rub(I, touch(8, -0.4, 0.0), &round(0.05))?;
-        let mask = Mask::of(host, &mut scratch)?;
+        let wear_map = WearMap::of(host, &mut scratch)?;
         for y in (-8..=8).map(|i| i as f32 * 0.05) {
-            assert_eq!([-0.4, -0.3, 0.0, 0.3, 0.4].map(|x| mask.at(x, y)), [255, 0, 0, 0, 255]);
+            assert_eq!([-0.4, -0.3, 0.0, 0.3, 0.4].map(|x| wear_map.at(x, y)), [255, 0, 0, 0, 255]);
         }
         Ok(())
     });
@@ -129,10 +131,10 @@ fn one_pointers_release_does_not_end_anothers_stroke() {
         scratch.release(2);
         scratch.rub(I, touch(1, 0.0, 0.2), &brush)?;
         scratch.rub(I, touch(1, 0.0, 0.1), &brush)?;
-        assert_eq!(Mask::of(host, &mut scratch)?.greatest(), 85);
+        assert_eq!(WearMap::of(host, &mut scratch)?.greatest(), 85);
         scratch.rub(I, touch(2, 0.3, 0.3), &brush)?;
-        let mask = Mask::of(host, &mut scratch)?;
-        assert_eq!([mask.at(0.3, 0.3), mask.at(0.0, 0.1)], [170, 85]);
+        let wear_map = WearMap::of(host, &mut scratch)?;
+        assert_eq!([wear_map.at(0.3, 0.3), wear_map.at(0.0, 0.1)], [170, 85]);
         Ok(())
     });
 }
@@ -153,8 +155,8 @@ fn a_release_that_finds_the_queue_full_still_ends_only_its_own_stroke() {
         }
         (0..2).try_for_each(|step| rub_the_top(&mut scratch, step))?;
         scratch.rub(I, touch(2, 0.0, -0.4), &round(0.05))?;
-        let mask = Mask::of(host, &mut scratch)?;
-        assert_eq!([mask.at(0.0, 0.3), mask.at(0.0, -0.4)], [85, 170]);
+        let wear_map = WearMap::of(host, &mut scratch)?;
+        assert_eq!([wear_map.at(0.0, 0.3), wear_map.at(0.0, -0.4)], [85, 170]);
         Ok(())
     });
 }
@@ -166,25 +168,25 @@ fn a_line_moves_with_its_object() {
         for x in [0.3, -0.3] {
             scratch.rub(Mat4::from_translation(Vec3::X * x), Vec3::ZERO, &round(0.05))?;
         }
-        assert_eq!(Mask::of(host, &mut scratch)?.at(0.0, 0.0), 255);
+        assert_eq!(WearMap::of(host, &mut scratch)?.at(0.0, 0.0), 255);
         assert_near(scratch.progress(), 0.06 + PI * 0.0025, 0.01);
         Ok(())
     });
 }
 
 #[test]
-fn a_large_mask_takes_small_strokes_as_a_small_mask_does() {
+fn a_large_wear_map_takes_small_strokes_as_a_small_wear_map_does() {
     with_host(|host| {
         let mut corners = Vec::new();
         for side in [128, 4096] {
-            // Texels are counted from the bottom right corner, and some strokes leave the mask.
+            // Texels are counted from the bottom right corner, and some strokes leave the wear map.
             let at = |x: f32, y: f32| xy(0.5 - x / side as f32, y / side as f32 - 0.5);
             let (mut scratch, brush) = (card(host, &desc(side, 3))?, round(9.0 / side as f32));
             for points in [[at(-5.0, 20.0), at(100.0, 70.0)], [at(50.0, 0.0), at(40.0, 99.0)]] {
                 stroke(&mut scratch, I, &points, &brush)?;
             }
-            let Mask(mask) = Mask::of(host, &mut scratch)?;
-            let rows = mask.rchunks(side as usize).take(128);
+            let WearMap(wear_map) = WearMap::of(host, &mut scratch)?;
+            let rows = wear_map.rchunks(side as usize).take(128);
             corners
                 .push(rows.flat_map(|row| row.iter().rev().take(128).copied()).collect::<Vec<_>>());
         }
@@ -200,15 +202,15 @@ fn pressure_scales_the_radius_and_softness_fades_the_rim() {
         let mut scratch = card(host, &desc(256, 1))?;
         scratch.rub(I, Touch { pressure: 0.0, ..touch(0, -0.4, 0.0) }, &round(0.2))?;
         scratch.rub(I, Touch { pressure: 0.5, ..touch(0, 0.4, 0.0) }, &round(0.2))?;
-        let mask = Mask::of(host, &mut scratch)?;
-        assert_eq!([0.04, 0.06].map(|y| mask.at(0.0, y)), [255, 0]);
+        let wear_map = WearMap::of(host, &mut scratch)?;
+        assert_eq!([0.04, 0.06].map(|y| wear_map.at(0.0, y)), [255, 0]);
         assert_near(scratch.progress(), 0.08 + PI * 0.005, 0.01);
 
         scratch.reset();
         stroke(&mut scratch, I, &[Vec3::ZERO], &Brush { softness: 0.5, ..round(0.4) })?;
-        let mask = Mask::of(host, &mut scratch)?;
-        assert_eq!([0.19, 0.41].map(|x| mask.at(x, 0.0)), [255, 0]);
-        assert!(mask.at(0.3, 0.0).abs_diff(128) <= 5);
+        let wear_map = WearMap::of(host, &mut scratch)?;
+        assert_eq!([0.19, 0.41].map(|x| wear_map.at(x, 0.0)), [255, 0]);
+        assert!(wear_map.at(0.3, 0.0).abs_diff(128) <= 5);
         Ok(())
     });
 }
@@ -222,13 +224,16 @@ fn an_image_brush_prints_its_shape_along_the_line() {
     with_host(|host| {
         let mut scratch = card(host, &desc(250, 2))?;
         stroke(&mut scratch, I, &[Vec3::ZERO], &brush)?;
-        let mask = Mask::of(host, &mut scratch)?;
-        assert_eq!([mask.at(-0.19, 0.19), mask.at(0.1, 0.1), mask.at(-0.1, -0.1)], [128, 0, 0]);
+        let wear_map = WearMap::of(host, &mut scratch)?;
+        assert_eq!(
+            [wear_map.at(-0.19, 0.19), wear_map.at(0.1, 0.1), wear_map.at(-0.1, -0.1)],
+            [128, 0, 0]
+        );
         assert_near(scratch.progress(), 0.02, 0.02);
 
         scratch.reset();
         stroke(&mut scratch, I, &[xy(-0.2, 0.0), xy(-0.13, 0.0), xy(0.41, 0.0)], &brush)?;
-        assert_eq!(Mask::of(host, &mut scratch)?.greatest(), 128);
+        assert_eq!(WearMap::of(host, &mut scratch)?.greatest(), 128);
         assert_near(scratch.progress(), 0.5 * 0.8 * 0.2, 0.02);
         Ok(())
     });
@@ -242,9 +247,9 @@ fn a_restoring_brush_puts_back_one_wipe_a_stroke() {
         for left in (0..7).rev() {
             let brush = Brush { restores: true, ..round(0.2) };
             stroke(&mut scratch, I, &[xy(-0.1, 0.0), xy(0.1, 0.0), xy(-0.1, 0.0)], &brush)?;
-            let mask = Mask::of(host, &mut scratch)?;
+            let wear_map = WearMap::of(host, &mut scratch)?;
             assert_eq!(
-                [mask.at(0.0, 0.0), mask.at(0.4, 0.4)],
+                [wear_map.at(0.0, 0.0), wear_map.at(0.4, 0.4)],
                 [(left as f32 * 255.0 / 7.0).round() as u8, 255]
             );
         }
@@ -257,8 +262,8 @@ fn a_widget_is_scratched_in_pixels() {
     with_host(|host| {
         let mut scratch = Scratch::rectangle(host.gpu(), Vec2::new(400.0, 100.0), &desc(256, 1))?;
         stroke(&mut scratch, I, &[xy(100.0, 25.0)], &round(20.0))?;
-        let mask = Mask::of(host, &mut scratch)?;
-        assert_eq!(mask.0[64 * 256 + 64], 255);
+        let wear_map = WearMap::of(host, &mut scratch)?;
+        assert_eq!(wear_map.0[64 * 256 + 64], 255);
         assert_near(scratch.progress(), PI * 400.0 / 40_000.0, 0.005);
         Ok(())
     });

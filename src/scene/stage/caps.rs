@@ -24,8 +24,8 @@ pub(super) fn make_cut(
     model: &Model,
     uploads: &mut Uploads,
 ) -> Result<Cut> {
-    let picture = uploads.picture_file(keys.cap_texture.as_deref(), SamplerAddressMode::REPEAT)?;
-    let mut cut = keys.make(picture.map(|picture| picture.texture))?;
+    let uploaded = uploads.image_file(keys.cap_texture.as_deref(), SamplerAddressMode::REPEAT)?;
+    let mut cut = keys.make(uploaded.map(|uploaded| uploaded.texture))?;
     if let (Some(schema::CapColor::Part), Some(cap)) = (keys.cap, &mut cut.cap) {
         color_by_part(cap, object, model, &mut uploads.assets)?;
     }

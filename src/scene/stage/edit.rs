@@ -66,7 +66,7 @@ impl Stage {
         self.move_to(self.time)?;
         for (object, stage_object) in self.objects.iter_mut().enumerate() {
             stage_object.pose_paint(stage_object.pose().cloned().as_ref())?;
-            stage_object.tell_ink_of_sides(object, self.level.as_mut())?;
+            stage_object.update_single_sided(object, self.level.as_mut())?;
             let place = stage_object.object().world_from_object;
             self.level
                 .iter_mut()
@@ -109,9 +109,9 @@ impl Stage {
     fn make_panels(&mut self, scene: &Scene) -> Result<Vec<Panel>> {
         let make = |(index, keys): (usize, &schema::Panel)| {
             let clamp = vk::SamplerAddressMode::CLAMP_TO_EDGE;
-            let picture = self.uploads.picture_file(keys.fill_texture.as_deref(), clamp);
-            let panel = picture
-                .and_then(|picture| keys.make(index, picture.map(|picture| picture.texture)));
+            let uploaded = self.uploads.image_file(keys.fill_texture.as_deref(), clamp);
+            let panel = uploaded
+                .and_then(|uploaded| keys.make(index, uploaded.map(|uploaded| uploaded.texture)));
             let name =
                 keys.name.as_ref().map_or((index + 1).to_string(), |name| format!("`{name}`"));
             panel.map_err(within(format_args!("panel {name}")))

@@ -17,10 +17,10 @@ use crate::surface::{Material, Outline, Part, Pbr, Shading, Side, Toon};
 /// For scores, a blended surface is there where its alpha is at least this. Coats fade out below it.
 const FAINT: f32 = 0.1;
 
-/// A side, and the picture and cutoff that give it its shape, if any do.
+/// A side, and the image and cutoff that give it its shape, if any do.
 type Cutout = (Side, Option<(UploadedImage, f32)>);
 
-/// The material, and the picture and cutoff that give the whole surface its shape, if any do.
+/// The material, and the image and cutoff that give the whole surface its shape, if any do.
 pub(super) fn make(
     object: &schema::Object,
     model: &Model,
@@ -43,22 +43,22 @@ pub(super) fn make(
         let address =
             if repeats { SamplerAddressMode::REPEAT } else { SamplerAddressMode::CLAMP_TO_EDGE };
         let aspect = crops.then(|| uv_aspect(object, &model.geometry)).flatten();
-        let picture = match texture.as_deref().zip(aspect) {
+        let uploaded = match texture.as_deref().zip(aspect) {
             Some((path, aspect)) => {
                 let image = uploads.assets.cropped_image(path, aspect)?;
-                Some(uploads.color_picture(image, address)?)
+                Some(uploads.color_image(image, address)?)
             }
-            None => uploads.picture_file(texture.as_deref(), address)?,
+            None => uploads.image_file(texture.as_deref(), address)?,
         };
-        let cutoff = if has_alpha(picture.as_ref()) { object.alpha_cutoff } else { 0.0 };
-        Ok(side(color.map_or(Vec3::ONE, Color::linear), picture, cutoff))
+        let cutoff = if has_alpha(uploaded.as_ref()) { object.alpha_cutoff } else { 0.0 };
+        Ok(side(color.map_or(Vec3::ONE, Color::linear), uploaded, cutoff))
     };
     let back = (object.back_color.is_some() || object.back_texture.is_some())
         .then(|| {
             given(object.back_color, &object.back_texture, false).map_err(within("back_texture"))
         })
         .transpose()?;
-    let mut skins = if is_replaced {
+    let mut sides = if is_replaced {
         vec![given(object.color, &object.texture, object.crop_texture).map_err(within("texture"))?]
     } else {
         let plain =
@@ -70,8 +70,8 @@ pub(super) fn make(
         model.parts.iter().map(of_part).collect::<Result<_>>()?
     };
 
-    let (front, shape) = if skins.len() == 1 { skins.remove(0) } else { Cutout::default() };
-    let parts = (model.parts.iter().zip(skins))
+    let (front, shape) = if sides.len() == 1 { sides.remove(0) } else { Cutout::default() };
+    let parts = (model.parts.iter().zip(sides))
         .map(|(part, (front, _))| Part { triangles: part.triangles.clone(), front });
     let material = Material {
         shading: shading(object, 0.0),
@@ -118,31 +118,31 @@ fn model_side(
     base: &BaseColor,
     uploads: &mut Uploads,
 ) -> Result<Cutout> {
-    let picture = base.texture().map(|image| uploads.picture(&image)).transpose()?;
+    let uploaded = base.texture().map(|image| uploads.image(&image)).transpose()?;
     let corners = part.triangles.clone().flat_map(|it| model.geometry.triangles()[it as usize]);
     let has_vertex_alpha = |colors: &[Vec4]| corners.clone().any(|it| colors[it as usize].w < 1.0);
     let is_uneven = (part.pbr.blend.is_some() || base.alpha_cutoff.is_some())
-        && (has_alpha(picture.as_ref()) || model.geometry.colors().is_some_and(has_vertex_alpha));
+        && (has_alpha(uploaded.as_ref()) || model.geometry.colors().is_some_and(has_vertex_alpha));
     // A cutoff or a blend that changes nothing would still cost early depth tests and culling.
     let over_factor = |alpha: f32| (alpha / base.color.w.max(f32::MIN_POSITIVE)).min(2.0);
     let cutoff = base.alpha_cutoff.map(over_factor).filter(|&cutoff| is_uneven || cutoff > 1.0);
     let pbr = Pbr {
         blend: part.pbr.blend.filter(|&alpha| is_uneven || alpha < 1.0),
         roughness: part.pbr.roughness.filter(|_| object.roughness.is_none()),
-        ..part.pbr.with_images(|image| Ok(uploads.picture(image)?.texture))?
+        ..part.pbr.with_images(|image| Ok(uploads.image(image)?.texture))?
     };
-    let faint = picture.clone().filter(|it| pbr.blend.is_some() && !it.is_opaque);
-    let (side, shape) = side(base.color.truncate(), picture, cutoff.unwrap_or(0.0));
-    let shape = shape.or(faint.map(|picture| (picture, over_factor(FAINT))));
+    let faint = uploaded.clone().filter(|it| pbr.blend.is_some() && !it.is_opaque);
+    let (side, shape) = side(base.color.truncate(), uploaded, cutoff.unwrap_or(0.0));
+    let shape = shape.or(faint.map(|uploaded| (uploaded, over_factor(FAINT))));
     Ok((Side { pbr: (pbr != Pbr::default()).then(|| pbr.into()), ..side }, shape))
 }
 
-fn has_alpha(picture: Option<&UploadedImage>) -> bool {
-    picture.is_some_and(|picture| !picture.is_opaque)
+fn has_alpha(uploaded: Option<&UploadedImage>) -> bool {
+    uploaded.is_some_and(|uploaded| !uploaded.is_opaque)
 }
 
-fn side(color: Vec3, picture: Option<UploadedImage>, alpha_cutoff: f32) -> Cutout {
-    let texture = picture.as_ref().map(|picture| picture.texture.clone());
-    let shape = picture.filter(|picture| !picture.is_opaque && alpha_cutoff > 0.0);
-    (Side { texture, alpha_cutoff, ..color.into() }, shape.map(|picture| (picture, alpha_cutoff)))
+fn side(color: Vec3, uploaded: Option<UploadedImage>, alpha_cutoff: f32) -> Cutout {
+    let texture = uploaded.as_ref().map(|uploaded| uploaded.texture.clone());
+    let shape = uploaded.filter(|uploaded| !uploaded.is_opaque && alpha_cutoff > 0.0);
+    (Side { texture, alpha_cutoff, ..color.into() }, shape.map(|uploaded| (uploaded, alpha_cutoff)))
 }

@@ -157,7 +157,7 @@ impl StageObject {
     }
 
     /// Tells its own ink, and its member of the level, which triangles its material shows only from the front.
-    pub(super) fn tell_ink_of_sides(
+    pub(super) fn update_single_sided(
         &mut self,
         index: usize,
         level: Option<&mut SceneLevel>,
@@ -252,7 +252,7 @@ impl StageObject {
 struct Appearance {
     material: Material,
     cut: Option<Cut>,
-    /// The picture and the cutoff that give the whole surface its shape, if any do.
+    /// The image and the cutoff that give the whole surface its shape, if any do.
     shape: Option<(UploadedImage, f32)>,
 }
 
@@ -266,14 +266,14 @@ impl Appearance {
     }
 }
 
-/// Where a cut-out shows, given the picture and the cut-off that make its shape.
+/// Where a cut-out shows, given the image and the cut-off that make its shape.
 pub(super) fn opacity(
     shape: Option<(UploadedImage, f32)>,
     model: &Model,
 ) -> Result<Option<Bitmap>> {
-    let bitmap = |(picture, cutoff): (UploadedImage, f32)| {
+    let bitmap = |(uploaded, cutoff): (UploadedImage, f32)| {
         assets::bitmap(
-            &picture.image,
+            &uploaded.image,
             |[.., alpha]| if f32::from(alpha) < cutoff * 255.0 { 0 } else { 255 },
         )
     };

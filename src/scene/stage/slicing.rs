@@ -34,7 +34,7 @@ impl Stage {
         let sliced =
             stage_object.slice((object, keys), usize::MAX, self.level.as_mut(), &mut self.uploads);
         sliced
-            .and_then(|()| stage_object.tell_ink_of_sides(object, self.level.as_mut()))
+            .and_then(|()| stage_object.update_single_sided(object, self.level.as_mut()))
             .and_then(|()| stage_object.move_to(keys, self.time))
             .map_err(within_object(keys, object))
     }

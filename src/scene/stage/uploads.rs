@@ -32,13 +32,13 @@ pub(super) struct Uploads {
     /// By an image's address and whether it is linear.
     images: Cache<(usize, bool), UploadedImage>,
     /// The same, for each way of sampling it.
-    pictures: Cache<(usize, bool, Filters, [vk::SamplerAddressMode; 2]), UploadedImage>,
+    sampled: Cache<(usize, bool, Filters, [vk::SamplerAddressMode; 2]), UploadedImage>,
 }
 
 impl Uploads {
     pub fn new(gpu: &Gpu, assets: Assets) -> Self {
-        let (meshes, images, pictures) = Default::default();
-        Self { gpu: gpu.clone(), assets, meshes, images, pictures }
+        let (meshes, images, sampled) = Default::default();
+        Self { gpu: gpu.clone(), assets, meshes, images, sampled }
     }
 
     /// Forgets what has not been asked for since the last sweep.
@@ -46,7 +46,7 @@ impl Uploads {
         self.assets.sweep();
         self.meshes.sweep();
         self.images.sweep();
-        self.pictures.sweep();
+        self.sampled.sweep();
     }
 
     pub fn mesh(&mut self, geometry: &Geometry, has_edges: bool) -> Result<Mesh> {
@@ -55,7 +55,7 @@ impl Uploads {
             .get((geometry.positions().as_ptr().addr(), has_edges), || make(&self.gpu, geometry))
     }
 
-    pub fn picture(&mut self, source: &ModelImage) -> Result<UploadedImage> {
+    pub fn image(&mut self, source: &ModelImage) -> Result<UploadedImage> {
         let ModelImage { ref image, encoding, wrap, filters } = *source;
         let (address, is_linear) = (Arc::as_ptr(image).addr(), encoding == Encoding::Linear);
         let uploaded = self.images.get((address, is_linear), || {
@@ -64,28 +64,28 @@ impl Uploads {
             let texture = Texture::new(&self.gpu, &desc)?;
             Ok(UploadedImage { texture, image: image.clone(), is_opaque: is_opaque(image) })
         })?;
-        self.pictures.get((address, is_linear, filters, wrap), || {
+        self.sampled.get((address, is_linear, filters, wrap), || {
             let texture = uploaded.texture.with_sampler(&self.gpu, filters, wrap)?;
             Ok(UploadedImage { texture, ..uploaded })
         })
     }
 
-    pub fn picture_file(
+    pub fn image_file(
         &mut self,
         path: Option<&Path>,
         address: vk::SamplerAddressMode,
     ) -> Result<Option<UploadedImage>> {
         let Some(path) = path else { return Ok(None) };
         let image = self.assets.image(path)?;
-        self.color_picture(image, address).map(Some)
+        self.color_image(image, address).map(Some)
     }
 
-    pub fn color_picture(
+    pub fn color_image(
         &mut self,
         image: Arc<RgbaImage>,
         address: vk::SamplerAddressMode,
     ) -> Result<UploadedImage> {
         let (encoding, filters) = (Encoding::Srgb, Filters::default());
-        self.picture(&ModelImage { image, encoding, wrap: [address; 2], filters })
+        self.image(&ModelImage { image, encoding, wrap: [address; 2], filters })
     }
 }

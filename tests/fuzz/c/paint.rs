@@ -83,6 +83,8 @@ fn ink(effort: Effort) {
                 ok(ashfx_canvas_set_pose(Some(&mut ink), 0, pose))?;
                 let (at, splats) = (place(s, 0.0), splats(s, &image));
                 ok(ashfx_ink_splat(Some(&mut ink), s.handle(&at), splats.as_ptr(), s.count(3)))?;
+                let team = s.numbers(1);
+                each_zone(s, |zone| out(|out| ashfx_ink_coverage_in(Some(&ink), zone, team, out)))?;
             }
             ok(ashfx_ink_set_style(Some(&mut ink), &s.numbers(AshfxInkStyle::default())))?;
             let pieces = sliced(s, &ink, 0, &pose)?;
@@ -133,6 +135,9 @@ fn level(effort: Effort) {
                 s.count(2),
             ))?;
             ok(ashfx_canvas_set_pose(Some(&mut level), s.numbers(7), &*pose))?;
+            let ranges = [s.numbers(AshfxRange { first: 0, count: 4 })];
+            let (ranges, count) = (s.pointer(&ranges).cast(), s.count(1));
+            ok(ashfx_canvas_set_single_sided(Some(&mut level), s.numbers(7), ranges, count))?;
             let (checkpoint, splats) =
                 (made(|out| ashfx_canvas_checkpoint(Some(&mut level), out))?, splats(s, &image));
             ok(ashfx_level_splat(Some(&mut level), splats.as_ptr(), s.count(3)))?;
@@ -202,10 +207,19 @@ fn scratch(effort: Effort) {
                 ok(ashfx_scratch_leave(Some(&mut cover), s.numbers(3)))?;
                 ok(ashfx_scratch_release(Some(&mut cover), s.numbers(3)))?;
                 age_and_save(s, rig, &mut cover)?;
-                let region = s.numbers(AshfxBounds { min: Vec3::ZERO, max: Vec3::splat(0.5) });
-                out(|out| ashfx_scratch_progress_within(Some(&cover), region, out))?;
+                each_zone(s, |zone| out(|out| ashfx_scratch_progress_in(Some(&cover), zone, out)))?;
             }
             Ok(())
         });
     });
+}
+
+/// Asks about a box and a ball.
+unsafe fn each_zone(s: &Spoiler, ask: impl Fn(Option<&AshfxZone>) -> Outcome<f32>) -> Outcome<()> {
+    let bounds = s.numbers(AshfxBounds { min: Vec3::ZERO, max: Vec3::splat(0.5) });
+    let (at, center, radius) = (place(s, 0.0), s.numbers(Vec3::ZERO), s.numbers(0.5));
+    for world_from_object in [ptr::null(), &raw const at] {
+        ask(s.handle(&AshfxZone { world_from_object, center, radius, bounds }))?;
+    }
+    Ok(())
 }
