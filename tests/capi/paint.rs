@@ -54,6 +54,20 @@ fn a_level_is_painted_scored_picked_saved_and_rolled_back() {
         let expected = [Some((7, 2, 2.0)), Some((9, ASHFX_NONE, 2.0)), None];
         assert_eq!([-0.1, 0.8, 3.0].map(pick), expected);
 
+        // From behind, a ray meets only the member that is two-sided.
+        ok(ashfx_canvas_set_single_sided(
+            Some(&mut level),
+            7,
+            &AshfxRange { first: 0, count: 2 },
+            1,
+        ));
+        let is_hit = |x| {
+            let ray = AshfxRay { origin: Vec3::new(x, 0.1, -2.0), direction: Vec3::Z };
+            filled(|hit, size| ashfx_level_pick(Some(&level), ray, hit, size)).subject
+                == AshfxSubject::Item
+        };
+        assert_eq!([-0.5, 0.5].map(is_hit), [false, true]);
+
         ok(ashfx_canvas_roll_back(Some(&mut level), Some(&bare)));
         rig.frame(&mut [&mut level], |_, _| ());
         assert_eq!(score(&level).area, [0.0; 4]);
