@@ -220,7 +220,7 @@ enum AshfxSubject
 typedef uint32_t AshfxSubject;
 #endif // __cplusplus
 
-// How a surface lies in a scratch's mask. Each moves with the object.
+// How a surface lies in a scratch's wear map. Each moves with the object.
 enum AshfxMapping
 #ifdef __cplusplus
   : uint32_t
@@ -646,6 +646,8 @@ typedef struct AshfxGeometryDesc {
     struct AshfxAttribute uvs;
     // Two more, for the maps that ask for them. Optional, and only with `normals`.
     struct AshfxAttribute second_uvs;
+    // Four floats, as in glTF, for a normal map that was baked with them. Optional, and only with `normals`.
+    struct AshfxAttribute tangents;
     // Four floats of linear RGBA. Optional.
     struct AshfxAttribute colors;
     // A list of triangles, each counter-clockwise from its front.
@@ -757,7 +759,7 @@ typedef struct AshfxDeformed {
     struct AshfxVertexStream normals;
     // A box that holds every position.
     struct AshfxBounds bounds;
-    // The same pose on the CPU, or null. Picking needs it, and so does an edge line around a cap.
+    // The same pose on the CPU, or null. Picking needs it, and so do an edge line around a cap and joints that mirror.
     const struct AshfxPose *pose;
 } AshfxDeformed;
 
@@ -1011,6 +1013,8 @@ typedef struct AshfxScratchDesc {
     AshfxVec3 coats[ASHFX_MAX_COATS];
     // Whether marks also show on back faces and on the far side.
     VkBool32 through;
+    // Whether its material shows only front faces, so that a closed mesh which faces inward is scratched from within.
+    VkBool32 single_sided;
     // The cover's opacity over the mesh's UVs, or null. Progress leaves out where it is zero.
     const struct AshfxBitmap *opacity;
     // The progress, above 0 and at most 1, at which it is complete.
@@ -1064,6 +1068,18 @@ typedef struct AshfxScratchParams {
     // Only the includes read this.
     uint32_t std140[60];
 } AshfxScratchParams;
+
+// A part of one object's surface: a ball of the world, or a box of the object.
+typedef struct AshfxZone {
+    // For a ball, where the object is. The mesh is then in its pose. Null for a box.
+    const struct AshfxMat4 *world_from_object;
+    // The ball's center, in the world.
+    AshfxVec3 center;
+    // The ball's radius, in world units.
+    float radius;
+    // The box, in the space of the mesh at rest.
+    struct AshfxBounds bounds;
+} AshfxZone;
 
 // One layer of shards beneath a crystal's surface.
 typedef struct AshfxShardLayer {
@@ -1792,6 +1808,13 @@ AshfxStatus ashfx_canvas_info(const struct AshfxCanvas *canvas,
 // pose, and its marks stay on its surface. This costs next to nothing. `member` is read only for a level.
 AshfxStatus ashfx_canvas_set_pose(struct AshfxCanvas *canvas, uint64_t member, const struct AshfxPose *pose);
 
+// Names the triangles of an ink or of a level's member that show only their front. Rays and splats with a
+// direction then land only on their front, and pass through them from behind. `member` is read only for a level.
+AshfxStatus ashfx_canvas_set_single_sided(struct AshfxCanvas *canvas,
+                                          uint64_t member,
+                                          const struct AshfxRange *ranges,
+                                          size_t range_count);
+
 // Lets time pass: ink drips and fades, jets clean, and a cover grows back or is revealed.
 AshfxStatus ashfx_canvas_advance(struct AshfxCanvas *canvas, float seconds);
 
@@ -1968,11 +1991,6 @@ AshfxStatus ashfx_scratch_progress(const struct AshfxCanvas *scratch,
                                    struct AshfxProgress *progress,
                                    size_t size);
 
-// The fraction that is clear of the cover within a box in the object's space.
-AshfxStatus ashfx_scratch_progress_within(const struct AshfxCanvas *scratch,
-                                          struct AshfxBounds region,
-                                          float *cleared);
-
 // The shader's parameters. They never change.
 AshfxStatus ashfx_scratch_params(const struct AshfxCanvas *scratch,
                                  struct AshfxScratchParams *params,
@@ -1983,6 +2001,17 @@ AshfxStatus ashfx_splat_init(struct AshfxSplat *splat, size_t size);
 
 // Fills in the defaults.
 AshfxStatus ashfx_ink_style_init(struct AshfxInkStyle *style, size_t size);
+
+// The fraction of the surface within a zone on which a team's ink shows.
+AshfxStatus ashfx_ink_coverage_in(const struct AshfxCanvas *ink,
+                                  const struct AshfxZone *zone,
+                                  uint32_t team,
+                                  float *covered);
+
+// The fraction of the cover within a zone that is clear.
+AshfxStatus ashfx_scratch_progress_in(const struct AshfxCanvas *scratch,
+                                      const struct AshfxZone *zone,
+                                      float *cleared);
 
 // Fills in a clear stone, which takes the object's color.
 AshfxStatus ashfx_crystal_init(struct AshfxCrystal *crystal, size_t size);
