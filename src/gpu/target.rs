@@ -3,7 +3,7 @@
 use ash::vk::{self, Format, FormatFeatureFlags as Features, ImageAspectFlags as Aspects};
 
 use super::Gpu;
-use super::format::{aspects, check_features, is_integer};
+use super::format::{aspects, check_features, check_format, is_integer};
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -142,11 +142,12 @@ impl Target {
         Ok(())
     }
 
-    /// Fails if the first color attachment is known to hold integers.
+    /// Fails if the first color attachment is known to be unused, or to hold integers.
     pub(crate) fn check_float_color(&self) -> Result<()> {
         if let Pass::Dynamic { color_formats, .. } = &self.pass
             && let Some(&format) = color_formats.first()
         {
+            check_format("the first color format", format)?;
             ensure!(!is_integer(format), "colors cannot be drawn to the integer format {format:?}");
         }
         Ok(())

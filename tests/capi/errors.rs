@@ -132,6 +132,7 @@ fn a_target_that_no_pass_can_have_is_refused() {
             (AshfxTarget { color_attachment_count: 32, ..good }, "color attachments"),
             (AshfxTarget { color_formats: &F::from_raw(999), ..good }, "999, which is no VkFormat"),
             (AshfxTarget { color_formats: &depth_format, ..good }, "lacks COLOR_ATTACHMENT"),
+            (AshfxTarget { color_formats: &F::UNDEFINED, ..good }, "color format is undefined"),
             (AshfxTarget { color_formats: &F::R32_UINT, ..good }, "integer format"),
             (AshfxTarget { depth_format: colors[0], ..good }, "lacks DEPTH_STENCIL_ATTACHMENT"),
             (AshfxTarget { stencil_format: F::D16_UNORM, ..good }, "one format that has both"),
