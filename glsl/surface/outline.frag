@@ -1,6 +1,7 @@
 #version 450
 
-// A line of an outline: round at its ends, masked as its object is, and gone where the surface is.
+// One line of an outline. It has round ends, is masked as its object is, and is left out where the
+// surface beside it is cut out or scratched away.
 
 // variant: MSAA
 
@@ -27,9 +28,9 @@ void main() {
         samples &= PLANES != 0u || SPHERE ? ashfx_cut_samples_(fragment) : ASHFX_ALL_SAMPLES;
         is_kept = has_surface();
     }
-    // Along its sides the quad's own edges bound the line, sample by sample.
-    float beyond = max(v_stroke.x, v_stroke.y);
-    bool is_inside = any(bvec2(beyond <= 0.0, length(vec2(beyond, v_stroke.z)) <= v_stroke.w));
+    // Round the two ends. The sides need no test, since they are the quad's own edges.
+    float beyond = max(v_line.x, v_line.y);
+    bool is_inside = any(bvec2(beyond <= 0.0, length(vec2(beyond, v_line.z)) <= v_line.w));
     write(outline.color, 1.0);
     ashfx_keep(all(bvec2(is_kept, is_inside)) ? samples : 0u);
 }

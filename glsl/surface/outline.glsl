@@ -7,9 +7,9 @@ layout(push_constant) uniform Outline {
     vec4 pixel_size;
     vec3 color;
     float width;
-    // Of normalized device coordinates.
+    // Pixels to one unit of normalized device coordinates.
     vec2 pixels_per_unit;
-    // In the steps of an edge's own.
+    // The least crease angle that has a line, in the unit that edges store theirs in.
     float crease;
     // Where each list starts in its buffer, in words.
     uint edges;
@@ -22,8 +22,8 @@ layout(push_constant) uniform Outline {
     float handedness;
 } outline;
 
-// In pixels: how far the point is before the line's start, past its end, and to its side; and the line's radius.
-layout(location = 0) noperspective VARYING vec4 v_stroke;
+// In pixels. x: how far the point lies before the line's start. y: past its end. z: to its side. w: the line's radius.
+layout(location = 0) noperspective VARYING vec4 v_line;
 // The surface beside the edge: its UV, the alpha of its vertex color, and the alpha below which it has no line.
 layout(location = 1) VARYING vec4 v_cutout;
 layout(location = 2) VARYING mat3x4 v_scratch;

@@ -1,7 +1,7 @@
 #version 450
 
-// One line of an outline for each six vertices: a quad on the screen along an edge of the mesh, or
-// with LINES_CUT along a pair of relative positions.
+// Each six vertices make one line of an outline, as a quad on the screen. The line follows an edge of the
+// mesh, or with LINES_CUT it joins two positions that the CPU has found.
 
 // variant: CLIP
 
@@ -20,7 +20,7 @@ layout(set = 3, binding = 0, std430) readonly buffer Mesh { uint mesh[]; };
 layout(set = 3, binding = 1, std430) readonly buffer Positions { float positions[]; };
 layout(set = 3, binding = 2, std430) readonly buffer ScratchUvs { vec2 scratch_uvs[]; };
 
-// The rest of an edge's words holds its crease, its facing and the size of its detail: see src/surface/outline.rs.
+// src/surface/outline.rs describes how an edge is packed into four words, and what its wings are.
 const uint VERTEX_BITS = 26u;
 const float DETAIL_STEPS = 4.0;
 
@@ -55,7 +55,8 @@ mat3x4 scratch_of(uint vertex) {
     return ashfx_scratch_point(layers.scratch, position, normal, scratch_uvs[vertex]);
 }
 
-// Passes on the surface just beside one end of an edge, since its very border may lie outside an image.
+// Writes the varyings that tell whether there is surface at one end of an edge. They are taken a little
+// inside the triangle, since the edge itself may lie just outside an atlas chart or a projector's picture.
 void pass_surface(uint end, uint wing) {
     const float INSET = 0.01;
     v_cutout = mix(cutout_of(end), cutout_of(wing), INSET);
@@ -64,12 +65,12 @@ void pass_surface(uint end, uint wing) {
     }
 }
 
-// Places one corner of the quad from `a` to `b`. With an `outward` direction the line lies to that side
-// of them, and with zero it is centered. Its far side leans toward the eye by `slope`.
+// Places one corner of the quad of the line from `a` to `b`. If `outward` is zero, the line is centered on
+// that edge. Otherwise it lies on that side of the edge, and tilts toward the eye by `slope` as it goes out.
 void place(vec3 a, vec3 b, float width, vec3 outward, float slope, bool is_at_b, bool is_far_side) {
     // An end behind the eye is moved along the line, to this fraction of the other's distance.
     const float NEAREST = 1e-3;
-    // Into its surface, in pixels, so that no crack opens between the two.
+    // How far a line overlaps its surface, in pixels, so that no crack opens between the two.
     const float OVERLAP = 0.1;
 
     vec4 clip_a = view.clip_from_relative * vec4(a, 1.0), clip_b = view.clip_from_relative * vec4(b, 1.0);
@@ -93,9 +94,9 @@ void place(vec3 a, vec3 b, float width, vec3 outward, float slope, bool is_at_b,
     float radius = is_centered ? 0.5 * width : width;
     float side = is_far_side ? radius : is_centered ? -radius : -OVERLAP;
     vec2 offset = along * (is_at_b ? radius : -radius) + across * side;
-    v_stroke = vec4(is_at_b ? vec2(-extent - radius, radius) : vec2(radius, -extent - radius), side, radius);
+    v_line = vec4(is_at_b ? vec2(-extent - radius, radius) : vec2(radius, -extent - radius), side, radius);
 
-    // The line is flat on the screen, so it is lifted off the surfaces that slope toward the eye beside it.
+    // The quad faces the eye, so a sloping surface beside it would cut into it. Move it toward the eye.
     float lift = (is_centered ? 2.0 * radius + 1.0 : slope * side) * dot(outline.pixel_size, vec4(relative, 1.0));
     vec4 lifted = view.clip_from_relative * vec4(relative + normalize(way_to_eye(relative)) * lift, 1.0);
     gl_Position = vec4(own.xy + offset / outline.pixels_per_unit * own.w, lifted.z / lifted.w * own.w, own.w);
@@ -115,15 +116,17 @@ float width_of(vec3 a, vec3 b, uint detail) {
 }
 
 void main() {
-    // A face that is this near to edge on, against the other, may lie on either side.
+    // One of an edge's two faces counts as edge on if its width on the screen is below this fraction of
+    // the other's. The edge is then a silhouette, whichever way rounding turns that face.
     const float EDGE_ON = 1e-3;
-    // An object stands on its sharp edges, here those of 45 degrees. Their lines stay above a floor that
-    // is seen from 14 degrees up. On a smooth silhouette, such a lean would show the edges behind it.
+    // Where an object stands on a floor, the floor would hide the line along its base. So the lines of
+    // edges of 45 degrees or more tilt toward the eye, enough for a floor that is seen from 14 degrees
+    // above. Those of smooth silhouettes do not, since the lines behind them would then show through.
     const uint SHARP = 16u;
     const float FLOOR_SLOPE = 4.0;
 
     uint line = uint(gl_VertexIndex) / 6u, corner = uint(gl_VertexIndex) % 6u;
-    // The two triangles, one bit for each corner.
+    // Bit n of each constant says where corner n of the quad's two triangles lies.
     bool is_at_b = (0x16u >> corner & 1u) == 1u, is_far_side = (0x34u >> corner & 1u) == 1u;
     // A line that is not placed lies outside the view.
     gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
@@ -143,7 +146,7 @@ void main() {
     vec3 beside = cross(b - a, normalize(way_to_eye(a)));
     vec2 sides = beside * wings;
     float larger = abs(sides.x) > abs(sides.y) ? sides.x : sides.y;
-    // One in a valley of a solid is hidden, and its line would fray the ridge beside it.
+    // A concave edge of a solid is never a visible silhouette. Its line would poke through the ridge beside it.
     float handedness = objects[gl_InstanceIndex].handedness * outline.handedness;
     float rise = dot(cross(b - a, wings[0]), wings[1]) * handedness;
     bool is_valley = edge.z != edge.w && (facing == 1u ? rise > 0.0 : facing == 2u && rise < 0.0);

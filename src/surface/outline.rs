@@ -1,7 +1,7 @@
 //! Lines of even width along an object's silhouettes, open borders, creases and cuts.
 //!
-//! Each edge of the mesh is a quad on the screen, which the vertex stage drops unless it is one of
-//! those. Unlike an inverted hull, that keeps its width at corners, and serves open surfaces and cut meshes.
+//! Every edge of the mesh is drawn as a quad on the screen, and the vertex shader drops the edges that need
+//! no line. Unlike an inverted hull, this keeps its width at corners, and works on open surfaces and cut meshes.
 
 use std::f32::consts::PI;
 use std::ops::Range;
@@ -24,11 +24,12 @@ use crate::{Camera, Result};
 
 /// Each line is two triangles.
 pub(super) const VERTICES_PER_LINE: u32 = 6;
-/// An edge is four words, each with a vertex in its low bits: its two ends, and its two wings. The top bits hold:
+/// An edge is four 32-bit words. Their low bits hold the indices of its two ends and of its two *wings*,
+/// which are the third vertices of the triangles beside it. The high bits of the first three words hold:
 ///
-/// 1. Its crease, as a fraction of half a turn, in `CREASE_STEPS`.
-/// 2. 1 if its triangle faces out of a solid, 2 if into one, and 0 if it belongs to none.
-/// 3. 0, or 1 more than the binary logarithm of [`Hinge::detail`] in `DETAIL_STEPS`.
+/// 1. Its crease angle, where half a turn is `CREASE_STEPS`.
+/// 2. 1 if its first triangle faces out of a solid, 2 if into one, and 0 if it belongs to none.
+/// 3. 0 if it has no [`Hinge::detail`], and otherwise `1 + DETAIL_STEPS * log2(detail)`.
 const VERTEX_BITS: u32 = 26;
 const CREASE_STEPS: f32 = 63.0;
 const DETAIL_STEPS: f32 = 4.0;
@@ -105,14 +106,15 @@ impl Edges {
         Self { offset, triangles: hinges.iter().map(|hinge| hinge.triangle).collect() }
     }
 
-    /// The edges of some triangles.
+    /// The range of the edges that belong to a range of triangles.
     pub fn of(&self, triangles: &Range<u32>) -> Range<u32> {
         let first_from = |start| self.triangles.partition_point(|&it| it < start) as u32;
         first_from(triangles.start)..first_from(triangles.end)
     }
 }
 
-/// The lines along which cuts and the planes of panels crop one view's outlined objects.
+/// The lines that follow no edge of a mesh: where a cut or a panel's plane ends an outlined object.
+/// They are found on the CPU, for one view.
 #[derive(Debug, Default)]
 pub(super) struct CutLines {
     /// By an object's index: two relative positions for each line.
@@ -125,7 +127,8 @@ impl CutLines {
         self.uploaded.clear();
     }
 
-    /// Finds the lines of the object at `index`. A pose that only the device knows has none.
+    /// Finds the lines of the object at `index`. An object that is deformed on the device has none, unless
+    /// it also has its `pose`.
     pub fn add(
         &mut self,
         frame: &Frame,
@@ -165,14 +168,15 @@ impl CutLines {
         Ok(())
     }
 
-    /// The lines of an object, and how many they are.
+    /// The buffer with an object's lines, and their number.
     pub fn of(&self, index: usize) -> Option<(Slice, u32)> {
         let slice = *self.uploaded.get(&index)?;
         Some((slice, (slice.size / u64::from(2 * VECTOR_BYTES)) as u32))
     }
 }
 
-/// Adds the lines where a solid passes behind a panel's plane outside its polygon, and so out of sight.
+/// Adds the lines where a solid crosses a panel's plane outside the polygon. Content is hidden behind the
+/// plane there, so it seems to end.
 fn add_lines_on_panel(
     contour: &Contour<'_>,
     polygon: &panel::PanelPolygon,
@@ -186,7 +190,8 @@ fn add_lines_on_panel(
     for index in section.clone() {
         let segment @ Segment { ends: [a, b], .. } = segments[index];
         let [start, end] = [a, b].map(|it| polygon.coordinates(it + origin));
-        // The lines of the polygon's edges split it into parts that are wholly inside or outside.
+        // Split the segment where it crosses the line through each of the polygon's edges. Each part
+        // is then wholly inside the polygon, or wholly outside.
         let splits = polygon.edges().map(|(from, to)| {
             let [at_start, at_end] = [start, end].map(|it| (to - from).perp_dot(it - from));
             at_start / (at_start - at_end)
@@ -207,7 +212,7 @@ fn add_lines_on_panel(
     segments.drain(section);
 }
 
-/// The push constants of an outline. Places in buffers are in words.
+/// The push constants of an outline. Offsets and strides are in 32-bit words.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct OutlineParams {
