@@ -1729,6 +1729,13 @@ AshfxStatus ashfx_pose_create_deformed(const struct AshfxGeometry *geometry,
                                        size_t vertex_count,
                                        struct AshfxPose **pose);
 
+// Makes a copy of a pose from your own vertices, in which your deformation mirrors those whose byte is not zero.
+// Their triangles then keep their front. A pose from joints finds that by itself.
+AshfxStatus ashfx_pose_create_mirrored(const struct AshfxPose *original,
+                                       const uint8_t *mirrored,
+                                       size_t vertex_count,
+                                       struct AshfxPose **pose);
+
 // Makes the same pose of another geometry that comes from the same one: a canvas's, or a piece's.
 AshfxStatus ashfx_pose_create_on(const struct AshfxPose *original,
                                  const struct AshfxGeometry *geometry,

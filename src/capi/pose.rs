@@ -196,6 +196,22 @@ pub unsafe extern "C" fn ashfx_pose_create_deformed(
     })
 }
 
+/// Makes a copy of a pose from your own vertices, in which your deformation mirrors those whose byte is not zero.
+/// Their triangles then keep their front. A pose from joints finds that by itself.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ashfx_pose_create_mirrored(
+    original: *const AshfxPose,
+    mirrored: *const u8,
+    vertex_count: usize,
+    pose: Option<&mut MaybeUninit<*mut AshfxPose>>,
+) -> AshfxStatus {
+    create(pose, || {
+        Error::check_limit("the number of vertices", vertex_count as u64, MAX_VERTICES as u64)?;
+        let mirrored = array(mirrored, vertex_count, "mirrored")?.iter().map(|&byte| byte != 0);
+        given(pose_of(original), "original")?.with_mirrored(mirrored.collect()).map(AshfxPose)
+    })
+}
+
 /// Makes the same pose of another geometry that comes from the same one: a canvas's, or a piece's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ashfx_pose_create_on(

@@ -36,6 +36,27 @@ fn vertices_and_normals_are_those_of_plain_skinning() {
 }
 
 #[test]
+fn a_mirror_that_the_host_names_keeps_fronts_and_the_inside() -> ashfx::Result<()> {
+    // It has no normals, so making them copies its vertices.
+    let desc = GeometryDesc { normals: None, ..shapes::uv_sphere(4, 3).to_desc() };
+    let mirrored = desc.positions.iter().map(|&at| at * Vec3::new(-1.0, 1.0, 1.0)).collect();
+    let count = desc.positions.len();
+    let plain = Pose::deformed(&Geometry::new(desc)?, mirrored, None)?;
+    let named = plain.with_mirrored(vec![true; count].into())?;
+    let ray = Ray { origin: Vec3::new(0.02, 0.03, 2.0), direction: Vec3::NEG_Z };
+    for (pose, is_right) in [(&plain, false), (&named, true)] {
+        assert_eq!(pose.pick(Mat4::IDENTITY, ray).map(|hit| hit.front), Some(is_right));
+        assert_eq!(pose.contains(Vec3::splat(0.01)), is_right);
+    }
+    for &vertex in named.geometry().triangles().as_flattened() {
+        assert!(named.position(vertex).dot(named.normals()[vertex as usize]) > 0.0);
+    }
+    assert_ne!(plain, named);
+    assert!(plain.with_mirrored([true].into()).is_err());
+    Ok(())
+}
+
+#[test]
 fn rays_hit_what_they_hit_on_the_plainly_skinned_mesh() {
     let mut hits = 0;
     for_random_poses(|random, pose, standing| {

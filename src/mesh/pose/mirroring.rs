@@ -16,7 +16,7 @@ pub(super) enum Mirrored {
 }
 
 impl Pose {
-    /// Whether the joints mirror a triangle, as a scale of -1 does. Its [`corners`](Pose::corners) then run
+    /// Whether it mirrors a triangle, as a joint with a scale of -1 does. Its [`corners`](Pose::corners) then run
     /// clockwise seen from its front. Hits, [`Pose::contains`], slices and paint all allow for that.
     ///
     /// # Panics

@@ -110,19 +110,24 @@ impl Pose {
         positions: Arc<[Vec3]>,
         normals: Option<Arc<[Vec3]>>,
     ) -> Result<Self> {
-        Self::deformed_and_mirrored(geometry, positions, normals, None)
-    }
-
-    /// As [`Pose::deformed`]. `mirrored` says for each vertex of the base whether the pose mirrors it.
-    pub(crate) fn deformed_and_mirrored(
-        geometry: &Geometry,
-        positions: Arc<[Vec3]>,
-        normals: Option<Arc<[Vec3]>>,
-        mirrored: Option<Arc<[bool]>>,
-    ) -> Result<Self> {
         let positions = for_base(geometry, "position", positions)?;
         let normals = normals.map(|normals| for_base(geometry, "normal", normals)).transpose()?;
-        Ok(Self::new(geometry, Deformation::Given { positions, normals, mirrored }))
+        Ok(Self::new(geometry, Deformation::Given { positions, normals, mirrored: None }))
+    }
+
+    /// A [deformed](Pose::deformed) pose in which the host's deformation [mirrors](Pose::mirrors) some vertices, which
+    /// their positions cannot tell. `mirrored` says so for each of those positions.
+    ///
+    /// # Errors
+    /// If the list has the wrong length, or the pose is from joints, which tell by themselves.
+    pub fn with_mirrored(&self, mirrored: Arc<[bool]>) -> Result<Self> {
+        let Deformation::Given { positions, normals, .. } = self.deformation().clone() else {
+            return Err(Error::Invalid(
+                "a pose from joints finds its mirrored vertices itself".into(),
+            ));
+        };
+        let mirrored = Some(with_copies(self.geometry(), "mirror flag", mirrored)?);
+        Ok(Self::new(self.geometry(), Deformation::Given { positions, normals, mirrored }))
     }
 
     fn new(geometry: &Geometry, deformation: Deformation) -> Self {
@@ -165,11 +170,9 @@ impl Pose {
             && match (self.deformation(), other.deformation()) {
                 (Skinned(a), Skinned(b)) => Arc::ptr_eq(&a.joints, &b.joints),
                 (
-                    Given { positions: a, normals: m, .. },
-                    Given { positions: b, normals: n, .. },
-                ) => {
-                    Arc::ptr_eq(a, b) && m.as_ref().map(Arc::as_ptr) == n.as_ref().map(Arc::as_ptr)
-                }
+                    Given { positions: a, normals: m, mirrored: x },
+                    Given { positions: b, normals: n, mirrored: y },
+                ) => Arc::ptr_eq(a, b) && address(m) == address(n) && address(x) == address(y),
                 _ => false,
             }
     }
@@ -181,9 +184,7 @@ impl Pose {
 
 /// Checks an attribute, and gives it a value for each copy that the base made along its creases.
 fn for_base(geometry: &Geometry, name: &str, values: Arc<[Vec3]>) -> Result<Arc<[Vec3]>> {
-    let (all, copied) = (geometry.base().positions().len(), geometry.base().copied());
-    let (given, count) = (values.len(), all - copied.len());
-    ensure!(given == count || given == all, "the pose has {given} {name}s for {count} vertices");
+    let values = with_copies(geometry, name, values)?;
     if let Some(vertex) = values.iter().position(|&value| !is_in_range(value)) {
         let fault = match values[vertex].is_finite() {
             true => format!("past the limit of {MAX_COORDINATE:e}"),
@@ -191,10 +192,22 @@ fn for_base(geometry: &Geometry, name: &str, values: Arc<[Vec3]>) -> Result<Arc<
         };
         return Err(Error::Invalid(format!("the posed {name} of vertex {vertex} is {fault}")));
     }
+    Ok(values)
+}
+
+/// Extends a list for the vertices that a base was made from to the copies of them that its normals needed.
+fn with_copies<T: Copy>(geometry: &Geometry, name: &str, values: Arc<[T]>) -> Result<Arc<[T]>> {
+    let (all, copied) = (geometry.base().positions().len(), geometry.base().copied());
+    let (given, count) = (values.len(), all - copied.len());
+    ensure!(given == count || given == all, "the pose has {given} {name}s for {count} vertices");
     if given == all {
         return Ok(values);
     }
     Ok(values.iter().copied().chain(copied.iter().map(|&vertex| values[vertex as usize])).collect())
+}
+
+fn address<T>(list: &Option<Arc<[T]>>) -> Option<*const [T]> {
+    list.as_ref().map(Arc::as_ptr)
 }
 
 /// Poses are equal if they are of one mesh, and come from one call of a constructor.

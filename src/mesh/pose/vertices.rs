@@ -118,7 +118,7 @@ impl Pose {
         // For each fan: the sum of its faces' normals at rest, and in the pose.
         let mut sums = vec![[glam::DVec3::ZERO; 2]; fans.len()];
         for &triangle in geometry.triangles() {
-            let posed = area_normal(triangle.map(|vertex| positions[vertex as usize]));
+            let posed = area_normal(self.wound(triangle).map(|vertex| positions[vertex as usize]));
             let at_rest = area_normal(geometry.corners(triangle));
             for vertex in triangle {
                 let sum = &mut sums[fans[vertex as usize]];

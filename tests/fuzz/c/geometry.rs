@@ -32,6 +32,10 @@ fn geometry(effort: Effort) {
         let pose =
             made(|out| ashfx_pose_create_deformed(&*geometry, moved, moved, s.count(4), out))?;
         made(|out| ashfx_pose_slice(&*pose, plane(s), out))?;
+        let flags = [1_u8, 0, 1, 0];
+        let flags = s.pointer(&flags).cast();
+        let pose = made(|out| ashfx_pose_create_mirrored(&*pose, flags, s.count(4), out))?;
+        made(|out| ashfx_pose_slice(&*pose, plane(s), out))?;
 
         let shape = s.numbers(MaybeUninit::new(AshfxShape::Cube));
         made(|out| ashfx_geometry_create_shape(shape, out))?;

@@ -90,9 +90,12 @@ impl Pieces {
             fragments[fragment].1.as_ref().is_some_and(|pose| pose.mirrors_vertex(vertex))
         };
         let each = || self.vertices.iter();
-        let mirrored = each().any(is_mirrored).then(|| each().map(is_mirrored).collect());
         let (positions, normals) = (each().map(position).collect(), each().map(normal).collect());
-        Pose::deformed_and_mirrored(&self.geometry, positions, Some(normals), mirrored)
+        let pose = Pose::deformed(&self.geometry, positions, Some(normals))?;
+        match each().any(is_mirrored) {
+            true => pose.with_mirrored(each().map(is_mirrored).collect()),
+            false => Ok(pose),
+        }
     }
 
     /// Slices every piece by further planes that share a time, in its pose at that time. It also returns them all as
