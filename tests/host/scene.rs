@@ -54,7 +54,8 @@ pub struct Scene {
     pub inks: [Ink; 2],
     /// The cover.
     pub scratch: Scratch,
-    things: [(Mesh, Material, Mat4); 10],
+    /// The mesh, material and place of each object.
+    pub things: [(Mesh, Material, Mat4); 10],
 }
 
 impl Scene {

@@ -18,8 +18,9 @@ use ashfx::cut::Cutter;
 use ashfx::gpu::DepthOrder;
 use ashfx::host::{Host, HostDesc, Screen, ScreenDesc};
 use ashfx::mask::Mode;
+use ashfx::mesh::shapes;
 use ashfx::panel::Jitter;
-use ashfx::surface::Surfaces;
+use ashfx::surface::{Mesh, Surfaces};
 use glam::{Vec4, vec3};
 
 use common::with_host_from;
@@ -90,6 +91,9 @@ fn metered() -> HostDesc<'static> {
 fn a_steady_frame_allocates_nothing_on_the_heap_or_the_device() {
     with_host_from(metered(), |host| {
         let (player, mut scene) = (Player::new(host)?, Scene::new(host.gpu())?);
+        // The triangles of a blended torus are sorted in every frame.
+        let (mesh, material, _) = &mut scene.things[8];
+        (*mesh, material.opacity) = (Mesh::new(host.gpu(), &shapes::torus())?, 0.5);
         (0..2 * PERIOD).try_for_each(|number| player.play(host, &mut scene, number))?;
         let warm = Reading::now(host);
         assert!(warm.heap_allocations > 0 && warm.device_allocations > 0);

@@ -140,7 +140,6 @@ fn one_pointers_release_does_not_end_anothers_stroke() {
 }
 
 #[test]
-#[ignore = "draws two million marks"]
 fn a_release_that_finds_the_queue_full_still_ends_only_its_own_stroke() {
     with_host(|host| {
         let mut scratch = Scratch::new(host.gpu(), &shapes::quad(128), &desc(64, 3))?;
