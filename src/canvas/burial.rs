@@ -7,7 +7,7 @@
 use glam::{Mat4, Vec3};
 
 use super::samples::{Cluster, Samples, centered_corners};
-use super::{AreaScale, Instance, Members, set_bits};
+use super::{AreaScale, Instance, Members, SingleSided, set_bits};
 use crate::mesh::{Bounds, Geometry};
 
 /// How far those points lie from the surface within one mesh, as a fraction of the mesh's diagonal.
@@ -16,11 +16,12 @@ const OFFSET_IN_MESH: f32 = 1e-4;
 const OFFSET_IN_LEVEL: f32 = 0.1;
 
 /// How much the area at a point of a triangle counts, given the other shells of its own mesh: 0 if
-/// it is buried, a half if it lies flush with another face, and otherwise 1.
-pub(crate) fn exposure(geometry: &Geometry, triangle: u32, point: Vec3) -> f64 {
+/// it is buried, a half if it lies flush with another face, and otherwise 1. If the mesh `is_room`, the open
+/// surfaces within it are in view.
+pub(crate) fn exposure(geometry: &Geometry, is_room: bool, triangle: u32, point: Vec3) -> f64 {
     let solid = geometry.solid();
     let own = solid.shell_of(triangle);
-    if solid.shells().len() <= usize::from(own.is_some()) {
+    if solid.shells().len() <= usize::from(own.is_some()) || is_room && own.is_none() {
         return 1.0;
     }
     let [a, b, c] = centered_corners(geometry, triangle);
@@ -35,6 +36,28 @@ pub(crate) fn exposure(geometry: &Geometry, triangle: u32, point: Vec3) -> f64 {
         0.5
     } else {
         1.0
+    }
+}
+
+/// Clears the bits of `exposed` for the samples that an instance's own sides hide. Samples are shared by all
+/// instances of a mesh, so their weights keep these: the hull of an outline, if that is single-sided, and the open
+/// surfaces within a solid that is inside out, unless that is a room.
+pub(super) fn bury_by_sides(instance: &Instance, samples: &Samples, exposed: &mut [u64]) {
+    let (geometry, solid) = (&instance.geometry, instance.geometry.solid());
+    let SingleSided { is_room, has_hull, .. } = instance.single_sided;
+    let buries_open = solid.is_inside_out() && !is_room;
+    if !buries_open && !has_hull {
+        return;
+    }
+    let center = geometry.bounds().center();
+    for ((tile, triangles), lanes) in samples.tiles.iter().zip(&samples.triangles).zip(exposed) {
+        let is_buried = |&lane: &usize| {
+            let (triangle, point) = (triangles[lane], center + tile.position(lane));
+            let is_open = || solid.shell_of(triangle).is_none();
+            has_hull && solid.hull().binary_search(&triangle).is_ok()
+                || buries_open && is_open() && exposure(geometry, false, triangle, point) == 0.0
+        };
+        *lanes &= !set_bits(*lanes).filter(is_buried).map(|lane| 1 << lane).sum::<u64>();
     }
 }
 
@@ -86,7 +109,7 @@ fn bury(instance: &Instance, samples: &Samples, other: &Instance, exposed: &mut 
         }
         let is_buried = |&lane: &usize| {
             let point = other_from_mesh.transform_point3(samples.tiles[tile].position(lane));
-            let normal = world_normal * samples.tiles[tile].normal(lane).as_dvec3();
+            let normal = world_normal * instance.shown_normal(samples, tile, lane).as_dvec3();
             let offset = normal.normalize_or_zero().as_vec3() * reach;
             let offset = other_from_world.transform_vector3(offset);
             let is_solid = instance.geometry.solid().shell_of(samples.triangles[tile][lane]);

@@ -99,6 +99,7 @@ impl InstanceScore {
     pub fn refresh(&mut self, members: &Members, slot: usize) {
         if self.counted.is_empty() {
             self.counted = self.scored.lanes(&members[slot], &self.mesh);
+            burial::bury_by_sides(&members[slot], &self.mesh.samples, &mut self.counted);
             burial::bury_under_others(members, slot, &self.mesh.samples, &mut self.counted);
         }
         if self.sums.is_none() {

@@ -195,7 +195,8 @@ impl Samples {
             tile.used |= 1 << lane;
             tile.two_sided |= u64::from(solid.is_doubled(triangle)) << lane;
             triangles[lane] = triangle;
-            let exposed = area * exposure(geometry, triangle, center + position);
+            let exposed =
+                area * exposure(geometry, solid.is_inside_out(), triangle, center + position);
             weights[lane] = (exposed / self.unit + 0.5) as u32;
         }
         let mut left = tile.used;

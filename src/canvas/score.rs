@@ -90,6 +90,14 @@ impl Scores {
         }
     }
 
+    /// Notes that other sides of an instance show than before, which changes its floors and what it buries.
+    pub fn reface(&mut self, slot: usize, instance: &Instance) {
+        self.disturb(instance);
+        if let Some(score) = self.change(slot) {
+            score.forget_burial();
+        }
+    }
+
     /// Measures an instance's area under this transform from now on.
     pub fn follow(&mut self, slot: usize, world_from_object: Mat4) {
         if let Some(instance) = self.change(slot) {

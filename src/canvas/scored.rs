@@ -65,7 +65,8 @@ impl Scored {
             let is_scored = |&lane: &usize| match self {
                 Self::All => true,
                 Self::Floors => {
-                    (world_normal * tile.normal(lane).as_dvec3()).normalize_or_zero().y >= FLOOR
+                    let normal = instance.shown_normal(samples, index, lane);
+                    (world_normal * normal.as_dvec3()).normalize_or_zero().y >= FLOOR
                 }
                 Self::Triangles(_) => is_named[triangles[lane] as usize],
             };

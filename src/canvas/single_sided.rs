@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Mat4, Vec3};
 
-use super::samples::{Cluster, FACING};
+use super::samples::{Cluster, FACING, Samples};
 use super::{Instance, PosedMesh, set_bits};
 use crate::Result;
 use crate::error::ensure;
@@ -20,6 +20,8 @@ pub(crate) struct SingleSided {
     pub changes_facing: bool,
     /// Whether most of the mesh's solid is seen from within. It is then no solid that is wound inside out, but a room.
     pub is_room: bool,
+    /// Whether they include the inverted hull of an outline. Only its rim shows, so it counts in no score.
+    pub has_hull: bool,
 }
 
 impl SingleSided {
@@ -41,7 +43,15 @@ impl SingleSided {
         let (solid, all) = (geometry.solid(), || ranges.iter().cloned().flatten());
         let inward = all().filter(|&triangle| solid.is_turned(triangle)).count();
         let changes_facing = inward > 0 || all().any(|triangle| solid.is_doubled(triangle));
-        Ok(Self { ranges, changes_facing, is_room: 2 * inward > solid.triangles().len() })
+        let is_room = 2 * inward > solid.triangles().len();
+        let mut sides = Self { ranges, changes_facing, is_room, has_hull: false };
+        sides.has_hull = solid.hull().iter().any(|&triangle| sides.contains(triangle));
+        Ok(sides)
+    }
+
+    /// Whether the surface that scores, or its floors, differ from those of a mesh that shows both sides.
+    pub fn changes_scores(&self) -> bool {
+        self.changes_facing || self.has_hull
     }
 
     /// Those of a piece of the mesh. Its caps are not among them.
@@ -80,6 +90,15 @@ impl SingleSided {
 }
 
 impl Instance {
+    /// The normal at rest of the side of a sample that takes paint. A sample's own points out of the mesh's solid.
+    pub(super) fn shown_normal(&self, samples: &Samples, tile: usize, lane: usize) -> Vec3 {
+        let (normal, triangle) = (samples.tiles[tile].normal(lane), samples.triangles[tile][lane]);
+        let shows_inside = self.single_sided.changes_facing
+            && self.single_sided.contains(triangle)
+            && self.geometry.solid().is_turned(triangle);
+        if shows_inside { -normal } else { normal }
+    }
+
     /// The lanes of a cluster that take paint which travels along `direction`, a unit vector in the object or
     /// zero. It tests them one by one, so call it only if [`SingleSided::changes_facing`].
     pub fn facing_lanes(&self, cluster: &Cluster, direction: Vec3) -> u64 {

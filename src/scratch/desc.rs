@@ -31,6 +31,7 @@ pub struct ScratchDesc {
     pub through: bool,
     /// Whether its material shows only front faces. A closed mesh that faces inward is then a room, which is
     /// scratched from within. Otherwise it is taken to be wound inside out, and is scratched from outside.
+    /// With it, progress also leaves out the inverted hull of an outline.
     pub single_sided: bool,
     /// The cover's opacity over the mesh's own UVs. Progress leaves out where it is zero.
     pub opacity: Option<Bitmap>,

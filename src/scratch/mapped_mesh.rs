@@ -38,6 +38,8 @@ pub(super) struct MappedMesh {
     pub tree: Bvh,
     /// Whether those all face one way, so that no transform changes their fractions of the area.
     pub is_flat: bool,
+    /// As in its [`ScratchDesc`].
+    pub single_sided: bool,
     /// What its instances share if they have the same opacity and proportions.
     pub memo: Memo,
     mapping: ScratchMapping,
@@ -150,6 +152,7 @@ impl MappedMesh {
             reached: Vec::new(),
             tree: Bvh::new(&[]),
             is_flat: true,
+            single_sided: desc.single_sided,
             memo: Memo::default(),
             mapping,
             replaced_projector,

@@ -102,6 +102,11 @@ impl Weigher {
     ) {
         let Self { mesh, opacity, area_scale, raster } = self;
         let (mapped, geometry) = (mesh.triangle(triangle), &mesh.geometry);
+        // Only the rim of an outline's hull shows, and nobody can rub the rest.
+        if mesh.single_sided && geometry.solid().hull().binary_search(&triangle).is_ok() {
+            return;
+        }
+        let is_room = mesh.single_sided && geometry.solid().is_inside_out();
         let center = geometry.bounds().center();
         let part = Polygon::in_wear_map(&mapped, mesh.side).within(corners, min, max);
         let Some(texels) = part.projected(&mapped) else { return };
@@ -124,8 +129,12 @@ impl Weigher {
             if opacity.as_ref().is_none_or(|opacity| is_opaque(geometry, triangle, inside, opacity))
             {
                 let w = weights.element_sum().max(far.recip()).recip().max(near);
-                let exposed =
-                    exposure(geometry, triangle, center + (mapped.to_mesh * inside).as_vec3());
+                let exposed = exposure(
+                    geometry,
+                    is_room,
+                    triangle,
+                    center + (mapped.to_mesh * inside).as_vec3(),
+                );
                 visit(mesh.index(texel), inside, area * fraction * w * w * w * exposed);
             }
         });

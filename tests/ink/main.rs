@@ -18,6 +18,7 @@ mod material;
 mod pieces;
 mod poses;
 mod samples;
+mod sides;
 mod state;
 
 use ashfx::Result;

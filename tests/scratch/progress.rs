@@ -3,11 +3,11 @@
 use std::f32::consts::{PI, TAU};
 
 use ashfx::canvas::{Bitmap, Canvas};
-use ashfx::glam::{Vec2, Vec3, vec3};
+use ashfx::glam::{Mat4, Vec2, Vec3, vec3};
 use ashfx::mesh::{Bounds, Geometry, GeometryDesc, shapes};
-use ashfx::scratch::{Brush, Scratch, ScratchDesc};
+use ashfx::scratch::{Brush, Scratch, ScratchDesc, ScratchMapping};
 
-use crate::canvas::{frame, settle};
+use crate::canvas::{frame, merged, reversed, settle};
 use crate::common::{assert_near, with_host};
 use crate::{I, WearMap, card, desc, round, stroke};
 
@@ -144,4 +144,24 @@ fn a_jet_that_is_held_still_takes_off_one_coat_after_another_at_any_frame_rate()
         }
         Ok(())
     });
+}
+
+#[test]
+fn a_single_sided_cover_counts_a_pane_in_a_room_and_not_the_hull_of_an_outline() {
+    let around = |size| (reversed(&shapes::cube()), Mat4::from_scale(Vec3::splat(size)));
+    // Each mesh, the middle of a face in it, and its area.
+    for (mesh, point, area) in [
+        (merged(&[(shapes::quad(1), I), around(2.0)]), Vec3::ZERO, 25.0),
+        (merged(&[(shapes::cube(), I), around(1.05)]), 0.5 * Vec3::Z, 6.0),
+    ] {
+        with_host(|host| {
+            let mapping = ScratchMapping::Atlas;
+            let desc = ScratchDesc { mapping, single_sided: true, ..desc(256, 1) };
+            let mut scratch = Scratch::new(host.gpu(), &mesh, &desc)?;
+            stroke(&mut scratch, I, &[point], &round(0.4))?;
+            settle(host, &mut scratch)?;
+            assert_near(scratch.progress(), PI * 0.16 / area, 0.03);
+            Ok(())
+        });
+    }
 }

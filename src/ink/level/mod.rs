@@ -265,8 +265,9 @@ impl Level {
     pub fn set_single_sided(&mut self, id: u64, triangles: &[Range<u32>]) -> Result<()> {
         let slot = self.slot_of(id)?;
         let single_sided = SingleSided::new(&self.members[slot].geometry, triangles)?;
-        if single_sided.is_room != self.members[slot].single_sided.is_room {
-            lock(&self.scores).disturb(&self.members[slot]);
+        let before = &self.members[slot].single_sided;
+        if single_sided != *before && (single_sided.changes_scores() || before.changes_scores()) {
+            lock(&self.scores).reface(slot, &self.members[slot]);
         }
         self.members.set_single_sided(slot, single_sided);
         Ok(())

@@ -101,6 +101,20 @@ impl<'a> Solid<'a> {
         })
     }
 
+    /// The geometry's triangles that form the inverted hull of an outline, in ascending order. They are in no shell.
+    pub(crate) fn hull(self) -> &'a [u32] {
+        &self.shells.hull
+    }
+
+    /// Whether most of the solid's triangles are [turned](Solid::is_turned).
+    pub(crate) fn is_inside_out(self) -> bool {
+        *self.shells.is_inside_out.get_or_init(|| {
+            let all = 0..self.geometry.triangles().len() as u32;
+            !self.is_own()
+                && 2 * all.filter(|&it| self.is_turned(it)).count() > self.triangles().len()
+        })
+    }
+
     /// Whether one of the geometry's triangles lies back to back with another, in a shell or not.
     pub fn is_doubled(self, triangle: u32) -> bool {
         let find = || Surface::new(self.geometry, Vec::new()).back_to_back();
@@ -187,11 +201,14 @@ pub(super) struct Shells {
     triangles: Vec<[u32; 3]>,
     /// For each of `triangles`, its index in the geometry, or [`NONE`] for a patch.
     sources: Vec<u32>,
+    /// See [`Solid::hull`].
+    hull: Vec<u32>,
     /// The inverse of `sources`.
     places: OnceLock<Vec<u32>>,
     /// For each of the geometry's triangles, [`Solid::is_doubled`].
     doubled: OnceLock<Vec<bool>>,
     is_own: OnceLock<bool>,
+    is_inside_out: OnceLock<bool>,
     search: OnceLock<Search>,
     /// See [`triangle_search`].
     run_boxes: OnceLock<Vec<Bounds>>,
@@ -200,8 +217,12 @@ pub(super) struct Shells {
 impl Shells {
     pub fn new(geometry: &Geometry) -> Self {
         let closed = Self::closed(geometry);
+        let (kept, hulls) = nesting::classify(Solid::new(geometry, &closed));
         let mut shells = Self::default();
-        for nesting::Kept { shell, is_cavity } in nesting::classify(Solid::new(geometry, &closed)) {
+        let in_hulls = hulls.iter().flat_map(|&hull| closed.list[hull as usize].triangles.clone());
+        shells.hull.extend(in_hulls.map(|it| closed.sources[it as usize]).filter(|&it| it != NONE));
+        shells.hull.sort_unstable();
+        for nesting::Kept { shell, is_cavity } in kept {
             let Shell { triangles, bounds, volume, .. } = closed.list[shell as usize].clone();
             let turn = (volume < 0.0) != is_cavity;
             let triangles = triangles.map(|index| {

@@ -39,8 +39,9 @@ enum Kind {
     CavityOf(u32),
 }
 
-/// The shells to keep, in their order, but with each cavity after the shell that it hollows.
-pub(super) fn classify(solid: Solid<'_>) -> Vec<Kept> {
+/// The shells to keep, in their order, but with each cavity after the shell that it hollows. It also
+/// returns the shells that are the hulls of outlines.
+pub(super) fn classify(solid: Solid<'_>) -> (Vec<Kept>, Vec<u32>) {
     let shells = solid.shells();
     let is_inward = |shell: u32| shells[shell as usize].volume < 0.0;
     let numbers = || 0..shells.len() as u32;
@@ -54,7 +55,7 @@ pub(super) fn classify(solid: Solid<'_>) -> Vec<Kept> {
     let mut largest_first: Vec<u32> = numbers().collect();
     let size = |shell: &u32| shells[*shell as usize].volume.abs();
     largest_first.sort_by(|a, b| size(b).total_cmp(&size(a)));
-    let mut kinds = vec![Kind::Nothing; shells.len()];
+    let (mut kinds, mut hulls) = (vec![Kind::Nothing; shells.len()], Vec::new());
     for shell in largest_first {
         let original = originals[shell as usize];
         let is_twin = |other: u32| other == original || originals[other as usize] == shell;
@@ -75,6 +76,7 @@ pub(super) fn classify(solid: Solid<'_>) -> Vec<Kept> {
             _ if is_double => Kind::Nothing,
             Some(outer) if is_outline(outer) && !is_two_sided[outer as usize] => {
                 kinds[outer as usize] = Kind::Nothing;
+                hulls.push(outer);
                 Kind::Matter
             }
             Some(outer) if is_inward(outer) != is_inward(shell) => Kind::CavityOf(outer),
@@ -91,7 +93,7 @@ pub(super) fn classify(solid: Solid<'_>) -> Vec<Kept> {
         })
         .collect();
     kept.sort_unstable();
-    kept.into_iter().map(|(_, is_cavity, shell)| Kept { shell, is_cavity }).collect()
+    (kept.into_iter().map(|(_, is_cavity, shell)| Kept { shell, is_cavity }).collect(), hulls)
 }
 
 /// For each shell, an earlier one with the very same vertices, or [`NONE`]. A shell that had holes,

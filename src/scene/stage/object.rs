@@ -340,8 +340,8 @@ impl PaintBuilder<'_> {
         ensure!(keys.repeat.is_none_or(|repeat| repeat > 0.0), "`repeat` is not above zero");
         let single_sided = SingleSided::new(&self.geometry, &self.single_sided)?;
         let desc = ScratchDesc {
-            // It matters only to a room. Any other cover keeps its marks when an edit changes its sides.
-            single_sided: single_sided.is_room,
+            // It matters only to these. Any other cover keeps its marks when an edit changes its sides.
+            single_sided: single_sided.is_room || single_sided.has_hull,
             scale: proportions(self.scale)?,
             opacity: self.opacity.clone(),
             ..keys.desc(world_from_object)?
