@@ -77,10 +77,12 @@ impl InstanceScore {
         let (Some(sums), samples) = (&mut self.sums, &self.mesh.samples) else { return };
         let is_even = self.area_scale == AreaScale::EVEN;
         let tiles = tiles.iter().map(|&tile| tile as usize).zip(&replaced);
-        let changed = tiles.clone().filter(|&(tile, old)| self.owners[tile] != *old);
-        Weights::prefetch(changed.map(|(tile, _)| &samples.weights[tile]));
-        for (tile, old) in tiles {
-            let (new, counted) = (&self.owners[tile], self.counted[tile]);
+        let mut counted = [0; LANES];
+        tiles.clone().zip(&mut counted).for_each(|((tile, _), lanes)| *lanes = self.counted[tile]);
+        let changed = tiles.zip(&counted).filter(|&((tile, old), _)| self.owners[tile] != *old);
+        Weights::prefetch(changed.clone().map(|((tile, _), _)| &samples.weights[tile]));
+        for ((tile, old), &counted) in changed {
+            let new = &self.owners[tile];
             if let (&Weights::Even(weight), true) = (&samples.weights[tile], is_even) {
                 let weigh = |lanes: u64| u64::from(weight * (lanes & counted).count_ones());
                 (0..TEAMS)

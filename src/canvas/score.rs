@@ -37,7 +37,7 @@ impl Score {
 #[derive(Debug, Default)]
 pub(crate) struct Scores {
     /// By slot. An instance that takes no paint has none.
-    entries: Vec<Option<Entry>>,
+    entries: Vec<Option<Box<Entry>>>,
     total: Sums<i128>,
     /// The slots whose part of the total is out of date.
     changed: Vec<usize>,
@@ -60,10 +60,12 @@ impl Scores {
     /// Starts to score a new, bare instance.
     pub fn add(&mut self, slot: usize, instance: &Instance, scored: Scored) {
         self.entries.resize_with(self.entries.len().max(slot + 1), || None);
-        self.entries[slot] = instance.placement.as_ref().map(|placement| Entry {
-            instance: InstanceScore::new(placement.mesh.clone(), scored),
-            in_total: Sums::default(),
-            is_changed: false,
+        self.entries[slot] = instance.placement.as_ref().map(|placement| {
+            Box::new(Entry {
+                instance: InstanceScore::new(placement.mesh.clone(), scored),
+                in_total: Sums::default(),
+                is_changed: false,
+            })
         });
         self.disturb(instance);
         self.follow(slot, instance.world_from_object);
