@@ -122,22 +122,23 @@ fn a_spray_does_not_pass_through_its_wall() {
 }
 
 #[test]
-fn a_splat_smaller_than_a_texel_raises_the_default_or_else_is_warned_of() {
-    let floor = |keys: &str| {
+fn a_small_splat_raises_the_default_until_it_scores_true_or_else_is_warned_of() {
+    let floor = |side: u32, keys: &str| {
         format!(
-            "[[object]]\nmesh = 'quad'\nscale = 270\nink = {{ {keys} splats = [{{ at = [0, 0, 0], inner = 0.6, outer = 0.7 }}] }}"
+            "[[object]]\nmesh = 'quad'\nscale = {side}\nink = {{ {keys} splats = [{{ at = [0, 0, 0], inner = 0.6, outer = 0.7 }}] }}"
         )
     };
     with_host(|host| {
-        let mut stage = open(host, &floor("noise = 0,"))?;
+        let mut stage = open(host, &floor(80, "noise = 0,"))?;
         play(host, &mut stage, 0.0)?;
-        assert!(stage.object(0).unwrap().ink.unwrap().image().unwrap().desc().extent.width > 1400);
-        assert!(stage.ink_score(0).unwrap().area[0] > 0.8 && stage.warnings().is_empty());
+        assert!(stage.object(0).unwrap().ink.unwrap().image().unwrap().desc().extent.width > 2048);
+        assert_near(stage.ink_score(0).unwrap().area[0] as f32, PI * 0.65 * 0.65, 0.02);
+        assert!(stage.warnings().is_empty());
         let warning =
             |text: &str| Ok::<_, ashfx::Error>(open(host, text)?.warnings().pop_first().unwrap());
-        assert!(warning(&floor("resolution = 64,"))?.contains("it needs a `resolution` of 1"));
+        assert!(warning(&floor(270, "resolution = 64,"))?.contains("it needs a `resolution` of 1"));
         assert!(
-            warning(&format!("ink.density = 0.1\n{}", floor("")))?
+            warning(&format!("ink.density = 0.1\n{}", floor(270, "")))?
                 .contains("it needs a `density` of 5")
         );
         Ok(())

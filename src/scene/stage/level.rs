@@ -259,7 +259,7 @@ fn density(members: &[MemberDesc], sizes: SplatSizes) -> f32 {
     let area: f64 = inked().map(|(geometry, scale)| atlas::area(geometry, scale)).sum();
     let with = |texels: f64| (texels / area).sqrt() as f32;
     let usual = with(USUAL_TEXELS.min(inked().count() as f64 * TEXELS_A_MEMBER));
-    let wanted = usual.max(sizes.density(with(USUAL_TEXELS), with(MOST_TEXELS)));
+    let wanted = usual.max(sizes.density().min(with(MOST_TEXELS)));
     let fit = |density: f32, (geometry, scale): (&Geometry, Vec3)| {
         let length = (geometry.bounds().size() * scale).length();
         if length * density <= 0.8 * MOST_ALONG as f32 {

@@ -48,9 +48,7 @@ impl ObjectInk {
             // Charts seldom fill more than this much of an atlas's side.
             const FILL: f32 = 0.75;
             let side = area(geometry, scale).sqrt() as f32 / FILL;
-            let most = MOST_RESOLUTION as f32 / side;
-            let wanted = (side * sizes.density(0.5 * most, most)).round() as u32;
-            wanted.clamp(InkDesc::default().resolution, MOST_RESOLUTION)
+            ((side * sizes.density()) as u32).clamp(InkDesc::default().resolution, MOST_RESOLUTION)
         });
         let desc = InkDesc {
             storage,

@@ -5,33 +5,33 @@ use crate::scene::schema::Spray;
 
 /// A splat keeps its shape down to a radius of this many texels. The errors in the areas of many shots cancel.
 const SHAPE_TEXELS: f32 = 3.0;
-/// A texel scores whole or not at all. From this radius up, one splat's area is true to 5%.
-const FAIR_TEXELS: f32 = 8.0;
-/// From this radius up, it is true to 2%.
-const FINE_TEXELS: f32 = 16.0;
+/// A texel scores whole or not at all. From a radius of this many up, one splat's area is true to about 2%.
+const SCORE_TEXELS: f32 = 14.0;
 /// A default is near enough if it gives this fraction of what is needed.
 const NEAR: f32 = 0.8;
 
-/// The least outer radii. Each is infinite if there is no such splat.
+/// The least radii. Each is infinite if there is no such splat.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct SplatSizes {
-    /// Of the splats that the scene lists.
+    /// Of the ink that a listed splat leaves, whose edge lies about halfway between its radii.
     listed: f32,
-    /// Of those and the shots of its sprays.
-    any: f32,
+    /// The outer radius of a listed splat, or of a spray's shots.
+    outer: f32,
 }
 
 impl SplatSizes {
     pub fn new(splats: &[Splat], sprays: &[Spray]) -> Self {
-        let listed = splats.iter().map(|splat| splat.outer).fold(f32::INFINITY, f32::min);
-        Self { listed, any: sprays.iter().map(|spray| spray.outer).fold(listed, f32::min) }
+        let listed = splats.iter().map(|splat| splat.inner.midpoint(splat.outer));
+        let outer = splats.iter().map(|it| it.outer).chain(sprays.iter().map(|it| it.outer));
+        Self {
+            listed: listed.fold(f32::INFINITY, f32::min),
+            outer: outer.fold(f32::INFINITY, f32::min),
+        }
     }
 
-    /// The texels to a world unit that they call for. It goes past `cheap` only as far as they need, and never
-    /// past `most`.
-    pub fn density(self, cheap: f32, most: f32) -> f32 {
-        let needed = (FAIR_TEXELS / self.listed).max(SHAPE_TEXELS / self.any);
-        (FINE_TEXELS / self.listed).min(cheap).max(needed.min(most))
+    /// The texels to a world unit that they call for.
+    pub fn density(self) -> f32 {
+        (SCORE_TEXELS / self.listed).max(SHAPE_TEXELS / self.outer)
     }
 
     /// Warns if a splat can miss every texel, or if a default `density` could not follow the splats. `key` is the
@@ -42,18 +42,21 @@ impl SplatSizes {
         is_default: bool,
         (key, value): (&str, f32),
     ) -> Option<String> {
-        let least = if is_default { NEAR * SHAPE_TEXELS } else { 1.0 };
-        let (radius, texels, effect) = if self.any * density < least {
-            (self.any, SHAPE_TEXELS, "may not show")
-        } else if is_default && self.listed * density < NEAR * FAIR_TEXELS {
-            (self.listed, FAIR_TEXELS, "its score is rough")
+        let needs =
+            |needed: f32| format!("it needs a `{key}` of {}", (value * needed / density).ceil());
+        let (Self { outer, .. }, least) =
+            (self, if is_default { NEAR * SHAPE_TEXELS } else { 1.0 });
+        if outer * density < least {
+            let needs = needs(SHAPE_TEXELS / outer);
+            Some(format!(
+                "a splat of radius {outer} is small beside a texel, and may not show; {needs}"
+            ))
+        } else if is_default && density < NEAR * SCORE_TEXELS / self.listed {
+            let needs = needs(SCORE_TEXELS / self.listed);
+            Some(format!("the smallest splat covers too few texels for a true score; {needs}"))
         } else {
-            return None;
-        };
-        let needed = (value * texels / (radius * density)).ceil();
-        Some(format!(
-            "a splat of radius {radius} is small beside a texel, and {effect}; it needs a `{key}` of {needed}"
-        ))
+            None
+        }
     }
 }
 
@@ -62,13 +65,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_default_gives_a_listed_splat_eight_texels_or_warns() {
-        for most in (1..200).map(|tenths| tenths as f32 / 10.0) {
-            let sizes = SplatSizes { listed: 1.0, any: 1.0 };
-            let density = sizes.density(0.5 * most, most);
-            assert!(most.min(8.0) <= density && density <= most);
-            let warning = sizes.warning(density, true, ("density", density));
-            assert_eq!(warning.is_some(), most < NEAR * 8.0, "{most}");
-        }
+    fn a_default_that_falls_short_names_the_density_that_is_needed() {
+        let sizes = SplatSizes::new(&[Splat { inner: 0.0, outer: 2.0, ..Splat::default() }], &[]);
+        let warning = |density, is_default| sizes.warning(density, is_default, ("key", density));
+        assert_eq!(warning(sizes.density(), true), None);
+        assert!(warning(8.0, true).unwrap().ends_with("true score; it needs a `key` of 14"));
+        assert!(warning(1.0, true).unwrap().ends_with("may not show; it needs a `key` of 2"));
+        assert_eq!(warning(1.0, false), None);
     }
 }
