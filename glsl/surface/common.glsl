@@ -101,7 +101,7 @@ struct Object {
     mat3x4 relative_from_object;
     // For `ashfx_clip`.
     vec4 clip_plane;
-    // Color and alpha cut-off of each side.
+    // Color and alpha cut-off of each side. A crystal's tint has been multiplied in.
     vec4 front;
     vec4 back;
     float roughness;
@@ -131,8 +131,10 @@ layout(set = 1, binding = 6, std140) uniform Members { AshfxInk members[64]; };
 // An outline has push constants of its own, which start with room for these.
 #ifndef OUTLINE
 layout(push_constant) uniform Draw {
-    // The plane of the panel that is drawn, or whose content is.
+    // The plane of the panel whose content is drawn. For a panel itself, only its unit normal.
     vec4 panel_plane;
+    // What a full shadow multiplies a panel's colors by.
+    vec3 panel_shade;
     // A cap has no entry in `objects`, so its roughness comes here.
     float cap_roughness;
     // -1 if gl_FrontFacing is the wrong way round.

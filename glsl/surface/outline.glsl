@@ -2,7 +2,7 @@
 
 // Its twin is in src/surface/outline.rs.
 layout(push_constant) uniform Outline {
-    vec4 of_surfaces[2];
+    vec4 of_surfaces[3];
     // The linear function of a relative position that gives the width of a pixel there.
     vec4 pixel_size;
     vec3 color;

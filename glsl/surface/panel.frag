@@ -9,15 +9,9 @@
 
 #include "lighting.glsl"
 
-// A panel is unlit, but a shadow darkens it by as much as it would darken paper.
+// A panel is unlit, but takes shadows.
 vec3 dimming(vec3 relative) {
-    if (!SHADOWED) {
-        return vec3(1.0);
-    }
-    vec3 normal = normalize(draw.panel_plane.xyz);
-    vec3 direct = view.lights.color * max(dot(normal, view.lights.to_light), 0.0);
-    vec3 lost = direct * (1.0 - world_shadow_at(relative, normal));
-    return 1.0 - lost / max(ashfx_ambient(view.lights, normal) + direct, 1e-6);
+    return SHADOWED ? mix(draw.panel_shade, vec3(1.0), world_shadow_at(relative, draw.panel_plane.xyz)) : vec3(1.0);
 }
 
 void main() {

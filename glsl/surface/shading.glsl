@@ -39,9 +39,10 @@ vec3 crystal(Base base, float shadow) {
     Gem gem = gems[v_instance];
     if (CRYSTALS == CRYSTALS_TABLED_ALIKE) {
         gem.crystal = gems[0].crystal;
-        gem.crystal.tint = gems[v_instance].crystal.tint;
         gem.tables = gems[0].tables;
     }
+    // The base's color has the tint in it already.
+    gem.crystal.tint = vec3(1.0);
 
     AshfxFacet facet;
     vec3 to_eye, to_light;

@@ -26,6 +26,9 @@ pub struct Quirks {
     /// For speed. A software device runs both sides of a branch, but does leave a loop early. The
     /// loops over a shadow's cascades and taps, which a GPU unrolls, get bounds that are not constant.
     pub keep_loops: bool,
+    /// For speed. lavapipe prepares every input of a fragment stage for each triangle, even one that only
+    /// switched-off code reads. The built-in material takes those reads out of its modules.
+    pub drop_unread_inputs: bool,
 }
 
 impl Quirks {
@@ -41,6 +44,7 @@ impl Quirks {
             level_per_block: is_lavapipe,
             freeze_specialization: is_software && is_swiftshader,
             keep_loops: is_software,
+            drop_unread_inputs: is_lavapipe,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::ensure;
 use crate::{Error, Result};
@@ -10,6 +10,7 @@ use crate::{Error, Result};
 const HEADER_WORDS: usize = 5;
 
 // Opcodes and decorations, from the SPIR-V specification.
+const UNDEF: u32 = 1;
 const CONSTANT_TRUE: u32 = 41;
 const CONSTANT_FALSE: u32 = 42;
 const CONSTANT: u32 = 43;
@@ -17,6 +18,8 @@ const SPEC_CONSTANT_TRUE: u32 = 48;
 const SPEC_CONSTANT_FALSE: u32 = 49;
 const SPEC_CONSTANT: u32 = 50;
 const SPEC_CONSTANT_OP: u32 = 52;
+const LOAD: u32 = 61;
+const ACCESS_CHAIN: u32 = 65;
 const DECORATE: u32 = 71;
 const LOGICAL_OR: u32 = 166;
 const LOGICAL_AND: u32 = 167;
@@ -26,6 +29,7 @@ const NOT_EQUAL: u32 = 171;
 const GREATER: u32 = 172;
 const BITWISE_AND: u32 = 199;
 const SPEC_ID: u32 = 1;
+const LOCATION: u32 = 30;
 const DESCRIPTOR_SET: u32 = 34;
 
 /// A SPIR-V module.
@@ -43,6 +47,25 @@ impl Module {
     pub fn in_set(self, set: u32) -> Self {
         self.rewritten(|opcode, operands, emit| match (opcode, operands) {
             (DECORATE, &[id, DESCRIPTOR_SET, _]) => emit(opcode, &[id, DESCRIPTOR_SET, set]),
+            _ => emit(opcode, operands),
+        })
+    }
+
+    /// The module with an undefined value in place of each read of a variable at one of `locations`.
+    ///
+    /// See `Quirks::drop_unread_inputs` for why.
+    pub fn without_reads_at(self, locations: &[u32]) -> Self {
+        // The IDs of those variables, and of pointers into them.
+        let mut dropped = FxHashSet::default();
+        self.rewritten(|opcode, operands, emit| match (opcode, operands) {
+            (DECORATE, &[id, LOCATION, location]) if locations.contains(&location) => {
+                dropped.insert(id);
+                emit(opcode, operands);
+            }
+            (ACCESS_CHAIN, &[_, id, base, ..]) if dropped.contains(&base) => {
+                dropped.insert(id);
+            }
+            (LOAD, &[ty, id, pointer, ..]) if dropped.contains(&pointer) => emit(UNDEF, &[ty, id]),
             _ => emit(opcode, operands),
         })
     }
@@ -123,6 +146,18 @@ fn evaluate(operation: u32, inputs: &[u32]) -> Option<u32> {
 mod tests {
     use super::*;
     use crate::gpu::spirv;
+
+    #[test]
+    fn only_the_reads_at_the_given_locations_are_dropped() {
+        let loads = |locations: &[u32]| {
+            let (module, mut loads) = (Module::read("test", spirv!("surface/object.frag")), 0);
+            let module = module.unwrap().without_reads_at(locations);
+            module.rewritten(|opcode, _, _| loads += usize::from(opcode == LOAD));
+            loads
+        };
+        assert_eq!(loads(&[15]), loads(&[]));
+        assert!(loads(&[1]) < loads(&[]) && loads(&[1, 7]) < loads(&[1]));
+    }
 
     #[test]
     fn the_material_keeps_no_specialization_constant() {

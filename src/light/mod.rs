@@ -47,6 +47,12 @@ impl Lights {
         -self.direction.as_dvec3().normalize().as_vec3()
     }
 
+    /// The fraction of its light that a matte surface with this unit normal keeps in a full shadow.
+    pub(crate) fn shade(&self, normal: Vec3) -> Vec3 {
+        let direct = self.color * normal.dot(self.to_light()).max(0.0);
+        1.0 - direct / (self.ambient.at(normal) + direct).max(Vec3::splat(1e-6))
+    }
+
     /// The values for `AshfxLights`, for a shader whose positions are relative to `origin`.
     ///
     /// With the eye as the origin, shadows stay precise far from the world's own. A shader that

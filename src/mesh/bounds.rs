@@ -1,6 +1,6 @@
 //! Axis-aligned boxes.
 
-use glam::{BVec3, Mat4, Vec3};
+use glam::{BVec3, Mat4, Vec3, Vec4};
 
 /// An axis-aligned box.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -45,6 +45,12 @@ impl Bounds {
     /// The length of each side.
     pub fn size(self) -> Vec3 {
         self.max - self.min
+    }
+
+    /// Whether all of it lies on the positive side of a plane.
+    #[inline]
+    pub(crate) fn is_in_front_of(self, plane: Vec4) -> bool {
+        plane.dot(self.center().extend(1.0)) > plane.abs().dot(self.size().extend(0.0)) / 2.0
     }
 
     /// The eight corners.

@@ -154,9 +154,7 @@ impl<'a> Gatherer<'a> {
         transform.w_axis -= self.lighting.origin.extend(0.0);
         let rows = transform.transpose();
         let handedness = 1_f32.copysign(Mat3A::from_mat4(transform).determinant());
-        let (plane, bounds) = (rows * self.near_plane, object.bounds());
-        let is_beyond_near_plane = plane.dot(bounds.center().extend(1.0))
-            > plane.abs().dot(bounds.size().extend(0.0)) / 2.0;
+        let is_beyond_near_plane = object.bounds().is_in_front_of(rows * self.near_plane);
         let facing = Facing {
             is_reversed: (handedness > 0.0) != self.keeps_winding,
             hides_back: hides_back_faces && is_beyond_near_plane,
@@ -212,7 +210,11 @@ struct Placed {
 impl Placed {
     #[inline(always)]
     fn params(&self, material: &Material, front: &Side) -> ObjectParams {
-        let side = |side: &Side| side.color.extend(side.alpha_cutoff);
+        let tint = match &material.shading {
+            Shading::Crystal(crystal) => crystal.tint,
+            _ => Vec3::ONE,
+        };
+        let side = |side: &Side| (side.color * tint).extend(side.alpha_cutoff);
         ObjectParams {
             relative_from_object: [self.rows.x_axis, self.rows.y_axis, self.rows.z_axis],
             clip_plane: Vec4::W,

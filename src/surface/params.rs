@@ -111,10 +111,12 @@ impl LayerParams {
 #[repr(C)]
 pub(super) struct DrawParams {
     pub panel_plane: Vec4,
+    pub panel_shade: Vec3,
     pub cap_roughness: f32,
     pub winding: f32,
     pub bands: f32,
     pub halftone: f32,
+    pub padding: f32,
 }
 
 #[cfg(test)]
@@ -130,7 +132,7 @@ mod tests {
             spirv,
             Block::PushConstants,
             [],
-            DrawParams { panel_plane, cap_roughness, winding, bands, halftone }
+            DrawParams { panel_plane, panel_shade, cap_roughness, winding, bands, halftone }
         );
         assert_layout!(
             spirv,

@@ -6,9 +6,9 @@ use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::shaders::{fragment, vertex, vertex_input};
-use super::variant::{Base, Variant};
+use super::variant::{Base, Lines, Variant};
 use crate::Result;
-use crate::gpu::{Blend, Gpu, GraphicsDesc, Pipeline, PipelineLayout, Shader, Target};
+use crate::gpu::{Blend, Gpu, GraphicsDesc, Module, Pipeline, PipelineLayout, Shader, Target};
 use crate::mask::Masks;
 
 #[derive(Debug)]
@@ -38,6 +38,14 @@ impl Pipelines {
     }
 
     fn make(&self, masks: &Masks, variant: Variant) -> Result<Pipeline> {
+        let name = format!("surface: {variant}");
+        let fragment =
+            fragment(variant, self.target.samples).map(|spirv| Module::read(&name, spirv));
+        let mut fragment = fragment.transpose()?;
+        // An outline has varyings of its own.
+        if self.gpu.quirks().drop_unread_inputs && variant.lines == Lines::None {
+            fragment = fragment.map(|it| it.without_reads_at(&variant.unwritten_varyings()));
+        }
         let constants = variant.constants(&self.target, self.gpu.quirks());
         let stage = |spirv| Shader { spirv, constants: &constants };
         let (bindings, attributes) = vertex_input(variant);
@@ -64,10 +72,10 @@ impl Pipelines {
                 &self.target.pass,
                 &self.layout,
                 stage(vertex(variant)),
-                fragment(variant, self.target.samples).map(stage),
+                fragment.as_ref().map(|module| stage(bytemuck::cast_slice(&module.0))),
             )
         };
         // SAFETY: promised to `new`; the clipped roles are asked for only if the feature is enabled.
-        unsafe { Pipeline::graphics(&self.gpu, &format!("surface: {variant}"), &desc) }
+        unsafe { Pipeline::graphics(&self.gpu, &name, &desc) }
     }
 }

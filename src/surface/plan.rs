@@ -3,6 +3,7 @@
 use std::mem::take;
 
 use ash::vk;
+use glam::Mat4;
 
 use super::bindings::ViewSet;
 use super::gatherer::Gatherer;
@@ -14,7 +15,7 @@ use super::variant::Purpose;
 use super::{MAX_OBJECTS, Object, ObjectList, Surfaces};
 use crate::gpu::{Frame, lock, recycle};
 use crate::light::Lights;
-use crate::mask::{Phase, Plan};
+use crate::mask::{Phase, Plan, Run};
 use crate::panel::Panel;
 use crate::{Camera, Error, Result, View};
 
@@ -23,6 +24,7 @@ pub struct SurfacePlan<'a> {
     pub(super) surfaces: &'a Surfaces,
     pub(super) frame: &'a Frame,
     pub(super) purpose: Purpose,
+    pub(super) lights: Lights,
     pub(super) panels: &'a [Panel],
     /// The objects, without the repeats. The plan's first items correspond to these.
     pub(super) objects: Vec<Object<'a>>,
@@ -111,6 +113,7 @@ impl Surfaces {
             surfaces: self,
             frame,
             purpose,
+            lights: *lights,
             panels,
             objects,
             instances,
@@ -122,7 +125,26 @@ impl Surfaces {
 }
 
 impl SurfacePlan<'_> {
-    /// Records some phases, in the order given.
+    /// What the objects of a run are drawn for. Content that lies wholly behind its panel takes no shadows.
+    pub(super) fn purpose_of(&self, run: Run<'_>) -> Purpose {
+        let is_behind = |&item: &u32| {
+            let object = &self.objects[self.instances.object_of(item).0];
+            object.panel.and_then(|panel| self.plan.panel_plane(panel)).is_some_and(|plane| {
+                let origin = Mat4::from_translation(-self.plan.camera().origin());
+                let plane = (origin * object.world_from_object).transpose() * plane;
+                object.bounds().is_in_front_of(-plane)
+            })
+        };
+        let unshadowed = self.purpose.unshadowed();
+        if unshadowed != self.purpose && run.items.iter().all(is_behind) {
+            unshadowed
+        } else {
+            self.purpose
+        }
+    }
+
+    /// Records some phases, in the order given. The exception is a `Fill` directly before `Content`: it is
+    /// drawn after it, which gives the same picture and shades no fill that content hides.
     ///
     /// It leaves the view's viewport and scissor set, and the pipeline, descriptor sets 0 to 3, push
     /// constants, vertex buffers 0 to 10 and the index buffer changed.
@@ -131,10 +153,19 @@ impl SurfacePlan<'_> {
     /// `cmd` belongs to the plan's frame, and is recording inside the target's pass, with depth and
     /// stencil writable. The view's scissor lies within the render area.
     pub unsafe fn record(&self, cmd: vk::CommandBuffer, phases: &[Phase]) -> Result<()> {
-        let mut recorder = Recorder::new(self, cmd);
-        // SAFETY: the caller's promise, and that made to `Surfaces::plan`.
-        unsafe {
-            self.plan.record_runs(&self.surfaces.masks, cmd, phases, |draw| recorder.record(draw))
+        let record = |phases| {
+            let mut recorder = Recorder::new(self, cmd);
+            // SAFETY: the caller's promise, and that made to `Surfaces::plan`.
+            unsafe {
+                self.plan.record_runs(&self.surfaces.masks, cmd, phases, |it| recorder.record(it))
+            }
+        };
+        let fill = phases.windows(2).position(|pair| pair == [Phase::Fill, Phase::Content]);
+        match fill.filter(|_| !self.panels.is_empty()) {
+            Some(at) => [&phases[..at], &[Phase::Content, Phase::Fill], &phases[at + 2..]]
+                .into_iter()
+                .try_for_each(record),
+            None => record(phases),
         }
     }
 }

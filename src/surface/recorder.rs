@@ -73,7 +73,8 @@ impl<'a> Recorder<'a> {
 
     /// The objects of a run are of one batch, so the first one's state serves them all.
     unsafe fn objects(&mut self, run: Run<'_>, exposes_inside: bool) -> Result<()> {
-        let SurfacePlan { objects, instances, purpose, .. } = self.plan;
+        let SurfacePlan { objects, instances, .. } = self.plan;
+        let purpose = &self.plan.purpose_of(run);
         let (index, is_blended) = instances.object_of(run.items[0]);
         let object = &objects[index];
         let batch = instances.batch_of(run);
@@ -206,13 +207,12 @@ impl<'a> Recorder<'a> {
     /// Binds the state for the front of the panel at `index`, or with `None` for a panel's back.
     unsafe fn panel(&mut self, draw: &Draw<'_>, index: Option<usize>) -> Result<()> {
         let panel = index.map(|index| &self.plan.panels[index]);
+        let normal = self.plane_of(index).truncate().normalize_or_zero();
+        let (panel_plane, panel_shade) = (normal.extend(0.0), self.plan.lights.shade(normal));
         // SAFETY: see above.
         unsafe {
             self.bind_images(only(panel.and_then(|panel| panel.fill.texture.as_ref())), None)?;
-            self.push_constants(DrawParams {
-                panel_plane: self.plane_of(index),
-                ..DrawParams::zeroed()
-            });
+            self.push_constants(DrawParams { panel_plane, panel_shade, ..DrawParams::zeroed() });
             self.bind_pipeline(Variant::panel(
                 panel,
                 draw.role,
@@ -321,6 +321,7 @@ impl<'a> Recorder<'a> {
             winding: if is_reversed { -1.0 } else { 1.0 },
             bands: bands as f32,
             halftone,
+            ..DrawParams::zeroed()
         };
         // SAFETY: see above.
         unsafe { self.push_constants(constants) };

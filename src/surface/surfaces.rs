@@ -60,7 +60,7 @@ impl Surfaces {
         }
     }
 
-    /// Plans one view, and records every phase in the order of [`Mode::phases`].
+    /// Plans one view, and records all of [`Mode::phases`].
     ///
     /// # Safety
     /// As for [`Surfaces::plan`] and [`SurfacePlan::record`](super::SurfacePlan::record), which also
@@ -120,7 +120,9 @@ impl Surfaces {
                     _ => {
                         let outlines = outline_variants(object, role)
                             .filter(|_| purpose != Purpose::ShadowMap);
-                        surface_variants(object, role, purpose)
+                        let behind_panel = object.panel.map(|_| purpose.unshadowed());
+                        (behind_panel.into_iter().chain([purpose]))
+                            .flat_map(|purpose| surface_variants(object, role, purpose))
                             .chain(outlines)
                             .try_for_each(make)?;
                     }

@@ -17,6 +17,15 @@ pub(super) enum Purpose {
     ShadowMap,
 }
 
+impl Purpose {
+    pub fn unshadowed(self) -> Self {
+        match self {
+            Self::Color { .. } => Self::Color { shadowed: false },
+            Self::ShadowMap => self,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Base {
     None,
@@ -54,7 +63,7 @@ pub(super) enum Crystals {
     Computed,
     /// Shards are looked up in tables.
     Tabled,
-    /// They also differ only in tint. A GPU then reads their other values once for a whole wave.
+    /// They also differ only in tint. A GPU then reads their values once for a whole wave.
     TabledAlike,
 }
 
@@ -319,6 +328,18 @@ impl Variant {
     /// Whether the fragment stage can drop anything.
     pub fn discards(&self) -> bool {
         self.masks_samples() || self.alpha != Alpha::All
+    }
+
+    /// The locations in `glsl/surface/varyings.glsl` that `object.vert` leaves unwritten.
+    pub fn unwritten_varyings(&self) -> Vec<u32> {
+        let has_images = matches!(self.ink, InkKind::Atlas | InkKind::Level) || self.scratched;
+        let groups: [(&[u32], bool); 4] = [
+            (&[1], self.textured || self.flags != SideFlags::default()),
+            (&[2, 3, 4], has_images || self.deformed.is_some()),
+            (&[7], self.vertex_colors),
+            (&[8, 9], self.ink != InkKind::None),
+        ];
+        groups.iter().filter(|(_, is_written)| !is_written).flat_map(|it| it.0).copied().collect()
     }
 
     /// The specialization constants of `glsl/surface/common.glsl`, by ID.
