@@ -57,7 +57,14 @@ fn main() -> Result<()> {
         wrap_allocator: Some(&|_| Arc::new(stand_ins::Heap)),
         ..HostDesc::default()
     };
-    let host = Host::new(&desc)?;
+    let host = match Host::new(&desc) {
+        // Many drivers give no statistics, which is no fault.
+        Err(ashfx::Error::Unsupported(cause)) if cause.contains("executable_properties") => {
+            println!("No statistics: {cause}");
+            return Ok(());
+        }
+        host => host?,
+    };
     make_pipelines(host.gpu())?;
     let (device, stages) = (&host.info().name, host.gpu().take_statistics());
 

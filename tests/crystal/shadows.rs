@@ -271,6 +271,28 @@ fn a_panel_casts_the_shadow_of_its_card_and_of_what_bursts_out() {
 }
 
 #[test]
+fn content_takes_shadows_only_in_front_of_its_panel() {
+    with_yard(|host, yard| {
+        // A panel that lies on the floor, and fills the picture.
+        let corners = [(-3.0, 3.0), (3.0, 3.0), (3.0, -3.0), (-3.0, -3.0)];
+        let corners = corners.map(|(x, z)| Vec3::new(x, 0.0, z)).into();
+        let panels = [Panel { corners, ..Panel::default() }];
+        let mut shadow_on = |height: f32, slope: f32| {
+            let place = Mat4::from_translation(height * Vec3::Y)
+                * Mat4::from_rotation_z(slope)
+                * Mat4::from_rotation_x(-FRAC_PI_2)
+                * Mat4::from_scale(Vec3::splat(5.0));
+            let content = Object { panel: Some(0), ..yard.object(&yard.quad, place) };
+            yard.light_on(host, content, 1.0, &panels, &[yard.cube(2.0)]).map(Shadow)
+        };
+        shadow_on(0.5, 0.0)?.is(1.0, [0.0, 0.0]);
+        shadow_on(0.0, 0.05)?.is(0.5, [0.25, 0.0]);
+        assert!(shadow_on(-0.5, 0.0)?.darkness().all(|(_, area)| area == 0.0));
+        Ok(())
+    });
+}
+
+#[test]
 fn light_shines_through_a_scratched_cover() {
     with_yard(|host, mut yard| {
         yard.cascades = vec![1.0];

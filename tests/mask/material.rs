@@ -209,6 +209,30 @@ fn the_cap_of_a_piece_has_the_texture_and_the_hatch_of_a_cuts() {
 }
 
 #[test]
+fn a_crystals_tint_multiplies_its_sides_and_their_hatch() {
+    with_rig(Setup::ONE_SAMPLE, |rig| {
+        let mesh = Mesh::new(rig.host.gpu(), &shapes::quad(1))?;
+        let scene = Scene::flat(Vec3::Z * 5.0, 2.0, Vec::new());
+        let mut picture = |tint: Vec3, color: Vec3, turn: f32| {
+            let hatch = Hatch { color: 0.3 * color, spacing: 0.25, weight: 0.5, angle: 0.7 };
+            let material = Material {
+                front: Side { hatch: Some(hatch.into()), ..color.into() },
+                back: Some((0.6 * color).into()),
+                ..Material::new(Shading::Crystal(Crystal { tint, ..Crystal::default() }), color)
+            };
+            draw(rig, &scene, &[Object::new(&mesh, &material, Mat4::from_rotation_y(turn))])
+        };
+        let (white, red) = (Vec3::ONE, Vec3::new(1.0, 0.25, 0.125));
+        for turn in [0.0, std::f32::consts::PI] {
+            let tinted = picture(red, white, turn)?;
+            assert_eq!(difference(&tinted, &picture(white, red, turn)?), 0.0);
+            assert!(difference(&tinted, &picture(white, white, turn)?) > 0.01);
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn picking_passes_through_the_back_of_a_single_sided_surface() {
     crate::common::with_host(|host| {
         let quad = shapes::quad(1);
