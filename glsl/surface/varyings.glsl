@@ -1,7 +1,7 @@
 // From object.vert to object.frag. Each defines VARYING as its direction.
 //
 // Only 16 locations are guaranteed, and the position and the clip distances take three. These take the
-// other 13. A driver drops those that a pipeline's switches leave unused. For one that does not,
+// other 13. A driver drops those that a pipeline's switches leave unused. For lavapipe, which does not,
 // `Variant::unwritten_varyings` lists them by location.
 
 // A module with DEPTH writes no color, and has only the varyings that say whether there is a
