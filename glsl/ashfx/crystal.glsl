@@ -79,17 +79,17 @@ AshfxCrystalSurface ashfx_crystal_surface_(AshfxCrystal crystal, AshfxFacet face
     const float ZIGZAGS = 0.7, ZIGZAG_HEIGHT = 1.7, BAND_SLOPE = 80.0;
     // On a distant stone that edge would shimmer, so it softens to this slope as the shards fade.
     const float FADED_SLOPE = 4.0;
-    // A band rises to this. Its square adds to every shard's level, so that it shows over dark ones too.
+    // A band rises to this. Its square adds to every shard's brightness, so that it shows over dark ones too.
     const float BAND_PEAK = 0.7;
-    // A shard's level is its value times the band plus this, less what the second factor takes at full
+    // A shard's brightness is its value times the band plus this, less what the second factor takes at full
     // contrast. The curves are convex, so shards that have faded to their mean need that lift.
-    const float LEVEL_FADED = 0.58, LEVEL_CONTRAST = 0.15;
+    const float BRIGHTNESS_FADED = 0.58, BRIGHTNESS_CONTRAST = 0.15;
     // The linear and square factors of a shard's color. Dark shards sink, and bright ones glow.
     const vec2 GLOW = vec2(0.5, 2.4);
-    // Above this level a shard runs to white, by the square of WHITE_GAIN times the excess.
-    const float WHITE_LEVEL = 0.8, WHITE_GAIN = 1.1;
+    // Above this brightness a shard runs to white, by the square of WHITE_GAIN times the excess.
+    const float WHITE_BRIGHTNESS = 0.8, WHITE_GAIN = 1.1;
     // The linear and cubic factors of the rim's color, and how much the shards show through it.
-    const vec2 RIM = vec2(0.3, 4.0), RIM_BY_LEVEL = vec2(0.3, 1.2);
+    const vec2 RIM = vec2(0.3, 4.0), RIM_BY_BRIGHTNESS = vec2(0.3, 1.2);
     // The rim's outermost part runs to white too, as do the ridges between facets.
     const float WHITE_RIDGE = 0.5;
     const vec2 WHITE_RIM = vec2(1.05, 3.85);
@@ -108,15 +108,15 @@ AshfxCrystalSurface ashfx_crystal_surface_(AshfxCrystal crystal, AshfxFacet face
     float across = facet.uv.y + ZIGZAG_HEIGHT * abs(fract(ZIGZAGS * facet.uv.x) - 0.5);
     float phase = fract(across + BANDS.x * view.x + BANDS.y * view.y + BANDS.z * view.z);
     float band = min((FADED_SLOPE + BAND_SLOPE * contrast) * phase, BAND_PEAK - BAND_PEAK * phase);
-    vec3 level = shards * (band + (LEVEL_FADED - LEVEL_CONTRAST * contrast)) + band * band;
-    vec3 excess = max(WHITE_GAIN * level - WHITE_GAIN * WHITE_LEVEL, 0.0);
-    vec3 tinted_shards = mix(shards, level * (GLOW.x + GLOW.y * level), crystal.brilliance);
+    vec3 brightness = shards * (band + (BRIGHTNESS_FADED - BRIGHTNESS_CONTRAST * contrast)) + band * band;
+    vec3 excess = max(WHITE_GAIN * brightness - WHITE_GAIN * WHITE_BRIGHTNESS, 0.0);
+    vec3 tinted_shards = mix(shards, brightness * (GLOW.x + GLOW.y * brightness), crystal.brilliance);
     vec3 white_shards = excess * excess;
 
     float rim3 = rim * rim * rim;
-    vec3 bright_rim = dot(RIM, vec2(rim, rim3)) * (RIM_BY_LEVEL.x + RIM_BY_LEVEL.y * level) + facet.ridge;
+    vec3 bright_rim = dot(RIM, vec2(rim, rim3)) * (RIM_BY_BRIGHTNESS.x + RIM_BY_BRIGHTNESS.y * brightness) + facet.ridge;
     vec3 tinted_rim = mix(vec3(rim), bright_rim, crystal.brilliance);
-    vec3 white_rim = rim3 * rim3 * (WHITE_RIM.x * rim3 + WHITE_RIM.y * level) + WHITE_RIDGE * facet.ridge;
+    vec3 white_rim = rim3 * rim3 * (WHITE_RIM.x * rim3 + WHITE_RIM.y * brightness) + WHITE_RIDGE * facet.ridge;
     float lobe = LOBE_GAIN * crystal.roughness * layers.g * layers.g + GLINT_GAIN * max(layers.g - GLINT_VALUE, 0.0);
 
     return AshfxCrystalSurface(

@@ -5,9 +5,9 @@
 #include "lighting.glsl"
 
 vec3 crystal_cap(AshfxCap cap, vec3 color, vec3 to_eye, float shadow) {
-    Gem gem = gems[0];
-    AshfxFacet facet = ashfx_facet(gem.crystal.facets, gem.stone, cap.relative, cap.normal);
-    return lit_crystal(gem, facet, color, ashfx_ambient(view.lights, -cap.normal), to_eye, view.lights.to_light, shadow);
+    CrystalObject object = crystal_objects[0];
+    AshfxFacet facet = ashfx_facet(object.crystal.facets, object.stone, cap.relative, cap.normal);
+    return lit_crystal(object, facet, color, ashfx_ambient(view.lights, -cap.normal), to_eye, view.lights.to_light, shadow);
 }
 
 void shade(AshfxCap cap) {

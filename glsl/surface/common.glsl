@@ -21,7 +21,7 @@ layout(constant_id = 16) const bool EDGE = false;
 layout(constant_id = 17) const bool COUNTS = false;
 layout(constant_id = 18) const uint PATTERN = 0u;
 layout(constant_id = 19) const bool FLAT_SHADED = false;
-layout(constant_id = 20) const uint CRYSTALS = 0u;
+layout(constant_id = 20) const uint SHARDS = 0u;
 layout(constant_id = 21) const uint SIDE_FLAGS = 0u;
 layout(constant_id = 22) const bool DEFORMED = false;
 layout(constant_id = 23) const bool CORRECT_CENTROIDS = false;
@@ -33,7 +33,7 @@ const uint SHADING_NONE = 0u, SHADING_UNLIT = 1u, SHADING_LIT = 2u, SHADING_CRYS
 // Which fragments a draw keeps, by their alpha.
 const uint ALPHA_ALL = 0u, ALPHA_OPAQUE = 1u, ALPHA_TRANSLUCENT = 2u, ALPHA_VISIBLE = 3u, ALPHA_CASTING = 4u;
 const uint INK_NONE = 0u, INK_ATLAS = 1u, INK_VERTEX = 2u, INK_LEVEL = 3u;
-const uint CRYSTALS_COMPUTED = 0u, CRYSTALS_TABLED_ALIKE = 2u;
+const uint SHARDS_COMPUTED = 0u, SHARDS_TABLED_ALIKE = 2u;
 const uint PATTERN_BORDER = 3u;
 const uint LINES_FRONT_EDGES = 2u, LINES_CUT = 3u;
 // The bits of SIDE_FLAGS. The first four also index `SideParams.uv_transforms`.
@@ -113,7 +113,7 @@ struct Object {
 layout(set = 1, binding = 3, std140) uniform Objects { Object objects[144]; };
 
 // An object that is shaded as a crystal.
-struct Gem {
+struct CrystalObject {
     AshfxCrystal crystal;
     AshfxCrystalTables tables;
     AshfxStone stone;
@@ -123,7 +123,7 @@ struct Gem {
     vec4 eye;
     vec3 to_light;
 };
-layout(set = 1, binding = 4, std140) uniform Gems { Gem gems[64]; };
+layout(set = 1, binding = 4, std140) uniform CrystalObjects { CrystalObject crystal_objects[64]; };
 
 // With INK_LEVEL, each instance has a place of its own in the image and in the noise.
 layout(set = 1, binding = 6, std140) uniform Members { AshfxInk members[64]; };

@@ -41,10 +41,10 @@ vec3 toon(vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow, f
     float facing = dot(normal, view.lights.to_light);
     float steps = draw.bands - 1.0;
     // Each whole number is the border of a band. A shadow's soft edge is cut off at its middle.
-    float level = (facing - SHADE) / (1.0 - SHADE) * steps;
-    float border = clamp(round(level), 0.0, steps - 1.0);
+    float tone = (facing - SHADE) / (1.0 - SHADE) * steps;
+    float border = clamp(round(tone), 0.0, steps - 1.0);
     float reached = SHADOWED ? past(0.5, shadow) : 1.0;
-    float band = (border + ashfx_coverage_(level - border, fwidth(level))) * reached;
+    float band = (border + ashfx_coverage_(tone - border, fwidth(tone))) * reached;
     float lit = min(band, 1.0);
 
     float dots = halftone_dots(mix(DOT_RADII.x, DOT_RADII.y, clamp(SHADE - facing, 0.0, 1.0)));
@@ -55,10 +55,10 @@ vec3 toon(vec3 color, float roughness, vec3 normal, vec3 to_eye, float shadow, f
 }
 
 // `through` is the ambient light from behind. The facet and both directions are in the same space.
-vec3 lit_crystal(Gem gem, AshfxFacet facet, vec3 color, vec3 through, vec3 to_eye, vec3 to_light, float shadow) {
-    gem.crystal.dispersion = DISPERSES ? gem.crystal.dispersion : 0.0;
-    AshfxCrystalSurface surface = CRYSTALS != CRYSTALS_COMPUTED
-        ? ashfx_crystal(gem.crystal, facet, color, to_eye, shard_tables, gem.tables)
-        : ashfx_crystal(gem.crystal, facet, color, to_eye);
+vec3 lit_crystal(CrystalObject object, AshfxFacet facet, vec3 color, vec3 through, vec3 to_eye, vec3 to_light, float shadow) {
+    object.crystal.dispersion = DISPERSES ? object.crystal.dispersion : 0.0;
+    AshfxCrystalSurface surface = SHARDS != SHARDS_COMPUTED
+        ? ashfx_crystal(object.crystal, facet, color, to_eye, shard_tables, object.tables)
+        : ashfx_crystal(object.crystal, facet, color, to_eye);
     return ashfx_crystal_lit(through, view.lights.color, to_light, surface, to_eye, shadow);
 }

@@ -42,16 +42,16 @@ void pass_lit(vec3 relative) {
     }
 }
 
-void pass_crystal(Gem gem, vec3 relative) {
+void pass_crystal(CrystalObject object, vec3 relative) {
     vec3 at_rest = DEFORMED ? vec4(mesh_position, 1.0) * objects[gl_InstanceIndex].relative_from_object : relative;
-    vec3 stone_position = ashfx_stone_position_(gem.stone, at_rest);
-    vec3 stone_normal = ashfx_facet_unit_(gem.stone_from_normal * facet_normal);
-    v_normal = DEFORMED || !FLAT_SHADED ? world_normal() : gem.stone.axes * stone_normal;
+    vec3 stone_position = ashfx_stone_position_(object.stone, at_rest);
+    vec3 stone_normal = ashfx_facet_unit_(object.stone_from_normal * facet_normal);
+    v_normal = DEFORMED || !FLAT_SHADED ? world_normal() : object.stone.axes * stone_normal;
     if (FLAT_SHADED) {
-        AshfxFacet facet = ashfx_facet_at_(ashfx_facet_lattice_(gem.crystal.facets, stone_normal), stone_position, stone_normal);
-        vec3 to_eye = (gem.eye.xyz - stone_position * gem.eye.w) * facet.frame;
+        AshfxFacet facet = ashfx_facet_at_(ashfx_facet_lattice_(object.crystal.facets, stone_normal), stone_position, stone_normal);
+        vec3 to_eye = (object.eye.xyz - stone_position * object.eye.w) * facet.frame;
         vec3 through = ashfx_ambient(view.lights, TWO_SIDED && to_eye.z < 0.0 ? v_normal : -v_normal);
-        v_shading = vec4[](vec4(through, 0.0), vec4(to_eye, facet.uv.x), vec4(gem.to_light * facet.frame, facet.uv.y));
+        v_shading = vec4[](vec4(through, 0.0), vec4(to_eye, facet.uv.x), vec4(object.to_light * facet.frame, facet.uv.y));
     } else {
         vec3 even = ashfx_ambient_even_(view.lights, v_normal);
         v_shading = vec4[](vec4(even, 0.0), vec4(stone_position, 0.0), vec4(stone_normal, 0.0));
@@ -74,7 +74,7 @@ void main() {
     }
     v_relative = relative;
     if (SHADING == SHADING_CRYSTAL) {
-        pass_crystal(gems[gl_InstanceIndex], relative);
+        pass_crystal(crystal_objects[gl_InstanceIndex], relative);
     } else if (SHADING == SHADING_LIT || SHADING == SHADING_TOON || EDGE || INK != INK_NONE) {
         pass_lit(relative);
     }

@@ -36,13 +36,13 @@ mat3 surface_basis(vec3 normal, vec3 step) {
 }
 
 vec3 crystal(Base base, float shadow) {
-    Gem gem = gems[v_instance];
-    if (CRYSTALS == CRYSTALS_TABLED_ALIKE) {
-        gem.crystal = gems[0].crystal;
-        gem.tables = gems[0].tables;
+    CrystalObject object = crystal_objects[v_instance];
+    if (SHARDS == SHARDS_TABLED_ALIKE) {
+        object.crystal = crystal_objects[0].crystal;
+        object.tables = crystal_objects[0].tables;
     }
     // The base's color has the tint in it already.
-    gem.crystal.tint = vec3(1.0);
+    object.crystal.tint = vec3(1.0);
 
     AshfxFacet facet;
     vec3 to_eye, to_light;
@@ -51,21 +51,21 @@ vec3 crystal(Base base, float shadow) {
         to_eye = ashfx_facet_unit_(v_shading[1].xyz);
         to_light = v_shading[2].xyz;
     } else {
-        facet = ashfx_facet(gem.crystal.facets, v_shading[1].xyz, v_shading[2].xyz);
-        to_eye = ashfx_facet_unit_(gem.eye.xyz - v_shading[1].xyz * gem.eye.w);
-        to_light = gem.to_light;
+        facet = ashfx_facet(object.crystal.facets, v_shading[1].xyz, v_shading[2].xyz);
+        to_eye = ashfx_facet_unit_(object.eye.xyz - v_shading[1].xyz * object.eye.w);
+        to_light = object.to_light;
     }
     if (DEFORMED) {
         // The facet is that of the rest pose, so the eye and the light are turned back with the surface.
-        mat3 posed = surface_basis(v_normal * gem.stone.axes, dFdx(v_relative) * gem.stone.axes);
-        mat3 rest_from_posed = surface_basis(gem.stone_from_normal * v_rest_normal, dFdx(v_shading[1].xyz)) * transpose(posed);
-        to_eye = rest_from_posed * (normalize(way_to_eye(v_relative)) * gem.stone.axes);
+        mat3 posed = surface_basis(v_normal * object.stone.axes, dFdx(v_relative) * object.stone.axes);
+        mat3 rest_from_posed = surface_basis(object.stone_from_normal * v_rest_normal, dFdx(v_shading[1].xyz)) * transpose(posed);
+        to_eye = rest_from_posed * (normalize(way_to_eye(v_relative)) * object.stone.axes);
         to_light = rest_from_posed * to_light;
     }
     float side = base.is_front ? 1.0 : -1.0;
     facet.frame[2] *= side;
 
     vec3 through = FLAT_SHADED ? v_shading[0].xyz : max(v_shading[0].xyz - side * ashfx_ambient_odd_(view.lights, v_normal), 0.0);
-    vec3 color = lit_crystal(gem, facet, base.color, through, to_eye, to_light, shadow);
+    vec3 color = lit_crystal(object, facet, base.color, through, to_eye, to_light, shadow);
     return HAS(EMISSIVE) ? color + base.emissive : color;
 }

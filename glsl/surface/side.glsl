@@ -80,7 +80,7 @@ Base with_maps(Base base) {
     if (HAS(HATCH)) {
         float stripe = dot(v_uvs.xy, layers.side.hatch_axis);
         float lines = ashfx_stripes_(stripe, fwidth(stripe), layers.side.hatch_weight);
-        vec3 tint = SHADING == SHADING_CRYSTAL ? gems[v_instance].crystal.tint : vec3(1.0);
+        vec3 tint = SHADING == SHADING_CRYSTAL ? crystal_objects[v_instance].crystal.tint : vec3(1.0);
         base.color = mix(base.color, layers.side.hatch_color * tint, lines);
     }
     return base;

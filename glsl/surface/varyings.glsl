@@ -12,7 +12,7 @@
 #define FOR_COLOR(index) layout(location = index) VARYING
 #endif
 
-// The index into `objects` and `gems`.
+// The index into `objects` and `crystal_objects`.
 layout(location = 0) flat VARYING int v_instance;
 // Both sets of UVs.
 layout(location = 1) VARYING vec4 v_uvs;

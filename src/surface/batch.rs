@@ -2,7 +2,8 @@
 
 use ash::vk::{self, CullModeFlags as Cull};
 
-use super::variant::{Crystals, Purpose, Variant};
+use super::switches::{Purpose, Shards};
+use super::variant::Variant;
 use super::{Deformed, Material, Object, Side, VertexStream};
 use crate::mask::Role;
 
@@ -17,7 +18,7 @@ pub(super) struct Batch {
     pub parts: usize,
     pub is_crystal: bool,
     pub is_member: bool,
-    pub crystals: Crystals,
+    pub shards: Shards,
     /// How many instances follow the items of its run.
     pub repeats: usize,
     /// The index of the first object in it.
@@ -74,7 +75,7 @@ pub(super) struct BatchKey {
 type TextureId = Option<(vk::ImageView, vk::Sampler)>;
 
 impl BatchKey {
-    pub fn new(object: &Object<'_>, facing: Facing, crystals: Crystals, purpose: Purpose) -> Self {
+    pub fn new(object: &Object<'_>, facing: Facing, shards: Shards, purpose: Purpose) -> Self {
         let Object { material, panel, cut, scratch, .. } = *object;
         let variant = Variant::surface(object, object.first_front(), Role::Masked, purpose, false);
         let is_color = purpose != Purpose::ShadowMap;
@@ -82,7 +83,7 @@ impl BatchKey {
         Self {
             mesh: object.mesh.buffer.raw(),
             facing,
-            variant: variant.with_crystals(crystals),
+            variant: variant.with_shards(shards),
             textures: [Some(object.first_front()), material.back.as_ref()].map(texture_of),
             deformed: object.deformed.as_ref().map(Deformed::streams),
             parts: material.parts.len(),

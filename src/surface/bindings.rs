@@ -11,7 +11,7 @@ use glam::Mat4;
 
 use super::deformed::VECTOR_BYTES;
 use super::params::{LayerParams, ViewParams};
-use super::run_data::{GEMS_BYTES, MEMBERS_BYTES, OBJECTS_BYTES};
+use super::run_data::{CRYSTALS_BYTES, MEMBERS_BYTES, OBJECTS_BYTES};
 use super::{Deformed, Object};
 use crate::error::ensure;
 use crate::gpu::{
@@ -103,7 +103,7 @@ impl Bindings {
             Descriptor::Image(shadows),
             Descriptor::Buffer(layers),
             Descriptor::Buffer(Slice { size: OBJECTS_BYTES as u64, ..run_data }),
-            Descriptor::Buffer(Slice { size: GEMS_BYTES as u64, ..run_data }),
+            Descriptor::Buffer(Slice { size: CRYSTALS_BYTES as u64, ..run_data }),
             Descriptor::Image(shard_tables.unwrap_or(no_tables)),
             Descriptor::Buffer(Slice { size: MEMBERS_BYTES as u64, ..run_data }),
         ];

@@ -4,9 +4,9 @@ use glam::{Mat3A, Mat4, Vec3, Vec4};
 
 use super::batch::{Batch, BatchKey, Facing, are_alike};
 use super::instances::{Instances, PartCap, Place};
-use super::params::{GemParams, LayerParams, Lighting, ObjectParams};
+use super::params::{CrystalObjectParams, LayerParams, Lighting, ObjectParams};
 use super::repeats::PlainKey;
-use super::variant::{Base, Crystals, Purpose};
+use super::switches::{Base, Purpose, Shards};
 use super::{Material, Object, Shading, Side};
 use crate::crystal::{Crystal, FrameTables, ShardTables};
 use crate::gpu::Frame;
@@ -64,12 +64,12 @@ impl<'a> Gatherer<'a> {
         object.validate(self.frame, number)?;
         object.item().validate(number, panels)?;
 
-        let gem = self.instances.gems.len() as u32;
-        let crystals = match &material.shading {
+        let crystal = self.instances.crystals.len() as u32;
+        let shards = match &material.shading {
             Shading::Crystal(crystal) if self.purpose != Purpose::ShadowMap => {
-                self.add_gem(object, crystal)?
+                self.add_crystal(object, crystal)?
             }
-            _ => Crystals::Computed,
+            _ => Shards::Computed,
         };
         let member = self.instances.members.len() as u32;
         self.instances.members.extend(object.member.map(|member| member.params()));
@@ -78,8 +78,8 @@ impl<'a> Gatherer<'a> {
         self.instances
             .objects
             .extend(material.fronts().map(|front| placed.params(material, front)));
-        let batch = self.batch(objects, placed.facing, crystals);
-        self.instances.compare_gem(gem, batch);
+        let batch = self.batch(objects, placed.facing, shards);
+        self.instances.compare_crystal(crystal, batch);
         if object.is_plain() {
             self.instances.repeats.lead(PlainKey::new(object, placed.facing), batch);
         }
@@ -98,7 +98,14 @@ impl<'a> Gatherer<'a> {
             }
         }
         let is_capped_whole = self.add_caps(object, index);
-        self.instances.places.push(Place { params, gem, member, batch, bounds, is_capped_whole });
+        self.instances.places.push(Place {
+            params,
+            crystal,
+            member,
+            batch,
+            bounds,
+            is_capped_whole,
+        });
         Ok(())
     }
 
@@ -137,15 +144,16 @@ impl<'a> Gatherer<'a> {
     }
 
     /// Returns how the crystal would be shaded in a draw of its own.
-    fn add_gem(&mut self, object: &Object<'_>, crystal: &Crystal) -> Result<Crystals> {
+    fn add_crystal(&mut self, object: &Object<'_>, crystal: &Crystal) -> Result<Shards> {
         let all = match &mut self.shard_tables {
             Some(all) => all,
             none => none.insert(ShardTables::of(self.frame.gpu())?.in_frame(self.frame)),
         };
         let tables = all.find(crystal);
-        let gem = GemParams::new(object, crystal, tables.unwrap_or_default(), &self.lighting)?;
-        self.instances.gems.push(gem);
-        Ok(tables.map_or(Crystals::Computed, |_| Crystals::TabledAlike))
+        let params =
+            CrystalObjectParams::new(object, crystal, tables.unwrap_or_default(), &self.lighting)?;
+        self.instances.crystals.push(params);
+        Ok(tables.map_or(Shards::Computed, |_| Shards::TabledAlike))
     }
 
     #[inline(always)]
@@ -162,10 +170,10 @@ impl<'a> Gatherer<'a> {
         Placed { rows, handedness, facing }
     }
 
-    fn batch(&mut self, objects: &[Object<'_>], facing: Facing, crystals: Crystals) -> u32 {
+    fn batch(&mut self, objects: &[Object<'_>], facing: Facing, shards: Shards) -> u32 {
         let index = objects.len() - 1;
         let object = &objects[index];
-        let key = BatchKey::new(object, facing, crystals, self.purpose);
+        let key = BatchKey::new(object, facing, shards, self.purpose);
         let is_alike = |&batch: &u32| {
             let first = self.instances.batches[batch as usize].first_object;
             are_alike(object.material, objects[first].material)
@@ -190,7 +198,7 @@ impl<'a> Gatherer<'a> {
             parts: object.parts().count(),
             is_member: object.member.is_some() && self.purpose != Purpose::ShadowMap,
             is_crystal: variant.base == Base::Crystal,
-            crystals,
+            shards,
             repeats: 0,
             first_object: index,
         });

@@ -9,10 +9,11 @@ use rustc_hash::FxHashMap;
 use super::Object;
 use super::batch::{Batch, BatchKey};
 use super::outline::CutLines;
-use super::params::{GemParams, LayerParams, ObjectParams};
+use super::params::{CrystalObjectParams, LayerParams, ObjectParams};
 use super::repeats::Repeats;
 use super::sorting::SortedTriangles;
-use super::variant::{Crystals, Variant};
+use super::switches::Shards;
+use super::variant::Variant;
 use crate::Result;
 use crate::gpu::Frame;
 use crate::ink::InkParams;
@@ -24,7 +25,7 @@ use crate::mesh::Bounds;
 pub(super) struct Instances {
     /// One for each part of each object but the repeats.
     pub objects: Vec<ObjectParams>,
-    pub gems: Vec<GemParams>,
+    pub crystals: Vec<CrystalObjectParams>,
     /// One for each object that is a member of a level.
     pub members: Vec<InkParams>,
     /// The first is for draws with no ink, no cover and a simple front.
@@ -51,7 +52,7 @@ pub(super) struct Instances {
 impl Instances {
     pub fn clear(&mut self) {
         self.objects.clear();
-        self.gems.clear();
+        self.crystals.clear();
         self.members.clear();
         self.layers.clear();
         self.layers.push(LayerParams::zeroed());
@@ -114,13 +115,13 @@ impl Instances {
     }
 
     /// Notes if a crystal that joins a batch is unlike the batch's first.
-    pub fn compare_gem(&mut self, gem: u32, batch: u32) {
+    pub fn compare_crystal(&mut self, crystal: u32, batch: u32) {
         let batch = &mut self.batches[batch as usize];
-        if batch.crystals == Crystals::TabledAlike
+        if batch.shards == Shards::TabledAlike
             && let Some(first) = self.places.get(batch.first_object)
-            && !self.gems[gem as usize].is_like(&self.gems[first.gem as usize])
+            && !self.crystals[crystal as usize].is_like(&self.crystals[first.crystal as usize])
         {
-            batch.crystals = Crystals::Tabled;
+            batch.shards = Shards::Tabled;
             // It now has another pipeline, and sorts after the batches that keep the old one.
             batch.key |= 1 << 31;
         }
@@ -171,8 +172,8 @@ pub(super) struct PartCap {
 pub(super) struct Place {
     /// The index of its first part in [`Instances::objects`].
     pub params: u32,
-    /// For a crystal, its index in [`Instances::gems`].
-    pub gem: u32,
+    /// For a crystal, its index in [`Instances::crystals`].
+    pub crystal: u32,
     /// For a member of a level, its index in [`Instances::members`].
     pub member: u32,
     pub batch: u32,

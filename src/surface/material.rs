@@ -48,7 +48,7 @@ pub enum Shading {
     /// Diffuse light with gloss.
     #[default]
     Lit,
-    /// As an anime gem.
+    /// As a faceted anime stone.
     Crystal(Crystal),
     /// In flat bands, as in a comic.
     Toon(Toon),

@@ -36,6 +36,7 @@ mod shaders;
 mod side_params;
 mod sorting;
 mod surfaces;
+mod switches;
 mod toon;
 mod variant;
 

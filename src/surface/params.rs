@@ -36,7 +36,7 @@ pub(super) struct ObjectParams {
 /// An object that is shaded as a crystal.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct GemParams {
+pub(super) struct CrystalObjectParams {
     crystal: CrystalParams,
     tables: CrystalTables,
     stone: Stone,
@@ -45,7 +45,7 @@ pub(super) struct GemParams {
     to_light: Vec4,
 }
 
-/// What a gem needs to know of the view, in relative space.
+/// What a crystal needs to know of the view, in relative space.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Lighting {
     pub origin: Vec3,
@@ -53,7 +53,7 @@ pub(super) struct Lighting {
     pub to_light: Vec3,
 }
 
-impl GemParams {
+impl CrystalObjectParams {
     pub fn new(
         object: &Object<'_>,
         crystal: &Crystal,
@@ -158,7 +158,7 @@ mod tests {
             spirv,
             Block::Binding(1, 4),
             [0],
-            GemParams { crystal, tables, stone, stone_from_normal, eye, to_light }
+            CrystalObjectParams { crystal, tables, stone, stone_from_normal, eye, to_light }
         );
         assert_layout!(spirv, Block::Binding(1, 4), [0, 1], CrystalTables { first, second });
         assert_layout!(spirv, Block::Binding(1, 2), [], LayerParams { ink, scratch, side });

@@ -6,7 +6,8 @@ use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::shaders::{fragment, vertex, vertex_input};
-use super::variant::{Base, Lines, Variant};
+use super::switches::{Base, Lines};
+use super::variant::Variant;
 use crate::Result;
 use crate::gpu::{Blend, Gpu, GraphicsDesc, Module, Pipeline, PipelineLayout, Shader, Target};
 use crate::mask::Masks;

@@ -11,7 +11,7 @@ use super::instances::Instances;
 use super::params::ViewParams;
 use super::recorder::Recorder;
 use super::run_data::RunData;
-use super::variant::Purpose;
+use super::switches::Purpose;
 use super::{MAX_OBJECTS, Object, ObjectList, Surfaces};
 use crate::gpu::{Frame, lock, recycle};
 use crate::light::Lights;

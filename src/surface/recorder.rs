@@ -10,7 +10,8 @@ use super::batch::Batch;
 use super::bindings::Textures;
 use super::outline::{OutlineParams, VERTICES_PER_LINE};
 use super::params::DrawParams;
-use super::variant::{Purpose, Variant};
+use super::switches::Purpose;
+use super::variant::Variant;
 use super::{Deformed, Object, SurfacePlan, Toon, VertexStream};
 use crate::Result;
 use crate::gpu::{PipelineLayout, Slice, Texture};
@@ -73,71 +74,89 @@ impl<'a> Recorder<'a> {
 
     /// The objects of a run are of one batch, so the first one's state serves them all.
     unsafe fn objects(&mut self, run: Run<'_>, exposes_inside: bool) -> Result<()> {
-        let SurfacePlan { objects, instances, .. } = self.plan;
-        let purpose = &self.plan.purpose_of(run);
+        let SurfacePlan { objects, instances, purpose, .. } = self.plan;
         let (index, is_blended) = instances.object_of(run.items[0]);
-        let object = &objects[index];
-        let batch = instances.batch_of(run);
+        let (object, batch) = (&objects[index], instances.batch_of(run));
         // SAFETY: see above.
         unsafe {
             self.bind_buffers(object);
             self.push(object, 0.0, batch.facing.is_reversed);
             if !run.role.writes_color() {
-                self.bind_images([None; 6], None)?;
-                let part = instances.part_cap(run.items[0]).map(|cap| cap.counted.clone());
-                let counted = part.unwrap_or(object.mesh.counted());
-                for (triangles, is_mirrored) in object.counted_runs(counted) {
-                    self.bind_pipeline(
-                        Variant::mask(object, run.role).counting_mirrored(is_mirrored),
-                    )?;
-                    self.draw(run, batch, 0, triangles);
-                }
-                return Ok(());
+                return self.count(run, batch, object);
             }
-            let sorted = |part| instances.sorted.of(index, part).filter(|_| is_blended);
             // The far side blends first. Sorting orders both sides of one part, but not the parts among themselves.
-            let [far_side, near_side] = batch.facing.culls();
             let culls: &[_] = match is_blended {
                 true if instances.sorted.parts_of(index) == 1 => &[vk::CullModeFlags::NONE],
-                true => &[far_side, near_side],
+                true => &batch.facing.culls(),
                 false => &[batch.facing.opaque_cull(exposes_inside)],
             };
-            let material = object.material;
-            let layered = Some(object).filter(|it| it.paint().is_some() || it.scratch.is_some());
             for &cull in culls {
-                for (part, (triangles, front)) in object.parts().enumerate() {
-                    let hides_back = material.is_single_sided(front)
-                        && !(exposes_inside && object.mesh.has_inside(&triangles));
-                    let is_drawn = match is_blended {
-                        true => {
-                            object.is_translucent_with(front) && !(hides_back && cull == far_side)
-                        }
-                        false => {
-                            *purpose == Purpose::ShadowMap || material.opacity_of(front) == 1.0
-                        }
-                    };
-                    if !is_drawn {
-                        continue;
-                    }
-                    let variant = Variant::surface(object, front, run.role, *purpose, is_blended)
-                        .with_crystals(batch.crystals)
-                        .culling(if hides_back { near_side } else { cull });
-                    self.bind_images(variant.textures(front, material.back.as_ref()), layered)?;
-                    if let Some(indices) = sorted(part) {
-                        self.bind_indices(indices);
-                        self.bind_pipeline(variant)?;
-                        self.draw(run, batch, part, 0..triangles.len() as u32);
-                        continue;
-                    }
-                    for (triangles, is_mirrored) in object.drawn_runs(triangles) {
-                        self.push(object, 0.0, batch.facing.is_reversed != is_mirrored);
-                        self.bind_pipeline(variant.culling_mirrored(is_mirrored))?;
-                        self.draw(run, batch, part, triangles);
-                    }
-                }
+                self.parts(run, batch, cull, exposes_inside)?;
             }
             if !is_blended && *purpose != Purpose::ShadowMap {
                 self.outline(run, batch, object)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Draws the solid of a run's objects into the stencil counter.
+    unsafe fn count(&mut self, run: Run<'_>, batch: &Batch, object: &Object<'_>) -> Result<()> {
+        let part = self.plan.instances.part_cap(run.items[0]).map(|cap| cap.counted.clone());
+        let variant = Variant::mask(object, run.role);
+        // SAFETY: see above.
+        unsafe {
+            self.bind_images([None; 6], None)?;
+            for (triangles, is_mirrored) in
+                object.counted_runs(part.unwrap_or(object.mesh.counted()))
+            {
+                self.bind_pipeline(variant.counting_mirrored(is_mirrored))?;
+                self.draw(run, batch, 0, triangles);
+            }
+        }
+        Ok(())
+    }
+
+    /// Draws the faces that `cull` leaves of the opaque parts of a run's objects, or of the blended ones.
+    unsafe fn parts(
+        &mut self,
+        run: Run<'_>,
+        batch: &Batch,
+        cull: vk::CullModeFlags,
+        exposes_inside: bool,
+    ) -> Result<()> {
+        let SurfacePlan { objects, instances, .. } = self.plan;
+        let (index, is_blended) = instances.object_of(run.items[0]);
+        let (object, material) = (&objects[index], objects[index].material);
+        let (purpose, [far_side, near_side]) = (self.plan.purpose_of(run), batch.facing.culls());
+        let layered = Some(object).filter(|it| it.paint().is_some() || it.scratch.is_some());
+        for (part, (triangles, front)) in object.parts().enumerate() {
+            let hides_back = material.is_single_sided(front)
+                && !(exposes_inside && object.mesh.has_inside(&triangles));
+            let is_drawn = match is_blended {
+                true => object.is_translucent_with(front) && !(hides_back && cull == far_side),
+                false => purpose == Purpose::ShadowMap || material.opacity_of(front) == 1.0,
+            };
+            if !is_drawn {
+                continue;
+            }
+            let variant = Variant::surface(object, front, run.role, purpose, is_blended)
+                .with_shards(batch.shards)
+                .culling(if hides_back { near_side } else { cull });
+            // SAFETY: see above.
+            unsafe {
+                self.bind_images(variant.textures(front, material.back.as_ref()), layered)?;
+                if let Some(indices) = instances.sorted.of(index, part).filter(|_| is_blended) {
+                    self.bind_indices(indices);
+                    self.bind_pipeline(variant)?;
+                    self.draw(run, batch, part, 0..triangles.len() as u32);
+                    continue;
+                }
+                for (triangles, is_mirrored) in object.drawn_runs(triangles) {
+                    self.push(object, 0.0, batch.facing.is_reversed != is_mirrored);
+                    self.bind_pipeline(variant.culling_mirrored(is_mirrored))?;
+                    self.draw(run, batch, part, triangles);
+                }
             }
         }
         Ok(())
@@ -197,10 +216,10 @@ impl<'a> Recorder<'a> {
         unsafe {
             self.bind_images(only(texture), None)?;
             self.push(object, object.material.roughness, false);
-            if let Some(gem) = run_data.cap_gem(item as u32) {
-                self.bind_view([0, 0, gem, 0]);
+            if let Some(crystal) = run_data.cap_crystal(item as u32) {
+                self.bind_view([0, 0, crystal, 0]);
             }
-            self.bind_pipeline(Variant::cap(object, role, *purpose).with_crystals(batch.crystals))
+            self.bind_pipeline(Variant::cap(object, role, *purpose).with_shards(batch.shards))
         }
     }
 
@@ -222,7 +241,7 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Binds set 1 at these offsets of the layers, the objects, the gems and the members.
+    /// Binds set 1 at these offsets of the layers, the objects, the crystals and the members.
     unsafe fn bind_view(&mut self, offsets: [u32; 4]) {
         if self.bound.view.replace(offsets) != Some(offsets) {
             // SAFETY: see above.
@@ -358,7 +377,7 @@ impl<'a> Recorder<'a> {
         for chunk in run_data.chunks(run, batch, part) {
             let layers = batch.layers(part) * view_set.layers_step;
             // SAFETY: see above.
-            unsafe { self.bind_view([layers, chunk.objects, chunk.gems, chunk.members]) };
+            unsafe { self.bind_view([layers, chunk.objects, chunk.crystals, chunk.members]) };
             draw(chunk.instances);
         }
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::batch::Batch;
 use super::instances::Instances;
-use super::params::{GemParams, ObjectParams};
+use super::params::{CrystalObjectParams, ObjectParams};
 use crate::gpu::{Frame, Slice};
 use crate::ink::InkParams;
 use crate::mask::{Mode, Plan, Run};
@@ -19,18 +19,18 @@ use crate::{Error, Result};
 /// buffer can have on every device.
 const OBJECTS_PER_DRAW: usize = 144;
 /// The array of a level's members has this length too.
-const GEMS_PER_DRAW: usize = 64;
+const CRYSTALS_PER_DRAW: usize = 64;
 pub(super) const OBJECTS_BYTES: usize = OBJECTS_PER_DRAW * size_of::<ObjectParams>();
-pub(super) const MEMBERS_BYTES: usize = GEMS_PER_DRAW * size_of::<InkParams>();
-pub(super) const GEMS_BYTES: usize = GEMS_PER_DRAW * size_of::<GemParams>();
+pub(super) const MEMBERS_BYTES: usize = CRYSTALS_PER_DRAW * size_of::<InkParams>();
+pub(super) const CRYSTALS_BYTES: usize = CRYSTALS_PER_DRAW * size_of::<CrystalObjectParams>();
 
 /// The largest alignment that a device can require of a dynamic offset.
 const ALIGNMENT: usize = 256;
 const _: () = assert!(
     OBJECTS_BYTES.is_multiple_of(ALIGNMENT)
         && MEMBERS_BYTES.is_multiple_of(ALIGNMENT)
-        && GEMS_BYTES.is_multiple_of(ALIGNMENT)
-        && (GEMS_PER_DRAW * size_of::<ObjectParams>()).is_multiple_of(ALIGNMENT)
+        && CRYSTALS_BYTES.is_multiple_of(ALIGNMENT)
+        && (CRYSTALS_PER_DRAW * size_of::<ObjectParams>()).is_multiple_of(ALIGNMENT)
 );
 
 #[derive(Debug, Default)]
@@ -39,22 +39,22 @@ pub(super) struct RunData {
     starts: FxHashMap<u32, usize>,
     /// For each batch, where its next repeat goes.
     cursors: Vec<usize>,
-    /// Where the gem of each capped crystal is, by its item.
-    cap_gems: FxHashMap<u32, usize>,
+    /// Where the parameters of each capped crystal are, by its item.
+    cap_crystals: FxHashMap<u32, usize>,
 }
 
 /// The instances of one draw: how many, and the dynamic offsets of their arrays.
 pub(super) struct Chunk {
     pub instances: u32,
     pub objects: u32,
-    pub gems: u32,
+    pub crystals: u32,
     pub members: u32,
 }
 
-/// The arrays of one run: its gems and its members if it has any, and then its objects once for each part.
+/// The arrays of one run: its crystals and its members if it has any, and then its objects once for each part.
 struct RunOffsets {
     instances: usize,
-    gems: usize,
+    crystals: usize,
     members: usize,
     parts: usize,
 }
@@ -62,15 +62,15 @@ struct RunOffsets {
 impl RunOffsets {
     fn new(run: Run<'_>, batch: &Batch) -> Self {
         let (instances, is_shaded) = (run.items.len() + batch.repeats, run.role.writes_color());
-        // A crystal's cap is shaded with the gem of the run that counted it.
-        let gems = if batch.is_crystal { instances } else { 0 };
+        // A crystal's cap is shaded with the parameters of the run that counted it.
+        let crystals = if batch.is_crystal { instances } else { 0 };
         let members = if is_shaded && batch.is_member { instances } else { 0 };
-        Self { instances, gems, members, parts: if is_shaded { batch.parts } else { 1 } }
+        Self { instances, crystals, members, parts: if is_shaded { batch.parts } else { 1 } }
     }
 
     /// Where the members start, in bytes from the start of the run's data.
     fn first_member(&self) -> usize {
-        (self.gems * size_of::<GemParams>()).next_multiple_of(ALIGNMENT)
+        (self.crystals * size_of::<CrystalObjectParams>()).next_multiple_of(ALIGNMENT)
     }
 
     /// The bytes of a part's objects, from the start of the run's data.
@@ -94,7 +94,7 @@ impl RunData {
         let runs =
             || plan.runs(&phases).map(|run| (run, RunOffsets::new(run, instances.batch_of(run))));
         self.starts.clear();
-        self.cap_gems.clear();
+        self.cap_crystals.clear();
         self.cursors.resize(instances.batches.len(), 0);
         let mut end = 0;
         for (run, offsets) in runs() {
@@ -102,13 +102,13 @@ impl RunData {
             let batch = instances.place_of(run.items[0]).batch as usize;
             self.cursors[batch] =
                 end + offsets.part(0).start + run.items.len() * size_of::<ObjectParams>();
-            if offsets.gems > 0 && !run.role.writes_color() {
-                self.cap_gems.insert(run.items[0], end);
+            if offsets.crystals > 0 && !run.role.writes_color() {
+                self.cap_crystals.insert(run.items[0], end);
             }
             end += offsets.part(offsets.parts - 1).end;
         }
         // A descriptor spans a whole array, however few of its elements a draw reads.
-        let size = (end + OBJECTS_BYTES.max(GEMS_BYTES)) as u64;
+        let size = (end + OBJECTS_BYTES.max(CRYSTALS_BYTES)) as u64;
         Error::check_limit("the size of a view's parameters", size, u32::MAX.into())?;
         frame.upload_with(size, |mapped| {
             for (run, offsets) in runs() {
@@ -116,7 +116,9 @@ impl RunData {
                 let places = || run.items.iter().map(|&item| instances.place_of(item));
                 write(
                     data,
-                    places().take(offsets.gems).map(|place| &instances.gems[place.gem as usize]),
+                    places()
+                        .take(offsets.crystals)
+                        .map(|place| &instances.crystals[place.crystal as usize]),
                 );
                 let members = places()
                     .take(offsets.members)
@@ -136,9 +138,9 @@ impl RunData {
         })
     }
 
-    /// The dynamic offset at which the first gem is that of an item's cap, if that is a crystal.
-    pub fn cap_gem(&self, item: u32) -> Option<u32> {
-        self.cap_gems.get(&item).map(|&offset| offset as u32)
+    /// The dynamic offset at which the first crystal is that of an item's cap, if that is a crystal.
+    pub fn cap_crystal(&self, item: u32) -> Option<u32> {
+        self.cap_crystals.get(&item).map(|&offset| offset as u32)
     }
 
     /// The draws that it takes to draw one part of every object of a run.
@@ -149,12 +151,16 @@ impl RunData {
         part: usize,
     ) -> impl Iterator<Item = Chunk> + use<> {
         let (start, offsets) = (self.starts[&run.first], RunOffsets::new(run, batch));
-        let length =
-            if offsets.gems + offsets.members > 0 { GEMS_PER_DRAW } else { OBJECTS_PER_DRAW };
+        let length = if offsets.crystals + offsets.members > 0 {
+            CRYSTALS_PER_DRAW
+        } else {
+            OBJECTS_PER_DRAW
+        };
         (0..offsets.instances).step_by(length).map(move |first| Chunk {
             instances: length.min(offsets.instances - first) as u32,
             objects: (start + offsets.part(part).start + first * size_of::<ObjectParams>()) as u32,
-            gems: (start + first.min(offsets.gems) * size_of::<GemParams>()) as u32,
+            crystals: (start + first.min(offsets.crystals) * size_of::<CrystalObjectParams>())
+                as u32,
             members: (start
                 + offsets.first_member()
                 + first.min(offsets.members) * size_of::<InkParams>()) as u32,

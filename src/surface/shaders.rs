@@ -2,7 +2,8 @@
 
 use ash::vk::{self, Format};
 
-use super::variant::{Base, InkKind, Lines, Variant};
+use super::switches::{Base, InkKind, Lines};
+use super::variant::Variant;
 use crate::gpu::spirv;
 use crate::mask::{Masks, Role};
 

@@ -9,7 +9,8 @@ use super::instances::Instances;
 use super::outline::OutlineParams;
 use super::pipelines::Pipelines;
 use super::run_data::RunData;
-use super::variant::{Crystals, Purpose, Variant};
+use super::switches::{Purpose, Shards};
+use super::variant::Variant;
 use super::{Deformed, Object, Shading};
 use crate::crystal::ShardTables;
 use crate::cut::Cutter;
@@ -108,9 +109,7 @@ impl Surfaces {
                 match role {
                     Role::Cap | Role::CurvedCap => {
                         let cap = Variant::cap(object, role, purpose);
-                        Crystals::ALL
-                            .into_iter()
-                            .try_for_each(|kind| make(cap.with_crystals(kind)))?;
+                        Shards::ALL.into_iter().try_for_each(|kind| make(cap.with_shards(kind)))?;
                     }
                     Role::Count | Role::ClippedCount => {
                         let count = Variant::mask(object, role);
@@ -174,7 +173,7 @@ fn surface_variants(
         let unculled = [(Cull::NONE, false), (Cull::NONE, blends && object.needs_sorting())];
         unculled.into_iter().chain(culled).flat_map(move |(cull, blended)| {
             let variant = Variant::surface(object, front, role, purpose, blended).culling(cull);
-            Crystals::ALL.map(|kind| variant.with_crystals(kind))
+            Shards::ALL.map(|kind| variant.with_shards(kind))
         })
     })
 }

@@ -4,82 +4,12 @@ use ash::vk::CullModeFlags as Cull;
 
 use super::bindings::Textures;
 use super::side_params::SideFlags;
+use super::switches::{Alpha, Base, InkKind, Lines, Purpose, Shards};
 use super::{Object, Shading, Side};
 use crate::cut::Cutter;
 use crate::gpu::{Encoding, Quirks, Target};
 use crate::mask::Role;
 use crate::panel::{Panel, Pattern};
-
-/// What a view is drawn for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
-    Color { shadowed: bool },
-    ShadowMap,
-}
-
-impl Purpose {
-    pub fn unshadowed(self) -> Self {
-        match self {
-            Self::Color { .. } => Self::Color { shadowed: false },
-            Self::ShadowMap => self,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Base {
-    None,
-    Unlit,
-    Lit,
-    Crystal,
-    Toon,
-}
-
-/// Which fragments a draw keeps, by their alpha.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Alpha {
-    All,
-    Opaque,
-    /// Neither opaque nor clear, blended over a draw of the opaque ones.
-    Translucent,
-    /// All but the clear ones, blended.
-    Visible,
-    /// Those that cast a shadow.
-    Casting,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum InkKind {
-    None,
-    Atlas,
-    Vertex,
-    Level,
-}
-
-/// How the crystals of a draw are shaded. All three give the same picture.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Crystals {
-    /// Shards are found by arithmetic.
-    Computed,
-    /// Shards are looked up in tables.
-    Tabled,
-    /// They also differ only in tint. A GPU then reads their values once for a whole wave.
-    TabledAlike,
-}
-
-impl Crystals {
-    pub const ALL: [Self; 3] = [Self::Computed, Self::Tabled, Self::TabledAlike];
-}
-
-/// Which lines of an outline a draw is of.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Lines {
-    None,
-    Edges,
-    /// Only the edges of faces that are turned to the eye.
-    FrontEdges,
-    Cut,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Variant {
@@ -102,7 +32,7 @@ pub(super) struct Variant {
     scratched: bool,
     disperses: bool,
     flat_shaded: bool,
-    crystals: Crystals,
+    shards: Shards,
     /// The planes that the fragment stage tests: none, one, or 2 for any number.
     planes: u8,
     sphere: bool,
@@ -132,7 +62,7 @@ impl Variant {
             scratched: false,
             disperses: false,
             flat_shaded: false,
-            crystals: Crystals::Computed,
+            shards: Shards::Computed,
             planes: 0,
             sphere: false,
             panel: false,
@@ -277,14 +207,14 @@ impl Variant {
         }
     }
 
-    pub fn with_crystals(self, crystals: Crystals) -> Self {
-        let crystals = match crystals {
-            _ if self.base != Base::Crystal => Crystals::Computed,
+    pub fn with_shards(self, shards: Shards) -> Self {
+        let shards = match shards {
+            _ if self.base != Base::Crystal => Shards::Computed,
             // A cap's draw has only one crystal.
-            Crystals::Tabled if self.role.is_flat() => Crystals::TabledAlike,
+            Shards::Tabled if self.role.is_flat() => Shards::TabledAlike,
             other => other,
         };
-        Self { crystals, ..self }
+        Self { shards, ..self }
     }
 
     pub fn culling(self, cull: Cull) -> Self {
@@ -365,7 +295,7 @@ impl Variant {
             matches!(self.role, Role::Count | Role::ClippedCount).into(),
             self.pattern.into(),
             self.flat_shaded.into(),
-            self.crystals as u32,
+            self.shards as u32,
             self.flags.0.into(),
             self.deformed.is_some().into(),
             quirks.correct_centroids.into(),
@@ -380,17 +310,6 @@ fn disperses(object: &Object<'_>) -> bool {
     matches!(object.material.shading, Shading::Crystal(crystal) if crystal.dispersion > 0.0)
 }
 
-impl Base {
-    fn of(shading: &Shading) -> Self {
-        match shading {
-            Shading::Unlit => Self::Unlit,
-            Shading::Lit => Self::Lit,
-            Shading::Crystal(_) => Self::Crystal,
-            Shading::Toon(_) => Self::Toon,
-        }
-    }
-}
-
 /// The role, the base, and a word for each switch that is on.
 impl std::fmt::Display for Variant {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -403,8 +322,8 @@ impl std::fmt::Display for Variant {
             (self.lines == Lines::FrontEdges, "outline of the front"),
             (self.lines == Lines::Cut, "outline of the cut"),
             (self.flat_shaded, "flat"),
-            (self.crystals != Crystals::Computed, "tables"),
-            (self.crystals == Crystals::TabledAlike, "alike"),
+            (self.shards != Shards::Computed, "tables"),
+            (self.shards == Shards::TabledAlike, "alike"),
             (self.disperses, "dispersion"),
             (self.shadowed, "shadowed"),
             (self.textured, "textured"),
