@@ -5,11 +5,14 @@
 
 use std::collections::BTreeSet;
 
-use ashfx::glam::{DVec2, DVec3, Vec3, dvec2};
+use ashfx::glam::camera::rh::view::look_at_mat4;
+use ashfx::glam::{DVec2, DVec3, Vec3, dvec2, vec3};
 use ashfx::host::Host;
+use ashfx::panel::Panel;
 
+use crate::common::with_host;
 use crate::rounding::Rounding;
-use crate::scene::{Label, Picture, linear, srgb};
+use crate::scene::{Label, Picture, Scene, linear, srgb};
 use crate::tracer::{Seen, Tracer};
 
 /// How many roundings are tried before a sample counts as wrong.
@@ -217,4 +220,19 @@ impl<'a> Reference<'a> {
         };
         Picture::resolve(self.tracer.scene.size, (0..self.exact.len()).map(label).collect())
     }
+}
+
+#[test]
+fn a_border_behind_the_eye_is_not_expected_at_the_horizon() {
+    // The eye is just above a panel's border, and looks across its fill. The horizon is slanted.
+    let (eye, target) = (vec3(-0.97, 0.0, 0.0005), vec3(0.0, 0.3, 0.0));
+    let scene = Scene {
+        view_from_world: look_at_mat4(eye, target, Vec3::Z.rotate_x(0.3)),
+        ..Scene::new(eye, target, Vec::new()).with_panels([Panel::default()])
+    };
+    let (tracer, sample) = (Tracer::new(&scene), dvec2(18.625, 72.875));
+    assert_eq!(tracer.label(sample), Label::Fill(0));
+    assert!(!tracer.sees_plane_of(0, sample - DVec2::Y));
+    let reference = with_host(|host| Ok(Reference::new(tracer, host, 1)));
+    assert_eq!(reference.border_coverage(0, sample).least, 0.0);
 }

@@ -1,7 +1,7 @@
 //! Panels: a 2 by 2 square at the origin, facing +Z, unless a test says otherwise.
 
 use ashfx::cut::Cutter;
-use ashfx::glam::camera::rh::{proj::vulkan, view::look_at_mat4};
+use ashfx::glam::camera::rh::proj::vulkan;
 use ashfx::glam::{Mat4, Vec2, Vec3, vec3};
 use ashfx::gpu::{DepthOrder, Texture, TextureDesc};
 use ashfx::light::Lights;
@@ -105,19 +105,6 @@ fn a_face_on_the_near_plane_may_tie_with_a_panel_in_front_of_that() {
     let setup = Setup { samples: 1, depth: DepthOrder::Reversed, ..Setup::FOUR_SAMPLES };
     with_rig(setup, |rig| {
         rig.check(&scene, "tie", |_, picture| assert!(picture.count(Label::Front(0)) > 0))
-    });
-}
-
-#[test]
-fn a_panel_seen_edge_on_from_above_its_border_has_no_border_behind_the_eye() {
-    let scenes = [0.3, 0.5, 0.9, 1.2].map(|roll| {
-        let (eye, mut scene) = (vec3(-0.97, 0.0, 0.0005), with_panel(EYE, Vec::new()));
-        let up = Vec3::Z.rotate_x(roll);
-        scene.view_from_world = look_at_mat4(eye, vec3(0.0, 0.3, 0.0), up);
-        scene
-    });
-    check_all(&scenes, |_, picture| {
-        assert!(picture.count(Label::Background) < picture.pixels.len())
     });
 }
 
