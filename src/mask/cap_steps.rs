@@ -118,8 +118,10 @@ pub(super) fn add_cap<'p>(
 
     let all = faces.iter().map(|(_, _, rect, _)| *rect).fold(Rect::EMPTY, Rect::union);
     let all = all.grown(context.rules.scissor_margin).within(context.everywhere);
-    let count =
-        MaskParams { cut: cutter.count_params(camera), ..past_far_plane(context, capped.bounds) };
+    let count = MaskParams {
+        cut: cutter.count_params(context, capped.count_role),
+        ..past_far_plane(context, capped.bounds)
+    };
     let count = ItemDraw::new(capped.count_role, item.batch, steps.add_params(count));
     groups.push(Action::Items(count, steps.add_instances([capped.index])), all);
     let subject = Subject::Cap(capped.index as usize);

@@ -5,9 +5,9 @@
 
 use glam::{DVec3, DVec4};
 
-use super::Item;
 use super::context::Context;
 use super::volume::{ItemBox, Side};
+use super::{Item, Role};
 use crate::Result;
 use crate::cut::{Cut, CutParams, CutVolume, Planes, Shape, Sphere};
 use crate::view::Camera;
@@ -31,7 +31,7 @@ impl ItemCutter {
     ) -> Result<Self> {
         let mut whole = CutVolume::new(cut, item.world_from_object, context.camera.origin)?;
         let keeps_inside = whole.keeps_inside;
-        let (side, crossing) = match &mut whole.shape {
+        let (side, mut crossing) = match &mut whole.shape {
             Shape::Sphere(sphere) => (sphere_side(*sphere, bounds), whole.clone()),
             Shape::Planes(planes) => {
                 // Grow the shape by more than any rounding, so that a face of the mesh that lies on one
@@ -61,6 +61,14 @@ impl ItemCutter {
             _ if (side == Side::Inside) == keeps_inside => Side::Inside,
             _ => Side::Outside,
         };
+        // An item that the cutter misses can still have a cap, on the near plane.
+        let near = context.camera.depth_planes()[0];
+        if capped && side == Side::Inside && bounds.side(near) == Side::Across {
+            if let Shape::Planes(_) = crossing.shape {
+                crossing = CutVolume { shape: Shape::Planes(Planes::new()), keeps_inside: true };
+            }
+            return Ok(Self { side: Side::Across, whole, crossing });
+        }
         Ok(Self { side, whole, crossing })
     }
 
@@ -91,14 +99,18 @@ impl ItemCutter {
     }
 
     /// The test that keeps what lies beyond the entry, on lines of sight that have one.
-    pub fn count_params(&self, camera: &Camera) -> CutParams {
-        let keeps_inside = self.crossing.keeps_inside;
+    pub fn count_params(&self, context: &Context<'_>, role: Role) -> CutParams {
+        let (camera, keeps_inside) = (context.camera, self.crossing.keeps_inside);
         match &self.crossing.shape {
-            Shape::Planes(planes) => CutParams::planes(
-                camera,
-                &entry_planes(camera, planes, keeps_inside),
-                !keeps_inside,
-            ),
+            Shape::Planes(planes) => {
+                let mut entries = entry_planes(camera, planes, keeps_inside);
+                // The surface is clipped by more planes than the count, so the edge that they share
+                // has other ends, and is rounded differently. Overlap them, or a crack could open.
+                if role.clips() && entries.len() < planes.len() {
+                    entries.iter_mut().for_each(|plane| *plane -= context.slack / 2.0);
+                }
+                CutParams::planes(camera, &entries, !keeps_inside)
+            }
             Shape::Sphere(sphere) => {
                 let test = match (silhouette_plane(camera, *sphere), keeps_inside) {
                     (None, _) => CutParams::planes(camera, &[], false),

@@ -101,7 +101,7 @@ impl ItemSteps {
             let role = cheapest_role(context, item, &shown, cut.as_ref().map(|(_, cutter)| cutter));
             let params = surface_params(context, role, &shown, cut.as_ref());
             if let (Some(cap), Some((cut, cutter))) = (cap, &cut) {
-                // The count must cut the mesh exactly as its surface is cut, or a gap would open between them.
+                // The count must cut the mesh by the same means as its surface, or a gap would open between them.
                 let count_role =
                     if role == Role::Clipped { Role::ClippedCount } else { Role::Count };
                 let capped = CappedItem {

@@ -1,12 +1,10 @@
 //! The steps that draw the panels themselves: their stencil passes, fills, backs and borders.
 
-use std::ops::Range;
-
 use glam::DVec2;
 
 use super::context::Context;
 use super::params::MaskParams;
-use super::projected_panel::{PANEL_MARGIN, ProjectedPanel, side_plane};
+use super::projected_panel::{PANEL_MARGIN, side_plane};
 use super::role::StencilPass;
 use super::screen_polygon::ScreenPolygon;
 use super::steps::{Action, StepList};
@@ -22,16 +20,15 @@ const BORDER_MARGIN: f64 = 3.0 * PANEL_MARGIN;
 pub(super) fn add_panel_steps(context: &Context<'_>, steps: &mut StepList) {
     let mode = context.rules.mode;
     if mode == Mode::WorldFirst {
-        add_pass(context, steps, Phase::Open, StencilPass::MarkVisible, |projected| {
-            projected.shows_front.then_some(&projected.vertices)
-        });
-        add_pass(context, steps, Phase::Open, StencilPass::ResetDepth, |projected| {
-            Some(&projected.far_vertices)
-        });
+        add_open_passes(context, steps);
     }
-    add_pass(context, steps, Phase::Seal, StencilPass::WriteDepth, |projected| {
-        (projected.shows_front || mode == Mode::Shadow).then_some(&projected.vertices)
-    });
+    let first = steps.vertices.len() as u32;
+    for projected in &context.projected_panels.all {
+        if projected.shows_front || mode == Mode::Shadow {
+            steps.repeat_vertices(&projected.vertices);
+        }
+    }
+    add_pass(context, steps, Phase::Seal, StencilPass::WriteDepth, first);
     for (index, panel) in context.panels.iter().enumerate() {
         if mode != Mode::Shadow && !context.projected_panels.all[index].rect.is_empty() {
             add_fill_and_border(context, steps, index, panel);
@@ -39,71 +36,106 @@ pub(super) fn add_panel_steps(context: &Context<'_>, steps: &mut StepList) {
     }
 }
 
-/// Adds one draw of the vertices that `vertices_of` gives for each panel.
+/// Adds one draw of the vertices from `first` on, if there are any.
 fn add_pass(
     context: &Context<'_>,
     steps: &mut StepList,
     phase: Phase,
     pass: StencilPass,
-    vertices_of: impl Fn(&ProjectedPanel) -> Option<&Range<u32>>,
+    first: u32,
 ) {
-    let first = steps.vertices.len() as u32;
-    for range in context.projected_panels.all.iter().filter_map(vertices_of) {
-        steps.vertices.extend_from_within(range.start as usize..range.end as usize);
-    }
     let vertices = first..steps.vertices.len() as u32;
     if !vertices.is_empty() {
         steps.push(phase, Action::Stencil(pass, vertices), context.everywhere);
     }
 }
 
+/// Adds the two passes that clear the world's depth from inside the panels.
+fn add_open_passes(context: &Context<'_>, steps: &mut StepList) {
+    let (camera, margin) = (context.camera, context.projected_panels.margin(context.rules, true));
+    let first = steps.vertices.len() as u32;
+    let panels = context.panels.iter().zip(&context.projected_panels.all);
+    for (panel, projected) in panels.filter(|(_, projected)| projected.shows_front) {
+        if margin == 0.0 || panel.border.width == 0.0 {
+            steps.repeat_vertices(&projected.vertices);
+            continue;
+        }
+        // Farther panels are discarded only inside the exact outline. Outside it, the world's depth has
+        // to stay and hide them. So stop short of the outline, and let the border cover the rest.
+        for piece in projected.polygon.pieces() {
+            let mut on_screen = ScreenPolygon::on_plane(camera, projected.plane);
+            for (a, b) in edges(&piece) {
+                let is_outline = projected.polygon.edges().any(|edge| edge == (a, b));
+                let side = side_plane(camera, &projected.polygon, a, b);
+                let outward = if is_outline { -margin } else { margin };
+                on_screen = on_screen.clipped_with_margin([side], outward);
+            }
+            steps.vertices.extend(on_screen.clamped_triangles());
+        }
+    }
+    let marked = first..steps.vertices.len() as u32;
+    add_pass(context, steps, Phase::Open, StencilPass::MarkVisible, first);
+    // The same corners cover the same samples, so `ResetDepth` clears all that `MarkVisible` sets.
+    steps.repeat_vertices(&marked);
+    let far = camera.depth_order.far();
+    steps.vertices[marked.end as usize..].iter_mut().for_each(|vertex| vertex.z = far);
+    add_pass(context, steps, Phase::Open, StencilPass::ResetDepth, marked.end);
+}
+
 /// Adds the fill and border of a panel that faces the eye, or the back of any other.
 fn add_fill_and_border(context: &Context<'_>, steps: &mut StepList, index: usize, panel: &Panel) {
-    let (camera, projected, margin) = (
-        context.camera,
-        &context.projected_panels.all[index],
-        context.projected_panels.margin(context.rules, true),
-    );
+    let (camera, projected) = (context.camera, &context.projected_panels.all[index]);
     let mut occluders = VolumeList::new(camera, &mut steps.list, None);
     context.projected_panels.occluders(projected).for_each(|volume| occluders.add(volume));
     let (_, occluders) = occluders.finish();
 
-    // A panel with no border has nothing to cover its margin with, so its depth has none. Only
-    // its fill is drawn larger, and the shader trims that to the exact outline.
-    let mut vertices =
-        if projected.shows_front { &projected.far_vertices } else { &projected.vertices }.clone();
-    let mut openings = VolumeList::new(camera, &mut steps.list, None);
-    if margin > 0.0 && projected.shows_front && panel.border.width == 0.0 {
-        let (first, far) = (steps.vertices.len() as u32, camera.depth_order.far());
-        for cone in context.projected_panels.cones(projected) {
-            openings.add(cone.clone());
-            let piece = ScreenPolygon::on_plane(camera, projected.plane).grown_to(cone, margin);
-            steps.vertices.extend(piece.clamped_triangles().map(|it| it.with_z(far)));
-        }
-        vertices = first..steps.vertices.len() as u32;
-    }
-    let openings = openings.range();
-
     let first_line = steps.list.len() as u32;
     steps.list.extend(projected.polygon.border_lines(panel).flatten());
     let look = if projected.shows_front { PanelParams::front } else { PanelParams::back };
-    let params = steps.add_params(MaskParams {
-        openings,
+    let values = MaskParams {
         occluders,
         first_line,
         panel: look(panel, &projected.polygon, camera, projected.plane),
         ..context.blank.on_plane(camera, projected.plane)
-    });
+    };
+    let params = steps.add_params(values);
+    let fill = |subject, vertices| Action::Flat { role: Role::Fill, subject, params, vertices };
     if !projected.shows_front {
-        let back =
-            Action::Flat { role: Role::Fill, subject: Subject::Back(index), params, vertices };
+        let back = fill(Subject::Back(index), projected.vertices.clone());
         return steps.push(Phase::World, back, context.everywhere);
     }
-    let fill = Action::Flat { role: Role::Fill, subject: Subject::Front(index), params, vertices };
-    steps.push(Phase::Fill, fill, context.everywhere);
-    if panel.border.width != 0.0 {
-        add_border(context, steps, index, params);
+    let front = fill(Subject::Front(index), projected.far_vertices.clone());
+    steps.push(Phase::Fill, front, context.everywhere);
+    match panel.border.width {
+        0.0 => add_fill_margin(context, steps, index, values),
+        _ => add_border(context, steps, index, params),
     }
+}
+
+/// A panel with no border has nothing to cover a margin with, so its polygon has none. This adds a thin
+/// strip of fill along each edge instead, which the shader trims to the exact outline.
+fn add_fill_margin(context: &Context<'_>, steps: &mut StepList, index: usize, fill: MaskParams) {
+    let (camera, projected) = (context.camera, &context.projected_panels.all[index]);
+    let margin = context.projected_panels.margin(context.rules, true);
+    if margin == 0.0 {
+        return;
+    }
+    let (first, far) = (steps.vertices.len() as u32, camera.depth_order.far());
+    let mut openings = VolumeList::new(camera, &mut steps.list, None);
+    for cone in context.projected_panels.cones(projected) {
+        openings.add(cone.clone());
+        let piece = ScreenPolygon::on_plane(camera, projected.plane).grown_to(cone.clone(), margin);
+        for side in cone {
+            // It overlaps the polygon by a whole pixel, far more than either is rounded.
+            let strip = piece.clone().clipped_with_margin([-side], 1.0);
+            steps.vertices.extend(strip.clamped_triangles().map(|it| it.with_z(far)));
+        }
+    }
+    let trimmed = MaskParams { openings: openings.range(), ..fill };
+    let (params, vertices) = (steps.add_params(trimmed), first..steps.vertices.len() as u32);
+    let strips =
+        Action::Flat { role: Role::Fill, subject: Subject::Front(index), params, vertices };
+    steps.push(Phase::Fill, strips, context.everywhere);
 }
 
 /// Adds one band along each edge, so that the middle of the panel is not shaded again.

@@ -116,7 +116,6 @@ impl ProjectedPanels {
         let shows_front = facing > 0.0 && rules.mode != Mode::Shadow && !rect.is_empty();
         let mut far_vertices = 0..0;
         if shows_front {
-            // The same corners cover the same samples, so `ResetDepth` clears all that `MarkVisible` sets.
             vertices.extend_from_within(first_vertex..);
             far_vertices = own_vertices.end..vertices.len() as u32;
             let far = camera.depth_order.far();

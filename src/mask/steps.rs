@@ -214,6 +214,11 @@ impl StepList {
         first..self.vertices.len() as u32
     }
 
+    /// Appends a copy of some vertices.
+    pub fn repeat_vertices(&mut self, range: &Range<u32>) {
+        self.vertices.extend_from_within(range.start as usize..range.end as usize);
+    }
+
     pub fn add_instances(&mut self, items: impl IntoIterator<Item = u32>) -> Range<u32> {
         let first = self.instances.len() as u32;
         self.instances.extend(items);

@@ -301,6 +301,22 @@ fn the_cap_is_right_from_inside_what_was_removed_and_past_the_far_plane() {
 }
 
 #[test]
+fn the_near_plane_is_capped_even_if_the_cutter_misses_the_bounds() {
+    // The near plane is at z = 0.45, within the cube. Each cutter ends between the cube and the eye.
+    let (center, rotation) = (Vec3::Z * 1.0, Quat::IDENTITY);
+    let cutters = [
+        below(0.52),
+        Cutter::Box { center, size: Vec3::splat(0.96), rotation },
+        Cutter::Sphere { center, radius: 0.48 },
+    ];
+    let scenes = cutters.map(|cutter| Scene {
+        size: [16, 16],
+        ..Scene::new(Vec3::Z * 0.55, Vec3::ZERO, vec![unit_cube().capped(cutter)])
+    });
+    check_all(&scenes, |_, picture| assert_eq!(picture.count(Label::Cap(0)), 16 * 16));
+}
+
+#[test]
 fn an_edge_and_a_hatch_have_the_widths_that_they_were_given() {
     let hatch = Hatch { color: Vec3::ZERO, spacing: 0.1, weight: 0.3, angle: PI / 4.0 };
     let cap = Some(Cap { color: Vec3::ONE, hatch: Some(hatch), ..Cap::default() });

@@ -108,6 +108,45 @@ fn a_face_on_the_near_plane_may_tie_with_a_panel_in_front_of_that() {
     });
 }
 
+/// The samples of a slanted panel in front of a wall, which hides a second panel that is all border.
+/// The second is `aside` to the right.
+fn samples_over_a_wall(setup: Setup, border: f32, aside: f32) -> Vec<[u8; 3]> {
+    let hidden = Panel {
+        world_from_panel: Mat4::from_translation(vec3(aside, 0.0, -2.0))
+            * Mat4::from_scale(Vec3::splat(2.0)),
+        border: Border { width: 3.0, ..Border::default() },
+        ..Panel::default()
+    };
+    let mut samples = Vec::new();
+    with_rig(setup, |rig| {
+        for angle in (1..=16).map(|turn| turn as f32 * 0.09) {
+            let slanted = Panel {
+                world_from_panel: Mat4::from_rotation_z(angle),
+                border: Border { width: border, ..Border::default() },
+                ..Panel::default()
+            };
+            let scene = Scene::flat(EYE.into(), 3.0, vec![wall(-1.0)]);
+            let scene = Scene { size: [256, 256], ..scene.with_panels([slanted, hidden.clone()]) };
+            samples.extend(rig.render(&scene, Shaders::Own)?.samples);
+        }
+        Ok(())
+    });
+    samples
+}
+
+#[test]
+fn no_crack_opens_between_a_panel_with_no_border_and_the_world() {
+    assert!(
+        !samples_over_a_wall(Setup::FOUR_SAMPLES, 0.0, 9.0).contains(&Label::Background.srgb())
+    );
+}
+
+#[test]
+fn no_hidden_panel_shows_along_the_outline_of_another() {
+    let world_first = Setup { samples: 4, ..Setup::ONE_SAMPLE };
+    assert!(!samples_over_a_wall(world_first, 0.1, 0.0).contains(&Label::Border(1).srgb()));
+}
+
 #[test]
 fn from_behind_a_panel_is_opaque_and_only_what_burst_out_shows() {
     let rod = Thing::cube([0.2, 0.2, 3.0], [1.5, 0.0, 0.0]).in_panel(0);

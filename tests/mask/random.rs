@@ -198,10 +198,10 @@ fn random_scenes_match_at_one_sample_with_the_world_last() {
 }
 
 /// Each of these once showed a fault: cracks between panels, the outline and depth of a spherical cap,
-/// a border, a cap and a face on the near plane, and a panel that is seen edge on.
+/// a border and a cap on the near plane, a panel seen edge on, and a crack between a cap and its surface.
 #[test]
 fn scenes_that_once_differed_match() {
-    let seeds = [133, 209, 302, 585, 712, 726, 1133, 1_001_441, 3_000_898, 3_001_346, 3_001_829];
+    let seeds = [133, 209, 302, 585, 712, 726, 1133, 1_001_441, 3_000_898, 3_001_346, 7_101_682];
     (0..3).for_each(|setup| check_scenes(seeds.into_iter(), setup));
 }
 
