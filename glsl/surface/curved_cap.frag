@@ -8,7 +8,7 @@
 
 void main() {
     AshfxCap cap = ashfx_curved_cap();
-    shade(cap);
+    shade(cap, false);
     gl_FragDepth = cap.depth;
     ashfx_keep(cap.samples);
 }

@@ -9,7 +9,7 @@
 
 void main() {
     AshfxCap cap = ashfx_cap();
-    shade(cap);
+    shade(cap, true);
 #if defined(DISCARD) || defined(DEPTH)
     ashfx_keep(cap.samples);
 #endif
