@@ -60,8 +60,14 @@ vec3 ashfx_ink_place(AshfxInk ink, vec2 uv) {
     return vec3(uv * ink.uv_scale + ink.uv_offset, ink.layer);
 }
 
-uvec4 ashfx_ink_hash_(uvec4 x) {
-    return (x ^ (x >> 15u)) * 0x2c1b3c6du;
+// The first half of a hash. It distributes over `^`, so the corners of a cell need it only once for each coordinate.
+uvec4 ashfx_ink_xorshift_(uvec4 x) {
+    return x ^ (x >> 15u);
+}
+
+// The second half, from 0 to 65535.
+vec4 ashfx_ink_hash_(uvec4 x) {
+    return vec4(ivec4((x * 0x2c1b3c6du) >> 16u));
 }
 
 // Value noise from 0 to 1 in `w`, and its gradient in `xyz`.
@@ -70,9 +76,11 @@ vec4 ashfx_ink_octave_(vec3 p) {
     vec3 f = p - cell;
     uvec3 low = uvec3(ivec3(cell)) * ASHFX_INK_PRIMES_;
     uvec3 high = low + ASHFX_INK_PRIMES_;
-    uvec4 square = uvec4(low.x, high.x, low.x, high.x) ^ uvec4(low.yy, high.yy);
-    vec4 near = vec4(ivec4(ashfx_ink_hash_(square ^ low.z) >> 16u)) / 65535.0;
-    vec4 far = vec4(ivec4(ashfx_ink_hash_(square ^ high.z) >> 16u)) / 65535.0;
+    uvec4 xy = ashfx_ink_xorshift_(uvec4(low.x, high.x, low.y, high.y));
+    uvec4 z = ashfx_ink_xorshift_(uvec4(low.z, high.z, 0u, 0u));
+    uvec4 square = xy.xyxy ^ xy.zzww;
+    vec4 near = ashfx_ink_hash_(square ^ z.x);
+    vec4 far = ashfx_ink_hash_(square ^ z.y);
 
     vec3 s = f * f * (3.0 - 2.0 * f);
     vec4 plane = mix(near, far, s.z);
@@ -80,7 +88,7 @@ vec4 ashfx_ink_octave_(vec3 p) {
     vec2 along_y = plane.zw - plane.xy;
     vec2 along_z = mix(far.xy - near.xy, far.zw - near.zw, s.y);
     vec3 gradient = vec3(line.y - line.x, mix(along_y.x, along_y.y, s.x), mix(along_z.x, along_z.y, s.x));
-    return vec4(gradient * 6.0 * f * (1.0 - f), mix(line.x, line.y, s.x));
+    return vec4(gradient * 6.0 * f * (1.0 - f), mix(line.x, line.y, s.x)) / 65535.0;
 }
 
 // The built-in noise at a point of noise space, from 0 to 1 in `w`, and its gradient in `xyz`.
@@ -109,8 +117,8 @@ vec4 ashfx_ink_droplet_(vec3 p) {
     vec3 q = ASHFX_INK_TWIST_ * p * ASHFX_INK_DROPLETS_;
     vec3 cell = floor(q);
     uvec3 key = uvec3(ivec3(cell)) * ASHFX_INK_PRIMES_;
-    uvec4 hash = ashfx_ink_hash_(uvec4(key.x ^ key.y ^ key.z) * uvec4(3u, 5u, 7u, 11u));
-    vec4 random = vec4(ivec4(hash >> 16u)) / 65535.0;
+    uvec4 keys = uvec4(key.x ^ key.y ^ key.z) * uvec4(3u, 5u, 7u, 11u);
+    vec4 random = ashfx_ink_hash_(ashfx_ink_xorshift_(keys)) / 65535.0;
     float radius = 0.25 + 0.25 * random.w;
     vec3 offset = (q - cell - mix(vec3(radius), vec3(1.0 - radius), random.xyz)) / radius;
     // The square has no crease at the surface, so a droplet flows into the paint that it touches.
