@@ -2,6 +2,7 @@
 
 use std::f32::consts::PI;
 
+use ashfx::scratch::MAX_WAITING_MARKS;
 use serde_json::json;
 
 use crate::common::{assert_near, models};
@@ -236,6 +237,17 @@ fn small_splats_on_a_long_road_have_their_true_area() {
     render("mesh = 'quad'\nscale = [500, 2, 1]");
     let road = render("mesh = 'road.obj'");
     assert_eq!([road.at(0.0, -0.8), road.at(0.0, 0.8)], [[0, 255, 0], [0, 0, 255]]);
+}
+
+#[test]
+fn strokes_with_more_marks_than_can_wait_for_a_frame_all_land() {
+    // Each stroke marks every triangle, and only all of them together clear the cover.
+    let (strokes, wipes) = ("{ points = [[0, 0, 0]], radius = 2 },".repeat(20), 20.0);
+    let scratch =
+        format!("scratch = {{ resolution = 256, wipes = {wipes}, strokes = [{strokes}] }}");
+    let card = Folder::new().render(&format!("{QUAD}detail = 232\n{scratch}"), "");
+    assert!(wipes * card.number("/it/triangles") > MAX_WAITING_MARKS as f32);
+    assert_eq!(card.number("/it/scratch/progress"), 1.0);
 }
 
 #[test]
