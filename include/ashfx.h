@@ -823,6 +823,8 @@ typedef struct AshfxCanvasInfo {
     VkDescriptorImageInfo descriptor;
     // The noise that an ink was made with, if any. Shading then has to use it.
     VkDescriptorImageInfo noise_descriptor;
+    // For a scratch, what `ashfx_scratch_filtered` needs in place of `descriptor`. For ink it is `descriptor`.
+    VkDescriptorImageInfo filtered_descriptor;
 } AshfxCanvasInfo;
 
 // The look of an ink. Its noise also decides where ink shows, and so what scores.

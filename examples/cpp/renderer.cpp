@@ -99,7 +99,7 @@ Model Renderer::model(const char *material, const AshfxGeometryInfo &mesh, const
         device.buffer(vertices.data(), vertices.size() * sizeof(Vertex), VK_BUFFER_USAGE_VERTEX_BUFFER_BIT).handle,
         device.buffer(mesh.indices, mesh.index_count * sizeof(uint32_t), VK_BUFFER_USAGE_INDEX_BUFFER_BIT).handle,
         uint32_t(mesh.index_count),
-        descriptor_set(&uniforms, sizeof uniforms, canvas.descriptor),
+        descriptor_set(&uniforms, sizeof uniforms, canvas.filtered_descriptor),
     };
 }
 

@@ -113,7 +113,8 @@ float ashfx_scratch_filtered_grad(ASHFX_IMAGE_(wear_map), mat3x4 point, mat2 uv_
 }
 
 #ifdef ASHFX_DERIVATIVES_
-// As `ashfx_scratch`, but the mean over the pixel, which is steady at any distance.
+// As `ashfx_scratch`, but the mean over the pixel, which is steady from afar. `wear_map` has to be
+// `Scratch::filtered_descriptor`: with `Scratch::descriptor`, this too reads one point.
 float ashfx_scratch_filtered(ASHFX_IMAGE_(wear_map), mat3x4 point, bool is_front) {
     vec2 uv = ashfx_scratch_uv(point);
     return ashfx_scratch_filtered_grad(ASHFX_PASS_(wear_map), point, mat2(dFdx(uv), dFdy(uv)), is_front);

@@ -67,6 +67,7 @@ impl AshfxCanvas {
                     image: ink.image().map(Image::raw).unwrap_or_default(),
                     descriptor: ink.descriptor().unwrap_or_default(),
                     noise_descriptor: ink.noise_descriptor().unwrap_or_default(),
+                    filtered_descriptor: ink.descriptor().unwrap_or_default(),
                 };
                 (ink.geometry(), info)
             }
@@ -79,6 +80,7 @@ impl AshfxCanvas {
                     image: level.image().raw(),
                     descriptor: level.descriptor(),
                     noise_descriptor: level.noise_descriptor().unwrap_or_default(),
+                    filtered_descriptor: level.descriptor(),
                 };
                 (member.geometry(), info)
             }
@@ -90,6 +92,7 @@ impl AshfxCanvas {
                     image: scratch.image().raw(),
                     descriptor: scratch.descriptor(),
                     noise_descriptor: Default::default(),
+                    filtered_descriptor: scratch.filtered_descriptor(),
                 };
                 (scratch.geometry(), info)
             }
@@ -140,6 +143,8 @@ pub struct AshfxCanvasInfo {
     pub descriptor: vk::DescriptorImageInfo,
     /// The noise that an ink was made with, if any. Shading then has to use it.
     pub noise_descriptor: vk::DescriptorImageInfo,
+    /// For a scratch, what `ashfx_scratch_filtered` needs in place of `descriptor`. For ink it is `descriptor`.
+    pub filtered_descriptor: vk::DescriptorImageInfo,
 }
 
 growing!(AshfxCanvasInfo);

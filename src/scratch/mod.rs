@@ -301,9 +301,14 @@ impl Scratch {
         self.wear_map.engine.painter.first_level()
     }
 
-    /// [`Scratch::image`] as a combined image sampler. It stays the same for the scratch's whole life. Its view
-    /// has a second level, which only `ashfx/scratch.glsl` can use, and which its sampler never reads.
+    /// [`Scratch::image`] as a combined image sampler. It stays the same for the scratch's whole life.
     pub fn descriptor(&self) -> vk::DescriptorImageInfo {
+        vk::DescriptorImageInfo { image_view: self.image().view(), ..self.filtered_descriptor() }
+    }
+
+    /// As [`Scratch::descriptor`], for `ashfx_scratch_filtered`. Its view has a second level, which is no smaller
+    /// copy of the first, but tells that function how far it may reach.
+    pub fn filtered_descriptor(&self) -> vk::DescriptorImageInfo {
         self.wear_map.engine.painter.descriptor()
     }
 

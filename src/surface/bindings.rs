@@ -162,7 +162,7 @@ impl Bindings {
             back,
             ink.and_then(|ink| ink.descriptor()),
             object.and_then(Object::paint).and_then(|ink| ink.level().noise_descriptor()),
-            scratch.map(|scratch| scratch.descriptor()),
+            scratch.map(|scratch| scratch.filtered_descriptor()),
             level.or(Some(self.white.descriptor().image_view(self.white_array.raw()))),
             metal,
             normal,

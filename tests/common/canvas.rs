@@ -217,7 +217,9 @@ impl Viewer {
 
     /// As [`Viewer::of_scratch`], with each pixel the mean of the texels under it.
     pub fn of_filtered_scratch(host: &Host, scratch: &Scratch, side: u32) -> Result<Self> {
-        Self::of_scratch_with(host, scratch, spirv!("canvas.frag.SCRATCH.FILTERED"), side)
+        let viewer =
+            Self::of_scratch_with(host, scratch, spirv!("canvas.frag.SCRATCH.FILTERED"), side)?;
+        Ok(Self { images: [scratch.filtered_descriptor(); 2], ..viewer })
     }
 
     fn of_scratch_with(host: &Host, scratch: &Scratch, spirv: &[u8], side: u32) -> Result<Self> {

@@ -162,7 +162,7 @@ impl Material {
     pub(super) fn image(&self) -> Option<vk::DescriptorImageInfo> {
         match self {
             Self::Inked(ink) => ink.descriptor(),
-            Self::Pane(scratch) => Some(scratch.descriptor()),
+            Self::Pane(scratch) => Some(scratch.filtered_descriptor()),
             _ => None,
         }
     }
