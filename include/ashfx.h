@@ -1111,7 +1111,7 @@ typedef struct AshfxCrystal {
     float strength;
     // The exponent of the rim's falloff.
     float rim_power;
-    // The width of the highlight, from 0 to 1.
+    // The width of the highlight, from 0 to 1, as GGX's alpha: the square of a material's roughness.
     float roughness;
     // How finely curved surfaces are cut, from 1 to 16.
     uint32_t facets;

@@ -47,7 +47,7 @@ pub struct AshfxCrystal {
     pub strength: f32,
     /// The exponent of the rim's falloff.
     pub rim_power: f32,
-    /// The width of the highlight, from 0 to 1.
+    /// The width of the highlight, from 0 to 1, as GGX's alpha: the square of a material's roughness.
     pub roughness: f32,
     /// How finely curved surfaces are cut, from 1 to 16.
     pub facets: u32,

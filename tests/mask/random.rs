@@ -201,7 +201,8 @@ fn random_scenes_match_at_one_sample_with_the_world_last() {
 /// a border and a cap on the near plane, a panel seen edge on, and a crack between a cap and its surface.
 #[test]
 fn scenes_that_once_differed_match() {
-    let seeds = [133, 209, 302, 585, 712, 726, 1133, 1_001_441, 3_000_898, 3_001_346, 7_101_682];
+    let seeds =
+        [133, 209, 302, 585, 712, 726, 1133, 1_001_441, 3_000_898, 3_001_346, 3_001_829, 7_101_682];
     (0..3).for_each(|setup| check_scenes(seeds.into_iter(), setup));
 }
 

@@ -324,12 +324,12 @@ impl Sample<'_> {
                 cutter.keeps(hit.depth) && !(culls && hit.label == Label::Back(index))
             });
         }
-        hits.retain(|hit| self.tracer.drawn.contains(&hit.depth));
+        hits.retain(|hit| hit.depth < self.tracer.drawn.end);
         hits.extend(cap);
         hits
     }
 
-    /// Every triangle of a thing that the ray meets, before any cut.
+    /// Every triangle of a thing that the ray meets beyond the near plane, before any cut.
     fn faces(&self, thing: usize) -> Vec<Hit> {
         let ray = self.ray_for(Part::Mesh(thing));
         let hit = |(index, triangle): (usize, &Triangle)| {
@@ -340,8 +340,10 @@ impl Sample<'_> {
             let [a, b, c] = corners.map(|corner| corner - ray.eye);
             let side = |from: DVec3, to: DVec3| from.cross(to).dot(ray.direction) < 0.0;
             let is_front = side(a, b);
-            (side(b, c) == is_front && side(c, a) == is_front).then(|| {
-                let part = Part::Triangle(thing, index);
+            let part = Part::Triangle(thing, index);
+            // The rasterizer clips at the near plane, so a fragment stage's error in depth plays no part.
+            let is_clipped = || self.ray_for(part).depth_of(plane) < self.tracer.drawn.start;
+            (side(b, c) == is_front && side(c, a) == is_front && !is_clipped()).then(|| {
                 let fragment = Sample { rounding: self.rounding.of_fragment(), ..*self };
                 let depth = fragment.ray_for(part).depth_of(plane);
                 let label = if is_front { Label::Front(thing) } else { Label::Back(thing) };
@@ -356,7 +358,7 @@ impl Sample<'_> {
     fn cap(&self, cutter: &CutterSpan, faces: &[Hit]) -> Option<Hit> {
         let entry = cutter.ends?[usize::from(!cutter.keeps_inside)];
         let near = self.tracer.drawn.start;
-        let beyond = faces.iter().filter(|hit| hit.depth > entry.depth.max(near));
+        let beyond = faces.iter().filter(|hit| hit.depth > entry.depth);
         let winding = beyond.map(|hit| if matches!(hit.label, Label::Front(_)) { 1 } else { -1 });
         if !(0.0..f64::INFINITY).contains(&entry.depth) || winding.sum::<i32>() == 0 {
             return None;
