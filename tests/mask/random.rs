@@ -197,8 +197,8 @@ fn random_scenes_match_at_one_sample_with_the_world_last() {
     check_scenes(0..160, 3);
 }
 
-/// Each of these once showed a fault: cracks between panels, the outline and depth of a spherical cap,
-/// a border and a cap on the near plane, a panel seen edge on, and a crack between a cap and its surface.
+/// Each of these once showed a fault, of the library or of the tracer: cracks between panels or beside a
+/// cap, the outline and depth of a spherical cap, surfaces on the near plane, and a panel seen edge on.
 #[test]
 fn scenes_that_once_differed_match() {
     let seeds =
@@ -210,7 +210,9 @@ fn scenes_that_once_differed_match() {
 #[test]
 #[ignore = "takes minutes"]
 fn random_scenes_match_at_length() {
-    let seeds = std::env::var("ASHFX_TEST_SEEDS").unwrap_or("3000000..3002000".into());
+    // In the last scene, a spherical cap meets the far plane and a panel's plane within one pixel.
+    let usual = "3000000..3002000,8200097..8200098";
+    let seeds = std::env::var("ASHFX_TEST_SEEDS").unwrap_or(usual.into());
     let range = |text: &str| {
         let (start, end) = text.split_once("..").expect("a range");
         start.parse().unwrap()..end.parse().unwrap()

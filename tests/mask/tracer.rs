@@ -365,6 +365,9 @@ impl Sample<'_> {
         }
         let depth = if cutter.is_curved { entry.stored } else { entry.depth };
         let is_drawn = depth < self.tracer.drawn.end && (entry.depth >= near || cutter.keeps(near));
+        // A curved cap meets the far plane by its pixel's one depth, but panels mask it sample by
+        // sample, by a depth that is extrapolated from that one.
+        let depth = if self.rounding.flip(8) { entry.depth } else { depth };
         is_drawn.then_some(Hit { depth: depth.max(near), stored: entry.stored.max(near), ..entry })
     }
 
