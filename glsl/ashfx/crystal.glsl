@@ -134,7 +134,8 @@ float ashfx_crystal_layers_(AshfxCrystal crystal, AshfxFacet facet, vec3 view, f
     return ashfx_shards_direct(p.xy, crystal.angle.x) * ashfx_shards_direct(p.zw, crystal.angle.y);
 #else
     vec2 footprints = ashfx_crystal_footprints_(crystal, facet);
-    return ashfx_shards(p.xy, crystal.angle.x, footprints.x) * ashfx_shards(p.zw, crystal.angle.y, footprints.y);
+    return ashfx_shards_(p.xy, crystal.angle.x, footprints.x, facet.can_jump)
+        * ashfx_shards_(p.zw, crystal.angle.y, footprints.y, facet.can_jump);
 #endif
 }
 
@@ -144,8 +145,8 @@ float ashfx_crystal_layers_(
 ) {
     vec4 p = ashfx_crystal_points_(crystal, facet, view, ior);
     vec2 footprints = ashfx_crystal_footprints_(crystal, facet);
-    return ashfx_shards(p.xy, ASHFX_PASS_(image), tables.first, footprints.x)
-        * ashfx_shards(p.zw, ASHFX_PASS_(image), tables.second, footprints.y);
+    return ashfx_shards_(p.xy, ASHFX_PASS_(image), tables.first, footprints.x, facet.can_jump)
+        * ashfx_shards_(p.zw, ASHFX_PASS_(image), tables.second, footprints.y, facet.can_jump);
 }
 
 // The crystal at a facet. `to_eye` is a unit vector in the space of the facet's frame, and `color`

@@ -33,6 +33,8 @@ struct AshfxFacet {
     float ridge;
     // The surface's own normal, in the frame.
     vec3 surface;
+    // Whether the UVs or the frame can jump from one pixel to the next. Clear it on a flat face, which saves a test.
+    bool can_jump;
 };
 
 // The unit vector along `v`, or zero for zero.
@@ -61,7 +63,7 @@ AshfxFacet ashfx_facet_at_(vec3 lattice, vec3 position, vec3 normal) {
     vec2 shift = 1.7 * cell.xy + vec2(0.6, 4.3) * cell.z;
     vec2 uv = vec2(dot(position, tangent), dot(position, bitangent)) + shift;
     tangent = ashfx_facet_unit_(tangent - normal * dot(normal, tangent));
-    return AshfxFacet(mat3(tangent, cross(normal, tangent), normal), uv, 0.0, vec2(0.0), 0.0, vec3(0.0, 0.0, 1.0));
+    return AshfxFacet(mat3(tangent, cross(normal, tangent), normal), uv, 0.0, vec2(0.0), 0.0, vec3(0.0, 0.0, 1.0), true);
 }
 
 // The facet of a flat face, with no footprint. `position` and `normal` are in the stone's space,
@@ -117,7 +119,7 @@ AshfxFacet ashfx_facet_in_pixel_(
 // The facet of a mesh that has UVs and tangents of its own.
 AshfxFacet ashfx_facet_grad(mat3 frame, vec2 uv, mat2 uv_per_pixel) {
     vec2 dx = uv_per_pixel[0], dy = uv_per_pixel[1];
-    return AshfxFacet(frame, uv, sqrt(max(dot(dx, dx), dot(dy, dy))), vec2(0.0), 0.0, vec3(0.0, 0.0, 1.0));
+    return AshfxFacet(frame, uv, sqrt(max(dot(dx, dx), dot(dy, dy))), vec2(0.0), 0.0, vec3(0.0, 0.0, 1.0), true);
 }
 
 float ashfx_facet_footprint_(vec3 dx, vec3 dy) {

@@ -139,12 +139,13 @@ struct AshfxShardPixel {
     vec2 outward;
 };
 
-AshfxShardPixel ashfx_shard_pixel_(vec2 p) {
+AshfxShardPixel ashfx_shard_pixel_(vec2 p, bool can_jump) {
     // In cells. A step this long is no slope: `p` jumps within the block, as it does between facets.
     const float JUMP = 0.4;
     mat2 step = mat2(dFdxFine(p), dFdyFine(p));
     vec2 longest = vec2(max(abs(step[0].x), abs(step[0].y)), max(abs(step[1].x), abs(step[1].y)));
-    vec2 outward = mix(vec2(0.0), 0.5 * ashfx_block_outward_(), lessThan(longest, vec2(JUMP)));
+    vec2 outward = 0.5 * ashfx_block_outward_();
+    outward = can_jump ? mix(vec2(0.0), outward, lessThan(longest, vec2(JUMP))) : outward;
     return AshfxShardPixel(p + step[0] * outward.x + step[1] * outward.y, step, outward);
 }
 
@@ -154,28 +155,27 @@ float ashfx_shard_mean_(AshfxShardPixel pixel, AshfxShard shard, float footprint
     vec2 fall = shard.edge.normal * pixel.step * pixel.outward;
     fall = shard.edge.distance > 0.0 ? fall : -fall;
     float half_width = max(max(abs(fall.x), abs(fall.y)), 1e-20);
-    float beyond = clamp(0.5 - 0.5 * (abs(shard.edge.distance) - fall.x - fall.y) / half_width, 0.0, 1.0);
+    // How much of the pixel lies beyond the edge, in half pixels.
+    float beyond = clamp(1.0 - (abs(shard.edge.distance) - fall.x - fall.y) / half_width, 0.0, 2.0);
 
     // The neighbor on the side where the edge lies has looked up the shard beyond it.
-    vec2 difference = 2.0 * pixel.outward * vec2(dFdxFine(shard.value), dFdyFine(shard.value));
+    vec2 difference = pixel.outward * vec2(dFdxFine(shard.value), dFdyFine(shard.value));
     float value = shard.value - beyond * (fall.x > fall.y ? difference.x : difference.y);
     return mix(0.5, value, ashfx_shard_contrast_(footprint));
 }
 
-// The anti-aliased shard value, for a pixel that is `footprint` cells wide. Call these in uniform
-// control flow.
-float ashfx_shards(vec2 p, float angle, float footprint) {
-    AshfxShardPixel pixel = ashfx_shard_pixel_(p);
+float ashfx_shards_(vec2 p, float angle, float footprint, bool can_jump) {
+    AshfxShardPixel pixel = ashfx_shard_pixel_(p, can_jump);
     return ashfx_shard_mean_(pixel, ashfx_shard_(pixel.corner, angle), footprint);
 }
 
-float ashfx_shards(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table, float footprint) {
-    AshfxShardPixel pixel = ashfx_shard_pixel_(p);
+float ashfx_shards_(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table, float footprint, bool can_jump) {
+    AshfxShardPixel pixel = ashfx_shard_pixel_(p, can_jump);
     return ashfx_shard_mean_(pixel, ashfx_shard_(pixel.corner, ASHFX_PASS_(tables), table), footprint);
 }
 
 float ashfx_shards(vec2 p, float angle) {
-    return ashfx_shards(p, angle, max(length(dFdx(p)), length(dFdy(p))));
+    return ashfx_shards_(p, angle, max(length(dFdx(p)), length(dFdy(p))), true);
 }
 
 #else
@@ -190,14 +190,14 @@ vec3 ashfx_shard_beyond_(vec2 p, AshfxShardEdge edge, float footprint) {
     return vec3(p + outward * (inside + 0.25 * footprint), max(0.5 - inside / max(footprint, 1e-20), 0.0));
 }
 
-float ashfx_shards(vec2 p, float angle, float footprint) {
+float ashfx_shards_(vec2 p, float angle, float footprint, bool can_jump) {
     AshfxShard shard = ashfx_shard_(p, angle);
     vec3 beyond = ashfx_shard_beyond_(p, shard.edge, footprint);
     float other = beyond.z > 0.0 ? ashfx_shard_(beyond.xy, angle).value : 0.0;
     return mix(0.5, mix(shard.value, other, beyond.z), ashfx_shard_contrast_(footprint));
 }
 
-float ashfx_shards(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table, float footprint) {
+float ashfx_shards_(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table, float footprint, bool can_jump) {
     AshfxShard shard = ashfx_shard_(p, ASHFX_PASS_(tables), table);
     vec3 beyond = ashfx_shard_beyond_(p, shard.edge, footprint);
     float other = beyond.z > 0.0 ? ashfx_shard_(beyond.xy, ASHFX_PASS_(tables), table).value : 0.0;
@@ -205,4 +205,15 @@ float ashfx_shards(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table, float fo
 }
 
 #endif
+
+// The anti-aliased shard value, for a pixel that is `footprint` cells wide. In a fragment shader, call these in
+// uniform control flow.
+float ashfx_shards(vec2 p, float angle, float footprint) {
+    return ashfx_shards_(p, angle, footprint, true);
+}
+
+float ashfx_shards(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table, float footprint) {
+    return ashfx_shards_(p, ASHFX_PASS_(tables), table, footprint, true);
+}
+
 #endif

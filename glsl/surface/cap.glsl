@@ -8,7 +8,9 @@
 AshfxFacet facet_of_flat_cap(CrystalObject object, AshfxCap cap) {
     vec3 position = ashfx_stone_position_(object.stone, cap.relative);
     AshfxFacet facet = ashfx_flat_facet(object.crystal.facets, position, cap.normal * object.stone.axes);
-    return ashfx_facet(object.stone.axes * facet.frame, facet.uv);
+    facet = ashfx_facet(object.stone.axes * facet.frame, facet.uv);
+    facet.can_jump = false;
+    return facet;
 }
 
 vec3 crystal_cap(AshfxCap cap, bool is_flat, vec3 color, vec3 to_eye, float shadow) {

@@ -48,6 +48,7 @@ vec3 crystal(Base base, float shadow) {
     vec3 to_eye, to_light;
     if (FLAT_SHADED) {
         facet = ashfx_facet(mat3(1.0), vec2(v_shading[1].w, v_shading[2].w));
+        facet.can_jump = false;
         to_eye = ashfx_facet_unit_(v_shading[1].xyz);
         to_light = v_shading[2].xyz;
     } else {
