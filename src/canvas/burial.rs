@@ -39,9 +39,9 @@ pub(crate) fn exposure(geometry: &Geometry, is_room: bool, triangle: u32, point:
     }
 }
 
-/// Clears the bits of `exposed` for the samples that an instance's own sides hide. Samples are shared by all
-/// instances of a mesh, so their weights keep these: the hull of an outline, if that is single-sided, and the open
-/// surfaces within a solid that is inside out, unless that is a room.
+/// Clears the bits of `exposed` for the samples whose burial depends on which triangles are single-sided: the
+/// hull of an outline, if that is single-sided, and the open surfaces within a solid that is inside out, unless
+/// that is a room. The samples' weights cannot leave these out, because all instances of a mesh share them.
 pub(super) fn bury_by_sides(instance: &Instance, samples: &Samples, exposed: &mut [u64]) {
     let (geometry, solid) = (&instance.geometry, instance.geometry.solid());
     let SingleSided { is_room, has_hull, .. } = instance.single_sided;
@@ -84,7 +84,7 @@ pub(super) fn bury_under_others(
     }
 }
 
-/// The same for one other instance.
+/// [`bury_under_others`] for one other instance.
 fn bury(instance: &Instance, samples: &Samples, other: &Instance, exposed: &mut [u64]) {
     let solid = other.geometry.solid();
     let other_from_world = other.world_from_object.as_dmat4().inverse();

@@ -1,4 +1,4 @@
-//! Whose paint shows on each sample of one instance, and the area that adds up to.
+//! Which team's paint shows on each sample of one instance, and each team's total area.
 
 use std::sync::Arc;
 
@@ -29,19 +29,19 @@ pub(super) struct InstanceScore {
     area_scale: AreaScale,
     /// The world area that a weight of 1 stands for.
     unit: f64,
-    /// Of weights. `None` while they are out of date.
+    /// The sums of the counted samples' weights. `None` while they are out of date.
     sums: Option<Sums<u64>>,
 }
 
 impl InstanceScore {
-    /// For a bare instance.
+    /// The score of an instance that has no paint yet.
     pub fn new(mesh: Arc<SampledMesh>, scored: Scored) -> Self {
         let owners = vec![[0; TEAMS]; mesh.samples.tiles.len()];
         let (counted, area_scale) = (Vec::new(), AreaScale::EVEN);
         Self { mesh, scored, owners, counted, area_scale, unit: 0.0, sums: None }
     }
 
-    /// Measures area under this transform from now on. One that leaves no area changes nothing.
+    /// Measures area under this transform from now on. A transform that leaves no area is ignored.
     pub fn follow(&mut self, world_from_object: Mat4) {
         let factor = AreaScale::overall(world_from_object);
         if factor > 0.0 {
@@ -65,8 +65,8 @@ impl InstanceScore {
         }
     }
 
-    /// For at most 64 tiles. Most of its time would go to waiting for memory, so it first reads all that it
-    /// needs in loops whose cache misses overlap.
+    /// [`InstanceScore::set`] for at most 64 tiles. Most of its time would go to waiting for memory, so it
+    /// first reads all that it needs in loops whose cache misses overlap.
     fn set_few(&mut self, tiles: &[u32], results: &[TileResult]) {
         let mut replaced = [[0; TEAMS]; LANES];
         for ((&tile, result), old) in tiles.iter().zip(results).zip(&mut replaced) {
@@ -97,7 +97,7 @@ impl InstanceScore {
         }
     }
 
-    /// Works out whatever is out of date. `slot` is the instance's own.
+    /// Works out whatever is out of date. `slot` is this instance's index in `members`.
     pub fn refresh(&mut self, members: &Members, slot: usize) {
         if self.counted.is_empty() {
             self.counted = self.scored.lanes(&members[slot], &self.mesh);

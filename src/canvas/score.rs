@@ -92,7 +92,7 @@ impl Scores {
         }
     }
 
-    /// Notes that other sides of an instance show than before, which changes its floors and what it buries.
+    /// Notes that an instance's single-sided triangles have changed, and so its floors and what it buries.
     pub fn reface(&mut self, slot: usize, instance: &Instance) {
         self.disturb(instance);
         if let Some(score) = self.change(slot) {
@@ -107,7 +107,7 @@ impl Scores {
         }
     }
 
-    /// Takes in what a frame has found for some tiles of an instance.
+    /// Stores which team's ink shows on some tiles of an instance, as a finished frame has read it back.
     pub fn set(&mut self, slot: usize, tiles: &[u32], results: &[TileResult]) {
         if let Some(instance) = self.change(slot) {
             instance.set(tiles, results);

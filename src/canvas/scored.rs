@@ -27,7 +27,7 @@ pub enum Scored {
 }
 
 impl Scored {
-    /// Fails unless it and `opacity` suit a mesh.
+    /// Fails if it names a triangle that the mesh lacks, or if there is an `opacity` and the mesh has no UVs.
     pub(crate) fn check(&self, geometry: &Geometry, opacity: Option<&Bitmap>) -> Result<()> {
         ensure!(opacity.is_none() || geometry.uvs().is_some(), "an opacity needs a mesh with UVs");
         if let Self::Triangles(triangles) = self {

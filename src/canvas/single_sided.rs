@@ -1,4 +1,4 @@
-//! The triangles of a mesh that show only their front. Paint lands on that, and passes through from behind.
+//! The triangles of a mesh that show only their front. Paint lands on the front, and passes through the back.
 
 use std::ops::Range;
 
@@ -18,7 +18,7 @@ pub(crate) struct SingleSided {
     /// Whether some of them would otherwise take paint from behind. Those face into the mesh's solid, or lie back
     /// to back with another.
     pub changes_facing: bool,
-    /// Whether most of the mesh's solid is seen from within. It is then no solid that is wound inside out, but a room.
+    /// Whether most of the mesh's solid is seen from within. It is then a room, not a solid wound inside out.
     pub is_room: bool,
     /// Whether they include the inverted hull of an outline. Only its rim shows, so it counts in no score.
     pub has_hull: bool,
@@ -54,7 +54,7 @@ impl SingleSided {
         self.changes_facing || self.has_hull
     }
 
-    /// Those of a piece of the mesh. Its caps are not among them.
+    /// The single-sided triangles of a piece of the mesh. Its caps are not among them.
     pub fn of_piece(&self, piece: &Piece) -> Result<Self> {
         let own = piece.surface.clone().filter(|&it| self.contains(piece.sources[it as usize]));
         Self::new(&piece.geometry, &Vec::from_iter(own.map(|triangle| triangle..triangle + 1)))
@@ -90,7 +90,7 @@ impl SingleSided {
 }
 
 impl Instance {
-    /// The normal at rest of the side of a sample that takes paint. A sample's own points out of the mesh's solid.
+    /// The normal at rest of the side of a sample that takes paint. The stored normal points out of the solid.
     pub(super) fn shown_normal(&self, samples: &Samples, tile: usize, lane: usize) -> Vec3 {
         let (normal, triangle) = (samples.tiles[tile].normal(lane), samples.triangles[tile][lane]);
         let shows_inside = self.single_sided.changes_facing

@@ -51,9 +51,9 @@ pub(super) struct TilePart<'a> {
     /// The canvas's number for it.
     pub target: usize,
     pub lanes: u64,
-    /// Near the edge of a shadow.
+    /// How much of each sample the splat reaches, if the tile is near the edge of what a wall blocks.
     pub visibility: Option<&'a Visibility>,
-    /// In a pose.
+    /// Where each sample lies, if the mesh is in a pose.
     pub positions: Option<&'a Positions>,
 }
 
@@ -64,7 +64,7 @@ pub(super) struct Recipient {
     pub added: u64,
 }
 
-/// The jobs that operations in a row have started on one instance.
+/// The jobs that consecutive operations have started on one instance.
 #[derive(Debug)]
 struct JobRun {
     recipient: Recipient,
@@ -74,12 +74,12 @@ struct JobRun {
 
 #[derive(Debug, Default)]
 pub(super) struct Batch {
-    /// That of the style which was set when the operations came.
+    /// The [`Field`] of the style that was set when the operations were queued.
     pub field: Field,
     pub stamps: Stamps,
     /// Whether it takes no further operations, since its tiles may go to another instance.
     pub is_closed: bool,
-    /// What it does in place of any operations. It is closed.
+    /// A copy of paint from a snapshot, which it makes in place of any operations. Such a batch is closed.
     pub gather: Option<(Gather, Snapshot)>,
     has_poses: bool,
     ops: Vec<PaintOp>,
@@ -125,8 +125,8 @@ impl Batch {
 
     /// Adds an operation. One that touches nothing leaves no trace.
     ///
-    /// `job_of_tile` has a number for each tile of the canvas, and is shared by all its batches. It is never
-    /// cleared, since a number counts only if that job is for the tile.
+    /// `job_of_tile` has the index of a job for each tile of the canvas, and is shared by all its batches. It is
+    /// never cleared: a stale index is recognized, because the job that it names is for another tile.
     pub fn push<'a>(
         &mut self,
         op: PaintOp,
@@ -147,7 +147,7 @@ impl Batch {
                 next: 0,
             };
             let (index, count) = (&mut job_of_tile[part.target], self.jobs.len());
-            // A number from an earlier batch is as likely to be out of range as not, which no branch predicts.
+            // A stale index is out of range about half the time, so clamp it: a branch would be mispredicted.
             let job = self.jobs.get_mut((*index as usize).min(count.saturating_sub(1)));
             if let Some(job) = job.filter(|job| job.place == overlap.place) {
                 self.later.push(overlap);

@@ -33,7 +33,7 @@ pub(super) struct Weigher {
 }
 
 impl MappedMesh {
-    /// A texel's place when they are kept tile by tile, so that a mark lies in little memory.
+    /// A texel's index in tile-by-tile order, which keeps the texels of one mark close together in memory.
     pub fn index(&self, texel: UVec2) -> usize {
         let (tile, within) = (texel / TILE, texel % TILE);
         let tile = tile.y * self.side.div_ceil(TILE) + tile.x;
@@ -71,7 +71,7 @@ impl Weigher {
     }
 
     /// Visits each part of the cover that lies in a zone and in one texel, with that texel's index and its
-    /// true area at rest. What the mesh buries has none.
+    /// true area at rest. Buried surface has an area of 0.
     pub fn scan(&mut self, zone: Zone, pose: Option<&Pose>, mut visit: impl FnMut(usize, f64)) {
         let mesh = self.mesh.clone();
         match zone.in_mesh(mesh.geometry.bounds().center()) {

@@ -15,7 +15,7 @@ use crate::mesh::Ray;
 
 /// The seconds for which a drip runs. It starts quickly, and slows to a stop.
 pub(crate) const DRIP_SECONDS: f64 = 3.0;
-/// A drip's radius as a fraction of its splat's outer one, and in texels at least.
+/// A drip's radius as a fraction of its splat's outer one, and its least radius in texels.
 const WIDTH: f32 = 0.12;
 const LEAST_TEXELS: f32 = 2.5;
 /// The sine of the least slope on which ink runs.
@@ -66,7 +66,7 @@ struct SurfacePoint {
     slot: usize,
     anchor: (u32, Vec3),
     point: Vec3,
-    /// Of the side that the ink is on.
+    /// The normal of the side that the ink is on.
     normal: Vec3,
 }
 
@@ -114,7 +114,7 @@ impl Level {
         self.drips.peek().map(|stroke| stroke.due)
     }
 
-    /// Paints that part, unless its instance is gone.
+    /// Paints the next part of a drip, unless its instance is gone.
     pub(super) fn run_drip(&mut self) -> Result<()> {
         self.check_room()?;
         let Some(DripStroke { instance: (slot, added), anchor, points, splat, only, .. }) =
@@ -134,7 +134,7 @@ impl Level {
             direction: Some(center - above),
             ..splat
         };
-        // An instance that has been flattened since has no place for it.
+        // The check fails if the instance's transform has since flattened it. The stroke is then dropped.
         if splat.check().is_ok() { self.throw(&splat, only) } else { Ok(()) }
     }
 
@@ -171,7 +171,7 @@ impl Level {
         let slope = Vec3::NEG_Y.reject_from_normalized(normal);
         let down = (slope.length() >= LEAST_SLOPE).then(|| slope.normalize())?;
         let (above, ahead) = (point + normal * (0.1 * length), point + down * length);
-        // Into a hollow corner, or straight on, or round an edge.
+        // Try three rays in turn: into a concave corner, straight on, and around a convex edge.
         self.cast(above, down, length, only)
             .or_else(|| self.cast(above + down * length, -normal, length, only))
             .or_else(|| self.cast(ahead - normal * (0.5 * length), -down, length, only))

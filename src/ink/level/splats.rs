@@ -15,7 +15,7 @@ use crate::{Error, Result};
 /// A splat over the whole of a 1024 by 1024 atlas touches about 16,384. A tile at the edge of a shadow
 /// counts as 5, and one in a pose as 49.
 pub const MAX_WAITING_TILES: usize = 1 << 24;
-/// The most sources along a stroke that is blocked.
+/// The most points along a blocked stroke from which lines of sight are tested.
 const MAX_SOURCES: f32 = 64.0;
 /// A splat on more clusters than this is queued in parts, so that no batch outgrows a storage buffer.
 const MAX_CLUSTERS: usize = 1 << 15;
@@ -87,7 +87,7 @@ impl Level {
         paint_op::rows(per_grain * self.noise_spaces[slot])
     }
 
-    /// Leaves what the splat has reached in `self.reached`.
+    /// Queues a splat for one member or for all, and leaves what it has reached in `self.reached`.
     pub(super) fn throw(&mut self, splat: &Splat, only: Option<usize>) -> Result<()> {
         splat.check()?;
         self.check_room()?;
@@ -225,7 +225,7 @@ impl Level {
         }
     }
 
-    /// Takes some steps from the amount of all the ink.
+    /// Lowers the amount of all the ink by `steps` 255ths.
     pub(super) fn fade(&mut self, steps: u8) {
         let painted = self.tile_owners.iter().zip(&self.engine.tiles.max_amounts);
         self.selected.clear();
