@@ -29,7 +29,7 @@ pub(super) struct CappedItem<'a> {
     pub cut: &'a Cut,
     pub cutter: &'a ItemCutter,
     pub cap: &'a Cap,
-    /// The color to use, which for a part of an assembly is not the cap's own.
+    /// The color to use, which for a part of an assembly is the part's, and not `cap.color`.
     pub color: Vec3,
     pub phase: Phase,
     pub count_role: Role,
@@ -134,7 +134,7 @@ pub(super) fn add_cap<'p>(
     groups.end_job(context, steps, capped.phase, all, Some(*capped.bounds));
 }
 
-/// The volumes behind the panels that face the eye, as far as they meet a box.
+/// Appends the volumes behind the panels that face the eye, if they meet `bounds`, and returns their range in `list`.
 ///
 /// After a depth prepass, only a test for equal depth keeps the world out of the panels.
 /// A curved cap cannot take that test, so it masks itself with these.

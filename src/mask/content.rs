@@ -19,7 +19,7 @@ pub(super) struct Shown {
     pub behind_panel: Option<usize>,
     /// The planes that bound what shows, if the opening decides that and is convex around the item.
     pub convex: Option<Planes>,
-    /// Whether the item is seen from behind the plane that slices it.
+    /// Whether the panel's plane cuts the item open toward the eye, so that its inside shows.
     pub exposes_inside: bool,
 }
 

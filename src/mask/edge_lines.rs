@@ -1,4 +1,4 @@
-//! The edge line around a cap, as segments on the screen that the cap's fragments measure from.
+//! The edge line around a cap, as segments on the screen. Each fragment of the cap finds its distance to them.
 //!
 //! The segments are sorted into square tiles. From `first_line` on, `ashfx_list` has one entry for
 //! each tile, with the start and the end of its segments. A segment has two entries: its ends in
@@ -22,7 +22,7 @@ const MAX_TILES: f32 = 96.0;
 /// Points closer than this fraction of the line's width become one, which bounds a tile's segments
 /// however dense the mesh is.
 const DETAIL: f64 = 1.0 / 8.0;
-/// The most segments in all the tiles of one cap, which keeps them within a part of a page.
+/// The most segments in all the tiles of one cap, which keeps them to a small part of a [`LIST_PAGE`].
 const MAX_PLACED: usize = LIST_PAGE as usize / 16;
 
 #[derive(Debug, Clone, Copy)]
@@ -146,7 +146,7 @@ impl EdgeLines {
         tiles
     }
 
-    /// With `has_band`, the item's surface draws its part of the edge line too.
+    /// Projects the segments to the screen. With `has_band`, the item's surface draws its part of the line too.
     fn project(&mut self, camera: &Camera, edge: Edge, has_band: bool) {
         let pixel_from_relative = camera.screen_from_ndc * camera.clip_from_relative;
         let pixel_size = camera.pixel_size();

@@ -13,7 +13,7 @@ use crate::cut::{Cut, CutParams, CutVolume, Planes, Shape, Sphere};
 use crate::view::Camera;
 
 pub(super) struct ItemCutter {
-    /// Where the item lies against what is kept.
+    /// Whether the item lies inside the kept space, outside it, or across its boundary.
     pub side: Side,
     /// The whole cutter. Caps are made from it, so that items with the same cutter get the same depths.
     pub whole: CutVolume,

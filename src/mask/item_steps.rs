@@ -133,7 +133,7 @@ impl ItemSteps {
             let exposes_inside = shown.exposes_inside || is_open;
             let draw = ItemDraw { role, batch: item.batch, params, exposes_inside };
             if role == Role::MaskedDepth {
-                // The scissor keeps the mark within what is cleared, even if the bounds are wrong.
+                // The scissor keeps the stencil mark within what is cleared later, even if the bounds are wrong.
                 let instance = steps.add_instances([index]);
                 self.stencil_groups.push(Action::Items(draw, instance.clone()), rect);
                 self.stencil_groups
@@ -147,8 +147,8 @@ impl ItemSteps {
     }
 }
 
-/// Returns the index of the parameters that an item is drawn with. Where they hold only one plane
-/// to clip by, the instance carries that, so that items of one batch have equal parameters.
+/// Returns the index of the parameters that an item is drawn with. If they hold only one clip plane,
+/// it moves into the instance's data, so that items of one batch have equal parameters.
 fn add_params(
     context: &Context<'_>,
     steps: &mut StepList,

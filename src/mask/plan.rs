@@ -150,7 +150,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-// What follows from the index of a draw's parameters.
+// Look-ups by the index of a draw's parameters.
 impl Plan<'_> {
     /// The descriptor set and its dynamic offset.
     pub(super) fn mask_set(&self, params: u32) -> (vk::DescriptorSet, u32) {

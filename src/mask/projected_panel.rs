@@ -16,7 +16,7 @@ use crate::panel::{MAX_CORNERS, Panel, PanelPolygon};
 use crate::{Camera, Result};
 
 /// How far a panel is drawn past its outline, as a fraction of [`Rules::slack_pixels`]. Rounding a
-/// corner to the subpixel grid moves an edge by up to 0.354 of that.
+/// corner to the subpixel grid moves an edge by up to 0.354 of that slack.
 pub(super) const PANEL_MARGIN: f64 = 0.375;
 
 #[derive(Debug)]

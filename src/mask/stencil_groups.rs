@@ -32,7 +32,7 @@ pub(super) struct StencilGroups {
     alike: Vec<usize>,
 }
 
-/// Whether a step comes after its group's writes, and its pipeline.
+/// A step's sort key: whether it comes after its group's stencil writes, and then its pipeline.
 type Place = (bool, (u8, Option<u64>));
 
 #[derive(Debug)]
@@ -170,7 +170,7 @@ impl StencilGroups {
             {
                 self.merge_alike(steps, together);
             }
-            // None of them is looked at again.
+            // Clearing `bounds` keeps these jobs from being tried for another merge.
             self.alike.iter().for_each(|&index| self.jobs[index].bounds = None);
         }
     }
