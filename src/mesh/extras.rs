@@ -10,7 +10,7 @@ use super::Geometry;
 use super::geometry::check_attribute;
 use crate::{Error, Result};
 
-/// A base mesh is given them. A derived mesh blends them from those of its base, on first use.
+/// The host sets them on a base mesh. A mesh derived from that, such as a piece, interpolates them on first use.
 #[derive(Default)]
 pub(super) struct Extras {
     second_uvs: OnceLock<Vec<Vec2>>,

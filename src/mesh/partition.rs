@@ -10,14 +10,14 @@ use glam::{Vec3, Vec4};
 
 use super::Geometry;
 
-/// A corner this fraction of the mesh's diagonal from a plane lies on it.
+/// A corner counts as on a plane if it is within this fraction of the mesh's diagonal from it.
 const ON_PLANE: f32 = 1e-5;
 /// A split tries the planes of this many of the largest triangles, and of as many others.
 const CANDIDATES: usize = 8;
 /// The most tests of a triangle against a plane that a tree may take: this many, and some for each triangle.
 const TESTS: usize = 1 << 20;
 const TESTS_PER_TRIANGLE: usize = 32;
-/// It bounds the recursion.
+/// The greatest depth of the tree, which bounds the recursion.
 const MAX_DEPTH: u32 = 128;
 
 /// Some triangles of a mesh at rest.
@@ -59,7 +59,7 @@ impl Partition {
         is_empty(self) || matches!(self, Self::Split { sides, .. } if sides.iter().all(is_empty))
     }
 
-    /// Visits groups of triangles from far to near, each with whether it is in order itself. `eye` is a point in the
+    /// Visits groups of triangles from far to near, each with whether it is already in order. `eye` is a point in the
     /// mesh's space, or a direction toward the eye if w is 0.
     pub fn visit(&self, eye: Vec4, visit: &mut impl FnMut(&[u32], bool)) {
         match self {
@@ -138,7 +138,7 @@ impl Builder<'_> {
 }
 
 impl Geometry {
-    /// Whether it is one closed shell that faces outward, with no valley along any edge.
+    /// Whether it is one closed shell that faces outward, with no concave edge.
     pub(super) fn find_is_convex(&self) -> bool {
         let tolerance = ON_PLANE * self.bounds().size().length();
         let is_ridge = |hinge: &super::Hinge| {

@@ -46,7 +46,7 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    /// Adds an object if it is a repeat, and returns whether it is. One that is not valid is none.
+    /// Adds an object if it is a [repeat](super::repeats), and returns whether it is. An invalid one never is.
     #[inline(always)]
     pub fn add_repeat(&mut self, object: &Object<'_>) -> bool {
         if !(object.is_plain() && object.world_from_object.is_finite()) {
@@ -209,7 +209,7 @@ impl<'a> Gatherer<'a> {
 
 /// An object's transform in one view.
 struct Placed {
-    /// Those of the transform to relative space.
+    /// The rows of the transform to relative space.
     rows: Mat4,
     handedness: f32,
     facing: Facing,

@@ -23,14 +23,14 @@ use crate::mesh::Bounds;
 /// What a view's draws read, and the memory that gathering it takes.
 #[derive(Debug, Default)]
 pub(super) struct Instances {
-    /// One for each part of each object but the repeats.
+    /// One for each part of each object, except for the [repeats](super::repeats).
     pub objects: Vec<ObjectParams>,
     pub crystals: Vec<CrystalObjectParams>,
     /// One for each object that is a member of a level.
     pub members: Vec<InkParams>,
     /// The first is for draws with no ink, no cover and a simple front.
     pub layers: Vec<LayerParams>,
-    /// One for each object but the repeats.
+    /// One for each object, except for the repeats.
     pub places: Vec<Place>,
     pub repeats: Repeats,
     pub batches: Vec<Batch>,
@@ -68,7 +68,7 @@ impl Instances {
         self.pipelines.clear();
     }
 
-    /// What the planner is given: first `objects`, which are all but the repeats. A translucent object
+    /// The items for the planner: first `objects`, which leaves out the repeats. A translucent object
     /// is two items, its opaque part with its cap and then the rest. The parts' caps come last.
     pub fn items<'a>(&self, objects: &[Object<'a>]) -> impl Iterator<Item = Item<'a>> {
         let opaque = objects.iter().zip(&self.places).map(|(object, place)| Item {
@@ -167,7 +167,7 @@ pub(super) struct PartCap {
     pub volume: f64,
 }
 
-/// Where an object's data is, and what its item says that the object does not.
+/// Where an object's data is, and the values for its [`Item`] that are not in the [`Object`] itself.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Place {
     /// The index of its first part in [`Instances::objects`].
@@ -177,7 +177,7 @@ pub(super) struct Place {
     /// For a member of a level, its index in [`Instances::members`].
     pub member: u32,
     pub batch: u32,
-    /// With any outline.
+    /// Its bounds, with room for its outline if it has one.
     pub bounds: Bounds,
     /// Whether it takes one cap, and not one for each part.
     pub is_capped_whole: bool,

@@ -32,7 +32,7 @@ struct Bound {
     variant: Option<Variant>,
     /// The dynamic offsets of set 1.
     view: Option<[u32; 4]>,
-    /// Whether the mask's set is one that masks nothing.
+    /// Whether the bound mask set is one that masks nothing.
     blank_mask: bool,
     /// Set 2, and whether it holds only placeholders.
     images: (vk::DescriptorSet, bool),
@@ -302,7 +302,7 @@ impl<'a> Recorder<'a> {
         unsafe { device.cmd_bind_index_buffer(self.cmd, buffer, offset, vk::IndexType::UINT32) };
     }
 
-    /// Binds textures, and the images of the layers of `layered`.
+    /// Binds textures, and the ink and scratch images of the object `layered`.
     unsafe fn bind_images(
         &mut self,
         textures: Textures<'_>,

@@ -1,4 +1,4 @@
-//! A fast path for plain objects of the same batch as an earlier one, which are most of a large scene.
+//! A fast path for *repeats*: plain objects of the same batch as an earlier one. They are most of a large scene.
 //!
 //! The planner never sees them: they are drawn as further instances in the run of that earlier object.
 

@@ -17,7 +17,7 @@ pub const MAX_SORTED_TRIANGLES: usize = 1 << 18;
 /// The index buffers of one view's sorted objects. Either all of an object's translucent parts are sorted, or none.
 #[derive(Debug, Default)]
 pub(super) struct SortedTriangles {
-    /// By the index of an object and of its part. A triangle that the pose mirrors is reversed in them.
+    /// By the index of an object and of its part. Triangles that the pose mirrors have their winding reversed.
     uploaded: FxHashMap<(usize, usize), Slice>,
     /// By the index of an object: how many of its parts are sorted.
     parts: FxHashMap<usize, usize>,
@@ -147,8 +147,8 @@ impl<'a> Object<'a> {
         })
     }
 
-    /// Whether drawing its back faces before its front faces may blend it in the wrong order. A cover that is
-    /// otherwise opaque is left to that, and so is a pose that only the device knows.
+    /// Whether drawing its back faces before its front faces may blend it in the wrong order. Two kinds of object are
+    /// never sorted: a scratch cover that is otherwise opaque, and a deformed object that has no `pose`.
     pub(super) fn needs_sorting(&self) -> bool {
         let material = self.material;
         let blends = material.opacity < 1.0 || material.fronts().any(|it| it.pbr().blend.is_some());

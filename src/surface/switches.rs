@@ -1,4 +1,4 @@
-//! The switches of a [`Variant`](super::variant::Variant) that have more than two positions.
+//! The switches of a [`Variant`](super::variant::Variant) that have more than two values.
 
 use super::Shading;
 
@@ -74,7 +74,7 @@ impl Shards {
     pub const ALL: [Self; 3] = [Self::Computed, Self::Tabled, Self::TabledAlike];
 }
 
-/// Which lines of an outline a draw is of.
+/// Which of an outline's lines a draw makes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Lines {
     None,

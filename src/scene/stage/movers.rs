@@ -1,4 +1,4 @@
-//! The objects of a level that move, and which of them can ever be in some place.
+//! The objects of a level that move, and a search for those whose paths can reach a place.
 
 use glam::Vec3;
 
@@ -37,7 +37,7 @@ impl Movers {
         self.tree = None;
     }
 
-    /// Adds to `found` each object whose whole path has a box that `touches`, as in [`Bvh::visit`].
+    /// Adds to `found` each object whose path's box passes the test `touches`, as in [`Bvh::visit`].
     pub fn find(
         &mut self,
         (scene, stage_objects): (&Scene, &[StageObject]),
@@ -52,7 +52,7 @@ impl Movers {
     }
 }
 
-/// An object turns about its `position`, and sways about that.
+/// A box that holds an object at every time. It turns about its `position`, and sways about that.
 fn path_bounds(keys: &schema::Object, StageObject { posed, .. }: &StageObject) -> Bounds {
     /// A pose can lie anywhere.
     const EVERYWHERE: f32 = 1e30;

@@ -3,7 +3,8 @@
 use crate::ink::Splat;
 use crate::scene::schema::Spray;
 
-/// A splat keeps its shape down to a radius of this many texels. The errors in the areas of many shots cancel.
+/// A splat keeps its shape down to a radius of this many texels. That is enough for a spray, since the errors
+/// in the areas of its many shots cancel.
 const SHAPE_TEXELS: f32 = 3.0;
 /// A texel scores whole or not at all. From a radius of this many up, one splat's area is true to about 2%.
 const SCORE_TEXELS: f32 = 14.0;
@@ -13,7 +14,7 @@ const NEAR: f32 = 0.8;
 /// The least radii. Each is infinite if there is no such splat.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct SplatSizes {
-    /// Of the ink that a listed splat leaves, whose edge lies about halfway between its radii.
+    /// The radius of the ink that a splat in a `splats` list leaves: about halfway between its two radii.
     listed: f32,
     /// The outer radius of a listed splat, or of a spray's shots.
     outer: f32,
