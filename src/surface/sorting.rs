@@ -133,8 +133,9 @@ impl<'a> Sight<'a> {
 
     /// A triangle's vertices, reversed if the pose mirrors it.
     fn vertices(&self, triangle: u32) -> [u32; 3] {
-        let vertices = self.object.mesh.geometry().triangles()[triangle as usize];
-        self.pose.map_or(vertices, |pose| pose.wound(vertices))
+        // The pose may be of a mesh with other vertices, but it has the same triangles.
+        let [a, b, c] = self.object.mesh.geometry().triangles()[triangle as usize];
+        if self.pose.is_some_and(|pose| pose.mirrors(triangle)) { [a, c, b] } else { [a, b, c] }
     }
 }
 

@@ -103,6 +103,13 @@ splats = [{ at = [0, 0.3, 0.4], inner = 0.3, outer = 0.4, direction = [0, 0, -1]
 }
 
 #[test]
+fn a_mirrored_node_blends_under_ink_and_under_a_cover_with_an_atlas() {
+    for paint in ["ink = {}", "scratch = { mapping = 'atlas', resolution = 128 }"] {
+        assert_mirrors_as_a_still_file(&[1], "", &format!("opacity = 0.5\n{paint}"));
+    }
+}
+
+#[test]
 fn a_level_splat_paints_what_it_covers_at_its_time_and_the_paint_stays_there() {
     let ([at_rest, standing], center, radius) = (figure(0.175), Vec3::new(0.0, -0.3, 0.15), 0.14);
     let mut expected = 0.0;

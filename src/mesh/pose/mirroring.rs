@@ -38,7 +38,7 @@ impl Pose {
 
     /// A triangle's vertices in the order that is counter-clockwise from its front in this pose.
     #[inline]
-    pub(crate) fn wound(&self, triangle: [u32; 3]) -> [u32; 3] {
+    pub(in crate::mesh) fn wound(&self, triangle: [u32; 3]) -> [u32; 3] {
         turned_if(self.mirrors_vertex(triangle[0]), triangle)
     }
 
