@@ -28,11 +28,12 @@ vec3 shaded(Base base, float shadow) {
     return HAS(EMISSIVE) ? color + base.emissive : color;
 }
 
-// An orthonormal basis at a point of a surface, from its normal and any tangent.
-mat3 surface_basis(vec3 normal, vec3 step) {
+// An orthonormal basis at a point of a surface. Its tangents follow the pixel's steps across the surface, so a
+// mirrored surface gets a mirrored basis.
+mat3 surface_basis(vec3 normal, vec3 position) {
     normal = ashfx_facet_unit_(normal);
-    vec3 across = direction_of(cross(normal, step));
-    return mat3(across, cross(normal, across), normal);
+    vec3 across = direction_of(cross(normal, dFdx(position)));
+    return mat3(dot(across, dFdy(position)) < 0.0 ? -across : across, cross(normal, across), normal);
 }
 
 vec3 crystal(Base base, float shadow) {
@@ -58,8 +59,8 @@ vec3 crystal(Base base, float shadow) {
     }
     if (DEFORMED) {
         // The facet is that of the rest pose, so the eye and the light are turned back with the surface.
-        mat3 posed = surface_basis(v_normal * object.stone.axes, dFdx(v_relative) * object.stone.axes);
-        mat3 rest_from_posed = surface_basis(object.stone_from_normal * v_rest_normal, dFdx(v_shading[1].xyz)) * transpose(posed);
+        mat3 posed = surface_basis(v_normal * object.stone.axes, v_relative * object.stone.axes);
+        mat3 rest_from_posed = surface_basis(object.stone_from_normal * v_rest_normal, v_shading[1].xyz) * transpose(posed);
         to_eye = rest_from_posed * (normalize(way_to_eye(v_relative)) * object.stone.axes);
         to_light = rest_from_posed * to_light;
     }

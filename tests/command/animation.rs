@@ -110,6 +110,23 @@ fn a_mirrored_node_blends_under_ink_and_under_a_cover_with_an_atlas() {
 }
 
 #[test]
+fn a_crystal_in_a_mirrored_pose_is_the_mirror_image_of_itself() {
+    let mut file = Gltf::new();
+    file.plain(&shapes::uv_sphere(12, 6), |at| at + vec3(0.0, 0.0, 0.4 * at.x), json!({}));
+    file.lists["nodes"] = json!([{ "mesh": 0 }]);
+    file.mirror_in_animation(&[0]);
+    for scale in ["[1.8, 1.8, 1.8]", "[-1.8, 1.8, 1.8]"] {
+        let [mirrored, at_rest] = [true, false].map(|is_animated| {
+            let keys = format!("animation = {is_animated}\nmaterial = 'crystal'\nscale = {scale}");
+            file.render("light = { direction = [0, -1, -1] }\n", &keys).picture
+        });
+        assert!(difference(&mirrored, &at_rest) > 0.05, "the stone is symmetric");
+        let differing = difference(&mirrored, &image::imageops::flip_horizontal(&at_rest));
+        assert!(differing < 0.005, "{differing} of the picture differs, at a scale of {scale}");
+    }
+}
+
+#[test]
 fn a_level_splat_paints_what_it_covers_at_its_time_and_the_paint_stays_there() {
     let ([at_rest, standing], center, radius) = (figure(0.175), Vec3::new(0.0, -0.3, 0.15), 0.14);
     let mut expected = 0.0;
