@@ -3,8 +3,9 @@
 
 use glam::{DVec3, I8Vec3, U16Vec3, UVec2, Vec2, Vec3, Vec3Swizzles};
 
+use super::burial::shared_exposure;
 use super::weights::{HEAVIEST, Weights};
-use super::{BrushVolume, Bvh, exposure, set_bits};
+use super::{BrushVolume, Bvh, set_bits};
 use crate::mesh::{Bounds, Geometry};
 
 /// Texels along the side of a tile.
@@ -195,8 +196,7 @@ impl Samples {
             tile.used |= 1 << lane;
             tile.two_sided |= u64::from(solid.is_doubled(triangle)) << lane;
             triangles[lane] = triangle;
-            let exposed =
-                area * exposure(geometry, solid.is_inside_out(), triangle, center + position);
+            let exposed = area * shared_exposure(geometry, triangle, center + position);
             weights[lane] = (exposed / self.unit + 0.5) as u32;
         }
         let mut left = tile.used;

@@ -18,10 +18,10 @@ pub(crate) struct SingleSided {
     /// Whether some of them would otherwise take paint from behind. Those face into the mesh's solid, or lie back
     /// to back with another.
     pub changes_facing: bool,
-    /// Whether most of the mesh's solid is seen from within. It is then a room, not a solid wound inside out.
-    pub is_room: bool,
-    /// Whether they include the inverted hull of an outline. Only its rim shows, so it counts in no score.
-    pub has_hull: bool,
+    /// The shells that show only their inside, in ascending order. They are rooms, not solids wound inside out.
+    pub rooms: Vec<u32>,
+    /// Those of the triangles that form the inverted hull of an outline, in ascending order.
+    hull: Vec<u32>,
 }
 
 impl SingleSided {
@@ -41,23 +41,37 @@ impl SingleSided {
             return Ok(Self { ranges, ..Self::default() });
         }
         let (solid, all) = (geometry.solid(), || ranges.iter().cloned().flatten());
-        let inward = all().filter(|&triangle| solid.is_turned(triangle)).count();
-        let changes_facing = inward > 0 || all().any(|triangle| solid.is_doubled(triangle));
-        let is_room = 2 * inward > solid.triangles().len();
-        let mut sides = Self { ranges, changes_facing, is_room, has_hull: false };
-        sides.has_hull = solid.hull().iter().any(|&triangle| sides.contains(triangle));
-        Ok(sides)
+        let changes_facing = all().any(|it| solid.is_turned(it) || solid.is_doubled(it));
+        let sides = Self { ranges, changes_facing, ..Self::default() };
+        let is_room = |&shell: &u32| solid.holds_for_most_of(shell, |it| sides.contains(it));
+        Ok(Self {
+            rooms: solid.inside_out_shells().iter().copied().filter(is_room).collect(),
+            hull: solid.hull().iter().copied().filter(|&it| sides.contains(it)).collect(),
+            ..sides
+        })
     }
 
     /// Whether the surface that scores, or its floors, differ from those of a mesh that shows both sides.
     pub fn changes_scores(&self) -> bool {
-        self.changes_facing || self.has_hull
+        self.changes_facing || self.has_hull()
+    }
+
+    pub fn has_hull(&self) -> bool {
+        !self.hull.is_empty()
+    }
+
+    /// Whether a triangle belongs to the hull of an outline. Only its rim shows, so it counts in no score.
+    pub fn is_hull(&self, triangle: u32) -> bool {
+        self.hull.binary_search(&triangle).is_ok()
     }
 
     /// The single-sided triangles of a piece of the mesh. Its caps are not among them.
     pub fn of_piece(&self, piece: &Piece) -> Result<Self> {
-        let own = piece.surface.clone().filter(|&it| self.contains(piece.sources[it as usize]));
-        Self::new(&piece.geometry, &Vec::from_iter(own.map(|triangle| triangle..triangle + 1)))
+        let from = |holds: fn(&Self, u32) -> bool| {
+            piece.surface.clone().filter(move |&it| holds(self, piece.sources[it as usize]))
+        };
+        let ranges = Vec::from_iter(from(Self::contains).map(|triangle| triangle..triangle + 1));
+        Ok(Self { hull: from(Self::is_hull).collect(), ..Self::new(&piece.geometry, &ranges)? })
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use glam::{DMat3, DMat4, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3};
 use super::mapping::has_layers;
 use super::{Lens, ScratchDesc, ScratchMapping, ScratchParams};
 use crate::canvas::{
-    self, BrushVolume, Bvh, Described, Mapping, Places, PosedMesh, nearest_weights,
+    self, BrushVolume, Bvh, Described, Mapping, Places, PosedMesh, SingleSided, nearest_weights,
 };
 use crate::gpu::{Buffer, Gpu};
 use crate::mesh::atlas::{check_resolution, proportions};
@@ -38,8 +38,8 @@ pub(super) struct MappedMesh {
     pub tree: Bvh,
     /// Whether those all face one way, so that no transform changes their fractions of the area.
     pub is_flat: bool,
-    /// As in its [`ScratchDesc`].
-    pub single_sided: bool,
+    /// All of its triangles or none, as its [`ScratchDesc`] says.
+    pub single_sided: SingleSided,
     /// What its instances share if they have the same opacity and proportions.
     pub memo: Memo,
     mapping: ScratchMapping,
@@ -142,8 +142,11 @@ impl MappedMesh {
             is_inside_out: is_inside_out.into(),
             ..bytemuck::Zeroable::zeroed()
         };
+        let geometry = atlas.as_ref().map_or(geometry, |atlas| atlas.geometry()).clone();
+        let fronts_only = desc.single_sided.then_some(0..geometry.triangles().len() as u32);
         let mesh = Self {
-            geometry: atlas.as_ref().map_or(geometry, |atlas| atlas.geometry()).clone(),
+            single_sided: SingleSided::new(&geometry, fronts_only.as_slice())?,
+            geometry,
             atlas,
             inherited: None,
             uv_buffer: None,
@@ -152,7 +155,6 @@ impl MappedMesh {
             reached: Vec::new(),
             tree: Bvh::new(&[]),
             is_flat: true,
-            single_sided: desc.single_sided,
             memo: Memo::default(),
             mapping,
             replaced_projector,
@@ -184,6 +186,7 @@ impl MappedMesh {
             reached: Vec::new(),
             tree: Bvh::new(&[]),
             is_flat: true,
+            single_sided: self.single_sided.of_piece(piece)?,
             memo: Memo::default(),
             ..*self
         };

@@ -102,11 +102,9 @@ impl Weigher {
     ) {
         let Self { mesh, opacity, area_scale, raster } = self;
         let (mapped, geometry) = (mesh.triangle(triangle), &mesh.geometry);
-        // Only the rim of an outline's hull shows, and nobody can rub the rest.
-        if mesh.single_sided && geometry.solid().hull().binary_search(&triangle).is_ok() {
+        if mesh.single_sided.is_hull(triangle) {
             return;
         }
-        let is_room = mesh.single_sided && geometry.solid().is_inside_out();
         let center = geometry.bounds().center();
         let part = Polygon::in_wear_map(&mapped, mesh.side).within(corners, min, max);
         let Some(texels) = part.projected(&mapped) else { return };
@@ -131,7 +129,7 @@ impl Weigher {
                 let w = weights.element_sum().max(far.recip()).recip().max(near);
                 let exposed = exposure(
                     geometry,
-                    is_room,
+                    &mesh.single_sided.rooms,
                     triangle,
                     center + (mapped.to_mesh * inside).as_vec3(),
                 );

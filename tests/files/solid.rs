@@ -215,8 +215,6 @@ fn each_triangle_and_point_knows_its_shell() {
         [0.0, 0.3, 0.45, 0.7, 1.1].map(|x| solid.contains(on_x(x))),
         [false, true, true, true, false]
     );
-    assert_eq!([0.3, 0.45, 0.7].map(|x| solid.contains_without(0, on_x(x))), [true, true, false]);
-    assert_eq!([0.0, 0.3, 0.45].map(|x| solid.contains_without(1, on_x(x))), [false, false, true]);
     let mut around = Vec::new();
     solid.shells_at(Vec3::ZERO, |shell| around.push(shell));
     around.sort();

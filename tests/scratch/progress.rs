@@ -147,12 +147,18 @@ fn a_jet_that_is_held_still_takes_off_one_coat_after_another_at_any_frame_rate()
 }
 
 #[test]
-fn a_single_sided_cover_counts_a_pane_in_a_room_and_not_the_hull_of_an_outline() {
+fn a_single_sided_cover_counts_what_stands_in_a_room_and_not_the_hull_of_an_outline() {
     let around = |size| (reversed(&shapes::cube()), Mat4::from_scale(Vec3::splat(size)));
+    let on_floor = Mat4::from_translation(0.5 * Vec3::Y) * around(2.0).1;
     // Each mesh, the middle of a face in it, and its area.
     for (mesh, point, area) in [
         (merged(&[(shapes::quad(1), I), around(2.0)]), Vec3::ZERO, 25.0),
         (merged(&[(shapes::cube(), I), around(1.05)]), 0.5 * Vec3::Z, 6.0),
+        (
+            merged(&[(shapes::cube(), I), (reversed(&shapes::cube()), on_floor)]),
+            0.5 * Vec3::Z,
+            28.0,
+        ),
     ] {
         with_host(|host| {
             let mapping = ScratchMapping::Atlas;

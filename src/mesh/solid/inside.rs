@@ -24,19 +24,9 @@ impl<'a> Solid<'a> {
     /// Whether a point is inside: within more shells than cavities. One that lies on the surface
     /// may count as either.
     pub fn contains(self, point: Vec3) -> bool {
-        self.contains_without(u32::MAX, point)
-    }
-
-    /// As [`Solid::contains`], but ignores `shell`, its cavities and, if it is a cavity, the shell around
-    /// it. This tells whether a point on one shell is hidden inside another.
-    pub fn contains_without(self, shell: u32, point: Vec3) -> bool {
-        let cavity_of = |shell: u32| self.shells().get(shell as usize)?.cavity_of;
-        let outer = |shell: u32| cavity_of(shell).unwrap_or(shell);
         let mut depth = 0;
-        self.shells_near(Bounds { min: point, max: point }, |other| {
-            if outer(other) != outer(shell) && self.encloses(other, point) {
-                depth += if cavity_of(other).is_some() { -1 } else { 1 };
-            }
+        self.shells_at(point, |shell| {
+            depth += if self.shells()[shell as usize].cavity_of.is_some() { -1 } else { 1 };
         });
         depth > 0
     }
@@ -62,7 +52,8 @@ impl<'a> Solid<'a> {
         })
     }
 
-    pub(super) fn encloses(self, shell: u32, point: Vec3) -> bool {
+    /// Whether one shell surrounds a point, be it a cavity or not.
+    pub(crate) fn encloses(self, shell: u32, point: Vec3) -> bool {
         let triangles = self.triangles_of(&self.shells()[shell as usize]);
         // Welded, the triangles leave no gap for the ray to slip through.
         let corners = |triangle: &[u32; 3]| self.geometry.corners(self.geometry.weld(*triangle));

@@ -106,13 +106,23 @@ impl<'a> Solid<'a> {
         &self.shells.hull
     }
 
-    /// Whether most of the solid's triangles are [turned](Solid::is_turned).
-    pub(crate) fn is_inside_out(self) -> bool {
-        *self.shells.is_inside_out.get_or_init(|| {
-            let all = 0..self.geometry.triangles().len() as u32;
-            !self.is_own()
-                && 2 * all.filter(|&it| self.is_turned(it)).count() > self.triangles().len()
+    /// The shells, other than cavities, that the geometry has inside out, in ascending order.
+    pub(crate) fn inside_out_shells(self) -> &'a [u32] {
+        self.shells.inside_out.get_or_init(|| {
+            let is_inside_out = |&shell: &u32| {
+                self.shells()[shell as usize].cavity_of.is_none()
+                    && self.holds_for_most_of(shell, |triangle| self.is_turned(triangle))
+            };
+            let count = if self.is_own() { 0 } else { self.shells().len() as u32 };
+            (0..count).filter(is_inside_out).collect()
         })
+    }
+
+    /// Whether something `holds` for most of the geometry's triangles in a shell.
+    pub(crate) fn holds_for_most_of(self, shell: u32, holds: impl Fn(u32) -> bool) -> bool {
+        let places = self.shells()[shell as usize].triangles.clone();
+        let vote = |triangle| if holds(triangle) { 1 } else { -1 };
+        places.filter_map(|place| self.source_of(place)).map(vote).sum::<i64>() > 0
     }
 
     /// Whether one of the geometry's triangles lies back to back with another, in a shell or not.
@@ -208,7 +218,7 @@ pub(super) struct Shells {
     /// For each of the geometry's triangles, [`Solid::is_doubled`].
     doubled: OnceLock<Vec<bool>>,
     is_own: OnceLock<bool>,
-    is_inside_out: OnceLock<bool>,
+    inside_out: OnceLock<Vec<u32>>,
     search: OnceLock<Search>,
     /// See [`triangle_search`].
     run_boxes: OnceLock<Vec<Bounds>>,

@@ -341,7 +341,7 @@ impl PaintBuilder<'_> {
         let single_sided = SingleSided::new(&self.geometry, &self.single_sided)?;
         let desc = ScratchDesc {
             // It matters only to these. Any other cover keeps its marks when an edit changes its sides.
-            single_sided: single_sided.is_room || single_sided.has_hull,
+            single_sided: !single_sided.rooms.is_empty() || single_sided.has_hull(),
             scale: proportions(self.scale)?,
             opacity: self.opacity.clone(),
             ..keys.desc(world_from_object)?
