@@ -309,16 +309,16 @@ AshfxInkSurface ashfx_ink_grad(
 
 #ifdef ASHFX_DERIVATIVES_
 
-// A host can define this as its device's `Quirks::level_per_block`. True is right everywhere, and
+// A host can define this as its device's `Quirks::mip_level_per_block`. True is right everywhere, and
 // false saves a few instructions.
-#ifndef ASHFX_LEVEL_PER_BLOCK
-#define ASHFX_LEVEL_PER_BLOCK true
+#ifndef ASHFX_MIP_LEVEL_PER_BLOCK
+#define ASHFX_MIP_LEVEL_PER_BLOCK true
 #endif
 
 // The mip level to read. With the quirk, it is that of the first pixel in this block of 2 by 2.
 float ashfx_ink_block_level_(float resolution, mat2 uv_per_pixel) {
     float level = ashfx_ink_wanted_level_(resolution, uv_per_pixel);
-    if (!ASHFX_LEVEL_PER_BLOCK) {
+    if (!ASHFX_MIP_LEVEL_PER_BLOCK) {
         return level;
     }
     vec2 in_block = floor(2.0 * fract(0.5 * gl_FragCoord.xy));

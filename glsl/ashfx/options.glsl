@@ -64,10 +64,6 @@ vec4 textureLod(Texture2D image, SamplerState filtering, vec2 at, float level) {
 vec4 textureLod(Texture2DArray image, SamplerState filtering, vec3 at, float level) {
     return image.SampleLevel(filtering, at, level);
 }
-[ForceInline]
-vec4 textureLodOffset(Texture2DArray image, SamplerState filtering, vec3 at, float level, constexpr ivec2 offset) {
-    return image.SampleLevel(filtering, at, level, offset);
-}
 // The includes pass only gradients of zero.
 float textureGrad(Texture2DArray image, SamplerComparisonState comparing, vec4 at, vec2 dx, vec2 dy) {
     return image.SampleCmpLevelZero(comparing, at.xyz, at.w);

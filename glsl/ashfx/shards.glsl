@@ -90,21 +90,34 @@ struct AshfxShardTable {
     vec2 step;
 };
 
+// A table keeps two slopes from -1 to 1 in the bits of one float. Each half is a 16-bit number, SLOPE_ZERO plus
+// SLOPE_STEPS times the slope. These keep the float clear of NaNs and denormals, so that a fetch returns its bits.
+const float ASHFX_SLOPE_ZERO_ = 16384.0, ASHFX_SLOPE_STEPS_ = 16000.0;
+
+float ashfx_pack_slopes_(float first, float second) {
+    uvec2 halves = uvec2(vec2(first, second) * ASHFX_SLOPE_STEPS_ + (ASHFX_SLOPE_ZERO_ + 0.5));
+    return uintBitsToFloat(halves.x | halves.y << 16);
+}
+
+float ashfx_unpack_slope_(float pair, bool is_second) {
+    uint bits = floatBitsToUint(pair);
+    return float(is_second ? bits >> 16 : bits & 0xFFFFu) * (1.0 / ASHFX_SLOPE_STEPS_) - ASHFX_SLOPE_ZERO_ / ASHFX_SLOPE_STEPS_;
+}
+
 // The shard at `p`, from a table. Each cell has a texel in two layers of the image:
 //
-//     layer 0: its site, -dy/dx of the edge to the east, and -dx/dy of the edge to the north
+//     layer 0: its site, -dy/dx of the edges to the west and east, and -dx/dy of those to the south and north
 //     layer 1: for the quad to the site's northeast, the diagonal, and the values below and above it
 //
 // The diagonal (t, m) is the line t x + (1 - |t|) y = m. Positions are from the cell's corner.
 AshfxShard ashfx_shard_(vec2 p, ASHFX_ARRAY_(tables), AshfxShardTable table) {
     vec3 uv = vec3(floor(p) * table.step + table.origin, 0.0);
     vec4 own = textureLod(ASHFX_READ_(sampler2DArray, tables), uv, 0.0);
-    float west = textureLodOffset(ASHFX_READ_(sampler2DArray, tables), uv, 0.0, ivec2(-1, 0)).z;
-    float south = textureLodOffset(ASHFX_READ_(sampler2DArray, tables), uv, 0.0, ivec2(0, -1)).w;
 
     // The four edges that meet at the site part the four quads around it.
     vec2 from_site = fract(p) - own.xy;
-    vec2 up = vec2(from_site.x > 0.0 ? own.z : west, 1.0), right = vec2(1.0, from_site.y > 0.0 ? own.w : south);
+    vec2 up = vec2(ashfx_unpack_slope_(own.z, from_site.x > 0.0), 1.0);
+    vec2 right = vec2(1.0, ashfx_unpack_slope_(own.w, from_site.y > 0.0));
     AshfxShardEdge horizontal = AshfxShardEdge(dot(up, from_site), up);
     AshfxShardEdge vertical = AshfxShardEdge(dot(right, from_site), right);
     vec2 cells_back = vec2(lessThan(vec2(vertical.distance, horizontal.distance), vec2(0.0)));

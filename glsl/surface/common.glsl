@@ -26,7 +26,7 @@ layout(constant_id = 21) const uint SIDE_FLAGS = 0u;
 layout(constant_id = 22) const bool DEFORMED = false;
 layout(constant_id = 23) const bool CORRECT_CENTROIDS = false;
 layout(constant_id = 24) const bool KEEP_LOOPS = false;
-layout(constant_id = 25) const bool LEVEL_PER_BLOCK = false;
+layout(constant_id = 25) const bool MIP_LEVEL_PER_BLOCK = false;
 layout(constant_id = 26) const uint LINES = 0u;
 
 const uint SHADING_NONE = 0u, SHADING_UNLIT = 1u, SHADING_LIT = 2u, SHADING_CRYSTAL = 3u, SHADING_TOON = 4u;
@@ -48,7 +48,7 @@ const uint ON_SECOND_UVS = 10u;
 #define ASHFX_SINGLE_SAMPLE
 #endif
 #define ASHFX_KEEP_LOOPS KEEP_LOOPS
-#define ASHFX_LEVEL_PER_BLOCK LEVEL_PER_BLOCK
+#define ASHFX_MIP_LEVEL_PER_BLOCK MIP_LEVEL_PER_BLOCK
 #define ASHFX_MASK_SET 0
 #define ASHFX_SAMPLES SAMPLES
 // Of several planes, only those that cross the object are tested.

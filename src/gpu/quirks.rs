@@ -19,7 +19,7 @@ pub struct Quirks {
     pub correct_centroids: bool,
     /// lavapipe reads all of a block of 2 by 2 pixels from the mip level that the first one asks for.
     /// Ink, which filters its texels itself, chooses one level for the whole block.
-    pub level_per_block: bool,
+    pub mip_level_per_block: bool,
     /// For speed. SwiftShader runs the code that a specialization constant switches off. The values
     /// are written into the module as plain constants.
     pub freeze_specialization: bool,
@@ -41,7 +41,7 @@ impl Quirks {
             avoid_clip_distances: is_swiftshader,
             widen_scissors: is_lavapipe,
             correct_centroids: is_lavapipe,
-            level_per_block: is_lavapipe,
+            mip_level_per_block: is_lavapipe,
             freeze_specialization: is_software && is_swiftshader,
             keep_loops: is_software,
             drop_unread_inputs: is_lavapipe,

@@ -300,7 +300,7 @@ impl Variant {
             self.deformed.is_some().into(),
             quirks.correct_centroids.into(),
             quirks.keep_loops.into(),
-            quirks.level_per_block.into(),
+            quirks.mip_level_per_block.into(),
             self.lines as u32,
         ]
     }
