@@ -1,4 +1,4 @@
-//! Finds the boxes that touch a given box, among many.
+//! Finds the boxes that touch a given box, or pass another test, among many.
 
 use std::ops::{ControlFlow, Range};
 
@@ -31,13 +31,21 @@ impl BoxTree {
     }
 
     /// Calls `visit` with the number of each box that touches `query`.
-    pub fn for_each(&self, query: Bounds, mut visit: impl FnMut(u32)) {
-        self.for_at_most(usize::MAX, query, &mut visit);
+    pub fn for_each(&self, query: Bounds, visit: impl FnMut(u32)) {
+        self.for_each_where(|bounds| bounds.touches(query), visit);
+    }
+
+    /// Calls `visit` with the number of each box that `passes`. If a box passes, so must every box that contains it.
+    pub fn for_each_where(&self, passes: impl Fn(Bounds) -> bool, mut visit: impl FnMut(u32)) {
+        _ = self.descend(0, 0..self.items.len(), &passes, &mut |item| {
+            visit(item);
+            ControlFlow::Continue(())
+        });
     }
 
     /// As [`BoxTree::for_each`], but stops after `most` boxes, which is at least 1.
     pub fn for_at_most(&self, mut most: usize, query: Bounds, mut visit: impl FnMut(u32)) {
-        _ = self.descend(0, 0..self.items.len(), query, &mut |item| {
+        _ = self.descend(0, 0..self.items.len(), &|bounds| bounds.touches(query), &mut |item| {
             visit(item);
             most -= 1;
             if most == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -48,19 +56,19 @@ impl BoxTree {
         &self,
         node: usize,
         items: Range<usize>,
-        query: Bounds,
+        passes: &impl Fn(Bounds) -> bool,
         visit: &mut impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        if !self.nodes[node].touches(query) {
+        if !passes(self.nodes[node]) {
             return ControlFlow::Continue(());
         }
         if items.len() <= LEAF {
-            let mut touched = self.items[items].iter().filter(|(bounds, _)| bounds.touches(query));
-            return touched.try_for_each(|&(_, item)| visit(item));
+            let mut passing = self.items[items].iter().filter(|(bounds, _)| passes(*bounds));
+            return passing.try_for_each(|&(_, item)| visit(item));
         }
         let middle = items.start + items.len() / 2;
-        self.descend(2 * node + 1, items.start..middle, query, visit)?;
-        self.descend(2 * node + 2, middle..items.end, query, visit)
+        self.descend(2 * node + 1, items.start..middle, passes, visit)?;
+        self.descend(2 * node + 2, middle..items.end, passes, visit)
     }
 }
 

@@ -258,8 +258,11 @@ impl Geometry {
     }
 
     /// The positions of a triangle's corners, given its vertices.
-    pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
-        triangle.map(|vertex| self.0.positions[vertex as usize])
+    #[inline]
+    pub fn corners(&self, [a, b, c]: [u32; 3]) -> [Vec3; 3] {
+        // `array::map` is not inlined here, and most loops over a mesh call this.
+        let positions = self.positions();
+        [positions[a as usize], positions[b as usize], positions[c as usize]]
     }
 
     /// For each vertex, the first vertex at the same place, to a millionth of the mesh's size.
@@ -269,9 +272,9 @@ impl Geometry {
 
     /// A triangle with each vertex replaced by the first at the same place.
     #[inline]
-    pub(super) fn weld(&self, triangle: [u32; 3]) -> [u32; 3] {
+    pub(super) fn weld(&self, [a, b, c]: [u32; 3]) -> [u32; 3] {
         let welded = self.welded();
-        triangle.map(|vertex| welded[vertex as usize])
+        [welded[a as usize], welded[b as usize], welded[c as usize]]
     }
 
     /// Whether two of a triangle's corners lie at the same place.

@@ -81,19 +81,9 @@ impl Pose {
 
     /// Whether a point is inside the mesh's [`solid`](crate::mesh::Geometry::solid) in this pose.
     pub fn contains(&self, point: Vec3) -> bool {
-        let (solid, mut winding) = (self.geometry().solid(), 0);
-        self.for_each_triangle_in(ray_from(point), |triangle, corners| {
-            if solid.shell_of(triangle).is_some() {
-                let is_clockwise = solid.is_turned(triangle) != self.mirrors(triangle);
-                winding += winding_of(corners, point) * if is_clockwise { -1 } else { 1 };
-            }
-        });
-        // The triangles that close holes are in no cluster.
-        for (index, &patch) in (0..).zip(solid.triangles()).take_while(|_| !solid.is_own()) {
-            if solid.source_of(index).is_none() {
-                winding += winding_of(self.wound(patch).map(|vertex| self.position(vertex)), point);
-            }
-        }
+        let (ray, mut winding) = (ray_from(point), 0);
+        let count = |corners| winding += winding_of(corners, point);
+        self.geometry().solid().for_each_triangle_where(Some(self), |it| it.touches(ray), count);
         winding > 0
     }
 

@@ -1,26 +1,12 @@
 //! Whether a point is inside a solid, by counting the triangles that a ray along +Z crosses.
 
-use std::sync::OnceLock;
-
 use glam::{DVec3, Vec3};
 
 use super::Solid;
 use crate::mesh::Bounds;
-use crate::mesh::box_tree::BoxTree;
 use crate::mesh::pick::edge_function;
 
-/// A shell of up to this many triangles is searched without a tree.
-const FEW: usize = 16;
-
-#[derive(Debug)]
-pub(super) struct Search {
-    /// Over the shells.
-    pub boxes: BoxTree,
-    /// Over the triangles of each shell, made when a point first falls in its box.
-    trees: Vec<OnceLock<BoxTree>>,
-}
-
-impl<'a> Solid<'a> {
+impl Solid<'_> {
     /// Whether a point is inside: within more shells than cavities. One that lies on the surface
     /// may count as either.
     pub fn contains(self, point: Vec3) -> bool {
@@ -45,27 +31,11 @@ impl<'a> Solid<'a> {
         self.search().boxes.for_each(bounds, visit);
     }
 
-    pub(super) fn search(self) -> &'a Search {
-        self.shells.search.get_or_init(|| Search {
-            boxes: BoxTree::new(self.shells().iter().map(|shell| shell.bounds)),
-            trees: self.shells().iter().map(|_| OnceLock::new()).collect(),
-        })
-    }
-
     /// Whether one shell surrounds a point, be it a cavity or not.
     pub(crate) fn encloses(self, shell: u32, point: Vec3) -> bool {
-        let triangles = self.triangles_of(&self.shells()[shell as usize]);
-        // Welded, the triangles leave no gap for the ray to slip through.
-        let corners = |triangle: &[u32; 3]| self.geometry.corners(self.geometry.weld(*triangle));
-        let mut winding = 0;
-        let mut count = |triangle| winding += winding_of(corners(triangle), point);
-        if triangles.len() <= FEW {
-            triangles.iter().for_each(count);
-        } else {
-            let tree = self.search().trees[shell as usize]
-                .get_or_init(|| BoxTree::new(triangles.iter().map(corners).map(Bounds::of)));
-            tree.for_each(ray_from(point), |triangle| count(&triangles[triangle as usize]));
-        }
+        let (ray, mut winding) = (ray_from(point), 0);
+        let count = |corners| winding += winding_of(corners, point);
+        self.for_each_in_shell_where(shell, |bounds| bounds.touches(ray), count);
         winding != 0
     }
 }

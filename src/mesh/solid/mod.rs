@@ -27,10 +27,10 @@ use glam::Vec3;
 
 use super::topology::{NONE, group_by};
 use super::{Bounds, Geometry};
-use inside::Search;
 pub(super) use inside::{ray_from, winding_of};
 pub use mass::MassProperties;
 use surface::Surface;
+use triangle_search::Search;
 
 /// A shell encloses nothing if its volume over its area is less than this fraction of the mesh's
 /// diagonal. That is about the precision of the vertices.
@@ -220,8 +220,7 @@ pub(super) struct Shells {
     is_own: OnceLock<bool>,
     inside_out: OnceLock<Vec<u32>>,
     search: OnceLock<Search>,
-    /// See [`triangle_search`].
-    run_boxes: OnceLock<Vec<Bounds>>,
+    patches: OnceLock<Vec<[u32; 3]>>,
 }
 
 impl Shells {
