@@ -2,6 +2,8 @@
 
 use glam::{DMat4, DVec3, DVec4, Vec3};
 
+use super::section::Section;
+use super::segment::Segment;
 use super::{CutVolume, Shape, Sphere};
 use crate::mesh::{Bounds, Pose, Solid};
 
@@ -15,52 +17,36 @@ const BESIDE: f64 = 1e-4;
 /// Burial is tested at points this fraction of the diagonal apart. Each change is then bisected `REFINEMENTS` times.
 const PROBE_STEP: f64 = 1.0 / 200.0;
 const REFINEMENTS: u32 = 5;
+/// A surface that meets a plane at a smaller angle counts as meeting it at the one with this sine.
+const LEAST_SINE: f64 = 0.1;
 
-/// A piece of the border, in relative space.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Segment {
-    pub ends: [DVec3; 2],
-    /// The outward normal of the surface there, of any length. It is zero where the cap ends on
-    /// another face of the cutter.
-    pub normal: DVec3,
-}
-
-impl Segment {
-    /// What is left of it on the positive side of every plane.
-    pub fn clipped(self, planes: impl IntoIterator<Item = DVec4>) -> Option<Self> {
-        planes.into_iter().try_fold(self, |segment, plane| {
-            let heights = segment.heights(plane);
-            let ends = match heights.map(|height| height >= 0.0) {
-                [true, true] => segment.ends,
-                [false, false] => return None,
-                [true, false] => [segment.ends[0], zero_between(segment.ends, heights)],
-                [false, true] => [zero_between(segment.ends, heights), segment.ends[1]],
-            };
-            Some(Self { ends, ..segment })
-        })
-    }
-
-    fn heights(&self, plane: DVec4) -> [f64; 2] {
-        self.ends.map(|end| plane.dot(end.extend(1.0)))
-    }
+/// The segments that have been found, and the memory that finding them takes.
+#[derive(Debug, Default)]
+pub(crate) struct CapBorder {
+    pub segments: Vec<Segment>,
+    section: Section,
 }
 
 /// A solid in its pose, in relative space.
+#[derive(Clone, Copy)]
 pub(crate) struct Contour<'a> {
     pub solid: Solid<'a>,
     pub pose: Option<&'a Pose>,
     pub relative_from_object: DMat4,
+    /// Whether shells that overlap or touch have one border around them all. What lies within or against
+    /// another shell is then buried, and left out.
+    pub joins_shells: bool,
 }
 
 impl Contour<'_> {
     /// Adds the border on every face of a cutter, and with `has_caps` also where two faces meet.
-    pub fn all_around(&self, volume: &CutVolume, has_caps: bool, segments: &mut Vec<Segment>) {
+    pub fn all_around(&self, volume: &CutVolume, has_caps: bool, border: &mut CapBorder) {
         match &volume.shape {
-            Shape::Sphere(sphere) => self.on_sphere(*sphere, DVec4::W, segments),
+            Shape::Sphere(sphere) => self.on_sphere(*sphere, DVec4::W, border),
             Shape::Planes(planes) => {
                 for &plane in planes {
                     let others = planes.iter().filter(|&&other| other != plane);
-                    self.on_face(plane, others.map(|&other| (other, has_caps)), segments);
+                    self.on_face(plane, others.map(|&other| (other, has_caps)), border);
                 }
             }
         }
@@ -72,104 +58,62 @@ impl Contour<'_> {
         &self,
         plane: DVec4,
         others: impl Iterator<Item = (DVec4, bool)> + Clone,
-        segments: &mut Vec<Segment>,
+        CapBorder { segments, section }: &mut CapBorder,
     ) {
-        let (first, own) = (segments.len(), self.relative_from_object.transpose() * plane);
+        let own = self.relative_from_object.transpose() * plane;
         let crosses = |bounds: Bounds| {
             let (min, max) = (bounds.min.as_dvec3(), bounds.max.as_dvec3());
             let reach = own.truncate().abs().dot(max - min) / 2.0;
             own.dot(min.midpoint(max).extend(1.0)).abs() <= reach
         };
+        section.segments.clear();
         self.for_each_triangle(crosses, |corners| {
-            segments.extend(section_of(corners, |corner| plane.dot(corner.extend(1.0))));
+            section.segments.extend(Segment::on_triangle(corners, |it| plane.dot(it.extend(1.0))));
         });
 
-        let section = first..segments.len();
-        for (other, _) in others.clone().filter(|(_, is_border)| *is_border) {
-            // Along the line that the planes share, each crossing enters or leaves a shell.
-            let along = plane.truncate().cross(other.truncate());
-            let cross = |segment: &Segment| {
-                let heights = segment.heights(other);
-                let turn = i32::from(heights[0] < 0.0) - i32::from(heights[1] < 0.0);
-                (turn != 0).then(|| (zero_between(segment.ends, heights), turn))
-            };
-            let mut crossings = Vec::from_iter(segments[section.clone()].iter().filter_map(cross));
-            crossings.sort_unstable_by(|a, b| along.dot(a.0).total_cmp(&along.dot(b.0)));
-            let mut winding = 0;
-            for pair in crossings.windows(2) {
-                winding += pair[0].1;
-                let inside = Segment { ends: [pair[0].0, pair[1].0], normal: DVec3::ZERO };
-                let rest = others.clone().map(|it| it.0).filter(|&it| it != other);
-                segments.extend(inside.clipped(rest).filter(|_| winding != 0));
-            }
+        let (normal, sides) = (plane.truncate().normalize_or_zero(), others.clone().map(|it| it.0));
+        let diagonal = self.diagonal_for_burial();
+        diagonal.inspect(|_| section.sort_into_rows(normal));
+        for segment in section.segments.iter().filter_map(|it| it.clipped(sides.clone())) {
+            // The step within the plane that leads one unit away from the surface.
+            let outward = segment.normal.normalize_or_zero().reject_from_normalized(normal);
+            let outward = outward / outward.length_squared().max(LEAST_SINE * LEAST_SINE);
+            add_exposed(segment, outward, diagonal, |point| section.contains(point), segments);
         }
-        let mut index = 0;
-        segments.retain_mut(|segment| {
-            let bounds = others.clone().map(|it| it.0).filter(|_| section.contains(&index));
-            let kept = segment.clipped(bounds);
-            index += 1;
-            kept.inspect(|kept| *segment = *kept).is_some()
-        });
+        for (other, _) in others.filter(|(_, is_border)| *is_border) {
+            let rest = sides.clone().filter(|&it| it != other);
+            segments.extend(section.chords(plane, other).filter_map(|it| it.clipped(rest.clone())));
+        }
     }
 
     /// Adds the border of a cap that lies on a sphere, as far as it is on the positive side of `side`.
-    pub fn on_sphere(&self, sphere: Sphere, side: DVec4, segments: &mut Vec<Segment>) {
+    pub fn on_sphere(&self, sphere: Sphere, side: DVec4, border: &mut CapBorder) {
         let crosses = |bounds: Bounds| {
             let corners = bounds.corners().map(|corner| self.place(corner));
             may_meet(sphere, &corners)
         };
-        let mut add = |segment: Segment| segments.extend(segment.clipped([side]));
+        let object_from_relative = self.relative_from_object.inverse_or_zero();
+        let contains = |point: DVec3| {
+            let point = object_from_relative.transform_point3(point).as_vec3();
+            self.pose.map_or_else(|| self.solid.contains(point), |pose| pose.contains(point))
+        };
+        let diagonal = self.diagonal_for_burial();
+        let mut add = |segment: Segment| {
+            if let Some(segment) = segment.clipped([side]) {
+                let outward = segment.normal.normalize_or_zero();
+                add_exposed(segment, outward, diagonal, contains, &mut border.segments);
+            }
+        };
         self.for_each_triangle(crosses, |corners| meet(sphere, corners, MAX_HALVINGS, &mut add));
     }
 
-    /// Removes what lies within or against another shell, where the cap goes on.
-    pub fn remove_buried(&self, segments: &mut Vec<Segment>) {
-        if self.solid.shells().iter().filter(|shell| shell.cavity_of.is_none()).count() < 2 {
-            return;
-        }
-        let object_from_relative = self.relative_from_object.inverse_or_zero();
-        let bounds = self.solid.shells().iter().fold(Bounds::EMPTY, |all, it| all.union(it.bounds));
-        let diagonal = self.place(bounds.min).distance(self.place(bounds.max));
-        let count = segments.len();
-        for index in 0..count {
-            let segment @ Segment { ends: [a, b], normal } = segments[index];
-            let is_exposed = |along: f64| {
-                let point = a.lerp(b, along) + normal.normalize_or_zero() * (BESIDE * diagonal);
-                normal == DVec3::ZERO
-                    || !self.contains(object_from_relative.transform_point3(point).as_vec3())
-            };
-            let probes =
-                (a.distance(b) / diagonal / PROBE_STEP).ceil().clamp(1.0, 1.0 / PROBE_STEP);
-            let mut add = |from, to| {
-                segments.push(Segment { ends: [from, to].map(|it| a.lerp(b, it)), ..segment })
-            };
-            let mut start = is_exposed(0.5 / probes).then_some(0.0);
-            for probe in 1..probes as u32 {
-                let [mut before, mut after] =
-                    [-0.5, 0.5].map(|it| (f64::from(probe) + it) / probes);
-                if is_exposed(after) == start.is_some() {
-                    continue;
-                }
-                for _ in 0..REFINEMENTS {
-                    let middle = before.midpoint(after);
-                    if is_exposed(middle) == start.is_some() {
-                        before = middle
-                    } else {
-                        after = middle
-                    }
-                }
-                match start.take() {
-                    Some(start) => add(start, after),
-                    None => start = Some(after),
-                }
-            }
-            start.into_iter().for_each(|start| add(start, 1.0));
-        }
-        segments.drain(..count);
-    }
-
-    fn contains(&self, point: Vec3) -> bool {
-        self.pose.map_or_else(|| self.solid.contains(point), |pose| pose.contains(point))
+    /// The length of the solid's diagonal, or `None` if nothing can be buried.
+    fn diagonal_for_burial(&self) -> Option<f64> {
+        let shells = self.solid.shells().iter().filter(|shell| shell.cavity_of.is_none());
+        (self.joins_shells && shells.clone().nth(1).is_some()).then(|| {
+            let bounds = shells.fold(Bounds::EMPTY, |all, shell| all.union(shell.bounds));
+            self.place(bounds.min).distance(self.place(bounds.max))
+        })
     }
 
     /// The corners are counter-clockwise from outside.
@@ -180,7 +124,8 @@ impl Contour<'_> {
     ) {
         let is_mirrored = self.relative_from_object.determinant() < 0.0;
         self.solid.for_each_triangle_where(self.pose, passes, |[a, b, c]| {
-            visit(if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|it| self.place(it)))
+            let (a, b, c) = (self.place(a), self.place(b), self.place(c));
+            visit(if is_mirrored { [a, c, b] } else { [a, b, c] })
         });
     }
 
@@ -189,24 +134,36 @@ impl Contour<'_> {
     }
 }
 
-/// Where a function that is taken to be linear is zero, given its values at two points.
-fn zero_between([a, b]: [DVec3; 2], [at_a, at_b]: [f64; 2]) -> DVec3 {
-    a.lerp(b, at_a / (at_a - at_b))
-}
-
-/// Where `height` is zero on a triangle. All the segments of one loop run the same way around it.
-fn section_of(corners: [DVec3; 3], height: impl Fn(DVec3) -> f64) -> Option<Segment> {
-    let heights = corners.map(height);
-    let on_side_that = |rises: bool| {
-        let mut sides = [[0, 1], [1, 2], [2, 0]].into_iter();
-        let side = sides.find(|side| side.map(|it| heights[it] >= 0.0) == [!rises, rises])?;
-        Some(zero_between(side.map(|it| corners[it]), side.map(|it| heights[it])))
-    };
-    let [a, b, c] = corners;
-    Some(Segment {
-        ends: [on_side_that(true)?, on_side_that(false)?],
-        normal: (b - a).cross(c - a),
-    })
+/// Adds the parts of a segment beside which, toward `outward`, is no point that the solid `contains`. With no
+/// `diagonal` it adds the whole.
+fn add_exposed(
+    segment @ Segment { ends: [a, b], .. }: Segment,
+    outward: DVec3,
+    diagonal: Option<f64>,
+    contains: impl Fn(DVec3) -> bool,
+    segments: &mut Vec<Segment>,
+) {
+    let Some(diagonal) = diagonal else { return segments.push(segment) };
+    let is_exposed = |along: f64| !contains(a.lerp(b, along) + outward * (BESIDE * diagonal));
+    let probes = (a.distance(b) / diagonal / PROBE_STEP).ceil().clamp(1.0, 1.0 / PROBE_STEP);
+    let mut add =
+        |from, to| segments.push(Segment { ends: [a.lerp(b, from), a.lerp(b, to)], ..segment });
+    let mut start = is_exposed(0.5 / probes).then_some(0.0);
+    for probe in 1..probes as u32 {
+        let [mut before, mut after] = [-0.5, 0.5].map(|it| (f64::from(probe) + it) / probes);
+        if is_exposed(after) == start.is_some() {
+            continue;
+        }
+        for _ in 0..REFINEMENTS {
+            let middle = before.midpoint(after);
+            if is_exposed(middle) == start.is_some() { before = middle } else { after = middle }
+        }
+        match start.take() {
+            Some(start) => add(start, after),
+            None => start = Some(after),
+        }
+    }
+    start.into_iter().for_each(|start| add(start, 1.0));
 }
 
 /// False if the hull of some points is clear of a sphere's surface.
@@ -226,10 +183,98 @@ fn meet(sphere: Sphere, corners: [DVec3; 3], halvings: u32, add: &mut impl FnMut
     let longest = DVec3::from([0, 1, 2].map(length)).max_position();
     if halvings == 0 || length(longest) <= SPHERE_STEP * sphere.radius {
         let height = |corner: DVec3| corner.distance(sphere.center) - sphere.radius;
-        return section_of(corners, height).into_iter().for_each(add);
+        return Segment::on_triangle(corners, height).into_iter().for_each(add);
     }
     let [a, b, c] = [0, 1, 2].map(|step| corners[(longest + step) % 3]);
     let middle = a.midpoint(b);
     meet(sphere, [a, middle, c], halvings - 1, add);
     meet(sphere, [middle, b, c], halvings - 1, add);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mesh::{Geometry, GeometryDesc, shapes};
+
+    /// Cubes, each with its center and its size. One of a negative size is a cavity.
+    fn cubes(cubes: &[(Vec3, f32)]) -> Geometry {
+        let (mut all, cube) = (GeometryDesc::default(), shapes::cube());
+        for &(center, size) in cubes {
+            let first = all.positions.len() as u32;
+            all.triangles.extend(cube.triangles().iter().map(|it| it.map(|vertex| first + vertex)));
+            all.positions.extend(cube.positions().iter().map(|&it| center + it * size));
+        }
+        Geometry::new(all).unwrap()
+    }
+
+    fn length_of_border(contour: Contour<'_>, plane: DVec4) -> f64 {
+        let mut border = CapBorder::default();
+        contour.on_face(plane, std::iter::empty(), &mut border);
+        border.segments.iter().map(|it| it.ends[0].distance(it.ends[1])).sum()
+    }
+
+    #[test]
+    fn the_border_runs_around_the_union_of_the_shells() {
+        let (x, y) = (Vec3::X, Vec3::Y);
+        for (parts, joined, apart) in [
+            (&[(Vec3::ZERO, 1.0), (2.0 * x, 1.0)][..], 8.0, 8.0),
+            (&[(Vec3::ZERO, 1.0), (0.5 * (x + y), 1.0)], 6.0, 8.0),
+            (&[(Vec3::ZERO, 1.0), (0.75 * x, 0.5)], 5.0, 6.0),
+            (&[(Vec3::ZERO, 1.0), (0.1 * x, 0.5)], 4.0, 6.0),
+            // A loose part in a cavity.
+            (&[(Vec3::ZERO, 2.0), (Vec3::ZERO, -1.0), (0.1 * x, 0.5)], 14.0, 14.0),
+        ] {
+            let geometry = cubes(parts);
+            let pose = Pose::deformed(&geometry, geometry.positions().into(), None).unwrap();
+            let mirror = DMat4::from_scale(DVec3::new(-1.0, 1.0, 1.0));
+            for (pose, relative_from_object, side) in [
+                (None, DMat4::IDENTITY, 1.0),
+                (None, mirror, 1.0),
+                (None, DMat4::IDENTITY, -1.0),
+                (Some(&pose), DMat4::IDENTITY, 1.0),
+            ] {
+                for (joins_shells, expected) in [(true, joined), (false, apart)] {
+                    let solid = geometry.solid();
+                    let contour = Contour { solid, pose, relative_from_object, joins_shells };
+                    let length = length_of_border(contour, side * DVec4::new(0.0, 0.0, 1.0, 0.1));
+                    assert!((length - expected).abs() < 0.02, "{length} for {parts:?}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_section_contains_what_its_solid_does() {
+        let step = |index: u32, by: f32| (index as f32 * by).fract() - 0.5;
+        let scattered =
+            |index| Vec3::new(step(index, 0.819), step(index, 0.671), step(index, 0.55));
+        let geometry = cubes(&Vec::from_iter((0..40).map(|index| (3.0 * scattered(index), 0.8))));
+        let (solid, normal) = (geometry.solid(), DVec3::new(1.0, -2.0, 2.0) / 3.0);
+        let contour = Contour {
+            solid,
+            pose: None,
+            relative_from_object: DMat4::IDENTITY,
+            joins_shells: true,
+        };
+        let mut border = CapBorder::default();
+        contour.on_face(normal.extend(0.0), std::iter::empty(), &mut border);
+        let mut inside = 0;
+        for index in 0..2000 {
+            let point = (5.0 * scattered(index)).as_dvec3().reject_from_normalized(normal);
+            assert_eq!(border.section.contains(point), solid.contains(point.as_vec3()), "{point}");
+            inside += u32::from(border.section.contains(point));
+        }
+        assert!((100..1900).contains(&inside), "{inside}");
+    }
+
+    #[test]
+    fn only_triangles_near_the_plane_are_read_whatever_their_order() {
+        let mut desc = shapes::uv_sphere(128, 64).to_desc();
+        let count = desc.triangles.len();
+        desc.triangles.sort_by_key(|it| (it[0] ^ it[1] << 8).wrapping_mul(0x9e37_79b9));
+        let (geometry, mut read) = (Geometry::new(desc).unwrap(), 0);
+        let crosses = |bounds: Bounds| bounds.min.y <= 0.1 && bounds.max.y >= 0.1;
+        geometry.solid().for_each_triangle_where(None, crosses, |_| read += 1);
+        assert_eq!(read, 2 * 128, "of {count}");
+    }
 }

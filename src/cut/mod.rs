@@ -4,12 +4,15 @@
 
 mod contour;
 mod params;
+mod section;
+mod segment;
 mod volume;
 
 use glam::{Quat, Vec3};
 
-pub(crate) use contour::{Contour, Segment};
+pub(crate) use contour::{CapBorder, Contour};
 pub(crate) use params::CutParams;
+pub(crate) use segment::Segment;
 pub(crate) use volume::{CutVolume, Planes, Shape, Sphere};
 
 use crate::Result;

@@ -12,7 +12,7 @@ use super::item_cutter::{entry_planes, silhouette_plane};
 use super::params::{LIST_PAGE, Tiles};
 use super::screen_polygon::Rect;
 use super::{Item, Mode};
-use crate::cut::{Contour, Cut, CutVolume, Edge, Segment, Shape};
+use crate::cut::{CapBorder, Contour, Cut, CutVolume, Edge, Segment, Shape};
 use crate::mesh::{Geometry, Pose};
 use crate::view::Camera;
 
@@ -37,8 +37,8 @@ type Key = ([usize; 3], Mat4);
 /// The memory that making edge lines takes.
 #[derive(Debug, Default)]
 pub(super) struct EdgeLines {
-    /// The outline of the current cap, as far as it lies beyond the near plane.
-    segments: Vec<Segment>,
+    /// That of the current cap, as far as it lies beyond the near plane.
+    border: CapBorder,
     on_screen: Vec<ScreenSegment>,
     /// The first point that fell in each cell of a grid on the screen.
     merged: FxHashMap<I64Vec2, DVec2>,
@@ -89,9 +89,10 @@ impl EdgeLines {
         cutter: &CutVolume,
     ) {
         let (camera, relative_from_object) = (context.camera, context.relative_from_object(item));
-        let contour = Contour { solid: geometry.solid(), pose: item.pose, relative_from_object };
-        let segments = &mut self.segments;
-        segments.clear();
+        let (solid, joins_shells) = (geometry.solid(), item.part_cap.is_none());
+        let contour = Contour { solid, pose: item.pose, relative_from_object, joins_shells };
+        let border = &mut self.border;
+        border.segments.clear();
         let CutVolume { shape, keeps_inside } = cutter;
         // Where the cutter's inside is removed, the rim of the hollow can hide a part of the cap, so
         // the line follows every face of the cutter. Where the inside is kept, the faces with no cap lie
@@ -103,19 +104,16 @@ impl EdgeLines {
                 for &plane in &faces {
                     let others = planes.iter().filter(|&&other| other != plane);
                     let others = others.map(|other| (*other, !faces.contains(other)));
-                    contour.on_face(plane, others, segments);
+                    contour.on_face(plane, others, border);
                 }
             }
             Shape::Sphere(sphere) => {
                 let near = silhouette_plane(camera, *sphere).unwrap_or(DVec4::NEG_W);
-                contour.on_sphere(*sphere, if *keeps_inside { near } else { DVec4::W }, segments);
+                contour.on_sphere(*sphere, if *keeps_inside { near } else { DVec4::W }, border);
             }
         }
-        if item.part_cap.is_none() {
-            contour.remove_buried(segments);
-        }
         let near = camera.depth_planes()[0];
-        segments.retain_mut(|it| it.clipped([near]).inspect(|kept| *it = *kept).is_some());
+        border.segments.retain_mut(|it| it.clipped([near]).inspect(|kept| *it = *kept).is_some());
     }
 
     /// Sorts the projected segments into tiles that cover `rect`, and appends both to `list`.
@@ -151,11 +149,11 @@ impl EdgeLines {
         let pixel_from_relative = camera.screen_from_ndc * camera.clip_from_relative;
         let pixel_size = camera.pixel_size();
         let width_at = |point: DVec3| f64::from(edge.width) / pixel_size.dot(point.extend(1.0));
-        let ends = self.segments.iter().flat_map(|segment| segment.ends);
+        let ends = self.border.segments.iter().flat_map(|segment| segment.ends);
         let cell = (DETAIL * ends.map(width_at).fold(f64::INFINITY, f64::min)).max(0.25);
         self.merged.clear();
         self.on_screen.clear();
-        for segment in &self.segments {
+        for segment in &self.border.segments {
             let ends = segment.ends.map(|end| {
                 let pixel = pixel_from_relative.project_point3(end).truncate();
                 self.merged.entry((pixel / cell).floor().as_i64vec2()).or_insert(pixel).as_vec2()

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::Object;
 use super::deformed::VECTOR_BYTES;
 use super::params::DrawParams;
-use crate::cut::{Contour, CutVolume, Segment};
+use crate::cut::{CapBorder, Contour, CutVolume, Segment};
 use crate::error::ensure;
 use crate::gpu::{Frame, Slice};
 use crate::mesh::{Bounds, Geometry, Hinge, Pose};
@@ -119,7 +119,7 @@ impl Edges {
 pub(super) struct CutLines {
     /// By an object's index: two relative positions for each line.
     uploaded: FxHashMap<usize, Slice>,
-    segments: Vec<Segment>,
+    border: CapBorder,
 }
 
 impl CutLines {
@@ -141,24 +141,25 @@ impl CutLines {
         let Some(geometry) = item.pose.map(Pose::geometry).or(item.geometry) else { return Ok(()) };
         let relative_from_object =
             DMat4::from_translation(-camera.origin) * object.world_from_object.as_dmat4();
-        let contour = Contour { solid: geometry.solid(), pose: item.pose, relative_from_object };
-        self.segments.clear();
+        let solid = geometry.solid();
+        let contour = Contour { solid, pose: item.pose, relative_from_object, joins_shells: false };
+        self.border.segments.clear();
         let mut kept = None;
         if let Some(cut) = item.cut {
             let volume = kept.insert(CutVolume::new(cut, object.world_from_object, camera.origin)?);
-            contour.all_around(volume, cut.cap.is_some(), &mut self.segments);
-            if cut.cap.as_ref().is_some_and(|cap| cap.part_colors.is_empty()) {
-                contour.remove_buried(&mut self.segments);
-            }
+            let joins_shells = cut.cap.as_ref().is_some_and(|cap| cap.part_colors.is_empty());
+            let contour = Contour { joins_shells, ..contour };
+            contour.all_around(volume, cut.cap.is_some(), &mut self.border);
         }
         if let Some(panel) = item.panel.map(|index| &panels[index]).filter(|panel| panel.pop_out) {
             let (polygon, cut) = (panel::PanelPolygon::new(panel)?, (camera.origin, kept.as_ref()));
-            add_lines_on_panel(&contour, &polygon, cut, &mut self.segments);
+            add_lines_on_panel(&contour, &polygon, cut, &mut self.border);
         }
-        if !self.segments.is_empty() {
-            let size = self.segments.len() as u64 * u64::from(2 * VECTOR_BYTES);
+        let segments = &self.border.segments;
+        if !segments.is_empty() {
+            let size = segments.len() as u64 * u64::from(2 * VECTOR_BYTES);
             let slice = frame.upload_with(size, |mapped| {
-                let ends = self.segments.iter().flat_map(|segment| segment.ends);
+                let ends = segments.iter().flat_map(|segment| segment.ends);
                 for (slot, end) in mapped.chunks_exact_mut(VECTOR_BYTES as usize).zip(ends) {
                     slot.copy_from_slice(bytemuck::bytes_of(&end.as_vec3()));
                 }
@@ -181,11 +182,12 @@ fn add_lines_on_panel(
     contour: &Contour<'_>,
     polygon: &panel::PanelPolygon,
     (origin, kept): (DVec3, Option<&CutVolume>),
-    segments: &mut Vec<Segment>,
+    border: &mut CapBorder,
 ) {
-    let first = segments.len();
+    let first = border.segments.len();
     let plane = polygon.normal.extend(polygon.normal.dot(origin - polygon.center));
-    contour.on_face(plane, std::iter::empty(), segments);
+    contour.on_face(plane, std::iter::empty(), border);
+    let segments = &mut border.segments;
     let section = first..segments.len();
     for index in section.clone() {
         let segment @ Segment { ends: [a, b], .. } = segments[index];

@@ -14,14 +14,14 @@ use std::f32::consts::TAU;
 use ash::vk;
 use ashfx::Result;
 use ashfx::canvas::Canvas;
-use ashfx::cut::Cutter;
+use ashfx::cut::{Cutter, Edge};
 use ashfx::gpu::DepthOrder;
 use ashfx::host::{Host, HostDesc, Screen, ScreenDesc};
 use ashfx::mask::Mode;
 use ashfx::mesh::shapes;
 use ashfx::panel::Jitter;
-use ashfx::surface::{Mesh, Surfaces};
-use glam::{Vec4, vec3};
+use ashfx::surface::{Mesh, Outline, Surfaces};
+use glam::{Quat, Vec3, Vec4, vec3};
 
 use common::with_host_from;
 use meter::Reading;
@@ -94,6 +94,13 @@ fn a_steady_frame_allocates_nothing_on_the_heap_or_the_device() {
         // The triangles of a blended torus are sorted in every frame.
         let (mesh, material, _) = &mut scene.things[8];
         (*mesh, material.opacity) = (Mesh::new(host.gpu(), &shapes::torus())?, 0.5);
+        // The lines around caps are found in every frame, also where two faces of a cutter meet.
+        let (center, size) = (vec3(2.5, 1.5, 1.25), Vec3::ONE);
+        scene.cuts[1].cutter = Cutter::Box { center, size, rotation: Quat::IDENTITY };
+        scene.cuts[1].edge = Some(Edge::default());
+        let (mesh, material, _) = &mut scene.things[3];
+        *mesh = Mesh::with_edges(host.gpu(), &shapes::cube())?;
+        material.outline = Some(Outline::default());
         (0..2 * PERIOD).try_for_each(|number| player.play(host, &mut scene, number))?;
         let warm = Reading::now(host);
         assert!(warm.heap_allocations > 0 && warm.device_allocations > 0);
