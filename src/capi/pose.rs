@@ -116,6 +116,7 @@ pub(super) unsafe fn read_rig(rig: *const AshfxRig, vertices: usize) -> Result<R
     let rig = read(rig)?;
     Error::check_limit("the number of morph targets", rig.target_count as u64, MAX_JOINTS as u64)?;
     let per_vertex = if rig.joint_count == 0 { 0 } else { rig.joints_per_vertex as usize };
+    Error::check_limit("joints_per_vertex", per_vertex as u64, MAX_JOINTS as u64)?;
     let count = vertices.saturating_mul(per_vertex);
     let target = |target: &AshfxMorphTarget| {
         let (first_vertex, count) = (target.first_vertex, target.vertex_count as usize);

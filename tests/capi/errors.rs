@@ -37,6 +37,22 @@ fn a_wrong_size_is_refused_and_nothing_is_written() {
     refused(pick(&AshfxScene { struct_size: 0, ..scene }), "init function");
 }
 
+#[test]
+fn an_impossible_number_of_joints_for_each_vertex_is_refused_before_any_is_read() {
+    let (position, joints, weights) = ([0.0; 3], [0], [1.0]);
+    let rig = AshfxRig {
+        joint_count: 1,
+        joints_per_vertex: u32::MAX,
+        joints: joints.as_ptr(),
+        weights: weights.as_ptr(),
+        ..Default::default()
+    };
+    let positions = AshfxAttribute { first: position.as_ptr(), stride: 0 };
+    let desc = AshfxGeometryDesc { vertex_count: 1, positions, rig: &rig, ..Default::default() };
+    let status = unsafe { ashfx_geometry_create(&desc, Some(&mut MaybeUninit::uninit())) };
+    refused(status, "joints_per_vertex");
+}
+
 fn pick(scene: *const AshfxScene) -> AshfxStatus {
     let (ray, mut hit) = (AshfxRay { origin: Vec3::Z, direction: -Vec3::Z }, MaybeUninit::uninit());
     unsafe { ashfx_scene_pick_object(scene, ray, hit.as_mut_ptr(), size_of::<AshfxHit>()) }
