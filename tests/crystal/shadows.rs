@@ -277,6 +277,11 @@ fn content_takes_shadows_only_in_front_of_its_panel() {
         let corners = [(-3.0, 3.0), (3.0, 3.0), (3.0, -3.0), (-3.0, -3.0)];
         let corners = corners.map(|(x, z)| Vec3::new(x, 0.0, z)).into();
         let panels = [Panel { corners, ..Panel::default() }];
+        // Content within two cells of the subpixel grid above the plane counts as behind it. On a gentle slope
+        // and a grid as coarse as SwiftShader's, the shadow then starts a few pixels past the crossing.
+        const SLOPE: f32 = 0.04;
+        let cells_per_pixel = (1 << host.gpu().limits().sub_pixel_precision_bits) as f32;
+        let start = (2.0 / cells_per_pixel / SLOPE).round() * FLOOR / SIDE as f32;
         let mut shadow_on = |height: f32, slope: f32| {
             let place = Mat4::from_translation(height * Vec3::Y)
                 * Mat4::from_rotation_z(slope)
@@ -286,7 +291,7 @@ fn content_takes_shadows_only_in_front_of_its_panel() {
             yard.light_on(host, content, 1.0, &panels, &[yard.cube(2.0)]).map(Shadow)
         };
         shadow_on(0.5, 0.0)?.is(1.0, [0.0, 0.0]);
-        shadow_on(0.0, 0.05)?.is(0.5, [0.25, 0.0]);
+        shadow_on(0.0, SLOPE)?.is(0.5 - start, [0.25 + start / 2.0, 0.0]);
         assert!(shadow_on(-0.5, 0.0)?.darkness().all(|(_, area)| area == 0.0));
         Ok(())
     });
