@@ -4,12 +4,12 @@
 //! each tile, with the start and the end of its segments. A segment has two entries: its ends in
 //! pixels, and then the line's width at each.
 
-use glam::{DVec2, DVec3, DVec4, I64Vec2, IVec2, Mat4, UVec2, Vec2, Vec4};
-use rustc_hash::FxHashMap;
+use glam::{DVec3, DVec4, IVec2, Mat4, UVec2, Vec2, Vec4};
 
 use super::context::Context;
 use super::item_cutter::{entry_planes, silhouette_plane};
 use super::params::{LIST_PAGE, Tiles};
+use super::screen_line::{ScreenLine, ScreenSegment};
 use super::screen_polygon::Rect;
 use super::{Item, Mode};
 use crate::cut::{CapBorder, Contour, Cut, CutVolume, Edge, Segment, Shape};
@@ -19,17 +19,8 @@ use crate::view::Camera;
 /// Tiles are no smaller than this, in pixels, and no more than this many along a side.
 const MIN_TILE_SIZE: f32 = 16.0;
 const MAX_TILES: f32 = 96.0;
-/// Points closer than this fraction of the line's width become one, which bounds a tile's segments
-/// however dense the mesh is.
-const DETAIL: f64 = 1.0 / 8.0;
 /// The most segments in all the tiles of one cap, which keeps them to a small part of a [`LIST_PAGE`].
 const MAX_PLACED: usize = LIST_PAGE as usize / 16;
-
-#[derive(Debug, Clone, Copy)]
-struct ScreenSegment {
-    ends: [Vec2; 2],
-    widths: [f32; 2],
-}
 
 /// What a line depends on: the addresses of an item's cut, mesh and pose, and its transform.
 type Key = ([usize; 3], Mat4);
@@ -39,9 +30,7 @@ type Key = ([usize; 3], Mat4);
 pub(super) struct EdgeLines {
     /// That of the current cap, as far as it lies beyond the near plane.
     border: CapBorder,
-    on_screen: Vec<ScreenSegment>,
-    /// The first point that fell in each cell of a grid on the screen.
-    merged: FxHashMap<I64Vec2, DVec2>,
+    on_screen: ScreenLine,
     /// Indices of a tile and of a segment.
     placed: Vec<(u32, u32)>,
     /// The line that was added last. All the parts of an assembly have the same.
@@ -118,7 +107,7 @@ impl EdgeLines {
 
     /// Sorts the projected segments into tiles that cover `rect`, and appends both to `list`.
     fn append(&mut self, rect: Rect, list: &mut Vec<Vec4>) -> Tiles {
-        let widest = self.on_screen.iter().flat_map(|segment| segment.widths).fold(0.0, f32::max);
+        let widest = self.on_screen.segments.iter().flat_map(|it| it.widths).fold(0.0, f32::max);
         let extent = (rect.max - rect.min).as_vec2();
         let size = (widest / 2.0).max(extent.max_element() / MAX_TILES).max(MIN_TILE_SIZE);
         let tiles = Tiles {
@@ -138,7 +127,7 @@ impl EdgeLines {
             Vec4::new(start, end, 0.0, 0.0)
         }));
         list.extend(self.placed.iter().flat_map(|&(_, segment)| {
-            let ScreenSegment { ends: [a, b], widths } = self.on_screen[segment as usize];
+            let ScreenSegment { ends: [a, b], widths } = self.on_screen.segments[segment as usize];
             [Vec4::from((a, b)), Vec4::new(widths[0], widths[1], 0.0, 0.0)]
         }));
         tiles
@@ -150,20 +139,15 @@ impl EdgeLines {
         let pixel_size = camera.pixel_size();
         let width_at = |point: DVec3| f64::from(edge.width) / pixel_size.dot(point.extend(1.0));
         let ends = self.border.segments.iter().flat_map(|segment| segment.ends);
-        let cell = (DETAIL * ends.map(width_at).fold(f64::INFINITY, f64::min)).max(0.25);
-        self.merged.clear();
-        self.on_screen.clear();
-        for segment in &self.border.segments {
-            let ends = segment.ends.map(|end| {
-                let pixel = pixel_from_relative.project_point3(end).truncate();
-                self.merged.entry((pixel / cell).floor().as_i64vec2()).or_insert(pixel).as_vec2()
-            });
+        let least_width = ends.map(width_at).fold(f64::INFINITY, f64::min);
+        let pieces = self.border.segments.iter().map(|segment| {
+            let ends = segment.ends.map(|end| pixel_from_relative.project_point3(end).truncate());
             // A glow spreads to both sides. A crisp line only makes up what the band lacks.
             let band = if has_band { band_fraction(camera, segment) } else { 0.0 };
             let fraction = 1.0 - band * f64::from(1.0 - edge.glow);
-            let widths = segment.ends.map(|end| (fraction * width_at(end)) as f32);
-            self.on_screen.extend((ends[0] != ends[1]).then_some(ScreenSegment { ends, widths }));
-        }
+            (ends, segment.ends.map(|end| (fraction * width_at(end)) as f32))
+        });
+        self.on_screen.make(pieces, least_width);
     }
 
     /// Lists each segment in the tiles that it can reach, by tile.
@@ -171,7 +155,8 @@ impl EdgeLines {
         let last = tiles.counts.as_ivec2() - 1;
         let tile_of = |pixel: Vec2| ((pixel - tiles.origin) / tiles.size).floor().as_ivec2();
         self.placed.clear();
-        for (index, &ScreenSegment { ends: [a, b], widths }) in (0..).zip(&self.on_screen) {
+        for (index, segment) in (0..).zip(&self.on_screen.segments) {
+            let ScreenSegment { ends: [a, b], widths } = *segment;
             // One more pixel is for the anti-aliasing.
             let reach = widths[0].max(widths[1]) + 1.0;
             let min = tile_of(a.min(b) - reach).max(IVec2::ZERO);
@@ -179,9 +164,8 @@ impl EdgeLines {
             let all = (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| IVec2::new(x, y)));
             let reaches = |tile: &IVec2| {
                 let middle = tiles.origin + (tile.as_vec2() + 0.5) * tiles.size;
-                let along = ((middle - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0);
-                middle.distance(a.lerp(b, along))
-                    <= reach + tiles.size * std::f32::consts::FRAC_1_SQRT_2
+                let (distance, _) = segment.distance_and_width(middle);
+                distance <= reach + tiles.size * std::f32::consts::FRAC_1_SQRT_2
             };
             let numbers = all.filter(reaches).map(|tile| (tile.y * (last.x + 1) + tile.x) as u32);
             let room = MAX_PLACED - self.placed.len();

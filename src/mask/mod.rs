@@ -37,6 +37,7 @@ mod projected_panel;
 mod record;
 mod role;
 mod rules;
+mod screen_line;
 mod screen_polygon;
 mod stencil_groups;
 mod steps;
