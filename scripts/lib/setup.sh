@@ -88,6 +88,13 @@ need_test_tools() {
         vulkan-validationlayers glslang-tools xvfb xauth xdotool
 }
 
+# lavapipe (22.3 and 26.2) can free a fence while a rasterizer thread is still unlocking it, if that
+# thread loses its core at that moment. The heap is then corrupt, and the process aborts. With no
+# such threads, the queue's own thread rasterizes. Tests run side by side, so the cores stay busy.
+avoid_lavapipe_race() {
+    export LP_NUM_THREADS=0
+}
+
 # pip_install FOLDER PIP-ARGUMENT...
 pip_install() {
     python3 -m pip --version &>/dev/null || need "Python 3 and pip" python3 python3-pip
