@@ -245,8 +245,8 @@ ivec3 tile_place(Overlap job) {
     return ivec3(job.place & 1023u, job.place >> 10u & 1023u, job.place >> 20u);
 }
 
-// Paints the quad that has this index in the tile of a job, which is the overlap at `first`.
-Summary paint_quad(Overlap job, uint first, uint index) {
+// Paints the quad that has this index in the tile of a job.
+Summary paint_quad(Overlap job, uint index) {
     uvec4 xy = points[job.tile].xy[index];
     uvec2 z = points[job.tile].z[index];
     vec3 low = points[job.tile].low, step = points[job.tile].step;
@@ -270,12 +270,12 @@ Summary paint_quad(Overlap job, uint first, uint index) {
 #endif
     quad.colors = values[target].colors[index];
     quad.details = values[target].details[index];
-    uint at = first;
-    do {
-        Overlap overlap = overlap_at(at);
+    for (Overlap overlap = job;; overlap = overlap_at(first_later + overlap.next - 1u)) {
         apply_overlap(overlap, quad);
-        at = overlap.next == 0u ? first : first_later + overlap.next - 1u;
-    } while (at != first);
+        if (overlap.next == 0u) {
+            break;
+        }
+    }
 
     Summary summary = Summary(0u, 0u);
     bvec4 is_used = notEqual(used & uvec4(1u, 2u, 4u, 8u), uvec4(0u));
@@ -322,7 +322,7 @@ void main() {
     Overlap job;
     if (job_index < job_count) {
         job = overlap_at(first_job + job_index);
-        Summary summary = paint_quad(job, first_job + job_index, index);
+        Summary summary = paint_quad(job, index);
         shared_lanes[invocation / 4u][invocation % 4u] = summary.lanes;
 #ifndef VERTEX
         shared_texels[invocation / 4u][invocation % 4u] = summary.coarse_texel;

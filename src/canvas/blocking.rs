@@ -178,10 +178,13 @@ impl Blocking {
             if nearest.distance_squared(middle) > extent * extent {
                 return;
             }
-            let Some(normal) = Vec3A::try_normalize((b - a).cross(c - a)) else { return };
-            let distance = normal.dot(a);
+            let normal = (b - a).cross(c - a);
+            let (distance, length2) = (normal.dot(a), normal.length_squared());
+            if !length2.is_normal() {
+                return;
+            }
             // A triangle whose plane holds the source is seen edge-on. The source may even lie on it.
-            if distance.abs() <= BIAS {
+            if distance * distance <= BIAS * BIAS * length2 {
                 is_complete = needs_exits;
                 return;
             }

@@ -1,6 +1,7 @@
 //! A tree of boxes, split at medians, that finds the parts of a mesh near a brush.
 
 use glam::{Vec3, Vec4};
+use prefetch_index::prefetch_index;
 
 use crate::mesh::{Bounds, Ray};
 
@@ -158,10 +159,11 @@ impl Bvh {
         touches: &impl Fn(&Boxes) -> u32,
         visit: &mut impl FnMut(usize),
     ) {
-        // A search mostly waits for memory. This reads both cache lines of every node, so that they load
-        // side by side.
-        let ends = |node: &Node| node.boxes.centers[0].x.to_bits() ^ node.used;
-        std::hint::black_box(nodes.iter().fold(0, |all, &at| all ^ ends(&self.0[at as usize])));
+        // A search mostly waits for memory, so both cache lines of every node are loaded side by side.
+        for node in nodes.iter().map(|&index| &self.0[index as usize]) {
+            prefetch_index(&node.boxes.centers, 0);
+            prefetch_index(&node.children, 0);
+        }
         let (mut children, mut count) = ([0; 4 * BREADTH], 0);
         for &index in nodes {
             let node = &self.0[index as usize];

@@ -41,6 +41,12 @@ impl Generations {
         self.groups[tile / (PAGE * PAGE)] = self.current;
     }
 
+    /// Starts to load what [`Generations::mark`] will write.
+    #[inline]
+    pub fn prefetch(&self, tile: usize) {
+        prefetch_index::prefetch_index(&self.tiles, tile);
+    }
+
     /// The generation of a tile's last change.
     pub fn of(&self, tile: usize) -> u64 {
         self.tiles[tile]

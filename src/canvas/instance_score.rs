@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
+use prefetch_index::prefetch_index;
 
 use super::samples::{Cluster, Samples};
 use super::weights::Weights;
 use super::{
-    AreaScale, BrushVolume, Instance, LANES, Members, MeshZone, SampledMesh, Score, Scored, TEAMS,
-    Zone, burial, set_bits,
+    AreaScale, BrushVolume, Instance, Members, MeshZone, SampledMesh, Score, Scored, TEAMS, Zone,
+    burial, set_bits,
 };
 use crate::mesh::Pose;
 
@@ -18,6 +19,9 @@ type Owners = [u64; TEAMS];
 pub(crate) type TileResult = [[u16; TEAMS]; 4];
 /// One sum for each team, and then that of the whole surface.
 pub(super) type Sums<T> = [T; TEAMS + 1];
+
+/// How many tiles ahead [`InstanceScore::set`] starts to load what it needs.
+const LOOKAHEAD: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct InstanceScore {
@@ -58,42 +62,45 @@ impl InstanceScore {
         self.sums = None;
     }
 
-    /// Replaces the owners of some tiles, each of which comes once.
+    /// Replaces the owners of some tiles.
     pub fn set(&mut self, tiles: &[u32], results: &[TileResult]) {
-        for (tiles, results) in tiles.chunks(LANES).zip(results.chunks(LANES)) {
-            self.set_few(tiles, results);
+        tiles.iter().take(2 * LOOKAHEAD).for_each(|&tile| self.prefetch(tile as usize));
+        for (index, (&tile, result)) in tiles.iter().zip(results).enumerate() {
+            if let Some(&later) = tiles.get(index + 2 * LOOKAHEAD) {
+                self.prefetch(later as usize);
+            }
+            if let Some(&next) = tiles.get(index + LOOKAHEAD) {
+                self.mesh.samples.weights[next as usize].prefetch();
+            }
+            let [a, b, c, d] = result;
+            let owners =
+                std::array::from_fn(|team| bytemuck::cast([a[team], b[team], c[team], d[team]]));
+            self.set_tile(tile as usize, owners);
         }
     }
 
-    /// [`InstanceScore::set`] for at most 64 tiles. Most of its time would go to waiting for memory, so it
-    /// first reads all that it needs in loops whose cache misses overlap.
-    fn set_few(&mut self, tiles: &[u32], results: &[TileResult]) {
-        let mut replaced = [[0; TEAMS]; LANES];
-        for ((&tile, result), old) in tiles.iter().zip(results).zip(&mut replaced) {
-            let new =
-                std::array::from_fn(|team| bytemuck::cast(result.map(|quarter| quarter[team])));
-            *old = std::mem::replace(&mut self.owners[tile as usize], new);
-        }
+    #[inline]
+    fn prefetch(&self, tile: usize) {
+        prefetch_index(&self.owners, tile);
+        prefetch_index(&self.counted, tile);
+        prefetch_index(&self.mesh.samples.weights, tile);
+    }
+
+    #[inline]
+    fn set_tile(&mut self, tile: usize, new: Owners) {
+        let old = std::mem::replace(&mut self.owners[tile], new);
         let (Some(sums), samples) = (&mut self.sums, &self.mesh.samples) else { return };
-        let is_even = self.area_scale == AreaScale::EVEN;
-        let tiles = tiles.iter().map(|&tile| tile as usize).zip(&replaced);
-        let mut counted = [0; LANES];
-        tiles.clone().zip(&mut counted).for_each(|((tile, _), lanes)| *lanes = self.counted[tile]);
-        let changed = tiles.zip(&counted).filter(|&((tile, old), _)| self.owners[tile] != *old);
-        Weights::prefetch(changed.clone().map(|((tile, _), _)| &samples.weights[tile]));
-        for ((tile, old), &counted) in changed {
-            let new = &self.owners[tile];
-            if let (&Weights::Even(weight), true) = (&samples.weights[tile], is_even) {
-                let weigh = |lanes: u64| u64::from(weight * (lanes & counted).count_ones());
-                (0..TEAMS)
-                    .for_each(|team| sums[team] = sums[team] + weigh(new[team]) - weigh(old[team]));
-                continue;
-            }
-            for team in (0..TEAMS).filter(|&team| old[team] != new[team]) {
-                let weigh = |lanes: u64| weigh(samples, &self.area_scale, tile, lanes & counted);
-                sums[team] += weigh(new[team] & !old[team]);
-                sums[team] -= weigh(old[team] & !new[team]);
-            }
+        let (counted, is_even) = (self.counted[tile], self.area_scale == AreaScale::EVEN);
+        if let (&Weights::Even(weight), true) = (&samples.weights[tile], is_even) {
+            let weigh = |lanes: u64| u64::from(weight * (lanes & counted).count_ones());
+            (0..TEAMS)
+                .for_each(|team| sums[team] = sums[team] + weigh(new[team]) - weigh(old[team]));
+            return;
+        }
+        for team in (0..TEAMS).filter(|&team| old[team] != new[team]) {
+            let weigh = |lanes: u64| weigh(samples, &self.area_scale, tile, lanes & counted);
+            sums[team] += weigh(new[team] & !old[team]);
+            sums[team] -= weigh(old[team] & !new[team]);
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, UVec2};
 
-use super::samples::{LANES, Lanes, TILE, texel_lane};
+use super::samples::{LANES, Lanes, TILE, morton_index};
 use super::{SampledMesh, Storage, set_bits};
 use crate::Result;
 use crate::error::ensure;
@@ -105,10 +105,10 @@ impl SampledMesh {
     fn sample_at(&self, texel: IVec2) -> Option<u32> {
         let texel = UVec2::try_from(texel).ok()?;
         let (corner, within) = (texel / TILE, texel % TILE);
-        let row_by_row = |corner: UVec2| (corner.y, corner.x);
-        let tile =
-            self.corners.binary_search_by_key(&row_by_row(corner), |it| row_by_row(it.as_uvec2()));
-        let (tile, lane) = (tile.ok()?, texel_lane(within));
+        let tile = self
+            .corners
+            .binary_search_by_key(&morton_index(corner), |it| morton_index(it.as_uvec2()));
+        let (tile, lane) = (tile.ok()?, morton_index(within));
         (self.samples.tiles[tile].used >> lane & 1 != 0).then_some((tile * LANES + lane) as u32)
     }
 }

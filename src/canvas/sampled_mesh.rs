@@ -27,7 +27,7 @@ pub(crate) struct SampledMesh {
     pub side: u32,
     /// How many mip levels keep the islands apart.
     pub levels: u32,
-    /// The column and the row of each tile. Tiles of vertices have none.
+    /// The column and the row of each tile, in Morton order. Tiles of vertices have none.
     pub corners: Vec<U16Vec2>,
     pub samples: Samples,
     /// The [`TilePoints`] of each tile, on the device. For vertices, the vertex in each lane follows them.

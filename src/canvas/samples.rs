@@ -1,7 +1,9 @@
 //! The points of a mesh that hold paint, be they texels or vertices, in tiles under a tree of boxes.
 //! All instances of the mesh share them.
 
+use arrayvec::ArrayVec;
 use glam::{DVec3, I8Vec3, U16Vec3, UVec2, Vec2, Vec3, Vec3Swizzles};
+use prefetch_index::prefetch_index;
 
 use super::burial::shared_exposure;
 use super::weights::{HEAVIEST, Weights};
@@ -143,16 +145,12 @@ impl Tile {
 
     /// The lanes that take paint which travels along a unit vector.
     fn facing(&self, direction: Vec3) -> u64 {
-        let faces: Lanes<u8> = std::array::from_fn(|lane| {
-            let normal = self.unscaled_normal(lane);
-            let along = normal.dot(direction);
-            (along * along.abs() <= FACING * FACING * normal.length_squared()).into()
-        });
-        // The product moves the low bit of each of eight bytes into the top byte.
-        let bits =
-            |eight: [u8; 8]| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        let eights = faces.as_chunks().0.iter().rev();
-        self.two_sided | eights.fold(0, |lanes, &eight| lanes << 8 | bits(eight))
+        self.two_sided
+            | lanes_where(|lane| {
+                let normal = self.unscaled_normal(lane);
+                let along = normal.dot(direction);
+                along * along.abs() <= FACING * FACING * normal.length_squared()
+            })
     }
 }
 
@@ -220,6 +218,9 @@ impl Samples {
     /// The lanes of a cluster that take paint which travels along `direction`, a unit vector or zero.
     #[inline]
     pub fn facing(&self, cluster: &Cluster, direction: Vec3) -> u64 {
+        if direction == Vec3::ZERO {
+            return cluster.lanes;
+        }
         match cluster.normals.cosines(direction) {
             [_, greatest] if greatest <= FACING => cluster.lanes,
             [least, _] if least > FACING => 0,
@@ -229,8 +230,30 @@ impl Samples {
 
     /// Visits the clusters that a brush may reach. A tile comes once for each of them.
     pub fn visit(&self, volume: &BrushVolume, mut visit: impl FnMut(&Cluster)) {
-        volume.visit(&self.tree, |cluster| visit(&self.clusters[cluster]));
+        // The search runs ahead of the visits, so that each cluster has time to reach the cache.
+        let mut found = ArrayVec::<usize, 128>::new();
+        let mut visit_all =
+            |found: &[usize]| found.iter().for_each(|&at| visit(&self.clusters[at]));
+        volume.visit(&self.tree, |cluster| {
+            prefetch_index(&self.clusters, cluster);
+            found.push(cluster);
+            if found.is_full() {
+                visit_all(&found);
+                found.clear();
+            }
+        });
+        visit_all(&found);
     }
+}
+
+/// One bit for each lane that passes a test. All lanes are tested first, in a loop that vectorizes.
+#[inline]
+pub(super) fn lanes_where(test: impl Fn(usize) -> bool) -> u64 {
+    let mut passes = [0; LANES];
+    (0..LANES).for_each(|lane| passes[lane] = u8::from(test(lane)));
+    // The product moves the low bit of each of eight bytes into the top byte.
+    let bits = |eight: [u8; 8]| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    passes.as_chunks().0.iter().rev().fold(0, |lanes, &eight| lanes << 8 | bits(eight))
 }
 
 /// Where a lane lies in its tile. The bits of its number are those of x and of y by turns, so each four lanes in a
@@ -241,10 +264,11 @@ pub(super) fn lane_texel(lane: usize) -> UVec2 {
     UVec2::new(every_other(lane as u32), every_other(lane as u32 >> 1))
 }
 
-/// The inverse of [`lane_texel`].
-pub(super) fn texel_lane(texel: UVec2) -> usize {
-    let spread = |bits: u32| bits & 1 | (bits & 2) << 1 | (bits & 4) << 2;
-    (spread(texel.x) | spread(texel.y) << 1) as usize
+/// The number of a cell of a grid in Morton order. Within a tile, it is the inverse of [`lane_texel`].
+pub(super) fn morton_index(cell: UVec2) -> usize {
+    let steps = [(8, 0x00ff_00ff_u32), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)];
+    let spread = steps.into_iter().fold(cell, |bits, (shift, mask)| (bits | bits << shift) & mask);
+    (spread.x | spread.y << 1) as usize
 }
 
 /// Turns a set of lanes into one bit for each texel, row by row.

@@ -4,9 +4,9 @@
 //! gives each texel near the edge a value that falls evenly across it, and the painter turns that into a distance.
 //! Which texels the ink shows on stays the same. The blur keeps to one UV island.
 
-use glam::{IVec2, UVec2};
+use glam::IVec2;
 
-use super::samples::{LANES, Lanes, lane_texel, row_by_row};
+use super::samples::{LANES, Lanes, lane_texel, lanes_where, row_by_row};
 use super::{Members, Reached};
 
 /// The weights of the blur along one axis.
@@ -90,17 +90,19 @@ fn visibility(grid: &[LitAndHidden], width: usize, cell: usize) -> Option<(Visib
     let near_hidden = if lit == 0 { None } else { blur(grid, width, cell, 1) };
     near_lit.or(near_hidden)?;
     let (near_lit, near_hidden) = (near_lit.unwrap_or_default(), near_hidden.unwrap_or_default());
-    let (mut visibility, mut near) = ([0; LANES], 0);
-    for (lane, visibility) in visibility.iter_mut().enumerate() {
-        let UVec2 { x, y } = lane_texel(lane);
-        *visibility = if lit >> (8 * y + x) & 1 != 0 {
-            (ALL_LIT - near_hidden[y as usize][x as usize]).max(OWN_SIDE)
-        } else {
-            near_lit[y as usize][x as usize].min(ALL_LIT - OWN_SIDE)
-        };
-        near |= u64::from(*visibility > FAR) << lane;
+    let (mut rows, mut visibility) = ([[0; 8]; 8], [0; LANES]);
+    for (y, row) in rows.iter_mut().enumerate() {
+        for (x, texel) in row.iter_mut().enumerate() {
+            let if_lit = (ALL_LIT - near_hidden[y][x]).max(OWN_SIDE);
+            let if_hidden = near_lit[y][x].min(ALL_LIT - OWN_SIDE);
+            *texel = if lit.to_le_bytes()[y] & 1 << x != 0 { if_lit } else { if_hidden };
+        }
     }
-    Some((visibility, near))
+    for (quad, lanes) in visibility.as_chunks_mut().0.iter_mut().enumerate() {
+        let [x, y] = lane_texel(4 * quad).as_usizevec2().to_array();
+        *lanes = [rows[y][x], rows[y][x + 1], rows[y + 1][x], rows[y + 1][x + 1]];
+    }
+    Some((visibility, lanes_where(|lane| visibility[lane] > FAR)))
 }
 
 /// Blurs the lit texels (`side` 0) or the hidden ones (1) over a cell, row by row. `None` if that is all zero.
@@ -118,17 +120,28 @@ fn blur(grid: &[LitAndHidden], width: usize, cell: usize, side: usize) -> Option
         }
         sums
     };
-    let rows: [usize; 8 + 2 * RADIUS] = std::array::from_fn(|row| {
-        let y = row + 8 - RADIUS;
-        let middle = cell - width + y / 8 * width;
-        let bits = |cell: usize| (grid[cell][side] >> (8 * (y % 8))) as u8 as usize;
-        (bits(middle - 1) | bits(middle) << 8 | bits(middle + 1) << 16) >> (8 - RADIUS) & 0x3fff
-    });
-    rows.iter().any(|&row| row != 0).then(|| {
-        let rows = rows.map(|row| ROW_SUMS[0][row & 127] + ROW_SUMS[1][row >> 7]);
-        let column = |y: usize| BLUR.iter().zip(&rows[y..]).map(|(w, row)| w * row).sum::<u64>();
-        std::array::from_fn(|y| column(y).to_le_bytes())
-    })
+    // The rows of the cell, and of those above and below it, each with its margins.
+    let mut rows = [[0; 8]; 3];
+    for (rows, middle) in rows.iter_mut().zip([cell - width, cell, cell + width]) {
+        let bytes = |cell: usize| grid[cell][side].to_le_bytes();
+        let (left, own, right) = (bytes(middle - 1), bytes(middle), bytes(middle + 1));
+        for (y, row) in rows.iter_mut().enumerate() {
+            let all = u32::from_le_bytes([left[y], own[y], right[y], 0]);
+            *row = all as usize >> (8 - RADIUS) & 0x3fff;
+        }
+    }
+    let rows = &rows.as_flattened()[8 - RADIUS..16 + RADIUS];
+    if rows.iter().fold(0, |all, row| all | row) == 0 {
+        return None;
+    }
+    let (mut sums, mut blurred) = ([0; 8 + 2 * RADIUS], [[0; 8]; 8]);
+    for (sum, row) in sums.iter_mut().zip(rows) {
+        *sum = ROW_SUMS[0][row & 127] + ROW_SUMS[1][row >> 7];
+    }
+    for (row, taps) in blurred.iter_mut().zip(sums.windows(BLUR.len())) {
+        *row = BLUR.iter().zip(taps).map(|(weight, tap)| weight * tap).sum::<u64>().to_le_bytes();
+    }
+    Some(blurred)
 }
 
 #[cfg(test)]

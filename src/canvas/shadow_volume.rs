@@ -1,13 +1,13 @@
 //! The space that a triangle hides from a point, and the samples of a tile that lie in it.
 
-use glam::{Affine3A, DVec3, Mat4, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, DVec3, Mat4, UVec4, Vec3, Vec3A, Vec4};
 
 use super::samples::{LANES, Positions};
 use super::set_bits;
 
 /// How far a shadow spreads sideways, in radians, so that none leaks through a joint.
 const OVERLAP: f32 = 1e-5;
-/// The equal parts into which each component of a unit direction is sorted.
+/// The equal parts into which each component of a unit direction is sorted. A power of two.
 const BUCKETS: usize = 32;
 /// How far rounding can turn a sample's direction, in radians.
 const DIRECTION_ERROR: f32 = 4e-3;
@@ -31,13 +31,14 @@ pub(super) struct LanesByDirection([[u64; BUCKETS + 1]; 3]);
 
 impl ShadowVolume {
     /// Of a triangle, from the origin. Its plane holds the points `p` with `normal.dot(p) == distance`.
+    /// The normal may have any length.
     #[inline]
     pub fn new([a, b, c]: [Vec3A; 3], normal: Vec3A, distance: f32) -> Self {
         let [ab, bc, ca] = [a.cross(b), b.cross(c), c.cross(a)].map(|side| side.extend(0.0));
         let Mat4 { x_axis: x, y_axis: y, z_axis: z, .. } =
             Mat4::from_cols(ab, bc, ca, normal.extend(0.0)).transpose();
         let scale = distance.signum() / lengths([x, y, z]);
-        let offsets = Vec3::splat(OVERLAP).extend(-distance.abs());
+        let offsets = Vec3::splat(OVERLAP).extend(-distance * scale.w);
         Self { normals: [x * scale, y * scale, z * scale], offsets }
     }
 
@@ -111,10 +112,8 @@ impl DirectionBox {
         // No point of the flat triangle between these is nearer to the origin than the root of their least
         // dot product, so the directions bulge no further than this out of its box.
         let bulge = 1.0 - a.dot(b).min(b.dot(c)).min(c.dot(a)).max(0.0).sqrt() + DIRECTION_ERROR;
-        let buckets = |direction: Vec3A| {
-            let [x, y, z, _] = buckets(direction.extend(0.0));
-            [x, y, z]
-        };
+        let buckets =
+            |direction: Vec3A| buckets(direction.extend(0.0)).truncate().as_u8vec3().into();
         Self([buckets(a.min(b).min(c) - bulge), buckets(a.max(b).max(c) + bulge)])
     }
 }
@@ -124,14 +123,19 @@ impl LanesByDirection {
     pub fn new(positions: &Positions, local_from_mesh: &Affine3A) -> Self {
         let mut before = [[0; BUCKETS + 1]; 3];
         let Affine3A { matrix3, translation } = local_from_mesh;
+        let rows = matrix3.transpose();
         for first in (0..LANES).step_by(4) {
             let [xs, ys, zs] = four(positions, first);
             let along = |row: Vec3A, offset: f32| xs * row.x + ys * row.y + zs * row.z + offset;
-            let local = [0, 1, 2].map(|axis| along(matrix3.row(axis), translation[axis]));
+            let local = [
+                along(rows.x_axis, translation.x),
+                along(rows.y_axis, translation.y),
+                along(rows.z_axis, translation.z),
+            ];
             let scale = lengths(local).recip();
             for (before, local) in before.iter_mut().zip(local) {
-                for (lane, bucket) in (first..).zip(buckets(local * scale)) {
-                    before[usize::from(bucket) + 1] |= 1 << lane;
+                for (lane, bucket) in (first..).zip(buckets(local * scale).to_array()) {
+                    before[bucket as usize + 1] |= 1 << lane;
                 }
             }
         }
@@ -153,12 +157,12 @@ impl LanesByDirection {
 
 /// The buckets of four components of unit vectors.
 #[inline]
-fn buckets(components: Vec4) -> [u8; 4] {
+fn buckets(components: Vec4) -> UVec4 {
     /// Adding this rounds a small number to a whole one, which the sum has in its low bits.
     const ROUNDER: f32 = (1 << 23) as f32;
     const LAST: f32 = (BUCKETS - 1) as f32;
     let scaled = ((components + 1.0) * (0.5 * LAST)).max(Vec4::ZERO).min(Vec4::splat(LAST));
-    bytemuck::cast::<_, [u32; 4]>(scaled + ROUNDER).map(|bits| bits as u8 % BUCKETS as u8)
+    bytemuck::cast::<_, UVec4>(scaled + ROUNDER) & UVec4::splat(BUCKETS as u32 - 1)
 }
 
 /// The x, the y and the z of four lanes.
@@ -189,7 +193,7 @@ mod tests {
             let corners @ [a, b, c] = [(); 3].map(|()| near(middle));
             let points = [(); LANES].map(|()| near(2.0 * middle));
             let positions = [0, 1, 2].map(|axis| points.map(|point| point[axis]));
-            let normal = (b - a).cross(c - a).normalize();
+            let normal = (b - a).cross(c - a);
             let shadow = ShadowVolume::new(corners, normal, normal.dot(a));
             let all = (Vec3::ZERO, Vec3::splat(5.0));
             let hidden = shadow.hidden(&positions, u64::MAX, all);

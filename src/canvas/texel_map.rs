@@ -5,7 +5,9 @@
 
 use glam::{DVec3, IVec2, U16Vec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::samples::{Sample, Samples, TILE, blend, centered_corners, lane_texel, nearest_weights};
+use super::samples::{
+    Sample, Samples, TILE, blend, centered_corners, lane_texel, morton_index, nearest_weights,
+};
 use crate::mesh::Geometry;
 use crate::mesh::atlas::Raster;
 
@@ -71,14 +73,15 @@ impl<'a> TexelMap<'a> {
         1 + (1..MAX_LEVELS).take_while(|&level| self.is_clean(islands, level)).count() as u32
     }
 
-    /// The tiles that hold a part of the mesh, and the column and the row of each, row by row.
-    /// The side is a multiple of [`TILE`].
+    /// The tiles that hold a part of the mesh, and the column and the row of each. They are in Morton order, so
+    /// what is kept for the tiles under one brush lies close together in memory. The side is a multiple of [`TILE`].
     pub(super) fn samples(&self, islands: &[u32]) -> (Samples, Vec<U16Vec2>) {
         let is_used = |corner: &UVec2| {
             squares(TILE).any(|texel| self.owners[self.index(corner * TILE + texel)] != NONE)
         };
-        let corners: Vec<_> =
+        let mut corners: Vec<_> =
             squares(self.side / TILE).filter(is_used).map(|corner| corner.as_u16vec2()).collect();
+        corners.sort_by_cached_key(|corner| morton_index(corner.as_uvec2()));
         let sample = |texel| {
             let (triangle, position) = self.point(texel)?;
             let [a, b, c] = centered_corners(self.geometry, triangle);

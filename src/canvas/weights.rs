@@ -2,6 +2,7 @@
 //! without drift.
 
 use glam::UVec4;
+use prefetch_index::prefetch_index;
 
 use super::samples::{LANES, Lanes};
 use super::set_bits;
@@ -68,11 +69,14 @@ impl Weights {
         }
     }
 
-    /// Reads one weight from each cache line of some tiles, so that those lines load side by side.
+    /// Starts to load the weights that lie behind a pointer.
     #[inline]
-    pub fn prefetch<'a>(tiles: impl Iterator<Item = &'a Self>) {
-        let read = |weights: &Self| [0, 16, 32, 48, LANES - 1].map(|lane| weights.of(lane));
-        std::hint::black_box(tiles.flat_map(read).fold(0, |all, weight| all ^ weight));
+    pub fn prefetch(&self) {
+        if let Self::Uneven { each, .. } = self {
+            for lane in [0, 16, 32, 48, LANES - 1] {
+                prefetch_index(&**each, lane);
+            }
+        }
     }
 }
 

@@ -95,13 +95,9 @@ impl Level {
             .iter()
             .flatten()
             .for_each(|&at| packed[at as usize / LANES] = Some(0));
-        let mut tiles = Vec::new();
-        for (tile, target) in own.tiles() {
-            if let Some(place) = &mut packed[tile] {
-                *place = tiles.len();
-                tiles.push(target);
-            }
-        }
+        let mut needed: Vec<_> = own.tiles().filter(|&(tile, _)| packed[tile].is_some()).collect();
+        needed.sort_unstable_by_key(|&(_, target)| target);
+        (0..).zip(&needed).for_each(|(place, &(tile, _))| packed[tile] = Some(place));
         let in_snapshot = |source: Option<u32>| {
             let source = source? as usize;
             Some((packed[source / LANES]? * LANES + source % LANES) as u32)
@@ -113,8 +109,9 @@ impl Level {
         let gather =
             Gather::new(&self.engine.gpu, &placement.tiles().map(job).collect::<Vec<_>>())?;
         // A buffer cannot be empty.
-        let size = (tiles.len().max(1) * size_of::<Values>()) as u64;
-        let pending_copy = self.engine.start_copy(tiles.into_iter(), size)?;
+        let size = (needed.len().max(1) * size_of::<Values>()) as u64;
+        let pending_copy =
+            self.engine.start_copy(needed.iter().map(|&(_, target)| target), size)?;
 
         let instance = &self.members[slot];
         let scored = lock(&self.scores).for_piece(slot, piece);

@@ -1,6 +1,7 @@
 //! Turns splats and fades into operations on the tiles that they touch.
 
 use glam::{Affine3A, Mat4, Vec3, Vec4};
+use prefetch_index::prefetch_index;
 
 use super::Level;
 use crate::canvas::{Instance, Placement, Reached, Source, check_transform, set_bits};
@@ -114,6 +115,7 @@ impl Level {
             match pose {
                 Some(pose) => self.posed.reach((slot, mesh, pose), (&volume, direction), reached),
                 None => mesh.samples.visit(&volume, |&cluster| {
+                    prefetch_index(&mesh.corners, cluster.tile);
                     let lanes = mesh.samples.facing(&cluster, direction);
                     let list = if lanes == 0 { &mut self.facing_away } else { &mut *reached };
                     list.push(Reached { slot, cluster, lanes, edge: None, posed: None });
@@ -201,6 +203,11 @@ impl Level {
                 |batch, tiles| {
                     batch.field = field;
                     op.stamp = splat.bitmap().map_or([0; 2], |bitmap| batch.stamps.add(bitmap));
+                    for target in reached.iter().map(|it| placement.tile(it.cluster.tile)) {
+                        prefetch_index(&self.job_of_tile, target);
+                        prefetch_index(&tiles.max_amounts, target);
+                        tiles.generations.prefetch(target);
+                    }
                     let part = |&Reached { cluster, lanes, edge, posed, .. }: &Reached| {
                         let (tile, target) = (cluster.tile, placement.tile(cluster.tile));
                         if splat.erase && tiles.max_amounts[target] == 0 {
