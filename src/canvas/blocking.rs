@@ -270,6 +270,9 @@ impl Blocking {
                 hidden = set_bits(hidden).filter(is_stopped).map(|lane| 1 << lane).sum();
             }
             lanes &= !hidden;
+            if lanes == 0 {
+                break;
+            }
         }
         lanes
     }

@@ -134,6 +134,13 @@ impl Tile {
         self.unscaled_normal(lane).normalize()
     }
 
+    /// The normals of some lanes, without those that repeat the one before.
+    fn normals(&self, lanes: u64) -> impl Iterator<Item = Vec3> {
+        let ([x, y], mut last) = (&self.points.normals, None);
+        let is_new = move |&lane: &usize| last.replace((x[lane], y[lane])) != last;
+        set_bits(lanes).filter(is_new).map(|lane| self.normal(lane))
+    }
+
     #[inline]
     fn unscaled_normal(&self, lane: usize) -> Vec3 {
         let [x, y] = &self.points.normals;
@@ -177,7 +184,10 @@ impl Samples {
 
     fn add_tile(&mut self, geometry: &Geometry, samples: &Lanes<Option<Sample>>) {
         let used = || (0..LANES).filter_map(|lane| Some((lane, samples[lane].as_ref()?)));
-        let bounds = Bounds::of(used().map(|(_, sample)| sample.position));
+        let bounds_of = |lanes: u64| {
+            Bounds::of(set_bits(lanes).filter_map(|lane| Some(samples[lane]?.position)))
+        };
+        let bounds = bounds_of(u64::MAX);
         let step = bounds.size() / f32::from(UNUSED - 1);
         let per_step = step.max(Vec3::splat(f32::MIN_POSITIVE)).recip();
         let points = Box::new(Points { steps: [[UNUSED; _]; _], normals: [[0; _]; _] });
@@ -199,11 +209,11 @@ impl Samples {
         }
         let mut left = tile.used;
         while let Some(first) = set_bits(left).next().and_then(|lane| samples[lane]) {
-            let island = || used().filter(|(_, sample)| sample.island == first.island);
-            let lanes = island().map(|(lane, _)| 1 << lane).sum();
-            let bounds = Bounds::of(island().map(|(_, sample)| sample.position));
+            let lanes =
+                lanes_where(|lane| samples[lane].is_some_and(|it| it.island == first.island));
+            let bounds = if lanes == tile.used { bounds } else { bounds_of(lanes) };
             let normals = match lanes & tile.two_sided {
-                0 => NormalBox::of(set_bits(lanes).map(|lane| tile.normal(lane))),
+                0 => NormalBox::of(tile.normals(lanes)),
                 _ => NormalBox::ALL,
             };
             let (tile, island) = (self.tiles.len(), first.island as u16);
@@ -287,12 +297,12 @@ pub(super) fn row_by_row(lanes: u64) -> u64 {
 fn octahedral(normal: Vec3) -> [i8; 2] {
     let n = normal / normal.abs().element_sum().max(f32::MIN_POSITIVE);
     let folded = if n.z < 0.0 { (1.0 - n.yx().abs()) * n.xy().signum() } else { n.xy() };
-    (folded * 127.0).round().as_i8vec2().to_array()
+    (folded * 127.0 + Vec2::splat(0.5).copysign(folded)).as_i8vec2().to_array()
 }
 
 /// The barycentric weights of the point of a triangle that is nearest to `point`.
 pub(crate) fn nearest_weights(corners: [DVec3; 3], point: DVec3) -> DVec3 {
-    let [a, b, c] = corners.map(|corner| corner - point);
+    let [a, b, c] = [corners[0] - point, corners[1] - point, corners[2] - point];
     let normal = (b - a).cross(c - a);
     let areas = DVec3::new(b.cross(c).dot(normal), c.cross(a).dot(normal), a.cross(b).dot(normal));
     let weights = areas / areas.element_sum();
@@ -313,13 +323,15 @@ pub(crate) fn nearest_weights(corners: [DVec3; 3], point: DVec3) -> DVec3 {
 }
 
 /// The corners of a triangle, relative to the center of the mesh's bounds.
+#[inline]
 pub(super) fn centered_corners(geometry: &Geometry, triangle: u32) -> [DVec3; 3] {
     let center = geometry.bounds().center().as_dvec3();
-    let corners = geometry.corners(geometry.triangles()[triangle as usize]);
-    corners.map(|corner| corner.as_dvec3() - center)
+    let [a, b, c] = geometry.corners(geometry.triangles()[triangle as usize]);
+    [a.as_dvec3() - center, b.as_dvec3() - center, c.as_dvec3() - center]
 }
 
 /// The value that barycentric weights give between those at three corners.
+#[inline]
 pub(super) fn blend([a, b, c]: [DVec3; 3], weights: DVec3) -> DVec3 {
     a * weights.x + b * weights.y + c * weights.z
 }

@@ -3,10 +3,11 @@
 //! A texel in a gutter stands for the nearest point of its chart. It is painted like any other, so
 //! filtering across a seam finds the paint that lies on the seam.
 
-use glam::{DVec3, IVec2, U16Vec2, UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, IVec2, U16Vec2, UVec2, Vec2, Vec3};
 
 use super::samples::{
-    Sample, Samples, TILE, blend, centered_corners, lane_texel, morton_index, nearest_weights,
+    LANES, Sample, Samples, TILE, blend, centered_corners, lane_texel, morton_index,
+    nearest_weights,
 };
 use crate::mesh::Geometry;
 use crate::mesh::atlas::Raster;
@@ -60,12 +61,11 @@ impl<'a> TexelMap<'a> {
     }
 
     /// The triangle behind a texel, and the point of it, relative to the center of the mesh's bounds.
+    #[inline]
     pub fn point(&self, texel: UVec2) -> Option<(u32, Vec3)> {
         let triangle = self.owners[self.index(texel)];
-        (triangle != NONE).then(|| {
-            let weights = nearest_weights(self.corners(triangle), center_of(texel));
-            (triangle, blend(centered_corners(self.geometry, triangle), weights).as_vec3())
-        })
+        let corners = (triangle != NONE).then(|| centered_corners(self.geometry, triangle))?;
+        Some((triangle, blend(corners, self.weights(triangle, texel)).as_vec3()))
     }
 
     /// How many mip levels keep the islands apart. `islands` has a number for each triangle.
@@ -82,15 +82,12 @@ impl<'a> TexelMap<'a> {
         let mut corners: Vec<_> =
             squares(self.side / TILE).filter(is_used).map(|corner| corner.as_u16vec2()).collect();
         corners.sort_by_cached_key(|corner| morton_index(corner.as_uvec2()));
-        let sample = |texel| {
-            let (triangle, position) = self.point(texel)?;
-            let [a, b, c] = centered_corners(self.geometry, triangle);
-            let normal = ((b - a).cross(c - a) / self.unit).as_vec3();
-            let area = f64::from(self.areas[self.index(texel)]) * self.unit;
-            Some(Sample { position, normal, area, triangle, island: islands[triangle as usize] })
-        };
         let tiles = corners.iter().map(|corner| {
-            std::array::from_fn(|lane| sample(corner.as_uvec2() * TILE + lane_texel(lane)))
+            let mut samples = [None; LANES];
+            for (lane, sample) in samples.iter_mut().enumerate() {
+                *sample = self.sample(corner.as_uvec2() * TILE + lane_texel(lane), islands);
+            }
+            samples
         });
         let largest = f64::from(self.areas.iter().copied().fold(0.0, f32::max)) * self.unit;
         (Samples::new(self.geometry, largest, tiles), corners)
@@ -100,10 +97,32 @@ impl<'a> TexelMap<'a> {
         (texel.y * self.side + texel.x) as usize
     }
 
-    /// In texels, at z = 0.
-    fn corners(&self, triangle: u32) -> [DVec3; 3] {
+    #[inline]
+    fn sample(&self, texel: UVec2, islands: &[u32]) -> Option<Sample> {
+        let (triangle, position) = self.point(texel)?;
+        let [a, b, c] = centered_corners(self.geometry, triangle);
+        let normal = ((b - a).cross(c - a) * self.unit.recip()).as_vec3();
+        let area = f64::from(self.areas[self.index(texel)]) * self.unit;
+        Some(Sample { position, normal, area, triangle, island: islands[triangle as usize] })
+    }
+
+    /// In texels.
+    #[inline]
+    fn corners(&self, triangle: u32) -> [DVec2; 3] {
         let corner = |vertex| self.uvs[vertex as usize].as_dvec2() * f64::from(self.side);
-        self.geometry.triangles()[triangle as usize].map(|vertex| corner(vertex).extend(0.0))
+        let [a, b, c] = self.geometry.triangles()[triangle as usize];
+        [corner(a), corner(b), corner(c)]
+    }
+
+    /// The barycentric weights of the point of a triangle that is nearest to a texel's center.
+    #[inline]
+    fn weights(&self, triangle: u32, texel: UVec2) -> DVec3 {
+        let (corners @ [a, b, c], center) = (self.corners(triangle), center_of(texel));
+        let weights = plane_weights(corners, center);
+        if weights.cmpge(DVec3::ZERO).all() {
+            return weights;
+        }
+        nearest_weights([a.extend(0.0), b.extend(0.0), c.extend(0.0)], center.extend(0.0))
     }
 
     /// Gives each texel the area that lies in it, and to the triangle at its center, or else to the
@@ -116,12 +135,11 @@ impl<'a> TexelMap<'a> {
         for triangle in (0..self.geometry.triangles().len() as u32).filter(|&it| is_mapped(it)) {
             let [a, b, c] = centered_corners(self.geometry, triangle);
             let whole = 0.5 * (b - a).cross(c - a).length() / self.unit;
-            let corners = self.corners(triangle).map(DVec3::truncate);
+            let corners = self.corners(triangle);
             raster.cover(&corners, |texel, fraction| {
                 let (at, area) = (self.index(texel), (whole * fraction) as f32);
-                let [a, b, c] = corners.map(|corner| corner - center_of(texel).xy());
-                let areas = DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
-                let is_at_center = (areas / areas.element_sum()).cmpgt(DVec3::splat(1e-4)).all();
+                let weights = plane_weights(corners, center_of(texel));
+                let is_at_center = weights.cmpgt(DVec3::splat(1e-4)).all();
                 let claim = if is_at_center { AT_CENTER } else { area };
                 centers += f64::from(is_at_center);
                 overlaps += f64::from(is_at_center && claims[at] == AT_CENTER);
@@ -144,10 +162,11 @@ impl<'a> TexelMap<'a> {
             let mut claims = Vec::new();
             for &texel in &front {
                 let owner = self.owners[self.index(texel)];
-                let corners = self.corners(owner);
+                let [a, b, c] = self.corners(owner);
                 let distance2 = |next| {
-                    let center = center_of(next);
-                    blend(corners, nearest_weights(corners, center)).distance_squared(center)
+                    let weights = self.weights(owner, next);
+                    (a * weights.x + b * weights.y + c * weights.z)
+                        .distance_squared(center_of(next))
                 };
                 let free = self.around(texel).filter(|&next| self.owners[self.index(next)] == NONE);
                 claims.extend(free.map(|next| (distance2(next).to_bits(), owner, next)));
@@ -198,6 +217,14 @@ fn squares(side: u32) -> impl Iterator<Item = UVec2> {
     (0..side).flat_map(move |y| (0..side).map(move |x| UVec2::new(x, y)))
 }
 
-fn center_of(texel: UVec2) -> DVec3 {
-    (texel.as_dvec2() + 0.5).extend(0.0)
+fn center_of(texel: UVec2) -> DVec2 {
+    texel.as_dvec2() + 0.5
+}
+
+/// The barycentric weights of a point. Some are negative if it lies outside the triangle.
+#[inline]
+fn plane_weights([a, b, c]: [DVec2; 3], point: DVec2) -> DVec3 {
+    let [a, b, c] = [a - point, b - point, c - point];
+    let areas = DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
+    areas * areas.element_sum().recip()
 }

@@ -44,12 +44,16 @@ impl Raster {
                 }
                 let [x0, x1] = [y0, y1].map(|y| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x));
                 let (left, right) = (x0.min(x1), x0.max(x1));
-                // Each part of the edge that lies left of the grid has all of it on its right.
-                let fraction = |from: f64, to: f64| match right > left {
-                    true => (right.min(to) - left.max(from)).max(0.0) / (right - left),
-                    false => f64::from(from <= left && left < to),
+                let fraction = |from: f64, to: f64| match (from <= left && right < to, right > left)
+                {
+                    (true, _) => 1.0,
+                    (_, true) => (right.min(to) - left.max(from)).max(0.0) / (right - left),
+                    _ => 0.0,
                 };
-                self.row[0] += (y1 - y0) * fraction(f64::NEG_INFINITY, 0.0);
+                // Each part of the edge that lies left of the grid has all of it on its right.
+                if left < 0.0 {
+                    self.row[0] += (y1 - y0) * fraction(f64::NEG_INFINITY, 0.0);
+                }
                 (first, last) = (first.min(index(left)), last.max(index(right)));
                 for x in index(left)..=index(right) {
                     let (from, to) = (left.max(x as f64), right.min(x as f64 + 1.0));
