@@ -2,13 +2,14 @@
 //!
 //! Paint spreads in straight lines from one point, the source. Each triangle near it casts a shadow:
 //! the space behind four planes. Lists of tiles are split again and again, and each part keeps only
-//! the shadows that touch its box, so most samples are never tested one by one. In a tile that many
-//! shadows touch, each is tested only against the samples that lie in its direction.
+//! the shadows that touch its box, so most samples are never tested one by one. Where shadows far outnumber
+//! tiles, as on a dense mesh, the samples are sorted by direction, and each small shadow looks up its own.
 
 use glam::{Affine3A, DMat4, DVec3, Vec3, Vec3A};
 
-use super::samples::{Cluster, Tile};
-use super::shadow_volume::{DirectionBox, LanesByDirection, ShadowVolume, weights_toward};
+use super::direction_grid::{DirectionBox, DirectionGrid};
+use super::samples::{Cluster, Positions, Tile};
+use super::shadow_volume::{ShadowVolume, weights_toward};
 use super::{Instance, Members, PosedTiles, set_bits};
 use crate::mesh::{Bounds, Ray};
 
@@ -19,8 +20,12 @@ const LIFT: f32 = 0.35;
 const SAME_SURFACE: f32 = 0.02;
 /// How far behind a triangle its shadow starts, in radii, beyond the rounding of the samples.
 const BIAS: f32 = 2e-4;
-/// Up to this many shadows on a tile cost less than sorting its samples by direction.
-const FEW_SHADOWS: usize = 5;
+/// Up to this many shadows for each tile cost less than sorting the samples by direction.
+const FEW_SHADOWS: usize = 32;
+/// The most tiles that are sorted at once, which keeps the grid in the cache.
+const MAX_SORTED_TILES: usize = 1024;
+/// A shadow that would have to test more samples than this is quicker to test against boxes.
+const MAX_CANDIDATES: usize = 512;
 
 /// The samples of one instance that a brush reaches.
 #[derive(Debug, Clone, Copy)]
@@ -86,6 +91,7 @@ pub(crate) struct Blocking {
     shadows: Vec<ShadowVolume>,
     /// A stack of lists, each of the casters whose shadows touch a box.
     touching: Vec<u32>,
+    grid: DirectionGrid,
 }
 
 /// The mesh that is being shaded.
@@ -149,7 +155,7 @@ impl Blocking {
             }));
             self.touching.clear();
             self.touching.extend(0..self.casters.len() as u32);
-            self.shade(0, &Receiver { members, tiles, posed, local_from_mesh }, reached);
+            self.shade((0, true), &Receiver { members, tiles, posed, local_from_mesh }, reached);
         }
     }
 
@@ -215,8 +221,14 @@ impl Blocking {
         is_complete
     }
 
-    /// Applies the shadows that `self.touching` lists from `first` on.
-    fn shade(&mut self, first: usize, receiver: &Receiver, reached: &mut [Reached]) {
+    /// Applies the shadows that `self.touching` lists from `first` on. `may_sort` is false once the small
+    /// ones have been taken off that list.
+    fn shade(
+        &mut self,
+        (first, may_sort): (usize, bool),
+        receiver: &Receiver,
+        reached: &mut [Reached],
+    ) {
         let bounds = reached.iter().fold(Bounds::EMPTY, |all, one| all.union(one.cluster.bounds));
         let (center, half_size, end) = (bounds.center(), 0.5 * bounds.size(), self.touching.len());
         self.touching.extend_from_within(first..);
@@ -231,50 +243,97 @@ impl Blocking {
             count += usize::from(middle.cmpge(-spread).all());
         }
         self.touching.truncate(end + count);
-        match reached {
-            _ if is_hidden => reached.iter_mut().for_each(|one| one.lanes = 0),
-            _ if count == 0 => {}
-            [one] => one.lanes = self.lit_lanes(&self.touching[end..], receiver, one),
-            _ => {
-                let parts = reached.chunks_mut(reached.len().div_ceil(4));
-                parts.for_each(|part| self.shade(end, receiver, part));
+        if is_hidden {
+            reached.iter_mut().for_each(|one| one.lanes = 0);
+        } else {
+            let sorts = may_sort
+                && count > FEW_SHADOWS * reached.len()
+                && reached.len() <= MAX_SORTED_TILES;
+            if sorts {
+                self.apply_small_shadows(end, receiver, reached);
             }
+            match reached {
+                _ if self.touching.len() == end => {}
+                [one] => one.lanes = self.lit_lanes(&self.touching[end..], receiver, one),
+                _ => {
+                    let parts = reached.chunks_mut(reached.len().div_ceil(4));
+                    parts.for_each(|part| self.shade((end, may_sort && !sorts), receiver, part));
+                }
+            }
+        }
+        self.touching.truncate(end);
+    }
+
+    /// Of the shadows that `self.touching` lists from `first` on, applies those that lie in the direction of few
+    /// samples, and takes them off the list.
+    fn apply_small_shadows(&mut self, first: usize, receiver: &Receiver, reached: &mut [Reached]) {
+        for (index, one) in reached.iter().enumerate() {
+            self.grid.add(index, (&receiver.positions(one), one.lanes), &receiver.local_from_mesh);
+        }
+        self.grid.sort();
+        let mut end = first;
+        for at in first..self.touching.len() {
+            let index = self.touching[at] as usize;
+            let (caster, shadow) = (&self.casters[index], self.shadows[index]);
+            let rows = self.grid.within(caster.directions);
+            let room =
+                rows.clone().try_fold(MAX_CANDIDATES, |room, row| room.checked_sub(row.len()));
+            if room.is_none() {
+                self.touching[end] = index as u32;
+                end += 1;
+                continue;
+            }
+            rows.flatten().for_each(|sample| {
+                if shadow.hides(sample.position) && self.stops(caster, receiver, sample.position) {
+                    let (index, lane) = sample.place();
+                    reached[index].lanes &= !(1 << lane);
+                }
+            });
         }
         self.touching.truncate(end);
     }
 
     /// The lanes of a cluster that lie in the shadow of none of these casters.
     fn lit_lanes(&self, casters: &[u32], receiver: &Receiver, reached: &Reached) -> u64 {
-        let (Cluster { tile, bounds, .. }, mut lanes) = (reached.cluster, reached.lanes);
-        let positions = match reached.posed {
-            Some(index) => &receiver.posed.positions[index as usize],
-            None => &receiver.tiles[tile].positions(),
-        };
-        let bounds = (bounds.center(), 0.5 * bounds.size());
-        let sorted = (casters.len() > FEW_SHADOWS)
-            .then(|| LanesByDirection::new(positions, &receiver.local_from_mesh));
-        for &caster in casters {
-            let Caster { directions, slot, cut_out, .. } = self.casters[caster as usize];
-            let candidates = lanes & sorted.as_ref().map_or(u64::MAX, |it| it.within(directions));
-            if candidates == 0 {
-                continue;
+        let (bounds, mut lanes) = (reached.cluster.bounds, reached.lanes);
+        let (positions, bounds) =
+            (receiver.positions(reached), (bounds.center(), 0.5 * bounds.size()));
+        let [xs, ys, zs] = &positions;
+        for &index in casters {
+            if lanes == 0 {
+                break;
             }
-            let mut hidden = self.shadows[caster as usize].hidden(positions, candidates, bounds);
-            if let Some(CutOut { triangle, corners }) = cut_out.map(|at| self.cut_outs[at as usize])
-            {
+            let caster = &self.casters[index as usize];
+            let mut hidden = self.shadows[index as usize].hidden(&positions, lanes, bounds);
+            if caster.cut_out.is_some() {
                 let is_stopped = |&lane: &usize| {
-                    let point = Vec3A::from(positions.each_ref().map(|axis| axis[lane]));
-                    let point = receiver.local_from_mesh.transform_point3a(point);
-                    receiver.members[slot].is_opaque(triangle, weights_toward(corners, point))
+                    self.stops(caster, receiver, Vec3::new(xs[lane], ys[lane], zs[lane]))
                 };
                 hidden = set_bits(hidden).filter(is_stopped).map(|lane| 1 << lane).sum();
             }
             lanes &= !hidden;
-            if lanes == 0 {
-                break;
-            }
         }
         lanes
+    }
+
+    /// Whether a caster has no hole on the line from the source to a point of the receiver's mesh.
+    #[inline]
+    fn stops(&self, caster: &Caster, receiver: &Receiver, point: Vec3) -> bool {
+        caster.cut_out.is_none_or(|index| {
+            let CutOut { triangle, corners } = self.cut_outs[index as usize];
+            let point = receiver.local_from_mesh.transform_point3a(point.into());
+            receiver.members[caster.slot].is_opaque(triangle, weights_toward(corners, point))
+        })
+    }
+}
+
+impl Receiver<'_> {
+    #[inline]
+    fn positions(&self, reached: &Reached) -> Positions {
+        match reached.posed {
+            Some(index) => self.posed.positions[index as usize],
+            None => self.tiles[reached.cluster.tile].positions(),
+        }
     }
 }
 

@@ -31,6 +31,7 @@ mod readback;
 mod bitmap;
 mod blocking;
 mod brush_volume;
+mod direction_grid;
 mod shadow_edge;
 mod shadow_volume;
 mod stamps;

@@ -335,3 +335,15 @@ pub(super) fn centered_corners(geometry: &Geometry, triangle: u32) -> [DVec3; 3]
 pub(super) fn blend([a, b, c]: [DVec3; 3], weights: DVec3) -> DVec3 {
     a * weights.x + b * weights.y + c * weights.z
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn morton_order_interleaves_the_bits_of_x_and_y() {
+        assert!((0..LANES).all(|lane| morton_index(lane_texel(lane)) == lane));
+        assert_eq!(morton_index(UVec2::new(1023, 0)), 0x55555);
+        assert_eq!(morton_index(UVec2::new(512, 256)), 1 << 18 | 1 << 17);
+    }
+}

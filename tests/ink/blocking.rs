@@ -168,12 +168,15 @@ fn a_splat_that_misses_leaves_the_score_whatever_its_transform() {
 #[test]
 fn a_splat_passes_through_the_holes_of_a_cut_out() {
     let (quad, behind) = (shapes::quad(4), Mat4::from_translation(Vec3::NEG_Z * 0.05));
+    // The triangles of the second are about as small as the wall's texels.
+    let fences = [quad.clone(), shapes::quad(250)];
     let style = InkStyle { noise: 0.0, ..Default::default() };
     let desc = LevelDesc { density: 256.0, style, ..Default::default() };
     with_host(|host| {
-        for (values, open) in [([255, 0], 0.5), ([0, 0], 1.0), ([1, 255], 0.0)] {
+        let holes = [([255, 0], 0.5), ([0, 0], 1.0), ([1, 255], 0.0)];
+        for (mesh, (values, open)) in fences.iter().flat_map(|mesh| holes.map(|it| (mesh, it))) {
             let opacity = Some(Bitmap::new([2, 1], values)?);
-            let fence = MemberDesc { opacity, takes_ink: false, ..MemberDesc::new(0, &quad, I) };
+            let fence = MemberDesc { opacity, takes_ink: false, ..MemberDesc::new(0, mesh, I) };
             let wall = MemberDesc::new(1, &quad, behind);
             let mut level = Level::fitted(host.gpu(), &desc, &[fence, wall])?;
             level.splat(&shot(Vec3::ZERO, 0.3, Vec3::NEG_Z))?;
@@ -185,4 +188,26 @@ fn a_splat_passes_through_the_holes_of_a_cut_out() {
         }
         Ok(())
     });
+}
+
+#[test]
+fn small_triangles_beside_large_ones_cast_the_shadow_of_their_outline() {
+    let style = InkStyle { noise: 0.0, ..Default::default() };
+    let desc = LevelDesc { density: 256.0, style, ..Default::default() };
+    let (wall, behind) = (shapes::quad(1), Mat4::from_translation(Vec3::NEG_Z * 0.05));
+    // Two plates leave open the quarter in which x and y are positive.
+    let [left, below] = [Vec3::NEG_X, Vec3::NEG_Y].map(|side| Mat4::from_translation(0.5 * side));
+    let [coarse, fine] = [1, 400].map(|divisions| {
+        with_host(|host| {
+            let plates = merged(&[(shapes::quad(divisions), left), (shapes::quad(1), below)]);
+            let plates = MemberDesc { takes_ink: false, ..MemberDesc::new(0, &plates, I) };
+            let members = [plates, MemberDesc::new(1, &wall, behind)];
+            let mut level = Level::fitted(host.gpu(), &desc, &members)?;
+            level.splat(&shot(Vec3::ZERO, 0.3, Vec3::NEG_Z))?;
+            settle(host, &mut level)?;
+            Ok(level.score().area[0])
+        })
+    });
+    assert_near(coarse as f32, 0.25 * PI * (0.3 * 0.3 - 0.05 * 0.05), 0.03);
+    assert_eq!(fine, coarse);
 }
