@@ -5,6 +5,7 @@
 #[path = "../../tests/memory/meter.rs"]
 pub mod meter;
 
+mod blocking;
 mod canvas;
 mod mesh;
 mod shading;
@@ -17,10 +18,11 @@ use ashfx::host::{Host, HostDesc};
 /// Runs its jobs at a size of 1 or 10.
 type Group = fn(&mut Bench, u32) -> Result<()>;
 
-const GROUPS: [(&str, &str, Group); 5] = [
+const GROUPS: [(&str, &str, Group); 6] = [
     ("mesh", "100,000 triangles", mesh::jobs),
     ("atlas", "ink on 1024 by 1024 texels", canvas::atlas_ink),
     ("vertex", "ink on 100,000 vertices", canvas::vertex_ink),
+    ("blocking", "a shot at 100,000 triangles", blocking::jobs),
     ("scratch", "a mask of 1024 by 1024", canvas::scratch),
     ("shading", "a picture of 200,000 pixels", shading::jobs),
 ];
