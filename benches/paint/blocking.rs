@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use anyhow::Result;
 use ashfx::glam::{Mat4, vec3};
 use ashfx::ink::{Ink, InkDesc, Splat};
-use ashfx::mesh::{Geometry, shapes};
+use ashfx::mesh::{Geometry, GeometryDesc, shapes};
 
 use crate::Bench;
 
@@ -16,14 +16,29 @@ pub fn jobs(bench: &mut Bench, size: u32) -> Result<()> {
     let ball = shapes::uv_sphere(2 * rings, rings);
     shoot(bench, "A ball, with a splat of a tenth its radius", &ball, 0.05)?;
     shoot(bench, "A ball, with a splat of its own radius", &ball, 0.5)?;
-    // Few rings make long, thin triangles, as on the cylinders of a CAD model.
-    let slivers = shapes::uv_sphere(2_500 * size, 21);
-    shoot(bench, "The same on slivers", &slivers, 0.5)
+    shoot(bench, "The same on a tube of a fiftieth as many", &tube(1000 * size)?, 0.5)
 }
 
-/// Shoots at the equator of a ball of radius 0.5, from all around.
-fn shoot(bench: &mut Bench, job: &'static str, ball: &Geometry, outer: f32) -> Result<()> {
-    let mut ink = Ink::new(bench.host.gpu(), ball, &InkDesc::default())?;
+/// A tube of radius 0.5 around the Y axis. Its triangles are long and thin, as in a CAD model.
+fn tube(segments: u32) -> ashfx::Result<Geometry> {
+    let ends = |segment: u32| {
+        let (sin, cos) = (TAU * segment as f32 / segments as f32).sin_cos();
+        [0.5, -0.5].map(|y| vec3(0.5 * sin, y, 0.5 * cos))
+    };
+    let side = |segment: u32| {
+        let [a, b, c, d] = [0, 1, 2, 3].map(|offset| (2 * segment + offset) % (2 * segments));
+        [[a, b, c], [c, b, d]]
+    };
+    Geometry::new(GeometryDesc {
+        positions: (0..segments).flat_map(ends).collect(),
+        triangles: (0..segments).flat_map(side).collect(),
+        ..GeometryDesc::default()
+    })
+}
+
+/// Shoots from all around at a mesh whose middle is a circle of radius 0.5.
+fn shoot(bench: &mut Bench, job: &'static str, mesh: &Geometry, outer: f32) -> Result<()> {
+    let mut ink = Ink::new(bench.host.gpu(), mesh, &InkDesc::default())?;
     let mut angle = 0.0;
     bench.time(job, ROUNDS, |_| {
         angle += TAU / ROUNDS as f32;
