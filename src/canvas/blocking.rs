@@ -20,12 +20,14 @@ const LIFT: f32 = 0.35;
 const SAME_SURFACE: f32 = 0.02;
 /// How far behind a triangle its shadow starts, in radii, beyond the rounding of the samples.
 const BIAS: f32 = 2e-4;
-/// Up to this many shadows for each tile cost less than sorting the samples by direction.
-const FEW_SHADOWS: usize = 32;
+/// Sorting samples by direction pays only for more shadows than this, and than [`FEW_SHADOWS_PER_TILE`].
+const FEW_SHADOWS: usize = 512;
+const FEW_SHADOWS_PER_TILE: usize = 4;
 /// The most tiles that are sorted at once, which keeps the grid in the cache.
 const MAX_SORTED_TILES: usize = 1024;
-/// A shadow that would have to test more samples than this is quicker to test against boxes.
-const MAX_CANDIDATES: usize = 512;
+/// A shadow that lies in the direction of more samples than this, for each sorted tile, is quicker to test
+/// against boxes.
+const CANDIDATES_PER_TILE: usize = 4;
 
 /// The samples of one instance that a brush reaches.
 #[derive(Debug, Clone, Copy)]
@@ -247,7 +249,7 @@ impl Blocking {
             reached.iter_mut().for_each(|one| one.lanes = 0);
         } else {
             let sorts = may_sort
-                && count > FEW_SHADOWS * reached.len()
+                && count > FEW_SHADOWS.max(FEW_SHADOWS_PER_TILE * reached.len())
                 && reached.len() <= MAX_SORTED_TILES;
             if sorts {
                 self.apply_small_shadows(end, receiver, reached);
@@ -271,13 +273,13 @@ impl Blocking {
             self.grid.add(index, (&receiver.positions(one), one.lanes), &receiver.local_from_mesh);
         }
         self.grid.sort();
-        let mut end = first;
+        let (most_candidates, mut end) = (CANDIDATES_PER_TILE * reached.len(), first);
         for at in first..self.touching.len() {
             let index = self.touching[at] as usize;
             let (caster, shadow) = (&self.casters[index], self.shadows[index]);
             let rows = self.grid.within(caster.directions);
             let room =
-                rows.clone().try_fold(MAX_CANDIDATES, |room, row| room.checked_sub(row.len()));
+                rows.clone().try_fold(most_candidates, |room, row| room.checked_sub(row.len()));
             if room.is_none() {
                 self.touching[end] = index as u32;
                 end += 1;
