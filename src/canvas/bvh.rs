@@ -161,8 +161,8 @@ impl Bvh {
     ) {
         // A search mostly waits for memory, so both cache lines of every node are loaded side by side.
         for node in nodes.iter().map(|&index| &self.0[index as usize]) {
-            prefetch_index(&node.boxes.centers, 0);
-            prefetch_index(&node.children, 0);
+            prefetch_index(node.boxes.centers.as_slice(), 0);
+            prefetch_index(node.children.as_slice(), 0);
         }
         let (mut children, mut count) = ([0; 4 * BREADTH], 0);
         for &index in nodes {

@@ -74,7 +74,7 @@ impl Weights {
     pub fn prefetch(&self) {
         if let Self::Uneven { each, .. } = self {
             for lane in [0, 16, 32, 48, LANES - 1] {
-                prefetch_index(&**each, lane);
+                prefetch_index(each.as_slice(), lane);
             }
         }
     }
