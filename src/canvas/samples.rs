@@ -302,6 +302,7 @@ fn octahedral(normal: Vec3) -> [i8; 2] {
 
 /// The barycentric weights of the point of a triangle that is nearest to `point`.
 pub(crate) fn nearest_weights(corners: [DVec3; 3], point: DVec3) -> DVec3 {
+    // `array::map` is not inlined here.
     let [a, b, c] = [corners[0] - point, corners[1] - point, corners[2] - point];
     let normal = (b - a).cross(c - a);
     let areas = DVec3::new(b.cross(c).dot(normal), c.cross(a).dot(normal), a.cross(b).dot(normal));

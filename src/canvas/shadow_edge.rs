@@ -90,6 +90,7 @@ fn visibility(grid: &[LitAndHidden], width: usize, cell: usize) -> Option<(Visib
     let near_hidden = if lit == 0 { None } else { blur(grid, width, cell, 1) };
     near_lit.or(near_hidden)?;
     let (near_lit, near_hidden) = (near_lit.unwrap_or_default(), near_hidden.unwrap_or_default());
+    // The texels are worked out row by row, as the blurs lie, and then put in the order of lanes.
     let (mut rows, mut visibility) = ([[0; 8]; 8], [0; LANES]);
     for (y, row) in rows.iter_mut().enumerate() {
         for (x, texel) in row.iter_mut().enumerate() {

@@ -83,6 +83,7 @@ impl<'a> TexelMap<'a> {
             squares(self.side / TILE).filter(is_used).map(|corner| corner.as_u16vec2()).collect();
         corners.sort_by_cached_key(|corner| morton_index(corner.as_uvec2()));
         let tiles = corners.iter().map(|corner| {
+            // `array::from_fn` would make a call for each lane.
             let mut samples = [None; LANES];
             for (lane, sample) in samples.iter_mut().enumerate() {
                 *sample = self.sample(corner.as_uvec2() * TILE + lane_texel(lane), islands);
